@@ -1,0 +1,1 @@
+//! The `dss-cli` package.

@@ -1,0 +1,1 @@
+//! The `opal-rml` package.

@@ -1,0 +1,1 @@
+//! Typed buffers that are byte-exact with Open MPI and PMIx.
