@@ -1,1 +1,106 @@
-//! Typed buffers that are byte-exact with Open MPI and PMIx.
+//! Typed buffers that are byte-exact with Open MPI's DSS and with PMIx, with a derive for your own
+//! types and no C in the build.
+//!
+//! ```
+//! use opal_dss::{Buffer, Pack, Unpack};
+//!
+//! #[derive(Debug, PartialEq, Pack, Unpack)]
+//! struct Heartbeat {
+//!     host: String,
+//!     ranks: Vec<u32>,
+//! }
+//!
+//! let sent = Heartbeat { host: "node001".into(), ranks: vec![0, 1] };
+//! let mut buffer = Buffer::plain();
+//! buffer.pack(&sent)?;
+//! assert_eq!(buffer.unpack::<Heartbeat>()?, sent);
+//! # Ok::<(), opal_dss::Error>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Pack and unpack | [`Buffer`], or [`Reader`] over a `&[u8]` |
+//! | Give your own type a layout | [`Pack`](macro@Pack), [`Unpack`](macro@Unpack) and [their rules](guide::derive) |
+//! | Talk to Open MPI 3.1 to 4.1 | the [`Opal`] dialect and the types in [`opal`] |
+//! | Talk to PMIx, Open MPI 5 or Slurm | the [`Pmix`] dialect and the types in [`pmix`] and [`prrte`] |
+//! | Read a few fields of a huge value | a [view](Viewable), such as [`opal::JobView`] |
+//! | Handle a type that is known only at run time | [`dynamic`] |
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `std` (default) | Streams, paths, hash maps, and vector kernels chosen at run time. Without it the crate needs only `alloc` |
+//! | `seal` | A checksummed form for storage, in the module `seal` |
+//! | `serde` | `Serialize` and `Deserialize` for the built-in records |
+//! | `testing` | Round-trip checks for your own types and `Arbitrary` for the built-in ones, in the module `testing` |
+
+#![no_std]
+
+extern crate alloc;
+#[cfg(any(feature = "std", test))]
+extern crate std;
+
+// The built-in records use the derive, whose code names this crate.
+extern crate self as opal_dss;
+
+// From the bottom up: each module uses only those above it in this list.
+// What generated code needs has to be `pub`, but is no API, and so is let off `missing_docs`.
+mod error;
+mod limits;
+mod type_id;
+
+#[allow(missing_docs)]
+mod raw;
+
+#[allow(missing_docs)]
+mod wire;
+
+#[allow(missing_docs)]
+mod codec;
+#[allow(missing_docs)]
+mod rules;
+mod rust;
+
+mod buffer;
+mod common;
+
+pub mod opal;
+pub mod pmix;
+pub mod prrte;
+
+pub mod dynamic;
+#[cfg(feature = "seal")]
+pub mod seal;
+#[cfg(feature = "serde")]
+mod serde_impls;
+#[cfg(feature = "testing")]
+pub mod testing;
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+#[cfg(any(doc, doctest))]
+pub mod guide;
+
+pub use bytes::{self, Bytes};
+pub use opal_dss_derive::{Pack, Unpack};
+
+pub use crate::buffer::{Buffer, Peek, Reader};
+pub use crate::codec::pack::{Encoder, Pack};
+pub use crate::codec::schema::Schema;
+pub use crate::codec::unpack::{Decoder, Unpack, UnpackOwned};
+pub use crate::codec::view::{Deferred, List, ListIter, View, Viewable};
+pub use crate::common::{
+    AttributeScope, Byte, Envar, EnvarView, Int, Pid, Size, Tail, Text, TextList, TextListIter,
+    TextListView, TextRef, Time, Timeval, Uint,
+};
+pub use crate::error::{Error, ErrorKind, Hint, Result};
+pub use crate::limits::{Limit, Limits};
+pub use crate::rules::unknown::UnknownVariant;
+pub use crate::rust::BytesRef;
+pub use crate::type_id::{TypeId, TypeName};
+pub use crate::wire::dialect::{Dialect, Opal, Pmix};
+pub use crate::wire::framing::{Bare, Call, Framing, Tagged};
+pub use crate::wire::int::Integer;
+pub use crate::wire::mode::Mode;

@@ -1,0 +1,3 @@
+//! The `scaling` benchmark.
+
+fn main() {}

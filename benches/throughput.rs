@@ -1,0 +1,3 @@
+//! The `throughput` benchmark.
+
+fn main() {}

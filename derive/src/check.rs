@@ -1,0 +1,378 @@
+//! Refuses rules that do not go together. Each function is one such law.
+
+use quote::ToTokens;
+use syn::spanned::Spanned;
+
+use crate::model::{
+    Body, Container, Convert, Count, Dialect, Field, Fields, Presence, Variant, value,
+};
+use crate::report::Report;
+use crate::tokens;
+
+pub(crate) fn container(container: &Container, report: &mut Report) {
+    id_fits_the_dialect(container, report);
+    view_has_its_own_check(container, report);
+    display_is_for_newtypes(container, report);
+    columns_hold_plain_fields(container, report);
+    match &container.body {
+        Body::Struct(_) => discriminant_is_for_enums(container, report),
+        Body::Enum(variants) => {
+            discriminants_differ_and_fit(container, variants, report);
+            unknown_variant_is_well_formed(container, variants, report);
+        }
+    }
+    for fields in container.records() {
+        defaults_are_for_added_fields(container, fields, report);
+        only_the_last_fields_run_to_the_end(container, fields, report);
+        for (index, field) in fields.list.iter().enumerate() {
+            if field.rules.skip.is_some() {
+                skipped_field_has_no_wire_rules(field, report);
+                continue;
+            }
+            usize_is_not_a_wire_width(field, report);
+            option_rules_need_an_option(field, report);
+            rules_combine(field, report);
+            count_is_an_earlier_number(field, &fields.list[..index], report);
+            condition_reads_earlier_fields(field, fields, index, report);
+        }
+    }
+}
+
+fn id_fits_the_dialect(container: &Container, report: &mut Report) {
+    let serves_opal = value(&container.rules.dialect) != Some(&Dialect::Pmix);
+    if let Some(id) = container
+        .rules
+        .id
+        .as_ref()
+        .filter(|id| serves_opal && id.value.opal > 255)
+    {
+        report.at(
+            id.span,
+            "the DSS's type ids end at 255; choose a lower one, or add `dialect = pmix`",
+        );
+    }
+}
+
+fn view_has_its_own_check(container: &Container, report: &mut Report) {
+    if let (Some(view), Some(_)) = (&container.rules.view, &container.rules.check)
+        && view.value.is_none()
+    {
+        report.at(
+            view.span,
+            "`check` takes the owned type, so the view needs its own: `view(check = ..)`",
+        );
+    }
+}
+
+fn display_is_for_newtypes(container: &Container, report: &mut Report) {
+    let is_newtype =
+        matches!(&container.body, Body::Struct(fields) if !fields.named && fields.list.len() == 1);
+    if let Some(display) = container.rules.display.as_ref().filter(|_| !is_newtype) {
+        report.at(display.span, "`display` is for a newtype over an integer");
+    }
+}
+
+fn columns_hold_plain_fields(container: &Container, report: &mut Report) {
+    let Some(columns) = &container.rules.columns else {
+        return;
+    };
+    let Body::Struct(fields) = &container.body else {
+        return report.at(columns.span, "`columns` is for structs");
+    };
+    if container.rules.extensible.is_some() || container.rules.check.is_some() {
+        report.at(
+            columns.span,
+            "`columns` cannot be combined with `extensible` or `check`",
+        );
+    }
+    if fields.sent().next().is_none() {
+        report.at(
+            columns.span,
+            "`columns` needs at least one field on the wire",
+        );
+    }
+    for rule in fields
+        .sent()
+        .filter_map(|field| field.rule_besides(&["framing", "bits"]))
+    {
+        report.at(
+            rule.span,
+            format!(
+                "a column cannot have `{}`, only `framing`, `bits` or `skip`",
+                rule.name
+            ),
+        );
+    }
+}
+
+fn discriminant_is_for_enums(container: &Container, report: &mut Report) {
+    if let Some(discriminant) = &container.rules.discriminant {
+        report.at(discriminant.span, "`discriminant` is for enums");
+    }
+}
+
+fn discriminants_differ_and_fit(container: &Container, variants: &[Variant], report: &mut Report) {
+    let ty = value(&container.rules.discriminant)
+        .map_or("i32".into(), |ty| ty.to_token_stream().to_string());
+    // Other types are checked when they are packed.
+    let range = match (
+        ty.get(..1),
+        ty.get(1..).and_then(|bits| bits.parse::<u32>().ok()),
+    ) {
+        _ if ty == "bool" => 0..2,
+        (Some("u"), Some(bits @ 8..=64)) => 0..1 << bits,
+        (Some("i"), Some(bits @ 8..=64)) => -(1 << (bits - 1))..1 << (bits - 1),
+        _ => i128::MIN..i128::MAX,
+    };
+    let known: Vec<_> = variants
+        .iter()
+        .filter(|variant| variant.unknown.is_none())
+        .collect();
+    for (
+        index,
+        Variant {
+            ident,
+            discriminant,
+            name,
+            ..
+        },
+    ) in known.iter().enumerate()
+    {
+        if !range.contains(discriminant) {
+            report.at(
+                ident.span(),
+                format!("the discriminant {discriminant} does not fit in `{ty}`"),
+            );
+        }
+        if let Some(other) = known[..index]
+            .iter()
+            .find(|other| other.discriminant == *discriminant)
+        {
+            report.at(
+                ident.span(),
+                format!(
+                    "`{}` has the discriminant {discriminant} already",
+                    other.ident
+                ),
+            );
+        }
+        if let Some(other) = known[..index].iter().find(|other| other.name == *name) {
+            report.at(
+                ident.span(),
+                format!("`{}` has the name \"{name}\" already", other.ident),
+            );
+        }
+    }
+}
+
+fn unknown_variant_is_well_formed(
+    container: &Container,
+    variants: &[Variant],
+    report: &mut Report,
+) {
+    let marked = variants
+        .iter()
+        .filter_map(|variant| Some((variant, variant.unknown.as_ref()?)));
+    for (index, (variant, unknown)) in marked.enumerate() {
+        let fields = &variant.fields;
+        if container.rules.extensible.is_none() {
+            report.at(
+                unknown.span,
+                "only an `extensible` enum can tell where an unknown variant ends",
+            );
+        } else if index > 0 {
+            report.at(unknown.span, "only one variant can be `unknown`");
+        } else if fields.named || fields.list.len() != 1 || !fields.list[0].rules.all.is_empty() {
+            report.at(
+                variant.ident.span(),
+                format!("expected `{}(UnknownVariant)`", variant.ident),
+            );
+        }
+    }
+}
+
+fn defaults_are_for_added_fields(container: &Container, fields: &Fields, report: &mut Report) {
+    let mut after_default = false;
+    for field in fields.sent() {
+        match &field.rules.default {
+            Some(default) if container.rules.extensible.is_none() => {
+                report.at(
+                    default.span,
+                    "`default` needs `skip` on the field, or `extensible` on the type",
+                );
+            }
+            Some(_) => after_default = true,
+            None if after_default => {
+                report.at(field.ty.span(), "this field follows one that an older record may lack, so it needs `default` too");
+            }
+            None => {}
+        }
+    }
+}
+
+fn only_the_last_fields_run_to_the_end(
+    container: &Container,
+    fields: &Fields,
+    report: &mut Report,
+) {
+    let sent: Vec<_> = fields.sent().collect();
+    for (index, field) in sent.iter().enumerate() {
+        let rules = &field.rules;
+        let rest = rules
+            .count
+            .as_ref()
+            .filter(|count| matches!(count.value, Count::Rest) && rules.nested.is_none());
+        let trailing = rules
+            .presence
+            .as_ref()
+            .filter(|presence| matches!(presence.value, Presence::Trailing));
+        let Some(span) = rest
+            .map(|rule| rule.span)
+            .or(trailing.map(|rule| rule.span))
+        else {
+            continue;
+        };
+        if index + 1 < sent.len() {
+            report.at(
+                span,
+                "a field that depends on where the buffer ends has to be the last",
+            );
+        } else if container.rules.extensible.is_some() {
+            report.at(
+                span,
+                "an `extensible` type cannot end like this, since fields may be added after it",
+            );
+        }
+    }
+}
+
+fn skipped_field_has_no_wire_rules(field: &Field, report: &mut Report) {
+    if let Some(rule) = field.rule_besides(&["skip", "default"]) {
+        report.at(
+            rule.span,
+            format!("`{}` has no effect on a skipped field", rule.name),
+        );
+    }
+}
+
+fn usize_is_not_a_wire_width(field: &Field, report: &mut Report) {
+    let is_converted = matches!(
+        value(&field.rules.convert),
+        Some(Convert::As(_) | Convert::Bits(_))
+    );
+    let inner = tokens::argument_of(&field.ty, "Option").unwrap_or(&field.ty);
+    let inner = tokens::argument_of(inner, "Vec").unwrap_or(inner);
+    let name = inner.to_token_stream().to_string();
+    if !is_converted && matches!(name.as_str(), "usize" | "isize") {
+        report.at(inner.span(), format!("`{name}` is not a wire width; choose one, such as `#[dss(as = u32)]` or `#[dss(as = Size)]`"));
+    }
+}
+
+fn option_rules_need_an_option(field: &Field, report: &mut Report) {
+    if let Some(rule) = field
+        .rules
+        .presence
+        .as_ref()
+        .filter(|_| tokens::argument_of(&field.ty, "Option").is_none())
+    {
+        report.at(
+            rule.span,
+            format!("`{}` needs a field of type `Option<..>`", rule.name),
+        );
+    }
+}
+
+fn rules_combine(field: &Field, report: &mut Report) {
+    const CONVERSIONS: &[&str] = &["as", "bits", "mask", "exact"];
+    const CLASHES: &[(&str, &[&str])] = &[
+        (
+            "none",
+            &[
+                "count",
+                "count_from",
+                "each",
+                "global_only",
+                "filter",
+                "nested",
+            ],
+        ),
+        ("global_only", CONVERSIONS),
+        ("filter", CONVERSIONS),
+        ("count_from", &["global_only", "filter"]),
+    ];
+    let rules = &field.rules;
+    let find = |name: &str| rules.all.iter().find(|rule| rule.name == name);
+    for (name, others) in CLASHES {
+        if let Some((rule, other)) =
+            find(name).zip(others.iter().find(|other| find(other).is_some()))
+        {
+            report.at(
+                rule.span,
+                format!("`{name}` cannot be combined with `{other}`"),
+            );
+        }
+    }
+    if let Some(with) = rules.with.as_ref().filter(|_| find("as").is_none()) {
+        report.at(
+            with.span,
+            "`with` needs `as = ..`, the type that its functions convert to and from",
+        );
+    }
+    if let (Some(each), Some(Count::Call)) = (&rules.each, value(&rules.count)) {
+        report.at(
+            each.span,
+            "`count = call` sends the elements as one run, so `each` cannot apply",
+        );
+    }
+}
+
+fn count_is_an_earlier_number(field: &Field, earlier: &[Field], report: &mut Report) {
+    let Some(Count::From(name)) = value(&field.rules.count) else {
+        return;
+    };
+    match earlier.iter().find(|other| other.is_named(name)) {
+        None => report.at(name.span(), format!("there is no earlier field `{name}`")),
+        Some(count) => {
+            if let Some(rule) = count.rule_besides(&["framing", "as", "check", "default"]) {
+                report.at(
+                    name.span(),
+                    format!("`{name}` cannot be a count, since it has `{}`", rule.name),
+                );
+            }
+        }
+    }
+}
+
+fn condition_reads_earlier_fields(
+    field: &Field,
+    fields: &Fields,
+    index: usize,
+    report: &mut Report,
+) {
+    let Some(when) = &field.rules.when else {
+        return;
+    };
+    let mut reads_a_field = false;
+    for name in tokens::names(&when.value) {
+        let position = fields.list.iter().position(|other| other.is_named(&name));
+        reads_a_field |= position.is_some() || name == "self";
+        match position {
+            _ if name == "self" => {
+                report.at(name.span(), "name the earlier field alone, without `self.`")
+            }
+            Some(position) if position >= index => {
+                report.at(name.span(), format!("a reader has not seen `{name}` yet; a condition can use only earlier fields"));
+            }
+            Some(position) if fields.list[position].rules.skip.is_some() => {
+                report.at(
+                    name.span(),
+                    format!("`{name}` is skipped, so a reader never sees it"),
+                );
+            }
+            _ => {}
+        }
+    }
+    if !reads_a_field {
+        report.at(when.span, "a condition has to name an earlier field");
+    }
+}

@@ -1,0 +1,188 @@
+//! The header of an impl: its parameters, and what it asks of the fields' types.
+//!
+//! An impl applies in each dialect that all its fields exist in, so it is bounded on their types.
+
+use std::collections::HashSet;
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{Generics, Ident, parse_quote};
+
+use super::context::{Context, Side, view_lifetime};
+use crate::model::{Body, Presence, Select, value};
+use crate::plan::{ListCount, Optional, Plan};
+use crate::tokens;
+
+/// Types that are made of these alone serve every dialect, and need no bound.
+const EVERYWHERE: &[&str] = &[
+    "bool", "u8", "u16", "u32", "u64", "u128", "i8", "i16", "i32", "i64", "i128", "f32", "f64",
+    "str", "String", "Vec", "Option", "Box", "Cow", "__p", "__dss", "View",
+];
+
+/// `impl<..> Trait for Name<..> where ..`, with `extra` among the bounds.
+pub(super) fn header(
+    cx: &Context,
+    ident: &Ident,
+    generics: &Generics,
+    records: &[Vec<Plan>],
+    extra: Vec<TokenStream>,
+) -> TokenStream {
+    let mut bounds = match value(&cx.container.rules.bound) {
+        Some(types) => types.iter().map(|ty| bound(ty, cx.the_trait())).collect(),
+        None => [inferred(cx, records), extra].concat(),
+    };
+    let mut seen = HashSet::new();
+    bounds.retain(|bound| seen.insert(bound.to_string()));
+
+    let mut full = generics.clone();
+    if cx.side == Side::Unpack {
+        let borrowed: Vec<_> = generics
+            .lifetimes()
+            .map(|parameter| &parameter.lifetime)
+            .collect();
+        // A view borrows for exactly as long as its input lives, so the two outlive each other.
+        bounds.extend(borrowed.iter().map(|lifetime| quote!(#lifetime: '__de)));
+        full.params.insert(0, parse_quote!('__de: #(#borrowed)+*));
+    }
+    if cx.serves_any_dialect() {
+        full.params.push(parse_quote!(__D: __dss::Dialect));
+    }
+    let (parameters, arguments, the_trait) = (
+        full.split_for_impl().0,
+        generics.split_for_impl().1,
+        cx.the_trait(),
+    );
+    let own = generics
+        .where_clause
+        .iter()
+        .flat_map(|clause| &clause.predicates);
+    quote!(#[automatically_derived] impl #parameters #the_trait for #ident #arguments where #(#own,)* #(#bounds,)*)
+}
+
+fn inferred(cx: &Context, records: &[Vec<Plan>]) -> Vec<TokenStream> {
+    let mut bounds: Vec<_> = records
+        .iter()
+        .flatten()
+        .flat_map(|plan| of_field(cx, plan))
+        .collect();
+    if matches!(cx.container.body, Body::Enum(_)) && is_needed(cx, &cx.discriminant()) {
+        bounds.push(bound(&cx.discriminant(), cx.the_trait()));
+    }
+    bounds
+}
+
+pub(super) fn of_field(cx: &Context, plan: &Plan) -> Vec<TokenStream> {
+    let (dialect, the_trait) = (&cx.dialect, cx.the_trait());
+    let mut asked = Vec::new();
+    match (&plan.list, cx.side) {
+        (None, _) => asked.push((plan.wire.clone(), the_trait.clone())),
+        (Some(_), Side::Unpack) => {
+            asked.push((plan.wire.clone(), quote!(__p::UnpackList<'__de, #dialect>)))
+        }
+        (Some(_), Side::Pack) => {
+            let list = if matches!(plan.select(), Some(Select::GlobalOnly)) {
+                quote!(GlobalOnly)
+            } else {
+                quote!(PackList)
+            };
+            asked.extend([
+                (plan.wire.clone(), quote!(__p::#list<#dialect>)),
+                (plan.item.clone(), the_trait.clone()),
+            ]);
+        }
+    }
+    if let Some(ListCount::Own(count)) = plan.list.as_ref().map(|list| &list.count) {
+        asked.push((count.clone(), the_trait.clone()));
+    }
+    if let Some(Optional::Marked(Presence::Flag(flag))) = &plan.option {
+        asked.push((flag.to_token_stream(), the_trait.clone()));
+    }
+    asked.extend(
+        plan.envelope()
+            .map(|envelope| (envelope.to_token_stream(), quote!(__p::Envelope<#dialect>))),
+    );
+
+    let needed = asked.into_iter().filter(|(ty, _)| is_needed(cx, ty));
+    // A bound on a type that holds this one would go in a circle. Its parameters are bounded instead.
+    needed
+        .filter(|(ty, _)| !is_recursive(cx, ty))
+        .map(|(ty, asked)| bound(&ty, asked))
+        .chain(of_recursive(cx, plan))
+        .collect()
+}
+
+fn of_recursive(cx: &Context, plan: &Plan) -> Vec<TokenStream> {
+    let is_view = tokens::names(&plan.wire).iter().any(|name| name == "View");
+    let lifetime = view_lifetime();
+    let each = |parameter: Ident| {
+        let ty = if is_view {
+            quote!(__dss::View<#lifetime, #parameter>)
+        } else {
+            quote!(#parameter)
+        };
+        bound(&ty, cx.the_trait())
+    };
+    if is_recursive(cx, &plan.wire) {
+        parameters_in(cx, &plan.wire)
+            .into_iter()
+            .map(each)
+            .collect()
+    } else {
+        Vec::new()
+    }
+}
+
+fn bound(ty: &impl ToTokens, asked: TokenStream) -> TokenStream {
+    quote!(#ty: #asked)
+}
+
+fn parameters_in(cx: &Context, ty: &impl ToTokens) -> Vec<Ident> {
+    let is_parameter = |name: &Ident| {
+        cx.container
+            .generics
+            .type_params()
+            .any(|parameter| parameter.ident == *name)
+    };
+    tokens::names(ty).into_iter().filter(is_parameter).collect()
+}
+
+fn is_recursive(cx: &Context, ty: &impl ToTokens) -> bool {
+    // A name after `::` is another module's type, which may well be called the same.
+    let text = ty.to_token_stream().to_string();
+    let own = cx.container.ident.to_string();
+    let uses = tokens::names(ty)
+        .iter()
+        .filter(|name| *name == "Self" || **name == own)
+        .count();
+    uses > text.matches(&format!(":: {own}")).count() + text.matches(&format!("::{own}")).count()
+}
+
+fn is_needed(cx: &Context, ty: &impl ToTokens) -> bool {
+    let serves_all = tokens::names(ty)
+        .iter()
+        .all(|name| EVERYWHERE.iter().any(|known| name == known));
+    !parameters_in(cx, ty).is_empty() || cx.serves_any_dialect() && !serves_all
+}
+
+/// Checks at once that each bounded field has a layout in some dialect.
+pub(super) fn early_checks(cx: &Context, records: &[Vec<Plan>]) -> TokenStream {
+    let is_concrete = |plan: &&Plan| {
+        let has_constant = cx.container.generics.const_params().next().is_some();
+        !has_constant && parameters_in(cx, &plan.wire).is_empty() && !is_recursive(cx, &plan.wire)
+    };
+    let function = if cx.side == Side::Pack {
+        quote!(packs)
+    } else {
+        quote!(unpacks)
+    };
+    let checks = records
+        .iter()
+        .flatten()
+        .filter(is_concrete)
+        .filter(|plan| is_needed(cx, &plan.wire))
+        .map(|plan| {
+            let ty = tokens::with_lifetime(&plan.wire, &parse_quote!('static));
+            quote_spanned!(plan.span()=> __p::InOpal::<#ty>::#function();)
+        });
+    quote!(fn __fields_have_a_layout() { use __p::OrInPmix as _; #(#checks)* })
+}

@@ -1,0 +1,85 @@
+//! The run methods of a type that is laid out column by column.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::context::{Context, framing, framing_type};
+use super::write::or_fail;
+use crate::plan::Plan;
+
+pub(super) fn pack(cx: &Context, plans: &[Plan]) -> TokenStream {
+    let (dialect, generics) = (&cx.dialect, cx.method_generics());
+    let columns = plans.iter().map(|plan| {
+        let (member, wire, framing, or_fail) = (&plan.field.member, &plan.wire, framing(plan.frame), or_fail(plan));
+        let column = quote!(__items.clone().map(|__item| &__item.#member));
+        match plan.conversion {
+            Some(_) => quote!(__p::pack_bits::<#wire, #dialect, _>(__out, __count, #column.copied(), #framing) #or_fail;),
+            None => quote!(__p::pack_run::<#wire, #dialect, _, _>(__out, __count, #column, #framing) #or_fail;),
+        }
+    });
+    quote! {
+        #[inline]
+        fn pack_run<'__a, #generics>(
+            __out: &mut __E, __count: usize, __items: impl __p::Iterator<Item = &'__a Self> + ::core::clone::Clone, __framing: __F,
+        ) -> __dss::Result<()> where Self: '__a {
+            #(#columns)*
+            __p::Ok(())
+        }
+    }
+}
+
+/// `construct` builds the value from the fields' variables.
+pub(super) fn unpack(cx: &Context, plans: &[Plan], construct: &TokenStream) -> TokenStream {
+    let (dialect, generics) = (&cx.dialect, cx.method_generics());
+    let bindings: Vec<_> = plans.iter().map(Plan::binding).collect();
+    let or_fail: Vec<_> = plans.iter().map(or_fail).collect();
+    let framings: Vec<_> = plans.iter().map(|plan| framing(plan.frame)).collect();
+    let (wires, framing_types): (Vec<_>, Vec<_>) = plans
+        .iter()
+        .map(|plan| (&plan.wire, framing_type(plan.frame)))
+        .unzip();
+    let types: Vec<_> = wires
+        .iter()
+        .zip(&framing_types)
+        .map(|(wire, framing)| quote!(#wire, #dialect, __R, #framing))
+        .collect();
+    let conversions = plans.iter().filter_map(|plan| {
+        let (binding, from_wire) = (plan.binding(), &plan.conversion.as_ref()?.from_wire);
+        Some(quote!(let #binding = #from_wire(#binding)?;))
+    });
+    let construct = quote!({ #(#conversions)* #construct });
+    let (first, others) = (&bindings[0], &bindings[1..]);
+    let rows = quote!(#first #(.zip(#others))*);
+    let row = others
+        .iter()
+        .fold(quote!(#first), |row, next| quote!((#row, #next)));
+    quote! {
+        fn open_run<#generics>(__input: &mut __R, __count: usize, __framing: __F) -> __dss::Result<__p::Run> {
+            // Each row reads the columns' headers, so they are left to read here only if there is none.
+            if __count == 0 { Self::unpack_run(__input, 0, __framing, &mut __p::Vec::new())?; }
+            __p::Ok(__p::Run::new(__count))
+        }
+        #[inline]
+        fn unpack_next<#generics>(__input: &mut __R, __run: &mut __p::Run, __framing: __F) -> __dss::Result<Self> {
+            __p::row(__input, __run, |__input, __run| {
+                #(let #bindings = __p::cell::<#types>(__input, __run, #framings) #or_fail;)*
+                __p::Ok(#construct)
+            })
+        }
+        #[inline]
+        fn unpack_run<#generics>(__input: &mut __R, __count: usize, __framing: __F, __into: &mut __p::Vec<Self>) -> __dss::Result<()> {
+            if const { #(__p::has_stride::<#types>())&&* } {
+                #(let #bindings = __p::fixed_column::<#types>(__input, __count, #framings) #or_fail;)*
+                __p::fill_rows(
+                    __into,
+                    __count,
+                    #[inline(always)] move || { #(let #bindings = #bindings.values::<#wires, #dialect, _>(#framings);)* #rows },
+                    #[inline(always)] |#row| { #(let #bindings = #bindings #or_fail;)* __p::Ok(#construct) },
+                )
+            } else {
+                #(let #bindings = __p::loose_column::<#types>(__input, __count, #framings) #or_fail;)*
+                __p::fill_rows(__into, 0, move || #rows, |#row| __p::Ok(#construct))
+            }
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! The spellings that all generated code shares.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use crate::model::{Container, Dialect, Frame, value};
+use crate::plan::Plan;
+
+/// Which of the two traits is being written.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Side {
+    Pack,
+    Unpack,
+}
+
+#[derive(Clone)]
+pub(super) struct Context<'a> {
+    pub(super) container: &'a Container,
+    pub(super) side: Side,
+    pub(super) dialect: TokenStream,
+}
+
+impl<'a> Context<'a> {
+    pub(super) fn new(container: &'a Container, side: Side) -> Self {
+        let dialect = match value(&container.rules.dialect) {
+            Some(Dialect::Opal) => quote!(__dss::Opal),
+            Some(Dialect::Pmix) => quote!(__dss::Pmix),
+            None => quote!(__D),
+        };
+        Self {
+            container,
+            side,
+            dialect,
+        }
+    }
+
+    pub(super) fn serves_any_dialect(&self) -> bool {
+        self.container.rules.dialect.is_none()
+    }
+
+    pub(super) fn library(&self) -> TokenStream {
+        value(&self.container.rules.krate).map_or_else(|| quote!(::opal_dss), |path| quote!(#path))
+    }
+
+    pub(super) fn the_trait(&self) -> TokenStream {
+        let dialect = &self.dialect;
+        match self.side {
+            Side::Pack => quote!(__dss::Pack<#dialect>),
+            Side::Unpack => quote!(__dss::Unpack<'__de, #dialect>),
+        }
+    }
+
+    /// The type that stands for the mode, inside a method.
+    pub(super) fn mode(&self) -> TokenStream {
+        let dialect = &self.dialect;
+        match self.side {
+            Side::Pack => quote!(<__E as __p::Write<#dialect>>::Mode),
+            Side::Unpack => quote!(<__R as __p::Read<'__de, #dialect>>::Mode),
+        }
+    }
+
+    /// The generic parameters of a method of the trait.
+    pub(super) fn method_generics(&self) -> TokenStream {
+        let dialect = &self.dialect;
+        match self.side {
+            Side::Pack => quote!(__E: __dss::Encoder<#dialect>, __F: __dss::Framing),
+            Side::Unpack => quote!(__R: __dss::Decoder<'__de, #dialect>, __F: __dss::Framing),
+        }
+    }
+
+    /// The width of a field that is one value, as a constant expression inside a method.
+    pub(super) fn extent(&self, plan: &Plan) -> TokenStream {
+        let (wire, the_trait, mode, frame) = (
+            &plan.wire,
+            self.the_trait(),
+            self.mode(),
+            frame_of(plan.frame),
+        );
+        quote::quote_spanned!(plan.span()=> <#wire as #the_trait>::LAYOUT.one(<#mode as __p::StaticMode>::MODE, #frame))
+    }
+
+    /// The framing of the type's discriminant, and of an extensible type's byte object.
+    pub(super) fn own_frame(&self) -> Option<Frame> {
+        value(&self.container.rules.framing).copied()
+    }
+
+    pub(super) fn discriminant(&self) -> TokenStream {
+        value(&self.container.rules.discriminant).map_or_else(|| quote!(i32), |ty| quote!(#ty))
+    }
+
+    /// Runs the user's check of the whole value, which `reference` refers to.
+    pub(super) fn whole_check(&self, reference: TokenStream) -> Option<TokenStream> {
+        value(&self.container.rules.check)
+            .map(|check| quote!(__p::check::<Self>(#reference, #check)?;))
+    }
+
+    pub(super) fn enclosed(&self, items: TokenStream) -> TokenStream {
+        let library = self.library();
+        quote! {
+            #[allow(unused, unused_qualifications, non_local_definitions, clippy::all, clippy::pedantic)]
+            const _: () = {
+                use #library as __dss;
+                use __dss::__private as __p;
+                #items
+            };
+        }
+    }
+}
+
+/// Forces inlining, which fusing depends on, except where it would only swell a debug build's stack.
+pub(super) fn inlined() -> TokenStream {
+    quote!(#[cfg_attr(not(debug_assertions), inline(always))])
+}
+
+/// A framing as a type.
+pub(super) fn framing_type(frame: Option<Frame>) -> TokenStream {
+    match frame {
+        Some(Frame::Bare) => quote!(__dss::Bare),
+        Some(Frame::Tagged) => quote!(__dss::Tagged),
+        Some(Frame::Call) => quote!(__dss::Call),
+        None => quote!(__F),
+    }
+}
+
+/// A framing as an argument.
+pub(super) fn framing(frame: Option<Frame>) -> TokenStream {
+    if frame.is_some() {
+        framing_type(frame)
+    } else {
+        quote!(__framing)
+    }
+}
+
+/// A framing as a constant.
+pub(super) fn frame_of(frame: Option<Frame>) -> TokenStream {
+    let ty = framing_type(frame);
+    quote!(<#ty as __p::StaticFraming>::FRAME)
+}
+
+/// A framing as a constant that is `None` if it is inherited.
+pub(super) fn optional_frame(frame: Option<Frame>) -> TokenStream {
+    let own = frame_of(frame);
+    if frame.is_some() {
+        quote!(__p::Some(#own))
+    } else {
+        quote!(__p::None)
+    }
+}
+
+/// The lifetime of the input that a view borrows.
+pub(super) fn view_lifetime() -> syn::Lifetime {
+    syn::parse_quote!('input)
+}

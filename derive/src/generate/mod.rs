@@ -1,0 +1,20 @@
+//! Writes the impls.
+//!
+//! Generated code sits in an anonymous constant, where `__dss` is the library and `__p` its private
+//! module. It has no `unsafe`, and no logic that a function of the library could hold.
+
+mod bounds;
+mod columns;
+mod conditions;
+mod context;
+mod layout;
+mod newtype;
+mod pack;
+mod read;
+mod schema;
+mod unpack;
+mod view;
+mod write;
+
+pub(crate) use self::pack::derive as pack;
+pub(crate) use self::unpack::derive as unpack;

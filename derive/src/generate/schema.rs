@@ -1,0 +1,124 @@
+//! The `SCHEMA` constant.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
+
+use super::context::{Context, optional_frame};
+use crate::model::{Body, Presence, Variant};
+use crate::plan::{self, ListCount, Optional, Plan};
+
+pub(super) fn constant(cx: &Context, records: &[Vec<Plan>]) -> TokenStream {
+    let (container, the_trait) = (cx.container, cx.the_trait());
+    let rules = &container.rules;
+    let of_shape =
+        |shape| quote!(__dss::Schema::new(&<Self as #the_trait>::LAYOUT, __p::Shape::#shape));
+    let schema = match (plan::newtype(container, records), &container.body) {
+        (Some(Plan { wire, .. }), _) if rules.id.is_none() => {
+            quote!((*<#wire as #the_trait>::SCHEMA))
+        }
+        (Some(only), _) => {
+            let field = field(cx, only);
+            of_shape(quote!(Alias(&#field)))
+        }
+        (None, Body::Enum(variants)) => of_shape(choice(cx, variants, records)),
+        (None, Body::Struct(_)) => {
+            let (fields, frame) = (fields(cx, &records[0]), optional_frame(cx.own_frame()));
+            of_shape(match (&rules.columns, &rules.extensible) {
+                (Some(_), _) => quote!(Columns(#fields)),
+                (_, Some(_)) => quote!(Extensible(#frame, #fields)),
+                _ => quote!(Record(#fields)),
+            })
+        }
+    };
+    let label = rules
+        .display
+        .as_ref()
+        .map(|display| quote_spanned!(display.span=> .labelled(__p::label_of::<Self>)));
+    quote!(const SCHEMA: &'static __dss::Schema = &#schema #label;)
+}
+
+fn choice(cx: &Context, variants: &[Variant], records: &[Vec<Plan>]) -> TokenStream {
+    let (discriminant, frame) = (
+        schema_of(cx, &cx.discriminant()),
+        optional_frame(cx.own_frame()),
+    );
+    let (unknown, known): (Vec<_>, Vec<_>) = variants
+        .iter()
+        .partition(|variant| variant.unknown.is_some());
+    let known = known.iter().zip(records).map(
+        |(
+            Variant {
+                name, discriminant, ..
+            },
+            plans,
+        )| {
+            let fields = fields(cx, plans);
+            quote!(__p::Variant { name: #name, discriminant: #discriminant, fields: #fields })
+        },
+    );
+    let unknown = unknown.first().map_or_else(
+        || quote!(__p::None),
+        |Variant { name, .. }| quote!(__p::Some(#name)),
+    );
+    let extensible = cx.container.rules.extensible.is_some();
+    quote!(Enum(&__p::Choice {
+        discriminant: __p::Field::new("", #discriminant).framed(#frame),
+        variants: &[#(#known),*],
+        extensible: #extensible,
+        unknown: #unknown,
+    }))
+}
+
+fn fields(cx: &Context, plans: &[Plan]) -> TokenStream {
+    let fields = plans.iter().map(|plan| field(cx, plan));
+    quote!(&[#(#fields),*])
+}
+
+fn schema_of(cx: &Context, ty: &impl ToTokens) -> TokenStream {
+    let dialect = &cx.dialect;
+    quote!(__p::schema_of::<#ty, #dialect>)
+}
+
+fn field(cx: &Context, plan: &Plan) -> TokenStream {
+    let (dialect, name, item) = (&cx.dialect, &plan.name, schema_of(cx, &plan.item));
+    let frame = plan
+        .frame
+        .map(|frame| optional_frame(Some(frame)))
+        .map(|frame| quote!(.framed(#frame)));
+    let presence = match &plan.option {
+        Some(Optional::Marked(Presence::Trailing)) => {
+            Some(quote!(.present(__p::Presence::Trailing)))
+        }
+        Some(Optional::Marked(Presence::Flag(flag))) => {
+            let flag = schema_of(cx, flag);
+            Some(quote!(.present(__p::Presence::Flag(#flag))))
+        }
+        _ => None,
+    };
+    let list = plan.list.as_ref().map(|plan::List { count, spacing }| {
+        let count = match count {
+            ListCount::Own(ty) => {
+                let schema = schema_of(cx, ty);
+                quote!(Own(#schema))
+            }
+            ListCount::From(index) => quote!(Field(#index)),
+            ListCount::Call => quote!(Call),
+            ListCount::Rest => quote!(Rest),
+        };
+        quote!(.list(__p::Count::#count, <#spacing as __p::Spacing>::EACH))
+    });
+    let envelope = plan
+        .envelope()
+        .map(|envelope| quote!(.nested(<#envelope as __p::Envelope<#dialect>>::BLOB)));
+    let condition = plan.condition.as_ref().map(|plan::Condition { expression, number, .. }| {
+        let text = quote!(::core::stringify!(#expression));
+        quote!(.when(__p::Condition { text: #text, number: #number, holds: __p::condition_of::<Self, #dialect> }))
+    });
+    let default = plan
+        .field
+        .rules
+        .default
+        .as_ref()
+        .map(|_| quote!(.defaulted()));
+    quote!(__p::Field::new(#name, #item) #frame #presence #list #envelope #condition #default)
+}

@@ -1,0 +1,207 @@
+//! The `Unpack` impls of a type and of its view.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::spanned::Spanned;
+use syn::{Expr, Member};
+
+use super::context::{Context, Side, frame_of, framing, inlined, view_lifetime};
+use super::{bounds, columns, layout, newtype, read, view};
+use crate::model::{Body, Container, Fields, Variant, value};
+use crate::plan::{self, Plan};
+
+/// Which of the two types is being read.
+#[derive(Clone, Copy)]
+struct Target<'a> {
+    /// A view has only the fields that are sent.
+    is_view: bool,
+    check: Option<&'a Expr>,
+}
+
+pub(crate) fn derive(container: &Container) -> TokenStream {
+    let cx = &Context::new(container, Side::Unpack);
+    let records = &plan::records(container);
+    let header = bounds::header(
+        cx,
+        &container.ident,
+        &container.generics,
+        records,
+        Vec::new(),
+    );
+    let items = items(
+        cx,
+        records,
+        Target {
+            is_view: false,
+            check: value(&container.rules.check),
+        },
+    );
+    let early_checks = bounds::early_checks(cx, records);
+    let (view_type, view_impls) = value(&container.rules.view)
+        .map(|check| with_view(cx, records, check.as_ref()))
+        .unwrap_or_default();
+    let impls = cx.enclosed(quote!(#header { #items } #early_checks #view_impls));
+    quote!(#view_type #impls)
+}
+
+/// The view's declaration, and its impls.
+fn with_view(
+    cx: &Context,
+    records: &[Vec<Plan>],
+    check: Option<&Expr>,
+) -> (TokenStream, TokenStream) {
+    let Some(view) = view::View::new(cx, records) else {
+        return (TokenStream::new(), view::own(cx));
+    };
+    let viewed = |plans: &Vec<_>| {
+        plans
+            .iter()
+            .map(|plan| view::plan(cx, plan, &view_lifetime()))
+            .collect()
+    };
+    let viewed: Vec<Vec<_>> = records.iter().map(viewed).collect();
+    let header = bounds::header(cx, &view.ident, &view.generics, &viewed, Vec::new());
+    let (items, viewable) = (
+        items(
+            cx,
+            &viewed,
+            Target {
+                is_view: true,
+                check,
+            },
+        ),
+        view.viewable(cx),
+    );
+    (
+        view.declaration(cx, records),
+        quote!(#viewable #header { #items }),
+    )
+}
+
+fn items(cx: &Context, records: &[Vec<Plan>], target: Target) -> TokenStream {
+    let (container, layout) = (cx.container, layout::constant(cx, records));
+    let check = target.check.map(
+        |check| quote!(__p::check::<Self>(&__value, #check).map_err(|__error| __error.at(__at))?;),
+    );
+    if let Some(only) = plan::newtype(container, records) {
+        let methods = newtype::unpack(cx, only, &check);
+        return quote!(#layout #methods);
+    }
+    let mut columns = None;
+    let (inline, value) = match &container.body {
+        Body::Struct(fields) => {
+            let construct = construct(quote!(Self), fields, &records[0], target);
+            columns = container
+                .rules
+                .columns
+                .as_ref()
+                .map(|_| columns::unpack(cx, &records[0], &construct));
+            (
+                inlined(),
+                contents(cx, read::fields(cx, &records[0]), construct),
+            )
+        }
+        Body::Enum(variants) => (
+            quote!(#[inline]),
+            enumeration(cx, variants, records, target),
+        ),
+    };
+    let body = match check {
+        Some(check) => {
+            quote!(let __at = __input.offset(); let __value: __dss::Result<Self> = #value; let __value = __value?; #check __p::Ok(__value))
+        }
+        None => value,
+    };
+    let generics = cx.method_generics();
+    quote! {
+        #layout
+        #inline
+        fn unpack_from<#generics>(__input: &mut __R, __framing: __F) -> __dss::Result<Self> { #body }
+        #columns
+    }
+}
+
+fn construct(path: TokenStream, fields: &Fields, plans: &[Plan], target: Target) -> TokenStream {
+    let sent = plans.iter().map(|plan| {
+        let member = if target.is_view && !fields.named {
+            Member::from(plan.index)
+        } else {
+            plan.field.member.clone()
+        };
+        let binding = plan.binding();
+        quote!(#member: #binding)
+    });
+    let skipped = fields
+        .list
+        .iter()
+        .filter(|field| field.rules.skip.is_some() && !target.is_view)
+        .map(|field| {
+            let (member, default) = (
+                &field.member,
+                value(&field.rules.default).and_then(Option::as_ref),
+            );
+            let default = read::default_value(default, field.ty.span());
+            quote!(#member: #default)
+        });
+    quote!(#path { #(#sent,)* #(#skipped,)* })
+}
+
+/// Makes an expression of the statements that read some fields, from a byte object if they may grow.
+fn contents(cx: &Context, statements: TokenStream, construct: TokenStream) -> TokenStream {
+    let (dialect, frame) = (&cx.dialect, frame_of(cx.own_frame()));
+    let block = quote!({ #statements __p::Ok(#construct) });
+    match cx.container.rules.extensible {
+        Some(_) => {
+            quote!(__p::disclose(__input, __p::Blob::byte_object::<#dialect>(), #frame, |__input| #block))
+        }
+        None => block,
+    }
+}
+
+fn enumeration(
+    cx: &Context,
+    variants: &[Variant],
+    records: &[Vec<Plan>],
+    target: Target,
+) -> TokenStream {
+    let (dialect, ty, framing, own_name) = (
+        &cx.dialect,
+        cx.discriminant(),
+        framing(cx.own_frame()),
+        cx.container.name(),
+    );
+    let (unknown, known): (Vec<_>, Vec<_>) = variants
+        .iter()
+        .partition(|variant| variant.unknown.is_some());
+    let arms = known.iter().zip(records).map(
+        |(
+            Variant {
+                ident,
+                name,
+                discriminant,
+                fields,
+                ..
+            },
+            plans,
+        )| {
+            let value = contents(
+                cx,
+                read::fields(cx, plans),
+                construct(quote!(Self::#ident), fields, plans, target),
+            );
+            quote!(#discriminant => __p::in_variant(#name, || #value),)
+        },
+    );
+    let otherwise = match unknown.first() {
+        Some(Variant { ident, .. }) => contents(
+            cx,
+            TokenStream::new(),
+            quote!(Self::#ident(__p::unpack_unknown(__input, __other)?)),
+        ),
+        None => quote!(__p::Err(__p::unknown_variant(#own_name, __other, __at))),
+    };
+    quote!({
+        let __at = __input.offset();
+        match __p::unpack_number::<#ty, #dialect>(__input, #framing)? { #(#arms)* __other => #otherwise }
+    })
+}

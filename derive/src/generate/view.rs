@@ -1,0 +1,169 @@
+//! A type's view: the same fields, each as the view of its own type.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::{GenericParam, Generics, Ident, Lifetime, Member, parse_quote};
+
+use super::context::{Context, view_lifetime};
+use crate::model::{Body, Fields};
+use crate::plan::Plan;
+use crate::tokens;
+
+pub(super) struct View {
+    pub(super) ident: Ident,
+    pub(super) generics: Generics,
+}
+
+/// A field's plan, for a view that borrows for `lifetime`.
+pub(super) fn plan<'a>(cx: &Context, plan: &Plan<'a>, lifetime: &Lifetime) -> Plan<'a> {
+    let mut viewed = plan.retyped(|ty| viewed(cx, plan, ty, lifetime, &quote!(__dss)));
+    if let Some(list) = &mut viewed.list {
+        list.retype(|ty| standalone(cx, ty, lifetime));
+    }
+    viewed
+}
+
+/// A type as it is spelled away from its declaration, with one lifetime for all.
+fn standalone(cx: &Context, ty: &TokenStream, lifetime: &Lifetime) -> TokenStream {
+    let (ident, arguments) = (
+        &cx.container.ident,
+        cx.container.generics.split_for_impl().1,
+    );
+    tokens::with_lifetime(
+        &tokens::without_self(ty, &quote!(#ident #arguments)),
+        lifetime,
+    )
+}
+
+fn viewed(
+    cx: &Context,
+    plan: &Plan,
+    ty: &TokenStream,
+    lifetime: &Lifetime,
+    library: &TokenStream,
+) -> TokenStream {
+    let ty = standalone(cx, ty, lifetime);
+    if plan.keeps_type_in_view() {
+        ty
+    } else {
+        quote_spanned!(plan.span()=> #library::View<#lifetime, #ty>)
+    }
+}
+
+/// Makes a type with nothing to borrow its own view.
+pub(super) fn own(cx: &Context) -> TokenStream {
+    let (ident, (parameters, arguments, bounds)) =
+        (&cx.container.ident, cx.container.generics.split_for_impl());
+    quote!(impl #parameters __dss::Viewable for #ident #arguments #bounds { type View<'__a> = Self; })
+}
+
+impl View {
+    /// `None` if no field has a view of its own.
+    pub(super) fn new(cx: &Context, records: &[Vec<Plan>]) -> Option<Self> {
+        if records.iter().flatten().all(Plan::keeps_type_in_view) {
+            return None;
+        }
+        let lifetime = view_lifetime();
+        let mut generics = with_viewable_parameters(cx);
+        let others = generics
+            .params
+            .into_iter()
+            .filter(|parameter| !matches!(parameter, GenericParam::Lifetime(_)));
+        generics.params = [parse_quote!(#lifetime)]
+            .into_iter()
+            .chain(others)
+            .collect();
+        Some(Self {
+            ident: format_ident!("{}View", cx.container.ident),
+            generics,
+        })
+    }
+
+    pub(super) fn viewable(&self, cx: &Context) -> TokenStream {
+        let generics = with_viewable_parameters(cx);
+        let (parameters, arguments, bounds) = generics.split_for_impl();
+        let (owned, view, view_arguments, lifetime) = (
+            &cx.container.ident,
+            &self.ident,
+            self.generics.split_for_impl().1,
+            view_lifetime(),
+        );
+        quote!(impl #parameters __dss::Viewable for #owned #arguments #bounds { type View<#lifetime> = #view #view_arguments; })
+    }
+
+    pub(super) fn declaration(&self, cx: &Context, records: &[Vec<Plan>]) -> TokenStream {
+        let (container, library) = (cx.container, cx.library());
+        let (vis, ident, generics, bounds) = (
+            &container.vis,
+            &self.ident,
+            &self.generics,
+            &self.generics.where_clause,
+        );
+        let item = match &container.body {
+            Body::Struct(fields) => {
+                let members = members(cx, fields, &records[0]);
+                if fields.named {
+                    quote!(struct #ident #generics #bounds #members)
+                } else {
+                    quote!(struct #ident #generics #members #bounds;)
+                }
+            }
+            Body::Enum(variants) => {
+                let mut records = records.iter();
+                let variants = variants.iter().map(|variant| {
+                    let members = match (&variant.unknown, &variant.fields) {
+                        (Some(_), _) => Some(quote!((#library::UnknownVariant))),
+                        (None, fields) => records
+                            .next()
+                            .filter(|plans| !plans.is_empty())
+                            .map(|plans| members(cx, fields, plans)),
+                    };
+                    let (docs, ident) = (&variant.docs, &variant.ident);
+                    quote!(#(#docs)* #ident #members)
+                });
+                quote!(enum #ident #generics #bounds { #(#variants),* })
+            }
+        };
+        let doc = format!(
+            "The view of [`{}`]: validated, borrowed from the input, and free of allocation.",
+            container.ident
+        );
+        let non_exhaustive = container.non_exhaustive.then(|| quote!(#[non_exhaustive]));
+        quote!(#[doc = #doc] #[derive(Clone, Debug)] #[allow(dead_code)] #non_exhaustive #vis #item)
+    }
+}
+
+fn with_viewable_parameters(cx: &Context) -> Generics {
+    let (mut generics, library) = (cx.container.generics.clone(), cx.library());
+    for parameter in cx
+        .container
+        .generics
+        .type_params()
+        .map(|parameter| &parameter.ident)
+    {
+        let bound = parse_quote!(#parameter: #library::Viewable + ::core::clone::Clone + ::core::fmt::Debug);
+        generics.make_where_clause().predicates.push(bound);
+    }
+    generics
+}
+
+fn members(cx: &Context, fields: &Fields, plans: &[Plan]) -> TokenStream {
+    let members = plans.iter().map(|plan| {
+        let held = viewed(cx, plan, &plan.held, &view_lifetime(), &cx.library());
+        let ty = if plan.option.is_some() {
+            quote!(::core::option::Option<#held>)
+        } else {
+            held
+        };
+        let name = matches!(plan.field.member, Member::Named(_))
+            .then(|| plan.field.member.to_token_stream())
+            .into_iter();
+        let (docs, vis) = (&plan.field.docs, &plan.field.vis);
+        quote!(#(#docs)* #vis #(#name:)* #ty)
+    });
+    if fields.named {
+        quote!({ #(#members),* })
+    } else {
+        quote!((#(#members),*))
+    }
+}

@@ -1,0 +1,234 @@
+//! Reads `#[dss(..)]` attributes.
+
+use quote::ToTokens;
+use syn::meta::ParseNestedMeta as Meta;
+use syn::parse::{Parse, ParseStream};
+use syn::spanned::Spanned;
+use syn::{Attribute, Ident, LitInt, LitStr, Result, Token, Type, token};
+
+use crate::model::{
+    Convert, Count, Dialect, FieldRules, Frame, Given, Ids, Presence, Rule, Select, TypeRules,
+};
+use crate::report::Report;
+
+const ON_TYPES: &str = "id, name, dialect, framing, columns, discriminant, extensible, check, display, view, bound, crate";
+const ON_VARIANTS: &str = "id, name, unknown";
+const ON_FIELDS: &str = "skip, default, framing, flag, none, trailing, when, count, count_from, each, global_only, \
+                         filter, as, bits, mask, exact, with, nested, check";
+
+pub(super) fn of_type(attributes: &[Attribute], report: &mut Report) -> TypeRules {
+    let mut rules = TypeRules::default();
+    each_rule(attributes, report, |name, meta| match name {
+        "id" => set(&mut rules.id, meta, ids(meta)?),
+        "name" => set(&mut rules.name, meta, argument::<LitStr>(meta)?.value()),
+        "dialect" => set(
+            &mut rules.dialect,
+            meta,
+            one_of(meta, &[("opal", Dialect::Opal), ("pmix", Dialect::Pmix)])?,
+        ),
+        "framing" => set(&mut rules.framing, meta, frame(meta)?),
+        "columns" => set(&mut rules.columns, meta, ()),
+        "discriminant" => set(&mut rules.discriminant, meta, argument(meta)?),
+        "extensible" => set(&mut rules.extensible, meta, ()),
+        "check" => set(&mut rules.check, meta, argument(meta)?),
+        "display" => set(&mut rules.display, meta, ()),
+        "view" => set(&mut rules.view, meta, view_check(meta)?),
+        "bound" => set(&mut rules.bound, meta, types(meta)?),
+        "crate" => set(&mut rules.krate, meta, argument(meta)?),
+        _ => Err(unknown(meta, "a type", ON_TYPES)),
+    });
+    rules
+}
+
+#[derive(Default)]
+pub(super) struct VariantRules {
+    pub(super) id: Rule<i128>,
+    pub(super) name: Rule<String>,
+    pub(super) unknown: Rule,
+}
+
+pub(super) fn of_variant(attributes: &[Attribute], report: &mut Report) -> VariantRules {
+    let mut rules = VariantRules::default();
+    each_rule(attributes, report, |name, meta| match name {
+        "id" => set(&mut rules.id, meta, signed_number(meta.value()?)?),
+        "name" => set(&mut rules.name, meta, argument::<LitStr>(meta)?.value()),
+        "unknown" => set(&mut rules.unknown, meta, ()),
+        _ => Err(unknown(meta, "a variant", ON_VARIANTS)),
+    });
+    rules
+}
+
+pub(super) fn of_field(attributes: &[Attribute], report: &mut Report) -> FieldRules {
+    let mut rules = FieldRules::default();
+    each_rule(attributes, report, |name, meta| {
+        match name {
+            "skip" => set(&mut rules.skip, meta, ()),
+            "default" => set(
+                &mut rules.default,
+                meta,
+                meta.input
+                    .peek(Token![=])
+                    .then(|| argument(meta))
+                    .transpose()?,
+            ),
+            "framing" => set(&mut rules.framing, meta, frame(meta)?),
+            "flag" => set(&mut rules.presence, meta, Presence::Flag(argument(meta)?)),
+            "none" => set(
+                &mut rules.presence,
+                meta,
+                Presence::Reserved(argument(meta)?),
+            ),
+            "trailing" => set(&mut rules.presence, meta, Presence::Trailing),
+            "when" => set(&mut rules.when, meta, argument(meta)?),
+            "count" => set(&mut rules.count, meta, count(argument(meta)?)),
+            "count_from" => set(&mut rules.count, meta, Count::From(argument(meta)?)),
+            "each" => set(&mut rules.each, meta, ()),
+            "global_only" => set(&mut rules.select, meta, Select::GlobalOnly),
+            "filter" => set(&mut rules.select, meta, Select::Filter(argument(meta)?)),
+            "as" => set(&mut rules.convert, meta, Convert::As(argument(meta)?)),
+            "bits" => set(&mut rules.convert, meta, Convert::Bits(argument(meta)?)),
+            "mask" => set(&mut rules.convert, meta, Convert::Mask(argument(meta)?)),
+            "exact" => set(&mut rules.convert, meta, Convert::Exact),
+            "with" => set(&mut rules.with, meta, argument(meta)?),
+            "nested" => set(&mut rules.nested, meta, argument(meta)?),
+            "check" => set(&mut rules.check, meta, argument(meta)?),
+            _ => Err(unknown(meta, "a field", ON_FIELDS)),
+        }?;
+        rules.all.push(given(meta, ()));
+        Ok(())
+    });
+    rules
+}
+
+fn each_rule(
+    attributes: &[Attribute],
+    report: &mut Report,
+    mut read: impl FnMut(&str, &Meta) -> Result<()>,
+) {
+    for attribute in attributes
+        .iter()
+        .filter(|attribute| attribute.path().is_ident("dss"))
+    {
+        if let Err(error) = attribute.parse_nested_meta(|meta| read(&name(&meta), &meta)) {
+            report.add(error);
+        }
+    }
+}
+
+fn name(meta: &Meta) -> String {
+    meta.path.to_token_stream().to_string()
+}
+
+fn given<T>(meta: &Meta, value: T) -> Given<T> {
+    Given {
+        value,
+        span: meta.path.span(),
+        name: name(meta),
+    }
+}
+
+fn set<T>(rule: &mut Rule<T>, meta: &Meta, value: T) -> Result<()> {
+    let new = given(meta, value);
+    let clash = match rule {
+        Some(earlier) if earlier.name == new.name => format!("`{}` is given twice", new.name),
+        Some(earlier) => format!("`{}` cannot be combined with `{}`", new.name, earlier.name),
+        None => {
+            *rule = Some(new);
+            return Ok(());
+        }
+    };
+    Err(syn::Error::new(new.span, clash))
+}
+
+fn unknown(meta: &Meta, place: &str, known: &str) -> syn::Error {
+    syn::Error::new(
+        meta.path.span(),
+        format!(
+            "`{}` is not a rule for {place}; those are: {known}",
+            name(meta)
+        ),
+    )
+}
+
+fn argument<T: Parse>(meta: &Meta) -> Result<T> {
+    meta.value()?.parse()
+}
+
+fn one_of<T: Copy>(meta: &Meta, choices: &[(&str, T)]) -> Result<T> {
+    let value = meta.value()?;
+    let (span, word) = (value.span(), value.parse::<Ident>().ok());
+    let chosen = choices
+        .iter()
+        .find(|(name, _)| word.as_ref().is_some_and(|word| word == name));
+    chosen.map(|(_, choice)| *choice).ok_or_else(|| {
+        let names: Vec<_> = choices.iter().map(|(name, _)| *name).collect();
+        syn::Error::new(span, format!("expected one of: {}", names.join(", ")))
+    })
+}
+
+fn frame(meta: &Meta) -> Result<Frame> {
+    one_of(
+        meta,
+        &[
+            ("bare", Frame::Bare),
+            ("tagged", Frame::Tagged),
+            ("call", Frame::Call),
+        ],
+    )
+}
+
+fn count(ty: Type) -> Count {
+    match ty.to_token_stream().to_string().as_str() {
+        "call" => Count::Call,
+        "rest" => Count::Rest,
+        _ => Count::Own(ty),
+    }
+}
+
+pub(super) fn signed_number(input: ParseStream) -> Result<i128> {
+    let negative = input.parse::<Option<Token![-]>>()?.is_some();
+    let number: i128 = input.parse::<LitInt>()?.base10_parse()?;
+    Ok(if negative { -number } else { number })
+}
+
+fn ids(meta: &Meta) -> Result<Ids> {
+    let number = |meta: &Meta| {
+        let literal = argument::<LitInt>(meta)?;
+        let id = literal.base10_parse().ok().filter(|&id: &u16| id > 0);
+        id.ok_or_else(|| syn::Error::new(literal.span(), "a type id is a number from 1 to 65535"))
+    };
+    if !meta.input.peek(token::Paren) {
+        return number(meta).map(|id| Ids { opal: id, pmix: id });
+    }
+    let (mut opal, mut pmix) = (None, None);
+    meta.parse_nested_meta(|inner| match name(&inner).as_str() {
+        "opal" => set(&mut opal, &inner, number(&inner)?),
+        "pmix" => set(&mut pmix, &inner, number(&inner)?),
+        _ => Err(inner.error("expected `opal` or `pmix`")),
+    })?;
+    let both = opal.zip(pmix).map(|(opal, pmix)| Ids {
+        opal: opal.value,
+        pmix: pmix.value,
+    });
+    both.ok_or_else(|| meta.error("give an id for both dialects, or write `id = ..`"))
+}
+
+fn view_check(meta: &Meta) -> Result<Option<syn::Expr>> {
+    let mut check = None;
+    if meta.input.peek(token::Paren) {
+        meta.parse_nested_meta(|inner| match name(&inner).as_str() {
+            "check" => set(&mut check, &inner, argument(&inner)?),
+            _ => Err(inner.error("expected `check`")),
+        })?;
+    }
+    Ok(check.map(|check| check.value))
+}
+
+fn types(meta: &Meta) -> Result<Vec<Type>> {
+    let list;
+    syn::parenthesized!(list in meta.input);
+    Ok(list
+        .parse_terminated(Type::parse, Token![,])?
+        .into_iter()
+        .collect())
+}

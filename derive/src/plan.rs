@@ -1,0 +1,324 @@
+//! What a field's rules come to. Packing, unpacking and the schema are all written from this one
+//! plan, so they cannot disagree.
+//!
+//! From the outside in, a field is: a condition, an option, an envelope, a list, a conversion and a
+//! value. Each layer but the last may be absent.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::spanned::Spanned;
+use syn::{Expr, Ident, Type, parse_quote};
+
+use crate::model::{
+    Body, Container, Convert, Count, Field, Fields, Frame, Presence, Select, value,
+};
+use crate::tokens;
+
+#[derive(Clone)]
+pub(crate) struct Plan<'a> {
+    pub(crate) field: &'a Field,
+    /// The place among the fields that are sent.
+    pub(crate) index: usize,
+    pub(crate) name: String,
+    /// `None` inherits the framing of the record itself.
+    pub(crate) frame: Option<Frame>,
+    pub(crate) condition: Option<Condition<'a>>,
+    pub(crate) option: Option<Optional>,
+    pub(crate) list: Option<List>,
+    pub(crate) conversion: Option<Conversion>,
+    /// The field's type, inside its option.
+    pub(crate) held: TokenStream,
+    /// What the library's traits see: `held`, or what it is converted to.
+    pub(crate) wire: TokenStream,
+    /// The same for one element of a list.
+    pub(crate) item: TokenStream,
+}
+
+#[derive(Clone)]
+pub(crate) struct Condition<'a> {
+    pub(crate) expression: &'a Expr,
+    /// Tells it from the type's other conditions.
+    pub(crate) number: usize,
+    /// The earlier fields that it names.
+    pub(crate) operands: Vec<(Ident, usize)>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Optional {
+    Marked(Presence),
+    /// Present exactly when the field's condition holds.
+    Conditional,
+}
+
+#[derive(Clone)]
+pub(crate) struct List {
+    pub(crate) count: ListCount,
+    pub(crate) spacing: TokenStream,
+}
+
+#[derive(Clone)]
+pub(crate) enum ListCount {
+    Own(TokenStream),
+    From(usize),
+    Call,
+    Rest,
+}
+
+/// Two functions, from `&T` to `Result<W>` and from `W` to `Result<T>`.
+#[derive(Clone)]
+pub(crate) struct Conversion {
+    pub(crate) to_wire: TokenStream,
+    pub(crate) from_wire: TokenStream,
+}
+
+/// The plans of the struct, or of each variant that is not the unknown one.
+pub(crate) fn records(container: &Container) -> Vec<Vec<Plan<'_>>> {
+    let rules = &container.rules;
+    let frame = if rules.extensible.is_some() {
+        Some(Frame::Call)
+    } else {
+        value(&rules.framing).copied()
+    };
+    let mut conditions = 0..;
+    let mut record = |fields| -> Vec<_> {
+        let sent = Fields::sent(fields).enumerate();
+        sent.map(|(index, field)| Plan::new(fields, field, index, frame, &mut conditions))
+            .collect()
+    };
+    container.records().into_iter().map(&mut record).collect()
+}
+
+/// The only field of a newtype whose runs are runs of that field.
+pub(crate) fn newtype<'p, 'a>(
+    container: &Container,
+    records: &'p [Vec<Plan<'a>>],
+) -> Option<&'p Plan<'a>> {
+    let (Body::Struct(fields), [record]) = (&container.body, records) else {
+        return None;
+    };
+    let [only] = &record[..] else { return None };
+    let rules = &container.rules;
+    let is_newtype =
+        !fields.named && fields.list.len() == 1 && only.is_one_value() && only.option.is_none();
+    // With no id it is its field under another name, and so cannot frame that differently.
+    let forwards = rules.id.is_some() || only.frame.is_none();
+    let is_plain =
+        rules.extensible.is_none() && rules.columns.is_none() && only.field.rules.with.is_none();
+    (is_newtype && forwards && is_plain).then_some(only)
+}
+
+impl<'a> Plan<'a> {
+    fn new(
+        fields: &'a Fields,
+        field: &'a Field,
+        index: usize,
+        frame: Option<Frame>,
+        numbers: &mut impl Iterator<Item = usize>,
+    ) -> Self {
+        let rules = &field.rules;
+        let index_of = |name: &Ident| fields.sent().position(|other| other.is_named(name));
+        let condition = value(&rules.when).map(|expression| Condition {
+            expression,
+            number: numbers.next().unwrap_or_default(),
+            operands: tokens::names(expression)
+                .into_iter()
+                .filter_map(|name| Some((name.clone(), index_of(&name)?)))
+                .collect(),
+        });
+
+        // A conversion reaches into an option or a vector, unless its functions are the user's own.
+        let has_list_rule = rules.count.is_some() || rules.each.is_some() || rules.select.is_some();
+        let reaches_in = rules.convert.is_some() && rules.with.is_none();
+        let in_option = tokens::argument_of(&field.ty, "Option");
+        let option = match value(&rules.presence) {
+            Some(presence) => Some(Optional::Marked(presence.clone())),
+            None if in_option.is_none() => None,
+            None if condition.is_some() => Some(Optional::Conditional),
+            None => (has_list_rule || reaches_in || rules.nested.is_some())
+                .then(|| Optional::Marked(Presence::Flag(parse_quote!(i8)))),
+        };
+        let held = in_option.filter(|_| option.is_some()).unwrap_or(&field.ty);
+
+        let in_vector = tokens::argument_of(held, "Vec");
+        let is_reserved = matches!(option, Some(Optional::Marked(Presence::Reserved(_))));
+        let is_list = has_list_rule
+            || in_vector.is_some()
+                && !is_reserved
+                && rules.with.is_none()
+                && (reaches_in || condition.is_some());
+        let list = is_list.then(|| List {
+            count: match value(&rules.count) {
+                Some(Count::Own(ty)) => ListCount::Own(ty.to_token_stream()),
+                Some(Count::From(name)) => ListCount::From(index_of(name).unwrap_or_default()),
+                Some(Count::Call) => ListCount::Call,
+                Some(Count::Rest) => ListCount::Rest,
+                None => ListCount::Own(sequence(held, "Count")),
+            },
+            spacing: match value(&rules.count) {
+                Some(Count::Call) => quote!(__p::Together),
+                count if rules.each.is_some() || matches!(count, Some(Count::Rest)) => {
+                    quote!(__p::Each)
+                }
+                _ => sequence(held, "Spacing"),
+            },
+        });
+
+        let element = match (is_list, in_vector) {
+            (false, _) => held.to_token_stream(),
+            (true, Some(element)) => element.to_token_stream(),
+            (true, None) => sequence(held, "Item"),
+        };
+        let (item, conversion) = match conversion(field, &element) {
+            Some((item, conversion)) => (item, Some(conversion)),
+            None => (element, None),
+        };
+        let wire = match (is_list, &conversion) {
+            (_, None) => held.to_token_stream(),
+            (false, Some(_)) => item.clone(),
+            (true, Some(_)) => quote!(__p::Vec<#item>),
+        };
+        let (name, frame) = (
+            fields.name_of(field),
+            value(&rules.framing).copied().or(frame),
+        );
+        Self {
+            field,
+            index,
+            name,
+            frame,
+            condition,
+            option,
+            list,
+            conversion,
+            held: held.to_token_stream(),
+            wire,
+            item,
+        }
+    }
+
+    /// The variable that holds the field in generated code.
+    pub(crate) fn binding(&self) -> Ident {
+        binding(self.index)
+    }
+
+    /// Where an error about the field's type should point.
+    pub(crate) fn span(&self) -> Span {
+        Span::call_site().located_at(self.field.ty.span())
+    }
+
+    pub(crate) fn envelope(&self) -> Option<&'a Type> {
+        value(&self.field.rules.nested)
+    }
+
+    pub(crate) fn select(&self) -> Option<&'a Select> {
+        value(&self.field.rules.select)
+    }
+
+    /// Whether the field is always exactly one value of type `wire`.
+    pub(crate) fn is_one_value(&self) -> bool {
+        let always = matches!(
+            self.option,
+            None | Some(Optional::Marked(Presence::Reserved(_)))
+        );
+        always
+            && self.condition.is_none()
+            && self.list.is_none()
+            && self.envelope().is_none()
+            && self.field.rules.default.is_none()
+    }
+
+    /// The earlier fields that reading this one depends on.
+    pub(crate) fn dependencies(&self) -> impl Iterator<Item = usize> {
+        let operands = self
+            .condition
+            .iter()
+            .flat_map(|condition| &condition.operands)
+            .map(|(_, index)| *index);
+        operands.chain(match self.list {
+            Some(List {
+                count: ListCount::From(index),
+                ..
+            }) => Some(index),
+            _ => None,
+        })
+    }
+
+    /// Whether a view holds the field's own type, because the user's code works on that.
+    pub(crate) fn keeps_type_in_view(&self) -> bool {
+        let is_reserved = matches!(self.option, Some(Optional::Marked(Presence::Reserved(_))));
+        let has_default = matches!(value(&self.field.rules.default), Some(Some(_)));
+        self.conversion.is_some() || self.field.rules.check.is_some() || is_reserved || has_default
+    }
+
+    /// The same plan for other types.
+    pub(crate) fn retyped(&self, change: impl Fn(&TokenStream) -> TokenStream) -> Self {
+        Self {
+            held: change(&self.held),
+            wire: change(&self.wire),
+            item: change(&self.item),
+            ..self.clone()
+        }
+    }
+}
+
+impl List {
+    pub(crate) fn retype(&mut self, change: impl Fn(&TokenStream) -> TokenStream) {
+        self.spacing = change(&self.spacing);
+        if let ListCount::Own(count) = &mut self.count {
+            *count = change(count);
+        }
+    }
+}
+
+pub(crate) fn binding(index: usize) -> Ident {
+    format_ident!("__field{index}")
+}
+
+fn sequence(list: &Type, part: &str) -> TokenStream {
+    let span = Span::call_site().located_at(list.span());
+    let part = Ident::new(part, span);
+    quote::quote_spanned!(span=> <#list as __p::Sequence>::#part)
+}
+
+/// The type that a field's conversion sends `element` as, and how.
+fn conversion(field: &Field, element: &TokenStream) -> Option<(TokenStream, Conversion)> {
+    let rule = field.rules.convert.as_ref()?;
+    let span = Span::call_site().located_at(rule.span);
+    let by = |function: TokenStream, wire: &dyn ToTokens| {
+        let to_wire = quote::quote_spanned!(span=> (|__value: &#element| #function::<#element, #wire>(*__value)));
+        (
+            to_wire,
+            quote::quote_spanned!(span=> #function::<#wire, #element>),
+        )
+    };
+    let (wire, (to_wire, from_wire)) = match (&rule.value, value(&field.rules.with)) {
+        (Convert::As(wire), Some(with)) => (
+            quote!(#wire),
+            (quote!(#with::to_wire), quote!(#with::from_wire)),
+        ),
+        (Convert::As(wire), None) => (quote!(#wire), by(quote!(__p::checked), wire)),
+        (Convert::Bits(wire), _) => (quote!(#wire), by(quote!(__p::same_bits), wire)),
+        (Convert::Mask(mask), _) => {
+            let to_wire =
+                quote::quote_spanned!(span=> (|__value: &#element| __p::masked(*__value, #mask)));
+            (
+                element.clone(),
+                (
+                    to_wire,
+                    quote::quote_spanned!(span=> (|__value: #element| __p::unmasked(__value, #mask))),
+                ),
+            )
+        }
+        (Convert::Exact, _) => {
+            let exact = quote::quote_spanned!(span=> <#element as __p::Exact>);
+            (
+                quote!(#exact::Bits),
+                (
+                    quote!((|__value: &#element| #exact::to_wire(*__value))),
+                    quote!(#exact::from_wire),
+                ),
+            )
+        }
+    };
+    Some((wire, Conversion { to_wire, from_wire }))
+}

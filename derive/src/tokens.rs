@@ -1,0 +1,104 @@
+//! What the derive can learn from the spelling of a type or an expression.
+
+use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::{GenericArgument, Lifetime, PathArguments, Type};
+
+/// The `T` of a type that is spelled `wrapper<T>`.
+pub(crate) fn argument_of<'a>(ty: &'a Type, wrapper: &str) -> Option<&'a Type> {
+    match ty {
+        Type::Group(group) => argument_of(&group.elem, wrapper),
+        Type::Path(path) => {
+            let last = path
+                .path
+                .segments
+                .last()
+                .filter(|last| last.ident == wrapper)?;
+            let PathArguments::AngleBracketed(arguments) = &last.arguments else {
+                return None;
+            };
+            match arguments.args.first()? {
+                GenericArgument::Type(inner) => Some(inner),
+                _ => None,
+            }
+        }
+        _ => None,
+    }
+}
+
+/// The names in `tokens`, without lifetimes and without those that follow a dot.
+pub(crate) fn names(tokens: &impl ToTokens) -> Vec<Ident> {
+    let mut found = Vec::new();
+    let mut before = [' '; 2];
+    for token in tokens.to_token_stream() {
+        let is_member = before[1] == '.' && before[0] != '.';
+        match &token {
+            TokenTree::Group(group) => found.extend(names(&group.stream())),
+            TokenTree::Ident(name) if !is_member && before[1] != '\'' => found.push(name.clone()),
+            _ => {}
+        }
+        before = [
+            before[1],
+            if let TokenTree::Punct(mark) = token {
+                mark.as_char()
+            } else {
+                ' '
+            },
+        ];
+    }
+    found
+}
+
+/// `tokens` with each name passed through `change`, which is told whether it names a lifetime.
+fn renamed(tokens: TokenStream, change: &impl Fn(Ident, bool) -> TokenStream) -> TokenStream {
+    let mut after_quote = false;
+    let each = |token: TokenTree| {
+        let is_quote = matches!(&token, TokenTree::Punct(mark) if mark.as_char() == '\'');
+        let is_lifetime = std::mem::replace(&mut after_quote, is_quote);
+        match token {
+            TokenTree::Group(group) => {
+                let mut changed = Group::new(group.delimiter(), renamed(group.stream(), change));
+                changed.set_span(group.span());
+                changed.into_token_stream()
+            }
+            TokenTree::Ident(name) => change(name, is_lifetime),
+            other => other.into(),
+        }
+    };
+    tokens.into_iter().flat_map(each).collect()
+}
+
+/// The type with every lifetime replaced by one.
+pub(crate) fn with_lifetime(ty: &impl ToTokens, lifetime: &Lifetime) -> TokenStream {
+    renamed(ty.to_token_stream(), &|name, is_lifetime| {
+        if is_lifetime {
+            lifetime.ident.to_token_stream()
+        } else {
+            name.into_token_stream()
+        }
+    })
+}
+
+/// The type with `Self` spelled out, for use outside the type's own impls.
+pub(crate) fn without_self(ty: &impl ToTokens, own: &TokenStream) -> TokenStream {
+    renamed(ty.to_token_stream(), &|name, _| {
+        if name == "Self" {
+            own.clone()
+        } else {
+            name.into_token_stream()
+        }
+    })
+}
+
+pub(crate) fn snake_case(name: &str) -> String {
+    let mut snake = String::new();
+    let mut after_lower = false;
+    for letter in name.chars() {
+        if letter.is_uppercase() && after_lower {
+            snake.push('_');
+        }
+        after_lower = !letter.is_uppercase() && letter != '_';
+        snake.extend(letter.to_lowercase());
+    }
+    snake
+}

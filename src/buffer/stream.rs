@@ -1,0 +1,96 @@
+//! Buffers on a stream, each after its length as a big-endian `u32`.
+
+use std::io::{self, ErrorKind, IoSlice, Read, Write};
+use std::{format, vec::Vec};
+
+use super::owned::Buffer;
+use crate::limits::Limit;
+use crate::raw::source::exceeded;
+use crate::wire::dialect::Dialect;
+
+impl<D: Dialect> Buffer<D> {
+    /// Writes the unread bytes after their length, as a big-endian `u32`. More than `max_size` of
+    /// them is an [`InvalidInput`](ErrorKind::InvalidInput) error, and nothing is written.
+    ///
+    /// ```
+    /// use opal_dss::Buffer;
+    ///
+    /// let (mut sent, mut received, mut stream) = (Buffer::plain(), Buffer::plain(), Vec::new());
+    /// sent.pack("hello")?;
+    /// sent.write_to(&mut stream, 1 << 20)?;
+    ///
+    /// let mut stream = &stream[..];
+    /// while received.read_from(&mut stream, 1 << 20)? {
+    ///     assert_eq!(received.unpack::<&str>()?, "hello");
+    /// }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn write_to(&self, mut stream: impl Write, max_size: usize) -> io::Result<()> {
+        let (bytes, max_size) = (self.remaining(), max_size.min(u32::MAX as usize));
+        if bytes.len() > max_size {
+            return Err(io::Error::new(
+                ErrorKind::InvalidInput,
+                exceeded(Limit::Size, max_size, 0),
+            ));
+        }
+        let prefix = (bytes.len() as u32).to_be_bytes();
+        // One write for both, so that a socket does not send the prefix alone and then wait.
+        let written = loop {
+            match stream.write_vectored(&[IoSlice::new(&prefix), IoSlice::new(bytes)]) {
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                result => break result?,
+            }
+        };
+        stream.write_all(prefix.get(written..).unwrap_or_default())?;
+        stream.write_all(
+            bytes
+                .get(written.saturating_sub(prefix.len())..)
+                .unwrap_or_default(),
+        )
+    }
+
+    /// Replaces the contents with the stream's next buffer. Returns `false` if the stream has ended
+    /// cleanly, between two buffers.
+    ///
+    /// A length above `max_size` is an [`InvalidData`](ErrorKind::InvalidData) error, and a stream
+    /// that ends inside a buffer is an [`UnexpectedEof`](ErrorKind::UnexpectedEof). After any error
+    /// the contents are as they were. Memory is taken as bytes arrive, not as the length claims.
+    pub fn read_from(&mut self, mut stream: impl Read, max_size: usize) -> io::Result<bool> {
+        let kept = self.owned.len();
+        let found = append_next(&mut stream, max_size, &mut self.owned);
+        if matches!(found, Ok(true)) {
+            self.owned.drain(..kept);
+            self.shared = None;
+            self.rewind();
+        } else {
+            self.owned.truncate(kept);
+        }
+        found
+    }
+}
+
+fn append_next(stream: &mut impl Read, max_size: usize, into: &mut Vec<u8>) -> io::Result<bool> {
+    let cut = |part, expected, found| {
+        io::Error::new(
+            ErrorKind::UnexpectedEof,
+            format!("the stream ended inside {part}: expected {expected} bytes, found {found}"),
+        )
+    };
+    let mut prefix = [0; 4];
+    match io::copy(&mut stream.take(4), &mut &mut prefix[..])? as usize {
+        0 => return Ok(false),
+        4 => {}
+        found => return Err(cut("a length", 4, found)),
+    }
+    let size = u32::from_be_bytes(prefix) as usize;
+    if size > max_size {
+        return Err(io::Error::new(
+            ErrorKind::InvalidData,
+            exceeded(Limit::Size, max_size, 0),
+        ));
+    }
+    match stream.take(size as u64).read_to_end(into)? {
+        found if found == size => Ok(true),
+        found => Err(cut("a buffer", size, found)),
+    }
+}

@@ -1,0 +1,61 @@
+//! Prints a dynamic value as a tree. Control characters in text are escaped.
+
+use core::fmt::{self, Display, Formatter};
+
+use super::value::{Node, Value};
+
+impl Display for Node {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        tree(f, self, 1)
+    }
+}
+
+fn tree(f: &mut Formatter<'_>, node: &Node, depth: usize) -> fmt::Result {
+    let indent = 2 * depth;
+    match &node.value {
+        Value::Null => f.write_str("null"),
+        Value::Bool(value) => write!(f, "{value}"),
+        Value::Int(number) => match node.label() {
+            Some(label) => write!(f, "{label} ({number})"),
+            None => write!(f, "{number}"),
+        },
+        Value::Float(number) if number.is_nan() => f.write_str(if number.is_sign_negative() {
+            "-nan"
+        } else {
+            "nan"
+        }),
+        Value::Float(number) => write!(f, "{number:.6}"),
+        Value::Text(text) => write!(f, "{text:?}"),
+        Value::Bytes(bytes) => write!(
+            f,
+            "{} bytes{}{bytes:x}",
+            bytes.len(),
+            if bytes.is_empty() { "" } else { " " }
+        ),
+        Value::List(elements) => {
+            write!(f, "{}[{}]", node.type_name(), elements.len())?;
+            elements
+                .iter()
+                .enumerate()
+                .try_for_each(|(index, element)| {
+                    write!(f, "\n{:indent$}[{index}]: ", "")?;
+                    tree(f, element, depth + 1)
+                })
+        }
+        Value::Record(entries) => {
+            f.write_str(if node.type_name().is_empty() {
+                "record"
+            } else {
+                node.type_name()
+            })?;
+            entries.iter().try_for_each(|entry| {
+                write!(f, "\n{:indent$}{}: ", "", entry.name.escape_debug())?;
+                tree(f, &entry.node, depth + 1)
+            })
+        }
+        Value::Variant(entry) => {
+            write!(f, "{} ", entry.name.escape_debug())?;
+            tree(f, &entry.node, depth)
+        }
+    }
+}

@@ -1,0 +1,225 @@
+//! The dynamic value.
+
+use alloc::borrow::Cow;
+use alloc::boxed::Box;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::cmp::Ordering;
+use core::ops::Range;
+
+use bytes::Bytes;
+
+use crate::codec::schema::{Field, Schema};
+use crate::common::Text;
+use crate::error::Error;
+
+/// A value of any type, as it is on the wire. A field that a rule converts has its wire type here.
+///
+/// Packing is lenient where a format such as JSON cannot tell two of these apart, as noted below.
+/// Values compare by their data alone, in a total order.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Value {
+    /// A NULL string, an absent option, or a type with no data.
+    Null,
+    /// A truth value.
+    Bool(bool),
+    /// An integer of any width.
+    Int(i128),
+    /// A float. An `Int` packs as one too, as does the `Text` of one, such as `-nan`.
+    Float(f64),
+    /// A string that is not NULL. `Bytes` pack as one too.
+    Text(Text),
+    /// A byte object, a nested buffer, a run of `byte`, or opaque bytes.
+    Bytes(Bytes),
+    /// The values of a list or of a pack call.
+    List(Vec<Node>),
+    /// Named fields. They pack in any order. Those that a condition left out are not here.
+    Record(Vec<Entry>),
+    /// An enum's variant. A `Record` of one field packs as one too.
+    ///
+    /// An option that is present, but whose value would look absent, is a variant named `some`.
+    Variant(Box<Entry>),
+}
+
+/// A field of a record, or the variant of an enum.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Entry {
+    /// Its name.
+    pub name: Cow<'static, str>,
+    /// Its value.
+    pub node: Node,
+}
+
+/// A value, with its type and where it was read from. It prints as a tree.
+#[derive(Clone, Debug)]
+pub struct Node {
+    /// The value.
+    pub value: Value,
+    pub(super) schema: &'static Schema,
+    pub(super) range: Range<usize>,
+}
+
+/// A failure to unpack a dynamic value, with what had been read by then.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{error}")]
+#[non_exhaustive]
+pub struct Fault {
+    /// What went wrong.
+    pub error: Error,
+    /// The fields and elements before the faulty one.
+    pub partial: Option<Box<Node>>,
+}
+
+impl Node {
+    /// The name of the value's type, or for a list that of its elements. It may be empty.
+    pub fn type_name(&self) -> &'static str {
+        self.schema.name
+    }
+
+    /// The bytes that the value was read from, with any tag or count that is its alone.
+    pub fn range(&self) -> Range<usize> {
+        self.range.clone()
+    }
+
+    /// The name of a number that is a state, tag, key or set of flags, if it has one.
+    pub fn label(&self) -> Option<String> {
+        let Value::Int(number) = self.value else {
+            return None;
+        };
+        Some(self.schema.label?(number))
+            .filter(|label| label.starts_with(|first: char| first.is_alphabetic()))
+    }
+
+    /// The field with this name, or the variant's contents if it has this name.
+    pub fn field(&self, name: &str) -> Option<&Self> {
+        self.value
+            .entries()?
+            .iter()
+            .find(|entry| entry.name == name)
+            .map(|entry| &entry.node)
+    }
+
+    /// The elements, if this is a list.
+    pub fn elements(&self) -> &[Self] {
+        if let Value::List(elements) = &self.value {
+            elements
+        } else {
+            &[]
+        }
+    }
+}
+
+/// A node that was not read from anywhere, for building a value to pack.
+impl From<Value> for Node {
+    fn from(value: Value) -> Self {
+        Self {
+            value,
+            schema: &Schema::OPAQUE,
+            range: 0..0,
+        }
+    }
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self {
+            error,
+            partial: None,
+        }
+    }
+}
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        fault.error
+    }
+}
+
+impl Value {
+    pub(super) fn entries(&self) -> Option<&[Entry]> {
+        match self {
+            Self::Record(entries) => Some(entries),
+            Self::Variant(entry) => Some(core::slice::from_ref(entry)),
+            _ => None,
+        }
+    }
+
+    /// The value inside the `some` that marks an option as present.
+    pub(super) fn inside_some(&self) -> Option<&Self> {
+        match self.entries()? {
+            [only] if only.name == "some" => Some(&only.node.value),
+            _ => None,
+        }
+    }
+
+    /// What kind of value this is, for an error.
+    pub(super) fn kind(&self) -> &'static str {
+        match self {
+            Self::Null => "null",
+            Self::Bool(_) => "a bool",
+            Self::Int(_) => "an integer",
+            Self::Float(_) => "a float",
+            Self::Text(_) => "a string",
+            Self::Bytes(_) => "bytes",
+            Self::List(_) => "a list",
+            Self::Record(_) => "a record",
+            Self::Variant(_) => "a variant",
+        }
+    }
+}
+
+impl Ord for Value {
+    fn cmp(&self, other: &Self) -> Ordering {
+        match (self, other) {
+            (Self::Bool(a), Self::Bool(b)) => a.cmp(b),
+            (Self::Int(a), Self::Int(b)) => a.cmp(b),
+            (Self::Float(a), Self::Float(b)) => a.total_cmp(b),
+            (Self::Text(a), Self::Text(b)) => a.cmp(b),
+            (Self::Bytes(a), Self::Bytes(b)) => a.cmp(b),
+            (Self::List(a), Self::List(b)) => a.cmp(b),
+            (Self::Record(a), Self::Record(b)) => a.cmp(b),
+            (Self::Variant(a), Self::Variant(b)) => a.cmp(b),
+            _ => self.kind().cmp(other.kind()),
+        }
+    }
+}
+
+impl Ord for Node {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.value.cmp(&other.value)
+    }
+}
+
+macro_rules! equal_by_order {
+    ($($ty:ty),*) => {$(
+        impl PartialOrd for $ty {
+            fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+                Some(self.cmp(other))
+            }
+        }
+
+        impl PartialEq for $ty {
+            fn eq(&self, other: &Self) -> bool {
+                self.cmp(other).is_eq()
+            }
+        }
+
+        impl Eq for $ty {}
+    )*};
+}
+equal_by_order!(Value, Node);
+
+/// The number in the field that a `count_from` rule names. An older record may lack it.
+pub(super) fn count_in(entries: &[Entry], fields: &[Field], index: usize) -> i128 {
+    let entry = entries.iter().find(|entry| {
+        fields
+            .get(index)
+            .is_some_and(|count| entry.name == count.name)
+    });
+    match entry.map(|entry| &entry.node.value) {
+        Some(Value::Int(count)) => *count,
+        Some(Value::Bool(count)) => (*count).into(),
+        _ => 0,
+    }
+}

@@ -1,0 +1,89 @@
+//! Bounds on what a value or an input may cost.
+
+use core::fmt;
+
+/// Bounds on nesting, memory and element counts. The defaults apply at every entry point.
+///
+/// The budgets belong to one input: the calls that read it draw on them together.
+///
+/// ```
+/// use opal_dss::{Limits, Reader};
+///
+/// let mut limits = Limits::default();
+/// limits.heap = 16 << 20;
+/// let reader = Reader::plain(&[]).with_limits(limits);
+/// assert_eq!(reader.limits().heap, 16 << 20);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Limits {
+    /// How deep lists and boxes may nest, in packing and unpacking. The default is 64.
+    pub depth: usize,
+    /// How many elements all lists may hold in total. The default is 2^30.
+    pub elements: usize,
+    /// How many bytes of heap the unpacked values may take. The default is 8 GiB.
+    pub heap: usize,
+    /// How many bytes of heap each byte of input earns, on top of 1 MiB. The default is 256.
+    ///
+    /// An element that has no bytes on the wire costs at least 16, which also bounds time.
+    pub expansion: usize,
+}
+
+impl Limits {
+    /// For bytes that have passed the caller's limits already.
+    pub(crate) const NONE: Self = Self {
+        depth: usize::MAX,
+        elements: usize::MAX,
+        heap: usize::MAX,
+        expansion: usize::MAX,
+    };
+
+    pub(crate) const DEFAULT: Self = Self {
+        depth: 64,
+        elements: 1 << 30,
+        heap: 8usize.saturating_mul(1 << 30),
+        expansion: 256,
+    };
+
+    /// The heap that an input of this length earns.
+    #[inline(always)]
+    pub(crate) fn earned_by(&self, input_len: usize) -> usize {
+        self.expansion
+            .saturating_mul(input_len)
+            .saturating_add(1 << 20)
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
+}
+
+/// The limit that an operation ran into.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Limit {
+    /// [`Limits::depth`].
+    Depth,
+    /// [`Limits::elements`].
+    Elements,
+    /// [`Limits::heap`].
+    Heap,
+    /// [`Limits::expansion`].
+    Expansion,
+    /// The size given for a length-prefixed buffer.
+    Size,
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Depth => "depth",
+            Self::Elements => "elements",
+            Self::Heap => "heap",
+            Self::Expansion => "expansion",
+            Self::Size => "size",
+        })
+    }
+}

@@ -1,0 +1,55 @@
+//! One attribute of a job, node, proc or app context.
+
+use alloc::boxed::Box;
+
+use bytes::Bytes;
+use opal_dss_derive::{Pack, Unpack};
+
+use super::keys::AttributeKey;
+use super::name::{JobId, ProcessName, Vpid};
+use super::scalars::DataType;
+use super::value::data_union;
+use crate::common::arms::{arm_conversions, string_conversions};
+use crate::common::{AttributeScope, Byte, Envar, Int, Pid, Size, Text, Timeval, Uint};
+
+/// A key and its data: C's `orte_attribute_t`.
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[dss(id = 117, dialect = opal, view)]
+pub struct Attribute {
+    /// What the data is about.
+    pub key: AttributeKey,
+    /// The data.
+    pub data: AttributeData,
+    /// Whether it is sent with its record. One that is packed by itself is sent either way.
+    #[dss(skip)]
+    pub scope: AttributeScope,
+}
+
+impl Attribute {
+    /// An attribute from anything that has an arm.
+    pub fn new(key: AttributeKey, data: impl Into<AttributeData>, scope: AttributeScope) -> Self {
+        Self {
+            key,
+            data: data.into(),
+            scope,
+        }
+    }
+}
+
+data_union! {
+    /// The data of an [`Attribute`]: a type id, then a datum of that type.
+    #[dss(discriminant = DataType, dialect = opal, view)]
+    pub enum AttributeData {
+        /// A pointer, whose address is not sent. Open MPI writes this arm but cannot read it.
+        #[dss(id = 28)]
+        Ptr,
+        /// A job.
+        #[dss(id = 30, name = "jobid")]
+        JobId(JobId),
+        /// A rank.
+        Vpid(Vpid),
+    }
+}
+
+arm_conversions!(AttributeData: JobId(JobId), Vpid(Vpid));

@@ -1,0 +1,13 @@
+//! Attribute lists.
+//!
+//! A job of a million procs has a million of these, so a list is kept as the bytes that it has on a
+//! plain wire, and inside the value itself while it is short. Packing it is then a copy, and
+//! unpacking it allocates nothing.
+
+mod codec;
+mod list;
+mod scan;
+mod view;
+
+pub use self::list::Attributes;
+pub use self::view::AttributesView;

@@ -1,0 +1,103 @@
+//! The borrowed attribute list.
+
+use core::fmt;
+
+use super::scan;
+use crate::codec::list::{Each, Length, Spacing, UnpackList, unpack_counted};
+use crate::codec::unpack::{Decoder, Unpack};
+use crate::codec::view::{List, ListIter};
+use crate::error::Result;
+use crate::opal::attribute::{AttributeDataView, AttributeView};
+use crate::opal::keys::AttributeKey;
+use crate::opal::scalars::StdCntr;
+use crate::wire::dialect::Opal;
+use crate::wire::framing::{Frame, Framing};
+use crate::wire::layout::Layout;
+use crate::wire::mode::StaticMode;
+
+/// The view of [`Attributes`](super::Attributes).
+#[derive(Clone, Copy, Default)]
+pub struct AttributesView<'a>(List<'a, AttributeView<'a>>);
+
+impl<'a> AttributesView<'a> {
+    /// The number of attributes.
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The attributes, in order.
+    pub fn iter(&self) -> ListIter<'a, AttributeView<'a>> {
+        self.0.iter()
+    }
+
+    /// The first attribute with this key.
+    pub fn find(&self, key: AttributeKey) -> Option<AttributeView<'a>> {
+        self.iter().find(|attribute| attribute.key == key)
+    }
+
+    /// Whether the job that has these attributes is followed by its procs.
+    pub(in crate::opal) fn lists_procs(&self) -> bool {
+        self.find(AttributeKey::JOB_FULLY_DESCRIBED)
+            .is_some_and(|mark| matches!(mark.data, AttributeDataView::Bool(_)))
+    }
+}
+
+impl fmt::Debug for AttributesView<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// Whether attributes are framed as in the built-in records, which is all that the scanner knows.
+pub(super) const fn has_entry_framing<S: Spacing, F: Framing>() -> bool {
+    S::EACH && matches!(F::FRAME, Frame::Tagged)
+}
+
+impl<'de> UnpackList<'de, Opal> for AttributesView<'de> {
+    const ITEM: Layout = <AttributeView<'de> as Unpack<'de>>::LAYOUT;
+
+    #[inline(always)]
+    fn no_items() -> Self {
+        Self::default()
+    }
+
+    #[inline(always)]
+    fn unpack_items<S: Spacing, R: Decoder<'de, Opal>, F: Framing>(
+        input: &mut R,
+        length: Length,
+        framing: F,
+    ) -> Result<Self> {
+        #[inline(never)]
+        fn by_declaration<'de, S: Spacing, R: Decoder<'de, Opal>, F: Framing>(
+            input: &mut R,
+            length: Length,
+            framing: F,
+        ) -> Result<AttributesView<'de>> {
+            List::unpack_items::<S, R, F>(input, length, framing).map(AttributesView)
+        }
+
+        let start = input.remaining();
+        if let (true, Length::Counted(count)) = (const { has_entry_framing::<S, F>() }, length)
+            && let Some(rest) = scan::pass(start, count, R::Mode::DESCRIBED)
+        {
+            input.source().admit(count, 1)?;
+            input.source().rest = rest;
+            return Ok(Self(List::passed::<S, Opal, R, F>(input, start, count)));
+        }
+        input.detached(|input| by_declaration::<S, R, F>(input, length, framing))
+    }
+}
+
+impl<'de> Unpack<'de> for AttributesView<'de> {
+    const LAYOUT: Layout = Layout::at_least(1);
+
+    #[inline]
+    fn unpack_from<R: Decoder<'de, Opal>, F: Framing>(input: &mut R, framing: F) -> Result<Self> {
+        unpack_counted::<StdCntr, Each, Self, Opal>(input, framing)
+    }
+}

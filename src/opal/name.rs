@@ -1,0 +1,94 @@
+//! The names of processes.
+
+use alloc::vec::Vec;
+use core::fmt;
+
+use opal_dss_derive::{Pack, Unpack};
+
+use crate::codec::view::own_views;
+use crate::common::Size;
+use crate::common::named::named;
+
+named! {
+    /// A job: the family of its mpirun in the high half, and its number there in the low half.
+    #[dss(id = 30, name = "jobid", dialect = opal)]
+    pub struct JobId(u32);
+    values { WILDCARD = 0xffff_fffe, INVALID = 0xffff_ffff }
+
+    /// The rank of a process in its job.
+    #[dss(id = 31, dialect = opal)]
+    pub struct Vpid(u32);
+    values { WILDCARD = 0xffff_fffe, INVALID = 0xffff_ffff }
+}
+
+impl JobId {
+    /// The job with this number in this family. Number 0 is the daemons'.
+    pub const fn new(family: u16, local: u16) -> Self {
+        Self((family as u32) << 16 | local as u32)
+    }
+
+    /// What all jobs of one mpirun share.
+    pub const fn family(self) -> u16 {
+        (self.0 >> 16) as u16
+    }
+
+    /// The job's number in its family.
+    pub const fn local(self) -> u16 {
+        self.0 as u16
+    }
+}
+
+/// A process. A run of names is all the job ids, then all the ranks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Unpack)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[dss(id = 29, name = "name", dialect = opal, columns)]
+pub struct ProcessName {
+    /// The job.
+    #[dss(bits = u32)]
+    pub jobid: JobId,
+    /// The rank in the job.
+    #[dss(bits = u32)]
+    pub vpid: Vpid,
+}
+
+own_views!(ProcessName);
+
+impl ProcessName {
+    /// Any process of any job.
+    pub const WILDCARD: Self = Self::new(JobId::WILDCARD, Vpid::WILDCARD);
+
+    /// No process.
+    pub const INVALID: Self = Self::new(JobId::INVALID, Vpid::INVALID);
+
+    /// The process with this rank in this job.
+    pub const fn new(jobid: JobId, vpid: Vpid) -> Self {
+        Self { jobid, vpid }
+    }
+
+    /// Whether the two are the same, taking a wildcard in either for anything, as C's compare does.
+    pub fn matches(self, other: Self) -> bool {
+        let jobs =
+            self.jobid == other.jobid || [self.jobid, other.jobid].contains(&JobId::WILDCARD);
+        jobs && (self.vpid == other.vpid || [self.vpid, other.vpid].contains(&Vpid::WILDCARD))
+    }
+}
+
+/// Prints as Open MPI's logs do: `[[family,job],rank]`.
+impl fmt::Display for ProcessName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&match self.jobid {
+            JobId::WILDCARD | JobId::INVALID => alloc::format!("[[{}],{}]", self.jobid, self.vpid),
+            job => alloc::format!("[[{},{}],{}]", job.family(), job.local(), self.vpid),
+        })
+    }
+}
+
+/// The processes that take part in a collective operation.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[dss(id = 118, dialect = opal, framing = call, view)]
+pub struct Signature {
+    /// The participants. A wildcard rank stands for a whole job.
+    #[dss(count = Size)]
+    pub names: Vec<ProcessName>,
+}

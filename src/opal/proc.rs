@@ -1,0 +1,55 @@
+//! A process of a job.
+
+use opal_dss_derive::{Pack, Unpack};
+
+use super::attributes::Attributes;
+use super::name::{ProcessName, Vpid};
+use super::scalars::StdCntr;
+use super::states::ProcState;
+use crate::common::Pid;
+
+/// A process of a job: C's `orte_proc_t`.
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[dss(id = 112, dialect = opal, view)]
+pub struct Proc {
+    /// Its job and rank.
+    pub name: ProcessName,
+    /// The rank of the daemon that hosts it.
+    pub parent: Vpid,
+    /// Its place among its job's procs on the node.
+    pub local_rank: u16,
+    /// Its place among all procs on the node.
+    pub node_rank: u16,
+    /// Its state.
+    pub state: ProcState,
+    /// Which of the job's apps it runs.
+    #[dss(bits = StdCntr)]
+    pub app_idx: u32,
+    /// Its place among that app's procs, or -1.
+    #[dss(bits = u32)]
+    pub app_rank: i32,
+    /// Its attributes.
+    #[dss(global_only)]
+    pub attributes: Attributes,
+    /// Its process id. That means something only on its own node, so it is not sent.
+    #[dss(skip)]
+    pub pid: Pid,
+}
+
+/// A proc that has not been named or placed, as C constructs it.
+impl Default for Proc {
+    fn default() -> Self {
+        Self {
+            name: ProcessName::INVALID,
+            parent: Vpid::INVALID,
+            local_rank: u16::MAX,
+            node_rank: u16::MAX,
+            state: ProcState::UNDEF,
+            app_idx: 0,
+            app_rank: -1,
+            attributes: Attributes::new(),
+            pid: Pid(0),
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! The packable types of PMIx, which exist only in the [`Pmix`](crate::Pmix) dialect.
+//!
+//! Types that both dialects have, such as [`Text`](crate::Text) and [`Size`](crate::Size), are at
+//! the root of the crate. Fields keep the names that they have in C.
+//!
+//! ```
+//! use opal_dss::pmix::{Info, Proc, Rank};
+//! use opal_dss::{Buffer, Mode, Pmix};
+//!
+//! let mut buffer = Buffer::new(Pmix, Mode::Plain);
+//! buffer.pack(&Proc::new("job-a", Rank::WILDCARD))?;
+//! buffer.pack_slice(&[Info::new("pmix.timeout", 30u32).required(), Info::new("pmix.collect", true)])?;
+//!
+//! assert_eq!(buffer.unpack::<Proc>()?.nspace.0, "job-a");
+//! assert_eq!(buffer.unpack_vec::<Info>()?[0].value.get::<u32>(), Some(30));
+//! # Ok::<(), opal_dss::Error>(())
+//! ```
+
+mod blobs;
+mod codes;
+mod data;
+mod fabric;
+mod pointer;
+mod proc;
+mod regex;
+mod statistics;
+mod status;
+mod topology;
+
+pub use self::blobs::{CompressedBytes, CompressedString, InternalBuffer};
+pub use self::codes::{
+    AllocDirective, Command, CoordView, DataRange, DataType, DeviceType, InfoDirectives,
+    IofChannel, JobState, LinkState, Locality, Persist, ProcState, Rank, Scope, StorageAccessType,
+    StorageAccessibility, StorageMedium, StoragePersistence,
+};
+pub use self::data::{
+    App, DataArray, Info, KeyValue, PublishedData, Query, RegisteredAttribute, Value,
+};
+pub use self::fabric::{Coord, DeviceDistance, Endpoint, Geometry};
+pub use self::pointer::Pointer;
+pub use self::proc::{CpuSet, Nspace, NspaceView, Proc, ProcInfo, ProcView};
+pub use self::regex::Regex;
+pub use self::statistics::{DiskStats, NetStats, NodeStats, ProcStats};
+pub use self::status::Status;
+pub use self::topology::{SupportFlags, Topology};

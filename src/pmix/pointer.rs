@@ -1,0 +1,56 @@
+//! A pointer, of which nothing is sent.
+
+use crate::codec::pack::{Encoder, Pack};
+use crate::codec::schema::{Schema, Shape};
+use crate::codec::unpack::{Decoder, Run, Unpack};
+use crate::error::Result;
+use crate::wire::dialect::Pmix;
+use crate::wire::framing::Framing;
+use crate::wire::layout::Layout;
+
+/// A pointer. Its address is not sent: a whole run of them is one byte.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Pointer;
+
+impl Pack<Pmix> for Pointer {
+    const LAYOUT: Layout = Layout::at_least(0).named::<Pmix>(Some(31), "pointer");
+    const SCHEMA: &'static Schema = &Schema::new(&<Self as Pack<Pmix>>::LAYOUT, Shape::Pointer);
+
+    fn pack_into<E: Encoder<Pmix>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
+        Self::begin_run(out, 1, framing)
+    }
+
+    fn begin_run<E: Encoder<Pmix>, F: Framing>(out: &mut E, _: usize, _: F) -> Result<()> {
+        out.put_int(1u8);
+        Ok(())
+    }
+
+    fn pack_next<E: Encoder<Pmix>, F: Framing>(&self, _: &mut E, _: F) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl<'de> Unpack<'de, Pmix> for Pointer {
+    const LAYOUT: Layout = <Self as Pack<Pmix>>::LAYOUT;
+
+    fn unpack_from<R: Decoder<'de, Pmix>, F: Framing>(input: &mut R, framing: F) -> Result<Self> {
+        Self::open_run(input, 1, framing).map(|_| Self)
+    }
+
+    fn open_run<R: Decoder<'de, Pmix>, F: Framing>(
+        input: &mut R,
+        count: usize,
+        _: F,
+    ) -> Result<Run> {
+        input.take_int::<u8>().map(|_| Run::new(count))
+    }
+
+    fn unpack_next<R: Decoder<'de, Pmix>, F: Framing>(
+        _: &mut R,
+        _: &mut Run,
+        _: F,
+    ) -> Result<Self> {
+        Ok(Self)
+    }
+}

@@ -1,0 +1,161 @@
+//! The attributes of PRRTE's objects.
+
+use alloc::vec::Vec;
+
+use opal_dss_derive::{Pack, Unpack};
+
+use crate::codec::list::{
+    Each, GlobalOnly, Length, PackList, Sequence, Spacing, UnpackList, pack_as_list, unpack_as_list,
+};
+use crate::codec::pack::{self, Encoder};
+use crate::codec::unpack::Decoder;
+use crate::common::AttributeScope;
+use crate::error::Result;
+use crate::pmix::Value;
+use crate::rules::lists::filtered;
+use crate::wire::dialect::Pmix;
+use crate::wire::framing::Framing;
+use crate::wire::layout::Layout;
+
+/// A key and its value: C's `prte_attribute_t`.
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[dss(name = "prte_attribute", dialect = pmix, framing = call)]
+pub struct Attribute {
+    /// What the value is about, in PRRTE's numbering.
+    pub key: u16,
+    /// The value.
+    pub value: Value,
+    /// Whether it is sent with its object.
+    #[dss(skip)]
+    pub scope: AttributeScope,
+}
+
+/// The attributes of an object, in order. Keys may repeat.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(transparent)
+)]
+pub struct Attributes(Vec<Attribute>);
+
+impl Attributes {
+    /// An empty list.
+    pub const fn new() -> Self {
+        Self(Vec::new())
+    }
+
+    /// The number of attributes, of both scopes.
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The attributes, in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Attribute> {
+        self.0.iter()
+    }
+
+    /// The value of the first attribute with this key, if that is a `T`.
+    pub fn get<T: TryFrom<Value>>(&self, key: u16) -> Option<T> {
+        self.iter()
+            .find(|attribute| attribute.key == key)?
+            .value
+            .get()
+    }
+
+    /// Replaces the first attribute with this key, or appends one.
+    pub fn set(&mut self, key: u16, value: impl Into<Value>, scope: AttributeScope) {
+        let new = Attribute {
+            key,
+            value: value.into(),
+            scope,
+        };
+        match self.0.iter_mut().find(|attribute| attribute.key == key) {
+            Some(old) => *old = new,
+            None => self.push(new),
+        }
+    }
+
+    /// Appends an attribute, even if its key is there already.
+    pub fn push(&mut self, attribute: Attribute) {
+        self.0.push(attribute);
+    }
+
+    /// Removes every attribute with this key, and returns the first.
+    pub fn remove(&mut self, key: u16) -> Option<Attribute> {
+        self.0
+            .extract_if(.., |attribute| attribute.key == key)
+            .reduce(|first, _| first)
+    }
+}
+
+impl FromIterator<Attribute> for Attributes {
+    fn from_iter<I: IntoIterator<Item = Attribute>>(attributes: I) -> Self {
+        Self(attributes.into_iter().collect())
+    }
+}
+
+impl Sequence for Attributes {
+    type Item = Attribute;
+    type Count = i32;
+    type Spacing = Each;
+}
+
+impl PackList<Pmix> for Attributes {
+    const ITEM: Layout = <Attribute as pack::Pack<Pmix>>::LAYOUT;
+
+    fn item_count(&self) -> usize {
+        self.len()
+    }
+
+    fn pack_items<S: Spacing, E: Encoder<Pmix>, F: Framing>(
+        &self,
+        out: &mut E,
+        framing: F,
+    ) -> Result<()> {
+        self.0.pack_items::<S, E, F>(out, framing)
+    }
+}
+
+impl GlobalOnly<Pmix> for Attributes {
+    fn global_count(&self) -> usize {
+        filtered(&self.0, is_global).item_count()
+    }
+
+    fn pack_globals<S: Spacing, E: Encoder<Pmix>, F: Framing>(
+        &self,
+        out: &mut E,
+        framing: F,
+    ) -> Result<()> {
+        filtered(&self.0, is_global).pack_items::<S, E, F>(out, framing)
+    }
+}
+
+fn is_global(attribute: &Attribute) -> bool {
+    attribute.scope == AttributeScope::Global
+}
+
+impl<'de> UnpackList<'de, Pmix> for Attributes {
+    const ITEM: Layout = <Vec<Attribute> as UnpackList<'de, Pmix>>::ITEM;
+
+    fn no_items() -> Self {
+        Self::new()
+    }
+
+    fn unpack_items<S: Spacing, R: Decoder<'de, Pmix>, F: Framing>(
+        input: &mut R,
+        length: Length,
+        framing: F,
+    ) -> Result<Self> {
+        Vec::unpack_items::<S, R, F>(input, length, framing).map(Self)
+    }
+}
+
+pack_as_list!(impl[] Pmix, Attributes, Attribute);
+unpack_as_list!(impl['de] 'de, Pmix, Attributes, like Self);

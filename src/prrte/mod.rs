@@ -1,0 +1,11 @@
+//! The objects of PRRTE 3, the runtime of Open MPI 5, in the [`Pmix`](crate::Pmix) dialect.
+//!
+//! They have no type ids: each field is a whole pack call. Fields keep the names that they have in C.
+
+mod attributes;
+mod job;
+mod records;
+
+pub use self::attributes::{Attribute, Attributes};
+pub use self::job::Job;
+pub use self::records::{App, Map, Node, Proc};

@@ -1,0 +1,123 @@
+//! Vector kernels: plain loops, compiled a second time for AVX2 and chosen at run time.
+
+use alloc::vec::Vec;
+
+use crate::error::Result;
+
+/// Below this many elements, the call into the wide copy of a loop costs more than it saves.
+const WORTH_A_CALL: usize = 32;
+
+/// Runs a loop over `count` elements with the widest instructions that the processor has.
+///
+/// `work` must be inlined, with all that it calls, to be compiled for them.
+#[inline(always)]
+pub(crate) fn for_run<R>(count: usize, work: impl FnOnce() -> R) -> R {
+    #[cfg(all(feature = "std", any(target_arch = "x86", target_arch = "x86_64")))]
+    if count >= WORTH_A_CALL && avx2::detected() {
+        // SAFETY: the processor has every feature that `avx2::run` is compiled for.
+        return unsafe { avx2::run(work) };
+    }
+    // Without `std` there is no detection: the loop gets the features that the build enables.
+    let _ = (count, WORTH_A_CALL);
+    work()
+}
+
+#[cfg(all(feature = "std", any(target_arch = "x86", target_arch = "x86_64")))]
+mod avx2 {
+    use std::is_x86_feature_detected as has;
+
+    #[inline]
+    pub(super) fn detected() -> bool {
+        has!("avx2") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("movbe")
+    }
+
+    #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,movbe")]
+    pub(super) fn run<R>(work: impl FnOnce() -> R) -> R {
+        work()
+    }
+}
+
+/// Appends the results of `make`, one for each item that the spare capacity has room for.
+///
+/// Unlike `push`, the loop holds no check of the capacity and no store of the length, which lets
+/// it become vector code.
+#[inline(always)]
+pub(crate) fn fill<I, T>(
+    into: &mut Vec<T>,
+    items: impl Iterator<Item = I>,
+    mut make: impl FnMut(I) -> Result<T>,
+) -> Result<()> {
+    let mut guard = Filled {
+        len: into.len(),
+        into,
+    };
+    for (place, item) in guard.into.spare_capacity_mut().iter_mut().zip(items) {
+        place.write(make(item)?);
+        guard.len += 1;
+    }
+    Ok(())
+}
+
+/// Gives the vector what was written, however the loop ends, so that nothing leaks.
+struct Filled<'a, T> {
+    into: &'a mut Vec<T>,
+    len: usize,
+}
+
+impl<T> Drop for Filled<'_, T> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        // SAFETY: `fill` raises `len` only after it has written the next place of the capacity.
+        unsafe { self.into.set_len(self.len) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use alloc::rc::Rc;
+
+    use super::*;
+    use crate::error::ErrorKind;
+
+    #[test]
+    fn the_wide_loop_equals_the_portable_one() {
+        let bytes: Vec<u8> = (0..1200u32).map(|n| (n * 37 % 251) as u8).collect();
+        for (skew, count) in (0..8).flat_map(|skew| (0..200).map(move |count| (skew, count))) {
+            let words = bytes[skew..][..count * 4].as_chunks::<4>().0;
+            let swapped = |choice| {
+                let mut into = Vec::with_capacity(count);
+                for_run(choice, || {
+                    fill(&mut into, words.iter(), |w| Ok(u32::from_be_bytes(*w)))
+                })
+                .unwrap();
+                into
+            };
+            let scalar: Vec<u32> = words.iter().map(|w| u32::from_be_bytes(*w)).collect();
+            assert_eq!((swapped(0), swapped(usize::MAX)), (scalar.clone(), scalar));
+        }
+    }
+
+    #[test]
+    fn filling_stops_at_the_capacity() {
+        let mut into = Vec::with_capacity(4);
+        fill(&mut into, 0..1000u64, Ok).unwrap();
+        assert!(into.iter().copied().eq(0..into.capacity() as u64));
+    }
+
+    #[test]
+    fn what_was_made_before_an_error_is_dropped_once() {
+        let shared = Rc::new(());
+        let mut into = Vec::with_capacity(9);
+        let made = fill(&mut into, 0..9, |n| {
+            if n < 5 {
+                Ok(shared.clone())
+            } else {
+                Err(ErrorKind::End.into())
+            }
+        });
+        assert!(made.is_err());
+        assert_eq!(Rc::strong_count(&shared), 6);
+        drop(into);
+        assert_eq!(Rc::strong_count(&shared), 1);
+    }
+}

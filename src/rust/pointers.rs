@@ -1,0 +1,151 @@
+//! References, `Box` and `Arc`, which have the layout of what they point to, and `Option`.
+
+use alloc::boxed::Box;
+#[cfg(target_has_atomic = "ptr")]
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use crate::codec::pack::{Encoder, Pack, pack_value, schema_of};
+use crate::codec::schema::{Field, Presence, Schema, Shape};
+use crate::codec::unpack::{Decoder, Run, Unpack, elements, extend_by_run, unpack_value};
+use crate::codec::view::{Deferred, Viewable};
+use crate::error::Result;
+use crate::wire::dialect::Dialect;
+use crate::wire::framing::Framing;
+use crate::wire::layout::Layout;
+
+// A type can hold itself only through a pointer or a list, so those are where depth is counted.
+macro_rules! pointers {
+    ($($pointer:ty),*) => {$(
+        impl<D: Dialect, T: Pack<D> + ?Sized> Pack<D> for $pointer {
+            const LAYOUT: Layout = T::LAYOUT.unfused();
+            const SCHEMA: &'static Schema = &Schema::new(&T::LAYOUT, Shape::Boxed(schema_of::<T, D>));
+
+            #[inline]
+            fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
+                out.deeper(|out| T::pack_into(self, out, framing))
+            }
+
+            #[inline]
+            fn begin_run<E: Encoder<D>, F: Framing>(out: &mut E, count: usize, framing: F) -> Result<()> {
+                T::begin_run(out, count, framing)
+            }
+
+            #[inline]
+            fn pack_next<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
+                out.deeper(|out| T::pack_next(self, out, framing))
+            }
+
+            #[inline]
+            fn pack_run<'a, E: Encoder<D>, F: Framing>(
+                out: &mut E,
+                count: usize,
+                items: impl Iterator<Item = &'a Self> + Clone,
+                framing: F,
+            ) -> Result<()>
+            where
+                Self: 'a,
+            {
+                out.deeper(|out| T::pack_run(out, count, items.map(|item| &**item), framing))
+            }
+        }
+    )*};
+}
+pointers!(&T);
+
+/// Implements the traits for a pointer that owns its value, and keeps `$overhead` bytes beside it.
+macro_rules! owner {
+    ($owner:ident, $overhead:expr) => {
+        pointers!($owner<T>);
+
+        impl<'de, D: Dialect, T: Unpack<'de, D>> Unpack<'de, D> for $owner<T> {
+            const LAYOUT: Layout = T::LAYOUT.unfused();
+
+            fn unpack_from<R: Decoder<'de, D>, F: Framing>(
+                input: &mut R,
+                framing: F,
+            ) -> Result<Self> {
+                input.source().charge_heap(size_of::<T>() + $overhead)?;
+                input
+                    .deeper(|input| T::unpack_from(input, framing))
+                    .map(Self::new)
+            }
+
+            fn open_run<R: Decoder<'de, D>, F: Framing>(
+                input: &mut R,
+                count: usize,
+                framing: F,
+            ) -> Result<Run> {
+                T::open_run(input, count, framing)
+            }
+
+            fn unpack_next<R: Decoder<'de, D>, F: Framing>(
+                input: &mut R,
+                run: &mut Run,
+                framing: F,
+            ) -> Result<Self> {
+                input.source().charge_heap(size_of::<T>() + $overhead)?;
+                input
+                    .deeper(|input| T::unpack_next(input, run, framing))
+                    .map(Self::new)
+            }
+
+            fn unpack_run<R: Decoder<'de, D>, F: Framing>(
+                input: &mut R,
+                count: usize,
+                framing: F,
+                into: &mut Vec<Self>,
+            ) -> Result<()> {
+                if const { !T::LAYOUT.by_column } {
+                    return elements(input, count, framing, into);
+                }
+                let mut values = Vec::new();
+                input.deeper(|input| {
+                    extend_by_run::<T, D, R, F>(input, count, framing, &mut values)
+                })?;
+                input
+                    .source()
+                    .charge_heap(values.len() * (size_of::<T>() + $overhead))?;
+                into.extend(values.into_iter().map(Self::new));
+                Ok(())
+            }
+        }
+
+        impl<T: Viewable> Viewable for $owner<T> {
+            type View<'a> = Deferred<'a, T::View<'a>>;
+        }
+    };
+}
+owner!(Box, 0);
+#[cfg(target_has_atomic = "ptr")]
+owner!(Arc, 2 * size_of::<usize>());
+
+impl<D: Dialect, T: Pack<D>> Pack<D> for Option<T> {
+    const LAYOUT: Layout = Layout::at_least(1);
+    const SCHEMA: &'static Schema = &Schema::unnamed(&[
+        Field::new("", schema_of::<T, D>).present(Presence::Flag(schema_of::<i8, D>))
+    ]);
+
+    #[inline]
+    fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
+        pack_value(out, &i8::from(self.is_some()), framing)?;
+        self.as_ref()
+            .map_or(Ok(()), |value| pack_value(out, value, framing))
+    }
+}
+
+impl<'de, D: Dialect, T: Unpack<'de, D>> Unpack<'de, D> for Option<T> {
+    const LAYOUT: Layout = Layout::at_least(1);
+
+    #[inline]
+    fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, framing: F) -> Result<Self> {
+        match unpack_value::<i8, D, R, F>(input, framing)? {
+            0 => Ok(None),
+            _ => unpack_value(input, framing).map(Some),
+        }
+    }
+}
+
+impl<T: Viewable> Viewable for Option<T> {
+    type View<'a> = Option<T::View<'a>>;
+}

@@ -1,0 +1,210 @@
+//! A form for storage, which notices damage and says what it holds.
+//!
+//! The format is specified in [the manual](crate::guide::storage).
+//!
+//! ```
+//! use opal_dss::{Buffer, Opal, seal};
+//!
+//! let mut buffer = Buffer::plain();
+//! buffer.pack("saved state")?;
+//!
+//! let (binary, line) = (seal::to_bytes(&buffer), seal::to_text(&buffer));
+//! assert_eq!(seal::open(Opal, &binary)?, buffer);
+//! assert_eq!(seal::open(Opal, &line)?, buffer);
+//! assert!(matches!(seal::open(Opal, &binary[..30]), Err(seal::OpenError::Cut { .. })));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+use alloc::borrow::Cow;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
+use base64::{DecodeError, Engine};
+use byteorder::{BigEndian, ByteOrder};
+
+use crate::buffer::Buffer;
+use crate::wire::dialect::{Coding, Dialect, Opal, Pmix};
+use crate::wire::mode::Mode;
+
+/// Like PNG's, it is changed by a transfer that strips the high bit or converts line ends.
+const MAGIC: &[u8; 8] = b"\x89DSS\r\n\x1a\n";
+const TEXT_PREFIX: &str = "dss:";
+const VERSION: u16 = 1;
+const CHECKSUM_LEN: usize = 4;
+const HEADER_LEN: usize = 20 + CHECKSUM_LEN;
+
+/// Why sealed bytes could not be opened.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum OpenError {
+    /// They start with neither form's mark.
+    #[error("this is not a sealed buffer: it starts with neither the magic bytes nor `dss:`")]
+    NotSealed,
+    /// The end is missing. Lengths are those of the binary form.
+    #[error("the sealed buffer is cut short: expected {expected} bytes, found {found}")]
+    Cut {
+        /// The length that it should have, or at least that of its header.
+        expected: u64,
+        /// The length that it has.
+        found: u64,
+    },
+    /// Something follows the end.
+    #[error("{0} bytes follow the sealed buffer")]
+    TrailingBytes(u64),
+    /// The header does not match its checksum.
+    #[error("the header of the sealed buffer has been altered: its checksum does not match")]
+    AlteredHeader,
+    /// The contents do not match their checksum.
+    #[error("the contents of the sealed buffer have been altered: their checksum does not match")]
+    AlteredContents,
+    /// The text form has a character, at this offset after `dss:`, that cannot be there.
+    #[error("the sealed text has been altered or cut: character {0} after `dss:` cannot be there")]
+    BadText(usize),
+    /// A later release wrote it.
+    #[error("the sealed buffer has {what} {number}, which this release does not know")]
+    Unsupported {
+        /// `format version`, `dialect` or `mode`.
+        what: &'static str,
+        /// Its number.
+        number: u16,
+    },
+    /// It is whole, but in another dialect than the one asked for.
+    #[error("the sealed buffer is in the {found} dialect, not {expected}")]
+    WrongDialect {
+        /// The [name](Dialect::NAME) of the dialect asked for.
+        expected: &'static str,
+        /// The name of its own.
+        found: &'static str,
+    },
+}
+
+/// Seals the buffer's unread bytes, with its dialect and mode.
+pub fn to_bytes<D: Dialect>(buffer: &Buffer<D>) -> Vec<u8> {
+    let contents = buffer.remaining();
+    let mut sealed = Vec::with_capacity(HEADER_LEN + contents.len() + CHECKSUM_LEN);
+    sealed.extend(MAGIC);
+    sealed.extend(VERSION.to_be_bytes());
+    sealed.extend([D::CODE, u8::from(buffer.mode() == Mode::Described)]);
+    sealed.extend((contents.len() as u64).to_be_bytes());
+    sealed.extend(checksum(&sealed));
+    sealed.extend(contents);
+    sealed.extend(checksum(contents));
+    sealed
+}
+
+/// The same as one line of text, which is safe in URLs and shells. It has no line end.
+pub fn to_text<D: Dialect>(buffer: &Buffer<D>) -> String {
+    let mut line = String::from(TEXT_PREFIX);
+    BASE64.encode_string(to_bytes(buffer), &mut line);
+    line
+}
+
+/// Whether these bytes start as either form does. They may still be damaged.
+pub fn is_sealed(bytes: impl AsRef<[u8]>) -> bool {
+    bytes.as_ref().starts_with(MAGIC) || text_of(bytes.as_ref()).is_some()
+}
+
+/// Checks either form, and returns the buffer in the mode that it was sealed in. White space and a
+/// byte order mark around the text form are ignored.
+pub fn open<D: Dialect>(dialect: D, sealed: impl AsRef<[u8]>) -> Result<Buffer<D>, OpenError> {
+    let sealed = binary_form(sealed.as_ref())?;
+    let cut = |expected| OpenError::Cut {
+        expected,
+        found: sealed.len() as u64,
+    };
+    if !sealed
+        .iter()
+        .zip(MAGIC)
+        .all(|(found, expected)| found == expected)
+    {
+        return Err(OpenError::NotSealed);
+    }
+    let (header, body) = sealed
+        .split_at_checked(HEADER_LEN)
+        .ok_or(cut(HEADER_LEN as u64))?;
+    let header = verified(header).ok_or(OpenError::AlteredHeader)?;
+    let (found, mode) = dialect_and_mode(header)?;
+
+    let expected =
+        BigEndian::read_u64(&header[12..]).saturating_add((HEADER_LEN + CHECKSUM_LEN) as u64);
+    match (sealed.len() as u64).checked_sub(expected) {
+        None => return Err(cut(expected)),
+        Some(extra @ 1..) => return Err(OpenError::TrailingBytes(extra)),
+        Some(0) => {}
+    }
+    let contents = verified(body).ok_or(OpenError::AlteredContents)?;
+    if found != D::NAME {
+        return Err(OpenError::WrongDialect {
+            expected: D::NAME,
+            found,
+        });
+    }
+    Ok(Buffer::from_bytes(dialect, mode, contents.to_vec()))
+}
+
+fn dialect_and_mode(header: &[u8]) -> Result<(&'static str, Mode), OpenError> {
+    let unsupported = |what, number| Err(OpenError::Unsupported { what, number });
+    let dialect = match (BigEndian::read_u16(&header[8..]), header[10]) {
+        (VERSION, Opal::CODE) => Opal::NAME,
+        (VERSION, Pmix::CODE) => Pmix::NAME,
+        (VERSION, other) => return unsupported("dialect", other.into()),
+        (other, _) => return unsupported("format version", other),
+    };
+    match header[11] {
+        0 => Ok((dialect, Mode::Plain)),
+        1 => Ok((dialect, Mode::Described)),
+        other => unsupported("mode", other.into()),
+    }
+}
+
+fn text_of(bytes: &[u8]) -> Option<&[u8]> {
+    bytes
+        .strip_prefix("\u{feff}".as_bytes())
+        .unwrap_or(bytes)
+        .trim_ascii()
+        .strip_prefix(TEXT_PREFIX.as_bytes())
+}
+
+fn binary_form(sealed: &[u8]) -> Result<Cow<'_, [u8]>, OpenError> {
+    let Some(text) = text_of(sealed) else {
+        return Ok(sealed.into());
+    };
+    let decoded = BASE64.decode(text).or_else(|error| match error {
+        // A cut can fall inside a group of four. The groups before it let the header say so.
+        DecodeError::InvalidLength(_) | DecodeError::InvalidLastSymbol(..)
+            if !text.len().is_multiple_of(4) =>
+        {
+            BASE64
+                .decode(&text[..text.len() / 4 * 4])
+                .ok()
+                .filter(|front| !is_whole(front))
+                .ok_or(error)
+        }
+        _ => Err(error),
+    });
+    decoded.map(Cow::Owned).map_err(|error| match error {
+        DecodeError::InvalidByte(at, _) | DecodeError::InvalidLastSymbol(at, _) => {
+            OpenError::BadText(at)
+        }
+        _ => OpenError::BadText(text.len().saturating_sub(1)),
+    })
+}
+
+/// Whether the binary form is as long as its header says.
+fn is_whole(sealed: &[u8]) -> bool {
+    let contents_len = sealed.len().checked_sub(HEADER_LEN + CHECKSUM_LEN);
+    contents_len.is_some_and(|len| len as u64 >= BigEndian::read_u64(&sealed[12..]))
+}
+
+fn checksum(bytes: &[u8]) -> [u8; CHECKSUM_LEN] {
+    crc32fast::hash(bytes).to_be_bytes()
+}
+
+/// The bytes before a final checksum, if they match it.
+fn verified(bytes: &[u8]) -> Option<&[u8]> {
+    bytes
+        .split_last_chunk()
+        .filter(|(bytes, sum)| checksum(bytes) == **sum)
+        .map(|(bytes, _)| bytes)
+}

@@ -1,0 +1,1 @@
+//! Round-trip checks, for property tests and fuzzing.

@@ -1,0 +1,43 @@
+//! How much is written in front of a value.
+
+/// How much is written in front of a value: [`Bare`], [`Tagged`] or [`Call`]. The trait is sealed.
+///
+/// A type with no id has nothing to put in front, and hands the framing on to its fields.
+pub trait Framing: StaticFraming + Copy {}
+
+/// The value alone.
+#[derive(Clone, Copy, Debug)]
+pub struct Bare;
+
+/// The value after its type tag, in a described DSS buffer. Elsewhere it is the same as [`Bare`].
+#[derive(Clone, Copy, Debug)]
+pub struct Tagged;
+
+/// A whole pack call: a count and the values, each after a tag if the buffer is described.
+#[derive(Clone, Copy, Debug)]
+pub struct Call;
+
+/// A framing as a value, for layouts and schemas.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Frame {
+    Bare,
+    Tagged,
+    Call,
+}
+
+pub trait StaticFraming {
+    const FRAME: Frame;
+    const NEW: Self;
+}
+
+macro_rules! framings {
+    ($($name:ident)*) => {$(
+        impl Framing for $name {}
+
+        impl StaticFraming for $name {
+            const FRAME: Frame = Frame::$name;
+            const NEW: Self = Self;
+        }
+    )*};
+}
+framings!(Bare Tagged Call);

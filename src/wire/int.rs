@@ -1,0 +1,248 @@
+//! The eight integer types of the wire, and conversions between integers.
+
+use byteorder::{BigEndian, ByteOrder};
+
+use super::dialect::Dialect;
+use crate::error::{Error, ErrorKind, Result};
+use crate::raw::sink::Sink;
+use crate::raw::varint::{unzigzag, zigzag};
+
+/// A whole number of at most 64 bits, or a newtype over one.
+///
+/// The derive's rules use it for counts, flags and discriminants, and for `as`, `bits` and `mask`.
+pub trait Integer: Copy {
+    /// The width in bits.
+    const BITS: u32;
+
+    /// The number.
+    fn to_i128(self) -> i128;
+
+    /// The value that has the low bits of `number`.
+    fn wrapping_from(number: i128) -> Self;
+}
+
+macro_rules! integers {
+    ($($int:ty)*) => {$(
+        impl Integer for $int {
+            const BITS: u32 = <$int>::BITS;
+
+            #[inline(always)]
+            fn to_i128(self) -> i128 {
+                self as i128
+            }
+
+            #[inline(always)]
+            fn wrapping_from(number: i128) -> Self {
+                number as Self
+            }
+        }
+    )*};
+}
+integers!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize);
+
+impl Integer for bool {
+    const BITS: u32 = 1;
+
+    #[inline(always)]
+    fn to_i128(self) -> i128 {
+        self.into()
+    }
+
+    #[inline(always)]
+    fn wrapping_from(number: i128) -> Self {
+        number & 1 == 1
+    }
+}
+
+/// `number` as a `T`, if it fits.
+#[inline(always)]
+pub(crate) fn fit<T: Integer>(number: i128) -> Result<T> {
+    let value = T::wrapping_from(number);
+    if value.to_i128() == number {
+        Ok(value)
+    } else {
+        Err(out_of_range(number, core::any::type_name::<T>()))
+    }
+}
+
+#[cold]
+#[inline(never)]
+pub(crate) fn out_of_range(value: i128, path: &'static str) -> Error {
+    ErrorKind::OutOfRange {
+        value,
+        target: path.rsplit("::").next().unwrap_or(path),
+    }
+    .into()
+}
+
+/// A count or a length, which C keeps in an `int32`.
+#[inline(always)]
+pub(crate) fn length(number: i128) -> Result<usize> {
+    #[cold]
+    #[inline(never)]
+    fn bad(number: i128) -> Error {
+        ErrorKind::BadLength(number).into()
+    }
+    if (0..=i32::MAX.into()).contains(&number) {
+        Ok(number as usize)
+    } else {
+        Err(bad(number))
+    }
+}
+
+/// An integer type of the wire.
+pub trait WireInt: Integer {
+    const WIDTH: Width;
+
+    fn put_big_endian(self, sink: &mut impl Sink);
+
+    /// `bytes` has exactly the type's size.
+    fn from_big_endian(bytes: &[u8]) -> Self;
+
+    #[inline(always)]
+    fn to_varint(self) -> u64 {
+        if Self::WIDTH.signed() {
+            zigzag(self.to_i128() as i64)
+        } else {
+            self.to_i128() as u64
+        }
+    }
+
+    #[inline(always)]
+    fn from_varint(number: u64) -> Result<Self> {
+        fit(if Self::WIDTH.signed() {
+            unzigzag(number).into()
+        } else {
+            number.into()
+        })
+    }
+}
+
+macro_rules! wire_ints {
+    ($($int:ident $width:ident $tag:literal $name:literal;)*) => {
+        /// An integer type of the wire as a value. Its number is its tag, in both dialects.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Width {
+            $($width = $tag,)*
+        }
+
+        impl Width {
+            #[inline(always)]
+            pub(crate) const fn from_tag(tag: u16) -> Option<Self> {
+                match tag {
+                    $($tag => Some(Self::$width),)*
+                    _ => None,
+                }
+            }
+
+            pub(crate) const fn name(self) -> &'static str {
+                match self {
+                    $(Self::$width => $name,)*
+                }
+            }
+        }
+
+        $(impl WireInt for $int {
+            const WIDTH: Width = Width::$width;
+
+            #[inline(always)]
+            fn put_big_endian(self, sink: &mut impl Sink) {
+                sink.put(&self.to_be_bytes());
+            }
+
+            #[inline(always)]
+            fn from_big_endian(bytes: &[u8]) -> Self {
+                match bytes.len() {
+                    1 => bytes[0] as Self,
+                    2 => BigEndian::read_u16(bytes) as Self,
+                    4 => BigEndian::read_u32(bytes) as Self,
+                    _ => BigEndian::read_u64(bytes) as Self,
+                }
+            }
+        })*
+    };
+}
+
+wire_ints! {
+    i8 I8 7 "int8";
+    i16 I16 8 "int16";
+    i32 I32 9 "int32";
+    i64 I64 10 "int64";
+    u8 U8 12 "uint8";
+    u16 U16 13 "uint16";
+    u32 U32 14 "uint32";
+    u64 U64 15 "uint64";
+}
+
+/// Evaluates `$body` with the type `$I` standing for the run-time `$width`.
+macro_rules! with_wire_int {
+    ($width:expr, $I:ident => $body:expr) => {
+        with_wire_int!(@ $width, $I, $body, I8 i8 I16 i16 I32 i32 I64 i64 U8 u8 U16 u16 U32 u32 U64 u64)
+    };
+    (@ $width:expr, $I:ident, $body:expr, $($variant:ident $int:ident)*) => {
+        match $width {
+            $($crate::wire::int::Width::$variant => {
+                type $I = $int;
+                $body
+            })*
+        }
+    };
+}
+pub(crate) use with_wire_int;
+
+impl Width {
+    #[inline(always)]
+    pub(crate) const fn signed(self) -> bool {
+        (self as u8) < Self::U8 as u8
+    }
+
+    #[inline(always)]
+    pub(crate) const fn bytes(self) -> usize {
+        with_wire_int!(self, I => size_of::<I>())
+    }
+}
+
+/// How a C number travels: every integer type, and `bool`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Numeral {
+    /// The C type. `None` is `bool`.
+    pub(crate) value: Option<Width>,
+    /// What we write. It has the size of `value`, but not always its sign.
+    pub(crate) wire: Width,
+    /// Whether each run opens with the tag of the writer's width, in both modes.
+    pub(crate) marked: bool,
+}
+
+impl Numeral {
+    pub(crate) const fn plain(width: Width) -> Self {
+        Self {
+            value: Some(width),
+            wire: width,
+            marked: false,
+        }
+    }
+
+    /// A system-width type, which only the DSS marks.
+    pub(crate) const fn system<D: Dialect>(value: Option<Width>, wire: Width) -> Self {
+        Self {
+            value,
+            wire,
+            marked: D::FAMILY.pick(true, false),
+        }
+    }
+
+    pub(crate) const fn size<D: Dialect>() -> Self {
+        Self::system::<D>(Some(Width::U64), Width::U64)
+    }
+
+    /// The meaning of a number that arrived at the width `found`.
+    #[inline(always)]
+    pub(crate) fn interpret(self, number: i128, found: Width) -> Result<i128> {
+        let Some(value) = self.value else {
+            return Ok((number != 0).into());
+        };
+        with_wire_int!(value, I => {
+            if found == self.wire { Ok(I::wrapping_from(number).to_i128()) } else { fit::<I>(number).map(I::to_i128) }
+        })
+    }
+}
