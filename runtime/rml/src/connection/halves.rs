@@ -1,0 +1,95 @@
+//! The two directions of a connection.
+
+use std::io::IoSlice;
+use std::net::{Shutdown, TcpStream};
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::socket::{self, Deadline};
+use crate::error::{Error, Result};
+use crate::frame::{Decoder, Frame, Header, NameOrder};
+
+/// The sending half of a [`Connection`](crate::Connection). The socket closes when both halves are
+/// dropped, or on [`close`](Self::close).
+#[derive(Debug)]
+pub struct Sender {
+    pub(super) stream: Arc<TcpStream>,
+    pub(super) order: NameOrder,
+    pub(super) timeout: Option<Duration>,
+}
+
+impl Sender {
+    /// Sends a frame, which may be for the peer or for it to relay.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::TimedOut`] or [`Error::Closed`]. Part of the frame may have gone, after which no
+    /// other could be understood, so the connection is closed.
+    pub fn send(&mut self, frame: &Frame) -> Result<()> {
+        let header = frame.encode_header(self.order)?;
+        let mut parts = [IoSlice::new(&header), IoSlice::new(&frame.payload)];
+        let deadline = Deadline::new("take a frame", self.timeout);
+        socket::write_all(&self.stream, &mut parts, deadline).inspect_err(|_| self.close())
+    }
+
+    /// Closes both directions, which wakes a thread that waits in [`Receiver::receive`].
+    pub fn close(&self) {
+        // It fails only if the socket is closed already.
+        let _ = self.stream.shutdown(Shutdown::Both);
+    }
+}
+
+/// The receiving half of a [`Connection`](crate::Connection).
+#[derive(Debug)]
+pub struct Receiver {
+    pub(super) stream: Arc<TcpStream>,
+    pub(super) decoder: Decoder,
+    pub(super) timeout: Option<Duration>,
+}
+
+impl Receiver {
+    /// Waits for the next frame.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::TimedOut`], which loses nothing: call again to wait longer. Also [`Error::Closed`],
+    /// [`Error::Truncated`], and the errors of [`Decoder::next_frame`].
+    pub fn receive(&mut self) -> Result<Frame> {
+        self.receive_by(Deadline::new("send a frame", self.timeout))
+    }
+
+    /// Changes how long [`receive`](Self::receive) waits. `None` waits for ever.
+    pub fn set_timeout(&mut self, timeout: Option<Duration>) {
+        self.timeout = timeout;
+    }
+
+    pub(crate) fn receive_by(&mut self, deadline: Deadline) -> Result<Frame> {
+        loop {
+            match self.decoder.next_frame()? {
+                Some(frame) => return Ok(frame),
+                None => self.read_more(deadline)?,
+            }
+        }
+    }
+
+    /// Waits for a whole header, and leaves it in the decoder.
+    pub(super) fn peek_header(&mut self, deadline: Deadline) -> Result<[u8; Header::LEN]> {
+        loop {
+            match self.decoder.pending().first_chunk() {
+                Some(&header) => return Ok(header),
+                None => self.read_more(deadline)?,
+            }
+        }
+    }
+
+    fn read_more(&mut self, deadline: Deadline) -> Result<()> {
+        let mut chunk = [0; 16 << 10];
+        let count = socket::read(&self.stream, &mut chunk, deadline)?;
+        if count == 0 {
+            self.decoder.finish()?;
+            return Err(Error::Closed);
+        }
+        self.decoder.push(&chunk[..count]);
+        Ok(())
+    }
+}

@@ -1,0 +1,63 @@
+use bytes::Bytes;
+
+use super::header::until_nul;
+use crate::error::{Error, Result, excerpt};
+
+/// The payload of the first frame that each side of a connection sends.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
+#[non_exhaustive]
+pub enum Handshake {
+    /// The sender wants the connection.
+    Hello {
+        /// The version of the protocol that it speaks.
+        version: String,
+    },
+    /// The sender keeps another connection with the same peer, as when two cross.
+    Decline,
+}
+
+impl Handshake {
+    /// The version that every Open MPI 4 release sends, and the only one that it accepts.
+    pub const VERSION: &str = "4.0.0";
+
+    /// The greeting of Open MPI 4.
+    pub fn current() -> Self {
+        Self::Hello { version: Self::VERSION.to_owned() }
+    }
+
+    /// Reads the payload of an [`Ident`](crate::frame::Kind::Ident) frame, of any version.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BadFrame`] if it is not a two-byte flag and a terminated text.
+    pub fn decode(payload: &[u8]) -> Result<Self> {
+        match payload {
+            [0, 0, ..] => Ok(Self::Decline),
+            [0, 1, text @ .., 0] => {
+                Ok(Self::Hello { version: String::from_utf8_lossy(until_nul(text)).into_owned() })
+            }
+            _ => Err(Error::bad_frame("the handshake is not a flag and a version")),
+        }
+    }
+
+    /// Checks that the peer wants the connection and speaks our version.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Declined`] or [`Error::Version`].
+    pub fn check(&self) -> Result<()> {
+        match self {
+            Self::Hello { version } if version == Self::VERSION => Ok(()),
+            Self::Hello { version } => Err(Error::Version { version: excerpt(version) }),
+            Self::Decline => Err(Error::Declined),
+        }
+    }
+
+    pub(super) fn encode(&self) -> Bytes {
+        match self {
+            Self::Hello { version } => [&[0, 1], version.as_bytes(), &[0]].concat().into(),
+            Self::Decline => Bytes::from_static(&[0, 0]),
+        }
+    }
+}

@@ -1,0 +1,210 @@
+use std::fmt;
+use std::str::FromStr;
+
+use bytes::{Buf, BufMut};
+use opal_dss::opal::{JobId, ProcessName, RmlTag, Vpid};
+
+use crate::error::{Error, Result};
+
+/// The byte order of the names and the sequence number in a header.
+///
+/// Open MPI writes them in host order, unless it was built with heterogeneous support: then names
+/// are big-endian. Nothing on the wire says which.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum NameOrder {
+    /// Least significant byte first.
+    LittleEndian,
+    /// Most significant byte first.
+    BigEndian,
+}
+
+impl NameOrder {
+    /// This machine's order, which an ordinary build of Open MPI uses here.
+    pub const NATIVE: Self =
+        if cfg!(target_endian = "big") { Self::BigEndian } else { Self::LittleEndian };
+
+    /// The likelier order of a header's names: the one that makes their local job numbers and vpids
+    /// smaller. It is certain for a handshake between daemons, whose local job number is 0.
+    pub fn guess(header: &[u8; Header::LEN]) -> Self {
+        let oddness = |order: Self| {
+            let mut bytes = &header[..];
+            let [a, b] = [order.get_name(&mut bytes), order.get_name(&mut bytes)];
+            let local_jobs = (a.jobid.0 & 0xffff) + (b.jobid.0 & 0xffff);
+            (local_jobs, u64::from(a.vpid.0) + u64::from(b.vpid.0))
+        };
+        let other = Self::NATIVE.opposite();
+        if oddness(other) < oddness(Self::NATIVE) { other } else { Self::NATIVE }
+    }
+
+    pub(crate) const fn opposite(self) -> Self {
+        match self {
+            Self::LittleEndian => Self::BigEndian,
+            Self::BigEndian => Self::LittleEndian,
+        }
+    }
+
+    fn get(self, bytes: &mut &[u8]) -> u32 {
+        match self {
+            Self::LittleEndian => bytes.get_u32_le(),
+            Self::BigEndian => bytes.get_u32(),
+        }
+    }
+
+    fn put(self, value: u32, bytes: &mut &mut [u8]) {
+        match self {
+            Self::LittleEndian => bytes.put_u32_le(value),
+            Self::BigEndian => bytes.put_u32(value),
+        }
+    }
+
+    fn get_name(self, bytes: &mut &[u8]) -> ProcessName {
+        ProcessName { jobid: JobId(self.get(bytes)), vpid: Vpid(self.get(bytes)) }
+    }
+}
+
+/// What a frame is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
+#[non_exhaustive]
+pub enum Kind {
+    /// One side's [`Handshake`](crate::frame::Handshake).
+    Ident = 1,
+    /// Asks who listens. It is answered with the names swapped, and the connection is closed.
+    Probe = 2,
+    /// Tests that a peer can be reached.
+    Ping = 3,
+    /// Carries a payload for an RML tag.
+    Message = 4,
+}
+
+impl Kind {
+    fn from_byte(byte: u8) -> Result<Self> {
+        [Self::Ident, Self::Probe, Self::Ping, Self::Message]
+            .into_iter()
+            .find(|&kind| kind as u8 == byte)
+            .ok_or_else(|| Error::bad_frame(format!("frame type {byte} is not one of 1 to 4")))
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Ident => "ident",
+            Self::Probe => "probe",
+            Self::Ping => "ping",
+            Self::Message => "message",
+        })
+    }
+}
+
+/// The name of the routing module that relays should use for a frame: up to 31 visible ASCII
+/// characters. The default is empty, as in handshakes, and is accepted in any frame.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct ModuleName([u8; Self::FIELD_LEN]);
+
+impl ModuleName {
+    const FIELD_LEN: usize = 32;
+
+    /// The name as text.
+    pub fn as_str(&self) -> &str {
+        str::from_utf8(until_nul(&self.0)).unwrap_or_default()
+    }
+
+    pub(crate) fn new(name: &[u8]) -> Option<Self> {
+        (name.len() < Self::FIELD_LEN && name.iter().all(u8::is_ascii_graphic)).then(|| {
+            let mut field = [0; Self::FIELD_LEN];
+            field[..name.len()].copy_from_slice(name);
+            Self(field)
+        })
+    }
+}
+
+pub(super) fn until_nul(bytes: &[u8]) -> &[u8] {
+    bytes.split(|&byte| byte == 0).next().unwrap_or_default()
+}
+
+impl FromStr for ModuleName {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Self::new(name.as_bytes()).ok_or_else(|| {
+            Error::bad_text("routing module", "up to 31 visible ASCII characters", name)
+        })
+    }
+}
+
+impl fmt::Debug for ModuleName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self.as_str(), f)
+    }
+}
+
+impl fmt::Display for ModuleName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+#[cfg(feature = "serde")]
+impl serde::Serialize for ModuleName {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
+}
+
+/// The 64 bytes before a payload. The payload's length is not kept here, so it cannot go stale.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct Header {
+    /// Who first sent the frame. A relay leaves it alone.
+    pub origin: ProcessName,
+    /// Who the frame is for in the end.
+    pub destination: ProcessName,
+    /// Which kind of message the payload is; 0 in handshakes.
+    pub tag: RmlTag,
+    /// Not used over TCP: all ones in messages, 0 in handshakes.
+    pub sequence: u32,
+    /// What the frame is for.
+    pub kind: Kind,
+    /// How relays should route it.
+    pub module: ModuleName,
+}
+
+impl Header {
+    /// The size of a header on the wire.
+    pub const LEN: usize = 64;
+
+    /// Reads a header and the length of the payload that follows it.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BadFrame`] if the type or the module name is none that Open MPI could have written.
+    pub fn decode(bytes: &[u8; Self::LEN], order: NameOrder) -> Result<(Self, u32)> {
+        let mut bytes = &bytes[..];
+        let origin = order.get_name(&mut bytes);
+        let destination = order.get_name(&mut bytes);
+        let tag = RmlTag(bytes.get_u32());
+        let sequence = order.get(&mut bytes);
+        let payload_len = bytes.get_u32();
+        let kind = Kind::from_byte(bytes.get_u8())?;
+        let module = ModuleName::new(until_nul(&bytes[..ModuleName::FIELD_LEN]))
+            .ok_or_else(|| Error::bad_frame("the routing module's name is not text"))?;
+        Ok((Self { origin, destination, tag, sequence, kind, module }, payload_len))
+    }
+
+    /// Writes the header of a payload of `payload_len` bytes.
+    pub fn encode(&self, payload_len: u32, order: NameOrder) -> [u8; Self::LEN] {
+        let mut header = [0; Self::LEN];
+        let mut bytes = &mut header[..];
+        for name in [self.origin, self.destination] {
+            order.put(name.jobid.0, &mut bytes);
+            order.put(name.vpid.0, &mut bytes);
+        }
+        bytes.put_u32(self.tag.0);
+        order.put(self.sequence, &mut bytes);
+        bytes.put_u32(payload_len);
+        bytes.put_u8(self.kind as u8);
+        bytes.put_slice(&self.module.0);
+        header
+    }
+}

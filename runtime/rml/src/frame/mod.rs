@@ -1,0 +1,32 @@
+//! Frames, free of I/O: the header, the handshake and an incremental decoder.
+//!
+//! ```
+//! use opal_rml::frame::{Decoder, Frame, Handshake, NameOrder};
+//! use opal_rml::opal_dss::opal::{JobId, ProcessName, Vpid};
+//!
+//! let daemon = |vpid| ProcessName { jobid: JobId(0x1234_0000), vpid: Vpid(vpid) };
+//! let hello = Frame::handshake(daemon(1), daemon(0), &Handshake::current());
+//! let mut wire = Vec::new();
+//! hello.encode(NameOrder::BigEndian, &mut wire)?;
+//!
+//! let mut decoder = Decoder::new();
+//! decoder.push(&wire[..10]);
+//! assert_eq!(decoder.next_frame()?, None);
+//! decoder.push(&wire[10..]);
+//! assert_eq!(decoder.next_frame()?, Some(hello));
+//! # Ok::<(), opal_rml::Error>(())
+//! ```
+
+#[cfg(feature = "tokio")]
+mod codec;
+mod decoder;
+mod handshake;
+mod header;
+mod whole;
+
+#[cfg(feature = "tokio")]
+pub use codec::Codec;
+pub use decoder::Decoder;
+pub use handshake::Handshake;
+pub use header::{Header, Kind, ModuleName, NameOrder};
+pub use whole::Frame;

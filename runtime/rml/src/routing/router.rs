@@ -1,0 +1,279 @@
+use std::collections::{HashMap, HashSet};
+
+use opal_dss::opal::{ProcessName, Vpid};
+
+use super::module::Module;
+use super::tree::Tree;
+use crate::error::{Error, Result};
+use crate::name::{daemon_job, is_one_job, is_one_process, mpirun_of};
+use crate::uri::Uri;
+
+/// How far a launch is from its end, where that changes the routing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Phase {
+    /// The ordinary state.
+    #[default]
+    Running,
+    /// An abnormal end was ordered. Relays may be dead, so mpirun sends xcasts to every daemon.
+    Aborting,
+    /// This daemon is shutting down, so losing the lifeline is no longer fatal.
+    Finalizing,
+}
+
+/// What one daemon, or mpirun, knows about reaching other processes.
+///
+/// Daemons of its own launch are reached through the [`Tree`], which takes no memory for them. Any
+/// other process needs a route: see [`update_route`](Self::update_route).
+///
+/// ```
+/// use opal_rml::opal_dss::opal::{JobId, ProcessName, Vpid};
+/// use opal_rml::routing::{Module, Router, Tree};
+///
+/// let daemon = |vpid| ProcessName { jobid: JobId(0x1234_0000), vpid: Vpid(vpid) };
+/// let mut router = Router::new(daemon(1), Tree::new(Module::Binomial, 8))?;
+/// assert_eq!(router.next_hop(daemon(7)), Some(daemon(3)));
+///
+/// router.route_lost(daemon(3))?;
+/// assert!(router.children().eq([daemon(5)]));
+/// assert!(router.route_lost(daemon(0)).is_err());
+/// # Ok::<(), opal_rml::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Router {
+    name: ProcessName,
+    tree: Tree,
+    /// The number of children in `tree`, lost or not.
+    planned_children: usize,
+    lifeline: Option<ProcessName>,
+    phase: Phase,
+    lost: HashSet<Vpid>,
+    routes: HashMap<ProcessName, ProcessName>,
+    contacts: HashMap<ProcessName, Uri>,
+}
+
+impl Router {
+    /// The router of the daemon `name`, with its parent as its lifeline.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unroutable`] if `name` is not a daemon in `tree`.
+    pub fn new(name: ProcessName, tree: Tree) -> Result<Self> {
+        let is_daemon = is_one_process(name) && name.jobid == daemon_job(name.jobid);
+        if !is_daemon || !tree.contains(name.vpid) {
+            return Err(Error::Unroutable { name });
+        }
+        Ok(Self::fresh(name, tree))
+    }
+
+    fn fresh(name: ProcessName, tree: Tree) -> Self {
+        Self {
+            name,
+            tree,
+            planned_children: tree.children(name.vpid).count(),
+            lifeline: tree.parent(name.vpid).map(|vpid| ProcessName { vpid, ..name }),
+            phase: Phase::Running,
+            lost: HashSet::new(),
+            routes: HashMap::new(),
+            contacts: HashMap::new(),
+        }
+    }
+
+    /// Starts over after a restart, when every connection and address is stale: forgets routes,
+    /// contacts, losses, the phase and a chosen lifeline. The name and the tree stay.
+    pub fn reset(&mut self) {
+        *self = Self::fresh(self.name, self.tree);
+    }
+
+    /// This daemon's name.
+    pub fn name(&self) -> ProcessName {
+        self.name
+    }
+
+    /// The routing plan.
+    pub fn tree(&self) -> Tree {
+        self.tree
+    }
+
+    /// Plans for `daemons` daemons, counting mpirun, unless that is the number already. Returns
+    /// whether it did. Daemons that were lost stay lost.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unroutable`] if this daemon would not be among them.
+    pub fn update_plan(&mut self, daemons: u32) -> Result<bool> {
+        let tree = Tree::new(self.tree.module(), daemons);
+        if tree == self.tree {
+            return Ok(false);
+        }
+        if !tree.contains(self.name.vpid) {
+            return Err(Error::Unroutable { name: self.name });
+        }
+        self.tree = tree;
+        self.planned_children = tree.children(self.name.vpid).count();
+        self.lost.retain(|&daemon| tree.contains(daemon));
+        Ok(true)
+    }
+
+    /// The daemon above this one. mpirun has none.
+    pub fn parent(&self) -> Option<ProcessName> {
+        self.tree.parent(self.name.vpid).map(|vpid| self.daemon(vpid))
+    }
+
+    /// The daemons just below this one that are not lost.
+    pub fn children(&self) -> impl Iterator<Item = ProcessName> + Clone {
+        self.living(self.tree)
+    }
+
+    /// Whom to pass an xcast to: the children, or from an [aborting](Phase::Aborting) mpirun every
+    /// daemon that is not lost.
+    pub fn xcast_targets(&self) -> impl Iterator<Item = ProcessName> + Clone {
+        if self.phase == Phase::Aborting && self.parent().is_none() {
+            self.living(Tree::new(Module::Direct, self.tree.daemons()))
+        } else {
+            self.living(self.tree)
+        }
+    }
+
+    /// The number of routes as ORTE counts them: one for each child that is not lost. A daemon that
+    /// was told to exit waits until it is 0.
+    pub fn num_routes(&self) -> usize {
+        let is_child = |&&daemon: &&Vpid| self.tree.parent(daemon) == Some(self.name.vpid);
+        self.planned_children - self.lost.iter().filter(is_child).count()
+    }
+
+    /// The process to hand a frame for `target` to. `None` if no route is defined, or if it leads
+    /// through a lost daemon.
+    pub fn next_hop(&self, target: ProcessName) -> Option<ProcessName> {
+        if !is_one_process(target) {
+            return None;
+        }
+        if target.jobid == self.name.jobid {
+            return self.hop_to_daemon(target);
+        }
+        let whole_job = ProcessName { vpid: Vpid::WILDCARD, ..target };
+        let mpirun = Some(mpirun_of(target.jobid)).filter(|name| name.jobid != self.name.jobid);
+        let mut keys = [target, whole_job].into_iter().chain(mpirun);
+        match *keys.find_map(|key| self.routes.get(&key))? {
+            via if via == self.name => Some(target),
+            via if via.jobid == self.name.jobid => self.hop_to_daemon(via),
+            via => Some(via),
+        }
+    }
+
+    /// Whether there is a [next hop](Self::next_hop) for `target`.
+    pub fn route_is_defined(&self, target: ProcessName) -> bool {
+        self.next_hop(target).is_some()
+    }
+
+    /// Adds or replaces the route to `target`, and returns the one that it replaces.
+    ///
+    /// | `target` | `via` |
+    /// |---|---|
+    /// | A daemon of this launch | The next hop, instead of the tree's. Itself, for a connection of its own: it is then no longer lost |
+    /// | A rank, or with the wildcard vpid a whole job | The daemon that hosts it, which is reached as any other |
+    /// | A tool | Itself, or the daemon that it is connected to |
+    /// | Another mpirun | Likewise. The route serves its whole job family |
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Unroutable`] if either name is invalid or a wildcard where none can be.
+    pub fn update_route(
+        &mut self,
+        target: ProcessName,
+        via: ProcessName,
+    ) -> Result<Option<ProcessName>> {
+        let is_daemon = target.jobid == self.name.jobid;
+        let is_whole_job = !is_daemon && is_one_job(target.jobid) && target.vpid == Vpid::WILDCARD;
+        if target == self.name || !(is_one_process(target) || is_whole_job) {
+            return Err(Error::Unroutable { name: target });
+        }
+        if !is_one_process(via) || (is_daemon && via == self.name) {
+            return Err(Error::Unroutable { name: via });
+        }
+        if is_daemon && via == target {
+            self.lost.remove(&target.vpid);
+        }
+        Ok(self.routes.insert(target, via))
+    }
+
+    /// Removes and returns the route that was added for `target`. A daemon is reached through the
+    /// tree again.
+    pub fn delete_route(&mut self, target: ProcessName) -> Option<ProcessName> {
+        self.routes.remove(&target)
+    }
+
+    /// The routes that were added, as `(target, via)` in no particular order.
+    pub fn routes(&self) -> impl ExactSizeIterator<Item = (ProcessName, ProcessName)> {
+        self.routes.iter().map(|(&target, &via)| (target, via))
+    }
+
+    /// The process that this daemon cannot live without. mpirun has none.
+    pub fn lifeline(&self) -> Option<ProcessName> {
+        self.lifeline
+    }
+
+    /// Changes the lifeline. It is mpirun for a daemon that mpirun started itself.
+    pub fn set_lifeline(&mut self, lifeline: ProcessName) {
+        self.lifeline = Some(lifeline);
+    }
+
+    /// How far the launch is from its end.
+    pub fn phase(&self) -> Phase {
+        self.phase
+    }
+
+    /// Records how far the launch is from its end.
+    pub fn set_phase(&mut self, phase: Phase) {
+        self.phase = phase;
+    }
+
+    /// Records that the connection to `peer` is gone, and drops the routes through it.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::LifelineLost`] if it was the lifeline, unless [finalizing](Phase::Finalizing). The
+    /// daemon must then end its processes and exit.
+    pub fn route_lost(&mut self, peer: ProcessName) -> Result<()> {
+        if self.lifeline == Some(peer) && self.phase != Phase::Finalizing {
+            return Err(Error::LifelineLost { lifeline: peer });
+        }
+        if peer != self.name {
+            if peer.jobid == self.name.jobid && self.tree.contains(peer.vpid) {
+                self.lost.insert(peer.vpid);
+            }
+            self.routes.retain(|_, &mut via| via != peer);
+        }
+        Ok(())
+    }
+
+    /// Where `name` listens, if that is known.
+    pub fn contact(&self, name: ProcessName) -> Option<&Uri> {
+        self.contacts.get(&name)
+    }
+
+    /// Records where a process listens, and returns the URI that this replaces.
+    pub fn add_contact(&mut self, uri: Uri) -> Option<Uri> {
+        self.contacts.insert(uri.name(), uri)
+    }
+
+    fn daemon(&self, vpid: Vpid) -> ProcessName {
+        ProcessName { vpid, ..self.name }
+    }
+
+    fn living(&self, tree: Tree) -> impl Iterator<Item = ProcessName> + Clone {
+        let children = tree.children(self.name.vpid);
+        children.filter(|child| !self.lost.contains(child)).map(|child| self.daemon(child))
+    }
+
+    fn hop_to_daemon(&self, daemon: ProcessName) -> Option<ProcessName> {
+        let hop = match self.routes.get(&daemon) {
+            Some(&via) => via,
+            None => self.daemon(self.tree.next_hop(self.name.vpid, daemon.vpid)?),
+        };
+        let is_lost = |name: ProcessName| {
+            name.jobid == self.name.jobid && self.lost.contains(&name.vpid)
+        };
+        (!is_lost(hop)).then_some(hop)
+    }
+}
