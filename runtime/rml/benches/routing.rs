@@ -8,7 +8,10 @@ use opal_dss::opal::{JobId, ProcessName, Vpid};
 use opal_rml::routing::{Module, Router, Tree};
 
 fn daemon(vpid: u32) -> ProcessName {
-    ProcessName { jobid: JobId(0x1234_0000), vpid: Vpid(vpid) }
+    ProcessName {
+        jobid: JobId(0x1234_0000),
+        vpid: Vpid(vpid),
+    }
 }
 
 fn main() {

@@ -2,7 +2,7 @@ use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use opal_dss::opal::ProcessName;
+use opal_dss::opal::{JobId, JobState, ProcessName, Status};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -55,6 +55,16 @@ pub enum Error {
         reason: String,
     },
 
+    /// A payload does not unpack, or a message cannot be packed.
+    #[error("bad {}payload: {cause}", if *inflated { "inflated " } else { "" })]
+    #[non_exhaustive]
+    Payload {
+        /// The fault, with its offset and the path to its field.
+        cause: opal_dss::Error,
+        /// Whether the offset counts in the inflated bytes of a compressed part.
+        inflated: bool,
+    },
+
     /// The peer's handshake names another version of the protocol.
     #[error("the peer speaks protocol version {version:?}, and only \"4.0.0\" is supported")]
     #[non_exhaustive]
@@ -67,13 +77,13 @@ pub enum Error {
     #[error("the peer declined the connection: it has another with a process of our name")]
     Declined,
 
-    /// Another process answered than the one in the contact URI.
-    #[error("expected to reach {expected}, but {found} answered: is the contact URI stale?")]
+    /// A contact URI leads to another process than it should.
+    #[error("expected {expected}, found {found}: is the contact URI stale?")]
     #[non_exhaustive]
     WrongPeer {
-        /// The name in the URI.
+        /// The process that was meant.
         expected: ProcessName,
-        /// The name in the handshake.
+        /// The one that was found.
         found: ProcessName,
     },
 
@@ -122,6 +132,37 @@ pub enum Error {
     #[error(transparent)]
     Io(#[from] io::Error),
 
+    /// A request was not sent, since it makes no sense or could harm the peer.
+    #[error("bad request: {reason}")]
+    #[non_exhaustive]
+    BadRequest {
+        /// Why not.
+        reason: &'static str,
+    },
+
+    /// mpirun has no such job. It forgets those that have ended.
+    #[error("mpirun has no job {job}")]
+    #[non_exhaustive]
+    UnknownJob {
+        /// The job.
+        job: JobId,
+    },
+
+    /// The peer answered a request with a failure.
+    #[error("the peer refused {what}: {}", explain(*status))]
+    #[non_exhaustive]
+    Refused {
+        /// What it refused.
+        what: &'static str,
+        /// A negative error, or the state that a job failed in.
+        status: Status,
+    },
+
+    /// Answers can no longer be matched to requests, because one went unanswered or was answered
+    /// out of turn.
+    #[error("the peer's answers are out of step with our requests; connect again")]
+    OutOfStep,
+
     /// A route was asked to lead to or through a name that cannot have one.
     #[error("{name} is not a process that a route can lead to or through")]
     #[non_exhaustive]
@@ -142,11 +183,38 @@ pub enum Error {
 impl Error {
     pub(crate) fn bad_text(what: &'static str, expected: &'static str, found: &str) -> Self {
         let found = excerpt(found);
-        Self::BadText { what, expected, found }
+        Self::BadText {
+            what,
+            expected,
+            found,
+        }
+    }
+
+    pub(crate) fn bad_request(reason: &'static str) -> Self {
+        Self::BadRequest { reason }
     }
 
     pub(crate) fn bad_frame(reason: impl Into<String>) -> Self {
-        Self::BadFrame { reason: reason.into() }
+        Self::BadFrame {
+            reason: reason.into(),
+        }
+    }
+}
+
+impl From<opal_dss::Error> for Error {
+    fn from(cause: opal_dss::Error) -> Self {
+        Self::Payload {
+            cause,
+            inflated: false,
+        }
+    }
+}
+
+fn explain(status: Status) -> String {
+    if status.0 > 0 {
+        JobState(status.0).to_string()
+    } else {
+        status.to_string()
     }
 }
 

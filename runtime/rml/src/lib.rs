@@ -1,15 +1,61 @@
-//! x
-mod connection;
+//! Open MPI's control protocol: what mpirun 4.x and its daemons say to each other.
+//!
+//! ```no_run
+//! use opal_rml::{Client, Options, Uri};
+//!
+//! // Written by `mpirun --report-uri mpirun.uri ...`.
+//! let uri = Uri::from_file("mpirun.uri")?;
+//! for node in Client::connect(&uri, Options::default())?.nodes()? {
+//!     println!("{} runs {} processes", node.name, node.num_procs);
+//! }
+//! # Ok::<(), opal_rml::Error>(())
+//! ```
+//!
+//! **The protocol has no authentication and no encryption.** Whoever can reach a daemon's port can
+//! run programs as its user.
+//!
+//! | To | Use |
+//! |---|---|
+//! | Query a running mpirun, submit or end a job, publish a name | [`Client`] |
+//! | Exchange frames with mpirun or a daemon | [`Connection`] |
+//! | Cut a byte stream into frames | [`frame`] |
+//! | Read and write what frames carry | [`message`] |
+//! | Expand a node regex, or a like text | [`text`] |
+//! | Find a daemon's parent, children and next hops | [`routing`] |
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `serde` | `Serialize` for headers and messages |
+//! | `tokio` | `frame::Codec`, for `tokio-util` |
+
+// From the bottom up: each module uses only those above it in this list.
 mod error;
-pub mod frame;
+
 mod limits;
 mod name;
-pub mod routing;
-pub mod text;
 mod uri;
 
-pub use connection::{Connection, Options, Receiver, Sender};
-pub use error::Error;
-pub use limits::Limits;
+pub mod frame;
+pub mod text;
+
+mod connection;
+pub mod message;
+pub mod routing;
+
+mod client;
+
 pub use opal_dss;
-pub use uri::Uri;
+#[cfg(feature = "tokio")]
+pub use tokio_util;
+
+pub use crate::client::{App, Client};
+pub use crate::connection::{Connection, Options, Receiver, Sender};
+pub use crate::error::Error;
+pub use crate::limits::Limits;
+pub use crate::uri::Uri;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

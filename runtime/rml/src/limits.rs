@@ -13,7 +13,8 @@ pub struct Limits {
 
 impl Limits {
     /// Sets the most bytes that a frame's payload, the inflated parts of one message together, or
-    /// the list that a text expands to may take. The default is 256 MiB.
+    /// the list that a text expands to may take. The default is 256 MiB. The values unpacked
+    /// from a payload may take four times as much.
     #[must_use]
     pub const fn with_max_bytes(mut self, max_bytes: usize) -> Self {
         self.max_bytes = max_bytes;
@@ -23,6 +24,13 @@ impl Limits {
     /// The size set by [`with_max_bytes`](Self::with_max_bytes).
     pub const fn max_bytes(self) -> usize {
         self.max_bytes
+    }
+
+    /// Unpacked values are larger than their bytes, but no real message's by more than this.
+    pub(crate) fn for_unpacking(self) -> opal_dss::Limits {
+        let mut limits = opal_dss::Limits::default();
+        limits.heap = self.max_bytes.saturating_mul(4).max(1 << 20);
+        limits
     }
 
     /// Passes a size that a peer claims, if it may be allocated.
@@ -37,6 +45,8 @@ impl Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { max_bytes: 256 << 20 }
+        Self {
+            max_bytes: 256 << 20,
+        }
     }
 }

@@ -4,12 +4,15 @@ use opal_dss::opal::{JobId, ProcessName, Vpid};
 
 /// The job of daemons in the family that `job` belongs to.
 pub(crate) fn daemon_job(job: JobId) -> JobId {
-    JobId(job.0 & 0xffff_0000)
+    JobId::new(job.family(), 0)
 }
 
 /// The mpirun of the family that `job` belongs to.
 pub(crate) fn mpirun_of(job: JobId) -> ProcessName {
-    ProcessName { jobid: daemon_job(job), vpid: Vpid(0) }
+    ProcessName {
+        jobid: daemon_job(job),
+        vpid: Vpid(0),
+    }
 }
 
 /// Whether `job` is one job, and not the wildcard or the invalid one.

@@ -39,8 +39,9 @@ pub struct Host {
 ///
 /// See [the module](self).
 pub fn expand_node_regex(regex: &str, limits: Limits) -> Result<Vec<Host>> {
-    let (names, vpids) =
-        regex.split_once('@').ok_or_else(|| NODE_REGEX.expected("NAMES@VPIDS", regex))?;
+    let (names, vpids) = regex
+        .split_once('@')
+        .ok_or_else(|| NODE_REGEX.expected("NAMES@VPIDS", regex))?;
     let (mut count, mut size) = (0u64, 0u64);
     for_each_name_run(names, |run| {
         count = count.saturating_add(run.count());
@@ -57,7 +58,10 @@ pub fn expand_node_regex(regex: &str, limits: Limits) -> Result<Vec<Host>> {
     })?;
     let mut unassigned = hosts.iter_mut();
     for text in vpids.split(',') {
-        let Run { value: first, count } = NODE_REGEX.value_then_count(text)?;
+        let Run {
+            value: first,
+            count,
+        } = NODE_REGEX.value_then_count(text)?;
         for (step, host) in (0..count).zip(&mut unassigned) {
             host.daemon = match Vpid(first.saturating_add(step)) {
                 _ if Vpid(first) == Vpid::INVALID => None,
@@ -105,7 +109,10 @@ pub fn expand_procs_per_node(procs: &str, limits: Limits) -> Result<Vec<Vec<u32>
         size = size.saturating_add(size_of_many::<Vec<u32>>(1));
     }
     limits.admit("the expanded procs per node", size)?;
-    procs.split('@').map(|app| PROCS_PER_NODE.expand(app, Syntax::value_then_count)).collect()
+    procs
+        .split('@')
+        .map(|app| PROCS_PER_NODE.expand(app, Syntax::value_then_count))
+        .collect()
 }
 
 fn size_of_many<T>(count: u64) -> u64 {
@@ -138,15 +145,23 @@ impl Syntax {
     }
 
     fn value_then_count(self, text: &str) -> Result<Run> {
-        let (value, count) =
-            text.strip_suffix(')').and_then(|text| text.split_once('(')).unwrap_or((text, "1"));
-        Ok(Run { value: self.number(value)?, count: self.number(count)? })
+        let (value, count) = text
+            .strip_suffix(')')
+            .and_then(|text| text.split_once('('))
+            .unwrap_or((text, "1"));
+        Ok(Run {
+            value: self.number(value)?,
+            count: self.number(count)?,
+        })
     }
 
     fn count_then_value(self, text: &str) -> Result<Run> {
         let parts = text.strip_suffix(']').and_then(|text| text.split_once('['));
         let (count, value) = parts.ok_or_else(|| self.expected("COUNT[VALUE]", text))?;
-        Ok(Run { count: self.number(count)?, value: self.number(value)? })
+        Ok(Run {
+            count: self.number(count)?,
+            value: self.number(value)?,
+        })
     }
 
     fn total(self, runs: &str, parse: ParseRun) -> Result<u64> {
@@ -174,7 +189,9 @@ struct NameRun<'a> {
 
 impl NameRun<'_> {
     fn count(&self) -> u64 {
-        self.numbers.as_ref().map_or(1, |range| u64::from(range.end() - range.start()) + 1)
+        self.numbers
+            .as_ref()
+            .map_or(1, |range| u64::from(range.end() - range.start()) + 1)
     }
 
     /// The length of the longest name.
@@ -185,7 +202,8 @@ impl NameRun<'_> {
     }
 
     fn size(&self) -> u64 {
-        self.count().saturating_mul((size_of::<Host>() + self.name_len()) as u64)
+        self.count()
+            .saturating_mul((size_of::<Host>() + self.name_len()) as u64)
     }
 
     fn names(&self) -> impl Iterator<Item = String> {
@@ -209,7 +227,12 @@ fn for_each_name_run(names: &str, mut visit: impl FnMut(NameRun<'_>)) -> Result<
             if pattern.is_empty() || pattern.contains(']') {
                 return Err(NODE_REGEX.expected("a host name", pattern));
             }
-            visit(NameRun { prefix: pattern, digits: 0, numbers: None, suffix: "" });
+            visit(NameRun {
+                prefix: pattern,
+                digits: 0,
+                numbers: None,
+                suffix: "",
+            });
             continue;
         };
         let malformed = || NODE_REGEX.expected("PREFIX[DIGITS:RANGES]SUFFIX", pattern);
@@ -226,7 +249,12 @@ fn for_each_name_run(names: &str, mut visit: impl FnMut(NameRun<'_>)) -> Result<
             if numbers.is_empty() {
                 return Err(NODE_REGEX.expected("a rising range", range));
             }
-            visit(NameRun { prefix, digits, numbers: Some(numbers), suffix });
+            visit(NameRun {
+                prefix,
+                digits,
+                numbers: Some(numbers),
+                suffix,
+            });
         }
     }
     Ok(())

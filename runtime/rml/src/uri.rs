@@ -34,7 +34,10 @@ pub struct Uri {
 impl Uri {
     /// The URI of a process that listens at `address`.
     pub fn new(name: ProcessName, address: SocketAddr) -> Self {
-        Self { name, addresses: vec![address] }
+        Self {
+            name,
+            addresses: vec![address],
+        }
     }
 
     /// Adds another address of the same process.
@@ -54,7 +57,10 @@ impl Uri {
         let mut line = String::new();
         File::open(path)
             .and_then(|file| BufReader::new(file.take(MAX_LEN as u64 + 1)).read_line(&mut line))
-            .map_err(|cause| Error::UriFile { path: path.to_owned(), cause })?;
+            .map_err(|cause| Error::UriFile {
+                path: path.to_owned(),
+                cause,
+            })?;
         line.parse()
     }
 
@@ -89,9 +95,10 @@ impl FromStr for Uri {
         }
         match addresses.is_empty() {
             false => Ok(Self { name, addresses }),
-            true if parts.contains("tcp4://") => {
-                Err(bad("a tcp:// part (tcp4:// is a PMIx listener, another protocol)", parts))
-            }
+            true if parts.contains("tcp4://") => Err(bad(
+                "a tcp:// part (tcp4:// is a PMIx listener, another protocol)",
+                parts,
+            )),
             true => Err(bad("a ;tcp:// or ;tcp6:// part", parts)),
         }
     }
@@ -99,20 +106,30 @@ impl FromStr for Uri {
 
 fn parse_name(text: &str) -> Option<ProcessName> {
     let (jobid, vpid) = text.split_once('.')?;
-    Some(ProcessName { jobid: JobId(jobid.parse().ok()?), vpid: Vpid(vpid.parse().ok()?) })
+    Some(ProcessName {
+        jobid: JobId(jobid.parse().ok()?),
+        vpid: Vpid(vpid.parse().ok()?),
+    })
 }
 
 fn parse_part<Ip>(text: &str, localhost: Ip, addresses: &mut Vec<SocketAddr>) -> Result<()>
 where
     Ip: FromStr + Into<IpAddr> + Copy,
 {
-    let (hosts, ports) = text.rsplit_once(':').ok_or_else(|| bad("ADDRESS:PORT", text))?;
+    let (hosts, ports) = text
+        .rsplit_once(':')
+        .ok_or_else(|| bad("ADDRESS:PORT", text))?;
     for host in hosts.split(',') {
         let host = host.trim_start_matches('[').trim_end_matches(']');
         let ip = match host.parse() {
             Ok(ip) => ip,
             Err(_) if host.eq_ignore_ascii_case("localhost") => localhost,
-            Err(_) => return Err(bad("an IPv4 address after tcp://, IPv6 after tcp6://", host)),
+            Err(_) => {
+                return Err(bad(
+                    "an IPv4 address after tcp://, IPv6 after tcp6://",
+                    host,
+                ));
+            }
         };
         for port in ports.split(',') {
             if addresses.len() == MAX_ADDRESSES {
@@ -135,7 +152,10 @@ impl fmt::Display for Uri {
         let same_part =
             |a: &SocketAddr, b: &SocketAddr| a.port() == b.port() && a.is_ipv4() == b.is_ipv4();
         for part in self.addresses.chunk_by(same_part) {
-            let hosts: Vec<_> = part.iter().map(|address| address.ip().to_string()).collect();
+            let hosts: Vec<_> = part
+                .iter()
+                .map(|address| address.ip().to_string())
+                .collect();
             let hosts = hosts.join(",");
             match part[0] {
                 SocketAddr::V4(first) => write!(f, ";tcp://{hosts}:{}", first.port())?,

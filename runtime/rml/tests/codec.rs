@@ -38,8 +38,18 @@ async fn cut_and_long_frames_are_errors() {
     let mut wire = Vec::new();
     message().encode(NameOrder::NATIVE, &mut wire).unwrap();
 
-    let cut = FramedRead::new(&wire[..100], Codec::new()).next().await.unwrap();
-    assert!(matches!(cut, Err(Error::Truncated { received: 100, expected: 1064, .. })));
+    let cut = FramedRead::new(&wire[..100], Codec::new())
+        .next()
+        .await
+        .unwrap();
+    assert!(matches!(
+        cut,
+        Err(Error::Truncated {
+            received: 100,
+            expected: 1064,
+            ..
+        })
+    ));
 
     let strict = Codec::new().with_limits(Limits::default().with_max_bytes(999));
     let long = FramedRead::new(&wire[..64], strict).next().await.unwrap();

@@ -28,7 +28,10 @@ fn wire(frame: &Frame, order: NameOrder) -> Vec<u8> {
 }
 
 fn answer(from: u32, handshake: &Handshake) -> Vec<u8> {
-    wire(&Frame::handshake(daemon(from), daemon(1), handshake), NameOrder::NATIVE)
+    wire(
+        &Frame::handshake(daemon(from), daemon(1), handshake),
+        NameOrder::NATIVE,
+    )
 }
 
 fn message(len: usize) -> Frame {
@@ -56,7 +59,10 @@ fn accepted(first: &[u8], options: Options) -> (Result<Connection, Error>, TcpSt
     let (listener, uri) = listen();
     let mut far = TcpStream::connect(uri.addresses()).unwrap();
     far.write_all(first).unwrap();
-    (Connection::accept(daemon(1), listener.accept().unwrap().0, options), far)
+    (
+        Connection::accept(daemon(1), listener.accept().unwrap().0, options),
+        far,
+    )
 }
 
 fn established(options: Options) -> (Connection, TcpStream) {
@@ -71,7 +77,10 @@ fn frames_of_any_size_go_both_ways() {
     let echo = thread::spawn(move || {
         let stream = listener.accept().unwrap().0;
         let mut connection = Connection::accept(daemon(0), stream, Options::default()).unwrap();
-        assert_eq!((connection.name(), connection.peer()), (daemon(0), daemon(1)));
+        assert_eq!(
+            (connection.name(), connection.peer()),
+            (daemon(0), daemon(1))
+        );
         loop {
             match connection.receive() {
                 Ok(frame) => connection.send(&frame).unwrap(),
@@ -90,12 +99,20 @@ fn frames_of_any_size_go_both_ways() {
 
 #[test]
 fn a_failed_handshake_says_why() {
-    let old = Handshake::Hello { version: "3.1.4".into() };
+    let old = Handshake::Hello {
+        version: "3.1.4".into(),
+    };
     for (bytes, complaint) in [
         (answer(0, &old), "speaks protocol version \"3.1.4\""),
         (answer(0, &Handshake::Decline), "declined"),
-        (answer(9, &Handshake::current()), "is the contact URI stale?"),
-        (wire(&message(3), NameOrder::NATIVE), "expected a handshake, found a message frame"),
+        (
+            answer(9, &Handshake::current()),
+            "is the contact URI stale?",
+        ),
+        (
+            wire(&message(3), NameOrder::NATIVE),
+            "expected a handshake, found a message frame",
+        ),
         (vec![b'x'; 100], "not Open MPI's control protocol"),
         (Vec::new(), "closed the connection during the handshake"),
         (vec![0; 10], "closed the connection during the handshake"),
@@ -112,7 +129,10 @@ fn a_failed_handshake_says_why() {
 fn a_silent_peer_times_the_handshake_out() {
     let (result, _far) = accepted(&[], Options::default().with_timeout(SHORT));
     let error = result.unwrap_err().to_string();
-    assert_eq!(error, "timed out after 50ms waiting for the peer to send its handshake");
+    assert_eq!(
+        error,
+        "timed out after 50ms waiting for the peer to send its handshake"
+    );
 }
 
 #[test]
@@ -125,7 +145,9 @@ fn later_addresses_are_tried() {
 
     let (stranger, _peer) = script(answer(9, &Handshake::current()));
     let (live, _peer) = script(answer(0, &Handshake::current()));
-    let uri = dead.with_address(stranger.addresses()[0]).with_address(live.addresses()[0]);
+    let uri = dead
+        .with_address(stranger.addresses()[0])
+        .with_address(live.addresses()[0]);
     assert_eq!(connect(&uri).unwrap().peer(), daemon(0));
 }
 
@@ -133,7 +155,10 @@ fn later_addresses_are_tried() {
 fn the_order_of_names_follows_the_peer() {
     for order in [NameOrder::LittleEndian, NameOrder::BigEndian] {
         let hello = |from, to| {
-            wire(&Frame::handshake(daemon(from), daemon(to), &Handshake::current()), order)
+            wire(
+                &Frame::handshake(daemon(from), daemon(to), &Handshake::current()),
+                order,
+            )
         };
         let (listener, uri) = listen();
         let (expected, reply) = (hello(1, 0), hello(0, 1));
@@ -142,7 +167,9 @@ fn the_order_of_names_follows_the_peer() {
             while greeting[..] != expected {
                 let mut stream = listener.accept().unwrap().0;
                 stream.read_exact(&mut greeting).unwrap();
-                stream.write_all(&[&reply[..], &wire(&message(1), order)].concat()).unwrap();
+                stream
+                    .write_all(&[&reply[..], &wire(&message(1), order)].concat())
+                    .unwrap();
             }
         });
         assert_eq!(connect(&uri).unwrap().receive().unwrap(), message(1));
@@ -158,12 +185,19 @@ fn the_order_of_names_follows_the_peer() {
 
 #[test]
 fn a_probe_is_answered_and_closed() {
-    let header = Header { kind: Kind::Probe, ..message(0).header };
+    let header = Header {
+        kind: Kind::Probe,
+        ..message(0).header
+    };
     let (result, mut far) = accepted(&header.encode(0, NameOrder::NATIVE), Options::default());
     assert!(matches!(result, Err(Error::Closed)));
     let mut answer = Vec::new();
     far.read_to_end(&mut answer).unwrap();
-    let swapped = Header { origin: daemon(1), destination: daemon(0), ..header };
+    let swapped = Header {
+        origin: daemon(1),
+        destination: daemon(0),
+        ..header
+    };
     assert_eq!(answer, swapped.encode(0, NameOrder::NATIVE));
 }
 
@@ -176,18 +210,23 @@ fn a_stall_inside_a_frame_loses_nothing() {
     receiver.set_timeout(SHORT);
     assert!(matches!(receiver.receive(), Err(Error::TimedOut { .. })));
 
-    far.write_all(&[&bytes[90..], &bytes[..70]].concat()).unwrap();
+    far.write_all(&[&bytes[90..], &bytes[..70]].concat())
+        .unwrap();
     drop(far);
     receiver.set_timeout(None);
     assert_eq!(receiver.receive().unwrap(), message(100));
-    assert!(matches!(receiver.receive(), Err(Error::Truncated { received: 70, .. })));
+    assert!(matches!(
+        receiver.receive(),
+        Err(Error::Truncated { received: 70, .. })
+    ));
 }
 
 #[test]
 fn dripping_bytes_does_not_stretch_the_time_out() {
     let (connection, mut far) = established(Options::default());
     let drip = thread::spawn(move || {
-        far.write_all(&message(0).header.encode(1 << 20, NameOrder::NATIVE)).unwrap();
+        far.write_all(&message(0).header.encode(1 << 20, NameOrder::NATIVE))
+            .unwrap();
         while far.write_all(&[0]).is_ok() {
             thread::sleep(Duration::from_millis(5));
         }
@@ -204,8 +243,15 @@ fn a_peer_that_does_not_read_times_out_and_is_closed() {
     let (mut connection, _far) =
         established(Options::default().with_timeout(Some(Duration::from_secs(2))));
     let frame = message(1 << 20);
-    let error = std::iter::repeat_with(|| connection.send(&frame)).find_map(Result::err).unwrap();
-    assert!(error.to_string().ends_with("waiting for the peer to take a frame"), "{error}");
+    let error = std::iter::repeat_with(|| connection.send(&frame))
+        .find_map(Result::err)
+        .unwrap();
+    assert!(
+        error
+            .to_string()
+            .ends_with("waiting for the peer to take a frame"),
+        "{error}"
+    );
     assert!(matches!(connection.send(&message(0)), Err(Error::Closed)));
 }
 
@@ -213,8 +259,12 @@ fn a_peer_that_does_not_read_times_out_and_is_closed() {
 fn the_limit_reaches_the_decoder() {
     let limits = Limits::default().with_max_bytes(99);
     let (mut connection, mut far) = established(Options::default().with_limits(limits));
-    far.write_all(&message(0).header.encode(100, NameOrder::NATIVE)).unwrap();
-    assert!(matches!(connection.receive(), Err(Error::TooLarge { size: 100, .. })));
+    far.write_all(&message(0).header.encode(100, NameOrder::NATIVE))
+        .unwrap();
+    assert!(matches!(
+        connection.receive(),
+        Err(Error::TooLarge { size: 100, .. })
+    ));
 }
 
 #[test]

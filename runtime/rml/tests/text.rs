@@ -17,7 +17,10 @@ fn hosts(regex: &str) -> String {
 fn every_spelling_of_a_regex_expands() {
     for (regex, expected) in [
         ("node[3:0-2]@0(3)", "node000=0 node001=1 node002=2"),
-        ("head,n[1:1,3-4]-ib,[2:7]x@0,5(2),2(2)", "head=0 n1-ib=5 n3-ib=6 n4-ib=2 07x=3"),
+        (
+            "head,n[1:1,3-4]-ib,[2:7]x@0,5(2),2(2)",
+            "head=0 n1-ib=5 n3-ib=6 n4-ib=2 07x=3",
+        ),
         ("r1n[2:1-2],r2n[2:1]@0(3)", "r1n01=0 r1n02=1 r2n01=2"),
         ("a1,b2,c3@0,1,2", "a1=0 b2=1 c3=2"),
         ("n[1:9-10]@0(2)", "n9=0 n10=1"),
@@ -45,8 +48,13 @@ fn a_bad_regex_says_what_is_missing() {
         ("n[1:0-4]@0(5", "a 32-bit decimal number"),
         ("n[1:0-4]@4294967293(5)", "vpids"),
     ] {
-        let error = expand_node_regex(regex, Limits::default()).unwrap_err().to_string();
-        assert!(error.starts_with(&format!("bad node regex: expected {complaint},")), "{error}");
+        let error = expand_node_regex(regex, Limits::default())
+            .unwrap_err()
+            .to_string();
+        assert!(
+            error.starts_with(&format!("bad node regex: expected {complaint},")),
+            "{error}"
+        );
     }
 }
 
@@ -54,12 +62,24 @@ fn a_bad_regex_says_what_is_missing() {
 fn slots_and_procs_spell_their_runs_in_opposite_orders() {
     let limits = Limits::default();
     assert_eq!(expand_slots("3[2],1[0]", limits).unwrap(), [2, 2, 2, 0]);
-    assert_eq!(expand_procs_per_node("3(2),1", limits).unwrap(), [[3, 3, 1]]);
+    assert_eq!(
+        expand_procs_per_node("3(2),1", limits).unwrap(),
+        [[3, 3, 1]]
+    );
     for bad in ["", "3", "3(2)", "3[2", "3[-1]", "+3[1]", "1[1],"] {
-        assert!(matches!(expand_slots(bad, limits), Err(Error::BadText { .. })), "{bad}");
+        assert!(
+            matches!(expand_slots(bad, limits), Err(Error::BadText { .. })),
+            "{bad}"
+        );
     }
     for bad in ["", "1@", "3[2]", "3(2", "(2)", "1,,1"] {
-        assert!(matches!(expand_procs_per_node(bad, limits), Err(Error::BadText { .. })), "{bad}");
+        assert!(
+            matches!(
+                expand_procs_per_node(bad, limits),
+                Err(Error::BadText { .. })
+            ),
+            "{bad}"
+        );
     }
 }
 
@@ -74,7 +94,16 @@ fn boundless_expansion_is_refused() {
         expand_slots("4294967295[1],4294967295[1]", limits).unwrap_err(),
         expand_procs_per_node(&many_apps, limits).unwrap_err(),
     ] {
-        assert!(matches!(error, Error::TooLarge { limit: 268_435_456, .. }), "{error}");
+        assert!(
+            matches!(
+                error,
+                Error::TooLarge {
+                    limit: 268_435_456,
+                    ..
+                }
+            ),
+            "{error}"
+        );
     }
 }
 
@@ -83,5 +112,8 @@ fn the_limit_is_exact_and_adjustable() {
     let limits = Limits::default().with_max_bytes(400);
     assert_eq!(expand_slots("100[1]", limits).unwrap().len(), 100);
     let error = expand_slots("101[1]", limits).unwrap_err();
-    assert_eq!(error.to_string(), "the expanded slots would take 404 bytes, and the limit is 400");
+    assert_eq!(
+        error.to_string(),
+        "the expanded slots would take 404 bytes, and the limit is 400"
+    );
 }

@@ -29,7 +29,10 @@ fn every_address_is_paired_with_every_port() {
         addresses("1.0;tcp://10.0.0.1,10.0.0.2:5,6"),
         ["10.0.0.1:5", "10.0.0.1:6", "10.0.0.2:5", "10.0.0.2:6"]
     );
-    assert_eq!(addresses("1.0;tcp6://[::1],[::2]:5"), ["[::1]:5", "[::2]:5"]);
+    assert_eq!(
+        addresses("1.0;tcp6://[::1],[::2]:5"),
+        ["[::1]:5", "[::2]:5"]
+    );
 }
 
 #[test]
@@ -42,7 +45,11 @@ fn localhost_and_other_transports_are_understood() {
 
 #[test]
 fn errors_name_the_faulty_part() {
-    let square = format!("1.0;tcp://{}1.1.1.1:{}1", "1.1.1.1,".repeat(99), "1,".repeat(99));
+    let square = format!(
+        "1.0;tcp://{}1.1.1.1:{}1",
+        "1.1.1.1,".repeat(99),
+        "1,".repeat(99)
+    );
     for (text, complaint) in [
         ("", "expected JOBID.VPID"),
         ("tcp://127.0.0.1:5", "expected JOBID.VPID"),
@@ -50,7 +57,10 @@ fn errors_name_the_faulty_part() {
         ("1.0", "expected a ;tcp:// or ;tcp6:// part"),
         ("1.0;tcp4://127.0.0.1:5", "a PMIx listener"),
         ("1.0;tcp://127.0.0.1", "expected ADDRESS:PORT"),
-        ("1.0;tcp://127.0.0.1:65536", "expected a port number, found \"65536\""),
+        (
+            "1.0;tcp://127.0.0.1:65536",
+            "expected a port number, found \"65536\"",
+        ),
         ("1.0;tcp://[::1]:5", "expected an IPv4 address"),
         ("1.0;tcp://\x1b[2J:5", "found \"\\u{1b}[2J\""),
         (&square, "at most 4096 pairs"),
@@ -65,7 +75,10 @@ fn errors_name_the_faulty_part() {
 fn a_file_gives_its_first_line() {
     let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("uri-{}", std::process::id()));
     std::fs::write(&path, "7.0;tcp://127.0.0.1:5\n4242\n").unwrap();
-    assert_eq!(Uri::from_file(&path).unwrap().to_string(), "7.0;tcp://127.0.0.1:5");
+    assert_eq!(
+        Uri::from_file(&path).unwrap().to_string(),
+        "7.0;tcp://127.0.0.1:5"
+    );
 
     std::fs::remove_file(&path).unwrap();
     let error = Uri::from_file(&path).unwrap_err();

@@ -6,7 +6,7 @@ mod socket;
 
 use std::io;
 use std::mem;
-use std::net::TcpStream;
+use std::net::{SocketAddr, TcpStream};
 use std::sync::Arc;
 
 use opal_dss::opal::ProcessName;
@@ -42,7 +42,10 @@ impl Connection {
     /// [`Error::Connect`] if nothing listens. Otherwise the first failed handshake's error, such as
     /// [`Error::Version`], [`Error::WrongPeer`] or [`Error::TimedOut`].
     pub fn connect(name: ProcessName, uri: &Uri, options: Options) -> Result<Self> {
-        let unreachable = |cause| Error::Connect { uri: uri.to_string(), cause };
+        let unreachable = |cause| Error::Connect {
+            uri: uri.to_string(),
+            cause,
+        };
         let mut failure = unreachable(io::ErrorKind::AddrNotAvailable.into());
         for address in uri.addresses() {
             let attempt = |order| {
@@ -80,12 +83,22 @@ impl Connection {
                 Header::decode(header, order).is_ok_and(|(header, _)| header.destination == name)
             };
             let likelier = NameOrder::guess(header);
-            [likelier, likelier.opposite()].into_iter().find(is_for_us).unwrap_or(likelier)
+            [likelier, likelier.opposite()]
+                .into_iter()
+                .find(is_for_us)
+                .unwrap_or(likelier)
         })?;
         connection.peer = first.header.origin;
         if first.header.kind == Kind::Probe {
-            let header = Header { origin: name, destination: connection.peer, ..first.header };
-            connection.send(&Frame { header, payload: first.payload })?;
+            let header = Header {
+                origin: name,
+                destination: connection.peer,
+                ..first.header
+            };
+            connection.send(&Frame {
+                header,
+                payload: first.payload,
+            })?;
             return Err(Error::Closed);
         }
         // Answered before it is checked, so that the peer too learns that the versions differ.
@@ -102,6 +115,15 @@ impl Connection {
     /// The name that the other side gave.
     pub fn peer(&self) -> ProcessName {
         self.peer
+    }
+
+    /// Our end's address. A daemon that listens on its IP can be reached by the peer.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Io`] if the system cannot tell.
+    pub fn local_addr(&self) -> Result<SocketAddr> {
+        Ok(self.sender.stream.local_addr()?)
     }
 
     /// Sends a frame.
@@ -135,8 +157,16 @@ impl Connection {
         Ok(Self {
             name,
             peer: name,
-            sender: Sender { stream: Arc::clone(&stream), order: NameOrder::NATIVE, timeout },
-            receiver: Receiver { stream, decoder, timeout },
+            sender: Sender {
+                stream: Arc::clone(&stream),
+                order: NameOrder::NATIVE,
+                timeout,
+            },
+            receiver: Receiver {
+                stream,
+                decoder,
+                timeout,
+            },
         })
     }
 
@@ -148,7 +178,10 @@ impl Connection {
         Handshake::decode(&answer.payload)?.check()?;
         match answer.header.origin {
             found if found == peer => Ok(self),
-            found => Err(Error::WrongPeer { expected: peer, found }),
+            found => Err(Error::WrongPeer {
+                expected: peer,
+                found,
+            }),
         }
     }
 

@@ -28,6 +28,9 @@ impl Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { timeout: Some(Duration::from_secs(30)), limits: Limits::default() }
+        Self {
+            timeout: Some(Duration::from_secs(30)),
+            limits: Limits::default(),
+        }
     }
 }

@@ -17,7 +17,11 @@ pub(crate) struct Deadline {
 impl Deadline {
     /// Gives the peer `timeout` from now to do `action`.
     pub(crate) fn new(action: &'static str, timeout: Option<Duration>) -> Self {
-        Self { action, start: Instant::now(), timeout }
+        Self {
+            action,
+            start: Instant::now(),
+            timeout,
+        }
     }
 
     fn remaining(self) -> Result<Option<Duration>> {
@@ -25,7 +29,10 @@ impl Deadline {
             return Ok(None);
         };
         match after.saturating_sub(self.start.elapsed()) {
-            Duration::ZERO => Err(Error::TimedOut { action: self.action, after }),
+            Duration::ZERO => Err(Error::TimedOut {
+                action: self.action,
+                after,
+            }),
             remaining => Ok(Some(remaining)),
         }
     }

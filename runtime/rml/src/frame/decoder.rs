@@ -84,12 +84,17 @@ impl Framing {
         };
         let order = *self.order.get_or_insert_with(|| NameOrder::guess(header));
         let (header, payload_len) = Header::decode(header, order)?;
-        let payload_len = self.limits.admit("the frame's payload", payload_len.into())?;
+        let payload_len = self
+            .limits
+            .admit("the frame's payload", payload_len.into())?;
         if rest.len() < payload_len {
             return Ok(None);
         }
         pending.advance(Header::LEN);
-        Ok(Some(Frame { header, payload: pending.split_to(payload_len).freeze() }))
+        Ok(Some(Frame {
+            header,
+            payload: pending.split_to(payload_len).freeze(),
+        }))
     }
 }
 
@@ -100,5 +105,8 @@ pub(super) fn check_end(pending: &[u8]) -> Result<()> {
         None => 0,
     };
     let expected = Header::LEN as u64 + u64::from(payload_len);
-    Err(Error::Truncated { received: pending.len(), expected })
+    Err(Error::Truncated {
+        received: pending.len(),
+        expected,
+    })
 }

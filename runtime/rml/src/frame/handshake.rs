@@ -5,7 +5,11 @@ use crate::error::{Error, Result, excerpt};
 
 /// The payload of the first frame that each side of a connection sends.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize),
+    serde(rename_all = "snake_case")
+)]
 #[non_exhaustive]
 pub enum Handshake {
     /// The sender wants the connection.
@@ -23,7 +27,9 @@ impl Handshake {
 
     /// The greeting of Open MPI 4.
     pub fn current() -> Self {
-        Self::Hello { version: Self::VERSION.to_owned() }
+        Self::Hello {
+            version: Self::VERSION.to_owned(),
+        }
     }
 
     /// Reads the payload of an [`Ident`](crate::frame::Kind::Ident) frame, of any version.
@@ -34,10 +40,12 @@ impl Handshake {
     pub fn decode(payload: &[u8]) -> Result<Self> {
         match payload {
             [0, 0, ..] => Ok(Self::Decline),
-            [0, 1, text @ .., 0] => {
-                Ok(Self::Hello { version: String::from_utf8_lossy(until_nul(text)).into_owned() })
-            }
-            _ => Err(Error::bad_frame("the handshake is not a flag and a version")),
+            [0, 1, text @ .., 0] => Ok(Self::Hello {
+                version: String::from_utf8_lossy(until_nul(text)).into_owned(),
+            }),
+            _ => Err(Error::bad_frame(
+                "the handshake is not a flag and a version",
+            )),
         }
     }
 
@@ -49,7 +57,9 @@ impl Handshake {
     pub fn check(&self) -> Result<()> {
         match self {
             Self::Hello { version } if version == Self::VERSION => Ok(()),
-            Self::Hello { version } => Err(Error::Version { version: excerpt(version) }),
+            Self::Hello { version } => Err(Error::Version {
+                version: excerpt(version),
+            }),
             Self::Decline => Err(Error::Declined),
         }
     }

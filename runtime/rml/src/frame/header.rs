@@ -20,8 +20,11 @@ pub enum NameOrder {
 
 impl NameOrder {
     /// This machine's order, which an ordinary build of Open MPI uses here.
-    pub const NATIVE: Self =
-        if cfg!(target_endian = "big") { Self::BigEndian } else { Self::LittleEndian };
+    pub const NATIVE: Self = if cfg!(target_endian = "big") {
+        Self::BigEndian
+    } else {
+        Self::LittleEndian
+    };
 
     /// The likelier order of a header's names: the one that makes their local job numbers and vpids
     /// smaller. It is certain for a handshake between daemons, whose local job number is 0.
@@ -29,11 +32,15 @@ impl NameOrder {
         let oddness = |order: Self| {
             let mut bytes = &header[..];
             let [a, b] = [order.get_name(&mut bytes), order.get_name(&mut bytes)];
-            let local_jobs = (a.jobid.0 & 0xffff) + (b.jobid.0 & 0xffff);
+            let local_jobs = u32::from(a.jobid.local()) + u32::from(b.jobid.local());
             (local_jobs, u64::from(a.vpid.0) + u64::from(b.vpid.0))
         };
         let other = Self::NATIVE.opposite();
-        if oddness(other) < oddness(Self::NATIVE) { other } else { Self::NATIVE }
+        if oddness(other) < oddness(Self::NATIVE) {
+            other
+        } else {
+            Self::NATIVE
+        }
     }
 
     pub(crate) const fn opposite(self) -> Self {
@@ -58,13 +65,20 @@ impl NameOrder {
     }
 
     fn get_name(self, bytes: &mut &[u8]) -> ProcessName {
-        ProcessName { jobid: JobId(self.get(bytes)), vpid: Vpid(self.get(bytes)) }
+        ProcessName {
+            jobid: JobId(self.get(bytes)),
+            vpid: Vpid(self.get(bytes)),
+        }
     }
 }
 
 /// What a frame is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize), serde(rename_all = "snake_case"))]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize),
+    serde(rename_all = "snake_case")
+)]
 #[non_exhaustive]
 pub enum Kind {
     /// One side's [`Handshake`](crate::frame::Handshake).
@@ -189,7 +203,17 @@ impl Header {
         let kind = Kind::from_byte(bytes.get_u8())?;
         let module = ModuleName::new(until_nul(&bytes[..ModuleName::FIELD_LEN]))
             .ok_or_else(|| Error::bad_frame("the routing module's name is not text"))?;
-        Ok((Self { origin, destination, tag, sequence, kind, module }, payload_len))
+        Ok((
+            Self {
+                origin,
+                destination,
+                tag,
+                sequence,
+                kind,
+                module,
+            },
+            payload_len,
+        ))
     }
 
     /// Writes the header of a payload of `payload_len` bytes.

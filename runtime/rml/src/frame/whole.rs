@@ -23,12 +23,22 @@ impl Frame {
         payload: Bytes,
     ) -> Self {
         let (sequence, kind, module) = (u32::MAX, Kind::Message, ModuleName::default());
-        Self { header: Header { origin, destination, tag, sequence, kind, module }, payload }
+        Self {
+            header: Header {
+                origin,
+                destination,
+                tag,
+                sequence,
+                kind,
+                module,
+            },
+            payload,
+        }
     }
 
     /// The frame that opens a connection, or answers the one that did.
     pub fn handshake(origin: ProcessName, destination: ProcessName, handshake: &Handshake) -> Self {
-        let mut frame = Self::message(origin, destination, RmlTag(0), handshake.encode());
+        let mut frame = Self::message(origin, destination, RmlTag::INVALID, handshake.encode());
         frame.header.kind = Kind::Ident;
         frame.header.sequence = 0;
         frame
@@ -44,7 +54,11 @@ impl Frame {
         let header = self.encode_header(order)?;
         let (size, limit) = (Header::LEN + self.payload.len(), out.remaining_mut());
         if size > limit {
-            return Err(Error::TooLarge { what: "the frame", size: size as u64, limit });
+            return Err(Error::TooLarge {
+                what: "the frame",
+                size: size as u64,
+                limit,
+            });
         }
         out.put_slice(&header);
         out.put_slice(&self.payload);

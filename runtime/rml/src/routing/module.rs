@@ -41,8 +41,10 @@ impl Module {
     pub fn select(list: &str) -> Result<Self> {
         let names = list.strip_prefix('^').unwrap_or(list);
         let excludes = list.is_empty() || list.starts_with('^');
-        let named: Vec<Self> =
-            names.split_terminator(',').map(|name| name.trim().parse()).collect::<Result<_>>()?;
+        let named: Vec<Self> = names
+            .split_terminator(',')
+            .map(|name| name.trim().parse())
+            .collect::<Result<_>>()?;
         Self::ALL
             .into_iter()
             .filter(|module| named.contains(module) != excludes)

@@ -1,6 +1,7 @@
 use std::collections::{HashMap, HashSet};
 
-use opal_dss::opal::{ProcessName, Vpid};
+use opal_dss::Reader;
+use opal_dss::opal::{JobId, ProcessName, Vpid};
 
 use super::module::Module;
 use super::tree::Tree;
@@ -71,7 +72,9 @@ impl Router {
             name,
             tree,
             planned_children: tree.children(name.vpid).count(),
-            lifeline: tree.parent(name.vpid).map(|vpid| ProcessName { vpid, ..name }),
+            lifeline: tree
+                .parent(name.vpid)
+                .map(|vpid| ProcessName { vpid, ..name }),
             phase: Phase::Running,
             lost: HashSet::new(),
             routes: HashMap::new(),
@@ -117,7 +120,9 @@ impl Router {
 
     /// The daemon above this one. mpirun has none.
     pub fn parent(&self) -> Option<ProcessName> {
-        self.tree.parent(self.name.vpid).map(|vpid| self.daemon(vpid))
+        self.tree
+            .parent(self.name.vpid)
+            .map(|vpid| self.daemon(vpid))
     }
 
     /// The daemons just below this one that are not lost.
@@ -151,7 +156,10 @@ impl Router {
         if target.jobid == self.name.jobid {
             return self.hop_to_daemon(target);
         }
-        let whole_job = ProcessName { vpid: Vpid::WILDCARD, ..target };
+        let whole_job = ProcessName {
+            vpid: Vpid::WILDCARD,
+            ..target
+        };
         let mpirun = Some(mpirun_of(target.jobid)).filter(|name| name.jobid != self.name.jobid);
         let mut keys = [target, whole_job].into_iter().chain(mpirun);
         match *keys.find_map(|key| self.routes.get(&key))? {
@@ -257,13 +265,61 @@ impl Router {
         self.contacts.insert(uri.name(), uri)
     }
 
+    /// Takes contact details from a routed callback buffer: pairs of a vpid in `job` and its URI,
+    /// to the end. For the callbacks on tag 10, pass [`Contact::uri`](crate::message::Contact::uri)
+    /// to [`add_contact`](Self::add_contact).
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Payload`], [`Error::BadText`], or [`Error::WrongPeer`] if a URI is another
+    /// process's. Then nothing is taken, and `reader` has not moved.
+    pub fn read_callback(&mut self, job: JobId, reader: &mut Reader<'_>) -> Result<()> {
+        let uris = read_uris(reader, |reader| {
+            let expected = ProcessName::new(job, reader.unpack()?);
+            let uri: Uri = reader.unpack::<&str>()?.parse()?;
+            match uri.name() {
+                found if found == expected => Ok(uri),
+                found => Err(Error::WrongPeer { expected, found }),
+            }
+        })?;
+        self.contacts
+            .extend(uris.into_iter().map(|uri| (uri.name(), uri)));
+        Ok(())
+    }
+
+    /// Takes an update of other mpiruns: their URIs, to the end of the buffer. Each that has no
+    /// route yet gets a direct one, which serves its job family.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Payload`], [`Error::BadText`], or [`Error::Unroutable`] if a URI is not an
+    /// mpirun's. Then nothing is taken, and `reader` has not moved.
+    pub fn read_mpirun_update(&mut self, reader: &mut Reader<'_>) -> Result<()> {
+        let uris = read_uris(reader, |reader| {
+            let uri: Uri = reader.unpack::<&str>()?.parse()?;
+            match uri.name() {
+                name if name == mpirun_of(name.jobid) => Ok(uri),
+                name => Err(Error::Unroutable { name }),
+            }
+        })?;
+        for uri in uris {
+            if uri.name().jobid != self.name.jobid {
+                self.routes.entry(uri.name()).or_insert(uri.name());
+            }
+            self.add_contact(uri);
+        }
+        Ok(())
+    }
+
     fn daemon(&self, vpid: Vpid) -> ProcessName {
         ProcessName { vpid, ..self.name }
     }
 
     fn living(&self, tree: Tree) -> impl Iterator<Item = ProcessName> + Clone {
         let children = tree.children(self.name.vpid);
-        children.filter(|child| !self.lost.contains(child)).map(|child| self.daemon(child))
+        children
+            .filter(|child| !self.lost.contains(child))
+            .map(|child| self.daemon(child))
     }
 
     fn hop_to_daemon(&self, daemon: ProcessName) -> Option<ProcessName> {
@@ -271,9 +327,21 @@ impl Router {
             Some(&via) => via,
             None => self.daemon(self.tree.next_hop(self.name.vpid, daemon.vpid)?),
         };
-        let is_lost = |name: ProcessName| {
-            name.jobid == self.name.jobid && self.lost.contains(&name.vpid)
-        };
+        let is_lost =
+            |name: ProcessName| name.jobid == self.name.jobid && self.lost.contains(&name.vpid);
         (!is_lost(hop)).then_some(hop)
     }
+}
+
+/// Reads entries to the end of the buffer, all or nothing.
+fn read_uris<'de>(
+    reader: &mut Reader<'de>,
+    read_entry: impl Fn(&mut Reader<'de>) -> Result<Uri>,
+) -> Result<Vec<Uri>> {
+    let (mut ahead, mut uris) = (reader.clone(), Vec::new());
+    while !ahead.is_empty() {
+        uris.push(read_entry(&mut ahead)?);
+    }
+    *reader = ahead;
+    Ok(uris)
 }

@@ -102,7 +102,10 @@ impl Level {
     fn of(vpid: u32, radix: u32) -> Self {
         if radix == 1 {
             // A chain has as many levels as daemons: too many to walk.
-            return Self { start: vpid.into(), width: 1 };
+            return Self {
+                start: vpid.into(),
+                width: 1,
+            };
         }
         let mut level = Self { start: 0, width: 1 };
         while level.offset(vpid) >= level.width {
@@ -112,12 +115,18 @@ impl Level {
     }
 
     fn below(self, radix: u32) -> Self {
-        Self { start: self.start + self.width, width: self.width * u64::from(radix) }
+        Self {
+            start: self.start + self.width,
+            width: self.width * u64::from(radix),
+        }
     }
 
     fn above(self, radix: u32) -> Self {
         let width = self.width / u64::from(radix);
-        Self { start: self.start - width, width }
+        Self {
+            start: self.start - width,
+            width,
+        }
     }
 
     fn offset(self, vpid: u32) -> u64 {

@@ -30,11 +30,19 @@ pub(crate) fn all() -> Vec<Capture> {
         .unwrap()
         .filter_map(|entry| {
             let path = entry.unwrap().path();
-            let name = path.file_name()?.to_str()?.strip_suffix(".expect.json")?.to_owned();
+            let name = path
+                .file_name()?
+                .to_str()?
+                .strip_suffix(".expect.json")?
+                .to_owned();
             let expected: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
             let file = fs::read(folder.join(expected["file"].as_str().unwrap())).unwrap();
             let hops = hops(&file, expected["link_type"].as_u64().unwrap());
-            Some(Capture { name, expected, hops })
+            Some(Capture {
+                name,
+                expected,
+                hops,
+            })
         })
         .collect();
     assert_eq!(captures.len(), 29);
@@ -58,9 +66,15 @@ fn hops(file: &[u8], link_type: u64) -> Vec<Hop> {
     };
     let (mut streams, mut hops) = (HashMap::<_, Stream>::new(), Vec::new());
     for packet in packets(file) {
-        let Ok(packet) = SlicedPacket::from_ip(&packet[link_header_len..]) else { continue };
-        let Some(TransportSlice::Tcp(tcp)) = packet.transport else { continue };
-        let stream = streams.entry((tcp.source_port(), tcp.destination_port())).or_default();
+        let Ok(packet) = SlicedPacket::from_ip(&packet[link_header_len..]) else {
+            continue;
+        };
+        let Some(TransportSlice::Tcp(tcp)) = packet.transport else {
+            continue;
+        };
+        let stream = streams
+            .entry((tcp.source_port(), tcp.destination_port()))
+            .or_default();
         let sequence = tcp.sequence_number();
         let is_resent = stream.next_sequence.is_some_and(|next| next != sequence);
         if tcp.payload().is_empty() || is_resent {

@@ -9,7 +9,11 @@ use crate::reader::{self, Capture, Hop};
 /// The hops of messages between daemons of one job family.
 fn daemon_hops(capture: &Capture) -> impl Iterator<Item = &Hop> {
     let within_a_family = |hop: &&Hop| hop.from.jobid == hop.to.jobid;
-    capture.hops.iter().filter(within_a_family).filter(|hop| hop.frame.header.kind == Kind::Message)
+    capture
+        .hops
+        .iter()
+        .filter(within_a_family)
+        .filter(|hop| hop.frame.header.kind == Kind::Message)
 }
 
 /// The tree that the capture's command line asks for.
@@ -20,7 +24,13 @@ fn tree(capture: &Capture) -> Tree {
     if let Some(radix) = parameter("routed_radix") {
         module = module.with_radix(radix.parse().unwrap());
     }
-    Tree::new(module, daemon_hops(capture).map(|hop| hop.from.vpid.0 + 1).max().unwrap())
+    Tree::new(
+        module,
+        daemon_hops(capture)
+            .map(|hop| hop.from.vpid.0 + 1)
+            .max()
+            .unwrap(),
+    )
 }
 
 #[test]
@@ -29,8 +39,16 @@ fn every_hop_is_our_next_hop() {
     for capture in reader::all() {
         let tree = tree(&capture);
         for hop in daemon_hops(&capture) {
-            let next = Router::new(hop.from, tree).unwrap().next_hop(hop.frame.header.destination);
-            assert_eq!(next, Some(hop.to), "{}: {:?}", capture.name, hop.frame.header);
+            let next = Router::new(hop.from, tree)
+                .unwrap()
+                .next_hop(hop.frame.header.destination);
+            assert_eq!(
+                next,
+                Some(hop.to),
+                "{}: {:?}",
+                capture.name,
+                hop.frame.header
+            );
             checked += 1;
         }
     }
@@ -42,7 +60,7 @@ fn xcasts_go_to_our_targets() {
     for capture in reader::all() {
         let tree = tree(&capture);
         let mut sent = HashMap::<_, Vec<_>>::new();
-        for hop in daemon_hops(&capture).filter(|hop| hop.frame.header.tag == RmlTag(15)) {
+        for hop in daemon_hops(&capture).filter(|hop| hop.frame.header.tag == RmlTag::XCAST) {
             sent.entry(hop.from).or_default().push(hop.to);
         }
         assert!(!sent.is_empty(), "{}", capture.name);
@@ -50,7 +68,11 @@ fn xcasts_go_to_our_targets() {
             targets.sort_by_key(|target| target.vpid.0);
             targets.dedup();
             let router = Router::new(from, tree).unwrap();
-            assert!(router.xcast_targets().eq(targets), "{}: from {from}", capture.name);
+            assert!(
+                router.xcast_targets().eq(targets),
+                "{}: from {from}",
+                capture.name
+            );
         }
     }
 }

@@ -1,0 +1,81 @@
+use std::ffi::OsStr;
+use std::num::NonZeroU32;
+use std::path::Path;
+
+use opal_dss::opal::{AppContext, AttributeKey, Job, JobId, JobMap, ProcessName, Vpid};
+use opal_dss::{AttributeScope, Int, Text};
+
+/// One program of a job to [submit](crate::Client::submit).
+///
+/// It has no way to ask for the output or to set attributes: those are what crash mpirun.
+///
+/// ```
+/// let app = opal_rml::App::new("printenv").arg("COLOR").env("COLOR", "teal").procs(2.try_into()?);
+/// # Ok::<(), std::num::TryFromIntError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[must_use]
+pub struct App(AppContext);
+
+impl App {
+    /// One process of `program`, which is sought in the `PATH` of the node that runs it. It starts
+    /// in the root directory.
+    pub fn new(program: impl AsRef<OsStr>) -> Self {
+        let context = AppContext::new([program.as_ref().as_encoded_bytes()], 1);
+        Self(context).current_dir("/")
+    }
+
+    /// Adds an argument.
+    pub fn arg(mut self, arg: impl AsRef<OsStr>) -> Self {
+        self.0.argv.push(arg.as_ref().as_encoded_bytes());
+        self
+    }
+
+    /// Adds arguments.
+    pub fn args(self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Self {
+        args.into_iter().fold(self, Self::arg)
+    }
+
+    /// Adds a variable to the environment that the daemons give their processes.
+    pub fn env(mut self, key: impl AsRef<OsStr>, value: impl AsRef<OsStr>) -> Self {
+        let parts = [
+            key.as_ref().as_encoded_bytes(),
+            value.as_ref().as_encoded_bytes(),
+        ];
+        self.0.env.push(parts.join(&b'='));
+        self
+    }
+
+    /// Sets the directory that it starts in. On a node that lacks it, the home directory is used.
+    pub fn current_dir(mut self, directory: impl AsRef<Path>) -> Self {
+        self.0.cwd = Text::from(directory.as_ref().as_os_str().as_encoded_bytes());
+        self
+    }
+
+    /// Sets the number of processes.
+    pub fn procs(mut self, procs: NonZeroU32) -> Self {
+        self.0.num_procs = procs.get().try_into().unwrap_or(i32::MAX);
+        self
+    }
+}
+
+/// The only shape of job that the client sends.
+pub(super) fn job(apps: &[App], mpirun: ProcessName, request: Int) -> Job {
+    let mut job = Job::new(JobId::INVALID);
+    // mpirun ends itself over a proxy whose job it does not know, and it knows its own.
+    job.attributes.set(
+        AttributeKey::JOB_LAUNCH_PROXY,
+        mpirun,
+        AttributeScope::Global,
+    );
+    job.attributes
+        .set(AttributeKey::JOB_ROOM_NUM, request, AttributeScope::Global);
+    job.personality.push("ompi");
+    job.stdin_target = Vpid::INVALID;
+    // The mapper crashes on a job with no map. An empty one takes mpirun's policies.
+    job.map = Some(JobMap::default());
+    for App(context) in apps {
+        job.push_app(context.clone());
+    }
+    job
+}

@@ -1,0 +1,268 @@
+//! A client for a running mpirun or orte-server.
+
+mod app;
+mod session;
+
+use opal_dss::Text;
+use opal_dss::opal::{
+    Job, JobId, JobState, Node, ProcessName, RmlTag, Status, Value, ValueData, Vpid,
+};
+
+pub use self::app::App;
+use self::session::Session;
+use crate::connection::Options;
+use crate::error::{Error, Result};
+use crate::message::{
+    Command, DataOperation, DataRange, DataReply, DataRequest, Message, Persistence, Plm, ProcInfo,
+    Published, Reply,
+};
+use crate::name::mpirun_of;
+use crate::uri::Uri;
+
+/// The data server takes a value with this key for the user's id.
+const USER_KEY: &str = "pmix.euid";
+
+/// Queries and steers a running mpirun, and uses its data server or that of orte-server.
+///
+/// mpirun trusts its peers, and dies of some requests that look ordinary. This type has no way to
+/// send those. Connecting and disconnecting do not disturb it.
+///
+/// ```no_run
+/// use opal_rml::{App, Client, Options, Uri};
+///
+/// let mut client = Client::connect(&Uri::from_file("mpirun.uri")?, Options::default())?;
+/// let job = client.submit(&[App::new("sleep").arg("60")])?;
+/// for info in client.procs(job)? {
+///     println!("{} has pid {} on {}", info.proc.name, info.pid, info.host);
+/// }
+/// client.end_job(job)?;
+/// # Ok::<(), opal_rml::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// Any request can fail with [`Error::TimedOut`], [`Error::Closed`] or [`Error::Payload`]. After one
+/// that went unanswered, the others fail with [`Error::OutOfStep`]: connect again.
+#[derive(Debug)]
+pub struct Client {
+    session: Session,
+}
+
+impl Client {
+    /// Connects under a random name of another job family.
+    ///
+    /// The peer's buffer mode is found out by the first request. If that is described, the request
+    /// takes a second longer, and the peer logs one failed unpack.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Connection::connect`](crate::Connection::connect).
+    pub fn connect(uri: &Uri, options: Options) -> Result<Self> {
+        Session::open(uri, options).map(|session| Self { session })
+    }
+
+    /// The name of the mpirun or orte-server.
+    pub fn peer(&self) -> ProcessName {
+        self.session.peer
+    }
+
+    /// All jobs, by rising jobid. The first is that of the daemons.
+    pub fn jobs(&mut self) -> Result<Vec<Job>> {
+        let Reply::Jobs(mut jobs) = self.query(Command::JobInfo(JobId::WILDCARD))? else {
+            return Err(Error::OutOfStep);
+        };
+        jobs.sort_by_key(|job| job.jobid);
+        Ok(jobs)
+    }
+
+    /// All nodes. The first is mpirun's.
+    pub fn nodes(&mut self) -> Result<Vec<Node>> {
+        // Never by name: for an unknown one, mpirun packs a node that it does not have.
+        match self.query(Command::NodeInfo(Text::NULL))? {
+            Reply::Nodes(nodes) => Ok(nodes),
+            _ => Err(Error::OutOfStep),
+        }
+    }
+
+    /// The processes of `job`, by rank.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownJob`] if mpirun has no such job.
+    pub fn procs(&mut self, job: JobId) -> Result<Vec<ProcInfo>> {
+        self.expect_job(job)?;
+        match self.query(Command::ProcInfo {
+            job,
+            vpid: Vpid::WILDCARD,
+        })? {
+            Reply::Procs(procs) => Ok(procs),
+            _ => Err(Error::OutOfStep),
+        }
+    }
+
+    /// Starts a job of one or more apps in free slots, and returns its id once it runs.
+    ///
+    /// Its output appears at mpirun, and nothing tells the client when it ends. It is a job of
+    /// mpirun's like any other: if a program is missing or fails, mpirun ends all of its jobs.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BadRequest`] if there is no app or the peer is not ready for a job, and
+    /// [`Error::Refused`] if mpirun cannot place it.
+    pub fn submit(&mut self, apps: &[App]) -> Result<JobId> {
+        if apps.is_empty() {
+            return Err(Error::bad_request("a job needs at least one app"));
+        }
+        // This also settles the mode: a launch request in the wrong one ends mpirun.
+        let is_running =
+            |job: &Job| (JobState::RUNNING..JobState::UNTERMINATED).contains(&job.state);
+        if !self
+            .jobs()?
+            .iter()
+            .any(|job| job.jobid.local() != 0 && is_running(job))
+        {
+            return Err(Error::bad_request(
+                "the peer takes a job only while it runs another",
+            ));
+        }
+        let job = app::job(apps, self.peer(), self.session.next_request());
+        match self.ask(
+            &Message::Plm(Plm::LaunchJob(job.into())),
+            RmlTag::LAUNCH_RESP,
+        )? {
+            Message::LaunchResponse(response) => {
+                check("the job", response.status).map(|()| response.job)
+            }
+            _ => Err(Error::OutOfStep),
+        }
+    }
+
+    /// Has mpirun kill the processes of `job`, and does not wait for that. mpirun exits with its
+    /// last job.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::UnknownJob`] if mpirun has no such job, and [`Error::BadRequest`] for the daemons'.
+    pub fn end_job(&mut self, job: JobId) -> Result<()> {
+        if job == self.peer().jobid {
+            return Err(Error::bad_request(
+                "that is the job of the daemons; end the others instead",
+            ));
+        }
+        self.expect_job(job)?;
+        self.session.tell(&Message::Command(Command::EndJob(job)))
+    }
+
+    /// Publishes `port` under `service`, where `MPI_Lookup_name` finds it for the same user. It
+    /// stays after this client has gone. If the name is published already, the older value wins.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::BadRequest`] if `service` is `pmix.euid`, which the protocol reserves.
+    pub fn publish(&mut self, service: &str, port: &str) -> Result<()> {
+        if service == USER_KEY {
+            return Err(Error::bad_request(
+                "the key pmix.euid is reserved for the user's id",
+            ));
+        }
+        let reply = self.request(DataOperation::Publish {
+            owner: self.session.name,
+            range: DataRange::SESSION,
+            persistence: Persistence::INDEFINITE,
+            values: vec![user(), Value::new(service, port)],
+        })?;
+        check("to publish", reply.status)
+    }
+
+    /// What this user has published under `service`. `MPI_Publish_name` publishes strings.
+    pub fn lookup(&mut self, service: &str) -> Result<Option<ValueData>> {
+        Ok(self
+            .find(service)?
+            .into_iter()
+            .next()
+            .map(|found| found.value.data))
+    }
+
+    /// Removes what any process of this user has published under `service` in the session range,
+    /// which is ours and MPI's default. Returns whether the name was known.
+    pub fn unpublish(&mut self, service: &str) -> Result<bool> {
+        // The server wants the publisher's name, and an earlier client had another than ours.
+        let found = self.find(service)?;
+        for &Published { owner, .. } in &found {
+            let (range, keys, values) = (DataRange::SESSION, vec![service.into()], vec![user()]);
+            let reply = self.request(DataOperation::Unpublish {
+                owner,
+                range,
+                keys,
+                values,
+            })?;
+            check("to unpublish", reply.status)?;
+        }
+        Ok(!found.is_empty())
+    }
+
+    fn find(&mut self, service: &str) -> Result<Vec<Published>> {
+        let reply = self.request(DataOperation::Lookup {
+            job: self.session.name.jobid,
+            range: DataRange::SESSION,
+            keys: vec![service.into()],
+            values: vec![user()],
+        })?;
+        if reply.status != Status::ERR_NOT_FOUND {
+            check("the lookup", reply.status)?;
+        }
+        Ok(reply.found)
+    }
+
+    /// mpirun does not answer for a job that it does not know, so ask first.
+    fn expect_job(&mut self, job: JobId) -> Result<()> {
+        let is_known = self.jobs()?.iter().any(|known| known.jobid == job);
+        if is_known {
+            Ok(())
+        } else {
+            Err(Error::UnknownJob { job })
+        }
+    }
+
+    fn query(&mut self, query: Command) -> Result<Reply> {
+        if self.peer() != mpirun_of(self.peer().jobid) {
+            return Err(Error::bad_request(
+                "the peer is a daemon, and only mpirun knows the jobs",
+            ));
+        }
+        let payload = self
+            .session
+            .ask(&Message::Command(query.clone()), RmlTag::TOOL)?;
+        Reply::decode(&query, &payload, self.session.limits())
+    }
+
+    fn request(&mut self, operation: DataOperation) -> Result<DataReply> {
+        let request = self.session.next_request();
+        let message = Message::DataRequest(DataRequest { request, operation });
+        match self.ask(&message, RmlTag::DATA_CLIENT)? {
+            Message::DataReply(reply) if reply.request == request => Ok(reply),
+            _ => Err(Error::OutOfStep),
+        }
+    }
+
+    fn ask(&mut self, request: &Message, answer: RmlTag) -> Result<Message> {
+        let payload = self.session.ask(request, answer)?;
+        Message::decode(answer, &payload, self.session.limits())
+    }
+}
+
+fn check(what: &'static str, status: Status) -> Result<()> {
+    if status == Status::SUCCESS {
+        Ok(())
+    } else {
+        Err(Error::Refused { what, status })
+    }
+}
+
+fn user() -> Value {
+    #[cfg(unix)]
+    let id = rustix::process::geteuid().as_raw();
+    #[cfg(not(unix))]
+    let id = 0u32;
+    Value::new(USER_KEY, id)
+}

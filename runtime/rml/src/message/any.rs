@@ -1,0 +1,259 @@
+//! A message of any tag.
+
+use opal_dss::opal::{DaemonCmd, ProcessName, RmlTag, Signature};
+use opal_dss::{Buffer, Bytes, Mode, Opal, Reader, Tail, Text};
+
+use super::callback::{Callback, TopologyReport};
+use super::collective::{Allgather, ModexReply, ModexRequest, Release};
+use super::command::Command;
+use super::data::{DataReply, DataRequest};
+use super::iof::{Input, Output};
+use super::notice::{DaemonFailed, Event, Help};
+use super::payload;
+use super::plm::{LaunchResponse, Plm};
+use super::reply::Reply;
+use super::zlib::{self, Inflater};
+use crate::error::Result;
+use crate::frame::Frame;
+use crate::limits::Limits;
+
+/// The payload of a frame. Each variant belongs to one RML [tag](Self::tag).
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize),
+    serde(rename_all = "snake_case")
+)]
+#[non_exhaustive]
+pub enum Message {
+    /// Tag 1: an order or a query for a daemon.
+    Command(Command),
+    /// Tag 1, with a command that [`Command`] has no variant for.
+    UnknownCommand {
+        /// Its number.
+        command: DaemonCmd,
+        /// All that follows it.
+        arguments: Tail,
+    },
+    /// Tag 2: a process's output, or control of its forwarding.
+    Output(Output),
+    /// Tag 3: bytes for a process's standard input.
+    Input(Input),
+    /// Tag 5: a launch request, or news of processes.
+    Plm(Plm),
+    /// Tag 6: the answer to a launch request.
+    LaunchResponse(LaunchResponse),
+    /// Tag 10: daemons that have started. A parent appends its subtree's records to its own.
+    Callbacks(Vec<Callback>),
+    /// Tag 12: a daemon did not start.
+    DaemonFailed(DaemonFailed),
+    /// Tag 15: a message for every daemon.
+    Xcast(Box<Xcast>),
+    /// Tag 26: the answer to a query. Only [`Reply::decode`] can read one.
+    Reply(Reply),
+    /// Tag 27: a request to the data server.
+    DataRequest(DataRequest),
+    /// Tag 28: the data server's answer.
+    DataReply(DataReply),
+    /// Tag 31: a collective is complete.
+    Release(Release),
+    /// Tag 33: a subtree's part of a collective.
+    Allgather(Allgather),
+    /// Tag 36: help text for mpirun to show.
+    Help(Help),
+    /// Tag 50: a request for one process's PMIx data.
+    ModexRequest(ModexRequest),
+    /// Tag 51: that data.
+    ModexReply(ModexReply),
+    /// Tag 59: a PMIx event.
+    Event(Event),
+    /// Tag 62: the answer to [`Command::ReportTopology`].
+    TopologyReport(Box<TopologyReport>),
+    /// Tag 63: opens a child's connection to its parent.
+    WarmUp,
+    /// Tag 64: answers a warm-up with a [node regex](crate::text::expand_node_regex) that was too
+    /// long for the command line.
+    NodeRegex(Text),
+    /// Any other tag. Also a reply, whose layout depends on its request, and an xcast in an xcast.
+    Unknown {
+        /// The tag.
+        tag: RmlTag,
+        /// The whole payload. It is written back as it is, whatever the mode.
+        payload: Tail,
+    },
+}
+
+/// A message that goes down the whole tree. Each daemon sends it anew to its children, as origin.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct Xcast {
+    /// Whether it travels as a zlib stream. Open MPI compresses from 4,096 bytes up.
+    pub compressed: bool,
+    /// The processes that it concerns; none in orders to kill and to exit.
+    pub signature: Signature,
+    /// What each daemon then handles as if it had come by itself.
+    pub message: Message,
+}
+
+impl Message {
+    /// Reads the whole payload of a frame with this `tag`, in the mode that it
+    /// [appears](opal_dss::Dialect::detect_mode) to have.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Payload`](crate::Error::Payload) if it is malformed or has bytes left over, and
+    /// [`Error::TooLarge`](crate::Error::TooLarge) if it would inflate past the limit.
+    pub fn decode(tag: RmlTag, payload: &[u8], limits: Limits) -> Result<Self> {
+        let mut reader = payload::reader(payload, None, limits);
+        let mut inflater = Inflater::new(limits);
+        let message = match tag {
+            RmlTag::XCAST => Self::Xcast(inflater.unwrap(&mut reader, Xcast::read)?.into()),
+            _ => Self::read(tag, &mut reader, &mut inflater)?,
+        };
+        reader.finish()?;
+        Ok(message)
+    }
+
+    /// Writes the payload. `mode` must be the receiver's.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Payload`](crate::Error::Payload) if a reader would not get the same message back,
+    /// as when a text has a NUL in it or fields contradict each other.
+    pub fn encode(&self, mode: Mode) -> Result<Bytes> {
+        let mut buffer = Buffer::new(Opal, mode);
+        self.write(&mut buffer)?;
+        Ok(buffer.into_bytes())
+    }
+
+    /// [Encodes](Self::encode) the message, and puts it in a frame with its tag.
+    ///
+    /// # Errors
+    ///
+    /// As for [`encode`](Self::encode).
+    pub fn to_frame(
+        &self,
+        origin: ProcessName,
+        destination: ProcessName,
+        mode: Mode,
+    ) -> Result<Frame> {
+        Ok(Frame::message(
+            origin,
+            destination,
+            self.tag(),
+            self.encode(mode)?,
+        ))
+    }
+
+    /// The RML tag that it is sent on.
+    pub fn tag(&self) -> RmlTag {
+        match self {
+            Self::Command(_) | Self::UnknownCommand { .. } => RmlTag::DAEMON,
+            Self::Output(_) => RmlTag::IOF_HNP,
+            Self::Input(_) => RmlTag::IOF_PROXY,
+            Self::Plm(_) => RmlTag::PLM,
+            Self::LaunchResponse(_) => RmlTag::LAUNCH_RESP,
+            Self::Callbacks(_) => RmlTag::ORTED_CALLBACK,
+            Self::DaemonFailed(_) => RmlTag::REPORT_REMOTE_LAUNCH,
+            Self::Xcast(_) => RmlTag::XCAST,
+            Self::Reply(_) => RmlTag::TOOL,
+            Self::DataRequest(_) => RmlTag::DATA_SERVER,
+            Self::DataReply(_) => RmlTag::DATA_CLIENT,
+            Self::Release(_) => RmlTag::COLL_RELEASE,
+            Self::Allgather(_) => RmlTag::ALLGATHER_DIRECT,
+            Self::Help(_) => RmlTag::SHOW_HELP,
+            Self::ModexRequest(_) => RmlTag::DIRECT_MODEX,
+            Self::ModexReply(_) => RmlTag::DIRECT_MODEX_RESP,
+            Self::Event(_) => RmlTag::NOTIFICATION,
+            Self::TopologyReport(_) => RmlTag::TOPOLOGY_REPORT,
+            Self::WarmUp => RmlTag::WARMUP_CONNECTION,
+            Self::NodeRegex(_) => RmlTag::NODE_REGEX_REPORT,
+            Self::Unknown { tag, .. } => *tag,
+        }
+    }
+
+    /// Reads any message but an xcast, so that no payload can make this recurse.
+    fn read(tag: RmlTag, reader: &mut Reader<'_>, inflater: &mut Inflater) -> Result<Self> {
+        Ok(match tag {
+            RmlTag::DAEMON if Command::has_variant(reader.clone().unpack()?) => {
+                Self::Command(reader.unpack()?)
+            }
+            RmlTag::DAEMON => Self::UnknownCommand {
+                command: reader.unpack()?,
+                arguments: reader.unpack()?,
+            },
+            RmlTag::IOF_HNP => Self::Output(reader.unpack()?),
+            RmlTag::IOF_PROXY => Self::Input(reader.unpack()?),
+            RmlTag::PLM => Self::Plm(reader.unpack()?),
+            RmlTag::LAUNCH_RESP => Self::LaunchResponse(reader.unpack()?),
+            RmlTag::ORTED_CALLBACK => Self::Callbacks(Callback::read_all(reader, inflater)?),
+            RmlTag::REPORT_REMOTE_LAUNCH => Self::DaemonFailed(reader.unpack()?),
+            RmlTag::DATA_SERVER => Self::DataRequest(reader.unpack()?),
+            RmlTag::DATA_CLIENT => Self::DataReply(reader.unpack()?),
+            RmlTag::COLL_RELEASE => Self::Release(reader.unpack()?),
+            RmlTag::ALLGATHER_DIRECT => Self::Allgather(reader.unpack()?),
+            RmlTag::SHOW_HELP => Self::Help(reader.unpack()?),
+            RmlTag::DIRECT_MODEX => Self::ModexRequest(reader.unpack()?),
+            RmlTag::DIRECT_MODEX_RESP => Self::ModexReply(reader.unpack()?),
+            RmlTag::NOTIFICATION => Self::Event(reader.unpack()?),
+            RmlTag::TOPOLOGY_REPORT => {
+                Self::TopologyReport(TopologyReport::read(reader, inflater)?.into())
+            }
+            RmlTag::WARMUP_CONNECTION => Self::WarmUp,
+            RmlTag::NODE_REGEX_REPORT => Self::NodeRegex(reader.unpack()?),
+            _ => Self::Unknown {
+                tag,
+                payload: reader.unpack()?,
+            },
+        })
+    }
+
+    fn write(&self, buffer: &mut Buffer) -> Result<()> {
+        match self {
+            Self::Command(command) => buffer.pack(command)?,
+            Self::UnknownCommand { command, arguments } => {
+                buffer.pack(command)?;
+                buffer.pack(arguments)?;
+            }
+            Self::Output(output) => buffer.pack(output)?,
+            Self::Input(input) => buffer.pack(input)?,
+            Self::Plm(plm) => buffer.pack(plm)?,
+            Self::LaunchResponse(response) => buffer.pack(response)?,
+            Self::Callbacks(records) => Callback::write_all(records, buffer)?,
+            Self::DaemonFailed(failure) => buffer.pack(failure)?,
+            Self::Xcast(xcast) => zlib::wrap(buffer, xcast.compressed, |inner| xcast.write(inner))?,
+            Self::Reply(reply) => reply.write(buffer)?,
+            Self::DataRequest(request) => buffer.pack(request)?,
+            Self::DataReply(reply) => buffer.pack(reply)?,
+            Self::Release(release) => buffer.pack(release)?,
+            Self::Allgather(part) => buffer.pack(part)?,
+            Self::Help(help) => buffer.pack(help)?,
+            Self::ModexRequest(request) => buffer.pack(request)?,
+            Self::ModexReply(reply) => buffer.pack(reply)?,
+            Self::Event(event) => buffer.pack(event)?,
+            Self::TopologyReport(report) => report.write(buffer)?,
+            Self::WarmUp => {}
+            Self::NodeRegex(regex) => buffer.pack(regex)?,
+            Self::Unknown { payload, .. } => buffer.pack(payload)?,
+        }
+        Ok(())
+    }
+}
+
+impl Xcast {
+    fn read(reader: &mut Reader<'_>, inflater: &mut Inflater, compressed: bool) -> Result<Self> {
+        let signature = reader.unpack()?;
+        let message = Message::read(reader.unpack()?, reader, inflater)?;
+        Ok(Self {
+            compressed,
+            signature,
+            message,
+        })
+    }
+
+    fn write(&self, buffer: &mut Buffer) -> Result<()> {
+        buffer.pack(&self.signature)?;
+        buffer.pack(&self.message.tag())?;
+        self.message.write(buffer)
+    }
+}

@@ -1,0 +1,83 @@
+//! Orders and queries for a daemon.
+
+use opal_dss::opal::{DaemonCmd, Job, JobId, ProcessName, Vpid};
+use opal_dss::{Pack, Text, Unpack};
+
+use super::launch::Launch;
+
+/// An order or a query for a daemon, or for mpirun.
+///
+/// mpirun trusts these, and some end it. [`Client`](crate::Client) sends only those that do not.
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize),
+    serde(rename_all = "snake_case")
+)]
+#[dss(discriminant = DaemonCmd, dialect = opal)]
+#[non_exhaustive]
+pub enum Command {
+    /// 1: asks for the receiver's contact URI.
+    #[dss(id = 1)]
+    Contact,
+    /// 2: kills these processes, or all if there are none. A vpid may be the wildcard.
+    #[dss(id = 2)]
+    Kill(#[dss(count = rest)] Vec<ProcessName>),
+    /// 3: signals processes.
+    #[dss(id = 3)]
+    Signal {
+        /// Their job, or the wildcard.
+        job: JobId,
+        /// The signal's number.
+        signal: i32,
+    },
+    /// 4: starts a job's processes.
+    #[dss(id = 4)]
+    Launch(Box<Launch>),
+    /// 7: exits, once the children have.
+    #[dss(id = 7)]
+    Exit,
+    /// 14: asks for one job, or with the wildcard for all.
+    #[dss(id = 14)]
+    JobInfo(JobId),
+    /// 15: asks for the node of this name, or with NULL for all.
+    #[dss(id = 15)]
+    NodeInfo(Text),
+    /// 16: asks for processes. There is no answer if the job is unknown.
+    #[dss(id = 16)]
+    ProcInfo {
+        /// Their job.
+        job: JobId,
+        /// One rank, or the wildcard.
+        vpid: Vpid,
+    },
+    /// 17: starts a job and subscribes to its output, which crashes Open MPI 4.1.4.
+    #[dss(id = 17)]
+    Spawn(Box<Job>),
+    /// 18: ends a job. There is no answer.
+    #[dss(id = 18)]
+    EndJob(JobId),
+    /// 19: exits at once.
+    #[dss(id = 19)]
+    Halt,
+    /// 30: starts a job's processes in a standing virtual machine.
+    #[dss(id = 30)]
+    DvmLaunch(Box<Launch>),
+    /// 33: asks for a [`TopologyReport`](crate::message::TopologyReport).
+    #[dss(id = 33)]
+    ReportTopology,
+}
+
+impl Command {
+    /// Whether this is a query, which a [`Reply`](crate::message::Reply) answers.
+    pub fn is_query(&self) -> bool {
+        matches!(
+            self,
+            Self::Contact | Self::JobInfo(_) | Self::NodeInfo(_) | Self::ProcInfo { .. }
+        )
+    }
+
+    pub(super) fn has_variant(command: DaemonCmd) -> bool {
+        matches!(command.0, 1..=4 | 7 | 14..=19 | 30 | 33)
+    }
+}

@@ -1,0 +1,68 @@
+//! The forwarding of standard input and output.
+
+use opal_dss::opal::{IofTag, ProcessName};
+use opal_dss::{Byte, Pack, Unpack};
+
+/// A process's output on its way to mpirun, or control of the forwarding. The flags say which
+/// fields there are. No message marks the end of the output.
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[dss(dialect = opal)]
+pub struct Output {
+    /// The stream, such as `STDOUT`. `XOFF` and `XON` pause and resume standard input; `PULL` and
+    /// `CLOSE` start and end a subscription to the streams beside them.
+    pub flags: IofTag,
+    /// The process that writes, except in flow control.
+    #[dss(when = !is_flow_control(*flags))]
+    pub source: Option<ProcessName>,
+    /// Who wants the output, with `PULL`.
+    #[dss(when = !is_flow_control(*flags) && flags.contains(IofTag::PULL))]
+    pub subscriber: Option<ProcessName>,
+    /// What it wrote, unless the message is for control. mpirun takes [`Self::MAX_DATA`] at most.
+    #[dss(when = is_data(*flags), count = call, bits = Byte)]
+    #[cfg_attr(feature = "serde", serde(serialize_with = "as_bytes"))]
+    pub data: Vec<u8>,
+}
+
+impl Output {
+    /// The most bytes that Open MPI reads from one message.
+    pub const MAX_DATA: usize = 4096;
+
+    /// Bytes that `source` wrote to `stream`.
+    pub fn new(stream: IofTag, source: ProcessName, data: Vec<u8>) -> Self {
+        Self {
+            flags: stream,
+            source: Some(source),
+            subscriber: None,
+            data,
+        }
+    }
+}
+
+fn is_flow_control(flags: IofTag) -> bool {
+    flags.contains(IofTag::XON) || flags.contains(IofTag::XOFF)
+}
+
+fn is_data(flags: IofTag) -> bool {
+    !(is_flow_control(flags) || flags.contains(IofTag::PULL) || flags.contains(IofTag::CLOSE))
+}
+
+/// Bytes for the standard input of a process.
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[dss(dialect = opal)]
+pub struct Input {
+    /// `STDIN`.
+    pub flags: IofTag,
+    /// The process that reads. With the wildcard vpid, every one of its job.
+    pub target: ProcessName,
+    /// The bytes. None means the end of the file.
+    #[dss(count = call, bits = Byte)]
+    #[cfg_attr(feature = "serde", serde(serialize_with = "as_bytes"))]
+    pub data: Vec<u8>,
+}
+
+#[cfg(feature = "serde")]
+fn as_bytes<S: serde::Serializer>(data: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_bytes(data)
+}

@@ -1,0 +1,42 @@
+//! The payloads of frames, as one type for each RML tag.
+//!
+//! ```
+//! use opal_rml::message::{Command, Message};
+//! use opal_rml::opal_dss::Mode;
+//! use opal_rml::opal_dss::opal::{JobId, RmlTag};
+//!
+//! let order = Message::Command(Command::EndJob(JobId::new(0x1234, 1)));
+//! let payload = order.encode(Mode::Plain)?;
+//! assert_eq!(payload, &b"\0\0\0\x01\x12\0\0\0\x01\x12\x34\0\x01"[..]);
+//! assert_eq!(Message::decode(RmlTag::DAEMON, &payload, Default::default())?, order);
+//! # Ok::<(), opal_rml::Error>(())
+//! ```
+//!
+//! The types that implement [`Pack`](opal_dss::Pack) can also go in a buffer of your own. With the
+//! `serde` feature all of them implement `Serialize`.
+
+mod any;
+mod callback;
+mod collective;
+mod command;
+mod contact;
+mod data;
+mod iof;
+mod launch;
+mod notice;
+mod payload;
+mod plm;
+mod reply;
+mod zlib;
+
+pub use any::{Message, Xcast};
+pub use callback::{Callback, TopologyReport};
+pub use collective::{Allgather, ModexReply, ModexRequest, Release};
+pub use command::Command;
+pub use contact::{Contact, LegacyContact, Wireup};
+pub use data::{DataOperation, DataRange, DataReply, DataRequest, Persistence, Published};
+pub use iof::{Input, Output};
+pub use launch::{Launch, Nested, NodeMap, RunningJob, TopologyRun};
+pub use notice::{DaemonFailed, Event, Help};
+pub use plm::{JobReport, LaunchResponse, Plm, ProcReport};
+pub use reply::{ProcInfo, Reply};

@@ -1,0 +1,190 @@
+//! The client against a scripted mpirun. `tests/interop/mpirun` in the repository has the real one.
+
+mod support;
+
+use std::net::TcpListener;
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use opal_dss::opal::{AttributeKey, Job, JobId, JobState, ProcessName, Status};
+use opal_dss::{Dialect, Int, Mode, Opal};
+use opal_rml::message::{Command, DataReply, LaunchResponse, Message, Plm, Reply};
+use opal_rml::{App, Client, Connection, Error, Limits, Options, Uri};
+use support::daemon;
+
+const JOB: JobId = JobId::new(0x4663, 1);
+
+/// A peer that answers what is in its `mode`, and in the end gives all that it got.
+fn serve(
+    name: ProcessName,
+    mode: Mode,
+    answer: impl Fn(&Message) -> Vec<Message> + Send + 'static,
+) -> (Uri, JoinHandle<Vec<(Mode, Message)>>) {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let uri = Uri::new(name, listener.local_addr().unwrap());
+    let peer = thread::spawn(move || {
+        let stream = listener.accept().unwrap().0;
+        let mut connection = Connection::accept(name, stream, Options::default()).unwrap();
+        assert_ne!(connection.peer().jobid.family(), name.jobid.family());
+        let mut received = Vec::new();
+        while let Ok(frame) = connection.receive() {
+            let request = Message::decode(frame.header.tag, &frame.payload, Limits::default());
+            let (request, its_mode) =
+                (request.unwrap(), Opal::detect_mode(&frame.payload).unwrap());
+            for message in answer(&request).iter().filter(|_| its_mode == mode) {
+                connection
+                    .send(&message.to_frame(name, connection.peer(), mode).unwrap())
+                    .unwrap();
+            }
+            received.push((its_mode, request));
+        }
+        received
+    });
+    (uri, peer)
+}
+
+/// Knows one job in `state`, and answers a launch request with `status`.
+fn mpirun(state: JobState, status: i32) -> impl Fn(&Message) -> Vec<Message> {
+    move |request| match request {
+        Message::Command(Command::JobInfo(_)) => {
+            let mut job = Job::new(JOB);
+            job.state = state;
+            vec![
+                Message::WarmUp,
+                Message::Reply(Reply::Jobs(vec![job, Job::new(daemon(0).jobid)])),
+            ]
+        }
+        Message::Plm(Plm::LaunchJob(job)) => {
+            let request = job.attributes.get(AttributeKey::JOB_ROOM_NUM);
+            let job = JobId(JOB.0 + 1);
+            vec![Message::LaunchResponse(LaunchResponse {
+                status: Status(status),
+                job,
+                request,
+            })]
+        }
+        _ => vec![],
+    }
+}
+
+fn connect(uri: &Uri) -> Client {
+    Client::connect(uri, Options::default()).unwrap()
+}
+
+fn is_job_query((_, message): &(Mode, Message)) -> bool {
+    *message == Message::Command(Command::JobInfo(JobId::WILDCARD))
+}
+
+#[test]
+fn a_job_is_sent_once_in_the_mode_of_mpirun_and_in_the_shape_that_it_survives() {
+    for mode in [Mode::Plain, Mode::Described] {
+        let (uri, peer) = serve(daemon(0), mode, mpirun(JobState::RUNNING, 0));
+        let apps = [App::new("echo").arg("hi").env("A", "b"), App::new("true")];
+        assert_eq!(connect(&uri).submit(&apps).unwrap(), JobId(JOB.0 + 1));
+
+        let mut received = peer.join().unwrap();
+        received.retain(|request| !is_job_query(request));
+        let [(sent_in, Message::Plm(Plm::LaunchJob(job)))] = &received[..] else {
+            panic!()
+        };
+        assert_eq!(*sent_in, mode);
+        assert!(job.map.is_some());
+        assert_eq!(
+            job.attributes.get(AttributeKey::JOB_LAUNCH_PROXY),
+            Some(daemon(0))
+        );
+        assert_eq!(job.attributes.len(), 2);
+        assert_eq!(
+            (&job.apps[0].argv, &job.apps[0].env),
+            (&["echo", "hi"].into(), &["A=b"].into())
+        );
+        assert_eq!(job.apps[1].idx, 1);
+    }
+}
+
+#[test]
+fn requests_that_could_harm_or_hang_are_not_sent() {
+    let (uri, peer) = serve(
+        daemon(0),
+        Mode::Plain,
+        mpirun(JobState::DAEMONS_LAUNCHED, 0),
+    );
+    let mut client = connect(&uri);
+    assert!(
+        client
+            .jobs()
+            .unwrap()
+            .iter()
+            .map(|job| job.jobid)
+            .eq([daemon(0).jobid, JOB])
+    );
+    assert!(matches!(
+        client.procs(JobId(7)),
+        Err(Error::UnknownJob { .. })
+    ));
+    assert!(matches!(
+        client.end_job(JobId::WILDCARD),
+        Err(Error::UnknownJob { .. })
+    ));
+    for error in [
+        client.submit(&[]).unwrap_err(),
+        client.submit(&[App::new("true")]).unwrap_err(),
+        client.end_job(daemon(0).jobid).unwrap_err(),
+        client.publish("pmix.euid", "0").unwrap_err(),
+    ] {
+        assert!(matches!(error, Error::BadRequest { .. }), "{error}");
+    }
+    drop(client);
+    assert!(peer.join().unwrap().iter().all(is_job_query));
+}
+
+#[test]
+fn a_daemon_is_not_taken_for_mpirun() {
+    let (uri, peer) = serve(daemon(1), Mode::Plain, mpirun(JobState::RUNNING, 0));
+    assert!(matches!(
+        connect(&uri).submit(&[App::new("true")]),
+        Err(Error::BadRequest { .. })
+    ));
+    assert_eq!(peer.join().unwrap(), []);
+}
+
+#[test]
+fn a_refusal_names_its_cause() {
+    for (status, cause) in [(69, "MAP_FAILED"), (-13, "ERR_NOT_FOUND")] {
+        let (uri, _peer) = serve(daemon(0), Mode::Plain, mpirun(JobState::RUNNING, status));
+        let error = connect(&uri).submit(&[App::new("true")]).unwrap_err();
+        assert_eq!(
+            error.to_string(),
+            format!("the peer refused the job: {cause}")
+        );
+    }
+}
+
+#[test]
+fn a_late_answer_is_never_taken_for_the_next() {
+    let (uri, _peer) = serve(daemon(0), Mode::Plain, |_| vec![]);
+    let options = Options::default().with_timeout(Some(Duration::from_secs(3)));
+    let mut client = Client::connect(&uri, options).unwrap();
+    let error = client.nodes().unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        "timed out after 3s waiting for the peer to answer"
+    );
+    assert!(matches!(client.jobs(), Err(Error::OutOfStep)));
+}
+
+#[test]
+fn an_answer_to_another_request_is_noticed() {
+    let reply = DataReply {
+        request: Int(-5),
+        status: Status::SUCCESS,
+        found: vec![],
+    };
+    let (uri, _peer) = serve(daemon(0), Mode::Plain, move |_| {
+        vec![Message::DataReply(reply.clone())]
+    });
+    assert!(matches!(
+        connect(&uri).lookup("ocean"),
+        Err(Error::OutOfStep)
+    ));
+}
