@@ -1,0 +1,145 @@
+//! The two laws of a wire type.
+
+use alloc::string::ToString;
+use core::fmt::Debug;
+
+use crate::buffer::{Buffer, Reader};
+use crate::codec::pack::Pack;
+use crate::codec::unpack::UnpackOwned;
+use crate::error::Result;
+use crate::limits::Limits;
+use crate::wire::dialect::Dialect;
+use crate::wire::mode::Mode;
+
+/// Sends a value through a buffer of each mode, and returns it as it arrives.
+///
+/// That equals `value` unless a rule leaves something out or rounds it. The comparison is yours to
+/// make, since only you know which.
+///
+/// # Errors
+///
+/// If packing refuses the value, as it does a `String` with a NUL inside.
+///
+/// # Panics
+///
+/// If what was packed does not unpack, leaves bytes over, or packs again to other bytes; if the two
+/// modes deliver different values; or if a refused value leaves bytes in the buffer.
+#[track_caller]
+pub fn round_trip<T, D>(dialect: D, value: &T) -> Result<T>
+where
+    T: Pack<D> + UnpackOwned<D> + Debug,
+    D: Dialect,
+{
+    let call = Call::<T, D>::of_one(dialect);
+    let (plain, arrived) = call.send(Mode::Plain, value)?;
+    let (_, arrived_described) = call.send(Mode::Described, value)?;
+    assert!(
+        call.packed(Mode::Plain, &arrived_described) == Ok(plain),
+        "the modes disagree\n    plain: {arrived:?}\ndescribed: {arrived_described:?}"
+    );
+    Ok(arrived)
+}
+
+/// Reads any bytes as a `T`, in each mode, and checks that what decodes encodes to a fixed point.
+///
+/// A type with an id is also read as a call of any count. Bytes that do not decode pass the check.
+///
+/// # Panics
+///
+/// If a value that was read cannot be packed or does not pack to the same bytes twice, or if an error
+/// moves the reader or points outside the input.
+#[track_caller]
+pub fn check_bytes<T, D>(dialect: D, bytes: &[u8])
+where
+    T: Pack<D> + UnpackOwned<D> + Debug,
+    D: Dialect,
+{
+    for mode in [Mode::Plain, Mode::Described] {
+        Call::<T, D>::of_one(dialect).receive(mode, bytes);
+        if const { <T as Pack<D>>::LAYOUT.id.is_some() } {
+            let of_many = Call {
+                dialect,
+                pack: |buffer, values: &alloc::vec::Vec<T>| buffer.pack_slice(values),
+                unpack: |reader| reader.unpack_vec(),
+            };
+            of_many.receive(mode, bytes);
+        }
+    }
+}
+
+/// One way to pack a `T`, and the matching way to unpack it.
+struct Call<T, D: Dialect> {
+    dialect: D,
+    pack: fn(&mut Buffer<D>, &T) -> Result<()>,
+    unpack: fn(&mut Reader<'_, D>) -> Result<T>,
+}
+
+impl<T: Pack<D> + UnpackOwned<D>, D: Dialect> Call<T, D> {
+    fn of_one(dialect: D) -> Self {
+        Self {
+            dialect,
+            pack: Buffer::pack,
+            unpack: |reader| reader.unpack(),
+        }
+    }
+}
+
+impl<T: Debug, D: Dialect> Call<T, D> {
+    #[track_caller]
+    fn packed(&self, mode: Mode, value: &T) -> Result<Buffer<D>> {
+        let mut buffer = Buffer::new(self.dialect, mode);
+        let packed = (self.pack)(&mut buffer, value);
+        assert!(
+            packed.is_ok() || buffer.as_bytes().is_empty(),
+            "refusing {value:?} left bytes in {buffer:?}"
+        );
+        packed.map(|()| buffer)
+    }
+
+    /// Gives the bytes of a value, and what a reader makes of them.
+    #[track_caller]
+    fn send(&self, mode: Mode, value: &T) -> Result<(Buffer<D>, T)> {
+        let first = self.packed(mode, value)?;
+        // Packing can shorten an input, which would then earn less heap than its values need.
+        let mut reader = first.reader().with_limits(Limits {
+            expansion: usize::MAX,
+            ..Limits::DEFAULT
+        });
+        let read = (self.unpack)(&mut reader).and_then(|read| reader.finish().map(|()| read));
+        let arrived = match read {
+            Ok(arrived) => arrived,
+            Err(error) => {
+                panic!(
+                    "what was packed does not unpack: {error}\n sent: {value:?}\nbytes: {first:?}"
+                )
+            }
+        };
+        let second = self.packed(mode, &arrived);
+        assert!(
+            second.as_ref() == Ok(&first),
+            "packing again gives other bytes\n   sent: {value:?}\narrived: {arrived:?}\n  first: {first:?}\n second: {second:?}"
+        );
+        Ok((first, arrived))
+    }
+
+    #[track_caller]
+    fn receive(&self, mode: Mode, bytes: &[u8]) {
+        let mut reader = Reader::new(self.dialect, mode, bytes);
+        match (self.unpack)(&mut reader) {
+            Ok(value) => {
+                if let Err(error) = self.send(mode, &value) {
+                    panic!("what was read as {mode} does not pack: {error}\nread: {value:?}");
+                }
+            }
+            Err(error) => {
+                let error_text = error.to_string();
+                assert!(reader.position() == 0, "{error_text}: the reader moved");
+                assert!(
+                    error.offset() <= bytes.len(),
+                    "{error_text}: the input has only {} bytes",
+                    bytes.len()
+                );
+            }
+        }
+    }
+}
