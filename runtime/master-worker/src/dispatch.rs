@@ -1,0 +1,251 @@
+//! Gives queued units to idle workers, and records what they report.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::ErrorKind;
+use std::path::{self, PathBuf};
+use std::sync::Arc;
+use std::sync::mpsc::Sender;
+
+use opal_dss::Bytes;
+
+use crate::config::Config;
+use crate::error::{At, Error, Result};
+use crate::event::{Abort, EventKind, Outcome};
+use crate::file::md5;
+use crate::id::UnitId;
+use crate::protocol::{Content, End, Job, News, Order, Report, decode, encode, read_file};
+use crate::store::Store;
+use crate::unit::{State, Unit};
+
+pub(crate) struct Dispatcher {
+    pub store: Store,
+    /// Set when something from a worker could not be saved. No unit is started after that.
+    pub halted: Option<Arc<Error>>,
+    config: Arc<Config>,
+    workers: Vec<Worker>,
+    /// Messages for units that are not on a worker yet.
+    mail: BTreeMap<UnitId, Vec<Bytes>>,
+}
+
+struct Worker {
+    orders: Sender<Bytes>,
+    task: Task,
+    /// The MD5 sums of the inputs that it was told to keep.
+    kept: BTreeSet<u128>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Task {
+    Idle,
+    Running(UnitId),
+    Suspending(UnitId),
+    Cancelling,
+}
+
+impl Worker {
+    fn holds(&self, id: UnitId) -> bool {
+        self.task == Task::Running(id) || self.task == Task::Suspending(id)
+    }
+
+    fn send(&self, order: Bytes) {
+        // A worker stops listening only when this sender is dropped.
+        let _ = self.orders.send(order);
+    }
+}
+
+impl Dispatcher {
+    pub(crate) fn new(store: Store, config: Arc<Config>, orders: Vec<Sender<Bytes>>) -> Self {
+        let idle = |orders| Worker {
+            orders,
+            task: Task::Idle,
+            kept: BTreeSet::new(),
+        };
+        let workers = orders.into_iter().map(idle).collect();
+        Self {
+            store,
+            halted: None,
+            config,
+            workers,
+            mail: BTreeMap::new(),
+        }
+    }
+
+    /// Records a report, if there is one, and then finds work for the idle workers.
+    pub(crate) fn advance(&mut self, report: Option<Bytes>) {
+        if self.halted.is_none() {
+            let recorded = report.map_or(Ok(()), |report| self.record(decode(report)?));
+            self.halted = recorded.and_then(|()| self.fill()).err().map(Arc::new);
+        }
+    }
+
+    pub(crate) fn send_message(&mut self, id: UnitId, text: &str) -> Result<()> {
+        let order = encode(&Order::Message(text.into()))?;
+        match self
+            .workers
+            .iter()
+            .find(|worker| worker.task == Task::Running(id))
+        {
+            Some(worker) => worker.send(order),
+            None => self.mail.entry(id).or_default().push(order),
+        }
+        Ok(())
+    }
+
+    /// Takes a unit off its worker, if it has one. `order` is `Suspend` or `Cancel`.
+    pub(crate) fn stop(&mut self, id: UnitId, order: &Order) -> Result<()> {
+        let cancel = matches!(order, Order::Cancel);
+        if cancel {
+            self.mail.remove(&id);
+        }
+        if let Some(worker) = self.workers.iter_mut().find(|worker| worker.holds(id)) {
+            worker.send(encode(order)?);
+            worker.task = if cancel {
+                Task::Cancelling
+            } else {
+                Task::Suspending(id)
+            };
+        }
+        Ok(())
+    }
+
+    /// Makes the workers kill their programs and end. Their units stay in the queue.
+    pub(crate) fn dismiss_workers(&mut self) {
+        self.workers.clear();
+    }
+
+    fn fill(&mut self) -> Result<()> {
+        while let Some(idle) = self
+            .workers
+            .iter()
+            .position(|worker| worker.task == Task::Idle)
+        {
+            let waiting = |id: &UnitId| !self.workers.iter().any(|worker| worker.holds(*id));
+            let Some(id) = self.store.queue().find(waiting) else {
+                break;
+            };
+            let mail = self.mail.remove(&id).unwrap_or_default();
+            let unit = self.store.get(id)?;
+            let mut kept = self.workers[idle].kept.clone();
+            match self
+                .job(unit, &mut kept)
+                .and_then(|job| encode(&Order::Start(job)))
+            {
+                Ok(start) => {
+                    let worker = &mut self.workers[idle];
+                    (worker.task, worker.kept) = (Task::Running(id), kept);
+                    [start]
+                        .into_iter()
+                        .chain(mail)
+                        .for_each(|order| worker.send(order));
+                }
+                Err(cause) => self
+                    .store
+                    .announce(unit.clone(), failure(cause.to_string()))?,
+            }
+        }
+        Ok(())
+    }
+
+    fn job(&self, unit: &Unit, kept: &mut BTreeSet<u128>) -> Result<Job> {
+        let (spec, folder) = (&unit.spec, self.store.disk.folder(unit.id));
+        let mut inputs = Vec::new();
+        for (name, input) in &unit.inputs {
+            let keep = input.keep_on_worker;
+            let content = if let Some(remote) = input.remote.clone() {
+                Content::Remote { remote, keep }
+            } else {
+                let path = folder.inputs().join(name);
+                let data = read_file(&path)?.ok_or(ErrorKind::NotFound).at(&path)?;
+                match keep.then(|| md5(&data)) {
+                    Some(md5) if !kept.insert(md5) => Content::Kept { md5 },
+                    _ => Content::Inline { data, keep },
+                }
+            };
+            inputs.push((name.clone(), content));
+        }
+        if let Some(name) = &spec.checkpoint
+            && let Some(data) = read_file(&folder.checkpoint())?
+        {
+            inputs.push((name.clone(), Content::Inline { data, keep: false }));
+        }
+        let program = self.config.client(&spec.client, "Executable");
+        let mut program: PathBuf = program.unwrap_or_else(|| spec.client.as_str().into());
+        // A bare name is for PATH. Any other is relative to here, not to the job's folder.
+        if program.components().count() > 1 {
+            program = path::absolute(&program).at(&program)?;
+        }
+        Ok(Job {
+            program,
+            args: spec.args.clone(),
+            environment: self.config.environment(&spec.client),
+            inputs,
+            outputs: unit.outputs.clone(),
+            checkpoint: spec.checkpoint.clone(),
+        })
+    }
+
+    /// Writes files first and the record last, so that a record never names a missing file.
+    fn record(&mut self, Report { worker, news }: Report) -> Result<()> {
+        let Some(worker) = self.workers.get_mut(usize::from(worker.0)) else {
+            return Ok(());
+        };
+        let task = worker.task;
+        if let News::Ended(_) = news {
+            worker.task = Task::Idle;
+        }
+        let (Task::Running(id) | Task::Suspending(id)) = task else {
+            return Ok(());
+        };
+        let mut unit = self.store.get(id)?.clone();
+        let disk = &self.store.disk;
+        let folder = disk.folder(id);
+
+        let event = match news {
+            News::Message(text) => EventKind::Message(text),
+            News::Subresult(name, _) if unit.subresults.contains(&name) => return Ok(()),
+            News::Subresult(name, _)
+                if unit.subresults.len() >= unit.spec.max_subresults.into() =>
+            {
+                self.stop(id, &Order::Cancel)?;
+                failure(format!(
+                    "subresult {name} is over the limit of {}",
+                    unit.spec.max_subresults
+                ))
+            }
+            News::Subresult(name, data) => {
+                let path = folder.subresults().join(&name);
+                disk.write(&path, &data)?;
+                unit.subresults.insert(name.clone());
+                EventKind::Subresult { name, path }
+            }
+            News::Ended(End::Stopped { checkpoint }) => {
+                return checkpoint.map_or(Ok(()), |data| disk.write(&folder.checkpoint(), &data));
+            }
+            // It ended just before the order to suspend arrived, and will run again when resumed.
+            News::Ended(End::Exited { .. }) if unit.state == State::Suspended => return Ok(()),
+            News::Ended(End::Exited {
+                code,
+                cpu_time,
+                outputs,
+            }) => {
+                let folder = folder.outputs();
+                for (name, data) in &outputs {
+                    disk.write(&folder.join(name), data)?;
+                }
+                let outputs = outputs.into_keys().collect();
+                EventKind::Finished(Outcome {
+                    exit_code: code,
+                    cpu_time,
+                    outputs,
+                    folder,
+                })
+            }
+            News::Ended(End::Failed(cause)) => failure(cause),
+        };
+        self.store.announce(unit, event)
+    }
+}
+
+fn failure(cause: String) -> EventKind {
+    EventKind::Aborted(Abort::Failed(cause))
+}

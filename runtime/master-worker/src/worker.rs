@@ -1,0 +1,219 @@
+//! A worker runs one job at a time. It knows the master only by two channels of DSS buffers.
+
+mod inputs;
+mod process;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use opal_dss::Bytes;
+
+use self::inputs::Cache;
+use self::process::Process;
+use crate::config::Config;
+use crate::error::{At, Error, Result, ensure};
+use crate::file::{FileName, Output};
+use crate::protocol::{End, Job, MAX_TEXT, News, Order, Report, WorkerId};
+use crate::protocol::{decode, encode, read_file};
+
+/// How often a running program is looked at.
+const TICK: Duration = Duration::from_millis(10);
+
+// The folders of a job. The program starts in the first.
+const WORK: &str = "work";
+const INBOX: &str = "inbox";
+const OUTBOX: &str = "outbox";
+const SUBRESULTS: &str = "subresults";
+
+/// How many local workers to start: as many as are configured, or one to a core.
+pub(crate) fn local_count(config: &Config) -> Result<u16> {
+    let cores = || {
+        thread::available_parallelism()
+            .map_or(1, NonZero::get)
+            .min(1024)
+            .to_string()
+    };
+    let count = config.master("Workers").unwrap_or_else(cores);
+    let valid = count
+        .parse()
+        .ok()
+        .filter(|count| (1..=1024).contains(count));
+    valid.ok_or_else(|| Error::Config(format!("Workers is {count:?}, not from 1 to 1024")))
+}
+
+/// Starts workers on threads. Returns a channel to each, and the one on which they all report.
+pub(crate) fn spawn_local(count: u16, scratch: &Path) -> (Vec<Sender<Bytes>>, Receiver<Bytes>) {
+    let (to_master, reports) = mpsc::channel();
+    let spawn = |index| {
+        let (to_worker, orders) = mpsc::channel();
+        let reports = to_master.clone();
+        let worker = Worker {
+            id: WorkerId(index),
+            orders,
+            reports,
+            scratch: scratch.into(),
+        };
+        thread::spawn(|| worker.serve());
+        to_worker
+    };
+    ((0..count).map(spawn).collect(), reports)
+}
+
+pub(crate) struct Worker {
+    pub id: WorkerId,
+    pub orders: Receiver<Bytes>,
+    pub reports: Sender<Bytes>,
+    /// Where the folders of jobs are made.
+    pub scratch: PathBuf,
+}
+
+impl Worker {
+    /// Runs jobs until the master hangs up.
+    pub(crate) fn serve(self) {
+        let mut cache = Cache::default();
+        for order in &self.orders {
+            let end = match decode(order) {
+                Ok(Order::Start(job)) => self.run(&job, &mut cache),
+                Ok(_) => continue,
+                Err(cause) => Err(cause),
+            };
+            if let Err(cause) = end.and_then(|end| self.report(News::Ended(end))) {
+                let cause = cause.to_string().replace('\0', "");
+                self.report(News::Ended(End::Failed(cause)))
+                    .expect("text without NUL packs");
+            }
+        }
+    }
+
+    fn run(&self, job: &Job, cache: &mut Cache) -> Result<End> {
+        cache.keep(&job.inputs);
+        let root = tempfile::tempdir_in(&self.scratch).at(&self.scratch)?;
+        let root = root.path();
+        for folder in [WORK, INBOX, OUTBOX, SUBRESULTS] {
+            fs::create_dir(root.join(folder)).at(root)?;
+        }
+        let work = root.join(WORK);
+        for (name, content) in &job.inputs {
+            fs::write(work.join(name), cache.fetch(content)?).at(name)?;
+        }
+
+        let mut process = Process::spawn(job, &work)?;
+        let mut suspension = None;
+        let mut received = 0_u64;
+        while process.is_running()? {
+            self.forward(root)?;
+            match self.next_order()? {
+                Some(Order::Message(text)) => {
+                    received += 1;
+                    let (draft, path) =
+                        (root.join("draft"), root.join(format!("{INBOX}/{received}")));
+                    fs::write(&draft, text)
+                        .and_then(|()| fs::rename(&draft, &path))
+                        .at(&path)?;
+                }
+                Some(Order::Suspend { grace }) if suspension.is_none() => {
+                    process.terminate();
+                    suspension = Some((Instant::now(), grace));
+                }
+                Some(Order::Cancel) => return Ok(End::Stopped { checkpoint: None }),
+                _ => {}
+            }
+            // A program that has to be killed may be half way through its checkpoint.
+            if suspension.is_some_and(|(since, grace)| since.elapsed() > grace) {
+                return Ok(End::Stopped { checkpoint: None });
+            }
+        }
+        let (code, cpu_time) = process.reap()?;
+        self.forward(root)?;
+
+        if suspension.is_some() {
+            let checkpoint = job
+                .checkpoint
+                .as_ref()
+                .map(|name| read_file(&work.join(name)));
+            return Ok(End::Stopped {
+                checkpoint: checkpoint.transpose()?.flatten(),
+            });
+        }
+        Ok(End::Exited {
+            code,
+            cpu_time,
+            outputs: collect_outputs(job, &work, code)?,
+        })
+    }
+
+    fn next_order(&self) -> Result<Option<Order>> {
+        match self.orders.recv_timeout(TICK) {
+            Ok(order) => decode(order).map(Some),
+            Err(RecvTimeoutError::Timeout) => Ok(None),
+            Err(RecvTimeoutError::Disconnected) => Ok(Some(Order::Cancel)),
+        }
+    }
+
+    /// Sends on what the program has left for the master.
+    fn forward(&self, root: &Path) -> Result<()> {
+        drain(&root.join(SUBRESULTS), |name, data| {
+            self.report(News::Subresult(name, data))
+        })?;
+        drain(&root.join(OUTBOX), |name, data| {
+            ensure!(
+                data.len() <= MAX_TEXT,
+                "message {name} has more than {MAX_TEXT} bytes"
+            );
+            self.report(News::Message(
+                String::from_utf8_lossy(&data).replace('\0', "\u{fffd}"),
+            ))
+        })
+    }
+
+    fn report(&self, news: News) -> Result<()> {
+        // If the master is gone, the channel of orders will say so.
+        let _ = self.reports.send(encode(&Report {
+            worker: self.id,
+            news,
+        })?);
+        Ok(())
+    }
+}
+
+/// Takes the files out of a folder, in order of name. Names that begin with a dot are drafts.
+fn drain(folder: &Path, mut take: impl FnMut(FileName, Bytes) -> Result<()>) -> Result<()> {
+    let names = fs::read_dir(folder)
+        .at(folder)?
+        .map(|entry| Ok(entry.at(folder)?.file_name()));
+    let mut names = names.collect::<Result<Vec<_>>>()?;
+    names.retain(|name| !name.as_encoded_bytes().starts_with(b"."));
+    names.sort();
+    for name in names {
+        let path = folder.join(&name);
+        if let Some(data) = read_file(&path)? {
+            fs::remove_file(&path).at(&path)?;
+            take(FileName::new(&name.to_string_lossy())?, data)?;
+        }
+    }
+    Ok(())
+}
+
+fn collect_outputs(job: &Job, work: &Path, code: i32) -> Result<BTreeMap<FileName, Bytes>> {
+    let mut wanted = job.outputs.clone();
+    for name in FileName::RESERVED {
+        wanted.insert(FileName::new(name)?, Output::Optional);
+    }
+    let mut outputs = BTreeMap::new();
+    for (name, output) in wanted {
+        let data = read_file(&work.join(&name))?;
+        // After a non-zero exit, the code and standard error say more than a missing file would.
+        let excused = output == Output::Optional || code != 0;
+        ensure!(
+            data.is_some() || excused,
+            "the program did not write its output {name}"
+        );
+        outputs.extend(data.map(|data| (name, data)));
+    }
+    Ok(outputs)
+}

@@ -1,0 +1,199 @@
+//! Messages, subresults, waiting and callbacks.
+
+mod common;
+
+use std::cell::RefCell;
+use std::thread;
+use std::time::Duration;
+
+use common::*;
+use master_worker::{EventKind, Filter, Handlers, Master, Spec, State, UnitId};
+
+/// A finished unit that has sent a subresult and a message, none of which is acknowledged.
+fn talkative(master: &Master, tag: &str) -> UnitId {
+    let script = "subresult part 42; await_gone() { while [ -e $1 ]; do sleep 0.02; done; }
+                  await_gone ../subresults/part; say hello";
+    let id = start(
+        master,
+        Spec {
+            tag: Some(tag.into()),
+            max_subresults: 1,
+            ..shell(script)
+        },
+    );
+    eventually("it has finished", || {
+        master.unit(id).unwrap().state == State::Finished
+    });
+    id
+}
+
+#[test]
+fn messages_go_both_ways_even_to_a_queued_unit() {
+    let site = Site::new();
+    let master = site.open();
+    let blocker = start(&master, shell("hang"));
+    let echo = r#"for n in 1 2; do await ../inbox/$n; say "$(cat ../inbox/$n)"; done; hang"#;
+    let id = start(&master, shell(echo));
+    master.send_message(id, "two\nlinés").unwrap();
+    master.cancel(blocker).unwrap();
+    assert_eq!(message(&master, id), "two\nlinés");
+
+    let longest = "x".repeat(32_768);
+    assert_refused(
+        master.send_message(id, &format!("{longest}x")),
+        "at most 32768 bytes",
+    );
+    assert_refused(master.send_message(id, "a\0b"), "NUL");
+    master.send_message(id, &longest).unwrap();
+    assert_eq!(message(&master, id), longest);
+}
+
+#[test]
+fn a_programs_message_is_made_text_and_is_limited() {
+    let site = Site::new();
+    let master = site.open();
+    let id = start(
+        &master,
+        shell(r"printf 'a\0\377' >m; mv m ../outbox; touch ../outbox/.draft; hang"),
+    );
+    assert_eq!(message(&master, id), "a\u{fffd}\u{fffd}");
+    master.destroy(id).unwrap();
+    let id = start(
+        &master,
+        shell("head -c 32769 /dev/zero >m; mv m ../outbox; hang"),
+    );
+    assert_says(failure(&master, id), "message m has more than 32768 bytes");
+}
+
+#[test]
+fn subresults_arrive_while_the_program_runs_and_are_limited() {
+    let site = Site::new();
+    let master = site.open();
+    let script = "subresult a one; await ../inbox/1; subresult b two; hang";
+    let id = start(
+        &master,
+        Spec {
+            max_subresults: 1,
+            ..shell(script)
+        },
+    );
+    let EventKind::Subresult { name, path } = next(&master, id) else {
+        panic!("no subresult")
+    };
+    assert_eq!((name.as_str(), read(path).as_str()), ("a", "one"));
+    master.send_message(id, "go on").unwrap();
+    assert_says(failure(&master, id), "subresult b is over the limit of 1");
+    assert_eq!(outcome(&master, start(&master, shell("true"))).exit_code, 0);
+}
+
+#[test]
+fn waiting_filters_puts_results_first_and_repeats_until_acknowledged() {
+    let site = Site::new();
+    let master = site.open();
+    let (red, blue) = (talkative(&master, "red"), talkative(&master, "blue"));
+    let poll = |filter| master.wait(filter, Duration::ZERO).unwrap();
+    assert_eq!(poll(Filter::Any).unwrap().unit, red);
+    assert_eq!(
+        poll(Filter::Unit(blue)).unwrap().tag.as_deref(),
+        Some("blue")
+    );
+    assert_eq!(
+        master
+            .wait(Filter::Tag("green"), Duration::from_millis(20))
+            .unwrap(),
+        None
+    );
+
+    let event = poll(Filter::Tag("blue")).unwrap();
+    assert!(event.unit == blue && matches!(event.kind, EventKind::Finished(_)));
+    assert_eq!(poll(Filter::Tag("blue")).as_ref(), Some(&event));
+    master.acknowledge(&event).unwrap();
+    master.acknowledge(&event).unwrap();
+    assert!(matches!(next(&master, blue), EventKind::Subresult { .. }));
+    assert_eq!(message(&master, blue), "hello");
+    assert_eq!(poll(Filter::Tag("blue")), None);
+}
+
+#[test]
+fn another_thread_can_end_an_endless_wait() {
+    let site = Site::new();
+    let master = site.open();
+    let id = start(&master, shell("hang"));
+    thread::scope(|scope| {
+        scope.spawn(|| master.cancel(id).unwrap());
+        assert_eq!(
+            master
+                .wait(Filter::Any, Duration::MAX)
+                .unwrap()
+                .unwrap()
+                .unit,
+            id
+        );
+    });
+}
+
+#[test]
+fn handlers_see_events_in_order_and_may_use_the_master() {
+    let site = Site::new();
+    let master = site.open();
+    talkative(&master, "red");
+    master.cancel(start(&master, shell("hang"))).unwrap();
+    let seen = RefCell::new(Vec::new());
+    let note = |text: String| {
+        seen.borrow_mut().push(text);
+        Ok(())
+    };
+    let mut handlers = Handlers::default()
+        .on_subresult(|_, name, path| note(format!("{name}={}", read(path))))
+        .on_message(|_, text| note(text.into()))
+        .on_result(|event, result| {
+            master.destroy(event.unit)?;
+            note(format!("{:?}", result.map(|outcome| outcome.exit_code)))
+        });
+    assert_eq!(
+        master
+            .process(&mut handlers, Filter::Tag("red"), PATIENCE)
+            .unwrap(),
+        3
+    );
+    assert_eq!(
+        master
+            .process(&mut handlers, Filter::Any, PATIENCE)
+            .unwrap(),
+        1
+    );
+    assert_eq!(
+        master
+            .process(&mut handlers, Filter::Any, Duration::from_millis(20))
+            .unwrap(),
+        0
+    );
+    assert_eq!(
+        *seen.borrow(),
+        ["part=42", "hello", "Ok(0)", "Err(Cancelled)"]
+    );
+    assert_eq!(master.units(), []);
+}
+
+#[test]
+fn an_event_stays_if_its_handler_is_missing_or_fails() {
+    let site = Site::new();
+    let master = site.open();
+    let id = talkative(&master, "red");
+    let process = |mut handlers| master.process(&mut handlers, Filter::Any, Duration::ZERO);
+    assert_refused(process(Handlers::default()), "no handler is set");
+    assert_refused(
+        process(Handlers::default().on_result(|_, _| Err("full".into()))),
+        "full",
+    );
+    assert_eq!(
+        process(Handlers::default().on_message(|_, _| Ok(()))).unwrap(),
+        1
+    );
+    assert_eq!(
+        process(Handlers::default().on_message(|_, _| Ok(()))).unwrap(),
+        0
+    );
+    assert_eq!(outcome(&master, id).exit_code, 0);
+    assert!(matches!(next(&master, id), EventKind::Subresult { .. }));
+}

@@ -1,0 +1,140 @@
+//! Pins the saved state. `golden/` was written by the first release, and is never to be rewritten.
+
+mod common;
+
+use std::fs;
+use std::process::Command;
+use std::time::Duration;
+
+use common::*;
+use master_worker::{Abort, EventKind, FileName, Filter, Master, Spec, State, Unit, UnitId};
+use opal_dss::{Buffer, Pack, seal};
+
+const LINE: &str = include_str!("golden/serialized.txt");
+
+fn golden_site() -> Site {
+    let site = Site::new();
+    let golden = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/golden/state");
+    assert!(
+        Command::new("cp")
+            .args(["-R", golden])
+            .arg(site.path("state"))
+            .status()
+            .unwrap()
+            .success()
+    );
+    site
+}
+
+fn tagged(master: &Master, tag: &str) -> Unit {
+    master
+        .units()
+        .into_iter()
+        .find(|unit| unit.spec.tag.as_deref() == Some(tag))
+        .unwrap()
+}
+
+#[test]
+fn the_golden_state_is_read() {
+    let site = golden_site();
+    let master = site.open();
+    let Unit {
+        id, spec, state, ..
+    } = tagged(&master, "finished");
+    let expected = Spec {
+        tag: Some("finished".into()),
+        max_subresults: 2,
+        priority: Some(-5),
+        batch: 7,
+        checkpoint: FileName::new("saved").ok(),
+        ..Spec::new("sh", &["job"])
+    };
+    assert_eq!((spec, state), (expected, State::Finished));
+    let result = outcome(&master, id);
+    assert_eq!(
+        (result.exit_code, read(result.output("out").unwrap())),
+        (3, "result".into())
+    );
+    assert!(matches!(next(&master, id), EventKind::Subresult { path, .. } if read(&path) == "42"));
+    assert_eq!(message(&master, id), "hello");
+
+    assert_says(
+        failure(&master, tagged(&master, "failed").id),
+        "absent: No such file",
+    );
+    assert_eq!(
+        next(&master, tagged(&master, "cancelled").id),
+        EventKind::Aborted(Abort::Cancelled)
+    );
+    let ready = master.unit(master.deserialize(LINE).unwrap()).unwrap();
+    assert_eq!(
+        (ready.state, ready.spec.args),
+        (State::Ready, vec!["in".into()])
+    );
+}
+
+#[test]
+fn the_golden_state_is_written_again_byte_for_byte() {
+    let site = golden_site();
+    let master = site.open();
+    assert_eq!(master.units().len(), 4);
+    for Unit { id, spec, .. } in master.units() {
+        let record = site.folder(id).join("unit.dss");
+        let golden = fs::read(&record).unwrap();
+        fs::remove_file(&record).unwrap();
+        master.set_batch(id, spec.batch).unwrap();
+        assert_eq!(fs::read(&record).unwrap(), golden);
+    }
+    assert_eq!(
+        master.serialize(master.deserialize(LINE).unwrap()).unwrap(),
+        LINE.trim_end()
+    );
+}
+
+#[test]
+fn states_are_numbered_from_ready_to_unknown() {
+    use State::*;
+    for (number, state) in (0..).zip([Ready, Running, Finished, Suspended, Aborted, Unknown]) {
+        let mut buffer = Buffer::plain();
+        buffer.pack(&state).unwrap();
+        assert_eq!(buffer.unpack::<i32>().unwrap(), number);
+    }
+}
+
+#[test]
+fn a_later_release_may_add_fields_and_kinds_of_event() {
+    #[derive(Pack)]
+    #[dss(extensible)]
+    enum LaterEvent {
+        #[dss(id = 9)]
+        Progress(u8),
+    }
+
+    #[derive(Pack)]
+    #[dss(extensible)]
+    struct LaterUnit {
+        head: (UnitId, Spec, State, Option<u64>),
+        no_files: (i32, i32, i32),
+        events: Vec<(u64, LaterEvent)>,
+        deadline: Duration,
+    }
+
+    let site = Site::new();
+    let id = site.open().create(shell("true")).unwrap();
+    let mut buffer = Buffer::described();
+    let later = LaterUnit {
+        head: (id, shell("echo later"), State::Ready, None),
+        no_files: (0, 0, 0),
+        events: vec![(1, LaterEvent::Progress(50))],
+        deadline: Duration::MAX,
+    };
+    buffer.pack(&later).unwrap();
+    fs::write(site.folder(id).join("unit.dss"), seal::to_bytes(&buffer)).unwrap();
+
+    site.open().submit(id).unwrap();
+    let master = site.open();
+    eventually("it has finished", || master.count(State::Finished) == 1);
+    assert_eq!(stdout(&master, id), "later\n");
+    let kept = master.wait(Filter::Any, Duration::ZERO).unwrap().unwrap();
+    assert!(matches!(kept.kind, EventKind::Unknown(_)));
+}
