@@ -1,0 +1,180 @@
+//! Where a process goes: the machines as one priority sees them, indexed by the size of their gaps.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::iter;
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use crate::cluster::{Cluster, MachineIndex};
+use crate::config::Config;
+use crate::units::{JobId, Quanta, ShareId};
+
+/// A share that the priority being served may evict. The greatest goes first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Tenant {
+    priority: u32,
+    worth: Reverse<(bool, Duration)>,
+    share: ShareId,
+    job: JobId,
+    order: Quanta,
+}
+
+/// What it takes to clear a machine. The fields are compared in this order.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Cost {
+    investment_ms: u128,
+    evictable: Quanta,
+    leaving: Quanta,
+}
+
+/// What to count as a gap.
+#[derive(Clone, Copy)]
+pub(super) enum Reach {
+    /// What is free now.
+    Free,
+    /// That, and what has been told to stop.
+    Draining,
+    /// That, and what may be evicted.
+    Evicting,
+    /// The whole machine, if all of it can be cleared.
+    Whole,
+}
+
+/// One machine. If it is out of service its order is zero.
+#[derive(Default)]
+pub(super) struct Slot {
+    order: Quanta,
+    /// Out of this priority's reach: held for good, or by a better priority, or promised.
+    firm: Quanta,
+    cost: Cost,
+    tenants: Vec<Tenant>,
+}
+
+impl Slot {
+    pub(super) fn gap(&self, reach: Reach) -> Quanta {
+        self.order.saturating_sub(match reach {
+            Reach::Free => self.firm + self.cost.evictable + self.cost.leaving,
+            Reach::Draining => self.firm + self.cost.evictable,
+            Reach::Whole if self.firm > Quanta::ZERO => self.order,
+            Reach::Evicting | Reach::Whole => self.firm,
+        })
+    }
+}
+
+/// Sums up each machine, given which priorities may be evicted.
+pub(super) fn survey(
+    cluster: &Cluster,
+    config: &Config,
+    promised: &[Quanta],
+    evictable: impl Fn(u32) -> bool,
+) -> Vec<Slot> {
+    let slots = cluster.machines.iter().zip(promised).map(|(machine, &firm)| {
+        let order = if machine.in_service() { machine.order } else { Quanta::ZERO };
+        Slot { order, firm, ..Slot::default() }
+    });
+    let mut slots: Vec<Slot> = slots.collect();
+    for job in cluster.jobs.values() {
+        let priority = job.class(config).map(|class| class.priority).filter(|&p| evictable(p));
+        for (&id, share) in &job.shares {
+            let (slot, order) = (&mut slots[cluster.host(share)], share.order);
+            match priority {
+                _ if share.evicted => slot.cost.leaving += order,
+                Some(priority) if !share.is_fixed() => {
+                    slot.cost.evictable += order;
+                    slot.cost.investment_ms += share.investment.as_millis();
+                    let worth = Reverse(share.worth());
+                    slot.tenants.push(Tenant { priority, worth, share: id, job: share.job, order });
+                }
+                _ => slot.firm += order,
+            }
+        }
+    }
+    slots
+}
+
+/// Room set aside for one process.
+pub(super) struct Place {
+    pub(super) machine: MachineIndex,
+    pub(super) order: Quanta,
+    /// Whether the process can start now. If not, it waits for others to exit.
+    pub(super) free: bool,
+    pub(super) victims: Vec<(JobId, ShareId)>,
+}
+
+type Entry = (Quanta, Cost, MachineIndex);
+
+pub(super) struct Floor {
+    slots: Vec<Slot>,
+    /// In order of preference.
+    indices: Vec<(Reach, BTreeSet<Entry>)>,
+}
+
+impl Floor {
+    pub(super) fn new(slots: Vec<Slot>, reaches: &[Reach]) -> Self {
+        let index = |reach| (0..slots.len()).filter_map(|at| entry(&slots, at, reach)).collect();
+        let indices = reaches.iter().map(|&reach| (reach, index(reach))).collect();
+        Self { slots, indices }
+    }
+
+    /// Takes `sizes.start()` quanta from the smallest gap that fits or, for [`Reach::Whole`], all
+    /// of the machine within `sizes` that is cheapest to clear.
+    pub(super) fn take(
+        &mut self,
+        sizes: RangeInclusive<Quanta>,
+        eligible: Option<&[MachineIndex]>,
+    ) -> Option<Place> {
+        let (machine, order) = self.indices.iter().find_map(|(reach, index)| {
+            let from = |size| index.range((size, Cost::default(), 0)..).next().copied();
+            let candidates: &mut dyn Iterator<Item = Entry> = match eligible {
+                Some(only) => &mut only.iter().filter_map(|&at| entry(&self.slots, at, *reach)),
+                // The cheapest of each size.
+                None => &mut iter::successors(from(*sizes.start()), |e| from(e.0 + Quanta(1))),
+            };
+            let mut candidates = candidates.filter(|(size, ..)| sizes.contains(size));
+            match (reach, eligible) {
+                (Reach::Whole, _) => {
+                    let cheapest = candidates.min_by_key(|&(size, cost, _)| (cost, size));
+                    cheapest.map(|(size, _, at)| (at, size))
+                }
+                (_, Some(_)) => candidates.min().map(|(.., at)| (at, *sizes.start())),
+                (_, None) => candidates.next().map(|(.., at)| (at, *sizes.start())),
+            }
+        })?;
+        self.reindex(machine, |index, entry| index.remove(&entry));
+        let place = self.clear(machine, order);
+        self.reindex(machine, BTreeSet::insert);
+        Some(place)
+    }
+
+    fn clear(&mut self, machine: MachineIndex, order: Quanta) -> Place {
+        let slot = &mut self.slots[machine];
+        let mut victims = Vec::new();
+        while slot.gap(Reach::Draining) < order {
+            if victims.is_empty() {
+                slot.tenants.sort_unstable();
+            }
+            let tenant = slot.tenants.pop().expect("the gap counted these tenants");
+            slot.cost.investment_ms -= tenant.worth.0.1.as_millis();
+            slot.cost.evictable -= tenant.order;
+            slot.cost.leaving += tenant.order;
+            victims.push((tenant.job, tenant.share));
+        }
+        let free = slot.gap(Reach::Free) >= order;
+        slot.firm += order;
+        Place { machine, order, free, victims }
+    }
+
+    fn reindex(&mut self, at: MachineIndex, change: impl Fn(&mut BTreeSet<Entry>, Entry) -> bool) {
+        for (reach, index) in &mut self.indices {
+            if let Some(entry) = entry(&self.slots, at, *reach) {
+                change(index, entry);
+            }
+        }
+    }
+}
+
+fn entry(slots: &[Slot], at: MachineIndex, reach: Reach) -> Option<Entry> {
+    let gap = slots[at].gap(reach);
+    (gap > Quanta::ZERO).then_some((gap, slots[at].cost, at))
+}

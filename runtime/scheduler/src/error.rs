@@ -1,0 +1,51 @@
+//! Why a request failed.
+
+use crate::units::{JobId, ShareId};
+
+/// Why the scheduler turned a request down. Unless it says otherwise, nothing has changed.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The scheduler has no configuration yet.
+    #[error("the scheduler is not initialized")]
+    NotInitialized,
+    /// The scheduler is stopped, or is waiting for heartbeats or for recovery.
+    #[error("the scheduler is not ready")]
+    NotReady,
+    /// The configuration is unreadable or contradicts itself.
+    #[error("bad configuration: {0}")]
+    Config(String),
+    /// A field is out of its range.
+    #[error("{0}")]
+    Invalid(String),
+    /// The id is taken.
+    #[error("job {0} exists already")]
+    DuplicateJob(JobId),
+    /// A recovered share has the id of another.
+    #[error("share {0} exists already")]
+    DuplicateShare(ShareId),
+    /// Recovered shares need more memory than their machine has.
+    #[error("the recovered shares do not fit on {0}")]
+    Overcommitted(String),
+    /// No job has this id.
+    #[error("there is no job {0}")]
+    UnknownJob(JobId),
+    /// The job holds no share with this id.
+    #[error("job {0} holds no share {1}")]
+    UnknownShare(JobId, ShareId),
+    /// No machine has these names. The request took effect for the other names in it.
+    #[error("unknown machines: {}", .0.join(", "))]
+    UnknownMachines(Vec<String>),
+}
+
+pub(crate) fn require(holds: bool, rule: &str) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::Invalid(rule.to_owned())) }
+}
+
+/// Names are copied into every update, so one long name would cost everybody.
+pub(crate) fn require_name(name: &str, what: &str) -> Result<(), Error> {
+    match name.len() {
+        1..=255 => Ok(()),
+        _ => Err(Error::Invalid(format!("{what} must be 1 to 255 bytes long"))),
+    }
+}
