@@ -2,20 +2,18 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::mem;
+use std::sync::Arc;
 
 use crate::config::{Config, Policy};
 use crate::error::{Error, require_name};
 use crate::job::{Job, JobSpec, Kind, Share, Status};
-use crate::machine::{Machine, Node};
+use crate::machine::{Machine, MachineIndex, Node};
 use crate::units::{JobId, ShareId};
-
-/// A machine's place in [`Cluster::machines`], which never changes.
-pub(crate) type MachineIndex = usize;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Cluster {
     pub(crate) machines: Vec<Machine>,
-    pub(crate) jobs: BTreeMap<JobId, Job>,
+    pub(crate) jobs: BTreeMap<JobId, Arc<Job>>,
     indices: HashMap<String, MachineIndex>,
     owners: HashMap<ShareId, JobId>,
 }
@@ -25,12 +23,12 @@ impl Cluster {
         self.indices.get(name).copied()
     }
 
-    pub(crate) fn host(&self, share: &Share) -> MachineIndex {
-        self.indices[&share.node.name]
-    }
-
     pub(crate) fn share(&self, id: ShareId) -> Option<&Share> {
         self.jobs.get(self.owners.get(&id)?)?.shares.get(&id)
+    }
+
+    pub(crate) fn job_mut(&mut self, id: JobId) -> Option<&mut Job> {
+        self.jobs.get_mut(&id).map(Arc::make_mut)
     }
 
     /// The machines that a job is confined to, if it is.
@@ -39,7 +37,7 @@ impl Cluster {
     }
 
     /// Adds a machine, or resizes one that is idle.
-    pub(crate) fn register(&mut self, node: Node, config: &Config) -> &mut Machine {
+    pub(crate) fn register(&mut self, node: Arc<Node>, config: &Config) -> MachineIndex {
         let order = config.machine_order(node.memory_kb);
         let index = *self.indices.entry(node.name.clone()).or_insert(self.machines.len());
         match self.machines.get_mut(index) {
@@ -47,14 +45,13 @@ impl Cluster {
             Some(idle) if idle.shares.is_empty() => (idle.node, idle.order) = (node, order),
             Some(_) => {}
         }
-        &mut self.machines[index]
+        index
     }
 
     /// Records a share of a known job on a known machine.
     pub(crate) fn attach(&mut self, id: ShareId, share: Share) {
-        let host = self.host(&share);
-        let machine = &mut self.machines[host];
-        let job = self.jobs.get_mut(&share.job).expect("a share's job is in the table");
+        let machine = &mut self.machines[share.host];
+        let job = Arc::make_mut(self.jobs.get_mut(&share.job).expect("a share's job is known"));
         machine.used += share.order;
         machine.committed_kb += footprint_kb(&share, &job.spec);
         machine.shares.insert(id);
@@ -64,12 +61,12 @@ impl Cluster {
 
     /// Frees a share, if the job holds it. Work that has one process is not started twice.
     pub(crate) fn detach(&mut self, job: JobId, id: ShareId) -> Option<Share> {
-        let job = self.jobs.get_mut(&job)?;
+        let job = Arc::make_mut(self.jobs.get_mut(&job)?);
         let share = job.shares.remove(&id)?;
         if job.spec.kind != Kind::Job && !share.evicted {
             job.status = Status::Completed;
         }
-        let machine = &mut self.machines[self.indices[&share.node.name]];
+        let machine = &mut self.machines[share.host];
         machine.used -= share.order;
         machine.committed_kb -= footprint_kb(&share, &job.spec);
         machine.shares.remove(&id);
@@ -86,7 +83,7 @@ impl Cluster {
     }
 
     /// Forgets all work and measures the machines anew. Returns the jobs as they were.
-    pub(crate) fn reset(&mut self, config: &Config) -> Vec<Job> {
+    pub(crate) fn reset(&mut self, config: &Config) -> Vec<Arc<Job>> {
         for machine in &mut self.machines {
             machine.order = config.machine_order(machine.node.memory_kb);
             (machine.used, machine.committed_kb, machine.shares) = Default::default();
@@ -107,7 +104,7 @@ impl Cluster {
         let (order, blacklisted) = (job.order, matches!(job.status, Status::Refused(_)));
         let fixed = job.class(config).is_some_and(|class| class.policy != Policy::FairShare);
         let shares = mem::take(&mut job.shares);
-        self.jobs.insert(id, job);
+        self.jobs.insert(id, job.into());
 
         for (share_id, mut share) in shares.into_iter().filter(|(_, share)| !share.purged) {
             share.node.check()?;
@@ -117,14 +114,15 @@ impl Cluster {
             // A heartbeat heard before now did not count the memory of the running processes.
             let heard = self.index(&share.node.name).map(|host| &self.machines[host].node);
             let node = heard.filter(|heard| heard.memory_kb > share.node.memory_kb);
-            let machine = self.register(node.unwrap_or(&share.node).clone(), config);
+            let host = self.register(Arc::clone(node.unwrap_or(&share.node)), config);
+            let machine = &self.machines[host];
             if fixed && share.is_evictable() {
                 share.policy = Policy::FixedShare;
             }
             share.order = if share.policy == Policy::Reserve { machine.order } else { order };
-            (share.job, share.node, share.blacklisted) = (id, machine.node.clone(), blacklisted);
+            (share.host, share.node) = (host, Arc::clone(&machine.node));
+            (share.job, share.blacklisted) = (id, blacklisted);
 
-            let host = self.host(&share);
             self.attach(share_id, share);
             let machine = &self.machines[host];
             if machine.committed_kb > machine.node.memory_kb {

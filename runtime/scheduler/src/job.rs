@@ -1,13 +1,14 @@
 //! Jobs, and the shares that they hold.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 use std::time::Duration;
 
 use derive_more::Display;
 
 use crate::config::{Class, Config, Defaults, Policy};
 use crate::error::{Error, require, require_name};
-use crate::machine::Node;
+use crate::machine::{MachineIndex, Node};
 use crate::units::{JobId, KB_PER_GB, Quanta, Seconds, ShareId};
 
 /// What sort of work a job is. Only [`Kind::Job`] gets more than one process.
@@ -147,13 +148,13 @@ pub enum Status {
 }
 
 /// Room for one process on one machine.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, derive_more::PartialEq)]
 #[non_exhaustive]
 pub struct Share {
     /// The job that holds it.
     pub job: JobId,
     /// Where it is.
-    pub node: Node,
+    pub node: Arc<Node>,
     /// The quanta that it takes.
     pub order: Quanta,
     /// The terms on which it is held.
@@ -168,12 +169,16 @@ pub struct Share {
     pub purged: bool,
     /// It was recovered for a job that the configuration now refuses.
     pub blacklisted: bool,
+    /// Saves looking the node up by name. It means nothing outside one scheduler.
+    #[partial_eq(skip)]
+    pub(crate) host: MachineIndex,
 }
 
 impl Share {
-    pub(crate) fn new(job: JobId, node: Node, order: Quanta, policy: Policy) -> Self {
+    pub(crate) fn new(job: JobId, host: MachineIndex, node: Arc<Node>, order: Quanta, policy: Policy) -> Self {
         Self {
             job,
+            host,
             node,
             order,
             policy,

@@ -1,12 +1,16 @@
 //! Nodes, and what the scheduler knows of each.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use crate::error::{Error, require, require_name};
 use crate::units::{KB_PER_GB, Quanta, ShareId};
 
 /// Bounds the shares that one heartbeat can bring into being.
 const MAX_MEMORY_KB: u64 = 64 * 1024 * KB_PER_GB;
+
+/// A machine's place in the order of arrival.
+pub(crate) type MachineIndex = usize;
 
 /// What a node says of itself in a heartbeat.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,7 +43,7 @@ impl Node {
 #[non_exhaustive]
 pub struct Machine {
     /// Its name, address and memory.
-    pub node: Node,
+    pub node: Arc<Node>,
     /// The quanta that it offers.
     pub order: Quanta,
     /// The quanta that its shares take, including those that have been told to stop.
@@ -57,7 +61,7 @@ pub struct Machine {
 }
 
 impl Machine {
-    pub(crate) fn new(node: Node, order: Quanta) -> Self {
+    pub(crate) fn new(node: Arc<Node>, order: Quanta) -> Self {
         Self {
             node,
             order,

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::cluster::Cluster;
@@ -106,7 +107,7 @@ impl Scheduler {
         for (id, mut job) in submitted {
             job.admit(config);
             // If it has been recovered in the meantime, that record is the one with its shares.
-            epoch.cluster.jobs.entry(id).or_insert(job);
+            epoch.cluster.jobs.entry(id).or_insert(job.into());
         }
         Ok(epoch.allocate())
     }
@@ -115,7 +116,7 @@ impl Scheduler {
     /// Machines keep their marks, and queued signals stay queued.
     ///
     /// Returns the forgotten jobs, which will do for [`signal_recovery`](Self::signal_recovery).
-    pub fn reconfigure(&mut self, config: Config) -> Vec<Job> {
+    pub fn reconfigure(&mut self, config: Config) -> Vec<Arc<Job>> {
         self.must_recover = true;
         self.cluster.reset(self.config.insert(config))
     }
@@ -145,13 +146,13 @@ impl Scheduler {
 
     /// Puts jobs back on their machines under the same share ids, all of them or none, and allows
     /// scheduling. Give the whole list at once: the next epoch hands out whatever seems free.
-    pub fn signal_recovery(&mut self, jobs: impl IntoIterator<Item = Job>) -> Result<(), Error> {
+    pub fn signal_recovery(&mut self, jobs: impl IntoIterator<Item = Arc<Job>>) -> Result<(), Error> {
         let config = self.config()?;
         let mut cluster = self.cluster.clone();
         let mut last_number = self.last_share.number;
         for job in jobs {
             last_number = job.shares.keys().fold(last_number, |last, id| last.max(id.number));
-            cluster.recover(job, config)?;
+            cluster.recover(Arc::unwrap_or_clone(job), config)?;
         }
         (self.cluster, self.last_share.number, self.must_recover) = (cluster, last_number, false);
         if self.phase != Phase::Stopped {
@@ -205,7 +206,7 @@ impl Scheduler {
 
     /// A job that is queued, or that is in the table and has not ended.
     fn job_mut(&mut self, id: JobId) -> Result<&mut Job, Error> {
-        let current = self.cluster.jobs.get_mut(&id).filter(|_| !self.inbox.ended.contains(&id));
+        let current = self.cluster.job_mut(id).filter(|_| !self.inbox.ended.contains(&id));
         current.or(self.inbox.submitted.get_mut(&id)).ok_or(Error::UnknownJob(id))
     }
 }
@@ -216,7 +217,8 @@ impl Scheduler {
     pub fn node_arrives(&mut self, node: Node) -> Result<(), Error> {
         node.check()?;
         if let Some(config) = &self.config {
-            let machine = self.cluster.register(node, config);
+            let index = self.cluster.register(node.into(), config);
+            let machine = &mut self.cluster.machines[index];
             (machine.missed_heartbeats, machine.responsive) = (0, true);
         }
         Ok(())
@@ -286,7 +288,7 @@ impl Scheduler {
 impl Scheduler {
     /// A job that an epoch or recovery has taken in.
     pub fn job(&self, id: JobId) -> Option<&Job> {
-        self.cluster.jobs.get(&id)
+        self.cluster.jobs.get(&id).map(Arc::as_ref)
     }
 
     /// The share with this id.

@@ -4,21 +4,11 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::iter;
 use std::ops::RangeInclusive;
-use std::time::Duration;
 
-use crate::cluster::{Cluster, MachineIndex};
+use crate::cluster::Cluster;
 use crate::config::Config;
+use crate::machine::MachineIndex;
 use crate::units::{JobId, Quanta, ShareId};
-
-/// A share that the priority being served may evict. The greatest goes first.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Tenant {
-    priority: u32,
-    worth: Reverse<(bool, Duration)>,
-    share: ShareId,
-    job: JobId,
-    order: Quanta,
-}
 
 /// What it takes to clear a machine. The fields are compared in this order.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,7 +38,6 @@ pub(super) struct Slot {
     /// Out of this priority's reach: held for good, or by a better priority, or promised.
     firm: Quanta,
     cost: Cost,
-    tenants: Vec<Tenant>,
 }
 
 impl Slot {
@@ -75,18 +64,16 @@ pub(super) fn survey(
     });
     let mut slots: Vec<Slot> = slots.collect();
     for job in cluster.jobs.values() {
-        let priority = job.class(config).map(|class| class.priority).filter(|&p| evictable(p));
-        for (&id, share) in &job.shares {
-            let (slot, order) = (&mut slots[cluster.host(share)], share.order);
-            match priority {
-                _ if share.evicted => slot.cost.leaving += order,
-                Some(priority) if !share.is_fixed() => {
-                    slot.cost.evictable += order;
-                    slot.cost.investment_ms += share.investment.as_millis();
-                    let worth = Reverse(share.worth());
-                    slot.tenants.push(Tenant { priority, worth, share: id, job: share.job, order });
-                }
-                _ => slot.firm += order,
+        let in_reach = job.class(config).is_some_and(|class| evictable(class.priority));
+        for share in job.shares.values() {
+            let slot = &mut slots[share.host];
+            if share.evicted {
+                slot.cost.leaving += share.order;
+            } else if in_reach && !share.is_fixed() {
+                slot.cost.evictable += share.order;
+                slot.cost.investment_ms += share.investment.as_millis();
+            } else {
+                slot.firm += share.order;
             }
         }
     }
@@ -104,23 +91,28 @@ pub(super) struct Place {
 
 type Entry = (Quanta, Cost, MachineIndex);
 
-pub(super) struct Floor {
+pub(super) struct Floor<'a> {
+    config: &'a Config,
+    /// The priority being served, which may evict those with higher numbers.
+    priority: u32,
     slots: Vec<Slot>,
     /// In order of preference.
     indices: Vec<(Reach, BTreeSet<Entry>)>,
 }
 
-impl Floor {
-    pub(super) fn new(slots: Vec<Slot>, reaches: &[Reach]) -> Self {
+impl<'a> Floor<'a> {
+    pub(super) fn new(cluster: &Cluster, config: &'a Config, promised: &[Quanta], priority: u32, reaches: &[Reach]) -> Self {
+        let slots = survey(cluster, config, promised, |other| other > priority);
         let index = |reach| (0..slots.len()).filter_map(|at| entry(&slots, at, reach)).collect();
         let indices = reaches.iter().map(|&reach| (reach, index(reach))).collect();
-        Self { slots, indices }
+        Self { config, priority, slots, indices }
     }
 
     /// Takes `sizes.start()` quanta from the smallest gap that fits or, for [`Reach::Whole`], all
     /// of the machine within `sizes` that is cheapest to clear.
     pub(super) fn take(
         &mut self,
+        cluster: &Cluster,
         sizes: RangeInclusive<Quanta>,
         eligible: Option<&[MachineIndex]>,
     ) -> Option<Place> {
@@ -142,23 +134,29 @@ impl Floor {
             }
         })?;
         self.reindex(machine, |index, entry| index.remove(&entry));
-        let place = self.clear(machine, order);
+        let place = self.clear(cluster, machine, order);
         self.reindex(machine, BTreeSet::insert);
         Some(place)
     }
 
-    fn clear(&mut self, machine: MachineIndex, order: Quanta) -> Place {
+    /// Evicts until there is room: the worst priority first, and within it the least worth.
+    fn clear(&mut self, cluster: &Cluster, machine: MachineIndex, order: Quanta) -> Place {
         let slot = &mut self.slots[machine];
         let mut victims = Vec::new();
-        while slot.gap(Reach::Draining) < order {
-            if victims.is_empty() {
-                slot.tenants.sort_unstable();
+        if slot.gap(Reach::Draining) < order {
+            let tenants = cluster.machines[machine].shares.iter().filter_map(|&id| {
+                let share = cluster.share(id).filter(|share| share.is_evictable())?;
+                Some((cluster.jobs[&share.job].class(self.config)?.priority, id, share))
+            });
+            let mut tenants: Vec<_> = tenants.filter(|tenant| tenant.0 > self.priority).collect();
+            tenants.sort_by_key(|&(priority, _, share)| (priority, Reverse(share.worth())));
+            while slot.gap(Reach::Draining) < order {
+                let (_, id, share) = tenants.pop().expect("the gap counted these shares");
+                slot.cost.investment_ms -= share.investment.as_millis();
+                slot.cost.evictable -= share.order;
+                slot.cost.leaving += share.order;
+                victims.push((share.job, id));
             }
-            let tenant = slot.tenants.pop().expect("the gap counted these tenants");
-            slot.cost.investment_ms -= tenant.worth.0.1.as_millis();
-            slot.cost.evictable -= tenant.order;
-            slot.cost.leaving += tenant.order;
-            victims.push((tenant.job, tenant.share));
         }
         let free = slot.gap(Reach::Free) >= order;
         slot.firm += order;

@@ -6,9 +6,10 @@ mod floor;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use self::fair::{Bid, Gaps};
-use self::floor::{Floor, Place, Reach, Slot};
+use self::floor::{Floor, Place, Reach};
 use crate::cluster::Cluster;
 use crate::config::{Config, Policy};
 use crate::job::{Job, Kind, Reason, Share, Status};
@@ -24,8 +25,8 @@ pub struct Update {
     pub added: BTreeMap<JobId, BTreeMap<ShareId, Share>>,
     /// The shares to stop. Confirm each exit, unless the share is purged.
     pub removed: BTreeMap<JobId, BTreeMap<ShareId, Share>>,
-    /// Every job, as it stands after the epoch.
-    pub jobs: BTreeMap<JobId, Job>,
+    /// Every job, as it stands after the epoch. A job is copied only if it changes while this is kept.
+    pub jobs: BTreeMap<JobId, Arc<Job>>,
 }
 
 pub(crate) struct Epoch<'a> {
@@ -65,7 +66,7 @@ impl<'a> Epoch<'a> {
         for job in self.cluster.jobs.values() {
             let has_class = job.class(self.config).is_some();
             for (&id, share) in &job.shares {
-                let machine = &self.cluster.machines[self.cluster.host(share)];
+                let machine = &self.cluster.machines[share.host];
                 let dead = !machine.responsive && job.spec.kind != Kind::Reservation;
                 if dead || !(machine.online || share.is_fixed()) {
                     lost.push((share.job, id));
@@ -90,7 +91,9 @@ impl<'a> Epoch<'a> {
             let by_class = self.allotted.entry(job.spec.user.clone()).or_default();
             *by_class.entry(job.spec.class.clone()).or_default() += fixed.map(|s| s.order).sum();
             if let Some(class) = job.class(self.config) {
-                job.status = Status::Active;
+                if job.status != Status::Active {
+                    Arc::make_mut(job).status = Status::Active;
+                }
                 let level = levels.entry((class.priority, class.policy)).or_default();
                 level.push((job.spec.submitted, id));
             }
@@ -121,7 +124,7 @@ impl<'a> Epoch<'a> {
             let Some(sizes) = self.suitable_sizes(id, policy) else { continue };
             let eligible = self.cluster.eligible(&self.cluster.jobs[&id].spec);
             let floor =
-                floor.get_or_insert_with(|| Floor::new(self.survey(|p| p > priority), reaches));
+                floor.get_or_insert_with(|| self.floor(priority, reaches));
 
             let held = &self.allotted[&user];
             let overall = self.config.allotment(&user).saturating_sub(held.values().copied().sum());
@@ -135,7 +138,7 @@ impl<'a> Epoch<'a> {
                 }
                 let largest = if policy == Policy::Reserve { allowed } else { Quanta::UNLIMITED };
                 let sizes = *sizes.start()..=largest.min(*sizes.end());
-                let Some(place) = floor.take(sizes, eligible.as_deref()) else { break };
+                let Some(place) = floor.take(self.cluster, sizes, eligible.as_deref()) else { break };
                 taken += place.order;
                 self.occupy(id, policy, place);
             }
@@ -151,7 +154,7 @@ impl<'a> Epoch<'a> {
             // Among equals, empty one machine after another, to leave the largest gaps.
             let held = shares.filter(|(_, share)| share.is_evictable());
             let mut held: Vec<_> =
-                held.map(|(&id, share)| (Reverse(share.worth()), self.cluster.host(share), id)).collect();
+                held.map(|(&id, share)| (Reverse(share.worth()), share.host, id)).collect();
             if let Some(missing @ 1..) = bid.granted.checked_sub(held.len() as u64) {
                 let eligible = self.cluster.eligible(&self.cluster.jobs[&bid.job].spec);
                 growing.push((bid, missing, eligible));
@@ -165,11 +168,11 @@ impl<'a> Epoch<'a> {
         }
         // Those with the fewest places to go choose first.
         growing.sort_by_key(|(bid, _, eligible)| (eligible.is_none(), Reverse(bid.order)));
-        let mut floor = Floor::new(self.survey(|p| p > priority), LEAST_HARM_FIRST);
+        let mut floor = self.floor(priority, LEAST_HARM_FIRST);
         for (bid, missing, eligible) in growing {
             for _ in 0..missing {
                 let sizes = bid.order..=Quanta::UNLIMITED;
-                let Some(place) = floor.take(sizes, eligible.as_deref()) else { break };
+                let Some(place) = floor.take(self.cluster, sizes, eligible.as_deref()) else { break };
                 self.occupy(bid.job, Policy::FairShare, place);
             }
         }
@@ -180,7 +183,7 @@ impl<'a> Epoch<'a> {
         for &id in jobs {
             self.suitable_sizes(id, Policy::FairShare);
         }
-        let slots = self.survey(|p| p >= priority);
+        let slots = floor::survey(self.cluster, self.config, &self.promised, |other| other >= priority);
         let mut gaps = Gaps::default();
         slots.iter().for_each(|slot| gaps.add(slot.gap(Reach::Evicting)));
 
@@ -252,8 +255,8 @@ impl<'a> Epoch<'a> {
         let last = *self.last_share;
         let id = ShareId { number: last.number.wrapping_add(1), uuid: last.uuid.wrapping_add(1) };
         *self.last_share = id;
-        let node = self.cluster.machines[place.machine].node.clone();
-        let share = Share::new(job, node, place.order, policy);
+        let node = Arc::clone(&self.cluster.machines[place.machine].node);
+        let share = Share::new(job, place.machine, node, place.order, policy);
         self.update.added.entry(job).or_default().insert(id, share.clone());
         self.cluster.attach(id, share);
     }
@@ -267,11 +270,11 @@ impl<'a> Epoch<'a> {
         }
     }
 
-    fn survey(&self, evictable: impl Fn(u32) -> bool) -> Vec<Slot> {
-        floor::survey(self.cluster, self.config, &self.promised, evictable)
+    fn floor(&self, priority: u32, reaches: &[Reach]) -> Floor<'a> {
+        Floor::new(self.cluster, self.config, &self.promised, priority, reaches)
     }
 
     fn job_mut(&mut self, id: JobId) -> &mut Job {
-        self.cluster.jobs.get_mut(&id).expect("no job leaves during allocation")
+        self.cluster.job_mut(id).expect("no job leaves during allocation")
     }
 }

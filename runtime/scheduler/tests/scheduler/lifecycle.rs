@@ -116,7 +116,7 @@ fn a_list_that_cannot_be_true_is_refused_whole() {
         (first.clone(), Error::DuplicateJob(1.into())),
     ] {
         let mut scheduler = restarted();
-        assert_eq!(scheduler.signal_recovery([first.clone(), other]), Err(error));
+        assert_eq!(scheduler.signal_recovery([first.clone().into(), other.into()]), Err(error));
         assert!(!scheduler.ready() && scheduler.machines().is_empty());
     }
 }

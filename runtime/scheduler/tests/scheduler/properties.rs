@@ -189,19 +189,22 @@ impl Ledger {
         assert!(!self.dead.contains(name) && !self.offline.contains(name));
         assert!(spec.machines.as_ref().is_none_or(|only| only.contains(name)));
 
-        let specs = |keep: &dyn Fn(&Share) -> bool| -> Vec<&JobSpec> {
-            self.running.values().filter(|s| keep(s)).map(|s| &self.specs[&s.job]).collect()
+        let spec_of = |share: &Share| &self.specs[&share.job];
+        let process_gb = |s: &Share| u64::from(spec_of(s).memory_gb).next_multiple_of(self.quantum_gb);
+        let machine_gb = |share: &Share| {
+            let memory_gb = self.rig.machine(&share.node.name).unwrap().node.memory_kb >> 20;
+            memory_gb - memory_gb % self.quantum_gb
         };
-        let rounded_gb = |specs: &[&JobSpec]| -> u64 {
-            specs.iter().map(|s| u64::from(s.memory_gb).next_multiple_of(self.quantum_gb)).sum()
-        };
-        let neighbours = specs(&|other| other.node.name == *name);
-        let memory_gb = self.rig.machine(name).unwrap().node.memory_kb >> 20;
-        assert!(rounded_gb(&neighbours) <= memory_gb, "{name} is overcommitted");
-        assert!(neighbours.len() == 1 || neighbours.iter().all(|spec| spec.class != "reserve"));
+        let is_whole = |share: &Share| spec_of(share).class == "reserve";
+
+        let here: Vec<_> = self.running.values().filter(|other| other.node.name == *name).collect();
+        let used_gb: u64 = here.iter().map(|share| process_gb(share)).sum();
+        assert!(used_gb <= machine_gb(share), "{name} is overcommitted");
+        assert!(here.len() == 1 || !here.into_iter().any(is_whole), "{name} is reserved");
         if share.is_fixed() {
-            let held = specs(&|other| other.is_fixed() && self.specs[&other.job].user == spec.user);
-            assert!(rounded_gb(&held) <= ALLOTMENT_GB);
+            let held = self.running.values().filter(|s| s.is_fixed() && spec_of(s).user == spec.user);
+            let held_gb = held.map(|s| if is_whole(s) { machine_gb(s) } else { process_gb(s) });
+            assert!(held_gb.sum::<u64>() <= ALLOTMENT_GB);
         }
     }
 }
