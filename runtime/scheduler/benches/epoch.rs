@@ -42,7 +42,9 @@ fn cold(machines: u64) -> Scheduler {
     scheduler.init(CONFIG.parse::<Config>().unwrap()).unwrap();
     scheduler.start();
     for number in 0..machines {
-        scheduler.node_arrives(Node::new(format!("node{number}"), 64 << (number % 3))).unwrap();
+        scheduler
+            .node_arrives(Node::new(format!("node{number}"), 64 << (number % 3)))
+            .unwrap();
     }
     submit(&mut scheduler, 0..machines / 10);
     scheduler
@@ -53,7 +55,10 @@ fn steady(machines: u64) -> Scheduler {
     let mut scheduler = cold(machines);
     scheduler.schedule().unwrap();
     let load = scheduler.query_load().unwrap();
-    assert!(load.free.0 * 100 < load.available.0, "the cluster should be full");
+    assert!(
+        load.free.0 * 100 < load.available.0,
+        "the cluster should be full"
+    );
     scheduler
 }
 
@@ -61,18 +66,30 @@ fn steady(machines: u64) -> Scheduler {
 fn churn(machines: u64) -> Scheduler {
     let mut scheduler = steady(machines);
     (0..machines / 100).for_each(|number| scheduler.signal_completion(number.into()));
-    submit(&mut scheduler, machines / 10..machines / 10 + machines / 100);
-    let dead: Vec<_> = (0..machines).step_by(100).map(|number| format!("node{number}")).collect();
+    submit(
+        &mut scheduler,
+        machines / 10..machines / 10 + machines / 100,
+    );
+    let dead: Vec<_> = (0..machines)
+        .step_by(100)
+        .map(|number| format!("node{number}"))
+        .collect();
     scheduler.node_death(&dead).unwrap();
     scheduler
 }
 
 fn main() {
     let mut criterion = Criterion::default().sample_size(20).configure_from_args();
-    let cases: [(_, fn(u64) -> Scheduler); 3] = [("cold", cold), ("steady", steady), ("churn", churn)];
+    let cases = [
+        ("cold", cold as fn(u64) -> Scheduler),
+        ("steady", steady),
+        ("churn", churn),
+    ];
     for (name, prepare) in cases {
         let mut group = criterion.benchmark_group(name);
-        group.sampling_mode(SamplingMode::Flat).warm_up_time(Duration::from_secs(1));
+        group
+            .sampling_mode(SamplingMode::Flat)
+            .warm_up_time(Duration::from_secs(1));
         for machines in [1_000, 10_000] {
             group.throughput(Throughput::Elements(machines));
             group.bench_function(BenchmarkId::from_parameter(machines), |bencher| {

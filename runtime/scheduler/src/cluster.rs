@@ -33,13 +33,22 @@ impl Cluster {
 
     /// The machines that a job is confined to, if it is.
     pub(crate) fn eligible(&self, spec: &JobSpec) -> Option<Vec<MachineIndex>> {
-        Some(spec.machines.as_ref()?.iter().filter_map(|name| self.index(name)).collect())
+        Some(
+            spec.machines
+                .as_ref()?
+                .iter()
+                .filter_map(|name| self.index(name))
+                .collect(),
+        )
     }
 
     /// Adds a machine, or resizes one that is idle.
     pub(crate) fn register(&mut self, node: Arc<Node>, config: &Config) -> MachineIndex {
         let order = config.machine_order(node.memory_kb);
-        let index = *self.indices.entry(node.name.clone()).or_insert(self.machines.len());
+        let index = *self
+            .indices
+            .entry(node.name.clone())
+            .or_insert(self.machines.len());
         match self.machines.get_mut(index) {
             None => self.machines.push(Machine::new(node, order)),
             Some(idle) if idle.shares.is_empty() => (idle.node, idle.order) = (node, order),
@@ -51,7 +60,11 @@ impl Cluster {
     /// Records a share of a known job on a known machine.
     pub(crate) fn attach(&mut self, id: ShareId, share: Share) {
         let machine = &mut self.machines[share.host];
-        let job = Arc::make_mut(self.jobs.get_mut(&share.job).expect("a share's job is known"));
+        let job = Arc::make_mut(
+            self.jobs
+                .get_mut(&share.job)
+                .expect("a share's job is known"),
+        );
         machine.used += share.order;
         machine.committed_kb += footprint_kb(&share, &job.spec);
         machine.shares.insert(id);
@@ -75,7 +88,11 @@ impl Cluster {
     }
 
     pub(crate) fn remove_job(&mut self, id: JobId) {
-        let shares = self.jobs.get(&id).into_iter().flat_map(|job| job.shares.keys());
+        let shares = self
+            .jobs
+            .get(&id)
+            .into_iter()
+            .flat_map(|job| job.shares.keys());
         for share in shares.copied().collect::<Vec<_>>() {
             self.detach(id, share);
         }
@@ -96,13 +113,17 @@ impl Cluster {
     pub(crate) fn recover(&mut self, mut job: Job, config: &Config) -> Result<(), Error> {
         let id = job.spec.id;
         job.spec.check()?;
-        job.state.iter().try_for_each(|state| require_name(state, "a job's state"))?;
+        job.state
+            .iter()
+            .try_for_each(|state| require_name(state, "a job's state"))?;
         if self.jobs.contains_key(&id) {
             return Err(Error::DuplicateJob(id));
         }
         job.admit(config);
         let (order, blacklisted) = (job.order, matches!(job.status, Status::Refused(_)));
-        let fixed = job.class(config).is_some_and(|class| class.policy != Policy::FairShare);
+        let fixed = job
+            .class(config)
+            .is_some_and(|class| class.policy != Policy::FairShare);
         let shares = mem::take(&mut job.shares);
         self.jobs.insert(id, job.into());
 
@@ -112,14 +133,20 @@ impl Cluster {
                 return Err(Error::DuplicateShare(share_id));
             }
             // A heartbeat heard before now did not count the memory of the running processes.
-            let heard = self.index(&share.node.name).map(|host| &self.machines[host].node);
+            let heard = self
+                .index(&share.node.name)
+                .map(|host| &self.machines[host].node);
             let node = heard.filter(|heard| heard.memory_kb > share.node.memory_kb);
             let host = self.register(Arc::clone(node.unwrap_or(&share.node)), config);
             let machine = &self.machines[host];
             if fixed && share.is_evictable() {
                 share.policy = Policy::FixedShare;
             }
-            share.order = if share.policy == Policy::Reserve { machine.order } else { order };
+            share.order = if share.policy == Policy::Reserve {
+                machine.order
+            } else {
+                order
+            };
             (share.host, share.node) = (host, Arc::clone(&machine.node));
             (share.job, share.blacklisted) = (id, blacklisted);
 

@@ -6,13 +6,18 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use derive_more::Display;
+use opal_dss::{Pack, Unpack};
 use serde::Deserialize;
+use subtle::ConstantTimeEq;
 
-use crate::error::Error;
+use crate::error::{Error, require_name};
 use crate::units::{KB_PER_GB, Quanta};
 
 /// How a class hands out memory.
-#[derive(Clone, Copy, Debug, Display, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Display, PartialEq, Eq, PartialOrd, Ord, Deserialize, Pack, Unpack,
+)]
+#[dss(dialect = opal)]
 #[serde(rename_all = "kebab-case")]
 pub enum Policy {
     /// By weight, then equally by user and by job. May be preempted.
@@ -27,7 +32,8 @@ pub enum Policy {
 }
 
 /// A resource class: the terms on which its jobs are served.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Pack, Unpack)]
+#[dss(extensible, dialect = opal)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Class {
@@ -65,7 +71,8 @@ impl Default for Class {
 }
 
 /// What a job asks for unless it says otherwise.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Pack, Unpack)]
+#[dss(extensible, dialect = opal)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Defaults {
@@ -114,7 +121,7 @@ pub struct Config {
     #[serde(default)]
     user_allotment_gb: BTreeMap<String, u32>,
     #[serde(default)]
-    pub(crate) admins: BTreeMap<String, String>,
+    admins: BTreeMap<String, String>,
     #[serde(default)]
     defaults: Defaults,
     pub(crate) classes: BTreeMap<String, Class>,
@@ -157,19 +164,38 @@ impl Config {
 
     /// The whole quanta within a limit.
     pub(crate) fn limit(&self, limit_gb: Option<u32>) -> Quanta {
-        limit_gb.map_or(Quanta::UNLIMITED, |gb| Quanta((gb / self.quantum_gb).into()))
+        limit_gb.map_or(Quanta::UNLIMITED, |gb| {
+            Quanta((gb / self.quantum_gb).into())
+        })
     }
 
     pub(crate) fn allotment(&self, user: &str) -> Quanta {
-        self.limit(self.user_allotment_gb.get(user).copied().or(self.allotment_gb))
+        self.limit(
+            self.user_allotment_gb
+                .get(user)
+                .copied()
+                .or(self.allotment_gb),
+        )
+    }
+
+    /// With no administrators named, everybody is one.
+    pub(crate) fn is_admin(&self, user: &str, credential: &[u8]) -> bool {
+        let matches = |secret: &String| secret.as_bytes().ct_eq(credential).into();
+        self.admins.is_empty() || self.admins.get(user).is_some_and(matches)
     }
 
     fn check(&self) -> Result<(), String> {
         let mut levels = BTreeMap::new();
         for (name, class) in &self.classes {
+            let mut names = class.users.iter().flatten().chain([name]);
+            names
+                .try_for_each(|name| require_name(name, "a name"))
+                .map_err(|error| format!("class {name:?}: {error}"))?;
             let (peer, policy) = *levels.entry(class.priority).or_insert((name, class.policy));
             if policy != class.policy {
-                return Err(format!("classes {peer} and {name} have one priority but two policies"));
+                return Err(format!(
+                    "classes {peer} and {name} have one priority but two policies"
+                ));
             }
             if class.weight == 0 {
                 return Err(format!("class {name} has a weight of 0"));
@@ -206,7 +232,7 @@ impl FromStr for Config {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let config: Self = toml::from_str(text).map_err(|error| {
-            // The parser's own rendering quotes the line, which may hold a credential.
+            // The parser's own rendering quotes the whole line, which may hold a credential.
             let before = text.bytes().take(error.span().map_or(0, |span| span.start));
             let line = 1 + before.filter(|&byte| byte == b'\n').count();
             Error::Config(format!("line {line}: {}", error.message()))
@@ -218,6 +244,8 @@ impl FromStr for Config {
 
 impl Default for Config {
     fn default() -> Self {
-        include_str!("../scheduler.toml").parse().expect("the shipped configuration is valid")
+        include_str!("../scheduler.toml")
+            .parse()
+            .expect("the shipped configuration is valid")
     }
 }

@@ -1,9 +1,12 @@
 //! Why a request failed.
 
+use opal_dss::{Pack, UnknownVariant, Unpack};
+
 use crate::units::{JobId, ShareId};
 
 /// Why the scheduler turned a request down. Unless it says otherwise, nothing has changed.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error, Pack, Unpack)]
+#[dss(extensible, dialect = opal)]
 #[non_exhaustive]
 pub enum Error {
     /// The scheduler has no configuration yet.
@@ -36,16 +39,32 @@ pub enum Error {
     /// No machine has these names. The request took effect for the other names in it.
     #[error("unknown machines: {}", .0.join(", "))]
     UnknownMachines(Vec<String>),
+    /// The server could not make sense of the request.
+    #[error("bad request: {0}")]
+    BadRequest(String),
+    /// The request is kept to administrators.
+    #[error("{0} is not an administrator, or gave the wrong credential")]
+    Forbidden(String),
+    /// An error from a newer server.
+    #[error("error {} from a newer server", .0.discriminant())]
+    #[dss(unknown)]
+    Unknown(UnknownVariant),
 }
 
 pub(crate) fn require(holds: bool, rule: &str) -> Result<(), Error> {
-    if holds { Ok(()) } else { Err(Error::Invalid(rule.to_owned())) }
+    if holds {
+        Ok(())
+    } else {
+        Err(Error::Invalid(rule.to_owned()))
+    }
 }
 
-/// Names are copied into every update, so one long name would cost everybody.
+/// Names go into every update and log, so one that is long or holds a NUL would cost everybody.
 pub(crate) fn require_name(name: &str, what: &str) -> Result<(), Error> {
-    match name.len() {
-        1..=255 => Ok(()),
-        _ => Err(Error::Invalid(format!("{what} must be 1 to 255 bytes long"))),
+    if (1..=255).contains(&name.len()) && !name.contains(char::is_control) {
+        return Ok(());
     }
+    Err(Error::Invalid(format!(
+        "{what} must be 1 to 255 bytes long, with no control characters"
+    )))
 }

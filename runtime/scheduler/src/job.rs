@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use derive_more::Display;
+use opal_dss::{Pack, Unpack};
 
 use crate::config::{Class, Config, Defaults, Policy};
 use crate::error::{Error, require, require_name};
@@ -12,7 +13,8 @@ use crate::machine::{MachineIndex, Node};
 use crate::units::{JobId, KB_PER_GB, Quanta, Seconds, ShareId};
 
 /// What sort of work a job is. Only [`Kind::Job`] gets more than one process.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pack, Unpack)]
+#[dss(dialect = opal)]
 pub enum Kind {
     /// Work items spread over any number of processes.
     Job,
@@ -27,7 +29,8 @@ pub enum Kind {
 }
 
 /// A request for resources.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[dss(extensible, dialect = opal)]
 pub struct JobSpec {
     /// Its identity.
     pub id: JobId,
@@ -85,7 +88,9 @@ impl JobSpec {
     pub(crate) fn check(&self) -> Result<(), Error> {
         require_name(&self.user, "a job's user")?;
         require_name(&self.class, "a job's class")?;
-        self.name.iter().try_for_each(|name| require_name(name, "a job's name"))?;
+        self.name
+            .iter()
+            .try_for_each(|name| require_name(name, "a job's name"))?;
         let mut machines = self.machines.iter().flatten();
         machines.try_for_each(|name| require_name(name, "a node's name"))?;
         require(self.memory_gb > 0, "a job's memory must be at least 1 GB")?;
@@ -100,7 +105,11 @@ impl JobSpec {
         let Some(class) = config.class(&self.class) else {
             return Some(Reason::UnknownClass);
         };
-        if class.users.as_ref().is_some_and(|users| !users.contains(&self.user)) {
+        if class
+            .users
+            .as_ref()
+            .is_some_and(|users| !users.contains(&self.user))
+        {
             return Some(Reason::Unauthorized);
         }
         let must_stay = matches!(self.kind, Kind::Service | Kind::Program | Kind::Reservation);
@@ -109,7 +118,8 @@ impl JobSpec {
 }
 
 /// Why a job is deferred or refused.
-#[derive(Clone, Copy, Debug, Display, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Display, PartialEq, Eq, Pack, Unpack)]
+#[dss(dialect = opal)]
 #[non_exhaustive]
 pub enum Reason {
     /// The configuration has no such class.
@@ -130,7 +140,8 @@ pub enum Reason {
 }
 
 /// Where a job stands with the scheduler.
-#[derive(Clone, Copy, Debug, Display, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Display, PartialEq, Eq, Pack, Unpack)]
+#[dss(dialect = opal)]
 #[non_exhaustive]
 pub enum Status {
     /// It has what it needs, or is waiting its turn.
@@ -148,7 +159,8 @@ pub enum Status {
 }
 
 /// Room for one process on one machine.
-#[derive(Clone, Debug, derive_more::PartialEq)]
+#[derive(Clone, Debug, derive_more::PartialEq, Pack, Unpack)]
+#[dss(extensible, dialect = opal)]
 #[non_exhaustive]
 pub struct Share {
     /// The job that holds it.
@@ -170,12 +182,19 @@ pub struct Share {
     /// It was recovered for a job that the configuration now refuses.
     pub blacklisted: bool,
     /// Saves looking the node up by name. It means nothing outside one scheduler.
+    #[dss(skip)]
     #[partial_eq(skip)]
     pub(crate) host: MachineIndex,
 }
 
 impl Share {
-    pub(crate) fn new(job: JobId, host: MachineIndex, node: Arc<Node>, order: Quanta, policy: Policy) -> Self {
+    pub(crate) fn new(
+        job: JobId,
+        host: MachineIndex,
+        node: Arc<Node>,
+        order: Quanta,
+        policy: Policy,
+    ) -> Self {
         Self {
             job,
             host,
@@ -206,7 +225,8 @@ impl Share {
 }
 
 /// How far a job has come.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[dss(extensible, dialect = opal)]
 pub struct Progress {
     /// Work items not yet finished.
     pub items_remaining: u64,
@@ -217,7 +237,8 @@ pub struct Progress {
 }
 
 /// A request and what has become of it. A list of these is all that recovery needs.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[dss(extensible, dialect = opal)]
 #[non_exhaustive]
 pub struct Job {
     /// What was asked for.
@@ -261,7 +282,10 @@ impl Job {
     pub(crate) fn admit(&mut self, config: &Config) {
         self.order = config.share_order(self.spec.memory_gb);
         if self.status != Status::Completed {
-            self.status = self.spec.refusal(config).map_or(Status::Active, Status::Refused);
+            self.status = self
+                .spec
+                .refusal(config)
+                .map_or(Status::Active, Status::Refused);
         }
     }
 
@@ -279,12 +303,17 @@ impl Job {
             return 1;
         }
         let held = self.held();
-        let useful = self.items_remaining.div_ceil(self.spec.threads.into()).max(held);
+        let useful = self
+            .items_remaining
+            .div_ceil(self.spec.threads.into())
+            .max(held);
         let growth = match u64::from(class.initialization_cap) {
             cap @ 1.. if !self.initialized => cap,
             cap if class.expand_by_doubling => (2 * held).max(cap).max(1),
             _ => u64::MAX,
         };
-        useful.min(growth).min(self.spec.max_processes.map_or(u64::MAX, u64::from))
+        useful
+            .min(growth)
+            .min(self.spec.max_processes.map_or(u64::MAX, u64::from))
     }
 }

@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use opal_dss::{Pack, Unpack};
+
 use crate::error::{Error, require, require_name};
 use crate::units::{KB_PER_GB, Quanta, ShareId};
 
@@ -13,7 +15,8 @@ const MAX_MEMORY_KB: u64 = 64 * 1024 * KB_PER_GB;
 pub(crate) type MachineIndex = usize;
 
 /// What a node says of itself in a heartbeat.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[dss(extensible, dialect = opal)]
 pub struct Node {
     /// Its identity.
     pub name: String,
@@ -26,7 +29,11 @@ pub struct Node {
 impl Node {
     /// A node with this much free memory and no address.
     pub fn new(name: impl Into<String>, memory_gb: u32) -> Self {
-        Self { name: name.into(), address: None, memory_kb: u64::from(memory_gb) * KB_PER_GB }
+        Self {
+            name: name.into(),
+            address: None,
+            memory_kb: u64::from(memory_gb) * KB_PER_GB,
+        }
     }
 
     pub(crate) fn check(&self) -> Result<(), Error> {
@@ -34,12 +41,16 @@ impl Node {
         if let Some(address) = &self.address {
             require_name(address, "a node's address")?;
         }
-        require(self.memory_kb <= MAX_MEMORY_KB, "a node's memory must be at most 64 TB")
+        require(
+            self.memory_kb <= MAX_MEMORY_KB,
+            "a node's memory must be at most 64 TB",
+        )
     }
 }
 
 /// A node and its state.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[dss(extensible, dialect = opal)]
 #[non_exhaustive]
 pub struct Machine {
     /// Its name, address and memory.

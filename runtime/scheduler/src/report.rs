@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use opal_dss::{Pack, Unpack};
+
 use crate::cluster::Cluster;
 use crate::config::{Config, Policy};
 use crate::job::Share;
@@ -9,7 +11,8 @@ use crate::machine::Machine;
 use crate::units::{Quanta, ShareId};
 
 /// Totals for the cluster and for each class.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]
+#[dss(extensible, dialect = opal)]
 #[non_exhaustive]
 pub struct Load {
     /// The size of a quantum.
@@ -31,7 +34,8 @@ pub struct Load {
 }
 
 /// The machines of one order.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pack, Unpack)]
+#[dss(extensible, dialect = opal)]
 #[non_exhaustive]
 pub struct MachineCount {
     /// All that are known.
@@ -45,7 +49,8 @@ pub struct MachineCount {
 }
 
 /// The processes of one class, by order.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[dss(extensible, dialect = opal)]
 #[non_exhaustive]
 pub struct ClassLoad {
     /// How it hands out memory.
@@ -58,13 +63,23 @@ pub struct ClassLoad {
 
 impl Load {
     pub(crate) fn of(cluster: &Cluster, config: &Config) -> Self {
-        let mut load = Self { quantum_gb: config.quantum_gb.get(), ..Self::default() };
+        let mut load = Self {
+            quantum_gb: config.quantum_gb.get(),
+            ..Self::default()
+        };
         for machine in &cluster.machines {
             load.count(machine);
         }
         for (name, class) in &config.classes {
             let (demanded, awarded) = Default::default();
-            load.classes.insert(name.clone(), ClassLoad { policy: class.policy, demanded, awarded });
+            load.classes.insert(
+                name.clone(),
+                ClassLoad {
+                    policy: class.policy,
+                    demanded,
+                    awarded,
+                },
+            );
         }
         for job in cluster.jobs.values() {
             if let Some(class) = job.class(config)
@@ -100,7 +115,8 @@ impl Load {
 }
 
 /// One machine and what is on it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[dss(extensible, dialect = opal)]
 #[non_exhaustive]
 pub struct Occupancy {
     /// The machine.
@@ -111,7 +127,13 @@ pub struct Occupancy {
 
 impl Occupancy {
     pub(crate) fn of(machine: &Machine, cluster: &Cluster) -> Self {
-        let shares = machine.shares.iter().filter_map(|&id| Some((id, cluster.share(id)?.clone())));
-        Self { machine: machine.clone(), shares: shares.collect() }
+        let shares = machine
+            .shares
+            .iter()
+            .filter_map(|&id| Some((id, cluster.share(id)?.clone())));
+        Self {
+            machine: machine.clone(),
+            shares: shares.collect(),
+        }
     }
 }

@@ -54,14 +54,19 @@ impl Scheduler {
             must_recover: false,
             cluster: Cluster::default(),
             inbox: Inbox::default(),
-            last_share: ShareId { number: 0, uuid: instance },
+            last_share: ShareId {
+                number: 0,
+                uuid: instance,
+            },
         }
     }
 
     /// Takes its first configuration. To change it, use [`reconfigure`](Self::reconfigure).
     pub fn init(&mut self, config: Config) -> Result<(), Error> {
         if self.is_initialized() {
-            return Err(Error::Invalid("the scheduler is initialized already".to_owned()));
+            return Err(Error::Invalid(
+                "the scheduler is initialized already".to_owned(),
+            ));
         }
         self.config = Some(config);
         Ok(())
@@ -92,10 +97,18 @@ impl Scheduler {
         self.is_initialized() && self.phase == Phase::Started && !self.must_recover
     }
 
-    /// Runs one epoch: applies deaths, exits, ended jobs and new jobs in that order, then allocates.
+    /// Runs one epoch: applies deaths, exits, ended jobs and new jobs, and then allocates.
     pub fn schedule(&mut self) -> Result<Update, Error> {
-        let config = self.config.as_ref().filter(|_| self.ready()).ok_or(Error::NotReady)?;
-        let Inbox { exited, ended, submitted } = mem::take(&mut self.inbox);
+        let config = self
+            .config
+            .as_ref()
+            .filter(|_| self.ready())
+            .ok_or(Error::NotReady)?;
+        let Inbox {
+            exited,
+            ended,
+            submitted,
+        } = mem::take(&mut self.inbox);
         let mut epoch = Epoch::new(&mut self.cluster, config, &mut self.last_share);
         epoch.sweep();
         for (job, share) in exited {
@@ -119,6 +132,16 @@ impl Scheduler {
     pub fn reconfigure(&mut self, config: Config) -> Vec<Arc<Job>> {
         self.must_recover = true;
         self.cluster.reset(self.config.insert(config))
+    }
+
+    /// Changes the configuration and recovers its own jobs under it, with no gap in service.
+    pub fn reconfigure_in_place(&mut self, config: Config) -> Result<(), Error> {
+        let waiting = (self.phase, self.must_recover);
+        let jobs = self.reconfigure(config);
+        self.signal_recovery(jobs)?;
+        // If it was waiting for the jobs of an earlier run, it still is.
+        (self.phase, self.must_recover) = waiting;
+        Ok(())
     }
 
     /// Whether it is waiting for [`signal_recovery`](Self::signal_recovery).
@@ -146,12 +169,18 @@ impl Scheduler {
 
     /// Puts jobs back on their machines under the same share ids, all of them or none, and allows
     /// scheduling. Give the whole list at once: the next epoch hands out whatever seems free.
-    pub fn signal_recovery(&mut self, jobs: impl IntoIterator<Item = Arc<Job>>) -> Result<(), Error> {
+    pub fn signal_recovery(
+        &mut self,
+        jobs: impl IntoIterator<Item = Arc<Job>>,
+    ) -> Result<(), Error> {
         let config = self.config()?;
         let mut cluster = self.cluster.clone();
         let mut last_number = self.last_share.number;
         for job in jobs {
-            last_number = job.shares.keys().fold(last_number, |last, id| last.max(id.number));
+            last_number = job
+                .shares
+                .keys()
+                .fold(last_number, |last, id| last.max(id.number));
             cluster.recover(Arc::unwrap_or_clone(job), config)?;
         }
         (self.cluster, self.last_share.number, self.must_recover) = (cluster, last_number, false);
@@ -180,7 +209,10 @@ impl Scheduler {
         took: Duration,
     ) -> Result<(), Error> {
         let record = self.job_mut(job)?;
-        let process = record.shares.get_mut(&share).ok_or(Error::UnknownShare(job, share))?;
+        let process = record
+            .shares
+            .get_mut(&share)
+            .ok_or(Error::UnknownShare(job, share))?;
         process.initialization = Some(took);
         record.initialized = true;
         Ok(())
@@ -192,7 +224,9 @@ impl Scheduler {
         job.items_remaining = progress.items_remaining;
         job.time_per_item = progress.time_per_item;
         for (id, investment) in progress.investments {
-            job.shares.entry(id).and_modify(|share| share.investment = investment);
+            job.shares
+                .entry(id)
+                .and_modify(|share| share.investment = investment);
         }
         Ok(())
     }
@@ -206,8 +240,13 @@ impl Scheduler {
 
     /// A job that is queued, or that is in the table and has not ended.
     fn job_mut(&mut self, id: JobId) -> Result<&mut Job, Error> {
-        let current = self.cluster.job_mut(id).filter(|_| !self.inbox.ended.contains(&id));
-        current.or(self.inbox.submitted.get_mut(&id)).ok_or(Error::UnknownJob(id))
+        let current = self
+            .cluster
+            .job_mut(id)
+            .filter(|_| !self.inbox.ended.contains(&id));
+        current
+            .or(self.inbox.submitted.get_mut(&id))
+            .ok_or(Error::UnknownJob(id))
     }
 }
 
@@ -227,7 +266,9 @@ impl Scheduler {
     /// Call this once each heartbeat period. It counts a missed heartbeat against every node, and
     /// returns those that are late or have just died. The second call allows scheduling.
     pub fn watchdog(&mut self) -> Vec<&Machine> {
-        let Some(config) = &self.config else { return Vec::new() };
+        let Some(config) = &self.config else {
+            return Vec::new();
+        };
         if let Phase::Listening { periods } = &mut self.phase {
             *periods += 1;
             if *periods == PERIODS_TO_HEAR_ALL {
@@ -280,7 +321,11 @@ impl Scheduler {
                 None => unknown.push(name.to_owned()),
             }
         }
-        if unknown.is_empty() { Ok(()) } else { Err(Error::UnknownMachines(unknown)) }
+        if unknown.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::UnknownMachines(unknown))
+        }
     }
 }
 
@@ -315,10 +360,18 @@ impl Scheduler {
     /// Every machine with its shares.
     pub fn query_occupancy(&self) -> Result<Vec<Occupancy>, Error> {
         self.require_ready()?;
-        Ok(self.machines().iter().map(|machine| Occupancy::of(machine, &self.cluster)).collect())
+        Ok(self
+            .machines()
+            .iter()
+            .map(|machine| Occupancy::of(machine, &self.cluster))
+            .collect())
     }
 
     fn require_ready(&self) -> Result<(), Error> {
-        if self.ready() { Ok(()) } else { Err(Error::NotReady) }
+        if self.ready() {
+            Ok(())
+        } else {
+            Err(Error::NotReady)
+        }
     }
 }

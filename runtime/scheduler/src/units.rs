@@ -1,11 +1,13 @@
 //! Identities and quantities.
 
 use derive_more::{Add, AddAssign, Display, Sub, SubAssign, Sum};
+use opal_dss::{Pack, Unpack};
 
 pub(crate) const KB_PER_GB: u64 = 1 << 20;
 
 /// Names a job. Whoever submits the job chooses it.
-#[derive(Clone, Copy, Debug, Display, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Display, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Unpack)]
+#[dss(dialect = opal)]
 #[display("{number}")]
 pub struct JobId {
     /// What people call it.
@@ -21,7 +23,8 @@ impl From<u64> for JobId {
 }
 
 /// Names a share. The scheduler chooses it, and it survives recovery.
-#[derive(Clone, Copy, Debug, Display, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Display, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Unpack)]
+#[dss(dialect = opal)]
 #[display("{number}")]
 pub struct ShareId {
     /// What people call it.
@@ -31,8 +34,26 @@ pub struct ShareId {
 }
 
 /// Memory, counted in the configured quantum. The size of a process or a machine is its *order*.
-#[derive(Clone, Copy, Debug, Default, Display, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[derive(Add, AddAssign, Sub, SubAssign, Sum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    Display,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Pack,
+    Unpack,
+    Add,
+    AddAssign,
+    Sub,
+    SubAssign,
+    Sum,
+)]
+#[dss(dialect = opal)]
 pub struct Quanta(pub u64);
 
 impl Quanta {
@@ -51,8 +72,9 @@ impl Quanta {
 }
 
 /// A measured time, NaN while it is unknown. Equal when the bits are.
-#[derive(Clone, Copy, Debug)]
-pub struct Seconds(pub f64);
+#[derive(Clone, Copy, Debug, Pack, Unpack)]
+#[dss(dialect = opal)]
+pub struct Seconds(#[dss(exact)] pub f64);
 
 impl Seconds {
     /// Not measured yet.

@@ -28,7 +28,9 @@ pub(super) fn apportion(bids: &mut [Bid], mut caps: Vec<Quanta>, mut gaps: Gaps)
     let mut open: Vec<&mut Bid> = bids.iter_mut().collect();
     loop {
         open.retain_mut(|bid| {
-            let possible = gaps.fit(bid.order).min(caps[bid.path[CLASSES]].fits(bid.order));
+            let possible = gaps
+                .fit(bid.order)
+                .min(caps[bid.path[CLASSES]].fits(bid.order));
             bid.due = (bid.wanted - bid.granted).min(possible) * bid.order.0;
             bid.due > 0
         });
@@ -37,8 +39,11 @@ pub(super) fn apportion(bids: &mut [Bid], mut caps: Vec<Quanta>, mut gaps: Gaps)
         }
         trim_classes(&mut open, gaps.fit(Quanta(1)), |class| caps[class].0);
 
-        let mut served: Vec<&mut Bid> =
-            open.iter_mut().filter(|bid| bid.due > 0).map(|bid| &mut **bid).collect();
+        let mut served: Vec<&mut Bid> = open
+            .iter_mut()
+            .filter(|bid| bid.due > 0)
+            .map(|bid| &mut **bid)
+            .collect();
         served.sort_by_key(|bid| Reverse(bid.order));
         for peers in served.chunk_by_mut(|a, b| a.order == b.order) {
             let order = peers[0].order;
@@ -70,9 +75,15 @@ fn trim(bids: &mut [&mut Bid], total: u64, tier: usize) {
         only.due = only.due.min(total);
         return;
     }
-    let groups: Vec<_> = bids.chunk_by_mut(|a, b| a.path[tier] == b.path[tier]).collect();
+    let groups: Vec<_> = bids
+        .chunk_by_mut(|a, b| a.path[tier] == b.path[tier])
+        .collect();
     let claims = groups.iter().map(|group| Claim {
-        weight: if tier == CLASSES { group[0].class_weight } else { 1 },
+        weight: if tier == CLASSES {
+            group[0].class_weight
+        } else {
+            1
+        },
         limit: group.iter().map(|bid| bid.due).sum(),
         part: 0,
     });
@@ -100,7 +111,11 @@ fn divide(mut total: u64, claims: &mut [Claim]) {
         let (before, mut satisfied) = (open.len(), 0);
         open.retain_mut(|claim| {
             claim.part = due(claim).min(claim.limit);
-            satisfied += if claim.part == claim.limit { claim.part } else { 0 };
+            satisfied += if claim.part == claim.limit {
+                claim.part
+            } else {
+                0
+            };
             claim.part < claim.limit
         });
         total -= satisfied;
@@ -125,7 +140,10 @@ impl Gaps {
 
     /// How many processes of this order there is room for.
     fn fit(&self, order: Quanta) -> u64 {
-        self.0.range(order..).map(|(size, count)| size.fits(order) * count).sum()
+        self.0
+            .range(order..)
+            .map(|(size, count)| size.fits(order) * count)
+            .sum()
     }
 
     /// Puts each process in the smallest gap that fits, as placement will.

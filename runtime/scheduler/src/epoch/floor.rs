@@ -14,6 +14,7 @@ use crate::units::{JobId, Quanta, ShareId};
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Cost {
     investment_ms: u128,
+    initialized: u64,
     evictable: Quanta,
     leaving: Quanta,
 }
@@ -58,13 +59,27 @@ pub(super) fn survey(
     promised: &[Quanta],
     evictable: impl Fn(u32) -> bool,
 ) -> Vec<Slot> {
-    let slots = cluster.machines.iter().zip(promised).map(|(machine, &firm)| {
-        let order = if machine.in_service() { machine.order } else { Quanta::ZERO };
-        Slot { order, firm, ..Slot::default() }
-    });
+    let slots = cluster
+        .machines
+        .iter()
+        .zip(promised)
+        .map(|(machine, &firm)| {
+            let order = if machine.in_service() {
+                machine.order
+            } else {
+                Quanta::ZERO
+            };
+            Slot {
+                order,
+                firm,
+                ..Slot::default()
+            }
+        });
     let mut slots: Vec<Slot> = slots.collect();
     for job in cluster.jobs.values() {
-        let in_reach = job.class(config).is_some_and(|class| evictable(class.priority));
+        let in_reach = job
+            .class(config)
+            .is_some_and(|class| evictable(class.priority));
         for share in job.shares.values() {
             let slot = &mut slots[share.host];
             if share.evicted {
@@ -72,6 +87,7 @@ pub(super) fn survey(
             } else if in_reach && !share.is_fixed() {
                 slot.cost.evictable += share.order;
                 slot.cost.investment_ms += share.investment.as_millis();
+                slot.cost.initialized += u64::from(share.initialization.is_some());
             } else {
                 slot.firm += share.order;
             }
@@ -101,11 +117,26 @@ pub(super) struct Floor<'a> {
 }
 
 impl<'a> Floor<'a> {
-    pub(super) fn new(cluster: &Cluster, config: &'a Config, promised: &[Quanta], priority: u32, reaches: &[Reach]) -> Self {
+    pub(super) fn new(
+        cluster: &Cluster,
+        config: &'a Config,
+        promised: &[Quanta],
+        priority: u32,
+        reaches: &[Reach],
+    ) -> Self {
         let slots = survey(cluster, config, promised, |other| other > priority);
-        let index = |reach| (0..slots.len()).filter_map(|at| entry(&slots, at, reach)).collect();
+        let index = |reach| {
+            (0..slots.len())
+                .filter_map(|at| entry(&slots, at, reach))
+                .collect()
+        };
         let indices = reaches.iter().map(|&reach| (reach, index(reach))).collect();
-        Self { config, priority, slots, indices }
+        Self {
+            config,
+            priority,
+            slots,
+            indices,
+        }
     }
 
     /// Takes `sizes.start()` quanta from the smallest gap that fits or, for [`Reach::Whole`], all
@@ -146,13 +177,18 @@ impl<'a> Floor<'a> {
         if slot.gap(Reach::Draining) < order {
             let tenants = cluster.machines[machine].shares.iter().filter_map(|&id| {
                 let share = cluster.share(id).filter(|share| share.is_evictable())?;
-                Some((cluster.jobs[&share.job].class(self.config)?.priority, id, share))
+                Some((
+                    cluster.jobs[&share.job].class(self.config)?.priority,
+                    id,
+                    share,
+                ))
             });
             let mut tenants: Vec<_> = tenants.filter(|tenant| tenant.0 > self.priority).collect();
             tenants.sort_by_key(|&(priority, _, share)| (priority, Reverse(share.worth())));
             while slot.gap(Reach::Draining) < order {
                 let (_, id, share) = tenants.pop().expect("the gap counted these shares");
                 slot.cost.investment_ms -= share.investment.as_millis();
+                slot.cost.initialized -= u64::from(share.initialization.is_some());
                 slot.cost.evictable -= share.order;
                 slot.cost.leaving += share.order;
                 victims.push((share.job, id));
@@ -160,7 +196,12 @@ impl<'a> Floor<'a> {
         }
         let free = slot.gap(Reach::Free) >= order;
         slot.firm += order;
-        Place { machine, order, free, victims }
+        Place {
+            machine,
+            order,
+            free,
+            victims,
+        }
     }
 
     fn reindex(&mut self, at: MachineIndex, change: impl Fn(&mut BTreeSet<Entry>, Entry) -> bool) {

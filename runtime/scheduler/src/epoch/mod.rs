@@ -8,6 +8,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use opal_dss::{Pack, Unpack};
+
 use self::fair::{Bid, Gaps};
 use self::floor::{Floor, Place, Reach};
 use crate::cluster::Cluster;
@@ -18,14 +20,15 @@ use crate::units::{JobId, Quanta, ShareId};
 const LEAST_HARM_FIRST: &[Reach] = &[Reach::Free, Reach::Draining, Reach::Evicting];
 
 /// What one epoch decided.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]
+#[dss(extensible, dialect = opal)]
 #[non_exhaustive]
 pub struct Update {
     /// The shares to start.
     pub added: BTreeMap<JobId, BTreeMap<ShareId, Share>>,
     /// The shares to stop. Confirm each exit, unless the share is purged.
     pub removed: BTreeMap<JobId, BTreeMap<ShareId, Share>>,
-    /// Every job, as it stands after the epoch. A job is copied only if it changes while this is kept.
+    /// Every job, as it stands after the epoch. Only those that change are ever copied.
     pub jobs: BTreeMap<JobId, Arc<Job>>,
 }
 
@@ -48,7 +51,10 @@ impl<'a> Epoch<'a> {
         config: &'a Config,
         last_share: &'a mut ShareId,
     ) -> Self {
-        let in_service = cluster.machines.iter().filter(|machine| machine.in_service());
+        let in_service = cluster
+            .machines
+            .iter()
+            .filter(|machine| machine.in_service());
         Self {
             sizes: in_service.map(|machine| machine.order).collect(),
             promised: vec![Quanta::ZERO; cluster.machines.len()],
@@ -77,8 +83,15 @@ impl<'a> Epoch<'a> {
         }
         for (job, id) in lost {
             if let Some(share) = self.cluster.detach(job, id) {
-                let share = Share { purged: true, ..share };
-                self.update.removed.entry(job).or_default().insert(id, share);
+                let share = Share {
+                    purged: true,
+                    ..share
+                };
+                self.update
+                    .removed
+                    .entry(job)
+                    .or_default()
+                    .insert(id, share);
             }
         }
         self.evict(unlawful);
@@ -106,12 +119,19 @@ impl<'a> Epoch<'a> {
                 _ => self.serve_for_good(priority, policy, &oldest_first),
             }
         }
-        Update { jobs: self.cluster.jobs.clone(), ..self.update }
+        Update {
+            jobs: self.cluster.jobs.clone(),
+            ..self.update
+        }
     }
 
     /// Serves a fixed-share or reserve priority.
     fn serve_for_good(&mut self, priority: u32, policy: Policy, jobs: &[JobId]) {
-        let reaches = if policy == Policy::Reserve { &[Reach::Whole] } else { LEAST_HARM_FIRST };
+        let reaches = if policy == Policy::Reserve {
+            &[Reach::Whole]
+        } else {
+            LEAST_HARM_FIRST
+        };
         let mut floor = None;
         for &id in jobs {
             let job = &self.cluster.jobs[&id];
@@ -121,14 +141,21 @@ impl<'a> Epoch<'a> {
             if missing == 0 {
                 continue;
             }
-            let Some(sizes) = self.suitable_sizes(id, policy) else { continue };
+            let Some(sizes) = self.suitable_sizes(id, policy) else {
+                continue;
+            };
             let eligible = self.cluster.eligible(&self.cluster.jobs[&id].spec);
-            let floor =
-                floor.get_or_insert_with(|| self.floor(priority, reaches));
+            let floor = floor.get_or_insert_with(|| self.floor(priority, reaches));
 
             let held = &self.allotted[&user];
-            let overall = self.config.allotment(&user).saturating_sub(held.values().copied().sum());
-            let in_class = self.config.limit(class.allotment_gb).saturating_sub(held[&class_name]);
+            let overall = self
+                .config
+                .allotment(&user)
+                .saturating_sub(held.values().copied().sum());
+            let in_class = self
+                .config
+                .limit(class.allotment_gb)
+                .saturating_sub(held[&class_name]);
             let mut taken = Quanta::ZERO;
             for _ in 0..missing {
                 let allowed = overall.min(in_class) - taken;
@@ -136,13 +163,24 @@ impl<'a> Epoch<'a> {
                     self.job_mut(id).status = Status::Deferred(Reason::OverAllotment);
                     break;
                 }
-                let largest = if policy == Policy::Reserve { allowed } else { Quanta::UNLIMITED };
+                let largest = if policy == Policy::Reserve {
+                    allowed
+                } else {
+                    Quanta::UNLIMITED
+                };
                 let sizes = *sizes.start()..=largest.min(*sizes.end());
-                let Some(place) = floor.take(self.cluster, sizes, eligible.as_deref()) else { break };
+                let Some(place) = floor.take(self.cluster, sizes, eligible.as_deref()) else {
+                    break;
+                };
                 taken += place.order;
                 self.occupy(id, policy, place);
             }
-            *self.allotted.entry(user).or_default().entry(class_name).or_default() += taken;
+            *self
+                .allotted
+                .entry(user)
+                .or_default()
+                .entry(class_name)
+                .or_default() += taken;
         }
     }
 
@@ -153,14 +191,19 @@ impl<'a> Epoch<'a> {
             let shares = self.cluster.jobs[&bid.job].shares.iter();
             // Among equals, empty one machine after another, to leave the largest gaps.
             let held = shares.filter(|(_, share)| share.is_evictable());
-            let mut held: Vec<_> =
-                held.map(|(&id, share)| (Reverse(share.worth()), share.host, id)).collect();
+            let mut held: Vec<_> = held
+                .map(|(&id, share)| (Reverse(share.worth()), share.host, id))
+                .collect();
             if let Some(missing @ 1..) = bid.granted.checked_sub(held.len() as u64) {
                 let eligible = self.cluster.eligible(&self.cluster.jobs[&bid.job].spec);
                 growing.push((bid, missing, eligible));
             } else {
                 held.sort_unstable();
-                self.evict(held.into_iter().skip(bid.granted as usize).map(|(.., id)| (bid.job, id)));
+                self.evict(
+                    held.into_iter()
+                        .skip(bid.granted as usize)
+                        .map(|(.., id)| (bid.job, id)),
+                );
             }
         }
         if growing.is_empty() {
@@ -172,7 +215,9 @@ impl<'a> Epoch<'a> {
         for (bid, missing, eligible) in growing {
             for _ in 0..missing {
                 let sizes = bid.order..=Quanta::UNLIMITED;
-                let Some(place) = floor.take(self.cluster, sizes, eligible.as_deref()) else { break };
+                let Some(place) = floor.take(self.cluster, sizes, eligible.as_deref()) else {
+                    break;
+                };
                 self.occupy(bid.job, Policy::FairShare, place);
             }
         }
@@ -183,13 +228,20 @@ impl<'a> Epoch<'a> {
         for &id in jobs {
             self.suitable_sizes(id, Policy::FairShare);
         }
-        let slots = floor::survey(self.cluster, self.config, &self.promised, |other| other >= priority);
+        let slots = floor::survey(self.cluster, self.config, &self.promised, |other| {
+            other >= priority
+        });
         let mut gaps = Gaps::default();
-        slots.iter().for_each(|slot| gaps.add(slot.gap(Reach::Evicting)));
+        slots
+            .iter()
+            .for_each(|slot| gaps.add(slot.gap(Reach::Evicting)));
 
         let mut classes: Vec<_> = self.config.classes.iter().collect();
         classes.sort_by_key(|(_, class)| Reverse(class.weight));
-        let caps = classes.iter().map(|(_, class)| self.config.limit(class.cap_gb)).collect();
+        let caps = classes
+            .iter()
+            .map(|(_, class)| self.config.limit(class.cap_gb))
+            .collect();
         let ranks: HashMap<_, _> = classes.iter().map(|(name, _)| *name).zip(0..).collect();
         let mut user_ranks = HashMap::new();
 
@@ -199,11 +251,17 @@ impl<'a> Epoch<'a> {
             let (_, class) = classes[rank];
             let fixed = job.shares.values().filter(|share| share.is_fixed()).count() as u64;
             let room = self.cluster.eligible(&job.spec).map_or(u64::MAX, |only| {
-                only.iter().map(|&at| slots[at].gap(Reach::Evicting).fits(job.order)).sum()
+                only.iter()
+                    .map(|&at| slots[at].gap(Reach::Evicting).fits(job.order))
+                    .sum()
             });
             Bid {
                 job: id,
-                path: [rank, *user_ranks.entry((rank, &job.spec.user)).or_insert(age), age],
+                path: [
+                    rank,
+                    *user_ranks.entry((rank, &job.spec.user)).or_insert(age),
+                    age,
+                ],
                 class_weight: class.weight.into(),
                 order: job.order,
                 wanted: job.demand(class).saturating_sub(fixed).min(room),
@@ -231,7 +289,9 @@ impl<'a> Epoch<'a> {
             None => self.sizes.range(sizes.clone()).next().copied(),
             Some(only) => {
                 let machines = only.iter().map(|&at| &self.cluster.machines[at]);
-                let orders = machines.filter(|machine| machine.in_service()).map(|m| m.order);
+                let orders = machines
+                    .filter(|machine| machine.in_service())
+                    .map(|m| m.order);
                 orders.filter(|order| sizes.contains(order)).min()
             }
         };
@@ -253,20 +313,35 @@ impl<'a> Epoch<'a> {
             return;
         }
         let last = *self.last_share;
-        let id = ShareId { number: last.number.wrapping_add(1), uuid: last.uuid.wrapping_add(1) };
+        let id = ShareId {
+            number: last.number.wrapping_add(1),
+            uuid: last.uuid.wrapping_add(1),
+        };
         *self.last_share = id;
         let node = Arc::clone(&self.cluster.machines[place.machine].node);
         let share = Share::new(job, place.machine, node, place.order, policy);
-        self.update.added.entry(job).or_default().insert(id, share.clone());
+        self.update
+            .added
+            .entry(job)
+            .or_default()
+            .insert(id, share.clone());
         self.cluster.attach(id, share);
     }
 
     fn evict(&mut self, victims: impl IntoIterator<Item = (JobId, ShareId)>) {
         for (job, id) in victims {
-            let share = self.job_mut(job).shares.get_mut(&id).expect("victims are held shares");
+            let share = self
+                .job_mut(job)
+                .shares
+                .get_mut(&id)
+                .expect("victims are held shares");
             share.evicted = true;
             let share = share.clone();
-            self.update.removed.entry(job).or_default().insert(id, share);
+            self.update
+                .removed
+                .entry(job)
+                .or_default()
+                .insert(id, share);
         }
     }
 
@@ -275,6 +350,8 @@ impl<'a> Epoch<'a> {
     }
 
     fn job_mut(&mut self, id: JobId) -> &mut Job {
-        self.cluster.job_mut(id).expect("no job leaves during allocation")
+        self.cluster
+            .job_mut(id)
+            .expect("no job leaves during allocation")
     }
 }

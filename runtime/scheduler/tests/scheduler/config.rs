@@ -20,12 +20,27 @@ fn a_bad_configuration_names_its_fault() {
         ("", "missing field `classes`"),
         ("classes.a = {}\nquantum_gb = 0", "line 2: invalid value"),
         ("classes.a = { wieght = 1 }", "unknown field `wieght`"),
-        ("classes.a = { policy = 'lottery' }", "unknown variant `lottery`"),
+        (
+            "classes.a = { policy = 'lottery' }",
+            "unknown variant `lottery`",
+        ),
         ("classes.a = { weight = 0 }", "class a has a weight of 0"),
-        ("classes.a = { allotment_gb = 1 }", "allotment_gb does not apply"),
-        ("classes.a = { policy = 'reserve', cap_gb = 1 }", "cap_gb does not apply"),
-        ("classes = { a = {}, b = { policy = 'reserve' } }", "a and b have one priority"),
-        ("classes.a = {}\ndefaults.reserve_class = 'a'", "a is not a reserve class"),
+        (
+            "classes.a = { allotment_gb = 1 }",
+            "allotment_gb does not apply",
+        ),
+        (
+            "classes.a = { policy = 'reserve', cap_gb = 1 }",
+            "cap_gb does not apply",
+        ),
+        (
+            "classes = { a = {}, b = { policy = 'reserve' } }",
+            "a and b have one priority",
+        ),
+        (
+            "classes.a = {}\ndefaults.reserve_class = 'a'",
+            "a is not a reserve class",
+        ),
         ("classes.a = {}\ndefaults.threads = 0", "must be at least 1"),
     ] {
         let message = text.parse::<Config>().unwrap_err().to_string();

@@ -8,7 +8,10 @@ use crate::support::{Rig, at_most, config, job, reservation, service};
 fn a_equal_quanta_buy_fewer_large_processes() {
     let mut rig = Rig::with(config("quantum_gb = 15", ""), &[64; 10]);
     rig.run([job(1, "u", "normal", 14), job(2, "v", "normal", 28)]);
-    assert_eq!([rig.record(1).order, rig.record(2).order], [Quanta(1), Quanta(2)]);
+    assert_eq!(
+        [rig.record(1).order, rig.record(2).order],
+        [Quanta(1), Quanta(2)]
+    );
     assert_eq!(rig.held([1, 2]), [20, 10]);
 }
 
@@ -29,10 +32,17 @@ fn b_quanta_go_by_class_then_user_then_job() {
 #[test]
 fn c_each_priority_gets_what_the_better_ones_left() {
     let mut rig = Rig::with(config("quantum_gb = 15", ""), &[64; 4]);
-    rig.run([job(1, "u", "normal", 28), service(2, 20), reservation(3, 50)]);
+    rig.run([
+        job(1, "u", "normal", 28),
+        service(2, 20),
+        reservation(3, 50),
+    ]);
     assert_eq!(rig.held([3, 2, 1]), [1, 1, 5]);
     let order = |id| rig.share(rig.shares(id)[0]).unwrap().order;
-    assert_eq!([order(3), order(2), order(1)], [Quanta(4), Quanta(2), Quanta(2)]);
+    assert_eq!(
+        [order(3), order(2), order(1)],
+        [Quanta(4), Quanta(2), Quanta(2)]
+    );
     assert_eq!(rig.machine(rig.hosts(3)[0]).unwrap().shares.len(), 1);
 }
 

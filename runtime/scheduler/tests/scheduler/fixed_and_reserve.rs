@@ -1,5 +1,7 @@
 //! Work that is never preempted, and the limits on it.
 
+use std::time::Duration;
+
 use scheduler::{JobSpec, Kind, Node, Reason, Status};
 
 use crate::support::{Rig, UNCAPPED, at_most, config, job, removed, reservation, service};
@@ -7,7 +9,11 @@ use crate::support::{Rig, UNCAPPED, at_most, config, job, removed, reservation, 
 #[test]
 fn fixed_work_is_served_oldest_first_and_only_jobs_get_several_processes() {
     let mut rig = Rig::new(&[6]);
-    rig.run([job(3, "u", "fixed", 1), at_most(3, job(2, "v", "fixed", 1)), service(1, 1)]);
+    rig.run([
+        job(3, "u", "fixed", 1),
+        at_most(3, job(2, "v", "fixed", 1)),
+        service(1, 1),
+    ]);
     assert_eq!(rig.held([1, 2, 3]), [1, 3, 2]);
 }
 
@@ -43,10 +49,23 @@ fn a_reservation_takes_the_machine_that_is_cheapest_to_clear() {
     rig.run([job(1, "u", "normal", 1)]);
     rig.invest(1, &[50, 50, 10, 20, 1, 40]);
     let preemption = rig.run([reservation(2, 2)]);
-    let cleared: Vec<_> = removed(&preemption).iter().map(|share| &share.node.name).collect();
+    let cleared: Vec<_> = removed(&preemption)
+        .iter()
+        .map(|share| &share.node.name)
+        .collect();
     assert_eq!(cleared, ["n1", "n1"]);
     rig.obey(&preemption);
     assert_eq!(rig.hosts(2), ["n1"]);
+}
+
+#[test]
+fn at_equal_investment_an_initialized_process_is_spared() {
+    let mut rig = Rig::new(&[1, 1]);
+    rig.run([job(1, "u", "normal", 1)]);
+    let first = rig.shares(1)[0];
+    rig.signal_initialized(1.into(), first, Duration::ZERO)
+        .unwrap();
+    assert_eq!(removed(&rig.run([reservation(2, 1)]))[0].node.name, "n1");
 }
 
 #[test]
@@ -58,8 +77,16 @@ fn a_job_may_reserve_several_machines_but_only_of_its_own_order() {
 
 #[test]
 fn an_allotment_spans_classes_and_deferred_work_is_retried() {
-    let mut rig = Rig::with(config("allotment_gb = 6\nuser_allotment_gb.v = 8", ""), &[4, 40]);
-    rig.run([reservation(1, 4), service(2, 3), job(3, "v", "fixed", 3), job(4, "u", "normal", 1)]);
+    let mut rig = Rig::with(
+        config("allotment_gb = 6\nuser_allotment_gb.v = 8", ""),
+        &[4, 40],
+    );
+    rig.run([
+        reservation(1, 4),
+        service(2, 3),
+        job(3, "v", "fixed", 3),
+        job(4, "u", "normal", 1),
+    ]);
     assert_eq!(rig.held([1, 2, 3, 4]), [1, 0, 2, 34]);
     assert_eq!(rig.status(2), Status::Deferred(Reason::OverAllotment));
 
@@ -77,9 +104,14 @@ fn an_allotment_counts_the_whole_reserved_machine() {
 
 #[test]
 fn a_class_may_have_an_allotment_of_its_own() {
-    let class = format!("small = {{ policy = 'fixed-share', priority = 5, allotment_gb = 2, {UNCAPPED} }}");
+    let class =
+        format!("small = {{ policy = 'fixed-share', priority = 5, allotment_gb = 2, {UNCAPPED} }}");
     let mut rig = Rig::with(config("", &class), &[40]);
-    rig.run([service(1, 9), job(2, "u", "small", 1), job(3, "v", "small", 1)]);
+    rig.run([
+        service(1, 9),
+        job(2, "u", "small", 1),
+        job(3, "v", "small", 1),
+    ]);
     assert_eq!(rig.held([1, 2, 3]), [1, 2, 2]);
 }
 
@@ -87,7 +119,10 @@ fn a_class_may_have_an_allotment_of_its_own() {
 fn work_too_large_for_any_machine_waits_for_a_larger_one() {
     let mut rig = Rig::new(&[4, 4]);
     rig.run([service(1, 5), job(2, "u", "normal", 5)]);
-    assert_eq!([rig.status(1), rig.status(2)], [Status::Deferred(Reason::NoSuitableMachine); 2]);
+    assert_eq!(
+        [rig.status(1), rig.status(2)],
+        [Status::Deferred(Reason::NoSuitableMachine); 2]
+    );
     rig.node_arrives(Node::new("large", 10)).unwrap();
     rig.run([]);
     assert_eq!((rig.held([1, 2]), rig.status(2)), ([1, 1], Status::Active));
@@ -96,7 +131,10 @@ fn work_too_large_for_any_machine_waits_for_a_larger_one() {
 #[test]
 fn work_in_the_wrong_class_is_refused() {
     let mut rig = Rig::with(config("", "club = { users = ['v'] }"), &[40]);
-    let in_fair_share = |id, kind| JobSpec { kind, ..job(id, "u", "normal", 1) };
+    let in_fair_share = |id, kind| JobSpec {
+        kind,
+        ..job(id, "u", "normal", 1)
+    };
     let update = rig.run([
         job(1, "u", "nonesuch", 1),
         job(2, "u", "club", 1),
@@ -107,6 +145,9 @@ fn work_in_the_wrong_class_is_refused() {
     ]);
     assert_eq!(rig.status(1), Status::Refused(Reason::UnknownClass));
     assert_eq!(rig.status(2), Status::Refused(Reason::Unauthorized));
-    assert_eq!([3, 4, 5].map(|id| rig.status(id)), [Status::Refused(Reason::PreemptableClass); 3]);
+    assert_eq!(
+        [3, 4, 5].map(|id| rig.status(id)),
+        [Status::Refused(Reason::PreemptableClass); 3]
+    );
     assert_eq!(update.added.into_keys().collect::<Vec<_>>(), [6.into()]);
 }

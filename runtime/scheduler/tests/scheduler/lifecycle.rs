@@ -51,12 +51,18 @@ fn a_job_replaces_a_process_that_exits_but_a_service_is_complete() {
     rig.run([service(1, 1), at_most(1, job(2, "u", "normal", 1))]);
     let (of_service, of_job) = (rig.shares(1)[0], rig.shares(2)[0]);
     rig.signal_exit(2.into(), of_service);
-    assert!(rig.run([]).added.is_empty(), "only its own job can free a share");
+    assert!(
+        rig.run([]).added.is_empty(),
+        "only its own job can free a share"
+    );
 
     rig.signal_exit(1.into(), of_service);
     rig.signal_exit(2.into(), of_job);
     rig.run([]);
-    assert_eq!((rig.status(1), rig.held([1, 2])), (Status::Completed, [0, 1]));
+    assert_eq!(
+        (rig.status(1), rig.held([1, 2])),
+        (Status::Completed, [0, 1])
+    );
     assert_eq!(rig.share(of_job), None);
 }
 
@@ -67,12 +73,34 @@ fn bad_signals_name_their_cause_and_change_nothing() {
     let (share, huge) = (ShareId { number: 9, uuid: 9 }, Node::new("n0", u32::MAX));
     let outcomes = [
         (rig.signal_new_work(service(1, 1)), "job 1 exists already"),
-        (rig.signal_new_work(service(2, 0)), "memory must be at least 1 GB"),
-        (rig.signal_new_work(JobSpec { threads: 0, ..service(2, 1) }), "at least 1 thread"),
-        (rig.signal_new_work(job(2, "", "normal", 1)), "user must be 1 to 255 bytes"),
+        (
+            rig.signal_new_work(service(2, 0)),
+            "memory must be at least 1 GB",
+        ),
+        (
+            rig.signal_new_work(JobSpec {
+                threads: 0,
+                ..service(2, 1)
+            }),
+            "at least 1 thread",
+        ),
+        (
+            rig.signal_new_work(job(2, "", "normal", 1)),
+            "user must be 1 to 255 bytes",
+        ),
+        (
+            rig.signal_new_work(job(2, "u\0", "normal", 1)),
+            "no control characters",
+        ),
         (rig.signal_state(2.into(), "running"), "there is no job 2"),
-        (rig.signal_state(1.into(), &"x".repeat(256)), "state must be 1 to 255 bytes"),
-        (rig.signal_initialized(1.into(), share, Duration::ZERO), "job 1 holds no share 9"),
+        (
+            rig.signal_state(1.into(), &"x".repeat(256)),
+            "state must be 1 to 255 bytes",
+        ),
+        (
+            rig.signal_initialized(1.into(), share, Duration::ZERO),
+            "job 1 holds no share 9",
+        ),
         (rig.node_arrives(huge), "at most 64 TB"),
     ];
     for (outcome, cause) in outcomes {
@@ -99,7 +127,13 @@ fn recovery_reattaches_the_same_shares_and_starts_at_once() {
 
     scheduler.node_arrives(Node::new("n3", 1)).unwrap();
     let fresh = scheduler.schedule().unwrap().added;
-    assert_eq!(fresh[&4.into()].keys().map(|id| id.number).collect::<Vec<_>>(), [10]);
+    assert_eq!(
+        fresh[&4.into()]
+            .keys()
+            .map(|id| id.number)
+            .collect::<Vec<_>>(),
+        [10]
+    );
 }
 
 #[test]
@@ -116,7 +150,10 @@ fn a_list_that_cannot_be_true_is_refused_whole() {
         (first.clone(), Error::DuplicateJob(1.into())),
     ] {
         let mut scheduler = restarted();
-        assert_eq!(scheduler.signal_recovery([first.clone().into(), other.into()]), Err(error));
+        assert_eq!(
+            scheduler.signal_recovery([first.clone().into(), other.into()]),
+            Err(error)
+        );
         assert!(!scheduler.ready() && scheduler.machines().is_empty());
     }
 }
@@ -145,7 +182,10 @@ fn the_recovery_flag_can_be_set_and_cleared() {
     let mut rig = Rig::new(&[]);
     for must_recover in [true, false] {
         rig.set_recovery(must_recover);
-        assert_eq!((rig.must_recover(), rig.ready()), (must_recover, !must_recover));
+        assert_eq!(
+            (rig.must_recover(), rig.ready()),
+            (must_recover, !must_recover)
+        );
     }
 }
 

@@ -1,5 +1,6 @@
 //! The scheduler, as its users see it.
 
+mod command;
 mod config;
 mod examples;
 mod fair_share;
@@ -7,4 +8,5 @@ mod fixed_and_reserve;
 mod lifecycle;
 mod nodes;
 mod properties;
+mod server;
 mod support;

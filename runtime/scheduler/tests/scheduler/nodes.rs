@@ -10,9 +10,16 @@ fn a_silent_node_is_reported_from_two_periods_and_dies_at_six() {
     let mut reports = Vec::new();
     for _ in 0..8 {
         rig.node_arrives(Node::new("n1", 4)).unwrap();
-        reports.extend(rig.watchdog().iter().map(|late| (late.missed_heartbeats, late.responsive)));
+        reports.extend(
+            rig.watchdog()
+                .iter()
+                .map(|late| (late.missed_heartbeats, late.responsive)),
+        );
     }
-    assert_eq!(reports, [(2, true), (3, true), (4, true), (5, true), (6, false)]);
+    assert_eq!(
+        reports,
+        [(2, true), (3, true), (4, true), (5, true), (6, false)]
+    );
     assert!(!rig.machine("n0").unwrap().responsive && rig.machine("n1").unwrap().responsive);
 }
 
@@ -28,10 +35,20 @@ fn a_count_of_missed_heartbeats_kills_at_the_limit_and_revives_at_zero() {
 #[test]
 fn death_purges_all_but_reservations_and_only_jobs_regrow() {
     let mut rig = Rig::new(&[3, 4, 9]);
-    rig.run([reservation(1, 3), service(2, 2), at_most(2, job(3, "u", "normal", 1))]);
+    rig.run([
+        reservation(1, 3),
+        service(2, 2),
+        at_most(2, job(3, "u", "normal", 1)),
+    ]);
     rig.node_death(&["n0", "n1"]).unwrap();
     let update = rig.run([]);
-    assert_eq!(removed(&update).iter().map(|share| share.purged).collect::<Vec<_>>(), [true; 3]);
+    assert_eq!(
+        removed(&update)
+            .iter()
+            .map(|share| share.purged)
+            .collect::<Vec<_>>(),
+        [true; 3]
+    );
     assert_eq!(rig.hosts(1), ["n0"]);
     assert_eq!((rig.status(2), rig.held([2])), (Status::Completed, [0]));
     assert_eq!(rig.hosts(3), ["n2", "n2"]);
@@ -86,14 +103,29 @@ fn load_and_occupancy_show_the_cluster() {
     rig.run([at_most(5, job(1, "u", "normal", 3))]);
 
     let load = rig.query_load().unwrap();
-    assert_eq!((load.quantum_gb, load.online, load.dead, load.offline), (1, 3, 1, 1));
+    assert_eq!(
+        (load.quantum_gb, load.online, load.dead, load.offline),
+        (1, 3, 1, 1)
+    );
     assert_eq!((load.available, load.free), (Quanta(10), Quanta(4)));
-    let rows = load.machines.iter().map(|(o, n)| [o.0, n.all, n.online, n.free, n.partly_used]);
-    assert_eq!(rows.collect::<Vec<_>>(), [[1, 0, 0, 0, 2], [2, 1, 1, 1, 0], [4, 4, 2, 0, 0]]);
+    let rows = load
+        .machines
+        .iter()
+        .map(|(o, n)| [o.0, n.all, n.online, n.free, n.partly_used]);
+    assert_eq!(
+        rows.collect::<Vec<_>>(),
+        [[1, 0, 0, 0, 2], [2, 1, 1, 1, 0], [4, 4, 2, 0, 0]]
+    );
     assert_eq!(load.classes["normal"].demanded, [(Quanta(3), 5)].into());
     assert_eq!(load.classes["normal"].awarded, [(Quanta(3), 2)].into());
 
     let occupancy = rig.query_occupancy().unwrap();
-    assert_eq!(occupancy.iter().map(|row| row.shares.len()).collect::<Vec<_>>(), [1, 1, 0, 0, 0]);
+    assert_eq!(
+        occupancy
+            .iter()
+            .map(|row| row.shares.len())
+            .collect::<Vec<_>>(),
+        [1, 1, 0, 0, 0]
+    );
     assert_eq!(occupancy[1].shares[&rig.shares(1)[1]].job, 1.into());
 }

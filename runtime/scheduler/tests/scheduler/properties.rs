@@ -11,8 +11,17 @@ use scheduler::{Config, JobId, JobSpec, Kind, Node, Share, ShareId, Update};
 use crate::support::{Rig, UNCAPPED, config, job, removed};
 
 const NODES: usize = 6;
-const CLASSES: &[&str] =
-    &["reserve", "fixed", "high", "normal", "scavenger", "first", "last", "wary", "capped"];
+const CLASSES: &[&str] = &[
+    "reserve",
+    "fixed",
+    "high",
+    "normal",
+    "scavenger",
+    "first",
+    "last",
+    "wary",
+    "capped",
+];
 const FOR_GOOD: &[&str] = &["reserve", "fixed", "last"];
 const ALLOTMENT_GB: u64 = 30;
 
@@ -48,15 +57,31 @@ fn node() -> impl Strategy<Value = String> {
 }
 
 fn spec() -> impl Strategy<Value = JobSpec> {
-    let kind = select(&[Kind::Job, Kind::Job, Kind::Job, Kind::Service, Kind::Reservation]);
+    let kind = select(&[
+        Kind::Job,
+        Kind::Job,
+        Kind::Job,
+        Kind::Service,
+        Kind::Reservation,
+    ]);
     let machines = proptest::option::weighted(0.1, proptest::collection::btree_set(node(), 1..3));
-    (0..40u64, kind, select(&["u", "v", "w"]), select(CLASSES), 1..12u32, 1..12u64, machines)
-        .prop_map(|(id, kind, user, class, memory_gb, items, machines)| JobSpec {
-            kind,
-            items,
-            machines,
-            ..job(id, user, class, memory_gb)
-        })
+    (
+        0..40u64,
+        kind,
+        select(&["u", "v", "w"]),
+        select(CLASSES),
+        1..12u32,
+        1..12u64,
+        machines,
+    )
+        .prop_map(
+            |(id, kind, user, class, memory_gb, items, machines)| JobSpec {
+                kind,
+                items,
+                machines,
+                ..job(id, user, class, memory_gb)
+            },
+        )
 }
 
 fn event() -> impl Strategy<Value = Event> {
@@ -89,13 +114,23 @@ impl Ledger {
     fn after(machines_gb: &[u32], events: Vec<Event>) -> Self {
         let rig = Rig::with(mixed_config(1), machines_gb);
         let (specs, running, dead, offline) = Default::default();
-        let mut ledger = Self { rig, quantum_gb: 1, specs, running, dead, offline };
+        let mut ledger = Self {
+            rig,
+            quantum_gb: 1,
+            specs,
+            running,
+            dead,
+            offline,
+        };
         events.into_iter().for_each(|event| ledger.apply(event));
         ledger
     }
 
     fn pick(&self, index: Index) -> Option<(JobId, ShareId)> {
-        let (&id, share) = self.running.iter().nth(index.index(self.running.len().max(1)))?;
+        let (&id, share) = self
+            .running
+            .iter()
+            .nth(index.index(self.running.len().max(1)))?;
         Some((share.job, id))
     }
 
@@ -117,19 +152,28 @@ impl Ledger {
                 self.specs.entry(spec.id).or_insert(spec);
             }
             Event::End(index) => {
-                let Some((job, _)) = self.pick(index) else { return };
+                let Some((job, _)) = self.pick(index) else {
+                    return;
+                };
                 self.rig.signal_completion(job);
                 self.running.retain(|_, share| share.job != job);
                 self.specs.remove(&job);
             }
             Event::Exit(index) => {
-                let Some((_, share)) = self.pick(index) else { return };
+                let Some((_, share)) = self.pick(index) else {
+                    return;
+                };
                 self.exit(|id, _| id == share);
             }
             Event::Initialize(index) => {
-                let Some((job, share)) = self.pick(index) else { return };
-                self.rig.signal_initialized(job, share, Duration::ZERO).unwrap();
-                self.rig.invest(job.number, &[share.number % 7, share.number % 3]);
+                let Some((job, share)) = self.pick(index) else {
+                    return;
+                };
+                self.rig
+                    .signal_initialized(job, share, Duration::ZERO)
+                    .unwrap();
+                self.rig
+                    .invest(job.number, &[share.number % 7, share.number % 3]);
             }
             Event::ConfirmEvictions => self.exit(|_, share| share.evicted),
             Event::Heartbeat(name, memory_gb) => {
@@ -161,16 +205,23 @@ impl Ledger {
         for (id, share) in update.removed.values().flatten() {
             if self.running.remove(id).is_some() {
                 self.check_removal(share);
-                self.running.extend((!share.purged).then(|| (*id, share.clone())));
+                self.running
+                    .extend((!share.purged).then(|| (*id, share.clone())));
             }
         }
         for (id, share) in update.added.values().flatten() {
-            assert!(self.running.insert(*id, share.clone()).is_none(), "a share id was reused");
+            assert!(
+                self.running.insert(*id, share.clone()).is_none(),
+                "a share id was reused"
+            );
             self.check_placement(share);
         }
         let listed = update.jobs.values().flat_map(|job| job.shares.keys());
         let listed: BTreeSet<_> = listed.collect();
-        assert!(listed.into_iter().eq(self.running.keys()), "a share came or went unannounced");
+        assert!(
+            listed.into_iter().eq(self.running.keys()),
+            "a share came or went unannounced"
+        );
         update
     }
 
@@ -178,7 +229,10 @@ impl Ledger {
     fn check_removal(&self, share: &Share) {
         let spec = &self.specs[&share.job];
         if FOR_GOOD.contains(&spec.class.as_str()) {
-            assert!(share.purged && self.dead.contains(&share.node.name), "preempted: {share:?}");
+            assert!(
+                share.purged && self.dead.contains(&share.node.name),
+                "preempted: {share:?}"
+            );
             assert_ne!(spec.kind, Kind::Reservation);
         }
     }
@@ -187,23 +241,44 @@ impl Ledger {
     fn check_placement(&self, share: &Share) {
         let (name, spec) = (&share.node.name, &self.specs[&share.job]);
         assert!(!self.dead.contains(name) && !self.offline.contains(name));
-        assert!(spec.machines.as_ref().is_none_or(|only| only.contains(name)));
+        assert!(
+            spec.machines
+                .as_ref()
+                .is_none_or(|only| only.contains(name))
+        );
 
         let spec_of = |share: &Share| &self.specs[&share.job];
-        let process_gb = |s: &Share| u64::from(spec_of(s).memory_gb).next_multiple_of(self.quantum_gb);
+        let process_gb =
+            |s: &Share| u64::from(spec_of(s).memory_gb).next_multiple_of(self.quantum_gb);
         let machine_gb = |share: &Share| {
             let memory_gb = self.rig.machine(&share.node.name).unwrap().node.memory_kb >> 20;
             memory_gb - memory_gb % self.quantum_gb
         };
         let is_whole = |share: &Share| spec_of(share).class == "reserve";
 
-        let here: Vec<_> = self.running.values().filter(|other| other.node.name == *name).collect();
+        let here: Vec<_> = self
+            .running
+            .values()
+            .filter(|other| other.node.name == *name)
+            .collect();
         let used_gb: u64 = here.iter().map(|share| process_gb(share)).sum();
         assert!(used_gb <= machine_gb(share), "{name} is overcommitted");
-        assert!(here.len() == 1 || !here.into_iter().any(is_whole), "{name} is reserved");
+        assert!(
+            here.len() == 1 || !here.into_iter().any(is_whole),
+            "{name} is reserved"
+        );
         if share.is_fixed() {
-            let held = self.running.values().filter(|s| s.is_fixed() && spec_of(s).user == spec.user);
-            let held_gb = held.map(|s| if is_whole(s) { machine_gb(s) } else { process_gb(s) });
+            let held = self
+                .running
+                .values()
+                .filter(|s| s.is_fixed() && spec_of(s).user == spec.user);
+            let held_gb = held.map(|s| {
+                if is_whole(s) {
+                    machine_gb(s)
+                } else {
+                    process_gb(s)
+                }
+            });
             assert!(held_gb.sum::<u64>() <= ALLOTMENT_GB);
         }
     }

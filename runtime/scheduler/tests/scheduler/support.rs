@@ -40,23 +40,40 @@ pub(crate) fn job(id: u64, user: &str, class: &str, memory_gb: u32) -> JobSpec {
 }
 
 pub(crate) fn at_most(processes: u32, spec: JobSpec) -> JobSpec {
-    JobSpec { max_processes: Some(processes), ..spec }
+    JobSpec {
+        max_processes: Some(processes),
+        ..spec
+    }
 }
 
 pub(crate) fn service(id: u64, memory_gb: u32) -> JobSpec {
-    JobSpec { kind: Kind::Service, ..job(id, "u", "fixed", memory_gb) }
+    JobSpec {
+        kind: Kind::Service,
+        ..job(id, "u", "fixed", memory_gb)
+    }
 }
 
 pub(crate) fn reservation(id: u64, memory_gb: u32) -> JobSpec {
-    JobSpec { kind: Kind::Reservation, ..job(id, "u", "reserve", memory_gb) }
+    JobSpec {
+        kind: Kind::Reservation,
+        ..job(id, "u", "reserve", memory_gb)
+    }
 }
 
 pub(crate) fn added(update: &Update) -> Vec<&Share> {
-    update.added.values().flat_map(|shares| shares.values()).collect()
+    update
+        .added
+        .values()
+        .flat_map(|shares| shares.values())
+        .collect()
 }
 
 pub(crate) fn removed(update: &Update) -> Vec<&Share> {
-    update.removed.values().flat_map(|shares| shares.values()).collect()
+    update
+        .removed
+        .values()
+        .flat_map(|shares| shares.values())
+        .collect()
 }
 
 pub(crate) struct Rig(Scheduler);
@@ -68,7 +85,9 @@ impl Rig {
         scheduler.init(config).unwrap();
         scheduler.start();
         for (number, &memory_gb) in machines_gb.iter().enumerate() {
-            scheduler.node_arrives(Node::new(format!("n{number}"), memory_gb)).unwrap();
+            scheduler
+                .node_arrives(Node::new(format!("n{number}"), memory_gb))
+                .unwrap();
         }
         Self(scheduler)
     }
@@ -79,14 +98,18 @@ impl Rig {
 
     /// Submits the jobs and runs one epoch.
     pub(crate) fn run(&mut self, specs: impl IntoIterator<Item = JobSpec>) -> Update {
-        specs.into_iter().for_each(|spec| self.signal_new_work(spec).unwrap());
+        specs
+            .into_iter()
+            .for_each(|spec| self.signal_new_work(spec).unwrap());
         self.schedule().unwrap()
     }
 
     /// Confirms the exits that an update asked for, and runs one epoch.
     pub(crate) fn obey(&mut self, update: &Update) -> Update {
         for (&job, shares) in &update.removed {
-            shares.keys().for_each(|&share| self.signal_exit(job, share));
+            shares
+                .keys()
+                .for_each(|&share| self.signal_exit(job, share));
         }
         self.run([])
     }
@@ -108,7 +131,11 @@ impl Rig {
     }
 
     pub(crate) fn hosts(&self, id: u64) -> Vec<&str> {
-        self.record(id).shares.values().map(|share| share.node.name.as_str()).collect()
+        self.record(id)
+            .shares
+            .values()
+            .map(|share| share.node.name.as_str())
+            .collect()
     }
 
     /// Sets the investments of a job's shares, oldest share first.

@@ -1,0 +1,254 @@
+//! The scheduler on a Unix socket: a thread for each client, and one for the watchdog.
+
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::FileTypeExt;
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Sender};
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
+use std::{fmt, fs, thread};
+
+use opal_dss::{Buffer, Limits, UnknownVariant};
+use uuid::Uuid;
+
+use crate::config::Config;
+use crate::error::Error;
+use crate::message::{Admin, Envelope, Reply, Request};
+use crate::scheduler::Scheduler;
+use crate::wire::{MAX_REPLY, MAX_REQUEST, decode, encode};
+
+/// Serves a [`Scheduler`] to whoever may write to its socket. It logs to standard error.
+pub struct Server {
+    listener: UnixListener,
+    socket: PathBuf,
+    shared: Arc<Shared>,
+}
+
+struct Shared {
+    config_file: Option<PathBuf>,
+    scheduler: Mutex<Scheduler>,
+    closed: AtomicBool,
+}
+
+impl Server {
+    /// Reads the configuration, or takes the default one, and listens. A socket left behind by a
+    /// server that was killed is replaced; that of a live one, or any other file, is an error.
+    pub fn bind(socket: &Path, config_file: Option<&Path>) -> io::Result<Self> {
+        let mut scheduler = Scheduler::new(Uuid::new_v4().as_u128());
+        let config = read_config(config_file);
+        config
+            .and_then(|config| scheduler.init(config))
+            .map_err(io::Error::other)?;
+        let shared = Arc::new(Shared {
+            config_file: config_file.map(Path::to_owned),
+            scheduler: Mutex::new(scheduler),
+            closed: AtomicBool::new(false),
+        });
+        if is_abandoned(socket) {
+            fs::remove_file(socket)?;
+        }
+        Ok(Self {
+            listener: UnixListener::bind(socket)?,
+            socket: socket.to_owned(),
+            shared,
+        })
+    }
+
+    /// Serves until [`Admin::Shutdown`], then removes the socket.
+    pub fn run(self) {
+        let Self {
+            listener,
+            socket,
+            shared,
+        } = self;
+        let (shutdown, asked) = mpsc::channel();
+        let acceptor = thread::spawn({
+            let shared = Arc::clone(&shared);
+            move || shared.accept(&listener, &shutdown)
+        });
+        while asked.recv_timeout(shared.heartbeat_period()).is_err() {
+            let late: Vec<_> = shared.lock().watchdog().into_iter().cloned().collect();
+            for late in late {
+                let (name, missed) = (&late.node.name, late.missed_heartbeats);
+                let verdict = if late.responsive { "late" } else { "dead" };
+                log(format_args!(
+                    "{name} is {verdict}: no heartbeat in {missed} periods"
+                ));
+            }
+        }
+        // Only a connection wakes the acceptor.
+        if UnixStream::connect(&socket).is_ok() {
+            let _ = fs::remove_file(&socket);
+            let _ = acceptor.join();
+        }
+    }
+}
+
+impl Shared {
+    fn lock(&self) -> MutexGuard<'_, Scheduler> {
+        self.scheduler.lock().expect("the scheduler does not panic")
+    }
+
+    fn is_closed(&self) -> bool {
+        self.closed.load(Ordering::SeqCst)
+    }
+
+    fn heartbeat_period(&self) -> Duration {
+        self.lock()
+            .config()
+            .expect("bind initialized it")
+            .heartbeat_period()
+    }
+
+    fn accept(self: Arc<Self>, listener: &UnixListener, shutdown: &Sender<()>) {
+        for stream in listener.incoming().take_while(|_| !self.is_closed()) {
+            let (shared, shutdown) = (Arc::clone(&self), shutdown.clone());
+            let converse =
+                |stream| thread::Builder::new().spawn(move || shared.converse(&stream, &shutdown));
+            if let Err(error) = stream.and_then(converse) {
+                // Out of descriptors or threads, until some client leaves.
+                log(format_args!("cannot take a client: {error}"));
+                thread::sleep(Duration::from_millis(100));
+            }
+        }
+    }
+
+    /// Reads and writes happen outside the lock, so a slow client holds up nobody but itself.
+    fn converse(&self, stream: &UnixStream, shutdown: &Sender<()>) -> io::Result<()> {
+        let mut limits = Limits::default();
+        limits.heap = 8 * MAX_REQUEST;
+        loop {
+            let mut buffer = Buffer::plain().with_limits(limits);
+            let envelope = match buffer.read_from(stream, MAX_REQUEST) {
+                Ok(true) if !self.is_closed() => {
+                    decode::<Envelope>(&mut buffer).map_err(bad_request)
+                }
+                Ok(_) => return Ok(()),
+                // There is no telling where the next request starts.
+                Err(error) => return send(stream, Err(bad_request(error))),
+            };
+            let last =
+                matches!(&envelope, Ok(sent) if sent.request == Request::Admin(Admin::Shutdown));
+            let outcome = envelope.and_then(|envelope| self.answer(envelope));
+            if last && outcome.is_ok() {
+                // The reply goes first, since the process may end as soon as `run` returns.
+                let sent = send(stream, outcome);
+                self.closed.store(true, Ordering::SeqCst);
+                let _ = shutdown.send(());
+                return sent;
+            }
+            send(stream, outcome)?;
+        }
+    }
+
+    fn answer(
+        &self,
+        Envelope {
+            user,
+            credential,
+            request,
+        }: Envelope,
+    ) -> Result<Reply, Error> {
+        let scheduler = &mut *self.lock();
+        let done = |()| Reply::Done;
+        Ok(match request {
+            Request::Schedule => Reply::Update(scheduler.schedule()?),
+            Request::Submit(spec) => scheduler.signal_new_work(spec).map(done)?,
+            Request::Recover(jobs) => scheduler.signal_recovery(jobs).map(done)?,
+            Request::Complete(job) => {
+                scheduler.signal_completion(job);
+                Reply::Done
+            }
+            Request::Exited(job, share) => {
+                scheduler.signal_exit(job, share);
+                Reply::Done
+            }
+            Request::Initialized(job, share, took) => {
+                scheduler.signal_initialized(job, share, took).map(done)?
+            }
+            Request::Progress(job, progress) => {
+                scheduler.signal_progress(job, progress).map(done)?
+            }
+            Request::State(job, state) => scheduler.signal_state(job, &state).map(done)?,
+            Request::Heartbeat(node) => scheduler.node_arrives(node).map(done)?,
+            Request::Missed(name, missed) => scheduler.node_missed(&name, missed).map(done)?,
+            Request::Death(names) => scheduler.node_death(&names).map(done)?,
+            Request::Status => Reply::Status {
+                ready: scheduler.ready(),
+                must_recover: scheduler.must_recover(),
+            },
+            Request::Defaults => Reply::Defaults(scheduler.config()?.defaults().clone()),
+            Request::ShareOrder(gb) => Reply::ShareOrder(scheduler.config()?.share_order(gb)),
+            Request::Class(name) => Reply::Class(scheduler.config()?.class(&name).cloned()),
+            Request::Job(id) => Reply::Job(scheduler.job(id).cloned().map(Box::new)),
+            Request::Share(id) => Reply::Share(scheduler.share(id).cloned()),
+            Request::Machine(name) => Reply::Machine(scheduler.machine(&name).cloned()),
+            Request::Load => Reply::Load(scheduler.query_load()?),
+            Request::Occupancy => Reply::Occupancy(scheduler.query_occupancy()?),
+            Request::Admin(_) if !scheduler.config()?.is_admin(&user, &credential) => {
+                return Err(Error::Forbidden(user));
+            }
+            Request::Admin(admin) => self.administer(scheduler, admin).map(done)?,
+            Request::Unknown(variant) => return Err(unknown(&variant)),
+        })
+    }
+
+    fn administer(&self, scheduler: &mut Scheduler, admin: Admin) -> Result<(), Error> {
+        match admin {
+            Admin::Start => scheduler.start(),
+            Admin::Stop | Admin::Shutdown => scheduler.stop(),
+            Admin::SetRecovery(must_recover) => scheduler.set_recovery(must_recover),
+            Admin::VaryOff(names) => scheduler.vary_off(&names)?,
+            Admin::VaryOn(names) => scheduler.vary_on(&names)?,
+            Admin::Reconfigure => {
+                scheduler.reconfigure_in_place(read_config(self.config_file.as_deref())?)?
+            }
+            Admin::Unknown(variant) => return Err(unknown(&variant)),
+        }
+        Ok(())
+    }
+}
+
+fn send(stream: &UnixStream, outcome: Result<Reply, Error>) -> io::Result<()> {
+    let buffer = encode(&outcome.unwrap_or_else(Reply::Failed)).or_else(|error| {
+        encode(&Reply::Failed(Error::Invalid(format!(
+            "the reply cannot be sent: {error}"
+        ))))
+    });
+    buffer
+        .map_err(io::Error::other)?
+        .write_to(stream, MAX_REPLY)
+}
+
+fn bad_request(cause: impl fmt::Display) -> Error {
+    Error::BadRequest(cause.to_string())
+}
+
+fn unknown(request: &UnknownVariant) -> Error {
+    bad_request(format_args!(
+        "this server has no operation {}",
+        request.discriminant()
+    ))
+}
+
+fn read_config(file: Option<&Path>) -> Result<Config, Error> {
+    let Some(file) = file else {
+        return Ok(Config::default());
+    };
+    let text = fs::read_to_string(file);
+    text.map_err(|error| Error::Config(format!("{}: {error}", file.display())))?
+        .parse()
+}
+
+fn is_abandoned(socket: &Path) -> bool {
+    fs::symlink_metadata(socket).is_ok_and(|file| file.file_type().is_socket())
+        && UnixStream::connect(socket)
+            .is_err_and(|error| error.kind() == ErrorKind::ConnectionRefused)
+}
+
+/// Unlike `eprintln!`, this does not panic if nobody is reading.
+fn log(line: fmt::Arguments) {
+    let _ = writeln!(io::stderr(), "{line}");
+}

@@ -1,0 +1,47 @@
+//! Values as DSS buffers: on a socket after their length, and in a file under a seal.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use opal_dss::{Buffer, Opal, Pack, UnpackOwned, seal};
+use tempfile::NamedTempFile;
+
+use crate::job::Job;
+
+/// Room for the recovery of some 300,000 shares.
+pub(crate) const MAX_REQUEST: usize = 64 << 20;
+pub(crate) const MAX_REPLY: usize = 1 << 30;
+
+pub(crate) fn encode(value: &impl Pack<Opal>) -> opal_dss::Result<Buffer> {
+    let mut buffer = Buffer::plain();
+    buffer.pack(value)?;
+    Ok(buffer)
+}
+
+pub(crate) fn decode<T: UnpackOwned<Opal>>(buffer: &mut Buffer) -> opal_dss::Result<T> {
+    let value = buffer.unpack()?;
+    buffer.finish()?;
+    Ok(value)
+}
+
+/// Keeps the jobs of an update for recovery. The file is replaced whole or not at all.
+pub fn save_jobs(path: &Path, jobs: impl IntoIterator<Item = Arc<Job>>) -> io::Result<()> {
+    let buffer = encode(&Vec::from_iter(jobs)).map_err(io::Error::other)?;
+    let directory = path
+        .parent()
+        .filter(|parent| !parent.as_os_str().is_empty());
+    let directory = directory.unwrap_or(Path::new("."));
+    let mut file = NamedTempFile::new_in(directory)?;
+    file.write_all(&seal::to_bytes(&buffer))?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    fs::File::open(directory)?.sync_all()
+}
+
+/// Reads what [`save_jobs`] wrote. A file that was cut or altered is refused.
+pub fn load_jobs(path: &Path) -> io::Result<Vec<Arc<Job>>> {
+    let mut buffer = seal::open(Opal, fs::read(path)?).map_err(io::Error::other)?;
+    decode(&mut buffer).map_err(io::Error::other)
+}
