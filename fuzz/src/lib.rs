@@ -1,0 +1,3 @@
+//! What the library's targets share.
+
+#![cfg(feature = "library")]
