@@ -1,0 +1,98 @@
+//! The vectors: buffers that the C libraries wrote, with the values that went into them.
+
+use opal_dss::Mode;
+use serde_json::Value as Json;
+
+/// One buffer, in both modes.
+#[derive(Clone, Debug)]
+pub(crate) struct Case {
+    pub(crate) name: String,
+    pub(crate) calls: Vec<Call>,
+    plain: Vec<u8>,
+    described: Vec<u8>,
+}
+
+/// One top-level pack call.
+#[derive(Clone, Debug)]
+pub(crate) struct Call {
+    pub(crate) type_name: String,
+    pub(crate) values: Vec<Json>,
+}
+
+impl Case {
+    pub(crate) fn from_json(case: &Json) -> Self {
+        let (types, values) = (list(&case["types"]), list(&case["values"]));
+        assert_eq!(types.len(), values.len(), "{case}");
+        let call = |(type_name, values)| Call {
+            type_name: string(type_name).into(),
+            values: list(values).into(),
+        };
+        Self {
+            name: string(&case["name"]).into(),
+            calls: types.iter().zip(values).map(call).collect(),
+            plain: hex(&case["plain"]),
+            described: hex(&case["described"]),
+        }
+    }
+
+    pub(crate) fn bytes(&self, mode: Mode) -> &[u8] {
+        match mode {
+            Mode::Plain => &self.plain,
+            Mode::Described => &self.described,
+        }
+    }
+}
+
+/// Written by Open MPI 4.1.4.
+pub(crate) fn opal() -> Vec<Case> {
+    parse(include_str!("../data/vectors/opal.jsonl"), 273)
+}
+
+/// Written by libpmix 4.2.2.
+pub(crate) fn pmix() -> Vec<Case> {
+    parse(include_str!("../data/vectors/pmix.jsonl"), 94)
+}
+
+/// One object each, which PRRTE 3.0.11 repacks unchanged. A name starts with the kind of object.
+pub(crate) fn prrte() -> Vec<Case> {
+    parse(include_str!("../data/vectors/prrte.jsonl"), 9)
+}
+
+/// The registry's name for the object that a PRRTE case holds.
+pub(crate) fn prrte_type(case: &Case) -> String {
+    format!("prte_{}", case.name.split('_').next().unwrap())
+}
+
+fn parse(lines: &str, count: usize) -> Vec<Case> {
+    let case = |line| Case::from_json(&serde_json::from_str(line).unwrap());
+    let cases: Vec<_> = lines.lines().map(case).collect();
+    assert_eq!(cases.len(), count);
+    cases
+}
+
+pub(crate) fn list(json: &Json) -> &[Json] {
+    json.as_array()
+        .unwrap_or_else(|| panic!("expected a list, found {json}"))
+}
+
+pub(crate) fn string(json: &Json) -> &str {
+    json.as_str()
+        .unwrap_or_else(|| panic!("expected a string, found {json}"))
+}
+
+/// Unlike indexing, this does not take a missing key for NULL.
+pub(crate) fn field<'a>(json: &'a Json, key: &str) -> &'a Json {
+    let key = key.trim_start_matches("r#");
+    json.get(key)
+        .unwrap_or_else(|| panic!("expected `{key}` in {json}"))
+}
+
+/// Hex digits, bare or inside the C struct that holds them.
+pub(crate) fn hex(json: &Json) -> Vec<u8> {
+    let inside = ["hex", "bytes", "base_ptr"].map(|key| json.get(key));
+    let digits = string(inside.into_iter().flatten().next().unwrap_or(json));
+    (0..digits.len())
+        .step_by(2)
+        .map(|at| u8::from_str_radix(&digits[at..at + 2], 16).unwrap())
+        .collect()
+}
