@@ -18,7 +18,10 @@ const PROCS_PER_NODE: u32 = 64;
 
 fn main() -> Result<()> {
     let tree = Type::of::<Job>().unpack(&mut Reader::plain(FROM_OPEN_MPI))?;
-    println!("A job from Open MPI, in {} bytes:\n{tree}\n", FROM_OPEN_MPI.len());
+    println!(
+        "A job from Open MPI, in {} bytes:\n{tree}\n",
+        FROM_OPEN_MPI.len()
+    );
 
     let mut job: Job = Reader::plain(FROM_OPEN_MPI).unpack()?;
     let mut buffer = Buffer::plain();
@@ -27,11 +30,15 @@ fn main() -> Result<()> {
     println!("Packed again, it is the same bytes.");
 
     job.apps[0].env.push("SOLVER_TOLERANCE=1e-9");
-    job.attributes.set(AttributeKey::JOB_TAG_OUTPUT, true, Global);
+    job.attributes
+        .set(AttributeKey::JOB_TAG_OUTPUT, true, Global);
     buffer.clear();
     buffer.pack(&job)?;
     assert_eq!(buffer.unpack::<Job>()?, job);
-    println!("With one more variable and attribute, it is {} bytes.\n", buffer.as_bytes().len());
+    println!(
+        "With one more variable and attribute, it is {} bytes.\n",
+        buffer.as_bytes().len()
+    );
 
     let jobid = job.jobid;
     job.set_procs((0..PROCS).map(|rank| Proc {
@@ -54,7 +61,11 @@ fn time_round_trip(job: &Job, buffer: &mut Buffer) -> Result<()> {
     assert_eq!(&buffer.unpack::<Job>()?, job);
 
     let bytes = buffer.as_bytes().len() as f64;
-    println!("A job of {} procs, in {:.1} MB, best of 50 runs:", job.num_procs(), bytes / 1e6);
+    println!(
+        "A job of {} procs, in {:.1} MB, best of 50 runs:",
+        job.num_procs(),
+        bytes / 1e6
+    );
     for (operation, time) in [("pack", pack), ("unpack", unpack), ("view", view)] {
         let seconds = time.as_secs_f64();
         let (procs, gigabytes) = (f64::from(PROCS) / seconds / 1e6, bytes / seconds / 1e9);

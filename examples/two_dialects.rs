@@ -12,7 +12,11 @@ struct Heartbeat {
 }
 
 fn main() -> Result<()> {
-    let heartbeat = Heartbeat { host: "node001".into(), beat: 300, ranks: vec![0, 1] };
+    let heartbeat = Heartbeat {
+        host: "node001".into(),
+        beat: 300,
+        ranks: vec![0, 1],
+    };
     for mode in [Mode::Plain, Mode::Described] {
         round_trip(Opal, mode, &heartbeat)?;
         round_trip(Pmix, mode, &heartbeat)?;

@@ -287,3 +287,11 @@ impl fmt::Debug for Error {
 }
 
 impl core::error::Error for Error {}
+
+/// The result has the kind `InvalidData`, and this error inside it.
+#[cfg(feature = "std")]
+impl From<Error> for std::io::Error {
+    fn from(error: Error) -> Self {
+        Self::new(std::io::ErrorKind::InvalidData, error)
+    }
+}

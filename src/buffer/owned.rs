@@ -186,6 +186,12 @@ impl<D: Dialect> Buffer<D> {
         self.read(Reader::unpack)
     }
 
+    /// Unpacks one value that has to be the last: bytes after it are an error.
+    #[inline]
+    pub fn unpack_last<'a, T: Unpack<'a, D>>(&'a mut self) -> Result<T> {
+        self.read(Reader::unpack_last)
+    }
+
     /// Unpacks a call of any count into a new vector.
     #[inline]
     pub fn unpack_vec<'a, T: Unpack<'a, D>>(&'a mut self) -> Result<Vec<T>> {

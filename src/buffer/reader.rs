@@ -142,6 +142,16 @@ impl<'de, D: Dialect> Reader<'de, D> {
         call!(self, T::LAYOUT.name, |input| unpack_value(input, Call))
     }
 
+    /// Unpacks one value that has to be the last: bytes after it are an error.
+    #[inline]
+    pub fn unpack_last<T: Unpack<'de, D>>(&mut self) -> Result<T> {
+        let mut ahead = self.clone();
+        let value = ahead.unpack()?;
+        ahead.finish()?;
+        *self = ahead;
+        Ok(value)
+    }
+
     /// Unpacks a call of any count into a new vector.
     #[inline]
     pub fn unpack_vec<T: Unpack<'de, D>>(&mut self) -> Result<Vec<T>> {

@@ -8,6 +8,20 @@ mod schema_text;
 pub(crate) mod unpack;
 pub(crate) mod view;
 
+use crate::raw::kernels;
+use crate::wire::dialect::Dialect;
+
+/// Runs a loop over values of varying width. Vector shuffles speed up their big-endian fields, but
+/// do nothing for varints, so those loops are compiled only once.
+#[inline(always)]
+fn for_records<D: Dialect, R>(count: usize, work: impl FnOnce() -> R) -> R {
+    if const { D::VARINTS } {
+        work()
+    } else {
+        kernels::for_run(count, work)
+    }
+}
+
 /// Evaluates `$body` with `$inner` as the framing for the fields of a type with this layout: tagged
 /// under an id, and otherwise that of the type itself.
 macro_rules! with_inner_framing {

@@ -6,9 +6,8 @@ use core::marker::PhantomData;
 
 use super::schema::{Schema, Sent};
 use super::unpack::Decoder;
-use super::with_inner_framing;
+use super::{for_records, with_inner_framing};
 use crate::error::Result;
-use crate::raw::kernels;
 use crate::raw::sink::{Sink, Stride};
 use crate::wire::dialect::{Dialect, Opal};
 use crate::wire::framing::Framing;
@@ -239,7 +238,7 @@ pub(crate) fn pack_all<I, D: Dialect, E: Encoder<D>>(
     items: impl Iterator<Item = I>,
     write: impl Fn(&mut E, I) -> Result<()>,
 ) -> Result<()> {
-    kernels::for_run(
+    for_records::<D, _>(
         count,
         #[inline(always)]
         move || {

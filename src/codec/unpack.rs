@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::with_inner_framing;
+use super::{for_records, with_inner_framing};
 use crate::error::Result;
 use crate::raw::kernels;
 use crate::wire::dialect::{Dialect, Opal};
@@ -262,7 +262,7 @@ pub(crate) fn unpack_all<'de, T, D: Dialect, R: Decoder<'de, D>>(
     into: &mut Vec<T>,
     mut read: impl FnMut(&mut R) -> Result<T>,
 ) -> Result<()> {
-    kernels::for_run(
+    for_records::<D, _>(
         count,
         #[inline(always)]
         move || {

@@ -13,6 +13,7 @@ use crate::codec::unpack::{Decoder, Unpack};
 use crate::codec::view::Viewable;
 use crate::error::{ErrorKind, Result};
 use crate::raw::nul;
+use crate::raw::short::Short;
 use crate::raw::sink::Sink;
 use crate::rust::strings::{pack_as_string, unpack_as_string};
 use crate::wire::dialect::Dialect;
@@ -32,23 +33,20 @@ use crate::wire::layout::Layout;
 /// assert_ne!(Text::NULL, "");
 /// ```
 #[derive(Clone, Default)]
-pub struct Text(Storage);
-
-const INLINE: usize = 22;
-
-#[derive(Clone, Default)]
-enum Storage {
-    #[default]
-    Null,
-    /// `len` counts a final NUL, as on the wire. The bytes after it are arbitrary.
-    Inline {
-        len: u8,
-        bytes: [u8; INLINE],
-    },
-    Heap(Box<[u8]>),
-    /// Found when the text is made, so that packing need not search.
-    WithNul(Box<[u8]>),
+pub struct Text {
+    /// Short text as it is on the wire, then arbitrary bytes. The last byte is the [`form`].
+    ///
+    /// [`form`]: Self::form
+    short: Short,
+    /// Text that is not short. Two plain fields, unlike an enum, move in registers.
+    long: Option<Box<[u8]>>,
 }
+
+/// The forms up to this one are the length on the wire of short text, which counts a final NUL.
+const INLINE: u8 = Short::CAPACITY as u8 - 1;
+const LONG: u8 = 0xfe;
+/// Found when the text is made, so that packing need not search.
+const WITH_NUL: u8 = 0xff;
 
 /// A C string borrowed from the input: the view of [`Text`].
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -56,7 +54,10 @@ pub struct TextRef<'a>(pub(crate) Option<&'a [u8]>);
 
 impl Text {
     /// C's NULL.
-    pub const NULL: Self = Self(Storage::Null);
+    pub const NULL: Self = Self {
+        short: Short::EMPTY,
+        long: None,
+    };
 
     /// The bytes, without a final NUL. NULL has none.
     pub fn as_bytes(&self) -> &[u8] {
@@ -70,24 +71,39 @@ impl Text {
 
     /// Whether this is C's NULL.
     pub fn is_null(&self) -> bool {
-        matches!(self.0, Storage::Null)
+        self.form() == 0
     }
 
     /// Borrows the text.
     #[inline]
     pub fn as_text_ref(&self) -> TextRef<'_> {
-        TextRef(match &self.0 {
-            Storage::Null => None,
-            Storage::Inline { len, bytes } => Some(&bytes[..usize::from(*len) - 1]),
-            Storage::Heap(bytes) | Storage::WithNul(bytes) => Some(bytes),
-        })
+        let short = || self.short.0.get(..usize::from(self.form()).checked_sub(1)?);
+        TextRef(self.long.as_deref().or_else(short))
+    }
+
+    #[inline(always)]
+    fn form(&self) -> u8 {
+        self.short.0[Short::CAPACITY - 1]
+    }
+
+    #[inline(always)]
+    fn with_form(form: u8, short: Short, long: Option<Box<[u8]>>) -> Self {
+        let [first, second, third] = short.words();
+        Self {
+            short: Short::from_words([
+                first,
+                second,
+                third & u64::MAX >> 8 | u64::from(form) << 56,
+            ]),
+            long,
+        }
     }
 
     /// Checks that the text fits a C array that holds `MAX` bytes and a NUL.
     #[inline(always)]
     pub(crate) fn fits<const MAX: usize>(&self) -> Result<()> {
-        match self.0 {
-            Storage::Inline { .. } if MAX >= INLINE => Ok(()),
+        match self.form() {
+            1..=INLINE if MAX >= Short::CAPACITY => Ok(()),
             _ => self.as_text_ref().fits::<MAX>(),
         }
     }
@@ -119,31 +135,25 @@ impl<'a> TextRef<'a> {
     }
 }
 
-pack_as_string!(Text, |text, out| match &text.0 {
-    Storage::Inline { len, bytes } => {
-        out.put_int(i32::from(*len));
-        out.sink().put_front(bytes, (*len).into());
+pack_as_string!(Text, |text, out| match text.form() {
+    len @ ..=INLINE => {
+        out.put_int(i32::from(len));
+        out.sink().put_front(&text.short.0, len.into());
         Ok(())
     }
-    Storage::Null => out.put_length(0),
-    Storage::Heap(bytes) => out.put_clean_text(bytes),
-    Storage::WithNul(_) => Err(ErrorKind::InnerNul.into()),
+    LONG => out.put_clean_text(text.as_bytes()),
+    _ => Err(ErrorKind::InnerNul.into()),
 });
 
 unpack_as_string!(Text, |input| {
     let (len, onward) = input.take_text_and_onward()?;
-    match (len, onward.first_chunk()) {
-        (0, _) => Ok(Self::NULL),
-        (..=INLINE, Some(&bytes)) => Ok(Self(Storage::Inline {
-            len: len as u8,
-            bytes,
-        })),
-        (..=INLINE, None) => Ok(Self::from(&onward[..len - 1])),
-        _ => input
-            .source()
-            .charge_heap(len)
-            .map(|()| Self(Storage::Heap(onward[..len - 1].into()))),
-    }
+    let (form, long) = if len <= INLINE.into() {
+        (len as u8, None)
+    } else {
+        input.source().charge_heap(len)?;
+        (LONG, Some(onward[..len - 1].into()))
+    };
+    Ok(Self::with_form(form, Short::front_or_all_of(onward), long))
 });
 
 pack_as_string!(TextRef<'_>, |text, out| out.put_text(text.0));
@@ -151,18 +161,13 @@ unpack_as_string!(TextRef<'a> where 'a, |input| input.take_text().map(TextRef));
 
 impl From<&[u8]> for Text {
     fn from(text: &[u8]) -> Self {
-        Self(if nul::contains(text) {
-            Storage::WithNul(text.into())
-        } else if text.len() < INLINE {
-            let mut bytes = [0; INLINE];
-            bytes[..text.len()].copy_from_slice(text);
-            Storage::Inline {
-                len: text.len() as u8 + 1,
-                bytes,
+        match (nul::contains(text), Short::padded(text)) {
+            (false, Some(short)) if text.len() < INLINE.into() => {
+                Self::with_form(text.len() as u8 + 1, short, None)
             }
-        } else {
-            Storage::Heap(text.into())
-        })
+            (false, _) => Self::with_form(LONG, Short::EMPTY, Some(text.into())),
+            (true, _) => Self::with_form(WITH_NUL, Short::EMPTY, Some(text.into())),
+        }
     }
 }
 

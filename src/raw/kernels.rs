@@ -37,6 +37,40 @@ mod avx2 {
     }
 }
 
+/// One bit for each byte of the block, set if the byte is NUL.
+#[inline(always)]
+pub(crate) fn nul_mask(block: &[u8; 16]) -> u16 {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+    {
+        use core::arch::x86_64::{
+            _mm_cmpeq_epi8, _mm_loadu_si128, _mm_movemask_epi8, _mm_setzero_si128,
+        };
+        // SAFETY: the build enables SSE2, and the load needs 16 readable bytes at any alignment.
+        unsafe {
+            _mm_movemask_epi8(_mm_cmpeq_epi8(
+                _mm_loadu_si128(block.as_ptr().cast()),
+                _mm_setzero_si128(),
+            )) as u16
+        }
+    }
+    #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
+    portable_nul_mask(block)
+}
+
+#[cfg(any(test, not(all(target_arch = "x86_64", target_feature = "sse2"))))]
+#[inline(always)]
+fn portable_nul_mask(block: &[u8; 16]) -> u16 {
+    const LOW_SEVEN: u64 = u64::from_ne_bytes([0x7f; 8]);
+    let half = |word: [u8; 8]| {
+        let word = u64::from_le_bytes(word);
+        let top_bits = !(((word & LOW_SEVEN) + LOW_SEVEN) | word | LOW_SEVEN);
+        // The product gathers the eight top bits in its last byte.
+        ((top_bits >> 7).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u16
+    };
+    let words = block.as_chunks().0;
+    half(words[0]) | half(words[1]) << 8
+}
+
 /// Appends the results of `make`, one for each item that the spare capacity has room for.
 ///
 /// Unlike `push`, the loop holds no check of the capacity and no store of the length, which lets
@@ -94,6 +128,15 @@ mod tests {
             };
             let scalar: Vec<u32> = words.iter().map(|w| u32::from_be_bytes(*w)).collect();
             assert_eq!((swapped(0), swapped(usize::MAX)), (scalar.clone(), scalar));
+        }
+    }
+
+    #[test]
+    fn the_vector_search_equals_the_portable_one() {
+        for (mask, filler) in (0..=u16::MAX).zip([1, 0x7f, 0x80, 0xff, 0x41].into_iter().cycle()) {
+            let block =
+                core::array::from_fn(|index| if mask >> index & 1 == 1 { 0 } else { filler });
+            assert_eq!((nul_mask(&block), portable_nul_mask(&block)), (mask, mask));
         }
     }
 

@@ -6,6 +6,7 @@ pub(crate) mod decimal;
 #[allow(unsafe_code)]
 pub(crate) mod kernels;
 pub(crate) mod nul;
+pub(crate) mod short;
 pub(crate) mod sink;
 pub(crate) mod source;
 pub(crate) mod varint;

@@ -1,42 +1,39 @@
-//! Finding NUL bytes, a word at a time.
+//! Finding NUL bytes, sixteen at a time.
 
-/// The index of the first NUL in a word, or 8.
-#[inline(always)]
-fn first_in_word(word: [u8; 8]) -> usize {
-    const ONES: u64 = u64::from_ne_bytes([1; 8]);
-    let word = u64::from_le_bytes(word);
-    (word.wrapping_sub(ONES) & !word & (ONES << 7)).trailing_zeros() as usize / 8
-}
-
-#[inline(always)]
-fn in_block(block: &[u8; 16]) -> bool {
-    // No early exit, so that this becomes one vector comparison.
-    block.iter().fold(false, |found, &byte| found | (byte == 0))
-}
+use super::kernels::nul_mask;
 
 #[inline]
 pub(crate) fn contains(bytes: &[u8]) -> bool {
+    /// The first and the last `N` bytes side by side, which cover any length from `N` to `2 * N`.
+    #[inline(always)]
+    fn ends<const N: usize>(bytes: &[u8]) -> Option<[u8; 16]> {
+        let mut block = [1; 16];
+        block[..N].copy_from_slice(bytes.first_chunk::<N>()?);
+        block[8..8 + N].copy_from_slice(bytes.last_chunk::<N>()?);
+        Some(block)
+    }
+
     if let Some(last) = bytes.last_chunk() {
-        bytes.as_chunks().0.iter().any(in_block) || in_block(last)
-    } else if let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last_chunk()) {
-        (first_in_word(*first) < 8) | (first_in_word(*last) < 8)
-    } else {
-        bytes.iter().fold(false, |found, &byte| found | (byte == 0))
+        return bytes
+            .as_chunks()
+            .0
+            .iter()
+            .fold(nul_mask(last), |found, block| found | nul_mask(block))
+            != 0;
+    }
+    match ends::<8>(bytes).or_else(|| ends::<4>(bytes)) {
+        Some(block) => nul_mask(&block) != 0,
+        None => bytes.iter().fold(false, |found, &byte| found | (byte == 0)),
     }
 }
 
 /// Whether the first `len` of `bytes` are one C string. What follows them may be read, for speed.
 #[inline(always)]
 pub(crate) fn terminates(bytes: &[u8], len: usize) -> bool {
-    if let Some(block) = bytes.first_chunk::<16>() {
-        let words = block.as_chunks().0;
-        match len {
-            1..=8 => return first_in_word(words[0]) == len - 1,
-            9..=16 => return (first_in_word(words[0]) == 8) & (first_in_word(words[1]) == len - 9),
-            _ => {}
-        }
+    match bytes.first_chunk() {
+        Some(block) if len <= 16 => u32::from(nul_mask(block)).trailing_zeros() as usize + 1 == len,
+        _ => matches!(bytes.get(..len), Some([text @ .., 0]) if !contains(text)),
     }
-    matches!(bytes.get(..len), Some([text @ .., 0]) if !contains(text))
 }
 
 #[cfg(test)]

@@ -2,8 +2,9 @@
 
 use alloc::vec::Vec;
 
-use super::list::{Attributes, INLINE, Storage, append};
+use super::list::{Attributes, append, first_in};
 use super::scan::{self, Entry};
+use super::storage::{Spilled, Storage};
 use super::view::{AttributesView, has_entry_framing};
 use crate::codec::list::{
     Each, GlobalOnly, Length, PackList, Sequence, Spacing, UnpackList, pack_as_list, unpack_as_list,
@@ -15,14 +16,13 @@ use crate::common::AttributeScope;
 use crate::error::Result;
 use crate::opal::attribute::Attribute;
 use crate::opal::scalars::StdCntr;
+use crate::raw::short::Short;
 use crate::raw::sink::Sink;
-use crate::raw::source::Source;
 use crate::rules::lists::filtered;
 use crate::wire::dialect::Opal;
 use crate::wire::framing::{Framing, Tagged};
-use crate::wire::input::{Input, Read};
 use crate::wire::layout::Layout;
-use crate::wire::mode::{Plain, StaticMode};
+use crate::wire::mode::StaticMode;
 
 impl Sequence for Attributes {
     type Item = Attribute;
@@ -58,10 +58,10 @@ impl PackList<Opal> for Attributes {
 impl GlobalOnly<Opal> for Attributes {
     #[inline(always)]
     fn global_count(&self) -> usize {
-        match &self.0 {
-            Storage::Empty => 0,
-            Storage::Inline { count, .. } => usize::from(*count),
-            _ => count_globals(self),
+        if self.0.spilled().is_none() {
+            self.0.inline_count()
+        } else {
+            count_globals(self)
         }
     }
 
@@ -79,6 +79,7 @@ fn is_global(attribute: &Attribute) -> bool {
     attribute.scope == AttributeScope::Global
 }
 
+#[cold]
 fn count_globals(list: &Attributes) -> usize {
     list.len()
         - list
@@ -97,24 +98,20 @@ fn pack<S: Spacing, E: Encoder<Opal>, F: Framing>(
     framing: F,
     keep: fn(&Attribute) -> bool,
 ) -> Result<()> {
-    if let (true, Storage::Inline { count, len, bytes }) =
-        (const { has_entry_framing::<S, F>() }, &list.0)
-    {
+    if const { has_entry_framing::<S, F>() } && list.0.spilled().is_none() {
+        let (bytes, len) = list.0.inline_bytes();
         if !E::Mode::DESCRIBED {
-            out.sink().put_front(bytes, usize::from(*len));
+            out.sink().put_front(&bytes.0, len);
             return Ok(());
         }
-        if *count == 1
-            && scan::entry(bytes, false)
-                .and_then(|entry| entry.put_described(out.sink()))
-                .is_some()
-        {
+        if list.0.inline_count() == 1 && scan::put_described(out.sink(), &bytes.0, len).is_some() {
             return Ok(());
         }
     }
     out.detached(|out| pack_any::<S, E, F>(list, out, framing, keep))
 }
 
+#[cold]
 #[inline(never)]
 fn pack_any<S: Spacing, E: Encoder<Opal>, F: Framing>(
     list: &Attributes,
@@ -122,7 +119,7 @@ fn pack_any<S: Spacing, E: Encoder<Opal>, F: Framing>(
     framing: F,
     keep: fn(&Attribute) -> bool,
 ) -> Result<()> {
-    if let Storage::Values(values) = &list.0 {
+    if let Some(Spilled::Values(values)) = list.0.spilled() {
         return filtered(values, keep).pack_items::<S, E, F>(out, framing);
     }
     if const { !has_entry_framing::<S, F>() } {
@@ -131,31 +128,25 @@ fn pack_any<S: Spacing, E: Encoder<Opal>, F: Framing>(
             .collect::<Vec<_>>()
             .pack_items::<S, E, F>(out, framing);
     }
-    let mut wire = list.0.wire();
-    if !E::Mode::DESCRIBED {
-        out.sink().put(wire);
-        return Ok(());
-    }
-    while !wire.is_empty() {
-        wire = match scan::entry(wire, false)
-            .filter(|entry| entry.put_described(out.sink()).is_some())
-        {
-            Some(entry) => entry.rest(),
-            None => describe_slowly(out, wire)?,
-        };
-    }
-    Ok(())
-}
-
-/// Describes the attribute at the front of `wire` by way of its value, and returns what follows it.
-fn describe_slowly<'a>(out: &mut impl Encoder<Opal>, wire: &'a [u8]) -> Result<&'a [u8]> {
-    let input = &mut Input::<Opal, Plain>::over(Source::trusted(wire, 0));
-    pack_value(
-        out,
-        &unpack_value::<Attribute, _, _, _>(input, Tagged)?,
-        Tagged,
-    )?;
-    Ok(input.remaining())
+    list.0.with_wire(|mut wire| {
+        if !E::Mode::DESCRIBED {
+            out.sink().put(wire);
+            return Ok(());
+        }
+        loop {
+            let len = scan::entry(wire, false).map(|entry| 3 + entry.datum_len);
+            if let Some(len) =
+                len.filter(|&len| scan::put_described(out.sink(), wire, len).is_some())
+            {
+                wire = &wire[len..];
+            } else if let Some((attribute, len)) = first_in(wire) {
+                pack_value(out, &attribute, Tagged)?;
+                wire = &wire[len..];
+            } else {
+                return Ok(());
+            }
+        }
+    })
 }
 
 impl<'de> UnpackList<'de, Opal> for Attributes {
@@ -182,26 +173,23 @@ impl<'de> UnpackList<'de, Opal> for Attributes {
             input.source().rest = entry.rest();
             return Ok(Self(storage));
         }
-        input.detached(|input| unpack_any::<S, R, F>(input, length, framing))
+        let list = input.detached(|input| unpack_any::<S, R, F>(input, length, framing))?;
+        Ok(Self(list.0.in_registers()))
     }
 }
 
 /// Stores one short attribute, which starts `whole`, with copies of fixed size.
 #[inline(always)]
 fn inline(entry: Entry<'_>, whole: &[u8], described: bool) -> Option<Storage> {
-    let len = Some(3 + entry.datum_len).filter(|&len| len <= INLINE)?;
-    let mut bytes = *whole.first_chunk::<INLINE>()?;
-    if described {
-        bytes[..3].copy_from_slice(&[entry.key[0], entry.key[1], entry.arm]);
-        bytes[3..].copy_from_slice(entry.onward.get(..INLINE - 3)?);
-    }
-    Some(Storage::Inline {
-        count: 1,
-        len: len as u8,
-        bytes,
-    })
+    let bytes = if described {
+        Short::after(entry.head, entry.onward)
+    } else {
+        Short::front_of(whole)
+    }?;
+    Storage::inline(1, 3 + entry.datum_len, bytes)
 }
 
+#[cold]
 #[inline(never)]
 fn unpack_any<'de, S: Spacing, R: Decoder<'de, Opal>, F: Framing>(
     input: &mut R,
@@ -221,15 +209,15 @@ fn unpack_any<'de, S: Spacing, R: Decoder<'de, Opal>, F: Framing>(
         let wire = input.state().since(start);
         return input
             .source()
-            .charge_heap(wire.len())
-            .map(|()| Attributes(Storage::from_wire(count, wire.into())));
+            .charge_heap(wire.len() + size_of::<Spilled>())
+            .map(|()| Attributes(Storage::from_wire(count, wire)));
     }
     input.source().admit(count, 3)?;
     let mut wire = Vec::new();
     for index in 0..count {
         let before = wire.len();
         if let Some(entry) = scan::entry(input.remaining(), R::Mode::DESCRIBED) {
-            wire.extend_from_slice(&[entry.key[0], entry.key[1], entry.arm]);
+            wire.extend_from_slice(&entry.head);
             wire.extend_from_slice(entry.datum());
             input.source().rest = entry.rest();
         } else {

@@ -1,9 +1,9 @@
 //! The owned attribute list.
 
-use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::fmt;
 
+use super::storage::{Spilled, Storage};
 use crate::codec::pack::pack_value;
 use crate::codec::unpack::unpack_value;
 use crate::common::AttributeScope;
@@ -32,74 +32,19 @@ use crate::wire::output::Output;
 #[derive(Clone, Default)]
 pub struct Attributes(pub(super) Storage);
 
-pub(super) const INLINE: usize = 21;
-
-/// The first three hold global attributes as a plain buffer has them.
-#[derive(Clone, Default)]
-pub(super) enum Storage {
-    #[default]
-    Empty,
-    /// The bytes after `len` are arbitrary.
-    Inline {
-        count: u8,
-        len: u8,
-        bytes: [u8; INLINE],
-    },
-    Heap {
-        count: u32,
-        bytes: Box<[u8]>,
-    },
-    /// For a list that the wire cannot hold as it is.
-    #[allow(
-        clippy::box_collection,
-        reason = "a bare vector would make every proc larger"
-    )]
-    Values(Box<Vec<Attribute>>),
-}
-
-impl Storage {
-    /// Keeps `count` attributes that are known to be well formed.
-    pub(super) fn from_wire(count: usize, wire: Vec<u8>) -> Self {
-        let mut bytes = [0; INLINE];
-        match bytes.get_mut(..wire.len()) {
-            Some([]) => Self::Empty,
-            Some(front) => {
-                front.copy_from_slice(&wire);
-                Self::Inline {
-                    count: count as u8,
-                    len: wire.len() as u8,
-                    bytes,
-                }
-            }
-            None => Self::Heap {
-                count: count as u32,
-                bytes: wire.into(),
-            },
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn wire(&self) -> &[u8] {
-        match self {
-            Self::Inline { len, bytes, .. } => &bytes[..usize::from(*len)],
-            Self::Heap { bytes, .. } => bytes,
-            Self::Empty | Self::Values(_) => &[],
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn values(&self) -> &[Attribute] {
-        if let Self::Values(values) = self {
-            values
-        } else {
-            &[]
-        }
-    }
-}
-
 /// Appends an attribute as a plain buffer has it.
 pub(super) fn append(wire: &mut Vec<u8>, attribute: &Attribute) -> crate::error::Result<()> {
     Output::<_, Opal, Plain>::append(wire, usize::MAX, |out| pack_value(out, attribute, Tagged))
+}
+
+/// The attribute at the front of stored bytes, and its length.
+pub(super) fn first_in(wire: &[u8]) -> Option<(Attribute, usize)> {
+    if wire.is_empty() {
+        return None;
+    }
+    let input = &mut Input::<Opal, Plain>::over(Source::trusted(wire, 0));
+    // Only attributes that have been written or read with success are stored.
+    Some((unpack_value(input, Tagged).ok()?, input.state().offset()))
 }
 
 /// Whether the attribute would be read back just as it is, if it can be packed at all.
@@ -109,18 +54,18 @@ fn survives_the_wire(attribute: &Attribute) -> bool {
 
 impl Attributes {
     /// An empty list.
+    #[inline(always)]
     pub const fn new() -> Self {
-        Self(Storage::Empty)
+        Self(Storage::EMPTY)
     }
 
     /// The number of attributes, of both scopes.
     #[inline(always)]
     pub fn len(&self) -> usize {
-        match &self.0 {
-            Storage::Empty => 0,
-            Storage::Inline { count, .. } => usize::from(*count),
-            Storage::Heap { count, .. } => *count as usize,
-            Storage::Values(values) => values.len(),
+        match self.0.spilled() {
+            None => self.0.inline_count(),
+            Some(Spilled::Wire { count, .. }) => *count,
+            Some(Spilled::Values(values)) => values.len(),
         }
     }
 
@@ -131,11 +76,11 @@ impl Attributes {
 
     /// Copies of the attributes, in order.
     pub fn iter(&self) -> impl Iterator<Item = Attribute> + '_ {
-        let mut input = Input::<Opal, Plain>::over(Source::trusted(self.0.wire(), 0));
+        let mut at = 0;
         let from_wire = core::iter::from_fn(move || {
-            (!input.state().rest.is_empty())
-                .then(|| unpack_value(&mut input, Tagged).ok())
-                .flatten()
+            let (attribute, len) = self.0.with_wire(|wire| first_in(&wire[at..]))?;
+            at += len;
+            Some(attribute)
         });
         from_wire.chain(self.0.values().iter().cloned())
     }
@@ -195,26 +140,23 @@ impl Attributes {
 impl Extend<Attribute> for Attributes {
     fn extend<I: IntoIterator<Item = Attribute>>(&mut self, attributes: I) {
         let mut attributes = attributes.into_iter();
-        if let Storage::Values(values) = &mut self.0 {
-            return values.extend(attributes);
-        }
         let mut count = self.len();
-        let mut wire = match core::mem::take(&mut self.0) {
-            Storage::Heap { bytes, .. } => bytes.into_vec(),
-            short => short.wire().to_vec(),
+        let mut wire = match self.0.spilled_mut() {
+            Some(Spilled::Values(values)) => return values.extend(attributes),
+            Some(Spilled::Wire { bytes, .. }) => core::mem::take(bytes),
+            None => self.0.with_wire(<[u8]>::to_vec),
         };
+        // If the iterator panics, the count must not outlive the bytes.
+        self.0 = Storage::EMPTY;
         let misfit = attributes.find(|attribute| {
-            let fits = count < i32::MAX as usize
-                && survives_the_wire(attribute)
-                && append(&mut wire, attribute).is_ok();
+            let fits = survives_the_wire(attribute) && append(&mut wire, attribute).is_ok();
             count += usize::from(fits);
             !fits
         });
         self.0 = Storage::from_wire(count, wire);
         if let Some(misfit) = misfit {
-            self.0 = Storage::Values(Box::new(
-                self.iter().chain([misfit]).chain(attributes).collect(),
-            ));
+            let values = self.iter().chain([misfit]).chain(attributes).collect();
+            self.0 = Spilled::Values(values).into();
         }
     }
 }

@@ -7,6 +7,7 @@
 mod codec;
 mod list;
 mod scan;
+mod storage;
 mod view;
 
 pub use self::list::Attributes;

@@ -9,8 +9,8 @@ use crate::raw::sink::Sink;
 /// An attribute on the wire, without the tags of a described buffer.
 #[derive(Clone, Copy)]
 pub(super) struct Entry<'a> {
-    pub(super) key: [u8; 2],
-    pub(super) arm: u8,
+    /// The key, then the type id of the arm.
+    pub(super) head: [u8; 3],
     /// The input from the datum's first byte on.
     pub(super) onward: &'a [u8],
     pub(super) datum_len: usize,
@@ -27,16 +27,12 @@ const UINT32: u8 = 14;
 /// The attribute at the front of `bytes`.
 #[inline(always)]
 pub(super) fn entry(bytes: &[u8], described: bool) -> Option<Entry<'_>> {
-    let (key, arm, onward) = match (described, bytes) {
-        (false, &[high, low, arm, ref onward @ ..]) => ([high, low], arm, onward),
-        (true, &[117, 13, high, low, 21, UINT8, arm, tag, ref onward @ ..]) if tag == arm => {
-            match arm {
-                JOBID | VPID => ([high, low], arm, onward.strip_prefix(&[UINT32])?),
-                NAME => return None,
-                _ => ([high, low], arm, onward),
-            }
-        }
-        _ => return None,
+    let (head @ [.., arm], onward) = if described {
+        described_head(bytes)?
+    } else {
+        bytes
+            .split_first_chunk()
+            .map(|(head, onward)| (*head, onward))?
     };
     let datum_len = if arm == STRING {
         string_len(onward)?
@@ -44,18 +40,38 @@ pub(super) fn entry(bytes: &[u8], described: bool) -> Option<Entry<'_>> {
         fixed_len(arm, onward)?
     };
     (datum_len <= onward.len()).then_some(Entry {
-        key,
-        arm,
+        head,
         onward,
         datum_len,
     })
 }
 
+/// The tags of the attribute, its key and its type id; with zeros for the key and the id, which
+/// stands twice.
+const TAGS: u64 = u64::from_le_bytes([117, 13, 0, 0, 21, UINT8, 0, 0]);
+
+#[inline(always)]
+fn tagged([high, low, arm]: [u8; 3]) -> u64 {
+    TAGS | (u64::from(u16::from_le_bytes([high, low])) << 16) | (u64::from(arm) * 0x0101) << 48
+}
+
+#[inline(always)]
+fn described_head(bytes: &[u8]) -> Option<([u8; 3], &[u8])> {
+    let (&front, onward) = bytes.split_first_chunk()?;
+    let [_, _, high, low, _, _, arm, _] = front;
+    let head = Some([high, low, arm]).filter(|&head| tagged(head) == u64::from_le_bytes(front))?;
+    match arm {
+        JOBID | VPID => Some((head, onward.strip_prefix(&[UINT32])?)),
+        NAME => None,
+        _ => Some((head, onward)),
+    }
+}
+
 #[inline(always)]
 fn string_len(onward: &[u8]) -> Option<usize> {
     let (len, text) = onward.split_first_chunk()?;
-    let len = usize::try_from(i32::from_be_bytes(*len)).ok()?;
-    (nul::terminates(text, len) || len == 0).then_some(4 + len)
+    let len = u32::from_be_bytes(*len) as usize;
+    (len <= i32::MAX as usize && (nul::terminates(text, len) || len == 0)).then(|| 4 + len)
 }
 
 /// The width of a datum, with the mark of a system-width type.
@@ -85,25 +101,31 @@ impl<'a> Entry<'a> {
     pub(super) fn rest(&self) -> &'a [u8] {
         &self.onward[self.datum_len..]
     }
+}
 
-    /// Writes the attribute for a described buffer, unless its datum has tags inside.
-    #[inline(always)]
-    pub(super) fn put_described(&self, sink: &mut impl Sink) -> Option<()> {
-        let ([high, low], arm) = (self.key, Some(self.arm).filter(|&arm| arm != NAME)?);
-        sink.put_front(
-            &[117, 13, high, low, 21, UINT8, arm, arm, UINT32],
-            8 + usize::from(matches!(arm, JOBID | VPID)),
-        );
-        match self.onward.first_chunk::<16>() {
-            Some(block) if self.datum_len <= 16 => sink.put_front(block, self.datum_len),
-            _ => sink.put(self.datum()),
-        }
-        Some(())
+/// Writes the attribute at the front of `stored`, which is `len` long, for a described buffer;
+/// unless its datum has tags inside.
+#[inline(always)]
+pub(super) fn put_described(sink: &mut impl Sink, stored: &[u8], len: usize) -> Option<()> {
+    let (&head, onward) = stored
+        .split_first_chunk::<3>()
+        .filter(|([.., arm], _)| *arm != NAME)?;
+    sink.put(&tagged(head).to_le_bytes());
+    if matches!(head[2], JOBID | VPID) {
+        sink.put(&[UINT32]);
     }
+    match onward.first_chunk::<16>() {
+        Some(block) if len <= 3 + 16 => sink.put_front(block, len - 3),
+        _ => sink.put(&stored[3..len]),
+    }
+    Some(())
 }
 
 /// The input after `count` attributes.
 #[inline(always)]
-pub(super) fn pass(bytes: &[u8], count: usize, described: bool) -> Option<&[u8]> {
-    (0..count).try_fold(bytes, |bytes, _| Some(entry(bytes, described)?.rest()))
+pub(super) fn pass(mut bytes: &[u8], count: usize, described: bool) -> Option<&[u8]> {
+    for _ in 0..count {
+        bytes = entry(bytes, described)?.rest();
+    }
+    Some(bytes)
 }

@@ -72,6 +72,7 @@ impl<'de> UnpackList<'de, Opal> for AttributesView<'de> {
         length: Length,
         framing: F,
     ) -> Result<Self> {
+        #[cold]
         #[inline(never)]
         fn by_declaration<'de, S: Spacing, R: Decoder<'de, Opal>, F: Framing>(
             input: &mut R,
