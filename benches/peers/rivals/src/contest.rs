@@ -1,0 +1,111 @@
+//! The stopwatch. Every contestant goes through the same two loops, with the same barriers.
+
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use crate::c::cpu_time;
+
+/// Long enough to hide the cost of reading the clock.
+const SHORTEST_SAMPLE: Duration = Duration::from_micros(100);
+const LEAST_ROUNDS: u32 = 10;
+const LEAST_TIME: Duration = Duration::from_millis(600);
+
+/// What is timed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operation {
+    /// Packing into a reused buffer.
+    Pack,
+    /// Unpacking an owned value, and dropping it.
+    Unpack,
+    /// Validating the bytes, and borrowing from them.
+    View,
+}
+
+/// One contestant at one operation.
+pub struct Entry<'a> {
+    /// The contestant. One that has several ways to do the job enters each under the same name.
+    pub name: &'static str,
+    /// What it does.
+    pub operation: Operation,
+    repeat: Box<dyn FnMut(u32) + 'a>,
+}
+
+impl<'a> Entry<'a> {
+    /// Times `write`, which replaces the contents of `buffer`.
+    pub fn writing<T: ?Sized, B: 'a>(
+        name: &'static str,
+        operation: Operation,
+        value: &'a T,
+        mut buffer: B,
+        mut write: impl FnMut(&T, &mut B) + 'a,
+    ) -> Self {
+        let repeat = Box::new(move |times| {
+            for _ in 0..times {
+                write(black_box(value), &mut buffer);
+                black_box(&mut buffer);
+            }
+        });
+        Self {
+            name,
+            operation,
+            repeat,
+        }
+    }
+
+    /// Times `read`, and the drop of what it returns.
+    pub fn reading<B: AsRef<[u8]> + 'a, T>(
+        name: &'static str,
+        operation: Operation,
+        bytes: B,
+        read: impl Fn(&[u8]) -> T + 'a,
+    ) -> Self {
+        let repeat = Box::new(move |times| {
+            let bytes = bytes.as_ref();
+            for _ in 0..times {
+                black_box(&read(black_box(bytes)));
+            }
+        });
+        Self {
+            name,
+            operation,
+            repeat,
+        }
+    }
+
+    /// Times a copy of `bytes` into a reused buffer.
+    pub fn memcpy(name: &'static str, operation: Operation, bytes: &'a [u8]) -> Self {
+        Self::writing(name, operation, bytes, bytes.to_vec(), |from, to| {
+            to.copy_from_slice(from)
+        })
+    }
+
+    fn sample(&mut self, times: u32) -> Duration {
+        let start = cpu_time();
+        (self.repeat)(times);
+        cpu_time() - start
+    }
+
+    fn batch_size(&mut self) -> u32 {
+        let mut times = 1;
+        while self.sample(times).min(self.sample(times)) < SHORTEST_SAMPLE {
+            times *= 2;
+        }
+        times
+    }
+}
+
+/// Lets the entries take turns, and returns the best time of each, in nanoseconds.
+pub fn race(entries: &mut [Entry<'_>]) -> Vec<f64> {
+    let batches: Vec<u32> = entries.iter_mut().map(Entry::batch_size).collect();
+    let mut best = vec![f64::INFINITY; entries.len()];
+    let (start, mut rounds) = (Instant::now(), 0);
+    while rounds < LEAST_ROUNDS || start.elapsed() < LEAST_TIME {
+        for ((entry, &times), best) in entries.iter_mut().zip(&batches).zip(&mut best) {
+            // Untimed, so that nobody pays for the caches and free lists that the last one left.
+            entry.sample(times);
+            *best = best.min(entry.sample(times).as_nanos() as f64 / f64::from(times));
+        }
+        rounds += 1;
+    }
+    best
+}

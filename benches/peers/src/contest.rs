@@ -1,0 +1,133 @@
+//! One workload, and all who are timed on it.
+
+use opal_dss::{Buffer, Dialect, Mode, Reader};
+use rivals::c::Message;
+use rivals::contest::{Entry, Operation, race};
+
+use crate::workloads::{Viewed, Workload, packed};
+
+pub(crate) const OURS: &str = "ours";
+pub(crate) const MEMCPY: &str = "memcpy";
+
+/// The results of one operation.
+pub(crate) struct Row {
+    pub(crate) operation: Operation,
+    /// The size of our bytes.
+    pub(crate) size: usize,
+    /// Each contestant and its best time in nanoseconds, fastest first.
+    pub(crate) times: Vec<(&'static str, f64)>,
+}
+
+/// A workload with its bytes.
+pub(crate) struct Ours<D: Dialect, W> {
+    pub(crate) workload: W,
+    packed: Buffer<D>,
+}
+
+impl<D: Dialect, W: Workload<D>> Ours<D, W> {
+    pub(crate) fn new(_dialect: D, mode: Mode, workload: W) -> Self {
+        let packed = packed(&workload, mode);
+        Self { workload, packed }
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        self.packed.as_bytes()
+    }
+
+    /// A contest in packing and unpacking.
+    pub(crate) fn owned(&self) -> Contest<'_> {
+        let mode = self.packed.mode();
+        let buffer = self.packed.clone();
+        let pack = Entry::writing(
+            OURS,
+            Operation::Pack,
+            &self.workload,
+            buffer,
+            |workload, buffer| {
+                buffer.clear();
+                workload.pack(buffer).unwrap();
+            },
+        );
+        let unpack = Entry::reading(OURS, Operation::Unpack, self.bytes(), move |bytes| {
+            W::unpack(&mut Reader::new(D::default(), mode, bytes)).unwrap()
+        });
+        Contest {
+            bytes: self.bytes(),
+            entries: vec![pack, unpack],
+        }
+    }
+
+    /// A contest in those, and in viewing.
+    pub(crate) fn viewed(&self) -> Contest<'_>
+    where
+        W: Viewed<D>,
+    {
+        let mode = self.packed.mode();
+        self.owned().against([Entry::reading(
+            OURS,
+            Operation::View,
+            self.bytes(),
+            move |bytes| {
+                W::view(&mut Reader::new(D::default(), mode, bytes)).unwrap();
+            },
+        )])
+    }
+}
+
+pub(crate) struct Contest<'a> {
+    bytes: &'a [u8],
+    entries: Vec<Entry<'a>>,
+}
+
+impl<'a> Contest<'a> {
+    pub(crate) fn against(mut self, entries: impl IntoIterator<Item = Entry<'a>>) -> Self {
+        self.entries.extend(entries);
+        self
+    }
+
+    /// Enters a C library, once it has packed the same bytes as we did.
+    pub(crate) fn against_c(self, message: &'a Message) -> Self {
+        let theirs = message.to_bytes();
+        assert!(
+            self.bytes == theirs,
+            "our {} bytes differ from C's {} at byte {}",
+            self.bytes.len(),
+            theirs.len(),
+            self.bytes
+                .iter()
+                .zip(&theirs)
+                .take_while(|(ours, theirs)| ours == theirs)
+                .count(),
+        );
+        self.against(message.entries())
+    }
+
+    /// Races each operation that we have entered, with a memcpy of our bytes beside it.
+    pub(crate) fn run(mut self) -> Vec<Row> {
+        let mut rows = Vec::new();
+        for operation in [Operation::Pack, Operation::Unpack, Operation::View] {
+            let mut field: Vec<_> = self
+                .entries
+                .extract_if(.., |entry| entry.operation == operation)
+                .collect();
+            if field.iter().any(|entry| entry.name == OURS) {
+                field.push(Entry::memcpy(MEMCPY, operation, self.bytes));
+                rows.push(Row {
+                    operation,
+                    size: self.bytes.len(),
+                    times: rank(&mut field),
+                });
+            }
+        }
+        rows
+    }
+}
+
+fn rank(field: &mut [Entry<'_>]) -> Vec<(&'static str, f64)> {
+    let best = race(field);
+    let mut times: Vec<_> = field.iter().map(|entry| entry.name).zip(best).collect();
+    times.sort_by(|a, b| a.1.total_cmp(&b.1));
+    let mut seen = std::collections::HashSet::new();
+    times.retain(|(name, _)| seen.insert(*name));
+    times
+}

@@ -1,0 +1,69 @@
+//! Times opal-dss beside Open MPI, libpmix and Rust's fastest serializers, in one process.
+
+mod cases;
+mod contest;
+mod plain;
+mod report;
+mod targets;
+#[allow(dead_code, reason = "each benchmark uses some of the workloads")]
+#[path = "../../workloads/mod.rs"]
+mod workloads;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use crate::cases::{CASES, Case};
+use crate::report::{Format, Report};
+
+const USAGE: &str = "\
+usage: opal-dss-peers [--tsv | --all] [WORKLOAD]...
+
+  --tsv  Print workload, operation, nanoseconds for ours, C, the fastest peer and memcpy
+         (nan where there is none), and that peer's name (- where there is none)
+  --all  Add the time of every peer to the table";
+
+fn main() -> ExitCode {
+    let (mut format, mut chosen) = (Format::Table, Vec::new());
+    for argument in std::env::args().skip(1) {
+        match argument.as_str() {
+            "--tsv" => format = Format::Tsv,
+            "--all" => format = Format::EveryPeer,
+            "--help" | "-h" => {
+                println!("{}", usage());
+                return ExitCode::SUCCESS;
+            }
+            name => match CASES.iter().find(|case| case.name == name) {
+                Some(case) => chosen.push(case),
+                None => {
+                    eprintln!("{name} is neither an option nor a workload\n\n{}", usage());
+                    return ExitCode::from(2);
+                }
+            },
+        }
+    }
+    if chosen.is_empty() {
+        chosen.extend(CASES);
+    }
+    match run(&chosen, Report::new(io::stdout(), format)) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            eprintln!("cannot print the results: {error}");
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+fn usage() -> String {
+    let names: Vec<_> = CASES.iter().map(|case| case.name).collect();
+    format!("{USAGE}\n\nworkloads: {}", names.join(" "))
+}
+
+fn run(cases: &[&Case], mut report: Report<impl Write>) -> io::Result<()> {
+    rivals::c::keep_heap_warm();
+    for case in cases {
+        for row in (case.run)() {
+            report.row(case, &row)?;
+        }
+    }
+    report.finish()
+}
