@@ -1,6 +1,7 @@
 //! The calls that pack, unpack and view each shape of workload.
 //!
-//! They are inlined so that a timing loop holds just the calls that a user would write.
+//! Only [`Small`] is quick enough for a function call to show. The others are kept out of line, so
+//! that each is compiled once and the code that is checked is the code that is timed.
 
 use std::hint::black_box;
 
@@ -37,12 +38,12 @@ pub(crate) fn packed<D: Dialect, W: Workload<D>>(workload: &W, mode: Mode) -> Bu
 pub(crate) struct One<T>(pub(crate) T);
 
 impl<D: Dialect, T: Pack<D> + UnpackOwned<D>> Workload<D> for One<T> {
-    #[inline(always)]
+    #[inline(never)]
     fn pack(&self, buffer: &mut Buffer<D>) -> Result<()> {
         buffer.pack(&self.0)
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn unpack(reader: &mut Reader<'_, D>) -> Result<Self> {
         reader.unpack().map(Self)
     }
@@ -52,7 +53,7 @@ impl<D: Dialect, T: Pack<D> + UnpackOwned<D> + Viewable> Viewed<D> for One<T>
 where
     for<'a> View<'a, T>: Unpack<'a, D>,
 {
-    #[inline(always)]
+    #[inline(never)]
     fn view(reader: &mut Reader<'_, D>) -> Result<()> {
         black_box(&reader.unpack::<View<'_, T>>()?);
         Ok(())
@@ -69,12 +70,12 @@ impl<T> Run<T> {
 }
 
 impl<D: Dialect, T: Pack<D> + UnpackOwned<D>> Workload<D> for Run<T> {
-    #[inline(always)]
+    #[inline(never)]
     fn pack(&self, buffer: &mut Buffer<D>) -> Result<()> {
         buffer.pack_slice(&self.0)
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn unpack(reader: &mut Reader<'_, D>) -> Result<Self> {
         reader.unpack_vec().map(Self)
     }
@@ -84,7 +85,7 @@ impl<D: Dialect, T: Pack<D> + UnpackOwned<D> + Viewable> Viewed<D> for Run<T>
 where
     for<'a> View<'a, T>: Unpack<'a, D>,
 {
-    #[inline(always)]
+    #[inline(never)]
     fn view(reader: &mut Reader<'_, D>) -> Result<()> {
         black_box(&reader.unpack_list::<View<'_, T>>()?);
         Ok(())
