@@ -1,0 +1,5 @@
+//! The installed Open MPI and libpmix, for tests to exchange buffers with.
+
+mod peer;
+
+pub use self::peer::{Answer, Peer};

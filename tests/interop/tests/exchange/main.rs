@@ -1,0 +1,11 @@
+//! Buffers go from Rust to the C libraries and back, in both modes, and are compared by value and by
+//! bytes.
+
+#[path = "../../../common/mod.rs"]
+mod common;
+
+mod derived;
+mod directions;
+mod opal;
+mod pmix;
+mod pmix_oddities;
