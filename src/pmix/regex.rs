@@ -14,6 +14,9 @@ use crate::wire::layout::Layout;
 
 /// A list of nodes or ranks in one of libpmix's three notations: `pmix[..]`, `raw:..`, or a
 /// compressed `blob:`. It has no length on the wire, so only these can be packed.
+///
+/// libpmix compresses from 5.0.10 and 6.1 on. Earlier releases never do, and lose their place in a
+/// buffer that holds a `blob:`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Regex(Bytes);
