@@ -194,7 +194,7 @@ pub(crate) fn stream<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>
 
 /// The loop behind every run that is not laid out by column.
 #[inline]
-fn elements<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
+pub(crate) fn elements<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
     out: &mut E,
     count: usize,
     items: impl Iterator<Item: Borrow<T>>,

@@ -3,7 +3,7 @@
 use core::fmt;
 
 use super::named::integer_newtype;
-use crate::rust::numbers::numeral;
+use crate::rust::numbers::{numeral, with_const_width};
 use crate::wire::dialect::Dialect;
 use crate::wire::int::{Numeral, Width};
 

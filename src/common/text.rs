@@ -12,9 +12,8 @@ use crate::codec::schema::{Schema, Shape};
 use crate::codec::unpack::{Decoder, Unpack};
 use crate::codec::view::Viewable;
 use crate::error::{ErrorKind, Result};
-use crate::raw::nul;
-use crate::raw::short::Short;
 use crate::raw::sink::Sink;
+use crate::raw::{nul, short};
 use crate::rust::strings::{pack_as_string, unpack_as_string};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
@@ -41,6 +40,9 @@ pub struct Text {
     /// Text that is not short. Two plain fields, unlike an enum, move in registers.
     long: Option<Box<[u8]>>,
 }
+
+/// Room for most host names, namespaces and keys.
+type Short = short::Short<4>;
 
 /// The forms up to this one are the length on the wire of short text, which counts a final NUL.
 const INLINE: u8 = Short::CAPACITY as u8 - 1;
@@ -77,24 +79,25 @@ impl Text {
     /// Borrows the text.
     #[inline]
     pub fn as_text_ref(&self) -> TextRef<'_> {
-        let short = || self.short.0.get(..usize::from(self.form()).checked_sub(1)?);
+        let short = || {
+            self.short
+                .bytes()
+                .get(..usize::from(self.form()).checked_sub(1)?)
+        };
         TextRef(self.long.as_deref().or_else(short))
     }
 
     #[inline(always)]
     fn form(&self) -> u8 {
-        self.short.0[Short::CAPACITY - 1]
+        self.short.bytes()[Short::CAPACITY - 1]
     }
 
     #[inline(always)]
     fn with_form(form: u8, short: Short, long: Option<Box<[u8]>>) -> Self {
-        let [first, second, third] = short.words();
+        let mut words = short.words();
+        words[3] = words[3] & u64::MAX >> 8 | u64::from(form) << 56;
         Self {
-            short: Short::from_words([
-                first,
-                second,
-                third & u64::MAX >> 8 | u64::from(form) << 56,
-            ]),
+            short: Short::from_words(words),
             long,
         }
     }
@@ -103,7 +106,7 @@ impl Text {
     #[inline(always)]
     pub(crate) fn fits<const MAX: usize>(&self) -> Result<()> {
         match self.form() {
-            1..=INLINE if MAX >= Short::CAPACITY => Ok(()),
+            1..=INLINE if MAX >= INLINE.into() => Ok(()),
             _ => self.as_text_ref().fits::<MAX>(),
         }
     }
@@ -138,7 +141,8 @@ impl<'a> TextRef<'a> {
 pack_as_string!(Text, |text, out| match text.form() {
     len @ ..=INLINE => {
         out.put_int(i32::from(len));
-        out.sink().put_front(&text.short.0, len.into());
+        out.sink()
+            .put_front_of::<{ Short::CAPACITY }>(text.short.bytes(), len.into());
         Ok(())
     }
     LONG => out.put_clean_text(text.as_bytes()),

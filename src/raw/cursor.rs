@@ -124,6 +124,24 @@ impl Sink for Cursor<'_> {
     }
 
     #[inline(always)]
+    fn put_terminated(&mut self, bytes: &[u8]) {
+        let (start, len) = (self.reserve(bytes.len() + 1), bytes.len());
+        // SAFETY: `reserve` gave room for the bytes and the NUL, and each arm passes `copy_ends` a
+        // length within its range.
+        unsafe {
+            match len {
+                4..8 => copy_ends::<4>(bytes, start),
+                8..16 => copy_ends::<8>(bytes, start),
+                16..32 => copy_ends::<16>(bytes, start),
+                32..=64 => copy_ends::<32>(bytes, start),
+                _ => ptr::copy_nonoverlapping(bytes.as_ptr(), start, len),
+            }
+            start.add(len).write(0);
+        }
+        self.len += len + 1;
+    }
+
+    #[inline(always)]
     fn put_each<S: Stride, T>(
         &mut self,
         count: usize,
@@ -148,6 +166,19 @@ impl Sink for Cursor<'_> {
         )?;
         self.len += filled * S::WIDTH;
         Ok(filled)
+    }
+}
+
+/// Copies `bytes` as two blocks that overlap, which is cheaper than a call to `memcpy`.
+///
+/// # Safety
+///
+/// There must be from `N` to `2 * N` bytes, and `to` must be valid for writing them all.
+#[inline(always)]
+unsafe fn copy_ends<const N: usize>(bytes: &[u8], to: *mut u8) {
+    for at in [0, bytes.len() - N] {
+        // SAFETY: `at + N <= bytes.len()`, and the caller vouches for that many at `to`.
+        unsafe { ptr::copy_nonoverlapping(bytes.as_ptr().add(at), to.add(at), N) };
     }
 }
 
@@ -200,6 +231,18 @@ mod tests {
             assert_eq!(cursor.written(), expected);
             cursor.commit();
             assert_eq!(home, expected);
+        }
+    }
+
+    #[test]
+    fn terminated_bytes_of_every_length_fill_their_room_exactly() {
+        for len in 0..150u8 {
+            let bytes: Vec<u8> = (1..=len).collect();
+            let mut home = Vec::with_capacity(bytes.len() + 1);
+            let mut cursor = Cursor::new(&mut home);
+            cursor.put_terminated(&bytes);
+            cursor.commit();
+            assert_eq!(home, [&bytes[..], &[0]].concat());
         }
     }
 

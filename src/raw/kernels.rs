@@ -28,10 +28,15 @@ mod avx2 {
 
     #[inline]
     pub(super) fn detected() -> bool {
-        has!("avx2") && has!("bmi1") && has!("bmi2") && has!("lzcnt") && has!("movbe")
+        has!("avx2")
+            && has!("bmi1")
+            && has!("bmi2")
+            && has!("lzcnt")
+            && has!("movbe")
+            && has!("popcnt")
     }
 
-    #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,movbe")]
+    #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,movbe,popcnt")]
     pub(super) fn run<R>(work: impl FnOnce() -> R) -> R {
         work()
     }
@@ -69,6 +74,18 @@ fn portable_nul_mask(block: &[u8; 16]) -> u16 {
     };
     let words = block.as_chunks().0;
     half(words[0]) | half(words[1]) << 8
+}
+
+/// `bytes` as a `str`, if they are UTF-8. ASCII, the usual case, is told a word at a time and with
+/// no call.
+#[inline(always)]
+pub(crate) fn utf8(bytes: &[u8]) -> Option<&str> {
+    if bytes.is_ascii() {
+        // SAFETY: ASCII is UTF-8.
+        Some(unsafe { str::from_utf8_unchecked(bytes) })
+    } else {
+        str::from_utf8(bytes).ok()
+    }
 }
 
 /// Appends the results of `make`, one for each item that the spare capacity has room for.

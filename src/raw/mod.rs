@@ -10,3 +10,4 @@ pub(crate) mod short;
 pub(crate) mod sink;
 pub(crate) mod source;
 pub(crate) mod varint;
+pub(crate) mod varint_runs;

@@ -29,6 +29,22 @@ pub trait Sink: Default {
         self.put(&bytes[..len.min(N)]);
     }
 
+    /// The same, for bytes that may well be followed by more, but need not be.
+    #[inline(always)]
+    fn put_front_of<const N: usize>(&mut self, bytes: &[u8], len: usize) {
+        match bytes.first_chunk::<N>() {
+            Some(block) if len <= N => self.put_front(block, len),
+            _ => self.put(&bytes[..len]),
+        }
+    }
+
+    /// Writes bytes that are usually few, and then a NUL.
+    #[inline(always)]
+    fn put_terminated(&mut self, bytes: &[u8]) {
+        self.put(bytes);
+        self.put(&[0]);
+    }
+
     /// Has `fill` write up to `count` items into a window each, and returns how many there were.
     #[inline(always)]
     fn put_each<S: Stride, T>(

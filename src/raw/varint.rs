@@ -3,7 +3,7 @@
 use super::sink::Sink;
 
 /// The bit of each byte that says another follows.
-const MORE: u64 = u64::from_ne_bytes([0x80; 8]);
+pub(super) const MORE: u64 = u64::from_ne_bytes([0x80; 8]);
 
 #[inline(always)]
 pub(crate) fn put(sink: &mut impl Sink, value: u64) {
@@ -52,7 +52,7 @@ fn padded(bytes: &[u8]) -> [u8; 8] {
 
 /// Moves each group of 7 of the low 56 bits into a byte of its own.
 #[inline(always)]
-fn spread(x: u64) -> u64 {
+pub(super) fn spread(x: u64) -> u64 {
     let x = (x & 0x0000_0000_0fff_ffff) | (x & 0x00ff_ffff_f000_0000) << 4;
     let x = (x & 0x0000_3fff_0000_3fff) | (x & 0x0fff_c000_0fff_c000) << 2;
     (x & 0x007f_007f_007f_007f) | (x & 0x3f80_3f80_3f80_3f80) << 1
@@ -60,7 +60,7 @@ fn spread(x: u64) -> u64 {
 
 /// The reverse of [`spread`].
 #[inline(always)]
-fn gather(x: u64) -> u64 {
+pub(super) fn gather(x: u64) -> u64 {
     let x = (x & 0x007f_007f_007f_007f) | (x & 0x7f00_7f00_7f00_7f00) >> 1;
     let x = (x & 0x0000_3fff_0000_3fff) | (x & 0x3fff_0000_3fff_0000) >> 2;
     (x & 0x0000_0000_0fff_ffff) | (x & 0x0fff_ffff_0000_0000) >> 4

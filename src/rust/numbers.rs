@@ -1,26 +1,30 @@
 //! Integers, `bool`, floats and `Duration`.
 
+use alloc::vec::Vec;
 use core::time::Duration;
 
-use crate::codec::pack::{Encoder, Pack, pack_value};
+use crate::codec::pack::{Encoder, Pack, expect_count, pack_value};
 use crate::codec::schema::{Schema, Shape};
 use crate::codec::unpack::{Decoder, Unpack, unpack_value};
 use crate::codec::view::own_views;
 use crate::error::{ErrorKind, Result};
+use crate::raw::varint::unzigzag;
+use crate::raw::varint_runs;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::input::take_float;
-use crate::wire::int::{Numeral, Width, WireInt};
+use crate::wire::int::{Integer, Numeral, Width, WireInt};
 use crate::wire::layout::Layout;
 
 /// Implements the traits for an `Integer` type, from its id, name and [`Numeral`] in the dialect `D`.
 macro_rules! numeral {
     ($ty:ty, $id:expr, $name:expr, $numeral:expr) => {
         const _: () = {
-            use $crate::codec::pack::{Encoder, Pack};
+            use $crate::codec::pack::{self, Encoder, Pack};
             use $crate::codec::schema::{Schema, Shape};
-            use $crate::codec::unpack::{Decoder, Run, Unpack};
+            use $crate::codec::unpack::{self, Decoder, Run, Unpack};
             use $crate::error::Result;
+            use $crate::rust::numbers::{LONG_RUN, pack_varints, unpack_varints};
             use $crate::wire::framing::Framing;
             use $crate::wire::int::Integer;
             use $crate::wire::layout::Layout;
@@ -43,8 +47,21 @@ macro_rules! numeral {
 
                 #[inline(always)]
                 fn pack_next<E: Encoder<D>, F: Framing>(&self, out: &mut E, _: F) -> Result<()> {
-                    $crate::rust::numbers::with_const_width!($numeral.wire, I => out.put_int(I::wrapping_from(self.to_i128())));
+                    with_const_width!($numeral.wire, I => out.put_int(I::wrapping_from(self.to_i128())));
                     Ok(())
+                }
+
+                #[inline]
+                fn pack_run<'a, E: Encoder<D>, F: Framing>(
+                    out: &mut E,
+                    count: usize,
+                    items: impl Iterator<Item = &'a Self> + Clone,
+                    framing: F,
+                ) -> Result<()> {
+                    if const { $numeral.is_short_varint::<D>() } && count >= LONG_RUN {
+                        return with_const_width!($numeral.wire, I => pack_varints::<I, D>(out, count, items.copied()));
+                    }
+                    pack::elements::<Self, D, E, F>(out, count, items, framing)
                 }
             }
 
@@ -68,8 +85,21 @@ macro_rules! numeral {
                         let width = run.width;
                         return input.detached(|input| input.take_numeral($numeral, width)).map(Self::wrapping_from);
                     }
-                    let number = $crate::rust::numbers::with_const_width!($numeral.wire, I => input.take_int::<I>()?.to_i128());
+                    let number = with_const_width!($numeral.wire, I => input.take_int::<I>()?.to_i128());
                     Ok(Self::wrapping_from(if const { $numeral.value.is_none() } { (number != 0).into() } else { number }))
+                }
+
+                #[inline]
+                fn unpack_run<R: Decoder<'de, D>, F: Framing>(
+                    input: &mut R,
+                    count: usize,
+                    framing: F,
+                    into: &mut alloc::vec::Vec<Self>,
+                ) -> Result<()> {
+                    if const { $numeral.is_short_varint::<D>() } && count >= LONG_RUN {
+                        return with_const_width!($numeral.wire, I => unpack_varints::<I, Self, D>(input, count, into));
+                    }
+                    unpack::elements(input, count, framing, into)
                 }
             }
 
@@ -95,6 +125,41 @@ macro_rules! with_const_width {
     };
 }
 pub(crate) use with_const_width;
+
+/// From this many varints on, working in blocks pays.
+pub(crate) const LONG_RUN: usize = 128;
+
+#[inline(never)]
+pub(crate) fn pack_varints<I: WireInt, D: Dialect>(
+    out: &mut impl Encoder<D>,
+    count: usize,
+    items: impl Iterator<Item: Integer>,
+) -> Result<()> {
+    let numbers = items.map(|item| I::wrapping_from(item.to_i128()).to_varint());
+    expect_count(count, varint_runs::put_all(out.sink(), count, numbers))
+}
+
+#[inline(never)]
+pub(crate) fn unpack_varints<'de, I: WireInt, T: Integer, D: Dialect>(
+    input: &mut impl Decoder<'de, D>,
+    count: usize,
+    into: &mut Vec<T>,
+) -> Result<()> {
+    let (before, mask) = (into.len(), u64::MAX >> (64 - I::BITS));
+    let convert = |number| {
+        T::wrapping_from(if I::WIDTH.signed() {
+            unzigzag(number).into()
+        } else {
+            number.into()
+        })
+    };
+    input.source().rest = varint_runs::get_many(input.remaining(), count, mask, into, convert);
+    for index in into.len() - before..count {
+        let number: I = input.take_int().map_err(|error| error.in_element(index))?;
+        into.push(T::wrapping_from(number.to_i128()));
+    }
+    Ok(())
+}
 
 macro_rules! fixed_widths {
     ($($int:ty)*) => {

@@ -8,6 +8,7 @@ use crate::codec::schema::{Schema, Shape};
 use crate::codec::unpack::{Decoder, Unpack};
 use crate::codec::view::Viewable;
 use crate::error::{ErrorKind, Result};
+use crate::raw::kernels;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
@@ -60,7 +61,7 @@ unpack_as_string!(String, |input| {
 #[inline(always)]
 fn take_str<'de, D: Dialect>(input: &mut impl Decoder<'de, D>) -> Result<&'de str> {
     let at = input.offset();
-    str::from_utf8(input.take_non_null_text()?).map_err(|_| ErrorKind::NotUtf8.at(at))
+    kernels::utf8(input.take_non_null_text()?).ok_or_else(|| ErrorKind::NotUtf8.at(at))
 }
 
 macro_rules! viewed_as {

@@ -10,6 +10,10 @@ use crate::raw::varint::{unzigzag, zigzag};
 /// A whole number of at most 64 bits, or a newtype over one.
 ///
 /// The derive's rules use it for counts, flags and discriminants, and for `as`, `bits` and `mask`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an integer",
+    note = "to send a field as any other type, use `#[dss(as = .., with = module)]`"
+)]
 pub trait Integer: Copy {
     /// The width in bits.
     const BITS: u32;
@@ -233,6 +237,11 @@ impl Numeral {
 
     pub(crate) const fn size<D: Dialect>() -> Self {
         Self::system::<D>(Some(Width::U64), Width::U64)
+    }
+
+    /// Whether a run is nothing but varints of at most 32 bits.
+    pub(crate) const fn is_short_varint<D: Dialect>(self) -> bool {
+        D::VARINTS && !self.marked && matches!(self.wire.bytes(), 2 | 4)
     }
 
     /// The meaning of a number that arrived at the width `found`.

@@ -204,8 +204,7 @@ pub trait Write<D: Dialect>: Sized {
     #[inline(always)]
     fn put_clean_text(&mut self, text: &[u8]) -> Result<()> {
         self.put_length(text.len() + 1)?;
-        self.sink().put(text);
-        self.put_int(0u8);
+        self.sink().put_terminated(text);
         Ok(())
     }
 

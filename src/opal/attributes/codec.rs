@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::list::{Attributes, append, first_in};
 use super::scan::{self, Entry};
-use super::storage::{Spilled, Storage};
+use super::storage::{Short, Spilled, Storage};
 use super::view::{AttributesView, has_entry_framing};
 use crate::codec::list::{
     Each, GlobalOnly, Length, PackList, Sequence, Spacing, UnpackList, pack_as_list, unpack_as_list,
@@ -16,7 +16,6 @@ use crate::common::AttributeScope;
 use crate::error::Result;
 use crate::opal::attribute::Attribute;
 use crate::opal::scalars::StdCntr;
-use crate::raw::short::Short;
 use crate::raw::sink::Sink;
 use crate::rules::lists::filtered;
 use crate::wire::dialect::Opal;
@@ -101,10 +100,20 @@ fn pack<S: Spacing, E: Encoder<Opal>, F: Framing>(
     if const { has_entry_framing::<S, F>() } && list.0.spilled().is_none() {
         let (bytes, len) = list.0.inline_bytes();
         if !E::Mode::DESCRIBED {
-            out.sink().put_front(&bytes.0, len);
+            out.sink()
+                .put_front_of::<{ Short::CAPACITY }>(bytes.bytes(), len);
             return Ok(());
         }
-        if list.0.inline_count() == 1 && scan::put_described(out.sink(), &bytes.0, len).is_some() {
+        let [first, second, third] = bytes.words();
+        let [a, b, c, ..] = first.to_le_bytes();
+        if list.0.inline_count() == 1 && scan::put_tags(out.sink(), [a, b, c]).is_some() {
+            let datum = Short::from_words([
+                first >> 24 | second << 40,
+                second >> 24 | third << 40,
+                third >> 24,
+            ]);
+            out.sink()
+                .put_front_of::<{ Short::CAPACITY }>(datum.bytes(), len - 3);
             return Ok(());
         }
     }
@@ -134,11 +143,11 @@ fn pack_any<S: Spacing, E: Encoder<Opal>, F: Framing>(
             return Ok(());
         }
         loop {
-            let len = scan::entry(wire, false).map(|entry| 3 + entry.datum_len);
-            if let Some(len) =
-                len.filter(|&len| scan::put_described(out.sink(), wire, len).is_some())
+            if let Some(entry) = scan::entry(wire, false)
+                && scan::put_tags(out.sink(), entry.head).is_some()
             {
-                wire = &wire[len..];
+                out.sink().put_front_of::<16>(entry.onward, entry.datum_len);
+                wire = entry.rest();
             } else if let Some((attribute, len)) = first_in(wire) {
                 pack_value(out, &attribute, Tagged)?;
                 wire = &wire[len..];
@@ -182,11 +191,23 @@ impl<'de> UnpackList<'de, Opal> for Attributes {
 #[inline(always)]
 fn inline(entry: Entry<'_>, whole: &[u8], described: bool) -> Option<Storage> {
     let bytes = if described {
-        Short::after(entry.head, entry.onward)
+        untagged(entry)
     } else {
         Short::front_of(whole)
     }?;
     Storage::inline(1, 3 + entry.datum_len, bytes)
+}
+
+/// The three bytes of the head, then the front of the datum.
+#[inline(always)]
+fn untagged(entry: Entry<'_>) -> Option<Short> {
+    let ([a, b, c], [first, second, third]) = (entry.head, Short::front_of(entry.onward)?.words());
+    let head = u64::from_le_bytes([a, b, c, 0, 0, 0, 0, 0]);
+    Some(Short::from_words([
+        head | first << 24,
+        first >> 40 | second << 24,
+        second >> 40 | third << 24,
+    ]))
 }
 
 #[cold]

@@ -103,20 +103,13 @@ impl<'a> Entry<'a> {
     }
 }
 
-/// Writes the attribute at the front of `stored`, which is `len` long, for a described buffer;
-/// unless its datum has tags inside.
+/// Writes what a described buffer has in front of a datum, unless the datum has tags inside.
 #[inline(always)]
-pub(super) fn put_described(sink: &mut impl Sink, stored: &[u8], len: usize) -> Option<()> {
-    let (&head, onward) = stored
-        .split_first_chunk::<3>()
-        .filter(|([.., arm], _)| *arm != NAME)?;
-    sink.put(&tagged(head).to_le_bytes());
+pub(super) fn put_tags(sink: &mut impl Sink, head: [u8; 3]) -> Option<()> {
+    let tags = (head[2] != NAME).then(|| tagged(head).to_le_bytes())?;
+    sink.put(&tags);
     if matches!(head[2], JOBID | VPID) {
         sink.put(&[UINT32]);
-    }
-    match onward.first_chunk::<16>() {
-        Some(block) if len <= 3 + 16 => sink.put_front(block, len - 3),
-        _ => sink.put(&stored[3..len]),
     }
     Some(())
 }

@@ -1,0 +1,149 @@
+//! Where a list keeps its attributes.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::mem::ManuallyDrop;
+
+use crate::opal::attribute::Attribute;
+use crate::raw::short;
+
+pub(super) type Short = short::Short<3>;
+
+/// Global attributes as a plain buffer has them, inline while they are short.
+///
+/// This is four plain words rather than an enum, so that it moves in registers.
+#[derive(Clone, Default)]
+pub(super) struct Storage {
+    /// [`INLINE`] bytes, then how many of them count, then how many attributes they hold.
+    words: [u64; 3],
+    spill: Spill,
+}
+
+const INLINE: usize = Short::CAPACITY - 2;
+
+/// A list that is not inline.
+#[derive(Clone)]
+pub(super) enum Spilled {
+    Wire {
+        count: usize,
+        bytes: Vec<u8>,
+    },
+    /// For a list that the wire cannot hold as it is.
+    Values(Vec<Attribute>),
+}
+
+/// It is dropped out of line, so that dropping a million procs is a million tests of one word.
+#[derive(Clone, Default)]
+struct Spill(ManuallyDrop<Option<Box<Spilled>>>);
+
+impl Drop for Spill {
+    #[inline(always)]
+    fn drop(&mut self) {
+        #[cold]
+        #[inline(never)]
+        fn free(_: Box<Spilled>) {}
+
+        if self.0.is_some()
+            && let Some(spilled) = self.0.take()
+        {
+            free(spilled);
+        }
+    }
+}
+
+impl Storage {
+    pub(super) const EMPTY: Self = Self {
+        words: [0; 3],
+        spill: Spill(ManuallyDrop::new(None)),
+    };
+
+    /// Keeps the first `len` of `bytes`, which are `count` well-formed attributes, if they fit.
+    #[inline(always)]
+    pub(super) fn inline(count: usize, len: usize, bytes: Short) -> Option<Self> {
+        let [first, second, third] = bytes.words();
+        let third = third & u64::MAX >> 16 | (len as u64) << 48 | (count as u64) << 56;
+        (len <= INLINE).then_some(Self {
+            words: [first, second, third],
+            spill: Spill::default(),
+        })
+    }
+
+    /// Keeps `count` well-formed attributes.
+    pub(super) fn from_wire(count: usize, wire: impl AsRef<[u8]> + Into<Vec<u8>>) -> Self {
+        let inline = Short::padded(wire.as_ref())
+            .and_then(|bytes| Self::inline(count, wire.as_ref().len(), bytes));
+        inline.unwrap_or_else(|| {
+            Spilled::Wire {
+                count,
+                bytes: wire.into(),
+            }
+            .into()
+        })
+    }
+
+    /// The same value, rebuilt word by word. One that comes from a call is in memory, and would
+    /// drag those that it is merged with there too.
+    #[inline(always)]
+    pub(super) fn in_registers(self) -> Self {
+        let Self {
+            words: [first, second, third],
+            spill,
+        } = self;
+        Self {
+            words: [first, second, third],
+            spill,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn spilled(&self) -> Option<&Spilled> {
+        self.spill.0.as_deref()
+    }
+
+    pub(super) fn spilled_mut(&mut self) -> Option<&mut Spilled> {
+        self.spill.0.as_deref_mut()
+    }
+
+    #[inline(always)]
+    pub(super) fn inline_count(&self) -> usize {
+        (self.words[2] >> 56) as usize
+    }
+
+    /// The inline bytes, and how many of them count.
+    #[inline(always)]
+    pub(super) fn inline_bytes(&self) -> (Short, usize) {
+        (
+            Short::from_words(self.words),
+            usize::from((self.words[2] >> 48) as u8),
+        )
+    }
+
+    /// Calls `read` on the attributes that are kept as bytes.
+    #[inline]
+    pub(super) fn with_wire<T>(&self, read: impl FnOnce(&[u8]) -> T) -> T {
+        let (short, len) = self.inline_bytes();
+        read(if let Some(Spilled::Wire { bytes, .. }) = self.spilled() {
+            bytes
+        } else {
+            &short.bytes()[..len]
+        })
+    }
+
+    /// The attributes that are kept as values.
+    pub(super) fn values(&self) -> &[Attribute] {
+        if let Some(Spilled::Values(values)) = self.spilled() {
+            values
+        } else {
+            &[]
+        }
+    }
+}
+
+impl From<Spilled> for Storage {
+    fn from(spilled: Spilled) -> Self {
+        Self {
+            words: [0; 3],
+            spill: Spill(ManuallyDrop::new(Some(Box::new(spilled)))),
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! A few bytes that live inside the value that owns them.
+
+/// Room for `N` words of bytes, of which the owner knows how many count.
+///
+/// It is aligned, and only ever written a word at a time, so that it moves in registers. An array
+/// at an odd offset goes through the stack in pieces, and stalls at each move.
+#[derive(Clone, Copy)]
+#[repr(align(8))]
+pub(crate) struct Short<const N: usize>([[u8; 8]; N]);
+
+impl<const N: usize> Short<N> {
+    pub(crate) const CAPACITY: usize = 8 * N;
+    pub(crate) const EMPTY: Self = Self([[0; 8]; N]);
+
+    /// The front of `bytes`, if there are enough. Copying too many is cheaper than counting.
+    #[inline(always)]
+    pub(crate) fn front_of(bytes: &[u8]) -> Option<Self> {
+        let words = Self(*bytes.as_chunks().0.first_chunk()?).words();
+        Some(Self::from_words(words))
+    }
+
+    /// The same, with zeros for any that are missing.
+    #[inline(always)]
+    pub(crate) fn front_or_all_of(bytes: &[u8]) -> Self {
+        let words = match Self::front_of(bytes) {
+            Some(front) => front.words(),
+            None => Self::padded(bytes).unwrap_or(Self::EMPTY).words(),
+        };
+        Self::from_words(words)
+    }
+
+    /// All of `bytes` and then zeros, if they fit.
+    #[inline(never)]
+    pub(crate) fn padded(bytes: &[u8]) -> Option<Self> {
+        let mut short = Self::EMPTY;
+        short
+            .0
+            .as_flattened_mut()
+            .get_mut(..bytes.len())?
+            .copy_from_slice(bytes);
+        Some(short)
+    }
+
+    #[inline(always)]
+    pub(crate) fn from_words(words: [u64; N]) -> Self {
+        let mut short = Self::EMPTY;
+        for (place, word) in short.0.iter_mut().zip(&words) {
+            *place = word.to_le_bytes();
+        }
+        short
+    }
+
+    #[inline(always)]
+    pub(crate) fn words(self) -> [u64; N] {
+        let mut words = [0; N];
+        for (word, place) in words.iter_mut().zip(&self.0) {
+            *word = u64::from_le_bytes(*place);
+        }
+        words
+    }
+
+    #[inline(always)]
+    pub(crate) fn bytes(&self) -> &[u8] {
+        self.0.as_flattened()
+    }
+}
+
+impl<const N: usize> Default for Short<N> {
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
