@@ -300,7 +300,7 @@ pub(crate) fn stream_items<T: Pack<D>, S: Spacing, D: Dialect, E: Encoder<D>>(
             count,
             items,
             #[inline(always)]
-            move |out, item| pack_value(out, item.borrow(), framing),
+            move |out, item: &T| pack_value(out, item, framing),
         )
     } else {
         pack::stream::<T, D, E, _>(out, count, items, framing)

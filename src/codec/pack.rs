@@ -8,9 +8,10 @@ use super::schema::{Schema, Sent};
 use super::unpack::Decoder;
 use super::{for_records, with_inner_framing};
 use crate::error::Result;
+use crate::raw::kernels;
 use crate::raw::sink::{Sink, Stride};
 use crate::wire::dialect::{Dialect, Opal};
-use crate::wire::framing::Framing;
+use crate::wire::framing::{Frame, Framing};
 use crate::wire::input::count_mismatch;
 use crate::wire::layout::Layout;
 use crate::wire::mode::{Mode, StaticMode};
@@ -207,16 +208,16 @@ pub(crate) fn elements<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framin
             count,
             items,
             #[inline(always)]
-            |out, item| item.borrow().pack_next(out, framing),
+            |out, item: &T| item.pack_next(out, framing),
         );
     }
     let filled = out.sink().put_each::<StrideOf<T, D, E, F>, _>(
         count,
         items,
         #[inline(always)]
-        |item, window| {
+        |item, slot| {
             item.borrow()
-                .pack_next(&mut Output::<_, D, E::Mode>::filling(window), framing)
+                .pack_next(&mut Output::<_, D, E::Mode>::over(slot), framing)
         },
     )?;
     expect_count(count, filled)
@@ -232,11 +233,11 @@ impl<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing> Stride for Stri
 
 /// Calls `write` on each of `count` items, and puts the index of one that fails in the path.
 #[inline(always)]
-pub(crate) fn pack_all<I, D: Dialect, E: Encoder<D>>(
+pub(crate) fn pack_all<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>>(
     out: &mut E,
     count: usize,
-    items: impl Iterator<Item = I>,
-    write: impl Fn(&mut E, I) -> Result<()>,
+    items: impl Iterator<Item: Borrow<T>>,
+    write: impl Fn(&mut E, &T) -> Result<()>,
 ) -> Result<()> {
     for_records::<D, _>(
         count,
@@ -247,7 +248,11 @@ pub(crate) fn pack_all<I, D: Dialect, E: Encoder<D>>(
                 |out| {
                     let mut written = 0;
                     for (index, item) in (0..count).zip(items) {
-                        write(out, item).map_err(|error| error.in_element(index))?;
+                        if const { T::LAYOUT.each(E::Mode::MODE, Frame::Bare).least >= 16 } {
+                            kernels::prefetch_past(item.borrow());
+                            kernels::prefetch_past(out.sink().written().as_ptr_range().end);
+                        }
+                        write(out, item.borrow()).map_err(|error| error.in_element(index))?;
                         written = index + 1;
                     }
                     expect_count(count, written)

@@ -5,7 +5,7 @@ use core::ptr::{self, NonNull};
 use core::slice;
 
 use super::kernels;
-use super::sink::{Sink, Stride};
+use super::sink::{Sink, Slot, Stride};
 use crate::error::Result;
 
 /// Writes into a vector's spare capacity. The vector's length changes only on [`commit`], so an
@@ -94,11 +94,10 @@ impl Default for Cursor<'_> {
 
 impl Sink for Cursor<'_> {
     #[inline(always)]
-    fn window(&mut self, len: usize) -> &mut [u8] {
-        let start = self.reserve(len);
-        self.len += len;
-        // SAFETY: `reserve` gave room for `len` bytes, and the result borrows `self`.
-        unsafe { zeroed(start, len) }
+    fn slot(&mut self, width: usize) -> Slot<'_> {
+        self.reserve(width);
+        // SAFETY: `reserve` gave room for `width` bytes at `base + len`, and the slot borrows `self`.
+        unsafe { Slot::new(self.base, &mut self.len, width) }
     }
 
     #[inline(always)]
@@ -146,25 +145,25 @@ impl Sink for Cursor<'_> {
         &mut self,
         count: usize,
         items: impl Iterator<Item = T>,
-        fill: impl Fn(T, &mut [u8]) -> Result<()>,
+        fill: impl Fn(T, Slot<'_>) -> Result<()>,
     ) -> Result<usize> {
         let start = self.reserve(count.saturating_mul(S::WIDTH));
-        let filled = kernels::for_run(
+        let (filled, len) = kernels::for_run(
             count,
             #[inline(always)]
             move || {
-                let mut filled = 0;
+                let (mut filled, mut len) = (0, 0);
                 for (index, item) in (0..count).zip(items) {
-                    // SAFETY: `index < count`, so this window lies in the `count * WIDTH` bytes
-                    // that were reserved. No two windows overlap.
-                    let window = unsafe { zeroed(start.add(index * S::WIDTH), S::WIDTH) };
-                    fill(item, window).map_err(|error| error.in_element(index))?;
+                    // SAFETY: each earlier item took at most `WIDTH` of the `count * WIDTH` bytes
+                    // that were reserved, so that many remain.
+                    let slot = unsafe { Slot::new(start, &mut len, S::WIDTH) };
+                    fill(item, slot).map_err(|error| error.in_element(index))?;
                     filled += 1;
                 }
-                Result::<usize>::Ok(filled)
+                Result::<_>::Ok((filled, len))
             },
         )?;
-        self.len += filled * S::WIDTH;
+        self.len += len;
         Ok(filled)
     }
 }
@@ -179,20 +178,6 @@ unsafe fn copy_ends<const N: usize>(bytes: &[u8], to: *mut u8) {
     for at in [0, bytes.len() - N] {
         // SAFETY: `at + N <= bytes.len()`, and the caller vouches for that many at `to`.
         unsafe { ptr::copy_nonoverlapping(bytes.as_ptr().add(at), to.add(at), N) };
-    }
-}
-
-/// Zeroes a range, so that safe code may see it. The optimiser drops the stores that are overwritten.
-///
-/// # Safety
-///
-/// `start` must be valid for writing `len` bytes, which nothing else uses during `'a`.
-#[inline(always)]
-unsafe fn zeroed<'a>(start: *mut u8, len: usize) -> &'a mut [u8] {
-    // SAFETY: the caller vouches for the range, which is initialised before it is borrowed.
-    unsafe {
-        start.write_bytes(0, len);
-        slice::from_raw_parts_mut(start, len)
     }
 }
 
@@ -220,7 +205,7 @@ mod tests {
             for n in 0..40u8 {
                 cursor.put(&[n; 3]);
                 cursor.put_front(&[n; 16], n.into());
-                cursor.window(2)[1] = n;
+                cursor.slot(2).put(&[0, n]);
                 expected.extend(
                     [n; 3]
                         .iter()
@@ -247,16 +232,20 @@ mod tests {
     }
 
     #[test]
-    fn an_iterator_of_the_wrong_length_exposes_no_memory() {
+    fn a_wrong_count_or_width_exposes_no_memory() {
+        let half_fill = |_, mut slot: Slot<'_>| {
+            slot.slot(2).put(&[7]);
+            Ok(())
+        };
         for (items, expected) in [(3, 3), (100, 100), (500, 100)] {
             let mut home = Vec::new();
             let mut cursor = Cursor::new(&mut home);
             assert_eq!(
-                cursor.put_each::<Two, _>(100, 0..items, |_, _| Ok(())),
+                cursor.put_each::<Two, _>(100, 0..items, half_fill),
                 Ok(expected)
             );
             cursor.commit();
-            assert_eq!(home, vec![0; expected * 2]);
+            assert_eq!(home, vec![7; expected]);
         }
     }
 
@@ -270,7 +259,8 @@ mod tests {
                 .put_each::<Two, _>(4, 0..4, |_, _| Err(ErrorKind::End.into()))
                 .is_err()
         );
-        assert!(catch_unwind(AssertUnwindSafe(|| cursor.window(usize::MAX).len())).is_err());
+        assert!(catch_unwind(AssertUnwindSafe(|| _ = cursor.slot(usize::MAX))).is_err());
+        assert!(catch_unwind(AssertUnwindSafe(|| cursor.slot(2).put(&[1, 2, 3]))).is_err());
         assert_eq!(cursor.written().len(), 1002);
         assert_eq!(home, [1, 2]);
     }

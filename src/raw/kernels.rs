@@ -42,6 +42,19 @@ mod avx2 {
     }
 }
 
+/// Asks for the memory a little way past `place`, which a loop is about to reach. The processor's
+/// own prefetching stops at each page, and falls behind on a large job.
+#[inline(always)]
+pub(crate) fn prefetch_past<T: ?Sized>(place: *const T) {
+    let ahead = place.cast::<i8>().wrapping_add(2048);
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
+    // SAFETY: the build enables SSE, and a prefetch of any address has no effect but on the cache.
+    unsafe {
+        core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T0 }>(ahead);
+    }
+    let _ = ahead;
+}
+
 /// One bit for each byte of the block, set if the byte is NUL.
 #[inline(always)]
 pub(crate) fn nul_mask(block: &[u8; 16]) -> u16 {

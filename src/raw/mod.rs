@@ -7,6 +7,7 @@ pub(crate) mod decimal;
 pub(crate) mod kernels;
 pub(crate) mod nul;
 pub(crate) mod short;
+#[allow(unsafe_code)]
 pub(crate) mod sink;
 pub(crate) mod source;
 pub(crate) mod varint;

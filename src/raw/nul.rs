@@ -30,8 +30,12 @@ pub(crate) fn contains(bytes: &[u8]) -> bool {
 /// Whether the first `len` of `bytes` are one C string. What follows them may be read, for speed.
 #[inline(always)]
 pub(crate) fn terminates(bytes: &[u8], len: usize) -> bool {
-    match bytes.first_chunk() {
-        Some(block) if len <= 16 => u32::from(nul_mask(block)).trailing_zeros() as usize + 1 == len,
+    let is_first = |mask: u32| mask.trailing_zeros() as usize + 1 == len;
+    match bytes.as_chunks().0 {
+        [first, ..] if len <= 16 => is_first(nul_mask(first).into()),
+        [first, second, ..] if len <= 32 => {
+            is_first(u32::from(nul_mask(first)) | u32::from(nul_mask(second)) << 16)
+        }
         _ => matches!(bytes.get(..len), Some([text @ .., 0]) if !contains(text)),
     }
 }

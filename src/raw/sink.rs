@@ -1,14 +1,14 @@
 //! Where packed bytes go.
 
-use core::mem;
+use core::ptr::{self, NonNull};
 
 use crate::error::Result;
 
 /// A place that takes bytes. The default one is vacant, and only holds the place of one that was
 /// moved out.
 pub trait Sink: Default {
-    /// Claims the next `len` bytes, for the caller to fill.
-    fn window(&mut self, len: usize) -> &mut [u8];
+    /// Makes room for `width` bytes, which values of fixed width are about to fill.
+    fn slot(&mut self, width: usize) -> Slot<'_>;
 
     /// All that has been written.
     fn written(&mut self) -> &mut [u8];
@@ -18,10 +18,7 @@ pub trait Sink: Default {
         self.written().len()
     }
 
-    #[inline(always)]
-    fn put(&mut self, bytes: &[u8]) {
-        self.window(bytes.len()).copy_from_slice(bytes);
-    }
+    fn put(&mut self, bytes: &[u8]);
 
     /// Writes the first `len` of `bytes`. A copy of fixed size is far cheaper than one of `len`.
     #[inline(always)]
@@ -45,16 +42,16 @@ pub trait Sink: Default {
         self.put(&[0]);
     }
 
-    /// Has `fill` write up to `count` items into a window each, and returns how many there were.
+    /// Has `fill` write up to `count` items into a slot each, and returns how many there were.
     #[inline(always)]
     fn put_each<S: Stride, T>(
         &mut self,
         count: usize,
         items: impl Iterator<Item = T>,
-        fill: impl Fn(T, &mut [u8]) -> Result<()>,
+        fill: impl Fn(T, Slot<'_>) -> Result<()>,
     ) -> Result<usize> {
         items.take(count).try_fold(0, |filled, item| {
-            fill(item, self.window(S::WIDTH)).map(|()| filled + 1)
+            fill(item, self.slot(S::WIDTH)).map(|()| filled + 1)
         })
     }
 }
@@ -64,23 +61,74 @@ pub trait Stride {
     const WIDTH: usize;
 }
 
-/// A window of known length. Once inlined, its bounds checks compare constants and vanish, which is
-/// how neighbouring fixed-width fields come to share one.
-#[derive(Default)]
-pub struct Slot<'a>(pub(crate) &'a mut [u8]);
+/// Room that has been reserved already. Once inlined, its bounds checks compare constants and
+/// vanish, which is how neighbouring fixed-width fields come to share one.
+///
+/// Invariant: `room` bytes at `base + *len` are valid for writing. `len` is the owner's count of
+/// initialised bytes and grows only as they are written, so a slot that is not filled leaves no gap.
+pub struct Slot<'a> {
+    base: *mut u8,
+    len: Option<&'a mut usize>,
+    room: usize,
+}
+
+impl<'a> Slot<'a> {
+    /// # Safety
+    ///
+    /// `room` bytes at `base + *len` must be valid for writing, and used by nothing else, during `'a`.
+    #[inline(always)]
+    pub(super) unsafe fn new(base: *mut u8, len: &'a mut usize, room: usize) -> Self {
+        Self {
+            base,
+            len: Some(len),
+            room,
+        }
+    }
+
+    #[inline(always)]
+    fn claim(&mut self, width: usize) {
+        self.room = self
+            .room
+            .checked_sub(width)
+            .expect("a slot is sized by the layouts of what goes in it");
+    }
+}
+
+impl Default for Slot<'_> {
+    #[inline(always)]
+    fn default() -> Self {
+        Self {
+            base: NonNull::dangling().as_ptr(),
+            len: None,
+            room: 0,
+        }
+    }
+}
 
 impl Sink for Slot<'_> {
     #[inline(always)]
-    fn window(&mut self, len: usize) -> &mut [u8] {
-        // A slot is sized from the layouts of what goes into it, so the split is within bounds.
-        let (window, rest) = mem::take(&mut self.0).split_at_mut(len);
-        self.0 = rest;
-        window
+    fn slot(&mut self, width: usize) -> Slot<'_> {
+        self.claim(width);
+        Slot {
+            base: self.base,
+            len: self.len.as_deref_mut(),
+            room: width,
+        }
     }
 
     /// Nothing: a value that looks back at its own bytes has no fixed width, and gets no slot.
     #[inline(always)]
     fn written(&mut self) -> &mut [u8] {
         &mut []
+    }
+
+    #[inline(always)]
+    fn put(&mut self, bytes: &[u8]) {
+        self.claim(bytes.len());
+        if let Some(len) = &mut self.len {
+            // SAFETY: the bytes were within `room`, and nothing else refers to that memory.
+            unsafe { ptr::copy_nonoverlapping(bytes.as_ptr(), self.base.add(**len), bytes.len()) };
+            **len += bytes.len();
+        }
     }
 }

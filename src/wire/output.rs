@@ -30,7 +30,7 @@ pub struct Depth {
 
 impl<S, D, M> Output<S, D, M> {
     #[inline(always)]
-    fn over(sink: S) -> Self {
+    pub(crate) fn over(sink: S) -> Self {
         Self {
             sink,
             depth: Depth::default(),
@@ -39,11 +39,11 @@ impl<S, D, M> Output<S, D, M> {
     }
 }
 
-impl<'a, D, M> Output<Slot<'a>, D, M> {
-    /// An output for values of fixed width, which together fill `window`.
+impl<D, M> Output<Slot<'_>, D, M> {
+    /// Holds the place of a slot that has not been claimed.
     #[inline(always)]
-    pub fn filling(window: &'a mut [u8]) -> Self {
-        Self::over(Slot(window))
+    pub fn vacant() -> Self {
+        Self::over(Slot::default())
     }
 }
 
@@ -129,7 +129,7 @@ pub trait Write<D: Dialect>: Sized {
     /// Claims `width` bytes for values of fixed width.
     #[inline(always)]
     fn slot(&mut self, width: usize) -> Output<Slot<'_>, D, Self::Mode> {
-        Output::filling(self.sink().window(width))
+        Output::over(self.sink().slot(width))
     }
 
     #[inline(always)]

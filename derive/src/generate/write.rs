@@ -28,7 +28,7 @@ pub(super) fn fields(cx: &Context, plans: &[Plan]) -> TokenStream {
 fn fused(cx: &Context, plans: &[Plan]) -> TokenStream {
     let (dialect, mode) = (&cx.dialect, cx.mode());
     let extents: Vec<_> = plans.iter().map(|plan| cx.extent(plan)).collect();
-    let no_slot = quote!(__p::Output::<_, #dialect, #mode>::filling(&mut []));
+    let no_slot = quote!(__p::Output::<_, #dialect, #mode>::vacant());
     let statements = plans
         .iter()
         .zip(&extents)
