@@ -38,6 +38,8 @@
 #![no_std]
 
 extern crate alloc;
+#[macro_use(hot)]
+extern crate opal_dss_derive;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 

@@ -46,7 +46,7 @@ impl Limits {
     };
 
     /// The heap that an input of this length earns.
-    #[inline(always)]
+    #[hot]
     pub(crate) fn earned_by(&self, input_len: usize) -> usize {
         self.expansion
             .saturating_mul(input_len)

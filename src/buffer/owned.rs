@@ -160,7 +160,7 @@ impl<D: Dialect> Buffer<D> {
         aside.pack(value).map(|()| aside.owned.len())
     }
 
-    #[inline(always)]
+    #[hot]
     pub(crate) fn append<M>(
         &mut self,
         name: &'static str,
@@ -237,7 +237,7 @@ impl<D: Dialect> Buffer<D> {
     }
 
     /// Runs several calls on a reader as one: the buffer moves on only if they all succeed.
-    #[inline(always)]
+    #[hot]
     pub fn read<'a, T, E>(
         &'a mut self,
         calls: impl FnOnce(&mut Reader<'a, D>) -> Result<T, E>,
@@ -337,7 +337,7 @@ impl<D: Dialect> Buffer<D> {
 }
 
 /// Takes a buffer's fields one by one, so that its position can change while values borrow its bytes.
-#[inline(always)]
+#[hot]
 fn source<'a>(
     owned: &'a [u8],
     shared: &'a Option<Bytes>,

@@ -86,7 +86,7 @@ impl<'de, D: Dialect> Reader<'de, D> {
         Self::over(Source::new(bytes, Settings::DEFAULT), mode)
     }
 
-    #[inline(always)]
+    #[hot]
     pub(crate) fn over(source: Source<'de>, mode: Mode) -> Self {
         Self {
             source,
@@ -203,7 +203,7 @@ impl<'de, D: Dialect> Reader<'de, D> {
     }
 
     /// Moves on only if `read` succeeds.
-    #[inline(always)]
+    #[hot]
     pub(crate) fn commit<M: StaticMode, T>(
         &mut self,
         name: &'static str,

@@ -18,14 +18,14 @@ pub trait Envelope<D: Dialect> {
     const BLOB: Blob;
 }
 
-#[inline(always)]
+#[hot]
 fn put_length<D: Dialect>(out: &mut impl Encoder<D>, numeral: Numeral, len: usize) -> Result<()> {
     out.put_mark(numeral);
     out.put_numeral(numeral, length(len.to_i128())?.to_i128());
     Ok(())
 }
 
-#[inline(always)]
+#[hot]
 pub(crate) fn take_blob_length<'de, D: Dialect>(
     input: &mut impl Decoder<'de, D>,
     blob: Blob,
@@ -36,7 +36,7 @@ pub(crate) fn take_blob_length<'de, D: Dialect>(
     length(input.take_numeral(numeral, width)?).map_err(|error| error.at(at))
 }
 
-#[inline(always)]
+#[hot]
 pub(crate) fn put_blob<D: Dialect>(
     out: &mut impl Encoder<D>,
     blob: Blob,
@@ -47,7 +47,7 @@ pub(crate) fn put_blob<D: Dialect>(
     Ok(())
 }
 
-#[inline(always)]
+#[hot]
 pub(crate) fn take_blob<'de, D: Dialect>(
     input: &mut impl Decoder<'de, D>,
     blob: Blob,

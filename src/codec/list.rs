@@ -81,7 +81,7 @@ pub enum Length {
 
 impl Length {
     /// How many elements are known to follow.
-    #[inline(always)]
+    #[hot]
     pub(crate) fn known(self) -> usize {
         match self {
             Self::Counted(count) => count,
@@ -107,7 +107,7 @@ pub trait UnpackList<'de, D: Dialect>: Sized {
 }
 
 /// Writes a list's count as a `C`, then its elements.
-#[inline(always)]
+#[hot]
 pub fn pack_counted<C: Integer + Pack<D>, S: Spacing, L: PackList<D> + ?Sized, D: Dialect>(
     out: &mut impl Encoder<D>,
     list: &L,
@@ -119,7 +119,7 @@ pub fn pack_counted<C: Integer + Pack<D>, S: Spacing, L: PackList<D> + ?Sized, D
 }
 
 /// Writes the elements of a list whose count was an earlier field.
-#[inline(always)]
+#[hot]
 pub fn pack_announced<S: Spacing, L: PackList<D> + ?Sized, D: Dialect>(
     out: &mut impl Encoder<D>,
     list: &L,
@@ -131,7 +131,7 @@ pub fn pack_announced<S: Spacing, L: PackList<D> + ?Sized, D: Dialect>(
 }
 
 /// Writes the elements of a list whose count is elsewhere. An empty one leaves no trace.
-#[inline(always)]
+#[hot]
 pub fn pack_uncounted<S: Spacing, L: PackList<D> + ?Sized, D: Dialect, F: Framing>(
     out: &mut impl Encoder<D>,
     list: &L,
@@ -151,7 +151,7 @@ pub fn pack_uncounted<S: Spacing, L: PackList<D> + ?Sized, D: Dialect, F: Framin
 }
 
 /// Writes the front of a call. Values with no id have none of their own, so they get a count.
-#[inline(always)]
+#[hot]
 pub(crate) fn put_call<D: Dialect>(
     out: &mut impl Encoder<D>,
     id: Option<TypeId>,
@@ -167,7 +167,7 @@ pub(crate) fn put_call<D: Dialect>(
 }
 
 /// The reverse of [`put_call`].
-#[inline(always)]
+#[hot]
 pub(crate) fn take_call<'de, D: Dialect>(
     input: &mut impl Decoder<'de, D>,
     id: Option<TypeId>,
@@ -185,7 +185,7 @@ pub(crate) fn take_call<'de, D: Dialect>(
 const COUNT: TypeId = TypeId(COUNT_TAG as u16);
 
 /// Writes a list as one whole pack call, whose own count is the list's.
-#[inline(always)]
+#[hot]
 pub fn pack_call<L: PackList<D> + ?Sized, D: Dialect>(
     out: &mut impl Encoder<D>,
     list: &L,
@@ -194,7 +194,7 @@ pub fn pack_call<L: PackList<D> + ?Sized, D: Dialect>(
     out.deeper(|out| list.pack_items::<Together, _, _>(out, Call))
 }
 
-#[inline(always)]
+#[hot]
 pub fn unpack_call<'de, L: UnpackList<'de, D>, D: Dialect>(
     input: &mut impl Decoder<'de, D>,
 ) -> Result<L> {
@@ -203,7 +203,7 @@ pub fn unpack_call<'de, L: UnpackList<'de, D>, D: Dialect>(
 }
 
 /// Reads a count of type `C`, then that many elements.
-#[inline(always)]
+#[hot]
 pub fn unpack_counted<
     'de,
     C: Integer + Unpack<'de, D>,
@@ -221,7 +221,7 @@ pub fn unpack_counted<
 }
 
 /// Reads the elements of a list whose count was an earlier field.
-#[inline(always)]
+#[hot]
 pub fn unpack_announced<'de, S: Spacing, L: UnpackList<'de, D>, D: Dialect>(
     input: &mut impl Decoder<'de, D>,
     announced: impl Integer,
@@ -230,7 +230,7 @@ pub fn unpack_announced<'de, S: Spacing, L: UnpackList<'de, D>, D: Dialect>(
     unpack_uncounted::<S, L, D, _>(input, length(announced.to_i128())?, framing)
 }
 
-#[inline(always)]
+#[hot]
 fn unpack_uncounted<'de, S: Spacing, L: UnpackList<'de, D>, D: Dialect, F: Framing>(
     input: &mut impl Decoder<'de, D>,
     count: usize,
@@ -254,7 +254,7 @@ fn unpack_uncounted<'de, S: Spacing, L: UnpackList<'de, D>, D: Dialect, F: Frami
 }
 
 /// Reads elements, each framed by itself, until the input ends.
-#[inline(always)]
+#[hot]
 pub fn unpack_rest<'de, L: UnpackList<'de, D>, D: Dialect>(
     input: &mut impl Decoder<'de, D>,
     framing: impl Framing,
@@ -287,7 +287,7 @@ pub(crate) fn until_end<'de, D: Dialect, R: Decoder<'de, D>>(
 }
 
 /// Writes `count` elements that can be visited only once.
-#[inline(always)]
+#[hot]
 pub(crate) fn stream_items<T: Pack<D>, S: Spacing, D: Dialect, E: Encoder<D>>(
     out: &mut E,
     count: usize,
@@ -316,7 +316,7 @@ impl<T> Sequence for [T] {
 impl<D: Dialect, T: Pack<D>> PackList<D> for [T] {
     const ITEM: Layout = T::LAYOUT;
 
-    #[inline(always)]
+    #[hot]
     fn item_count(&self) -> usize {
         self.len()
     }
@@ -347,12 +347,12 @@ macro_rules! like_slices {
         impl<D: Dialect, T: Pack<D>> PackList<D> for $list {
             const ITEM: Layout = T::LAYOUT;
 
-            #[inline(always)]
+            #[hot]
             fn item_count(&self) -> usize {
                 self.len()
             }
 
-            #[inline(always)]
+            #[hot]
             fn pack_items<S: Spacing, E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
                 self[..].pack_items::<S, E, F>(out, framing)
             }
@@ -364,7 +364,7 @@ like_slices!(Vec<T>, &[T]);
 impl<'de, D: Dialect, T: Unpack<'de, D>> UnpackList<'de, D> for Vec<T> {
     const ITEM: Layout = T::LAYOUT;
 
-    #[inline(always)]
+    #[hot]
     fn no_items() -> Self {
         Self::new()
     }
@@ -418,7 +418,7 @@ macro_rules! pack_as_list {
                 )])
             };
 
-            #[inline(always)]
+            #[hot]
             fn pack_into<E: Encoder<$dialect>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
                 use $crate::codec::list::{Sequence, pack_counted};
                 pack_counted::<<Self as Sequence>::Count, <Self as Sequence>::Spacing, Self, $dialect>(out, self, framing)
@@ -434,7 +434,7 @@ macro_rules! unpack_as_list {
         impl<$($generics)*> $crate::codec::unpack::Unpack<$de, $dialect> for $list {
             const LAYOUT: $crate::wire::layout::Layout = $crate::wire::layout::Layout::at_least(1);
 
-            #[inline(always)]
+            #[hot]
             fn unpack_from<R: Decoder<$de, $dialect>, F: Framing>(input: &mut R, framing: F) -> Result<Self> {
                 use $crate::codec::list::{Sequence, unpack_counted};
                 unpack_counted::<<$like as Sequence>::Count, <$like as Sequence>::Spacing, Self, $dialect>(input, framing)

@@ -13,7 +13,7 @@ use crate::wire::dialect::Dialect;
 
 /// Runs a loop over values of varying width. Vector shuffles speed up their big-endian fields, but
 /// do nothing for varints, so those loops are compiled only once.
-#[inline(always)]
+#[hot]
 fn for_records<D: Dialect, R>(count: usize, work: impl FnOnce() -> R) -> R {
     if const { D::VARINTS } {
         work()

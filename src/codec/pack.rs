@@ -57,7 +57,7 @@ pub trait Pack<D: Dialect = Opal> {
 
     /// Writes what stands once in front of a run, even an empty one.
     #[doc(hidden)]
-    #[inline(always)]
+    #[hot]
     fn begin_run<E: Encoder<D>, F: Framing>(
         _out: &mut E,
         _count: usize,
@@ -68,7 +68,7 @@ pub trait Pack<D: Dialect = Opal> {
 
     /// Writes one value of a run that has begun.
     #[doc(hidden)]
-    #[inline(always)]
+    #[hot]
     fn pack_next<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
         self.pack_into(out, framing)
     }
@@ -117,13 +117,13 @@ pub trait Encoder<D: Dialect>: Write<D> {
 impl<D: Dialect, S: Sink, M: StaticMode> Encoder<D> for Output<S, D, M> {}
 
 /// Writes one value with its framing.
-#[inline(always)]
+#[hot]
 pub fn pack_value<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
     out: &mut E,
     value: &T,
     framing: F,
 ) -> Result<()> {
-    #[inline(always)]
+    #[hot]
     fn framed<T: Pack<D> + ?Sized, D: Dialect, F: Framing>(
         out: &mut impl Encoder<D>,
         value: &T,
@@ -145,7 +145,7 @@ pub fn pack_value<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
 }
 
 /// Writes `count` values as one run, with its framing.
-#[inline(always)]
+#[hot]
 pub fn pack_run<'a, T: Pack<D> + ?Sized + 'a, D: Dialect, E: Encoder<D>, F: Framing>(
     out: &mut E,
     count: usize,
@@ -157,7 +157,7 @@ pub fn pack_run<'a, T: Pack<D> + ?Sized + 'a, D: Dialect, E: Encoder<D>, F: Fram
 }
 
 /// Opens a run that [`pack_next`] continues.
-#[inline(always)]
+#[hot]
 pub fn begin_run<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
     out: &mut E,
     count: usize,
@@ -167,7 +167,7 @@ pub fn begin_run<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
     with_inner_framing!(T::LAYOUT, framing, inner => T::begin_run(out, count, inner))
 }
 
-#[inline(always)]
+#[hot]
 pub fn pack_next<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
     out: &mut E,
     value: &T,
@@ -177,7 +177,7 @@ pub fn pack_next<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
 }
 
 /// Writes a run, with no header, from values that can be visited only once.
-#[inline(always)]
+#[hot]
 pub(crate) fn stream<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
     out: &mut E,
     count: usize,
@@ -232,7 +232,7 @@ impl<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing> Stride for Stri
 }
 
 /// Calls `write` on each of `count` items, and puts the index of one that fails in the path.
-#[inline(always)]
+#[hot]
 pub(crate) fn pack_all<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>>(
     out: &mut E,
     count: usize,
@@ -262,7 +262,7 @@ pub(crate) fn pack_all<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>>(
     )
 }
 
-#[inline(always)]
+#[hot]
 pub(crate) fn expect_count(expected: usize, found: usize) -> Result<()> {
     if expected == found {
         Ok(())

@@ -51,7 +51,7 @@ pub trait Unpack<'de, D: Dialect = Opal>: Sized {
 
     /// Reads what stands once in front of a run, even an empty one.
     #[doc(hidden)]
-    #[inline(always)]
+    #[hot]
     fn open_run<R: Decoder<'de, D>, F: Framing>(
         _input: &mut R,
         count: usize,
@@ -62,7 +62,7 @@ pub trait Unpack<'de, D: Dialect = Opal>: Sized {
 
     /// Reads the next value of an open run.
     #[doc(hidden)]
-    #[inline(always)]
+    #[hot]
     fn unpack_next<R: Decoder<'de, D>, F: Framing>(
         input: &mut R,
         _run: &mut Run,
@@ -105,13 +105,13 @@ pub trait Decoder<'de, D: Dialect>: Read<'de, D> {
     }
 
     /// The bytes that have not been read.
-    #[inline(always)]
+    #[hot]
     fn remaining(&self) -> &'de [u8] {
         self.state().rest
     }
 
     /// How far reading has come, in bytes from the start of the buffer.
-    #[inline(always)]
+    #[hot]
     fn offset(&self) -> usize {
         self.state().offset()
     }
@@ -135,7 +135,7 @@ pub struct Run {
 }
 
 impl Run {
-    #[inline(always)]
+    #[hot]
     pub const fn new(count: usize) -> Self {
         Self {
             count,
@@ -146,7 +146,7 @@ impl Run {
 }
 
 /// Reads one value with its framing.
-#[inline(always)]
+#[hot]
 pub fn unpack_value<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
     input: &mut R,
     framing: F,
@@ -156,7 +156,7 @@ pub fn unpack_value<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: F
 }
 
 /// Reads what the framing puts in front of `count` values.
-#[inline(always)]
+#[hot]
 pub fn take_header<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
     input: &mut R,
     count: usize,
@@ -170,7 +170,7 @@ pub fn take_header<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Fr
 }
 
 /// Opens a run whose header has been read.
-#[inline(always)]
+#[hot]
 pub fn open_run<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
     input: &mut R,
     count: usize,
@@ -179,7 +179,7 @@ pub fn open_run<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Frami
     with_inner_framing!(T::LAYOUT, framing, inner => T::open_run(input, count, inner))
 }
 
-#[inline(always)]
+#[hot]
 pub fn unpack_next<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
     input: &mut R,
     run: &mut Run,
@@ -189,7 +189,7 @@ pub fn unpack_next<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Fr
 }
 
 /// Appends a run whose header has been read. Its count is checked before anything is allocated.
-#[inline(always)]
+#[hot]
 pub(crate) fn extend_by_run<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
     input: &mut R,
     count: usize,
@@ -205,7 +205,7 @@ pub(crate) fn extend_by_run<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, 
 }
 
 /// Makes room for `count` more, at the expense of the heap budget.
-#[inline(always)]
+#[hot]
 pub(crate) fn reserve<'de, T, D: Dialect>(
     input: &mut impl Decoder<'de, D>,
     count: usize,
@@ -255,7 +255,7 @@ pub(crate) fn elements<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F
 }
 
 /// Calls `read` `count` times, and puts the index of a call that fails in the path.
-#[inline(always)]
+#[hot]
 pub(crate) fn unpack_all<'de, T, D: Dialect, R: Decoder<'de, D>>(
     input: &mut R,
     count: usize,
@@ -289,7 +289,7 @@ pub struct Cells<R> {
 }
 
 impl<R> Cells<R> {
-    #[inline(always)]
+    #[hot]
     pub(crate) fn take<'de, T: Unpack<'de, D>, D: Dialect, F: Framing>(
         input: &mut R,
         run: Run,
@@ -305,7 +305,7 @@ impl<R> Cells<R> {
         })
     }
 
-    #[inline(always)]
+    #[hot]
     pub fn values<'de, T: Unpack<'de, D>, D: Dialect, F: Framing>(
         self,
         framing: F,
@@ -323,7 +323,7 @@ impl<R> Cells<R> {
         )
     }
 
-    #[inline(always)]
+    #[hot]
     pub(crate) fn get<'de, T: Unpack<'de, D>, D: Dialect, F: Framing>(
         &self,
         index: usize,
@@ -340,7 +340,7 @@ impl<R> Cells<R> {
         ))
     }
 
-    #[inline(always)]
+    #[hot]
     fn read<'de, T: Unpack<'de, D>, D: Dialect>(
         &self,
         index: usize,

@@ -86,7 +86,7 @@ impl<'a, T> List<'a, T> {
     }
 
     /// The `len` elements that `input` has passed since `start` remained.
-    #[inline(always)]
+    #[hot]
     pub(crate) fn passed<S: Spacing, D: Dialect, R: Decoder<'a, D>, F: Framing>(
         input: &R,
         start: &'a [u8],
@@ -126,7 +126,7 @@ fn step<'a, T: Unpack<'a, D>, S: Spacing, D: Dialect, R: Decoder<'a, D>, F: Fram
 impl<'de, D: Dialect, T: Unpack<'de, D>> UnpackList<'de, D> for List<'de, T> {
     const ITEM: Layout = T::LAYOUT;
 
-    #[inline(always)]
+    #[hot]
     fn no_items() -> Self {
         Self::default()
     }
@@ -159,7 +159,7 @@ impl<'de, D: Dialect, T: Unpack<'de, D>> UnpackList<'de, D> for List<'de, T> {
 }
 
 /// Reads `count` elements and keeps none.
-#[inline(always)]
+#[hot]
 pub(crate) fn validate<
     'de,
     T: Unpack<'de, D>,
@@ -198,7 +198,7 @@ pub(crate) fn validate<
 unpack_as_list!(impl['de, D: Dialect, T: Unpack<'de, D>] 'de, D, List<'de, T>, like [T]);
 
 impl<T> Default for List<'_, T> {
-    #[inline(always)]
+    #[hot]
     fn default() -> Self {
         Self {
             bytes: &[],

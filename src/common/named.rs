@@ -13,12 +13,12 @@ macro_rules! integer_newtype {
         impl $crate::wire::int::Integer for $name {
             const BITS: u32 = <$int>::BITS;
 
-            #[inline(always)]
+            #[hot]
             fn to_i128(self) -> i128 {
                 self.0.into()
             }
 
-            #[inline(always)]
+            #[hot]
             fn wrapping_from(number: i128) -> Self {
                 Self(number as $int)
             }

@@ -87,12 +87,12 @@ impl Text {
         TextRef(self.long.as_deref().or_else(short))
     }
 
-    #[inline(always)]
+    #[hot]
     fn form(&self) -> u8 {
         self.short.bytes()[Short::CAPACITY - 1]
     }
 
-    #[inline(always)]
+    #[hot]
     fn with_form(form: u8, short: Short, long: Option<Box<[u8]>>) -> Self {
         let mut words = short.words();
         words[3] = words[3] & u64::MAX >> 8 | u64::from(form) << 56;
@@ -103,7 +103,7 @@ impl Text {
     }
 
     /// Checks that the text fits a C array that holds `MAX` bytes and a NUL.
-    #[inline(always)]
+    #[hot]
     pub(crate) fn fits<const MAX: usize>(&self) -> Result<()> {
         match self.form() {
             1..=INLINE if MAX >= INLINE.into() => Ok(()),
@@ -128,7 +128,7 @@ impl<'a> TextRef<'a> {
         self.0.is_none()
     }
 
-    #[inline(always)]
+    #[hot]
     pub(crate) fn fits<const MAX: usize>(self) -> Result<()> {
         match self.0.map(<[u8]>::len) {
             None => Err(ErrorKind::NullString.into()),

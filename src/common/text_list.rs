@@ -169,7 +169,7 @@ impl Sequence for TextList {
 impl<D: Dialect> PackList<D> for TextList {
     const ITEM: Layout = <Text as Pack<D>>::LAYOUT;
 
-    #[inline(always)]
+    #[hot]
     fn item_count(&self) -> usize {
         self.len
     }
@@ -191,7 +191,7 @@ impl<D: Dialect> PackList<D> for TextList {
 impl<'de, D: Dialect> UnpackList<'de, D> for TextList {
     const ITEM: Layout = <Text as Pack<D>>::LAYOUT;
 
-    #[inline(always)]
+    #[hot]
     fn no_items() -> Self {
         Self::new()
     }
@@ -265,7 +265,7 @@ impl Viewable for TextList {
 impl<'de, D: Dialect> UnpackList<'de, D> for TextListView<'de> {
     const ITEM: Layout = <Text as Pack<D>>::LAYOUT;
 
-    #[inline(always)]
+    #[hot]
     fn no_items() -> Self {
         Self::default()
     }

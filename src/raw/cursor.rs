@@ -23,7 +23,7 @@ pub struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    #[inline(always)]
+    #[hot]
     pub(crate) fn new(home: &'a mut Vec<u8>) -> Self {
         Self {
             base: home.as_mut_ptr(),
@@ -33,7 +33,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    #[inline(always)]
+    #[hot]
     pub(crate) fn commit(self) {
         if let Some(home) = self.home {
             // SAFETY: by the invariant, `len` bytes of this allocation are initialised.
@@ -42,7 +42,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Returns a pointer, just past the written bytes, that is valid for writing `room` more.
-    #[inline(always)]
+    #[hot]
     fn reserve(&mut self, room: usize) -> *mut u8 {
         if self.capacity - self.len < room {
             // Passing fields, not `self`, lets the cursor stay in registers.
@@ -81,7 +81,7 @@ unsafe fn grow(home: Option<&mut Vec<u8>>, written: usize, room: usize) -> (*mut
 }
 
 impl Default for Cursor<'_> {
-    #[inline(always)]
+    #[hot]
     fn default() -> Self {
         Self {
             home: None,
@@ -93,20 +93,20 @@ impl Default for Cursor<'_> {
 }
 
 impl Sink for Cursor<'_> {
-    #[inline(always)]
+    #[hot]
     fn slot(&mut self, width: usize) -> Slot<'_> {
         self.reserve(width);
         // SAFETY: `reserve` gave room for `width` bytes at `base + len`, and the slot borrows `self`.
         unsafe { Slot::new(self.base, &mut self.len, width) }
     }
 
-    #[inline(always)]
+    #[hot]
     fn written(&mut self) -> &mut [u8] {
         // SAFETY: by the invariant, `len` bytes at `base` are initialised. The result borrows `self`.
         unsafe { slice::from_raw_parts_mut(self.base, self.len) }
     }
 
-    #[inline(always)]
+    #[hot]
     fn put(&mut self, bytes: &[u8]) {
         let start = self.reserve(bytes.len());
         // SAFETY: `reserve` gave room. `bytes` cannot overlap an allocation that we borrow mutably.
@@ -114,7 +114,7 @@ impl Sink for Cursor<'_> {
         self.len += bytes.len();
     }
 
-    #[inline(always)]
+    #[hot]
     fn put_front<const N: usize>(&mut self, bytes: &[u8; N], len: usize) {
         let start = self.reserve(N);
         // SAFETY: `reserve` gave room for all `N` bytes, and at most `N` are kept.
@@ -122,7 +122,7 @@ impl Sink for Cursor<'_> {
         self.len += len.min(N);
     }
 
-    #[inline(always)]
+    #[hot]
     fn put_terminated(&mut self, bytes: &[u8]) {
         let (start, len) = (self.reserve(bytes.len() + 1), bytes.len());
         // SAFETY: `reserve` gave room for the bytes and the NUL, and each arm passes `copy_ends` a
@@ -140,7 +140,7 @@ impl Sink for Cursor<'_> {
         self.len += len + 1;
     }
 
-    #[inline(always)]
+    #[hot]
     fn put_each<S: Stride, T>(
         &mut self,
         count: usize,
@@ -173,7 +173,7 @@ impl Sink for Cursor<'_> {
 /// # Safety
 ///
 /// There must be from `N` to `2 * N` bytes, and `to` must be valid for writing them all.
-#[inline(always)]
+#[hot]
 unsafe fn copy_ends<const N: usize>(bytes: &[u8], to: *mut u8) {
     for at in [0, bytes.len() - N] {
         // SAFETY: `at + N <= bytes.len()`, and the caller vouches for that many at `to`.

@@ -10,7 +10,7 @@ const WORTH_A_CALL: usize = 32;
 /// Runs a loop over `count` elements with the widest instructions that the processor has.
 ///
 /// `work` must be inlined, with all that it calls, to be compiled for them.
-#[inline(always)]
+#[hot]
 pub(crate) fn for_run<R>(count: usize, work: impl FnOnce() -> R) -> R {
     #[cfg(all(feature = "std", any(target_arch = "x86", target_arch = "x86_64")))]
     if count >= WORTH_A_CALL && avx2::detected() {
@@ -44,7 +44,7 @@ mod avx2 {
 
 /// Asks for the memory a little way past `place`, which a loop is about to reach. The processor's
 /// own prefetching stops at each page, and falls behind on a large job.
-#[inline(always)]
+#[hot]
 pub(crate) fn prefetch_past<T: ?Sized>(place: *const T) {
     let ahead = place.cast::<i8>().wrapping_add(2048);
     #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
@@ -56,7 +56,7 @@ pub(crate) fn prefetch_past<T: ?Sized>(place: *const T) {
 }
 
 /// One bit for each byte of the block, set if the byte is NUL.
-#[inline(always)]
+#[hot]
 pub(crate) fn nul_mask(block: &[u8; 16]) -> u16 {
     #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
     {
@@ -76,7 +76,7 @@ pub(crate) fn nul_mask(block: &[u8; 16]) -> u16 {
 }
 
 #[cfg(any(test, not(all(target_arch = "x86_64", target_feature = "sse2"))))]
-#[inline(always)]
+#[hot]
 fn portable_nul_mask(block: &[u8; 16]) -> u16 {
     const LOW_SEVEN: u64 = u64::from_ne_bytes([0x7f; 8]);
     let half = |word: [u8; 8]| {
@@ -91,7 +91,7 @@ fn portable_nul_mask(block: &[u8; 16]) -> u16 {
 
 /// `bytes` as a `str`, if they are UTF-8. ASCII, the usual case, is told a word at a time and with
 /// no call.
-#[inline(always)]
+#[hot]
 pub(crate) fn utf8(bytes: &[u8]) -> Option<&str> {
     if bytes.is_ascii() {
         // SAFETY: ASCII is UTF-8.
@@ -105,7 +105,7 @@ pub(crate) fn utf8(bytes: &[u8]) -> Option<&str> {
 ///
 /// Unlike `push`, the loop holds no check of the capacity and no store of the length, which lets
 /// it become vector code.
-#[inline(always)]
+#[hot]
 pub(crate) fn fill<I, T>(
     into: &mut Vec<T>,
     items: impl Iterator<Item = I>,
@@ -129,7 +129,7 @@ struct Filled<'a, T> {
 }
 
 impl<T> Drop for Filled<'_, T> {
-    #[inline(always)]
+    #[hot]
     fn drop(&mut self) {
         // SAFETY: `fill` raises `len` only after it has written the next place of the capacity.
         unsafe { self.into.set_len(self.len) }

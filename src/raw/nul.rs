@@ -5,7 +5,7 @@ use super::kernels::nul_mask;
 #[inline]
 pub(crate) fn contains(bytes: &[u8]) -> bool {
     /// The first and the last `N` bytes side by side, which cover any length from `N` to `2 * N`.
-    #[inline(always)]
+    #[hot]
     fn ends<const N: usize>(bytes: &[u8]) -> Option<[u8; 16]> {
         let mut block = [1; 16];
         block[..N].copy_from_slice(bytes.first_chunk::<N>()?);
@@ -28,7 +28,7 @@ pub(crate) fn contains(bytes: &[u8]) -> bool {
 }
 
 /// Whether the first `len` of `bytes` are one C string. What follows them may be read, for speed.
-#[inline(always)]
+#[hot]
 pub(crate) fn terminates(bytes: &[u8], len: usize) -> bool {
     let is_first = |mask: u32| mask.trailing_zeros() as usize + 1 == len;
     match bytes.as_chunks().0 {

@@ -13,7 +13,7 @@ pub trait Sink: Default {
     /// All that has been written.
     fn written(&mut self) -> &mut [u8];
 
-    #[inline(always)]
+    #[hot]
     fn position(&mut self) -> usize {
         self.written().len()
     }
@@ -21,13 +21,13 @@ pub trait Sink: Default {
     fn put(&mut self, bytes: &[u8]);
 
     /// Writes the first `len` of `bytes`. A copy of fixed size is far cheaper than one of `len`.
-    #[inline(always)]
+    #[hot]
     fn put_front<const N: usize>(&mut self, bytes: &[u8; N], len: usize) {
         self.put(&bytes[..len.min(N)]);
     }
 
     /// The same, for bytes that may well be followed by more, but need not be.
-    #[inline(always)]
+    #[hot]
     fn put_front_of<const N: usize>(&mut self, bytes: &[u8], len: usize) {
         match bytes.first_chunk::<N>() {
             Some(block) if len <= N => self.put_front(block, len),
@@ -36,14 +36,14 @@ pub trait Sink: Default {
     }
 
     /// Writes bytes that are usually few, and then a NUL.
-    #[inline(always)]
+    #[hot]
     fn put_terminated(&mut self, bytes: &[u8]) {
         self.put(bytes);
         self.put(&[0]);
     }
 
     /// Has `fill` write up to `count` items into a slot each, and returns how many there were.
-    #[inline(always)]
+    #[hot]
     fn put_each<S: Stride, T>(
         &mut self,
         count: usize,
@@ -76,7 +76,7 @@ impl<'a> Slot<'a> {
     /// # Safety
     ///
     /// `room` bytes at `base + *len` must be valid for writing, and used by nothing else, during `'a`.
-    #[inline(always)]
+    #[hot]
     pub(super) unsafe fn new(base: *mut u8, len: &'a mut usize, room: usize) -> Self {
         Self {
             base,
@@ -85,7 +85,7 @@ impl<'a> Slot<'a> {
         }
     }
 
-    #[inline(always)]
+    #[hot]
     fn claim(&mut self, width: usize) {
         self.room = self
             .room
@@ -95,7 +95,7 @@ impl<'a> Slot<'a> {
 }
 
 impl Default for Slot<'_> {
-    #[inline(always)]
+    #[hot]
     fn default() -> Self {
         Self {
             base: NonNull::dangling().as_ptr(),
@@ -106,7 +106,7 @@ impl Default for Slot<'_> {
 }
 
 impl Sink for Slot<'_> {
-    #[inline(always)]
+    #[hot]
     fn slot(&mut self, width: usize) -> Slot<'_> {
         self.claim(width);
         Slot {
@@ -117,12 +117,12 @@ impl Sink for Slot<'_> {
     }
 
     /// Nothing: a value that looks back at its own bytes has no fixed width, and gets no slot.
-    #[inline(always)]
+    #[hot]
     fn written(&mut self) -> &mut [u8] {
         &mut []
     }
 
-    #[inline(always)]
+    #[hot]
     fn put(&mut self, bytes: &[u8]) {
         self.claim(bytes.len());
         if let Some(len) = &mut self.len {

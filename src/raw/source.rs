@@ -50,7 +50,7 @@ pub struct Source<'de> {
 }
 
 impl<'de> Source<'de> {
-    #[inline(always)]
+    #[hot]
     pub(crate) fn new(bytes: &'de [u8], settings: Settings) -> Self {
         let (end, spent) = (bytes.len(), Spent::NOTHING);
         Self {
@@ -65,7 +65,7 @@ impl<'de> Source<'de> {
     }
 
     /// A cursor over bytes that have been validated, or that we wrote.
-    #[inline(always)]
+    #[hot]
     pub(crate) fn trusted(bytes: &'de [u8], topology_tail: u8) -> Self {
         Self::new(
             bytes,
@@ -76,12 +76,12 @@ impl<'de> Source<'de> {
         )
     }
 
-    #[inline(always)]
+    #[hot]
     pub(crate) fn offset(&self) -> usize {
         self.end - self.rest.len()
     }
 
-    #[inline(always)]
+    #[hot]
     pub(crate) fn require(&self, len: usize) -> Result<()> {
         if len > self.rest.len() {
             Err(self.truncated(len))
@@ -90,7 +90,7 @@ impl<'de> Source<'de> {
         }
     }
 
-    #[inline(always)]
+    #[hot]
     pub(crate) fn take(&mut self, len: usize) -> Result<&'de [u8]> {
         let (taken, rest) = self
             .rest
@@ -101,12 +101,12 @@ impl<'de> Source<'de> {
     }
 
     /// A cursor over `bytes`, which have just been taken. Hand it to [`absorb`](Self::absorb) after.
-    #[inline(always)]
+    #[hot]
     pub(crate) fn part(&self, bytes: &'de [u8]) -> Self {
         self.part_at(bytes, self.offset() - bytes.len())
     }
 
-    #[inline(always)]
+    #[hot]
     pub(crate) fn part_at(&self, bytes: &'de [u8], offset: usize) -> Self {
         Self {
             rest: bytes,
@@ -115,18 +115,18 @@ impl<'de> Source<'de> {
         }
     }
 
-    #[inline(always)]
+    #[hot]
     pub(crate) fn absorb(&mut self, part: &Self) {
         self.spent = part.spent;
     }
 
     /// What has been read since `earlier` remained.
-    #[inline(always)]
+    #[hot]
     pub(crate) fn since(&self, earlier: &'de [u8]) -> &'de [u8] {
         &earlier[..earlier.len() - self.rest.len()]
     }
 
-    #[inline(always)]
+    #[hot]
     pub(crate) fn finish(&self) -> Result<()> {
         match self.rest.len() {
             0 => Ok(()),
@@ -144,13 +144,13 @@ impl<'de> Source<'de> {
         }
     }
 
-    #[inline(always)]
+    #[hot]
     pub(crate) fn truncated(&self, needed: usize) -> Error {
         truncated(needed, self.rest.len(), self.offset())
     }
 
     /// Accounts for an allocation, before it is made.
-    #[inline(always)]
+    #[hot]
     pub(crate) fn charge_heap(&mut self, bytes: usize) -> Result<()> {
         let limits = &self.settings.limits;
         self.spent.heap = self.spent.heap.saturating_add(bytes);
@@ -164,7 +164,7 @@ impl<'de> Source<'de> {
     }
 
     /// Accepts a claim that `count` elements follow, if the bytes and the budget allow it.
-    #[inline(always)]
+    #[hot]
     pub(crate) fn admit(&mut self, count: usize, least_width: usize) -> Result<()> {
         /// What an element with no bytes on the wire costs, so that a run of them is bounded too.
         const WEIGHTLESS: usize = 16;
@@ -185,7 +185,7 @@ impl<'de> Source<'de> {
         }
     }
 
-    #[inline(always)]
+    #[hot]
     pub(crate) fn descend(&mut self) -> Result<()> {
         if self.depth >= self.settings.limits.depth {
             return Err(exceeded(
@@ -198,7 +198,7 @@ impl<'de> Source<'de> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[hot]
     pub(crate) fn ascend(&mut self) {
         self.depth -= 1;
     }

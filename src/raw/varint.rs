@@ -5,7 +5,7 @@ use super::sink::Sink;
 /// The bit of each byte that says another follows.
 pub(super) const MORE: u64 = u64::from_ne_bytes([0x80; 8]);
 
-#[inline(always)]
+#[hot]
 pub(crate) fn put(sink: &mut impl Sink, value: u64) {
     if value < 0x80 {
         return sink.put(&[value as u8]);
@@ -21,7 +21,7 @@ pub(crate) fn put(sink: &mut impl Sink, value: u64) {
 }
 
 /// The number at the front of `bytes` and its length, or `None` if they end inside it.
-#[inline(always)]
+#[hot]
 pub(crate) fn get(bytes: &[u8]) -> Option<(u64, usize)> {
     let first = *bytes.first()?;
     if first < 0x80 {
@@ -51,7 +51,7 @@ fn padded(bytes: &[u8]) -> [u8; 8] {
 }
 
 /// Moves each group of 7 of the low 56 bits into a byte of its own.
-#[inline(always)]
+#[hot]
 pub(super) fn spread(x: u64) -> u64 {
     let x = (x & 0x0000_0000_0fff_ffff) | (x & 0x00ff_ffff_f000_0000) << 4;
     let x = (x & 0x0000_3fff_0000_3fff) | (x & 0x0fff_c000_0fff_c000) << 2;
@@ -59,19 +59,19 @@ pub(super) fn spread(x: u64) -> u64 {
 }
 
 /// The reverse of [`spread`].
-#[inline(always)]
+#[hot]
 pub(super) fn gather(x: u64) -> u64 {
     let x = (x & 0x007f_007f_007f_007f) | (x & 0x7f00_7f00_7f00_7f00) >> 1;
     let x = (x & 0x0000_3fff_0000_3fff) | (x & 0x3fff_0000_3fff_0000) >> 2;
     (x & 0x0000_0000_0fff_ffff) | (x & 0x0fff_ffff_0000_0000) >> 4
 }
 
-#[inline(always)]
+#[hot]
 pub(crate) fn zigzag(value: i64) -> u64 {
     ((value << 1) ^ (value >> 63)) as u64
 }
 
-#[inline(always)]
+#[hot]
 pub(crate) fn unzigzag(value: u64) -> i64 {
     (value >> 1) as i64 ^ -((value & 1) as i64)
 }

@@ -12,7 +12,7 @@ use super::varint::{MORE, gather, spread};
 const BLOCK: usize = 64;
 
 /// Writes numbers that are all below 2^32, and returns how many there were.
-#[inline(always)]
+#[hot]
 pub(crate) fn put_all(
     sink: &mut impl Sink,
     count: usize,
@@ -49,7 +49,7 @@ pub(crate) fn put_all(
 }
 
 /// Marks each of five groups that has one above it that is not zero.
-#[inline(always)]
+#[hot]
 fn with_flags(groups: u64) -> u64 {
     let above = groups >> 8 | groups >> 16;
     groups | ((above | above >> 16) + !MORE) & MORE
@@ -58,7 +58,7 @@ fn with_flags(groups: u64) -> u64 {
 /// Appends up to `count` numbers that have no bits outside `mask`, and returns the bytes after them.
 ///
 /// It stops early near the end of the input, and at any block that is not plainly right.
-#[inline(always)]
+#[hot]
 pub(crate) fn get_many<'a, T>(
     mut bytes: &'a [u8],
     mut count: usize,
@@ -94,7 +94,7 @@ pub(crate) fn get_many<'a, T>(
 
 /// Loads a word from the start of each number that ends in the block, and zeros up to a multiple of
 /// eight. Returns how many there are, and their length.
-#[inline(always)]
+#[hot]
 fn split(block: &[u8; BLOCK + 8], words: &mut [u64; BLOCK]) -> (usize, usize) {
     let mut ends = 0;
     for (index, quarter) in block[..BLOCK].as_chunks::<16>().0.iter().enumerate() {

@@ -15,7 +15,7 @@ use crate::wire::int::Integer;
 use crate::wire::mode::StaticMode;
 
 /// Writes a column whose field has the `bits` rule.
-#[inline(always)]
+#[hot]
 pub fn pack_bits<W: Integer + Pack<D>, D: Dialect, F: Framing>(
     out: &mut impl Encoder<D>,
     count: usize,
@@ -38,7 +38,7 @@ pub const fn has_stride<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, 
 }
 
 /// Passes a column of fixed-width values, and returns its bytes.
-#[inline(always)]
+#[hot]
 pub fn fixed_column<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
     input: &mut R,
     count: usize,
@@ -63,7 +63,7 @@ pub fn loose_column<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: F
 
 /// Builds a value from each of the `rows`, which are made inside the vector kernel so that it
 /// knows their widths.
-#[inline(always)]
+#[hot]
 pub fn fill_rows<T, I: Iterator>(
     into: &mut Vec<T>,
     count: usize,
@@ -111,7 +111,7 @@ pub fn row<'de, T, D: Dialect, R: Decoder<'de, D>>(
 }
 
 /// Reads a run of the newtype `T`, which is one run of `W`.
-#[inline(always)]
+#[hot]
 pub fn alias_run<
     'de,
     T: Unpack<'de, D>,

@@ -6,12 +6,12 @@ use core::fmt::Display;
 use crate::error::Result;
 use crate::wire::int::{Integer, fit};
 
-#[inline(always)]
+#[hot]
 pub fn checked<A: Integer, B: Integer>(value: A) -> Result<B> {
     fit(value.to_i128())
 }
 
-#[inline(always)]
+#[hot]
 pub fn same_bits<A: Integer, B: Integer>(value: A) -> Result<B> {
     const {
         assert!(
@@ -22,13 +22,13 @@ pub fn same_bits<A: Integer, B: Integer>(value: A) -> Result<B> {
     Ok(B::wrapping_from(value.to_i128()))
 }
 
-#[inline(always)]
+#[hot]
 pub fn masked<T: Integer>(value: T, mask: T) -> Result<T> {
     Ok(T::wrapping_from(value.to_i128() & mask.to_i128()))
 }
 
 /// Under a mask of one bit, any number but 0 reads as that bit, as it does in C.
-#[inline(always)]
+#[hot]
 pub fn unmasked<T: Integer>(value: T, mask: T) -> Result<T> {
     if mask.to_i128().count_ones() == 1 && value.to_i128() != 0 {
         Ok(mask)
@@ -52,12 +52,12 @@ macro_rules! exact {
         impl Exact for $float {
             type Bits = $bits;
 
-            #[inline(always)]
+            #[hot]
             fn to_wire(self) -> Result<$bits> {
                 Ok(self.to_bits())
             }
 
-            #[inline(always)]
+            #[hot]
             fn from_wire(bits: $bits) -> Result<Self> {
                 Ok(Self::from_bits(bits))
             }

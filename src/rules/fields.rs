@@ -36,7 +36,7 @@ pub fn probe<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>
 
 /// Checks once that a stretch of fixed-width fields is all there. The optimiser then drops the
 /// check of each one.
-#[inline(always)]
+#[hot]
 pub fn require<'de, D: Dialect, R: Decoder<'de, D>>(
     input: &R,
     width: usize,
@@ -65,7 +65,7 @@ pub fn require<'de, D: Dialect, R: Decoder<'de, D>>(
 }
 
 /// Writes a flag or a discriminant.
-#[inline(always)]
+#[hot]
 pub fn pack_number<C: Integer + Pack<D>, D: Dialect>(
     out: &mut impl Encoder<D>,
     number: i128,
@@ -74,7 +74,7 @@ pub fn pack_number<C: Integer + Pack<D>, D: Dialect>(
     pack_value(out, &fit::<C>(number)?, framing)
 }
 
-#[inline(always)]
+#[hot]
 pub fn unpack_number<'de, C: Integer + Unpack<'de, D>, D: Dialect>(
     input: &mut impl Decoder<'de, D>,
     framing: impl Framing,
@@ -83,7 +83,7 @@ pub fn unpack_number<'de, C: Integer + Unpack<'de, D>, D: Dialect>(
 }
 
 /// The value to send for an option that reserves `none`.
-#[inline(always)]
+#[hot]
 pub fn or_reserved<'a, T: PartialEq>(value: &'a Option<T>, none: &'a T) -> Result<&'a T> {
     match value {
         Some(value) if value == none => Err(ErrorKind::Reserved.into()),
@@ -91,13 +91,13 @@ pub fn or_reserved<'a, T: PartialEq>(value: &'a Option<T>, none: &'a T) -> Resul
     }
 }
 
-#[inline(always)]
+#[hot]
 pub fn unless_reserved<T: PartialEq>(value: T, none: T) -> Option<T> {
     (value != none).then_some(value)
 }
 
 /// Refuses to leave a field off the wire unless the reader will come to the same value.
-#[inline(always)]
+#[hot]
 pub fn omit(is_empty: bool) -> Result<()> {
     if is_empty {
         Ok(())
@@ -106,18 +106,18 @@ pub fn omit(is_empty: bool) -> Result<()> {
     }
 }
 
-#[inline(always)]
+#[hot]
 pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-#[inline(always)]
+#[hot]
 pub fn present<T>(value: &Option<T>) -> Result<&T> {
     value.as_ref().ok_or_else(|| ErrorKind::Missing.into())
 }
 
 /// Runs a user's check. Going through here gives a closure the type of its argument.
-#[inline(always)]
+#[hot]
 pub fn check<T: ?Sized>(value: &T, check: impl FnOnce(&T) -> Result<()>) -> Result<()> {
     check(value)
 }
@@ -127,13 +127,13 @@ pub fn unknown_variant(of: &'static str, found: i128, at: usize) -> Error {
     ErrorKind::UnknownVariant { of, found }.at(at)
 }
 
-#[inline(always)]
+#[hot]
 pub fn position<D: Dialect>(out: &mut impl Encoder<D>) -> usize {
     out.sink().position()
 }
 
 /// Evaluates a condition of `T` on the fields that have just been written.
-#[inline(always)]
+#[hot]
 pub fn holds<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>>(
     out: &mut E,
     number: usize,
@@ -166,7 +166,7 @@ pub fn condition_of<T: Pack<D> + ?Sized, D: Dialect>(
 }
 
 /// An input over the field with this index.
-#[inline(always)]
+#[hot]
 pub fn sent_field<'x, D: Dialect, R: Decoder<'x, D>>(sent: Sent<'x>, index: usize) -> R {
     let bytes = sent
         .fields
@@ -178,7 +178,7 @@ pub fn sent_field<'x, D: Dialect, R: Decoder<'x, D>>(sent: Sent<'x>, index: usiz
     ))
 }
 
-#[inline(always)]
+#[hot]
 pub fn finish<'de, D: Dialect>(input: &impl Decoder<'de, D>) -> Result<()> {
     input.state().finish()
 }
@@ -192,7 +192,7 @@ pub fn check_all<T>(items: impl Iterator<Item = T>, check: impl Fn(T) -> Result<
 
 /// Puts a variant's name in the path of an error in its fields. In a debug build, the closure also
 /// keeps the temporaries of all the variants from sharing one huge stack frame.
-#[inline(always)]
+#[hot]
 pub fn in_variant<T>(name: &'static str, fields: impl FnOnce() -> Result<T>) -> Result<T> {
     fields().map_err(|error| error.in_field(name))
 }

@@ -24,12 +24,12 @@ impl<L: Sequence> Sequence for Globals<'_, L> {
 impl<D: Dialect, L: GlobalOnly<D>> PackList<D> for Globals<'_, L> {
     const ITEM: Layout = L::ITEM;
 
-    #[inline(always)]
+    #[hot]
     fn item_count(&self) -> usize {
         self.0.global_count()
     }
 
-    #[inline(always)]
+    #[hot]
     fn pack_items<S: Spacing, E: Encoder<D>, F: Framing>(
         &self,
         out: &mut E,
@@ -42,7 +42,7 @@ impl<D: Dialect, L: GlobalOnly<D>> PackList<D> for Globals<'_, L> {
 /// The elements of a list that pass a predicate.
 pub struct Filtered<'a, T, P>(&'a [T], P);
 
-#[inline(always)]
+#[hot]
 pub fn filtered<T, P: Fn(&T) -> bool>(list: &[T], keep: P) -> Filtered<'_, T, P> {
     Filtered(list, keep)
 }
@@ -79,7 +79,7 @@ impl<D: Dialect, T: Pack<D>, P: Fn(&T) -> bool> PackList<D> for Filtered<'_, T, 
 /// The elements of a list, each sent as a `W`.
 pub struct Converted<'a, T, W, C>(&'a [T], C, PhantomData<W>);
 
-#[inline(always)]
+#[hot]
 pub fn converted<T, W, C: Fn(&T) -> Result<W>>(list: &[T], convert: C) -> Converted<'_, T, W, C> {
     Converted(list, convert, PhantomData)
 }

@@ -33,19 +33,19 @@ macro_rules! numeral {
                 const LAYOUT: Layout = Layout::numeral::<D>($numeral, true).named::<D>(Some($id), $name);
                 const SCHEMA: &'static Schema = &Schema::new(&<Self as Pack<D>>::LAYOUT, Shape::Numeral($numeral));
 
-                #[inline(always)]
+                #[hot]
                 fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
                     out.put_mark(const { $numeral });
                     self.pack_next(out, framing)
                 }
 
-                #[inline(always)]
+                #[hot]
                 fn begin_run<E: Encoder<D>, F: Framing>(out: &mut E, _: usize, _: F) -> Result<()> {
                     out.put_mark(const { $numeral });
                     Ok(())
                 }
 
-                #[inline(always)]
+                #[hot]
                 fn pack_next<E: Encoder<D>, F: Framing>(&self, out: &mut E, _: F) -> Result<()> {
                     with_const_width!($numeral.wire, I => out.put_int(I::wrapping_from(self.to_i128())));
                     Ok(())
@@ -68,18 +68,18 @@ macro_rules! numeral {
             impl<'de, D: Dialect> Unpack<'de, D> for $ty {
                 const LAYOUT: Layout = Layout::numeral::<D>($numeral, false).named::<D>(Some($id), $name);
 
-                #[inline(always)]
+                #[hot]
                 fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, framing: F) -> Result<Self> {
                     let mut run = Self::open_run(input, 1, framing)?;
                     Self::unpack_next(input, &mut run, framing)
                 }
 
-                #[inline(always)]
+                #[hot]
                 fn open_run<R: Decoder<'de, D>, F: Framing>(input: &mut R, count: usize, _: F) -> Result<Run> {
                     Ok(Run { width: input.take_mark(const { $numeral })?, ..Run::new(count) })
                 }
 
-                #[inline(always)]
+                #[hot]
                 fn unpack_next<R: Decoder<'de, D>, F: Framing>(input: &mut R, run: &mut Run, _: F) -> Result<Self> {
                     if const { $numeral.marked } && run.width != const { $numeral.wire } {
                         let width = run.width;
@@ -181,7 +181,7 @@ macro_rules! floats {
             const LAYOUT: Layout = Layout::prefixed::<D>().named::<D>(Some($id), $name);
             const SCHEMA: &'static Schema = &Schema::new(&<Self as Pack<D>>::LAYOUT, Shape::$shape);
 
-            #[inline(always)]
+            #[hot]
             fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, _: F) -> Result<()> {
                 out.put_float(widen(*self, self.is_sign_negative()))
             }
@@ -190,7 +190,7 @@ macro_rules! floats {
         impl<'de, D: Dialect> Unpack<'de, D> for $float {
             const LAYOUT: Layout = <Self as Pack<D>>::LAYOUT;
 
-            #[inline(always)]
+            #[hot]
             fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, _: F) -> Result<Self> {
                 take_float(input)
             }
@@ -204,7 +204,7 @@ floats! {
 }
 
 /// A cast need not keep the sign of a NaN, and C prints that sign.
-#[inline(always)]
+#[hot]
 pub(crate) fn widen(value: impl Into<f64>, negative: bool) -> f64 {
     value.into().copysign(if negative { -1.0 } else { 1.0 })
 }
@@ -216,7 +216,7 @@ macro_rules! as_pair {
             const LAYOUT: Layout = <$pair as Pack<D>>::LAYOUT;
             const SCHEMA: &'static Schema = <$pair as Pack<D>>::SCHEMA;
 
-            #[inline(always)]
+            #[hot]
             fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
                 pack_value::<$pair, D, E, F>(out, &$split(*self), framing)
             }
@@ -225,7 +225,7 @@ macro_rules! as_pair {
         impl<'de, D: Dialect> Unpack<'de, D> for $ty {
             const LAYOUT: Layout = <$pair as Unpack<'de, D>>::LAYOUT;
 
-            #[inline(always)]
+            #[hot]
             fn unpack_from<R: Decoder<'de, D>, F: Framing>(
                 input: &mut R,
                 framing: F,

@@ -20,7 +20,7 @@ macro_rules! pack_as_string {
             const LAYOUT: Layout = Layout::prefixed::<D>().named::<D>(Some(3), "string");
             const SCHEMA: &'static Schema = &Schema::new(&<Self as Pack<D>>::LAYOUT, Shape::Text);
 
-            #[inline(always)]
+            #[hot]
             fn pack_into<E: Encoder<D>, F: Framing>(&self, $out: &mut E, _: F) -> Result<()> {
                 let $text = self;
                 $write
@@ -36,7 +36,7 @@ macro_rules! unpack_as_string {
         impl<'de $(: $a, $a)?, D: Dialect> Unpack<'de, D> for $ty {
             const LAYOUT: Layout = <str as Pack<D>>::LAYOUT;
 
-            #[inline(always)]
+            #[hot]
             fn unpack_from<R: Decoder<'de, D>, F: Framing>($input: &mut R, _: F) -> Result<Self> {
                 $read
             }
@@ -58,7 +58,7 @@ unpack_as_string!(String, |input| {
     Ok(text.into())
 });
 
-#[inline(always)]
+#[hot]
 fn take_str<'de, D: Dialect>(input: &mut impl Decoder<'de, D>) -> Result<&'de str> {
     let at = input.offset();
     kernels::utf8(input.take_non_null_text()?).ok_or_else(|| ErrorKind::NotUtf8.at(at))

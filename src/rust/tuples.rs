@@ -22,7 +22,7 @@ macro_rules! tuples {
             const LAYOUT: Layout = Layout::record(&[$(($T::LAYOUT, None)),*]);
             const SCHEMA: &'static Schema = &Schema::unnamed(&[$(Field::new(stringify!($index), schema_of::<$T, D>)),*]);
 
-            #[inline(always)]
+            #[hot]
             fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
                 $(pack_value(out, &self.$index, framing).map_err(|error| error.in_field(stringify!($index)))?;)*
                 Ok(())
@@ -33,7 +33,7 @@ macro_rules! tuples {
         impl<'de, D: Dialect, $($T: Unpack<'de, D>),*> Unpack<'de, D> for ($($T,)*) {
             const LAYOUT: Layout = Layout::record(&[$(($T::LAYOUT, None)),*]);
 
-            #[inline(always)]
+            #[hot]
             fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, framing: F) -> Result<Self> {
                 Ok(($(unpack_value::<$T, D, R, F>(input, framing).map_err(|error| error.in_field(stringify!($index)))?,)*))
             }

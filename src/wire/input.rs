@@ -21,7 +21,7 @@ pub(crate) struct Input<'de, D, M> {
 impl<'de, D: Dialect, M: StaticMode> Read<'de, D> for Input<'de, D, M> {
     type Mode = M;
 
-    #[inline(always)]
+    #[hot]
     fn over(source: Source<'de>) -> Self {
         Self {
             source,
@@ -29,12 +29,12 @@ impl<'de, D: Dialect, M: StaticMode> Read<'de, D> for Input<'de, D, M> {
         }
     }
 
-    #[inline(always)]
+    #[hot]
     fn source(&mut self) -> &mut Source<'de> {
         &mut self.source
     }
 
-    #[inline(always)]
+    #[hot]
     fn state(&self) -> &Source<'de> {
         &self.source
     }
@@ -51,14 +51,14 @@ pub trait Read<'de, D: Dialect>: Sized {
 
     fn state(&self) -> &Source<'de>;
 
-    #[inline(always)]
+    #[hot]
     fn fork(&self) -> Self {
         Self::over(*self.state())
     }
 
     /// Runs `work` on a copy, which is kept only if it succeeds. An input whose address is never
     /// taken stays in registers, so hot loops use a copy, and so do their calls out of line.
-    #[inline(always)]
+    #[hot]
     fn detached<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let mut local = self.fork();
         let value = work(&mut local)?;
@@ -68,7 +68,7 @@ pub trait Read<'de, D: Dialect>: Sized {
     }
 
     /// Runs `work` one level deeper.
-    #[inline(always)]
+    #[hot]
     fn deeper<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.source().descend()?;
         let result = work(self);
@@ -77,7 +77,7 @@ pub trait Read<'de, D: Dialect>: Sized {
     }
 
     /// Runs `work` on the next `len` bytes alone.
-    #[inline(always)]
+    #[hot]
     fn within<T>(&mut self, len: usize, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let bytes = self.source().take(len)?;
         let mut part = Self::over(self.state().part(bytes));
@@ -86,7 +86,7 @@ pub trait Read<'de, D: Dialect>: Sized {
         Ok(value)
     }
 
-    #[inline(always)]
+    #[hot]
     fn take_int<I: WireInt>(&mut self) -> Result<I> {
         let source = self.source();
         if const { D::VARINTS && I::BITS > 8 } {
@@ -100,7 +100,7 @@ pub trait Read<'de, D: Dialect>: Sized {
         }
     }
 
-    #[inline(always)]
+    #[hot]
     fn take_tag(&mut self) -> Result<TypeId> {
         Ok(TypeId(if const { D::WIDE_TAGS } {
             self.take_int()?
@@ -109,7 +109,7 @@ pub trait Read<'de, D: Dialect>: Sized {
         }))
     }
 
-    #[inline(always)]
+    #[hot]
     fn expect_tag(&mut self, id: TypeId, name: &'static str) -> Result<()> {
         let at = self.state().offset();
         let found = self.take_tag()?;
@@ -120,14 +120,14 @@ pub trait Read<'de, D: Dialect>: Sized {
         }
     }
 
-    #[inline(always)]
+    #[hot]
     fn take_length(&mut self) -> Result<usize> {
         let at = self.state().offset();
         length(self.take_int::<i32>()?.into()).map_err(|error| error.at(at))
     }
 
     /// Reads the count that opens a call.
-    #[inline(always)]
+    #[hot]
     fn take_count(&mut self) -> Result<usize> {
         if Self::Mode::DESCRIBED {
             self.expect_tag(TypeId(COUNT_TAG.into()), "int32")?;
@@ -136,7 +136,7 @@ pub trait Read<'de, D: Dialect>: Sized {
     }
 
     /// Reads the front of a call, and returns its count.
-    #[inline(always)]
+    #[hot]
     fn take_call(&mut self, id: TypeId, name: &'static str) -> Result<usize> {
         let count = self.take_count()?;
         if Self::Mode::DESCRIBED {
@@ -146,7 +146,7 @@ pub trait Read<'de, D: Dialect>: Sized {
     }
 
     /// Reads what the framing puts in front of `count` values.
-    #[inline(always)]
+    #[hot]
     fn take_header(
         &mut self,
         id: Option<TypeId>,
@@ -168,7 +168,7 @@ pub trait Read<'de, D: Dialect>: Sized {
     }
 
     /// Opens a run of numbers, and returns the width that they have.
-    #[inline(always)]
+    #[hot]
     fn take_mark(&mut self, numeral: Numeral) -> Result<Width> {
         if !numeral.marked {
             return Ok(numeral.wire);
@@ -178,7 +178,7 @@ pub trait Read<'de, D: Dialect>: Sized {
         Width::from_tag(tag.0).ok_or_else(|| ErrorKind::BadWidth(named::<D>(tag)).at(at))
     }
 
-    #[inline(always)]
+    #[hot]
     fn take_numeral(&mut self, numeral: Numeral, width: Width) -> Result<i128> {
         if !numeral.marked || width == numeral.wire {
             let number = with_wire_int!(numeral.wire, I => self.take_int::<I>()?.to_i128());
@@ -188,7 +188,7 @@ pub trait Read<'de, D: Dialect>: Sized {
     }
 
     /// Reads a C string. Returns its length with the NUL, and the input from its first byte on.
-    #[inline(always)]
+    #[hot]
     fn take_text_and_onward(&mut self) -> Result<(usize, &'de [u8])> {
         let at = self.state().offset();
         let len = self.take_length()?;
@@ -201,13 +201,13 @@ pub trait Read<'de, D: Dialect>: Sized {
     }
 
     /// Reads a C string, which is `None` if NULL.
-    #[inline(always)]
+    #[hot]
     fn take_text(&mut self) -> Result<Option<&'de [u8]>> {
         let (len, onward) = self.take_text_and_onward()?;
         Ok(len.checked_sub(1).map(|len| &onward[..len]))
     }
 
-    #[inline(always)]
+    #[hot]
     fn take_non_null_text(&mut self) -> Result<&'de [u8]> {
         let at = self.state().offset();
         self.take_text()?
@@ -215,7 +215,7 @@ pub trait Read<'de, D: Dialect>: Sized {
     }
 }
 
-#[inline(always)]
+#[hot]
 pub(crate) fn take_float<'de, D: Dialect, T: Float>(input: &mut impl Read<'de, D>) -> Result<T> {
     let start = input.state().rest;
     let len = input.take_length()?;

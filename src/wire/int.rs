@@ -30,12 +30,12 @@ macro_rules! integers {
         impl Integer for $int {
             const BITS: u32 = <$int>::BITS;
 
-            #[inline(always)]
+            #[hot]
             fn to_i128(self) -> i128 {
                 self as i128
             }
 
-            #[inline(always)]
+            #[hot]
             fn wrapping_from(number: i128) -> Self {
                 number as Self
             }
@@ -47,19 +47,19 @@ integers!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize);
 impl Integer for bool {
     const BITS: u32 = 1;
 
-    #[inline(always)]
+    #[hot]
     fn to_i128(self) -> i128 {
         self.into()
     }
 
-    #[inline(always)]
+    #[hot]
     fn wrapping_from(number: i128) -> Self {
         number & 1 == 1
     }
 }
 
 /// `number` as a `T`, if it fits.
-#[inline(always)]
+#[hot]
 pub(crate) fn fit<T: Integer>(number: i128) -> Result<T> {
     let value = T::wrapping_from(number);
     if value.to_i128() == number {
@@ -80,7 +80,7 @@ pub(crate) fn out_of_range(value: i128, path: &'static str) -> Error {
 }
 
 /// A count or a length, which C keeps in an `int32`.
-#[inline(always)]
+#[hot]
 pub(crate) fn length(number: i128) -> Result<usize> {
     #[cold]
     #[inline(never)]
@@ -103,7 +103,7 @@ pub trait WireInt: Integer {
     /// `bytes` has exactly the type's size.
     fn from_big_endian(bytes: &[u8]) -> Self;
 
-    #[inline(always)]
+    #[hot]
     fn to_varint(self) -> u64 {
         if Self::WIDTH.signed() {
             zigzag(self.to_i128() as i64)
@@ -112,7 +112,7 @@ pub trait WireInt: Integer {
         }
     }
 
-    #[inline(always)]
+    #[hot]
     fn from_varint(number: u64) -> Result<Self> {
         fit(if Self::WIDTH.signed() {
             unzigzag(number).into()
@@ -131,7 +131,7 @@ macro_rules! wire_ints {
         }
 
         impl Width {
-            #[inline(always)]
+            #[hot]
             pub(crate) const fn from_tag(tag: u16) -> Option<Self> {
                 match tag {
                     $($tag => Some(Self::$width),)*
@@ -149,12 +149,12 @@ macro_rules! wire_ints {
         $(impl WireInt for $int {
             const WIDTH: Width = Width::$width;
 
-            #[inline(always)]
+            #[hot]
             fn put_big_endian(self, sink: &mut impl Sink) {
                 sink.put(&self.to_be_bytes());
             }
 
-            #[inline(always)]
+            #[hot]
             fn from_big_endian(bytes: &[u8]) -> Self {
                 match bytes.len() {
                     1 => bytes[0] as Self,
@@ -195,12 +195,12 @@ macro_rules! with_wire_int {
 pub(crate) use with_wire_int;
 
 impl Width {
-    #[inline(always)]
+    #[hot]
     pub(crate) const fn signed(self) -> bool {
         (self as u8) < Self::U8 as u8
     }
 
-    #[inline(always)]
+    #[hot]
     pub(crate) const fn bytes(self) -> usize {
         with_wire_int!(self, I => size_of::<I>())
     }
@@ -245,7 +245,7 @@ impl Numeral {
     }
 
     /// The meaning of a number that arrived at the width `found`.
-    #[inline(always)]
+    #[hot]
     pub(crate) fn interpret(self, number: i128, found: Width) -> Result<i128> {
         let Some(value) = self.value else {
             return Ok((number != 0).into());

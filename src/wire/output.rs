@@ -29,7 +29,7 @@ pub struct Depth {
 }
 
 impl<S, D, M> Output<S, D, M> {
-    #[inline(always)]
+    #[hot]
     pub(crate) fn over(sink: S) -> Self {
         Self {
             sink,
@@ -41,7 +41,7 @@ impl<S, D, M> Output<S, D, M> {
 
 impl<D, M> Output<Slot<'_>, D, M> {
     /// Holds the place of a slot that has not been claimed.
-    #[inline(always)]
+    #[hot]
     pub fn vacant() -> Self {
         Self::over(Slot::default())
     }
@@ -49,7 +49,7 @@ impl<D, M> Output<Slot<'_>, D, M> {
 
 impl<'a, D, M> Output<Cursor<'a>, D, M> {
     /// Appends what `write` writes to `home`, or nothing if it fails.
-    #[inline(always)]
+    #[hot]
     pub(crate) fn append(
         home: &'a mut Vec<u8>,
         depth: usize,
@@ -77,17 +77,17 @@ impl<S: Sink, D: Dialect, M: StaticMode> Write<D> for Output<S, D, M> {
     type Sink = S;
     type Mode = M;
 
-    #[inline(always)]
+    #[hot]
     fn sink(&mut self) -> &mut S {
         &mut self.sink
     }
 
-    #[inline(always)]
+    #[hot]
     fn depth(&mut self) -> &mut Depth {
         &mut self.depth
     }
 
-    #[inline(always)]
+    #[hot]
     fn detached<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
         let mut local = Self {
             sink: mem::take(&mut self.sink),
@@ -114,7 +114,7 @@ pub trait Write<D: Dialect>: Sized {
     fn detached<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R;
 
     /// Runs `work` one level deeper.
-    #[inline(always)]
+    #[hot]
     fn deeper(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let Depth { now, allowed } = *self.depth();
         if now >= allowed {
@@ -127,12 +127,12 @@ pub trait Write<D: Dialect>: Sized {
     }
 
     /// Claims `width` bytes for values of fixed width.
-    #[inline(always)]
+    #[hot]
     fn slot(&mut self, width: usize) -> Output<Slot<'_>, D, Self::Mode> {
         Output::over(self.sink().slot(width))
     }
 
-    #[inline(always)]
+    #[hot]
     fn put_int<I: WireInt>(&mut self, value: I) {
         if const { D::VARINTS && I::BITS > 8 } {
             varint::put(self.sink(), value.to_varint());
@@ -141,7 +141,7 @@ pub trait Write<D: Dialect>: Sized {
         }
     }
 
-    #[inline(always)]
+    #[hot]
     fn put_tag(&mut self, id: TypeId) {
         // The derive refuses, at compile time, an id too large for the dialect.
         if const { D::WIDE_TAGS } {
@@ -151,14 +151,14 @@ pub trait Write<D: Dialect>: Sized {
         }
     }
 
-    #[inline(always)]
+    #[hot]
     fn put_length(&mut self, len: usize) -> Result<()> {
         self.put_int(length(len.to_i128())? as i32);
         Ok(())
     }
 
     /// Writes what the framing puts in front of `count` values.
-    #[inline(always)]
+    #[hot]
     fn put_header(&mut self, id: Option<TypeId>, count: usize, frame: Frame) -> Result<()> {
         let Some(id) = id else { return Ok(()) };
         if frame == Frame::Call {
@@ -176,20 +176,20 @@ pub trait Write<D: Dialect>: Sized {
     }
 
     /// Opens a run of numbers.
-    #[inline(always)]
+    #[hot]
     fn put_mark(&mut self, numeral: Numeral) {
         if numeral.marked {
             self.put_tag(TypeId(numeral.wire as u16));
         }
     }
 
-    #[inline(always)]
+    #[hot]
     fn put_numeral(&mut self, numeral: Numeral, number: i128) {
         with_wire_int!(numeral.wire, I => self.put_int(I::wrapping_from(number)));
     }
 
     /// Writes a C string, which is `None` if NULL.
-    #[inline(always)]
+    #[hot]
     fn put_text(&mut self, text: Option<&[u8]>) -> Result<()> {
         match text {
             Some(text) if text.len() < i32::MAX as usize && nul::contains(text) => {
@@ -201,14 +201,14 @@ pub trait Write<D: Dialect>: Sized {
     }
 
     /// Writes text that is known to hold no NUL.
-    #[inline(always)]
+    #[hot]
     fn put_clean_text(&mut self, text: &[u8]) -> Result<()> {
         self.put_length(text.len() + 1)?;
         self.sink().put_terminated(text);
         Ok(())
     }
 
-    #[inline(always)]
+    #[hot]
     fn put_float(&mut self, value: f64) -> Result<()> {
         let Some(text) = decimal::Short::new(value) else {
             return self.put_clean_text(decimal::Long::new(value).as_bytes());

@@ -39,12 +39,12 @@ unpack_as_list!(impl['de] 'de, Opal, Attributes, like Self);
 impl PackList<Opal> for Attributes {
     const ITEM: Layout = <Attribute as Pack>::LAYOUT;
 
-    #[inline(always)]
+    #[hot]
     fn item_count(&self) -> usize {
         self.len()
     }
 
-    #[inline(always)]
+    #[hot]
     fn pack_items<S: Spacing, E: Encoder<Opal>, F: Framing>(
         &self,
         out: &mut E,
@@ -55,7 +55,7 @@ impl PackList<Opal> for Attributes {
 }
 
 impl GlobalOnly<Opal> for Attributes {
-    #[inline(always)]
+    #[hot]
     fn global_count(&self) -> usize {
         if self.0.spilled().is_none() {
             self.0.inline_count()
@@ -64,7 +64,7 @@ impl GlobalOnly<Opal> for Attributes {
         }
     }
 
-    #[inline(always)]
+    #[hot]
     fn pack_globals<S: Spacing, E: Encoder<Opal>, F: Framing>(
         &self,
         out: &mut E,
@@ -90,7 +90,7 @@ fn count_globals(list: &Attributes) -> usize {
 }
 
 /// The usual case, which is inlined into the loop over a job's procs.
-#[inline(always)]
+#[hot]
 fn pack<S: Spacing, E: Encoder<Opal>, F: Framing>(
     list: &Attributes,
     out: &mut E,
@@ -161,12 +161,12 @@ fn pack_any<S: Spacing, E: Encoder<Opal>, F: Framing>(
 impl<'de> UnpackList<'de, Opal> for Attributes {
     const ITEM: Layout = <Vec<Attribute> as UnpackList<'de, Opal>>::ITEM;
 
-    #[inline(always)]
+    #[hot]
     fn no_items() -> Self {
         Self::new()
     }
 
-    #[inline(always)]
+    #[hot]
     fn unpack_items<S: Spacing, R: Decoder<'de, Opal>, F: Framing>(
         input: &mut R,
         length: Length,
@@ -188,7 +188,7 @@ impl<'de> UnpackList<'de, Opal> for Attributes {
 }
 
 /// Stores one short attribute, which starts `whole`, with copies of fixed size.
-#[inline(always)]
+#[hot]
 fn inline(entry: Entry<'_>, whole: &[u8], described: bool) -> Option<Storage> {
     let bytes = if described {
         untagged(entry)
@@ -199,7 +199,7 @@ fn inline(entry: Entry<'_>, whole: &[u8], described: bool) -> Option<Storage> {
 }
 
 /// The three bytes of the head, then the front of the datum.
-#[inline(always)]
+#[hot]
 fn untagged(entry: Entry<'_>) -> Option<Short> {
     let ([a, b, c], [first, second, third]) = (entry.head, Short::front_of(entry.onward)?.words());
     let head = u64::from_le_bytes([a, b, c, 0, 0, 0, 0, 0]);

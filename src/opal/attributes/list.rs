@@ -54,13 +54,13 @@ fn survives_the_wire(attribute: &Attribute) -> bool {
 
 impl Attributes {
     /// An empty list.
-    #[inline(always)]
+    #[hot]
     pub const fn new() -> Self {
         Self(Storage::EMPTY)
     }
 
     /// The number of attributes, of both scopes.
-    #[inline(always)]
+    #[hot]
     pub fn len(&self) -> usize {
         match self.0.spilled() {
             None => self.0.inline_count(),

@@ -25,7 +25,7 @@ const UINT8: u8 = 12;
 const UINT32: u8 = 14;
 
 /// The attribute at the front of `bytes`.
-#[inline(always)]
+#[hot]
 pub(super) fn entry(bytes: &[u8], described: bool) -> Option<Entry<'_>> {
     let (head @ [.., arm], onward) = if described {
         described_head(bytes)?
@@ -50,12 +50,12 @@ pub(super) fn entry(bytes: &[u8], described: bool) -> Option<Entry<'_>> {
 /// stands twice.
 const TAGS: u64 = u64::from_le_bytes([117, 13, 0, 0, 21, UINT8, 0, 0]);
 
-#[inline(always)]
+#[hot]
 fn tagged([high, low, arm]: [u8; 3]) -> u64 {
     TAGS | (u64::from(u16::from_le_bytes([high, low])) << 16) | (u64::from(arm) * 0x0101) << 48
 }
 
-#[inline(always)]
+#[hot]
 fn described_head(bytes: &[u8]) -> Option<([u8; 3], &[u8])> {
     let (&front, onward) = bytes.split_first_chunk()?;
     let [_, _, high, low, _, _, arm, _] = front;
@@ -67,7 +67,7 @@ fn described_head(bytes: &[u8]) -> Option<([u8; 3], &[u8])> {
     }
 }
 
-#[inline(always)]
+#[hot]
 fn string_len(onward: &[u8]) -> Option<usize> {
     let (len, text) = onward.split_first_chunk()?;
     let len = u32::from_be_bytes(*len) as usize;
@@ -75,7 +75,7 @@ fn string_len(onward: &[u8]) -> Option<usize> {
 }
 
 /// The width of a datum, with the mark of a system-width type.
-#[inline(always)]
+#[hot]
 fn fixed_len(arm: u8, onward: &[u8]) -> Option<usize> {
     Some(match (arm, onward) {
         (BOOL, [UINT8, 0 | 1, ..]) => 2,
@@ -91,20 +91,20 @@ fn fixed_len(arm: u8, onward: &[u8]) -> Option<usize> {
 }
 
 impl<'a> Entry<'a> {
-    #[inline(always)]
+    #[hot]
     pub(super) fn datum(&self) -> &'a [u8] {
         &self.onward[..self.datum_len]
     }
 
     /// The input after the attribute.
-    #[inline(always)]
+    #[hot]
     pub(super) fn rest(&self) -> &'a [u8] {
         &self.onward[self.datum_len..]
     }
 }
 
 /// Writes what a described buffer has in front of a datum, unless the datum has tags inside.
-#[inline(always)]
+#[hot]
 pub(super) fn put_tags(sink: &mut impl Sink, head: [u8; 3]) -> Option<()> {
     let tags = (head[2] != NAME).then(|| tagged(head).to_le_bytes())?;
     sink.put(&tags);
@@ -115,7 +115,7 @@ pub(super) fn put_tags(sink: &mut impl Sink, head: [u8; 3]) -> Option<()> {
 }
 
 /// The input after `count` attributes.
-#[inline(always)]
+#[hot]
 pub(super) fn pass(mut bytes: &[u8], count: usize, described: bool) -> Option<&[u8]> {
     for _ in 0..count {
         bytes = entry(bytes, described)?.rest();

@@ -37,7 +37,7 @@ pub(super) enum Spilled {
 struct Spill(ManuallyDrop<Option<Box<Spilled>>>);
 
 impl Drop for Spill {
-    #[inline(always)]
+    #[hot]
     fn drop(&mut self) {
         #[cold]
         #[inline(never)]
@@ -58,7 +58,7 @@ impl Storage {
     };
 
     /// Keeps the first `len` of `bytes`, which are `count` well-formed attributes, if they fit.
-    #[inline(always)]
+    #[hot]
     pub(super) fn inline(count: usize, len: usize, bytes: Short) -> Option<Self> {
         let [first, second, third] = bytes.words();
         let third = third & u64::MAX >> 16 | (len as u64) << 48 | (count as u64) << 56;
@@ -83,7 +83,7 @@ impl Storage {
 
     /// The same value, rebuilt word by word. One that comes from a call is in memory, and would
     /// drag those that it is merged with there too.
-    #[inline(always)]
+    #[hot]
     pub(super) fn in_registers(self) -> Self {
         let Self {
             words: [first, second, third],
@@ -95,7 +95,7 @@ impl Storage {
         }
     }
 
-    #[inline(always)]
+    #[hot]
     pub(super) fn spilled(&self) -> Option<&Spilled> {
         self.spill.0.as_deref()
     }
@@ -104,13 +104,13 @@ impl Storage {
         self.spill.0.as_deref_mut()
     }
 
-    #[inline(always)]
+    #[hot]
     pub(super) fn inline_count(&self) -> usize {
         (self.words[2] >> 56) as usize
     }
 
     /// The inline bytes, and how many of them count.
-    #[inline(always)]
+    #[hot]
     pub(super) fn inline_bytes(&self) -> (Short, usize) {
         (
             Short::from_words(self.words),

@@ -61,12 +61,12 @@ pub(super) const fn has_entry_framing<S: Spacing, F: Framing>() -> bool {
 impl<'de> UnpackList<'de, Opal> for AttributesView<'de> {
     const ITEM: Layout = <AttributeView<'de> as Unpack<'de>>::LAYOUT;
 
-    #[inline(always)]
+    #[hot]
     fn no_items() -> Self {
         Self::default()
     }
 
-    #[inline(always)]
+    #[hot]
     fn unpack_items<S: Spacing, R: Decoder<'de, Opal>, F: Framing>(
         input: &mut R,
         length: Length,
