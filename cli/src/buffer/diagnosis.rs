@@ -1,0 +1,110 @@
+//! Explains why bytes did not unpack.
+
+use opal_dss::{Buffer, Dialect as _, Error, ErrorKind, Hint, Mode, Opal, Pmix, Reader};
+
+use super::{Dialect, Reading, Speech};
+use crate::text::Hex;
+
+/// How many bytes are shown on either side of a fault.
+const CONTEXT: usize = 10;
+
+/// What is wrong, where, the bytes around it, and a likely cause.
+pub(crate) fn explain(error: &Error, bytes: &[u8], cause: &str) -> String {
+    let offset = error.offset().min(bytes.len());
+    let mut text = format!(
+        "{}\n  offset: {offset} ({offset:#x}) of {}",
+        error.kind(),
+        bytes.len()
+    );
+    if !error.path().is_empty() {
+        text += &format!("\n  path:   {}", error.path());
+    }
+    let (before, after) = bytes.split_at(offset);
+    let before = Hex(&before[offset.saturating_sub(CONTEXT)..]);
+    let around = match after {
+        [] => format!("{before:#} [end]"),
+        [first, rest @ ..] => format!(
+            "{before:#} [{first:02x}] {:#}",
+            Hex(&rest[..rest.len().min(CONTEXT)])
+        ),
+    };
+    format!("{text}\n  bytes:  {}\n  likely: {cause}", around.trim())
+}
+
+/// The likeliest cause of a fault in a buffer that was read with `--types`, or without.
+pub(crate) fn likely_cause<D: Speech>(
+    error: &Error,
+    buffer: &Buffer<D>,
+    has_types: bool,
+) -> String {
+    let bytes = buffer.as_bytes();
+    let is_described = buffer.mode() == Mode::Described;
+    if let Some(cause) = mistaken_identity::<D>(bytes) {
+        return cause.into();
+    }
+    match (error.hint(), error.kind()) {
+        (Some(hint @ Hint::LooksDescribed), _) => format!("{hint}: try --mode described"),
+        (Some(hint @ Hint::LooksPlain), _) => format!("{hint}: try --mode plain with --types"),
+        (Some(hint), _) => hint.to_string(),
+        (_, ErrorKind::End) => {
+            "--types names more calls than the sender packed, or the buffer was cut between calls"
+                .into()
+        }
+        (_, ErrorKind::TrailingBytes { .. }) if is_described => {
+            "--types names fewer calls than the sender packed: leave it out to see them all".into()
+        }
+        (_, ErrorKind::TrailingBytes { .. }) => {
+            "--types names fewer calls than the sender packed, or a wrong type".into()
+        }
+        (_, ErrorKind::TypeMismatch { .. }) if has_types && !error.path().contains(['.', '[']) => {
+            "--types differs from what the sender packed: leave it out to see that".into()
+        }
+        _ if is_described => cause_in_known_types(error).into(),
+        _ => format!(
+            "--types differs from what the sender packed; or else {}",
+            cause_in_known_types(error)
+        ),
+    }
+}
+
+/// The likeliest cause of a fault where the types are beyond doubt.
+pub(crate) fn cause_in_known_types(error: &Error) -> &'static str {
+    match error.kind() {
+        ErrorKind::End | ErrorKind::Truncated { .. } => {
+            "the buffer was cut short, or a length in it is damaged"
+        }
+        ErrorKind::UnknownType(_) => {
+            "the sender registered a type of its own, or the bytes are damaged"
+        }
+        ErrorKind::LimitExceeded { .. } | ErrorKind::BadLength(_) => {
+            "a count or a length is damaged"
+        }
+        _ => "the sender is of another version, or the bytes are damaged",
+    }
+}
+
+/// What the bytes are, if they are evidently not a buffer of this dialect.
+pub(crate) fn mistaken_identity<D: Speech>(bytes: &[u8]) -> Option<&'static str> {
+    fn reads_as_described<D: Speech>(bytes: &[u8]) -> bool {
+        !bytes.is_empty()
+            && Reading::of(Reader::new(D::default(), Mode::Described, bytes), None)
+                .fault
+                .is_none()
+    }
+    let is_capture =
+        pcap_parser::parse_pcap_header(bytes).is_ok() || bytes.starts_with(b"\n\r\r\n");
+    match D::DIALECT {
+        _ if is_capture => Some("this is a packet capture: try `dss capture`"),
+        _ if bytes.starts_with(&[0x1f, 0x8b, 8]) => Some("this is a gzip file: inflate it first"),
+        Dialect::Opal if reads_as_described::<Pmix>(bytes) => {
+            Some("this is a PMIx buffer: try --dialect pmix")
+        }
+        Dialect::Pmix if reads_as_described::<Opal>(bytes) => {
+            Some("this is a DSS buffer: try --dialect opal")
+        }
+        Dialect::Pmix if bytes.starts_with(&[0, 0, 0]) && Opal::detect_mode(bytes).is_some() => {
+            Some("this starts as a plain DSS buffer does: try --dialect opal")
+        }
+        _ => None,
+    }
+}

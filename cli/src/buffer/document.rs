@@ -1,0 +1,197 @@
+//! The JSON that `decode` writes and `encode` reads.
+
+use std::fmt::{self, Formatter};
+
+use opal_dss::dynamic::{Entry, Value};
+use opal_dss::{Buffer, ErrorKind};
+use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Serialize};
+
+use super::{Dialect, Mode, Reading, Speech};
+use crate::form::{as_text, hex};
+use crate::tree::{HEX_KEY, Tree};
+
+/// More than the deepest value that the library reads, and far less than the stack holds.
+const MAX_DEPTH: usize = 512;
+
+#[derive(Serialize, Deserialize)]
+#[serde(
+    deny_unknown_fields,
+    expecting = "an object with \"calls\", as `dss decode --json` writes"
+)]
+pub(crate) struct Document<V> {
+    pub dialect: Option<Dialect>,
+    pub mode: Option<Mode>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub topology_tail: Option<u8>,
+    calls: Vec<Call<V>>,
+    /// Marks a document that holds only what came before a fault.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(
+    deny_unknown_fields,
+    expecting = "an object with \"type\" and \"values\""
+)]
+struct Call<V> {
+    #[serde(rename = "type")]
+    type_name: String,
+    values: V,
+}
+
+impl Document<Tree> {
+    pub(crate) fn of<D: Speech>(
+        reading: &Reading<D>,
+        mode: Mode,
+        topology_tail: Option<u8>,
+    ) -> Self {
+        let calls = reading.calls.iter().chain(&reading.unfinished);
+        Self {
+            dialect: Some(D::DIALECT),
+            mode: Some(mode),
+            topology_tail,
+            calls: calls
+                .map(|call| Call {
+                    type_name: call.ty.name().into(),
+                    values: (&call.node).into(),
+                })
+                .collect(),
+            error: reading.fault.as_ref().map(ToString::to_string),
+        }
+    }
+}
+
+impl Document<Parsed> {
+    pub(crate) fn parse(file: &[u8]) -> Result<Self, String> {
+        let (text, is_malformed) = as_text(file);
+        if is_malformed {
+            let line = text
+                .split('\u{fffd}')
+                .next()
+                .unwrap_or_default()
+                .split('\n')
+                .count();
+            return Err(format!("line {line} is not UTF-8: save the JSON as UTF-8"));
+        }
+        let mut parser = serde_json::Deserializer::from_str(&text);
+        parser.disable_recursion_limit();
+        let document =
+            Self::deserialize(&mut parser).and_then(|document| parser.end().map(|()| document));
+        match document.map_err(|error| format!("bad JSON: {error}"))? {
+            Self {
+                error: Some(error), ..
+            } => Err(format!(
+                "this is only the part of a buffer before a fault ({error})\nTo encode that part, remove \"error\"."
+            )),
+            whole => Ok(whole),
+        }
+    }
+
+    pub(crate) fn pack<D: Speech>(&self, mode: Mode) -> Result<Buffer<D>, String> {
+        let mut buffer = Buffer::new(D::default(), mode.into());
+        if let Some(len) = self.topology_tail {
+            buffer = D::with_topology_tail(buffer, len);
+        }
+        for (index, call) in self.calls.iter().enumerate() {
+            let ty =
+                D::find(&call.type_name).map_err(|problem| format!("calls[{index}]: {problem}"))?;
+            ty.pack(&mut buffer, &call.values.0).map_err(|error| {
+                let advice = match error.kind() {
+                    ErrorKind::CountMismatch { .. } => {
+                        "\nA count and its list have to be edited together."
+                    }
+                    _ => "",
+                };
+                format!("calls[{index}]: {}: {}{advice}", error.path(), error.kind())
+            })?;
+        }
+        Ok(buffer)
+    }
+}
+
+/// A value as JSON spells it. Its type says later what is meant, where JSON cannot.
+pub(crate) struct Parsed(Value);
+
+impl<'de> Deserialize<'de> for Parsed {
+    fn deserialize<D: Deserializer<'de>>(json: D) -> Result<Self, D::Error> {
+        Depth(0).deserialize(json).map(Self)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Depth(usize);
+
+impl<'de> DeserializeSeed<'de> for Depth {
+    type Value = Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<Value, D::Error> {
+        if self.0 > MAX_DEPTH {
+            return Err(de::Error::custom(format_args!(
+                "nested more than {MAX_DEPTH} deep"
+            )));
+        }
+        json.deserialize_any(Self(self.0 + 1))
+    }
+}
+
+impl<'de> Visitor<'de> for Depth {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str("any JSON value")
+    }
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::Null)
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<Value, E> {
+        Ok(Value::Bool(value))
+    }
+
+    fn visit_i64<E>(self, number: i64) -> Result<Value, E> {
+        Ok(Value::Int(number.into()))
+    }
+
+    fn visit_u64<E>(self, number: u64) -> Result<Value, E> {
+        Ok(Value::Int(number.into()))
+    }
+
+    fn visit_f64<E>(self, number: f64) -> Result<Value, E> {
+        Ok(Value::Float(number))
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Value, E> {
+        Ok(Value::Text(text.into()))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut array: A) -> Result<Value, A::Error> {
+        let mut elements = Vec::new();
+        while let Some(value) = array.next_element_seed(self)? {
+            elements.push(value.into());
+        }
+        Ok(Value::List(elements))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<Value, A::Error> {
+        let mut entries = Vec::new();
+        while let Some(name) = object.next_key::<String>()? {
+            entries.push(Entry {
+                name: name.into(),
+                node: object.next_value_seed(self)?.into(),
+            });
+        }
+        if let [Entry { name, node }] = &entries[..]
+            && let Value::Text(digits) = &node.value
+            && name == HEX_KEY
+        {
+            let bytes = hex::read_digits(digits.to_str().unwrap_or_default());
+            return bytes
+                .map(|bytes| Value::Bytes(bytes.into()))
+                .map_err(de::Error::custom);
+        }
+        Ok(Value::Record(entries))
+    }
+}

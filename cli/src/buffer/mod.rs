@@ -1,0 +1,182 @@
+//! Whole buffers, whose dialect, mode and types are known only at run time.
+
+pub(crate) mod diagnosis;
+pub(crate) mod document;
+pub(crate) mod listing;
+
+use clap::ValueEnum;
+use opal_dss::dynamic::{Fault, Node, Registry, Type};
+use opal_dss::{Buffer, Error, Opal, Pmix, Reader};
+use serde::{Deserialize, Serialize};
+
+use crate::tree::{Outline, Shape, Tree};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Dialect {
+    /// The DSS of Open MPI 3.1 to 4.1
+    #[default]
+    Opal,
+    /// The buffers of PMIx 4.1 to 5: Open MPI 5, PRRTE and Slurm
+    Pmix,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Mode {
+    /// With no type tags, as release builds write
+    #[default]
+    Plain,
+    /// Fully described, as debug builds write
+    Described,
+}
+
+impl From<Mode> for opal_dss::Mode {
+    fn from(mode: Mode) -> Self {
+        match mode {
+            Mode::Plain => Self::Plain,
+            Mode::Described => Self::Described,
+        }
+    }
+}
+
+impl From<opal_dss::Mode> for Mode {
+    fn from(mode: opal_dss::Mode) -> Self {
+        if mode == opal_dss::Mode::Described {
+            Self::Described
+        } else {
+            Self::Plain
+        }
+    }
+}
+
+/// What the command needs of a dialect besides its wire format.
+pub(crate) trait Speech: opal_dss::Dialect {
+    const DIALECT: Dialect;
+
+    fn registry() -> Registry<Self>;
+
+    /// Sets the length of what follows a topology, in the dialect where that is not on the wire.
+    fn with_topology_tail(buffer: Buffer<Self>, _len: u8) -> Buffer<Self> {
+        buffer
+    }
+
+    /// Looks a type up by its name, which may be in any case and have C's prefix.
+    fn find(name: &str) -> Result<Type<Self>, String> {
+        let (registry, lower) = (Self::registry(), name.trim().to_lowercase());
+        let bare = ["opal_", "orte_", "pmix_"]
+            .iter()
+            .find_map(|prefix| lower.strip_prefix(prefix));
+        let bare = bare.unwrap_or(&lower);
+        registry.by_name(bare).ok_or_else(|| {
+            let likeness = |ty: &Type<Self>| strsim::jaro(bare, ty.name());
+            let nearest = registry
+                .iter()
+                .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+            let advice = match nearest.filter(|ty| likeness(ty) > 0.8) {
+                Some(ty) => format!("did you mean {}?", ty.name()),
+                None => format!("`dss types --dialect {}` lists them", Self::NAME),
+            };
+            format!("the {} dialect has no type {name:?}: {advice}", Self::NAME)
+        })
+    }
+}
+
+impl Speech for Opal {
+    const DIALECT: Dialect = Dialect::Opal;
+
+    fn registry() -> Registry<Self> {
+        Registry::opal()
+    }
+}
+
+impl Speech for Pmix {
+    const DIALECT: Dialect = Dialect::Pmix;
+
+    fn registry() -> Registry<Self> {
+        Registry::pmix()
+    }
+
+    fn with_topology_tail(buffer: Buffer<Self>, len: u8) -> Buffer<Self> {
+        buffer.with_topology_tail(len)
+    }
+}
+
+/// One pack call, or one of PRRTE's objects.
+pub(crate) struct Call<D: Speech> {
+    pub ty: Type<D>,
+    pub node: Node,
+}
+
+/// A buffer, as far as it could be read.
+pub(crate) struct Reading<D: Speech> {
+    pub calls: Vec<Call<D>>,
+    /// The call in which the fault lies, up to the fault.
+    pub unfinished: Option<Call<D>>,
+    pub fault: Option<Error>,
+}
+
+impl<D: Speech> Reading<D> {
+    /// Reads calls of the given types, or else of the types that a described buffer names.
+    pub(crate) fn of(mut reader: Reader<'_, D>, types: Option<&[Type<D>]>) -> Self {
+        let mut reading = Self {
+            calls: Vec::new(),
+            unfinished: None,
+            fault: None,
+        };
+        reading.fault = reading.read_all(&mut reader, types).err();
+        reading
+    }
+
+    fn read_all(
+        &mut self,
+        reader: &mut Reader<'_, D>,
+        types: Option<&[Type<D>]>,
+    ) -> Result<(), Error> {
+        if let Some(types) = types {
+            types.iter().try_for_each(|&ty| self.read(reader, ty))?;
+            return reader.finish();
+        }
+        let registry = D::registry();
+        while !reader.is_empty() {
+            self.read(reader, registry.next_type(reader)?)?;
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, reader: &mut Reader<'_, D>, ty: Type<D>) -> Result<(), Error> {
+        match ty.unpack(reader) {
+            Ok(node) => {
+                self.calls.push(Call { ty, node });
+                Ok(())
+            }
+            Err(Fault { error, partial, .. }) => {
+                self.unfinished = partial.map(|node| Call { ty, node: *node });
+                Err(error.at(reader.position()))
+            }
+        }
+    }
+
+    pub(crate) fn outline(&self, depth: usize, outline: &mut Outline) {
+        for Call { ty, node } in self.calls.iter().chain(&self.unfinished) {
+            let tree = Tree::from(node);
+            match &tree.shape {
+                // Most calls are of one value. Beside the bytes, the count needs a line of its own.
+                Shape::List(values) if values.len() == 1 && !outline.is_spread => {
+                    outline.add(depth, ty.name(), &values[0])
+                }
+                _ => outline.add(depth, ty.name(), &tree),
+            }
+        }
+    }
+
+    /// Whether the calls pack to exactly the bytes that they were read from.
+    pub(crate) fn repacks_to(&self, original: &Buffer<D>) -> bool {
+        let mut copy = original.clone();
+        copy.clear();
+        self.calls
+            .iter()
+            .all(|call| call.ty.pack(&mut copy, &call.node.value).is_ok())
+            && copy.as_bytes() == original.as_bytes()
+    }
+}

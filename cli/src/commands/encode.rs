@@ -1,0 +1,52 @@
+//! `dss encode`
+
+use std::io::{self, IsTerminal, Write};
+
+use opal_dss::{Buffer, Opal, Pmix};
+
+use crate::buffer::document::Document;
+use crate::buffer::{Dialect, Mode};
+use crate::console::Console;
+use crate::failure::Outcome;
+use crate::input::Input;
+use crate::text::Hex;
+
+/// Turn the JSON of `dss decode --json` back into a buffer
+///
+/// The bytes go to standard output. A terminal is shown them as hex.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  dss encode edited.json > message.bin
+  dss decode --json debug.bin | dss encode --mode plain - > release.bin")]
+pub(crate) struct Encode {
+    /// The wire format [default: what the JSON says, or opal]
+    #[arg(long, value_enum, ignore_case = true)]
+    dialect: Option<Dialect>,
+    /// The mode to write [default: what the JSON says, or plain]
+    #[arg(long, value_enum, ignore_case = true)]
+    mode: Option<Mode>,
+    /// The JSON, or - for standard input
+    file: Input,
+}
+
+impl Encode {
+    pub(crate) fn run(&self, console: &mut Console) -> Outcome {
+        let document =
+            Document::parse(&self.file.read()?).map_err(|problem| self.file.bad(problem))?;
+        let mode = self.mode.or(document.mode).unwrap_or_default();
+        let bytes = match self.dialect.or(document.dialect).unwrap_or_default() {
+            Dialect::Opal => document.pack::<Opal>(mode).map(Buffer::into_bytes),
+            Dialect::Pmix => document.pack::<Pmix>(mode).map(Buffer::into_bytes),
+        };
+        let bytes = bytes.map_err(|problem| self.file.bad(problem))?;
+        if io::stdout().is_terminal() {
+            bytes
+                .chunks(16)
+                .try_for_each(|row| writeln!(console.out, "{:#}", Hex(row)))?;
+        } else {
+            console.out.write_all(&bytes)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,54 @@
+//! A file named on the command line, or standard input.
+
+use std::ffi::OsString;
+use std::fmt::{self, Display, Formatter};
+use std::fs;
+use std::io::{self, Read};
+use std::path::PathBuf;
+
+use crate::failure::Failure;
+
+#[derive(Clone)]
+pub(crate) enum Input {
+    Stdin,
+    File(PathBuf),
+}
+
+impl Input {
+    pub(crate) fn read(&self) -> Result<Vec<u8>, Failure> {
+        let mut bytes = Vec::new();
+        match self {
+            Self::Stdin => io::stdin().read_to_end(&mut bytes).map(|_| bytes),
+            Self::File(path) => fs::read(path),
+        }
+        .map_err(|error| self.unreadable(&error))
+    }
+
+    pub(crate) fn unreadable(&self, error: &io::Error) -> Failure {
+        Failure::Data(format!("cannot read {self}: {error}"))
+    }
+
+    /// A failure that lies in the content.
+    pub(crate) fn bad(&self, problem: impl Display) -> Failure {
+        Failure::Data(format!("{self}: {problem}"))
+    }
+}
+
+impl From<OsString> for Input {
+    fn from(argument: OsString) -> Self {
+        if argument == "-" {
+            Self::Stdin
+        } else {
+            Self::File(argument.into())
+        }
+    }
+}
+
+impl Display for Input {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Stdin => f.write_str("standard input"),
+            Self::File(path) => path.display().fmt(f),
+        }
+    }
+}

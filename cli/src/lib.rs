@@ -1,1 +1,0 @@
-//! The `dss-cli` package.

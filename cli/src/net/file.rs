@@ -1,0 +1,287 @@
+//! Packets out of a pcap or pcapng file that arrives in pieces.
+
+use std::time::Duration;
+
+use pcap_parser::nom::{self, Needed};
+use pcap_parser::traits::PcapNGPacketBlock;
+use pcap_parser::{Block, Linktype, PcapError, PcapHeader};
+
+use crate::text::{Count, Hex};
+
+/// Far above any real packet: a record that claims more is damaged.
+const MAX_RECORD_LEN: usize = 16 << 20;
+const PCAPNG_MAGIC: &[u8] = b"\n\r\r\n";
+
+pub(super) struct Packet<'a> {
+    /// Since the Unix epoch.
+    pub time: Duration,
+    pub link: Linktype,
+    pub data: &'a [u8],
+    /// How many bytes the snap length cut off the end.
+    pub snapped: usize,
+}
+
+#[derive(Default)]
+pub(super) struct CaptureFile {
+    format: Format,
+    /// The start of a record whose end is in a later piece.
+    partial: Vec<u8>,
+    offset: u64,
+}
+
+#[derive(Default)]
+enum Format {
+    #[default]
+    Unknown,
+    Pcap(PcapHeader),
+    PcapNg(Section),
+}
+
+#[derive(Default)]
+struct Section {
+    big_endian: bool,
+    interfaces: Vec<Interface>,
+    /// For simple packet blocks, which have no time of their own.
+    last_time: Duration,
+}
+
+struct Interface {
+    link: Linktype,
+    ticks_per_second: u64,
+    offset_seconds: i64,
+}
+
+enum Stop {
+    Needs(usize),
+    Damaged,
+}
+
+impl From<nom::Err<PcapError<&[u8]>>> for Stop {
+    fn from(error: nom::Err<PcapError<&[u8]>>) -> Self {
+        match error {
+            nom::Err::Incomplete(Needed::Size(more)) => Self::Needs(more.get()),
+            nom::Err::Incomplete(Needed::Unknown) => Self::Needs(1),
+            nom::Err::Error(_) | nom::Err::Failure(_) => Self::Damaged,
+        }
+    }
+}
+
+impl CaptureFile {
+    /// Takes the next piece of the file. Nothing more can be read after an error.
+    pub(super) fn push(
+        &mut self,
+        mut piece: &[u8],
+        sink: &mut impl FnMut(Packet<'_>),
+    ) -> Result<(), String> {
+        loop {
+            let is_carried = !self.partial.is_empty();
+            let bytes = if is_carried { &self.partial } else { piece };
+            match self.format.read_record(bytes, sink) {
+                Ok(rest) => {
+                    let used = bytes.len() - rest.len();
+                    self.offset += used as u64;
+                    if is_carried {
+                        self.partial.drain(..used);
+                    } else {
+                        piece = &piece[used..];
+                    }
+                }
+                Err(Stop::Needs(_)) if piece.is_empty() => return Ok(()),
+                Err(Stop::Needs(more)) if more.saturating_add(bytes.len()) <= MAX_RECORD_LEN => {
+                    let wanted = if is_carried { more } else { piece.len() };
+                    let (head, tail) = piece.split_at(wanted.min(piece.len()));
+                    self.partial.extend(head);
+                    piece = tail;
+                }
+                Err(_) => return Err(self.describe_damage(bytes)),
+            }
+        }
+    }
+
+    /// Checks that the file ended between records.
+    pub(super) fn finish(&self) -> Result<(), String> {
+        match (&self.format, self.partial.len()) {
+            (Format::Unknown, 0) => Err("the file is empty".into()),
+            (Format::Unknown, _) => Err("the file is too short to be a packet capture".into()),
+            (_, 0) => Ok(()),
+            (_, len) => Err(format!(
+                "the capture ends mid-packet, {} into the record at offset {}: the file was cut \
+                 short, or is still being written",
+                Count(len, "byte"),
+                self.offset
+            )),
+        }
+    }
+
+    pub(super) fn is_recognised(&self) -> bool {
+        !matches!(self.format, Format::Unknown)
+    }
+
+    fn describe_damage(&self, record: &[u8]) -> String {
+        if self.is_recognised() {
+            return format!(
+                "the record at offset {} is damaged, so nothing after it could be read",
+                self.offset
+            );
+        }
+        let remedy = match record {
+            [0x28, 0xb5, 0x2f, 0xfd, ..] => "; unpack it with zstd -d",
+            [0xfd, b'7', b'z', b'X', ..] => "; unpack it with xz -d",
+            [b'B', b'Z', b'h', ..] => "; unpack it with bzip2 -d",
+            [b'P', b'K', 3, 4, ..] => "; unpack it with unzip",
+            _ => "",
+        };
+        let magic = Hex(&record[..record.len().min(4)]);
+        format!("not a pcap or pcapng capture (it starts with {magic:#}){remedy}")
+    }
+}
+
+impl Format {
+    /// Reads one record and returns what follows it.
+    fn read_record<'a>(
+        &mut self,
+        bytes: &'a [u8],
+        sink: &mut impl FnMut(Packet<'_>),
+    ) -> Result<&'a [u8], Stop> {
+        match self {
+            Self::Unknown if bytes.starts_with(PCAPNG_MAGIC) => {
+                *self = Self::PcapNg(Section::default());
+                Ok(bytes)
+            }
+            Self::Unknown => {
+                let (rest, header) = pcap_parser::parse_pcap_header(bytes)?;
+                *self = Self::Pcap(header);
+                Ok(rest)
+            }
+            Self::Pcap(header) => read_pcap_record(header, bytes, sink),
+            Self::PcapNg(section) => section.read_block(bytes, sink),
+        }
+    }
+}
+
+fn read_pcap_record<'a>(
+    header: &PcapHeader,
+    bytes: &'a [u8],
+    sink: &mut impl FnMut(Packet<'_>),
+) -> Result<&'a [u8], Stop> {
+    let (rest, record) = if header.is_modified_format() {
+        pcap_parser::parse_pcap_frame_modified(bytes)
+    } else if header.is_bigendian() {
+        pcap_parser::parse_pcap_frame_be(bytes)
+    } else {
+        pcap_parser::parse_pcap_frame(bytes)
+    }?;
+    let tick = if header.is_nanosecond_precision() {
+        1
+    } else {
+        1000
+    };
+    sink(Packet {
+        time: Duration::new(record.ts_sec.into(), record.ts_usec.saturating_mul(tick)),
+        // The upper bits describe the frame check sequence.
+        link: Linktype(header.network.0 & 0xffff),
+        data: record.data,
+        snapped: record.origlen.saturating_sub(record.caplen) as usize,
+    });
+    Ok(rest)
+}
+
+impl Section {
+    fn read_block<'a>(
+        &mut self,
+        bytes: &'a [u8],
+        sink: &mut impl FnMut(Packet<'_>),
+    ) -> Result<&'a [u8], Stop> {
+        let parsed = if self.big_endian {
+            pcap_parser::parse_block_be(bytes)
+        } else {
+            pcap_parser::parse_block_le(bytes)
+        };
+        // A block that is all there and still wants more has a field that overruns it.
+        let (rest, block) = parsed.map_err(|error| match self.holds_block(bytes) {
+            true => Stop::Damaged,
+            false => error.into(),
+        })?;
+        let (interface, ticks, data, original_len) = match &block {
+            Block::EnhancedPacket(packet) => {
+                let ticks = u64::from(packet.ts_high) << 32 | u64::from(packet.ts_low);
+                (
+                    packet.if_id,
+                    Some(ticks),
+                    packet.packet_data(),
+                    packet.origlen,
+                )
+            }
+            Block::SimplePacket(packet) => (0, None, packet.packet_data(), packet.origlen),
+            _ => return self.note(&block).map(|()| rest),
+        };
+        let interface = self
+            .interfaces
+            .get(interface as usize)
+            .ok_or(Stop::Damaged)?;
+        self.last_time = ticks.map_or(self.last_time, |ticks| interface.time(ticks));
+        sink(Packet {
+            time: self.last_time,
+            link: interface.link,
+            data,
+            snapped: (original_len as usize).saturating_sub(data.len()),
+        });
+        Ok(rest)
+    }
+
+    fn holds_block(&self, bytes: &[u8]) -> bool {
+        let Some(&[_, length, order]) = bytes.as_chunks::<4>().0.first_chunk() else {
+            return false;
+        };
+        let big_endian = match bytes.starts_with(PCAPNG_MAGIC) {
+            true => order[0] == 0x1a,
+            false => self.big_endian,
+        };
+        let read = if big_endian {
+            u32::from_be_bytes
+        } else {
+            u32::from_le_bytes
+        };
+        bytes.len() >= read(length) as usize
+    }
+
+    /// Takes what later packets depend on from a block that is not a packet.
+    fn note(&mut self, block: &Block<'_>) -> Result<(), Stop> {
+        match block {
+            Block::SectionHeader(header) => {
+                self.big_endian = header.big_endian();
+                self.interfaces.clear();
+            }
+            Block::InterfaceDescription(description) => {
+                let base: u64 = if description.if_tsresol & 0x80 == 0 {
+                    10
+                } else {
+                    2
+                };
+                let exponent = description.if_tsresol & 0x7f;
+                // The parser reads this option as little-endian whatever the section says.
+                let offset = description.if_tsoffset;
+                self.interfaces.push(Interface {
+                    link: description.linktype,
+                    ticks_per_second: base.checked_pow(exponent.into()).ok_or(Stop::Damaged)?,
+                    offset_seconds: if self.big_endian {
+                        offset.swap_bytes()
+                    } else {
+                        offset
+                    },
+                });
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+impl Interface {
+    fn time(&self, ticks: u64) -> Duration {
+        let seconds = (ticks / self.ticks_per_second).saturating_add_signed(self.offset_seconds);
+        let fraction = u128::from(ticks % self.ticks_per_second);
+        let nanoseconds = fraction * 1_000_000_000 / u128::from(self.ticks_per_second);
+        Duration::new(seconds, nanoseconds as u32)
+    }
+}

@@ -1,0 +1,124 @@
+//! What could not be read of a capture, and why.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use pcap_parser::Linktype;
+
+use super::framing::Losses;
+use super::segment::Hop;
+use crate::text::Count;
+
+/// A thousand daemons tend to share one problem, which need not be told a thousand times.
+const MAX_STREAMS_LISTED: usize = 20;
+
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Report {
+    pub is_capture: bool,
+    /// Why the file could not be read to its end.
+    pub file_fault: Option<String>,
+    pub(super) packets: u64,
+    pub(super) snapped_packets: u64,
+    pub(super) snap_len: usize,
+    pub(super) fragments: u64,
+    pub(super) unknown_links: BTreeMap<i32, u64>,
+    pub streams: Vec<EndedStream>,
+}
+
+/// One direction of a control connection.
+#[derive(Debug, PartialEq)]
+pub(crate) struct EndedStream {
+    pub hop: Hop,
+    /// When its sender closed it, since the Unix epoch.
+    pub closed: Option<Duration>,
+    pub(super) losses: Losses,
+}
+
+impl Report {
+    /// Why there is nothing to show, if that is so.
+    pub(crate) fn absence(&self) -> Option<String> {
+        self.streams.is_empty().then(|| {
+            format!(
+                "no Open MPI 4 control traffic in {}\nThat traffic passes between mpirun and its \
+                 daemons on other nodes; Open MPI 5 speaks another protocol.",
+                Count(self.packets, "packet")
+            )
+        })
+    }
+
+    /// Whether all of the control traffic from the start of the capture on could be read.
+    pub(crate) fn is_whole(&self) -> bool {
+        self.file_fault.is_none()
+            && self
+                .streams
+                .iter()
+                .all(|stream| describe(&stream.losses).is_empty())
+    }
+
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::from_iter(self.file_fault.clone());
+        let late = self
+            .streams
+            .iter()
+            .filter(|stream| stream.losses.starts_mid_stream)
+            .count();
+        if late > 0 {
+            warnings.push(format!(
+                "the capture starts mid-stream for {late} of {}: the handshakes and earlier frames \
+                 are missing",
+                Count(self.streams.len(), "control stream")
+            ));
+        }
+        let mut damaged = self
+            .streams
+            .iter()
+            .filter_map(|EndedStream { hop, losses, .. }| {
+                let problems = describe(losses);
+                (!problems.is_empty()).then(|| format!("{hop}: {}", problems.join("; ")))
+            });
+        warnings.extend(damaged.by_ref().take(MAX_STREAMS_LISTED));
+        match damaged.count() {
+            0 => {}
+            more => warnings.push(format!("{} had such losses", Count(more, "more stream"))),
+        }
+        // These may concern other traffic alone, so they are told only where they can be the cause.
+        let is_wanting = self.streams.is_empty() || !self.is_whole();
+        if is_wanting && self.snapped_packets > 0 {
+            warnings.push(format!(
+                "a snap length of {} cut {}: capture with tcpdump -s 0",
+                Count(self.snap_len, "byte"),
+                Count(self.snapped_packets, "packet")
+            ));
+        }
+        if is_wanting && self.fragments > 0 {
+            let fragments = Count(self.fragments, "IP fragment");
+            warnings.push(format!(
+                "skipped {fragments}: fragments are not put together"
+            ));
+        }
+        for (&link, &packets) in &self.unknown_links {
+            warnings.push(format!(
+                "skipped {} of the unsupported link type {}: capture with tcpdump -i any",
+                Count(packets, "packet"),
+                Linktype(link)
+            ));
+        }
+        warnings
+    }
+}
+
+fn describe(losses: &Losses) -> Vec<String> {
+    let kinds = [
+        (losses.lost, "missing in lost packets"),
+        (losses.snapped, "cut off by the snap length"),
+        (losses.stray, "skipped for want of a valid frame header"),
+        (
+            losses.unfinished,
+            "of the last frame missing, as the stream ends mid-frame",
+        ),
+    ];
+    let present = kinds.into_iter().filter(|&(bytes, _)| bytes > 0);
+    present
+        .map(|(bytes, why)| format!("{} {why}", Count(bytes, "byte")))
+        .collect()
+}

@@ -1,0 +1,209 @@
+//! Follows the TCP streams of a capture for as long as they may be control streams.
+
+use std::time::Duration;
+
+use foldhash::HashMap;
+
+use super::framing::{Framer, RawFrame, Verdict};
+use super::landmark::Candidate;
+use super::moment::Moment;
+use super::reassembly::Reassembly;
+use super::report::EndedStream;
+use super::segment::{Hop, Segment};
+
+/// About what it takes to remember a segment or a frame, besides its bytes.
+const OVERHEAD: usize = 256;
+
+#[derive(Default)]
+pub(super) struct Streams {
+    by_hop: HashMap<Hop, Stream>,
+    /// Frames in the order in which they were completed.
+    pub frames: Vec<RawFrame>,
+    /// The control streams that have ended.
+    pub ended: Vec<EndedStream>,
+    /// Bounds on the memory that control streams and others have taken since each was last reset.
+    pub control_weight: usize,
+    pub other_weight: usize,
+}
+
+struct Stream {
+    first_sequence: Option<u32>,
+    /// No segment has come since the last call of `forget_idle`.
+    is_idle: bool,
+    state: State,
+}
+
+enum State {
+    Followed(Box<Follower>),
+    Foreign,
+    /// Only a frame at the very start of a segment is noticed, which costs next to nothing.
+    Watched,
+}
+
+struct Follower {
+    reassembly: Reassembly,
+    framer: Framer,
+    closed: Option<Duration>,
+}
+
+impl Streams {
+    pub(super) fn push(&mut self, segment: &Segment<'_>) {
+        let stream = match self.by_hop.get_mut(&segment.hop) {
+            Some(stream) => stream,
+            None if segment.data.is_empty() && !segment.opens => return,
+            None => self
+                .by_hop
+                .entry(segment.hop)
+                .or_insert(Stream::starting_with(segment)),
+        };
+        if let State::Followed(follower) = &mut stream.state
+            && (segment.closes || segment.resets)
+        {
+            follower.closed.get_or_insert(segment.time.clock);
+        }
+        if segment.resets {
+            return;
+        }
+        if stream.is_superseded_by(segment) {
+            let old = std::mem::replace(stream, Stream::starting_with(segment));
+            self.ended.extend(old.finish(&mut self.frames));
+        }
+        // Writing only on a change lets both reading threads keep the table in their caches.
+        if stream.is_idle {
+            stream.is_idle = false;
+        }
+        let State::Followed(follower) = &mut stream.state else {
+            return;
+        };
+        let Follower {
+            reassembly, framer, ..
+        } = &mut **follower;
+        if segment.opens && !reassembly.is_anchored() {
+            stream.first_sequence = Some(segment.sequence);
+            framer.open();
+        }
+        reassembly.push(segment, &mut |time, piece| {
+            framer.push(time, piece, &mut self.frames)
+        });
+
+        let weight = segment.data.len() + OVERHEAD;
+        if framer.verdict == Verdict::Control {
+            self.control_weight += weight;
+            self.pass_acknowledgement(segment);
+        } else {
+            self.other_weight += weight + if segment.opens { 2 * OVERHEAD } else { 0 };
+            stream.apply_verdict();
+        }
+    }
+
+    /// An acknowledgement is the only trace of packets lost at the very end of a stream.
+    fn pass_acknowledgement(&mut self, segment: &Segment<'_>) {
+        if let Some(sequence) = segment.acknowledged
+            && let Some(peer) = self.by_hop.get_mut(&segment.hop.reversed())
+            && let State::Followed(follower) = &mut peer.state
+        {
+            follower.reassembly.acknowledge(sequence);
+        }
+    }
+
+    /// Stops waiting for what is missing before the segments seen up to `time`, in the streams
+    /// not yet known to be control streams, or in `all`.
+    pub(super) fn give_up(&mut self, time: Moment, all: bool) {
+        for stream in self.by_hop.values_mut() {
+            if let State::Followed(follower) = &mut stream.state
+                && (all || follower.framer.verdict != Verdict::Control)
+            {
+                let Follower {
+                    reassembly, framer, ..
+                } = &mut **follower;
+                reassembly.give_up(time, &mut |time, piece| {
+                    framer.push(time, piece, &mut self.frames)
+                });
+                stream.apply_verdict();
+            }
+        }
+    }
+
+    /// Forgets the other streams that have been idle since the last call.
+    pub(super) fn forget_idle(&mut self) {
+        self.by_hop.retain(|_, stream| {
+            !std::mem::replace(&mut stream.is_idle, true) || stream.is_control()
+        });
+    }
+
+    pub(super) fn finish(&mut self) {
+        for (_, stream) in self.by_hop.drain() {
+            self.ended.extend(stream.finish(&mut self.frames));
+        }
+        self.ended.sort_by_key(|stream| stream.hop);
+    }
+}
+
+impl Stream {
+    fn starting_with(segment: &Segment<'_>) -> Self {
+        Self {
+            first_sequence: None,
+            is_idle: false,
+            state: State::Followed(Box::new(Follower {
+                reassembly: Reassembly::near(segment.sequence),
+                framer: Framer::new(segment.hop),
+                closed: None,
+            })),
+        }
+    }
+
+    /// Whether to start afresh: the ports have been reused, or a frame has turned up after all.
+    fn is_superseded_by(&self, segment: &Segment<'_>) -> bool {
+        if segment.opens && self.first_sequence == Some(segment.sequence) {
+            return false;
+        }
+        match &self.state {
+            State::Followed(follower) => !follower.reassembly.admits(segment),
+            State::Foreign => segment.opens,
+            State::Watched => {
+                let is_frame =
+                    |start: Candidate<'_>| start.is_convincing() && start.is_in_full_view();
+                segment.opens || Candidate::at(segment.data).is_some_and(is_frame)
+            }
+        }
+    }
+
+    fn verdict(&self) -> Verdict {
+        match &self.state {
+            State::Followed(follower) => follower.framer.verdict,
+            State::Foreign => Verdict::Foreign,
+            State::Watched => Verdict::Unpromising,
+        }
+    }
+
+    fn is_control(&self) -> bool {
+        self.verdict() == Verdict::Control
+    }
+
+    fn apply_verdict(&mut self) {
+        match self.verdict() {
+            Verdict::Foreign => self.state = State::Foreign,
+            Verdict::Unpromising => self.state = State::Watched,
+            Verdict::Undecided | Verdict::Control => {}
+        }
+    }
+
+    /// Gives up the stream's last frames, and says what it lost if it was a control stream.
+    fn finish(self, frames: &mut Vec<RawFrame>) -> Option<EndedStream> {
+        let State::Followed(follower) = self.state else {
+            return None;
+        };
+        let Follower {
+            mut reassembly,
+            mut framer,
+            closed,
+        } = *follower;
+        reassembly.finish(&mut |time, piece| framer.push(time, piece, frames));
+        framer.finish(frames);
+        (framer.verdict == Verdict::Control).then_some(EndedStream {
+            hop: framer.hop,
+            closed,
+            losses: framer.losses,
+        })
+    }
+}

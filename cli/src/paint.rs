@@ -1,0 +1,45 @@
+//! Colour, for terminals that want it.
+
+use std::env;
+use std::fmt::{self, Display, Formatter};
+use std::io::IsTerminal;
+
+use anstyle::{AnsiColor, Style};
+
+pub(crate) const HEADING: Style = Style::new().bold();
+pub(crate) const FAINT: Style = Style::new().dimmed();
+pub(crate) const NAME: Style = AnsiColor::Cyan.on_default();
+pub(crate) const TEXT: Style = AnsiColor::Green.on_default();
+pub(crate) const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+pub(crate) const ERROR: Style = AnsiColor::Red.on_default().bold();
+
+/// Applies styles, or by default does not.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Painter {
+    enabled: bool,
+}
+
+impl Painter {
+    pub(crate) fn for_stream(stream: &impl IsTerminal) -> Self {
+        let declined = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
+            || env::var_os("TERM").is_some_and(|term| term == "dumb");
+        Self {
+            enabled: stream.is_terminal() && !declined,
+        }
+    }
+
+    pub(crate) fn paint<T: Display>(self, style: Style, content: T) -> Painted<T> {
+        Painted(if self.enabled { style } else { Style::new() }, content)
+    }
+}
+
+pub(crate) struct Painted<T>(Style, T);
+
+impl<T: Display> Display for Painted<T> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Self(style, content) = self;
+        write!(f, "{style}")?;
+        content.fmt(f)?;
+        write!(f, "{style:#}")
+    }
+}

@@ -1,0 +1,118 @@
+//! Values of any type, in the one shape that all output is made from.
+
+mod from_serde;
+mod outline;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use opal_dss::dynamic::{Entry, Node, Value};
+use serde::ser::{Serialize, Serializer};
+
+pub(crate) use outline::{Line, Outline};
+
+use crate::text::Hex;
+
+/// The one key of the JSON object that stands for bytes, and for text that is not UTF-8.
+pub(crate) const HEX_KEY: &str = "hex";
+
+pub(crate) type Key = Cow<'static, str>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Tree {
+    pub shape: Shape,
+    /// What the value is called: the name of a state, say, or a process name as logs spell it.
+    pub label: Option<String>,
+    /// Where it lies in its buffer, if that is known.
+    pub range: Range<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Shape {
+    Null,
+    Bool(bool),
+    Integer(i128),
+    Float(f64),
+    Text(Vec<u8>),
+    Bytes(Vec<u8>),
+    List(Vec<Tree>),
+    Record(Vec<(Key, Tree)>),
+    /// One arm of a union, by name.
+    Variant(Key, Box<Tree>),
+}
+
+impl Tree {
+    pub(crate) fn record<const N: usize>(fields: [(&'static str, Self); N]) -> Self {
+        Shape::Record(fields.map(|(key, value)| (key.into(), value)).into()).into()
+    }
+}
+
+impl From<Shape> for Tree {
+    fn from(shape: Shape) -> Self {
+        Self {
+            shape,
+            label: None,
+            range: 0..0,
+        }
+    }
+}
+
+impl From<&Node> for Tree {
+    fn from(node: &Node) -> Self {
+        let field = |entry: &Entry| (entry.name.clone(), Self::from(&entry.node));
+        let shape = match &node.value {
+            Value::Bool(value) => Shape::Bool(*value),
+            Value::Int(number) => Shape::Integer(*number),
+            Value::Float(number) => Shape::Float(*number),
+            Value::Text(text) => Shape::Text(text.as_bytes().to_vec()),
+            Value::Bytes(bytes) => Shape::Bytes(bytes.to_vec()),
+            Value::List(elements) => Shape::List(elements.iter().map(Self::from).collect()),
+            Value::Record(entries) => Shape::Record(entries.iter().map(field).collect()),
+            Value::Variant(entry) => {
+                Shape::Variant(entry.name.clone(), Box::new((&entry.node).into()))
+            }
+            _ => Shape::Null,
+        };
+        Self {
+            shape,
+            label: node.label(),
+            range: node.range(),
+        }
+    }
+}
+
+/// A float as C's `%f` writes it.
+fn wire_text(number: f64) -> String {
+    match number {
+        _ if !number.is_nan() => format!("{number:.6}"),
+        _ if number.is_sign_negative() => "-nan".into(),
+        _ => "nan".into(),
+    }
+}
+
+/// As JSON. Labels are left out, so that a number has one spelling.
+impl Serialize for Tree {
+    fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
+        match &self.shape {
+            Shape::Null => json.serialize_unit(),
+            Shape::Bool(value) => json.serialize_bool(*value),
+            Shape::Integer(number) => json.serialize_i128(*number),
+            // By way of its text, so that a single-precision 0.1 is not 0.10000000149011612.
+            Shape::Float(number) => match wire_text(*number).parse() {
+                Ok(rounded) if number.is_finite() => json.serialize_f64(rounded),
+                _ => json.serialize_str(&wire_text(*number)),
+            },
+            Shape::Text(bytes) | Shape::Bytes(bytes) => {
+                match (&self.shape, str::from_utf8(bytes)) {
+                    (Shape::Text(_), Ok(text)) => json.serialize_str(text),
+                    _ => json.collect_map([(HEX_KEY, Hex(bytes).to_string())]),
+                }
+            }
+            Shape::List(elements) => json.collect_seq(elements),
+            Shape::Record(fields) => {
+                json.collect_map(fields.iter().map(|(key, value)| (key, value)))
+            }
+            Shape::Variant(name, value) => json.collect_map([(name, value)]),
+        }
+    }
+}

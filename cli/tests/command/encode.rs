@@ -1,0 +1,128 @@
+//! Edited JSON.
+
+use serde_json::{Value, json};
+
+use crate::run::{dss_on, unhex};
+use crate::vectors::Vector;
+
+fn job() -> Value {
+    Vector::named("opal", "job_one_app")
+        .decode("plain", "--json")
+        .ok()
+        .json()
+}
+
+#[test]
+fn an_edit_reaches_the_library() {
+    let mut document = job();
+    let app = &mut document["calls"][0]["values"][0]["apps"][0];
+    app["argv"].as_array_mut().unwrap().push("--verbose".into());
+    app["cwd"] = Value::Null;
+    let bytes = dss_on("encode", document.to_string()).ok().stdout;
+    let job: opal_dss::opal::Job = opal_dss::Reader::plain(&bytes).unpack().unwrap();
+    assert_eq!(
+        job.apps[0].argv.iter().last().unwrap().as_bytes(),
+        b"--verbose"
+    );
+    assert!(job.apps[0].cwd.is_null());
+}
+
+#[test]
+fn json_as_windows_saves_it() {
+    let expected = Vector::named("opal", "job_one_app").bytes("plain");
+    let text = format!("\u{feff}{:#}\n", job()).replace('\n', "\r\n");
+    assert_eq!(dss_on("encode", &text).ok().stdout, expected);
+    let wide: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(dss_on("encode", wide).ok().stdout, expected);
+    dss_on(
+        "encode",
+        b"{\"calls\": [\n{\"type\": \"string\", \"values\": [\"caf\xe9\"]}]}",
+    )
+    .fails(1, "line 2 is not UTF-8");
+}
+
+#[test]
+fn flags_override_the_document_and_defaults_fill_in() {
+    let document = json!({"calls": [{"type": "int32", "values": [300]}]}).to_string();
+    assert_eq!(
+        dss_on("encode", &document).ok().stdout,
+        unhex("00000001 0000012c")
+    );
+    assert_eq!(
+        dss_on("encode --dialect pmix --mode described", &document)
+            .ok()
+            .stdout,
+        unhex("09 02 09 d804")
+    );
+}
+
+#[test]
+fn a_bad_edit_is_named_and_nothing_is_written() {
+    for (call, cause) in [
+        (
+            r#""type": "uint8", "values": [1, 256]"#,
+            "calls[1]: uint8[1]: 256 does not fit",
+        ),
+        (
+            r#""type": "uint64", "values": [18446744073709551616]"#,
+            "expected an integer",
+        ),
+        (
+            r#""type": "int32", "values": ["1"]"#,
+            "expected an integer, found a string",
+        ),
+        (r#""type": "string", "values": ["a\u0000b"]"#, "NUL"),
+        (
+            r#""type": "byte_object", "values": [{"hex": "abc"}]"#,
+            "odd number",
+        ),
+        (
+            r#""type": "name", "values": [{"jobid": 1}]"#,
+            "vpid: the field is missing",
+        ),
+        (
+            r#""type": "name", "values": [{"jobid": 1, "vpid": 2, "rank": 3}]"#,
+            "no field \"rank\"",
+        ),
+        (
+            r#""type": "name", "values": [{"jobid": 1, "vpid": 2, "vpid": 3}]"#,
+            "given twice",
+        ),
+        (r#""type": "info", "values": []"#, "no type \"info\""),
+        (r#""type": "int32", "value": [1]"#, "unknown field `value`"),
+        (r#""type": "int32", "values": [1,]"#, "line 1 column"),
+    ] {
+        let document =
+            format!(r#"{{"calls": [{{"type": "bool", "values": [true]}}, {{{call}}}]}}"#);
+        assert!(dss_on("encode", document).fails(1, cause).stdout.is_empty());
+    }
+    dss_on("encode", "").fails(1, "bad JSON");
+    dss_on(
+        "encode",
+        format!(
+            r#"{{"calls": [{{"type": "int", "values": {}"#,
+            "[".repeat(100_000)
+        ),
+    )
+    .fails(1, "nested");
+}
+
+#[test]
+fn the_deepest_buffer_that_decodes_also_encodes() {
+    // A data array of one info, whose value is a data array of one info, and so on.
+    let nested = |depth| {
+        unhex(&format!(
+            "09 02 27 {} 00 00",
+            "18 01 046b00 00 27".repeat(depth)
+        ))
+    };
+    let depth = (1..)
+        .take_while(|&depth| dss_on("decode --dialect pmix", nested(depth)).status == 0)
+        .last()
+        .unwrap();
+    dss_on("decode --dialect pmix", nested(depth + 1)).fails(1, "depth limit");
+    let json = dss_on("decode --dialect pmix --json", nested(depth))
+        .ok()
+        .stdout;
+    assert_eq!(dss_on("encode", json).ok().stdout, nested(depth));
+}

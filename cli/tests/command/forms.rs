@@ -1,0 +1,134 @@
+//! A buffer reads the same in every form. The files are the real tools' output.
+
+use crate::run::{Run, dss_fed, dss_on};
+
+const TEXT_FORMS: [&str; 11] = [
+    "xxd",
+    "xxd-upper-bytes",
+    "xxd-skip",
+    "xxd-plain",
+    "xxd-include",
+    "hexdump",
+    "od",
+    "od-text",
+    "od-bare",
+    "gdb",
+    "base64",
+];
+
+fn file(form: &str) -> Vec<u8> {
+    std::fs::read(format!("{}/tests/forms/{form}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+fn text(form: &str) -> String {
+    String::from_utf8(file(form)).unwrap()
+}
+
+fn decode(content: impl AsRef<[u8]>) -> Run {
+    dss_on("decode --json", content)
+}
+
+#[test]
+fn the_output_of_each_tool_however_it_was_saved() {
+    let expected = dss_fed("decode --json -", file("binary")).ok();
+    for form in TEXT_FORMS {
+        let text = text(form);
+        let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        let wide: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let quoted = format!("\n    {}\n", text.replace('\n', "\n    "));
+        for saved in [
+            text.as_bytes(),
+            text.trim_end().as_bytes(),
+            windows.as_bytes(),
+            &wide,
+            quoted.as_bytes(),
+        ] {
+            assert_eq!(decode(saved), expected, "{form}");
+        }
+    }
+}
+
+#[test]
+fn hex_and_base64_as_people_type_them() {
+    let expected = decode(b"\x09\0\0\0\x01\x0e\xfb\xff\xfe\xab").ok();
+    for typed in [
+        "09000000010efbfffeab",
+        "09 00000001 0E FBFFFEAB\n",
+        "0 90 000\t0001\n0efb f ffeab",
+        "09:00:00:00:01:0e:fb:ff:fe:ab",
+        "0x09000000010efbfffeab",
+        "{0x9, 0x0, 0x0, 0x0, 0x1, 0xe, 0xfb, 0xff, 0xfe, 0xab};",
+        r#""\x09\x00\x00\x00\x01\x0e\xfb\xff\xfe\xab""#,
+        "09 00000001  # one value\n0e fbfffeab  # uint32",
+        "CQAAAAEO+//+qw==",
+        "CQAAAAEO-__-qw",
+    ] {
+        assert_eq!(decode(typed), expected, "{typed}");
+    }
+}
+
+#[test]
+fn spaced_hex_is_not_taken_for_a_dump() {
+    for typed in ["00000000 09", "00000000 09\n00000000"] {
+        let types = if typed.contains('\n') {
+            "int,string"
+        } else {
+            "int"
+        };
+        let run = dss_on(&format!("decode --types {types}"), typed).fails(0, "");
+        assert!(run.text().contains("int: []"), "{typed}");
+    }
+}
+
+#[test]
+fn a_file_in_two_forms_at_once_is_read_as_the_one_that_decodes() {
+    // Two empty calls in base64, and a PMIx call of sixteen printable bytes.
+    assert!(
+        dss_on("decode --types int32,int32,int32", "AAAAAAAAAAAAAAAA")
+            .fails(0, "only as base64")
+            .text()
+            .contains("12 bytes")
+    );
+    let (options, printable) = ("decode --dialect pmix --types uint8", " 0123456789abcdef");
+    let guessed = dss_on(options, printable).fails(0, "only as binary");
+    assert_eq!(
+        dss_on(&format!("{options} --form binary"), printable)
+            .ok()
+            .stdout,
+        guessed.stdout
+    );
+    dss_on(&format!("{options} --form hex"), printable).fails(1, "");
+}
+
+#[test]
+fn a_spoilt_dump_is_refused_with_its_line() {
+    let without_line = |form, index| {
+        let text = text(form);
+        let lines = text.lines().enumerate().filter(|&(at, _)| at != index);
+        lines
+            .map(|(_, line)| format!("{line}\n"))
+            .collect::<String>()
+    };
+    for (content, cause) in [
+        (
+            without_line("xxd", 1),
+            "line 2: the offset is 0x20 where 0x10 was due",
+        ),
+        (without_line("hexdump", 1), "line 2: the offset"),
+        (without_line("gdb", 2), "line 3: the offset"),
+        (
+            "09 00000001 09\n000000 2g".into(),
+            "line 2: 'g' is not a hex digit",
+        ),
+        ("09 00000001 09 0000002".into(), "odd number of hex digits"),
+        ("0x4010 <buffer>:\t0x00000009\t0x00000901".into(), "x/Nxb"),
+        (
+            "0000000 0009 0000 0901 0000 2a00\n000000a".into(),
+            "hexdump -C",
+        ),
+        ("00000000  09  |.|\n*\nffffffff".into(), "64 MiB"),
+        ("CQAAAAEO+//+q".into(), "base64 is cut"),
+    ] {
+        decode(content).fails(1, cause);
+    }
+}

@@ -1,0 +1,17 @@
+//! Tests that run the `dss` binary as a user does.
+
+mod packets;
+mod run;
+
+mod capture;
+mod capture_damage;
+mod capture_forms;
+mod decode;
+mod encode;
+mod forms;
+mod manners;
+#[cfg(unix)]
+mod manual;
+mod ps;
+mod reference;
+mod vectors;

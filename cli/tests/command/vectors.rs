@@ -1,0 +1,128 @@
+//! Every vector of the real libraries, from each mode into both.
+
+use serde_json::Value;
+
+use crate::run::{Run, dss_fed, unhex};
+
+const MODES: [&str; 2] = ["plain", "described"];
+
+pub(crate) struct Vector {
+    dialect: &'static str,
+    fields: Value,
+}
+
+impl Vector {
+    fn all(file: &str) -> Vec<Self> {
+        let path = format!(
+            "{}/../tests/data/vectors/{file}.jsonl",
+            env!("CARGO_MANIFEST_DIR")
+        );
+        let dialect = if file == "opal" { "opal" } else { "pmix" };
+        let lines = std::fs::read_to_string(path).unwrap();
+        lines
+            .lines()
+            .map(|line| Self {
+                dialect,
+                fields: serde_json::from_str(line).unwrap(),
+            })
+            .collect()
+    }
+
+    pub(crate) fn named(file: &str, name: &str) -> Self {
+        Self::all(file)
+            .into_iter()
+            .find(|vector| vector.fields["name"] == name)
+            .unwrap()
+    }
+
+    pub(crate) fn bytes(&self, mode: &str) -> Vec<u8> {
+        unhex(self.fields[mode].as_str().unwrap())
+    }
+
+    pub(crate) fn decode(&self, mode: &str, options: &str) -> Run {
+        let types: Vec<_> = self.fields["types"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|ty| ty.as_str().unwrap())
+            .collect();
+        let arguments = format!(
+            "decode --dialect {} --types={} {options} -",
+            self.dialect,
+            types.join(",")
+        );
+        dss_fed(&arguments, self.bytes(mode))
+    }
+}
+
+fn assert_round_trips(file: &str, count: usize) {
+    let vectors = Vector::all(file);
+    assert_eq!(vectors.len(), count);
+    for vector in vectors {
+        let name = &vector.fields["name"];
+        let [plain, described] = MODES.map(|mode| vector.decode(mode, "--json").ok());
+        assert_eq!(plain.json()["calls"], described.json()["calls"], "{name}");
+        let untyped = dss_fed(
+            &format!("decode --dialect {} --json -", vector.dialect),
+            vector.bytes("described"),
+        );
+        assert_eq!(untyped, described, "{name}");
+        for (from, json) in MODES.into_iter().zip([plain, described]) {
+            for to in MODES {
+                let mode = if from == to {
+                    String::new()
+                } else {
+                    format!("--mode {to}")
+                };
+                let bytes = dss_fed(&format!("encode {mode} -"), &json.stdout)
+                    .ok()
+                    .stdout;
+                assert_eq!(bytes, vector.bytes(to), "{name} from {from} into {to}");
+            }
+        }
+    }
+}
+
+#[test]
+fn opal_from_each_mode_into_both() {
+    assert_round_trips("opal", 273);
+}
+
+#[test]
+fn pmix_from_each_mode_into_both() {
+    assert_round_trips("pmix", 94);
+}
+
+#[test]
+fn prrte_from_each_mode_into_both() {
+    assert_round_trips("prrte", 9);
+}
+
+#[test]
+fn the_hex_view_shows_every_byte_once_at_its_offset() {
+    for vector in ["opal", "pmix"].into_iter().flat_map(Vector::all) {
+        for mode in MODES {
+            let run = vector.decode(mode, "--hex").ok();
+            let mut rows: Vec<(usize, Vec<u8>)> = (run.text().lines().skip(1))
+                .filter_map(|line| {
+                    Some((
+                        line[..6].trim().parse().ok()?,
+                        unhex(&line[8..line.len().min(44)]),
+                    ))
+                })
+                .collect();
+            rows.sort();
+            let mut shown = Vec::new();
+            for (offset, bytes) in rows {
+                assert_eq!(offset, shown.len(), "{} {mode}", vector.fields["name"]);
+                shown.extend(bytes);
+            }
+            assert_eq!(
+                shown,
+                vector.bytes(mode),
+                "{} {mode}",
+                vector.fields["name"]
+            );
+        }
+    }
+}
