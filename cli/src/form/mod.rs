@@ -31,6 +31,7 @@ impl Form {
     /// printable bytes alone.
     pub(crate) fn candidates(file: &[u8]) -> Vec<Self> {
         let (text, is_malformed) = as_text(file);
+        let text = without_colour(&text);
         let is_binary = |c: char| c.is_control() && !c.is_whitespace();
         if file.is_empty() || is_malformed || text.contains(is_binary) {
             return vec![Self::Binary];
@@ -47,11 +48,12 @@ impl Form {
 
     /// The buffer that a file in this form holds.
     pub(crate) fn read(self, file: &[u8]) -> Result<Vec<u8>, String> {
+        let text = || without_colour(&as_text(file).0);
         match self {
             Self::Binary => Ok(file.to_vec()),
-            Self::Hex => hex::read(&as_text(file).0),
-            Self::Xxd | Self::Hexdump | Self::Gdb => dump::read(self, &as_text(file).0),
-            Self::Base64 => read_base64(&as_text(file).0),
+            Self::Hex => hex::read(&text()),
+            Self::Xxd | Self::Hexdump | Self::Gdb => dump::read(self, &text()),
+            Self::Base64 => read_base64(&text()),
         }
     }
 
@@ -71,6 +73,22 @@ impl Form {
 pub(crate) fn as_text(file: &[u8]) -> (Cow<'_, str>, bool) {
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(file);
     (text, is_malformed)
+}
+
+/// Text without the colour codes that a dump saved from a terminal has.
+fn without_colour(text: &str) -> String {
+    let mut parts = text.split("\x1b[");
+    let mut plain = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        match part
+            .trim_start_matches(|c: char| c.is_ascii_digit() || c == ';')
+            .strip_prefix('m')
+        {
+            Some(rest) => plain += rest,
+            None => plain.extend(["\x1b[", part]),
+        }
+    }
+    plain
 }
 
 /// Lines with their numbers, whichever system's line ends they have.

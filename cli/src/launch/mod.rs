@@ -3,6 +3,7 @@
 mod event;
 mod gist;
 mod interpreter;
+mod salvage;
 mod summary;
 pub(crate) mod timeline;
 

@@ -4,14 +4,13 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use opal_dss::opal::{ProcessName, RmlTag};
-use opal_dss::{Dialect, Mode, Opal, Reader};
+use opal_dss::{Dialect, Opal};
 use opal_rml::frame::Kind;
 use opal_rml::message::Message;
 use serde::Serialize;
 
 use super::event::{Body, Event};
-use super::gist;
-use crate::buffer::Reading;
+use super::{gist, salvage};
 use crate::json;
 use crate::paint::{ERROR, FAINT, HEADING, NAME, Painter};
 use crate::text::Escaped;
@@ -76,10 +75,7 @@ pub(crate) fn write_body(out: &mut impl Write, painter: Painter, event: &Event) 
             outline.add(DEPTH, &name, &contents)
         }
         (Body::Bad(_), _) => {
-            // Only a described payload can be followed without its layout.
-            if Opal::detect_mode(&event.payload) == Some(Mode::Described) {
-                Reading::of(Reader::described(&event.payload), None).outline(DEPTH, &mut outline);
-            }
+            salvage::read(event.header.tag, &event.payload).outline(DEPTH, &mut outline);
             outline.add(
                 DEPTH,
                 "payload",

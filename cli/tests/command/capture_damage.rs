@@ -298,3 +298,21 @@ fn a_long_stream_with_a_hole_and_a_late_segment_stays_in_order() {
     assert_eq!(times.len(), FRAMES as usize - 1);
     assert!(times.is_sorted_by(|earlier, later| earlier < later));
 }
+
+#[test]
+fn a_cut_launch_message_is_shown_up_to_the_cut() {
+    for name in ["hostname2.pcap", "described.pcap"] {
+        let style = Style {
+            snap_len: Some(900),
+            ..Style::default()
+        };
+        let run = dss_on(
+            "capture --full --tag xcast",
+            style.capture(&segments_of(name)),
+        );
+        assert!(
+            run.fails(1, "snap length").text().contains("\"1[4],2[1]\""),
+            "{name}"
+        );
+    }
+}

@@ -36,7 +36,9 @@ fn the_output_of_each_tool_however_it_was_saved() {
         let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
         let wide: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
         let quoted = format!("\n    {}\n", text.replace('\n', "\n    "));
+        let coloured = text.replace('9', "\x1b[1;31m9\x1b[0m");
         for saved in [
+            coloured.as_bytes(),
             text.as_bytes(),
             text.trim_end().as_bytes(),
             windows.as_bytes(),

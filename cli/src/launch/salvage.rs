@@ -1,0 +1,45 @@
+//! What can be read of a payload that does not decode.
+
+use opal_dss::dynamic::Type;
+use opal_dss::opal::{RmlTag, Signature};
+use opal_dss::{Dialect, Mode, Opal, Reader};
+use opal_rml::message::{self, Command, Contact, DataReply, DataRequest, Help, Input, Output, Plm};
+
+use crate::buffer::Reading;
+
+/// The calls before the fault.
+pub(super) fn read(tag: RmlTag, payload: &[u8]) -> Reading<Opal> {
+    if Opal::detect_mode(payload) == Some(Mode::Described) {
+        return Reading::of(Reader::described(payload), None);
+    }
+    let reader = Reader::plain(payload);
+    let types: Vec<_> = match (tag, reader.clone().unpack::<(i8, Signature, RmlTag)>()) {
+        // A broadcast that is not compressed.
+        (RmlTag::XCAST, Ok((0, _, inner))) => {
+            let envelope = [
+                Type::of::<i8>(),
+                Type::of::<Signature>(),
+                Type::of::<RmlTag>(),
+            ];
+            envelope.into_iter().chain(opening(inner)).collect()
+        }
+        _ => Vec::from_iter(opening(tag)),
+    };
+    Reading::of(reader, Some(&types))
+}
+
+/// What a message starts with, for the tags whose messages can be long.
+fn opening(tag: RmlTag) -> Option<Type> {
+    Some(match tag {
+        RmlTag::DAEMON => Type::of::<Command>(),
+        RmlTag::IOF_HNP => Type::of::<Output>(),
+        RmlTag::IOF_PROXY => Type::of::<Input>(),
+        RmlTag::PLM => Type::of::<Plm>(),
+        RmlTag::ORTED_CALLBACK => Type::of::<Contact>(),
+        RmlTag::DATA_SERVER => Type::of::<DataRequest>(),
+        RmlTag::DATA_CLIENT => Type::of::<DataReply>(),
+        RmlTag::SHOW_HELP => Type::of::<Help>(),
+        RmlTag::NOTIFICATION => Type::of::<message::Event>(),
+        _ => return None,
+    })
+}
