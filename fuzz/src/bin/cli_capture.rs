@@ -1,0 +1,71 @@
+//! Any file into `dss capture`. How it is cut into pieces must not matter, and nothing that is
+//! printed may drive a terminal.
+
+#![no_main]
+#![allow(
+    dead_code,
+    unused_imports,
+    reason = "the command has no library, so its modules are included whole"
+)]
+
+#[path = "../../../cli/src/buffer/mod.rs"]
+mod buffer;
+#[path = "../../../cli/src/form/mod.rs"]
+mod form;
+#[path = "../../../cli/src/json.rs"]
+mod json;
+#[path = "../../../cli/src/launch/mod.rs"]
+mod launch;
+#[path = "../../../cli/src/net/mod.rs"]
+mod net;
+#[path = "../../../cli/src/paint.rs"]
+mod paint;
+#[path = "../../../cli/src/table.rs"]
+mod table;
+#[path = "../../../cli/src/text.rs"]
+mod text;
+#[path = "../../../cli/src/tree/mod.rs"]
+mod tree;
+
+use launch::{Interpreter, Summary, timeline};
+use net::{RawFrame, Report, Sniffer};
+
+libfuzzer_sys::fuzz_target!(|file: &[u8]| {
+    let (frames, report) = sniff(file, usize::MAX);
+    let (same_frames, same_report) = sniff(file, 4 + file.len() % 251);
+    assert_eq!(
+        (&frames, report.warnings()),
+        (&same_frames, same_report.warnings())
+    );
+
+    let (mut interpreter, mut summary) = (Interpreter::default(), Summary::default());
+    let (mut shown, painter) = (Vec::new(), paint::Painter::default());
+    for event in frames
+        .into_iter()
+        .filter_map(|frame| interpreter.interpret(frame).ok())
+    {
+        timeline::write_line(&mut shown, painter, &event).unwrap();
+        timeline::write_body(&mut shown, painter, &event).unwrap();
+        timeline::write_json(&mut shown, &event).unwrap();
+        summary.count(&event);
+        summary.observe(&event);
+    }
+    summary.conclude(|_| true);
+    summary.write_text(&mut shown, painter).unwrap();
+    assert!(
+        !str::from_utf8(&shown)
+            .unwrap()
+            .contains(|c| c != '\n' && text::is_unsafe(c))
+    );
+});
+
+fn sniff(file: &[u8], piece_len: usize) -> (Vec<RawFrame>, Report) {
+    let mut sniffer = Sniffer::default();
+    let mut frames: Vec<_> = file
+        .chunks(piece_len)
+        .flat_map(|piece| sniffer.push(piece))
+        .collect();
+    let (last, report) = sniffer.finish();
+    frames.extend(last);
+    (frames, report)
+}
