@@ -9,9 +9,10 @@ use opal_dss::opal::{JobId, ProcessName, Vpid};
 
 use crate::error::{Error, Result};
 
-/// Bounds the first line of a file, and so the pairs of address and port in a URI.
+/// Room for the most addresses, however they are spelled.
 const MAX_LEN: usize = 64 << 10;
-const MAX_ADDRESSES: usize = 4096;
+/// Every address is paired with every port, so a short text could stand for millions.
+const MAX_ADDRESSES: usize = 1024;
 
 /// A contact URI: the name of a process, and the addresses where it listens.
 ///
@@ -133,7 +134,7 @@ where
         };
         for port in ports.split(',') {
             if addresses.len() == MAX_ADDRESSES {
-                return Err(bad("at most 4096 pairs of address and port", text));
+                return Err(bad("at most 1024 pairs of address and port", text));
             }
             let port = port.parse().map_err(|_| bad("a port number", port))?;
             addresses.push(SocketAddr::new(ip.into(), port));

@@ -63,7 +63,7 @@ fn errors_name_the_faulty_part() {
         ),
         ("1.0;tcp://[::1]:5", "expected an IPv4 address"),
         ("1.0;tcp://\x1b[2J:5", "found \"\\u{1b}[2J\""),
-        (&square, "at most 4096 pairs"),
+        (&square, "at most 1024 pairs"),
         (&"1".repeat(70_000), "at most 64 KiB"),
     ] {
         let error = text.parse::<Uri>().unwrap_err().to_string();

@@ -2,7 +2,7 @@ use std::ffi::OsStr;
 use std::num::NonZeroU32;
 use std::path::Path;
 
-use opal_dss::opal::{AppContext, AttributeKey, Job, JobId, JobMap, ProcessName, Vpid};
+use opal_dss::opal::{AppContext, AttributeKey, Job, JobId, JobMap, MappingPolicy, ProcessName, Vpid};
 use opal_dss::{AttributeScope, Int, Text};
 
 /// One program of a job to [submit](crate::Client::submit).
@@ -72,8 +72,9 @@ pub(super) fn job(apps: &[App], mpirun: ProcessName, request: Int) -> Job {
         .set(AttributeKey::JOB_ROOM_NUM, request, AttributeScope::Global);
     job.personality.push("ompi");
     job.stdin_target = Vpid::INVALID;
-    // The mapper crashes on a job with no map. An empty one takes mpirun's policies.
-    job.map = Some(JobMap::default());
+    // The mapper crashes on a job with no map. This one takes mpirun's policies, but lets nodes be
+    // oversubscribed: once a job has failed to fit, mpirun never exits.
+    job.map = Some(JobMap { mapping: MappingPolicy::SUBSCRIBE_GIVEN, ..JobMap::default() });
     for App(context) in apps {
         job.push_app(context.clone());
     }

@@ -100,7 +100,8 @@ impl Client {
         }
     }
 
-    /// Starts a job of one or more apps in free slots, and returns its id once it runs.
+    /// Starts a job of one or more apps, and returns its id once it runs. If there are too few free
+    /// slots, it oversubscribes the nodes.
     ///
     /// Its output appears at mpirun, and nothing tells the client when it ends. It is a job of
     /// mpirun's like any other: if a program is missing or fails, mpirun ends all of its jobs.

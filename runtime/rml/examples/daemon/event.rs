@@ -1,0 +1,25 @@
+//! What the threads that wait tell the one that acts.
+
+use std::sync::mpsc;
+
+use opal_rml::Sender;
+use opal_rml::frame::Frame;
+use opal_rml::message::Message;
+use opal_rml::opal_dss::opal::ProcessName;
+
+pub(crate) type Events = mpsc::Sender<Event>;
+
+pub(crate) enum Event {
+    /// A peer has connected to us, and is admitted.
+    Joined(ProcessName, Sender),
+    /// A frame from mpirun or the parent.
+    Order(Frame),
+    /// A frame from a child.
+    Report(Frame),
+    /// The connection to a peer is gone.
+    Lost(ProcessName),
+    /// A message for mpirun.
+    Tell(Message),
+    /// A process of ours has exited, and all of its output has been told.
+    Exited(ProcessName),
+}

@@ -1,0 +1,181 @@
+//! The processes that we run.
+
+use std::collections::HashMap;
+use std::ffi::OsStr;
+use std::io::{self, Read, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc;
+use std::thread;
+
+use opal_rml::message::{Message, Output, ProcReport};
+use opal_rml::opal_dss::Pid;
+use opal_rml::opal_dss::opal::{AppContext, ExitCode, IofTag, Job, ProcState, ProcessName, Vpid};
+use rustix::process::{Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
+
+use crate::event::{Event, Events};
+
+struct Proc {
+    child: Child,
+    stdin: Option<mpsc::Sender<Vec<u8>>>,
+    was_killed: bool,
+}
+
+/// Dropping this kills those that still run.
+#[derive(Default)]
+pub(crate) struct Procs(HashMap<ProcessName, Proc>);
+
+impl Procs {
+    pub(crate) fn start(
+        &mut self,
+        job: &Job,
+        app: &AppContext,
+        vpid: Vpid,
+        events: &Events,
+    ) -> ProcReport {
+        let name = ProcessName::new(job.jobid, vpid);
+        let mut child = match command(job, app, vpid).spawn() {
+            Ok(child) => child,
+            Err(error) => {
+                eprintln!("daemon: cannot start {:?}: {error}", app.app);
+                return report(vpid, 0, ProcState::FAILED_TO_START, 127);
+            }
+        };
+        watch(&mut child, name, events.clone());
+        let stdin = child.stdin.take().map(|mut pipe| {
+            let (sender, chunks) = mpsc::channel::<Vec<u8>>();
+            thread::spawn(move || chunks.iter().try_for_each(|chunk| pipe.write_all(&chunk)));
+            sender
+        });
+        let running = report(vpid, child.id(), ProcState::RUNNING, 0);
+        self.0.insert(
+            name,
+            Proc {
+                child,
+                stdin,
+                was_killed: false,
+            },
+        );
+        running
+    }
+
+    /// Collects a process that has [exited](Event::Exited).
+    pub(crate) fn reap(&mut self, name: ProcessName) -> io::Result<ProcReport> {
+        let mut proc = self.0.remove(&name).ok_or(io::ErrorKind::NotFound)?;
+        let status = proc.child.wait()?;
+        let (state, code) = match (status.code(), status.signal()) {
+            _ if proc.was_killed => (ProcState::TERMINATED, 0),
+            (Some(0), _) => (ProcState::TERMINATED, 0),
+            (Some(code), _) => (ProcState::TERM_NON_ZERO, code),
+            (None, signal) => (ProcState::ABORTED_BY_SIG, 128 + signal.unwrap_or(0)),
+        };
+        Ok(report(name.vpid, proc.child.id(), state, code))
+    }
+
+    /// Writes to standard input, or with no data closes it.
+    pub(crate) fn feed(&mut self, targets: ProcessName, data: &[u8]) {
+        for proc in self.matching(targets) {
+            let is_open =
+                |stdin: &mpsc::Sender<_>| !data.is_empty() && stdin.send(data.to_vec()).is_ok();
+            proc.stdin = proc.stdin.take().filter(is_open);
+        }
+    }
+
+    pub(crate) fn signal(&mut self, targets: ProcessName, signal: Signal) {
+        for proc in self.matching(targets) {
+            // It fails only if the group has ended already.
+            let _ = kill_process_group(rustix::process::Pid::from_child(&proc.child), signal);
+        }
+    }
+
+    pub(crate) fn kill(&mut self, targets: ProcessName) {
+        self.matching(targets)
+            .for_each(|proc| proc.was_killed = true);
+        self.signal(targets, Signal::KILL);
+    }
+
+    fn matching(&mut self, targets: ProcessName) -> impl Iterator<Item = &mut Proc> {
+        self.0
+            .iter_mut()
+            .filter(move |(name, _)| name.matches(targets))
+            .map(|(_, proc)| proc)
+    }
+}
+
+impl Drop for Procs {
+    fn drop(&mut self) {
+        self.kill(ProcessName::WILDCARD);
+    }
+}
+
+fn report(vpid: Vpid, pid: u32, state: ProcState, code: i32) -> ProcReport {
+    ProcReport {
+        vpid,
+        pid: Pid(pid.cast_signed()),
+        state,
+        exit_code: ExitCode(code),
+    }
+}
+
+fn command(job: &Job, app: &AppContext, rank: Vpid) -> Command {
+    let mut command = Command::new(OsStr::from_bytes(app.app.as_bytes()));
+    command.args(
+        app.argv
+            .iter()
+            .skip(1)
+            .map(|arg| OsStr::from_bytes(arg.as_bytes())),
+    );
+    for variable in &app.env {
+        let mut parts = variable
+            .as_bytes()
+            .splitn(2, |&byte| byte == b'=')
+            .map(OsStr::from_bytes);
+        command.envs(parts.next().zip(parts.next()));
+    }
+    command.env("OMPI_COMM_WORLD_RANK", rank.0.to_string());
+    command.env("OMPI_COMM_WORLD_SIZE", job.num_procs().to_string());
+    let directory = Path::new(OsStr::from_bytes(app.cwd.as_bytes()));
+    if directory.is_dir() {
+        command.current_dir(directory);
+    }
+    let reads_stdin = [rank, Vpid::WILDCARD].contains(&job.stdin_target);
+    command.stdin(if reads_stdin {
+        Stdio::piped()
+    } else {
+        Stdio::null()
+    });
+    command
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .process_group(0);
+    command
+}
+
+/// Forwards the output to its end, and only then tells of the exit.
+fn watch(child: &mut Child, name: ProcessName, events: Events) {
+    let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
+    let pid = rustix::process::Pid::from_child(child);
+    thread::spawn(move || {
+        thread::scope(|scope| {
+            scope.spawn(|| forward(stdout?, IofTag::STDOUT, name, &events));
+            forward(stderr?, IofTag::STDERR, name, &events)
+        });
+        // It is left for `reap`, so that its pid stays its own while we may still signal it.
+        let _ = waitid(
+            WaitId::Pid(pid),
+            WaitIdOptions::EXITED | WaitIdOptions::NOWAIT,
+        );
+        events.send(Event::Exited(name)).ok()
+    });
+}
+
+fn forward(mut pipe: impl Read, stream: IofTag, name: ProcessName, events: &Events) -> Option<()> {
+    let mut chunk = [0; Output::MAX_DATA];
+    while let len @ 1.. = pipe.read(&mut chunk).ok()? {
+        let output = Output::new(stream, name, chunk[..len].to_vec());
+        events.send(Event::Tell(Message::Output(output))).ok()?;
+    }
+    Some(())
+}

@@ -1,0 +1,207 @@
+//! A cluster of made-up hosts on one machine, for the tests to run Open MPI in.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use opal_rml::Uri;
+use rustix::process::{Pid, Signal, kill_process};
+use tempfile::TempDir;
+
+const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src");
+
+/// Only a failing test waits this long.
+const PATIENCE: Duration = Duration::from_secs(180);
+
+/// Polls until `check` gives a value.
+pub fn eventually<T>(mut check: impl FnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        if let Some(value) = check() {
+            return value;
+        }
+        assert!(start.elapsed() < PATIENCE, "gave up waiting");
+        thread::sleep(Duration::from_millis(20));
+    }
+}
+
+/// mpirun's host is node000, and any other name is a host too.
+pub struct Cluster {
+    home: TempDir,
+    stand_in: PathBuf,
+    stand_in_hosts: String,
+}
+
+impl Cluster {
+    /// A cluster whose daemons are all real.
+    pub fn real() -> Self {
+        Self::with_stand_ins("", "")
+    }
+
+    /// A cluster that runs `program` instead of orted on `hosts`, a comma list.
+    pub fn with_stand_ins(program: &str, hosts: &str) -> Self {
+        let is_isolated = rustix::system::uname().nodename() == c"node000";
+        assert!(
+            is_isolated,
+            "these tests need a network namespace: run them with .ci/mpirun"
+        );
+        let home = TempDir::new().unwrap();
+        Self {
+            home,
+            stand_in: program.into(),
+            stand_in_hosts: hosts.into(),
+        }
+    }
+
+    /// The directory that programs start in. It goes when the cluster does.
+    pub fn home(&self) -> &Path {
+        self.home.path()
+    }
+
+    /// Starts mpirun with `options`, split at spaces, and then `program` with its arguments.
+    pub fn mpirun(&self, options: &str, program: &[&str]) -> Running {
+        let mut command = self.command("mpirun");
+        command.args(["--bind-to", "none", "--mca", "plm_rsh_agent"]);
+        command.arg(format!("{SOURCES}/agent.sh"));
+        Running::start(
+            command,
+            "--report-uri",
+            options.split(' ').chain(program.iter().copied()),
+        )
+    }
+
+    /// Starts orte-server with `options`.
+    pub fn orte_server(&self, options: &[&str]) -> Running {
+        let mut command = self.command("orte-server");
+        command.arg("--no-daemonize");
+        Running::start(command, "-r", options.iter().copied())
+    }
+
+    /// Compiles the MPI program `src/NAME.c`, and returns its path.
+    pub fn compile(&self, name: &str) -> String {
+        let program = format!("{}/{name}", self.home().display());
+        let source = format!("{SOURCES}/{name}.c");
+        assert!(
+            self.command("mpicc")
+                .args([&source, "-o", &program])
+                .status()
+                .unwrap()
+                .success()
+        );
+        program
+    }
+
+    fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.home()).env_clear();
+        command.env("HOME", self.home()).env("TMPDIR", self.home());
+        command
+            .env("STAND_IN", &self.stand_in)
+            .env("STAND_INS", &self.stand_in_hosts);
+        command.envs([
+            ("PATH", "/usr/bin:/bin:/usr/sbin"),
+            ("HWLOC_SYNTHETIC", "package:1 core:4 pu:1"),
+            ("OMPI_ALLOW_RUN_AS_ROOT", "1"),
+            ("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"),
+            ("OMPI_MCA_if_base_do_not_resolve", "1"),
+        ]);
+        command
+    }
+}
+
+/// An mpirun or an orte-server. It is told to stop when this is dropped.
+pub struct Running {
+    child: Child,
+    files: TempDir,
+}
+
+impl Running {
+    fn start<'a>(
+        mut command: Command,
+        uri_option: &str,
+        arguments: impl Iterator<Item = &'a str>,
+    ) -> Self {
+        let files = TempDir::new().unwrap();
+        let create = |name| File::create(files.path().join(name)).unwrap();
+        command
+            .arg(uri_option)
+            .arg(files.path().join("uri"))
+            .args(arguments);
+        command
+            .stdin(Stdio::piped())
+            .stdout(create("stdout"))
+            .stderr(create("stderr"));
+        Self {
+            child: command.spawn().expect("is openmpi-bin installed?"),
+            files,
+        }
+    }
+
+    /// The file that it reports its contact URI in.
+    pub fn uri_file(&self) -> PathBuf {
+        self.files.path().join("uri")
+    }
+
+    /// Waits for its contact URI.
+    pub fn uri(&self) -> Uri {
+        eventually(|| self.read("uri").contains('\n').then_some(()));
+        Uri::from_file(self.uri_file()).unwrap()
+    }
+
+    /// Writes all of its standard input.
+    pub fn feed(&mut self, input: &str) {
+        let mut stdin = self.child.stdin.take().unwrap();
+        std::io::Write::write_all(&mut stdin, input.as_bytes()).unwrap();
+    }
+
+    /// Sends it a signal.
+    pub fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.child), signal).unwrap();
+    }
+
+    /// Its standard output so far.
+    pub fn stdout(&self) -> String {
+        self.read("stdout")
+    }
+
+    /// Its standard error so far.
+    pub fn stderr(&self) -> String {
+        self.read("stderr")
+    }
+
+    /// The lines of its standard output, sorted, since ranks race.
+    pub fn lines(&self) -> Vec<String> {
+        let mut lines: Vec<_> = self.stdout().lines().map(String::from).collect();
+        lines.sort();
+        lines
+    }
+
+    /// Waits until it has written `count` lines.
+    pub fn wait_for_lines(&self, count: usize) {
+        eventually(|| (self.stdout().matches('\n').count() >= count).then_some(()));
+    }
+
+    /// Waits for it to exit.
+    pub fn wait(&mut self) -> ExitStatus {
+        eventually(|| self.child.try_wait().unwrap())
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.files.path().join(name)).unwrap_or_default()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        // The test harness shows this only for a test that fails.
+        println!("stdout:\n{}\nstderr:\n{}", self.stdout(), self.stderr());
+        if let Ok(None) = self.child.try_wait() {
+            self.signal(Signal::TERM);
+            if !thread::panicking() {
+                self.wait();
+            }
+        }
+    }
+}
