@@ -59,3 +59,7 @@ pub use crate::uri::Uri;
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/rml.md")]
+struct Manual;
