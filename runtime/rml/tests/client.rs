@@ -127,7 +127,6 @@ fn requests_that_could_harm_or_hang_are_not_sent() {
         Err(Error::UnknownJob { .. })
     ));
     for error in [
-        client.submit(&[]).unwrap_err(),
         client.submit(&[App::new("true")]).unwrap_err(),
         client.end_job(daemon(0).jobid).unwrap_err(),
         client.publish("pmix.euid", "0").unwrap_err(),
@@ -136,6 +135,18 @@ fn requests_that_could_harm_or_hang_are_not_sent() {
     }
     drop(client);
     assert!(peer.join().unwrap().iter().all(is_job_query));
+}
+
+#[test]
+fn a_job_of_no_or_too_many_procs_is_not_sent() {
+    let (uri, peer) = serve(daemon(0), Mode::Plain, mpirun(JobState::RUNNING, 0));
+    let mut client = connect(&uri);
+    let half = App::new("true").procs((1 << 30).try_into().unwrap());
+    for apps in [&[][..], &[half.clone(), half]] {
+        assert!(matches!(client.submit(apps), Err(Error::BadRequest { .. })));
+    }
+    drop(client);
+    assert_eq!(peer.join().unwrap(), []);
 }
 
 #[test]

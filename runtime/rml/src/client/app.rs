@@ -2,8 +2,12 @@ use std::ffi::OsStr;
 use std::num::NonZeroU32;
 use std::path::Path;
 
-use opal_dss::opal::{AppContext, AttributeKey, Job, JobId, JobMap, MappingPolicy, ProcessName, Vpid};
+use opal_dss::opal::{
+    AppContext, AttributeKey, Job, JobId, JobMap, MappingPolicy, ProcessName, Vpid,
+};
 use opal_dss::{AttributeScope, Int, Text};
+
+use crate::error::{Error, Result};
 
 /// One program of a job to [submit](crate::Client::submit).
 ///
@@ -54,13 +58,24 @@ impl App {
 
     /// Sets the number of processes.
     pub fn procs(mut self, procs: NonZeroU32) -> Self {
-        self.0.num_procs = procs.get().try_into().unwrap_or(i32::MAX);
+        self.0.num_procs = procs.get().cast_signed();
         self
     }
 }
 
 /// The only shape of job that the client sends.
-pub(super) fn job(apps: &[App], mpirun: ProcessName, request: Int) -> Job {
+pub(super) fn job(apps: &[App], mpirun: ProcessName, request: Int) -> Result<Job> {
+    if apps.is_empty() {
+        return Err(Error::bad_request("a job needs at least one app"));
+    }
+    if apps
+        .iter()
+        .map(|App(app)| u64::from(app.num_procs.cast_unsigned()))
+        .sum::<u64>()
+        >= 1 << 31
+    {
+        return Err(Error::bad_request("a job has fewer than 2^31 processes"));
+    }
     let mut job = Job::new(JobId::INVALID);
     // mpirun ends itself over a proxy whose job it does not know, and it knows its own.
     job.attributes.set(
@@ -74,9 +89,12 @@ pub(super) fn job(apps: &[App], mpirun: ProcessName, request: Int) -> Job {
     job.stdin_target = Vpid::INVALID;
     // The mapper crashes on a job with no map. This one takes mpirun's policies, but lets nodes be
     // oversubscribed: once a job has failed to fit, mpirun never exits.
-    job.map = Some(JobMap { mapping: MappingPolicy::SUBSCRIBE_GIVEN, ..JobMap::default() });
+    job.map = Some(JobMap {
+        mapping: MappingPolicy::SUBSCRIBE_GIVEN,
+        ..JobMap::default()
+    });
     for App(context) in apps {
         job.push_app(context.clone());
     }
-    job
+    Ok(job)
 }

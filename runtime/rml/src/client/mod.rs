@@ -111,9 +111,7 @@ impl Client {
     /// [`Error::BadRequest`] if there is no app or the peer is not ready for a job, and
     /// [`Error::Refused`] if mpirun cannot place it.
     pub fn submit(&mut self, apps: &[App]) -> Result<JobId> {
-        if apps.is_empty() {
-            return Err(Error::bad_request("a job needs at least one app"));
-        }
+        let job = app::job(apps, self.peer(), self.session.next_request())?;
         // This also settles the mode: a launch request in the wrong one ends mpirun.
         let is_running =
             |job: &Job| (JobState::RUNNING..JobState::UNTERMINATED).contains(&job.state);
@@ -126,7 +124,6 @@ impl Client {
                 "the peer takes a job only while it runs another",
             ));
         }
-        let job = app::job(apps, self.peer(), self.session.next_request());
         match self.ask(
             &Message::Plm(Plm::LaunchJob(job.into())),
             RmlTag::LAUNCH_RESP,

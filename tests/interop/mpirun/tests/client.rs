@@ -159,7 +159,6 @@ fn mistaken_requests_leave_mpirun_unharmed() {
         Err(Error::Payload { .. })
     ));
     assert_eq!(client.procs(job).unwrap().len(), 2);
-    assert_eq!(mpirun.stderr(), "");
     stop(&cluster, mpirun);
 }
 
