@@ -167,9 +167,13 @@ fn a_job_larger_than_the_free_slots_runs_and_mpirun_still_exits() {
     let cluster = Cluster::real();
     let (mpirun, mut client, _) = start(&cluster, MODES[0]);
     // The first job fills the four free slots, and the second finds none.
-    let waiter = App::new(WAITER[0]).args(&WAITER[1..]).current_dir(cluster.home());
+    let waiter = App::new(WAITER[0])
+        .args(&WAITER[1..])
+        .current_dir(cluster.home());
     for procs in [7, 1] {
-        client.submit(&[waiter.clone().procs(procs.try_into().unwrap())]).unwrap();
+        client
+            .submit(&[waiter.clone().procs(procs.try_into().unwrap())])
+            .unwrap();
     }
     mpirun.wait_for_lines(10);
     stop(&cluster, mpirun);
