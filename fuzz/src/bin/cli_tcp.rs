@@ -37,7 +37,7 @@ libfuzzer_sys::fuzz_target!(|case: Case| {
     let messages = case
         .payloads
         .iter()
-        .map(|payload| Frame::message(daemon, mpirun, RmlTag::PLM, payload.clone()));
+        .map(|payload| Frame::message(daemon, mpirun, RmlTag::PLM, payload.clone().into()));
     let mut stream = Vec::new();
     for frame in [Frame::handshake(daemon, mpirun, &Handshake::current())]
         .into_iter()
