@@ -73,9 +73,15 @@ impl<'a> Entry<'a> {
     }
 
     /// Times a copy of `bytes` into a reused buffer.
+    ///
+    /// The copy lands half a page from its source: on some processors memcpy is ten times slower
+    /// when chance puts the two at nearly the same place in their pages.
     pub fn memcpy(name: &'static str, operation: Operation, bytes: &'a [u8]) -> Self {
-        Self::writing(name, operation, bytes, bytes.to_vec(), |from, to| {
-            to.copy_from_slice(from)
+        const PAGE: usize = 4096;
+        let buffer = vec![0; bytes.len() + PAGE];
+        let start = (bytes.as_ptr().addr() + PAGE / 2).wrapping_sub(buffer.as_ptr().addr()) % PAGE;
+        Self::writing(name, operation, bytes, buffer, move |from, to| {
+            to[start..][..from.len()].copy_from_slice(from);
         })
     }
 

@@ -47,16 +47,14 @@ impl Message {
 
     fn pack(&self) {
         // SAFETY: the message is live, and only this thread has it.
-        assert_eq!(unsafe { ((*self.0).pack)(self.0) }, 0, "C failed to pack");
+        let status = unsafe { ((*self.0).pack)(self.0) };
+        assert_eq!(status, 0, "C failed to pack");
     }
 
     fn unpack(&self) {
         // SAFETY: the message is live, and only this thread has it.
-        assert_eq!(
-            unsafe { ((*self.0).unpack)(self.0) },
-            0,
-            "C failed to unpack"
-        );
+        let status = unsafe { ((*self.0).unpack)(self.0) };
+        assert_eq!(status, 0, "C failed to unpack");
     }
 }
 
