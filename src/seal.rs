@@ -126,8 +126,7 @@ pub fn open<D: Dialect>(dialect: D, sealed: impl AsRef<[u8]>) -> Result<Buffer<D
     let header = verified(header).ok_or(OpenError::AlteredHeader)?;
     let (found, mode) = dialect_and_mode(header)?;
 
-    let expected =
-        BigEndian::read_u64(&header[12..]).saturating_add((HEADER_LEN + CHECKSUM_LEN) as u64);
+    let expected = announced_len(header);
     match (sealed.len() as u64).checked_sub(expected) {
         None => return Err(cut(expected)),
         Some(extra @ 1..) => return Err(OpenError::TrailingBytes(extra)),
@@ -168,33 +167,29 @@ fn text_of(bytes: &[u8]) -> Option<&[u8]> {
 
 fn binary_form(sealed: &[u8]) -> Result<Cow<'_, [u8]>, OpenError> {
     let Some(text) = text_of(sealed) else {
-        return Ok(sealed.into());
+        let is_cut_prefix = TEXT_PREFIX.as_bytes().starts_with(sealed);
+        return Ok(Cow::Borrowed(if is_cut_prefix { &[] } else { sealed }));
     };
-    let decoded = BASE64.decode(text).or_else(|error| match error {
-        // A cut can fall inside a group of four. The groups before it let the header say so.
-        DecodeError::InvalidLength(_) | DecodeError::InvalidLastSymbol(..)
-            if !text.len().is_multiple_of(4) =>
-        {
-            BASE64
-                .decode(&text[..text.len() / 4 * 4])
-                .ok()
-                .filter(|front| !is_whole(front))
-                .ok_or(error)
-        }
-        _ => Err(error),
-    });
-    decoded.map(Cow::Owned).map_err(|error| match error {
-        DecodeError::InvalidByte(at, _) | DecodeError::InvalidLastSymbol(at, _) => {
-            OpenError::BadText(at)
-        }
-        _ => OpenError::BadText(text.len().saturating_sub(1)),
-    })
+    let at = match BASE64.decode(text) {
+        Ok(decoded) => return Ok(decoded.into()),
+        Err(DecodeError::InvalidByte(at, _)) => return Err(OpenError::BadText(at)),
+        Err(_) => text.len().saturating_sub(1),
+    };
+    // A cut can fall inside a group of four. The groups before it let the header say so.
+    match BASE64.decode(&text[..text.len() / 4 * 4]) {
+        Ok(front) if is_cut(&front, text.len()) => Ok(front.into()),
+        _ => Err(OpenError::BadText(at)),
+    }
 }
 
-/// Whether the binary form is as long as its header says.
-fn is_whole(sealed: &[u8]) -> bool {
-    let contents_len = sealed.len().checked_sub(HEADER_LEN + CHECKSUM_LEN);
-    contents_len.is_some_and(|len| len as u64 >= BigEndian::read_u64(&sealed[12..]))
+/// Whether a text of this length is too short for the binary form that starts with `front`.
+fn is_cut(front: &[u8], text_len: usize) -> bool {
+    front.len() < HEADER_LEN || (text_len as u64 * 3 / 4) < announced_len(front)
+}
+
+/// The length of the whole binary form, by its header.
+fn announced_len(header: &[u8]) -> u64 {
+    BigEndian::read_u64(&header[12..]).saturating_add((HEADER_LEN + CHECKSUM_LEN) as u64)
 }
 
 fn checksum(bytes: &[u8]) -> [u8; CHECKSUM_LEN] {

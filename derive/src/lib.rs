@@ -34,6 +34,9 @@ fn expand(
     let generated = syn::parse::<DeriveInput>(input).and_then(|input| {
         let mut report = report::Report::default();
         let container = parse::container(input, &mut report);
+        // A rule that could not be read would make the others look wrong.
+        report.finish()?;
+        let mut report = report::Report::default();
         check::container(&container, &mut report);
         report.finish().map(|()| generate(&container))
     });

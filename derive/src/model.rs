@@ -1,6 +1,7 @@
 //! A type and its rules, as the user wrote them.
 
 use proc_macro2::Span;
+use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::{Attribute, Expr, Generics, Ident, Member, Path, Type, Visibility};
 
@@ -117,6 +118,10 @@ pub(crate) enum Presence {
 }
 
 #[derive(Clone)]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "there is at most one for each field"
+)]
 pub(crate) enum Count {
     Own(Type),
     From(Ident),
@@ -141,6 +146,13 @@ impl Container {
         value(&self.rules.name)
             .cloned()
             .unwrap_or_else(|| tokens::snake_case(&self.ident.unraw().to_string()))
+    }
+
+    /// Whether `ty` names this type. After `::`, the same name is another module's type.
+    pub(crate) fn is_named_in(&self, ty: &impl ToTokens) -> bool {
+        tokens::lone_names(ty)
+            .iter()
+            .any(|name| name == "Self" || *name == self.ident)
     }
 
     /// The fields of the struct, or of each variant that is not the unknown one.

@@ -44,6 +44,10 @@ pub(crate) struct Condition<'a> {
 }
 
 #[derive(Clone)]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "there is at most one for each field"
+)]
 pub(crate) enum Optional {
     Marked(Presence),
     /// Present exactly when the field's condition holds.
@@ -120,7 +124,7 @@ impl<'a> Plan<'a> {
         let condition = value(&rules.when).map(|expression| Condition {
             expression,
             number: numbers.next().unwrap_or_default(),
-            operands: tokens::names(expression)
+            operands: tokens::lone_names(expression)
                 .into_iter()
                 .filter_map(|name| Some((name.clone(), index_of(&name)?)))
                 .collect(),

@@ -1,6 +1,6 @@
 //! What the derive can learn from the spelling of a type or an expression.
 
-use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{GenericArgument, Lifetime, PathArguments, Type};
 
@@ -47,6 +47,47 @@ pub(crate) fn names(tokens: &impl ToTokens) -> Vec<Ident> {
         ];
     }
     found
+}
+
+/// The names in `tokens` that stand alone: not those in a path, nor those of a function or a macro.
+pub(crate) fn lone_names(tokens: &impl ToTokens) -> Vec<Ident> {
+    let tokens: Vec<_> = tokens.to_token_stream().into_iter().collect();
+    let mut found = Vec::new();
+    for (index, token) in tokens.iter().enumerate() {
+        let (before, after) = (&tokens[..index], &tokens[index + 1..]);
+        match token {
+            TokenTree::Group(group) => found.extend(lone_names(&group.stream())),
+            TokenTree::Ident(name) if !is_qualified(before) && !is_head(after) => {
+                found.push(name.clone())
+            }
+            _ => {}
+        }
+    }
+    found
+}
+
+fn is_mark(token: &TokenTree, mark: char) -> bool {
+    matches!(token, TokenTree::Punct(punct) if punct.as_char() == mark)
+}
+
+/// Whether a name after these tokens is a member, a lifetime or a later part of a path.
+fn is_qualified(before: &[TokenTree]) -> bool {
+    match before {
+        [.., a, b] if is_mark(a, ':') && is_mark(b, ':') => true,
+        [.., a, b] if is_mark(a, '.') && is_mark(b, '.') => false,
+        [.., last] => is_mark(last, '.') || is_mark(last, '\''),
+        [] => false,
+    }
+}
+
+/// Whether a name before these tokens starts a path or a call.
+fn is_head(after: &[TokenTree]) -> bool {
+    match after {
+        [TokenTree::Group(group), ..] => group.delimiter() == Delimiter::Parenthesis,
+        [bang, TokenTree::Group(_), ..] => is_mark(bang, '!'),
+        [a, b, ..] => is_mark(a, ':') && is_mark(b, ':'),
+        _ => false,
+    }
 }
 
 /// `tokens` with each name passed through `change`, which is told whether it names a lifetime.

@@ -55,6 +55,8 @@ impl<D: Dialect> Buffer<D> {
     /// A length above `max_size` is an [`InvalidData`](ErrorKind::InvalidData) error, and a stream
     /// that ends inside a buffer is an [`UnexpectedEof`](ErrorKind::UnexpectedEof). After any error
     /// the contents are as they were. Memory is taken as bytes arrive, not as the length claims.
+    ///
+    /// An error, a time-out included, may leave the stream inside a buffer: read no more from it.
     pub fn read_from(&mut self, mut stream: impl Read, max_size: usize) -> io::Result<bool> {
         let kept = self.owned.len();
         let found = append_next(&mut stream, max_size, &mut self.owned);

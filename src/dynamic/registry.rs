@@ -33,8 +33,10 @@ pub enum RegisterError {
     /// Another type has the name.
     #[error("a type named {0} is registered already")]
     NameTaken(&'static str),
-    /// The type is packed by hand, or is one of Rust's own containers.
-    #[error("the type has no name and schema of its own; derive `Pack` for it")]
+    /// The type is packed by hand, or is one of Rust's own containers or a newtype over one.
+    #[error(
+        "the type has no name of its own; derive `Pack` for it, with an `id` if it is a newtype"
+    )]
     Anonymous,
 }
 

@@ -63,36 +63,44 @@ impl<D: Dialect> Type<D> {
     /// Unpacks one unit. It accepts what the Rust type accepts, and after a fault the position is
     /// where it was.
     pub fn unpack(&self, reader: &mut Reader<'_, D>) -> Result<Node, Fault> {
+        // This goes first, so that the Rust value is gone before the tree is built.
+        let checked = (self.check)(&mut reader.clone());
         let (mut ahead, mut partial) = (reader.clone(), None);
         let read = with_static_mode!(reader.mode(), M => ahead.commit::<M, _>(self.name(), |input| {
             let mut walk = Walk::new(input);
-            let read = if self.id().is_some() { walk.call(self.schema) } else { walk.value(self.schema, Frame::Call) };
+            let read = match self.id() {
+                Some(_) => walk.call(self.schema),
+                None => walk.value(self.schema, Frame::Call),
+            };
             read.map_err(|fault| {
                 partial = fault.partial;
                 fault.error
             })
         }));
         let node = read.map_err(|error| Fault { error, partial })?;
-        match (self.check)(&mut reader.clone()) {
-            Ok(()) => *reader = ahead,
-            Err(error) => {
-                return Err(Fault {
-                    error,
-                    partial: Some(node.into()),
-                });
-            }
+        if let Err(error) = checked {
+            return Err(Fault {
+                error,
+                partial: Some(node.into()),
+            });
         }
+        *reader = ahead;
         Ok(node)
     }
 
-    /// Packs one unit, in the buffer's mode. What the Rust type would refuse to read is refused.
+    /// Packs one unit, in the buffer's mode. What the Rust type would refuse to read, under the
+    /// buffer's limits, is refused.
     pub fn pack(&self, buffer: &mut Buffer<D>, value: &Value) -> Result<()> {
-        let (mode, tail) = (buffer.mode(), buffer.settings.topology_tail);
+        let (mode, settings) = (buffer.mode(), buffer.settings);
         with_static_mode!(mode, M => buffer.append::<M>("", |out| {
             let start = out.sink().position();
-            let written = if self.id().is_some() { write::call(out, self.schema, value) } else { write::value(out, self.schema, value, Frame::Call) };
+            let written = match self.id() {
+                Some(_) => write::call(out, self.schema, value),
+                None => write::value(out, self.schema, value, Frame::Call),
+            };
             written.map_err(|error| error.in_field(self.name()))?;
-            let mut source = Source::trusted(out.sink().written(), tail);
+            // Opaque bytes in the value may be read back as anything, so the limits apply.
+            let mut source = Source::new(out.sink().written(), settings);
             source.take(start)?;
             let reader = &mut Reader::over(source, mode);
             (self.check)(reader).and_then(|()| reader.finish())

@@ -137,6 +137,15 @@ impl From<Fault> for Error {
 }
 
 impl Value {
+    /// A record, unless it has no fields.
+    pub(super) fn of_fields(entries: Vec<Entry>) -> Self {
+        if entries.is_empty() {
+            Self::Null
+        } else {
+            Self::Record(entries)
+        }
+    }
+
     pub(super) fn entries(&self) -> Option<&[Entry]> {
         match self {
             Self::Record(entries) => Some(entries),

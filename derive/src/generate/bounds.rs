@@ -105,7 +105,7 @@ pub(super) fn of_field(cx: &Context, plan: &Plan) -> Vec<TokenStream> {
     let needed = asked.into_iter().filter(|(ty, _)| is_needed(cx, ty));
     // A bound on a type that holds this one would go in a circle. Its parameters are bounded instead.
     needed
-        .filter(|(ty, _)| !is_recursive(cx, ty))
+        .filter(|(ty, _)| !cx.container.is_named_in(ty))
         .map(|(ty, asked)| bound(&ty, asked))
         .chain(of_recursive(cx, plan))
         .collect()
@@ -122,7 +122,7 @@ fn of_recursive(cx: &Context, plan: &Plan) -> Vec<TokenStream> {
         };
         bound(&ty, cx.the_trait())
     };
-    if is_recursive(cx, &plan.wire) {
+    if cx.container.is_named_in(&plan.wire) {
         parameters_in(cx, &plan.wire)
             .into_iter()
             .map(each)
@@ -146,17 +146,6 @@ fn parameters_in(cx: &Context, ty: &impl ToTokens) -> Vec<Ident> {
     tokens::names(ty).into_iter().filter(is_parameter).collect()
 }
 
-fn is_recursive(cx: &Context, ty: &impl ToTokens) -> bool {
-    // A name after `::` is another module's type, which may well be called the same.
-    let text = ty.to_token_stream().to_string();
-    let own = cx.container.ident.to_string();
-    let uses = tokens::names(ty)
-        .iter()
-        .filter(|name| *name == "Self" || **name == own)
-        .count();
-    uses > text.matches(&format!(":: {own}")).count() + text.matches(&format!("::{own}")).count()
-}
-
 fn is_needed(cx: &Context, ty: &impl ToTokens) -> bool {
     let serves_all = tokens::names(ty)
         .iter()
@@ -168,7 +157,9 @@ fn is_needed(cx: &Context, ty: &impl ToTokens) -> bool {
 pub(super) fn early_checks(cx: &Context, records: &[Vec<Plan>]) -> TokenStream {
     let is_concrete = |plan: &&Plan| {
         let has_constant = cx.container.generics.const_params().next().is_some();
-        !has_constant && parameters_in(cx, &plan.wire).is_empty() && !is_recursive(cx, &plan.wire)
+        !has_constant
+            && parameters_in(cx, &plan.wire).is_empty()
+            && !cx.container.is_named_in(&plan.wire)
     };
     let function = if cx.side == Side::Pack {
         quote!(packs)

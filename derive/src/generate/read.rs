@@ -53,13 +53,15 @@ pub(super) fn field_check(plan: &Plan) -> Option<TokenStream> {
 pub(super) fn field(cx: &Context, plan: &Plan) -> TokenStream {
     let (binding, check) = (plan.binding(), field_check(plan));
     let mut read = optional(cx, plan);
-    if let Some(condition) = &plan.condition {
-        let condition = evaluated(condition);
-        read = quote!(if #condition { #read } else { __p::Default::default() });
-    }
     if let Some(default) = value(&plan.field.rules.default) {
         let default = default_value(default.as_ref(), plan.span());
         read = quote!(if __input.remaining().is_empty() { #default } else { #read });
+    }
+    // The condition comes first: a last field that it left out is empty, not missing.
+    if let Some(condition) = &plan.condition {
+        let condition = evaluated(condition);
+        let empty = default_value(None, plan.span());
+        read = quote!(if #condition { #read } else { #empty });
     }
     let held = &plan.held;
     let ty = if plan.option.is_some() {

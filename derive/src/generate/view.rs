@@ -12,6 +12,8 @@ use crate::tokens;
 pub(super) struct View {
     pub(super) ident: Ident,
     pub(super) generics: Generics,
+    /// Those of the viewed type, with what it takes to have a view.
+    owner_generics: Generics,
 }
 
 /// A field's plan, for a view that borrows for `lifetime`.
@@ -64,11 +66,31 @@ impl View {
             return None;
         }
         let lifetime = view_lifetime();
-        let mut generics = with_viewable_parameters(cx);
+        // A view has no skipped fields, and so cannot have a parameter that only those use.
+        let unused = unsent_parameters(cx, records);
+        let owner_generics = with_viewable_parameters(cx, &unused);
+        let mut generics = owner_generics.clone();
+        if let Some(clause) = &mut generics.where_clause {
+            let is_used = |bound: &_| {
+                !tokens::names(bound)
+                    .iter()
+                    .any(|name| unused.contains(name))
+            };
+            clause.predicates = clause
+                .predicates
+                .iter()
+                .filter(|bound| is_used(*bound))
+                .cloned()
+                .collect();
+        }
         let others = generics
             .params
             .into_iter()
-            .filter(|parameter| !matches!(parameter, GenericParam::Lifetime(_)));
+            .filter(|parameter| match parameter {
+                GenericParam::Lifetime(_) => false,
+                GenericParam::Type(parameter) => !unused.contains(&parameter.ident),
+                GenericParam::Const(_) => true,
+            });
         generics.params = [parse_quote!(#lifetime)]
             .into_iter()
             .chain(others)
@@ -76,12 +98,12 @@ impl View {
         Some(Self {
             ident: format_ident!("{}View", cx.container.ident),
             generics,
+            owner_generics,
         })
     }
 
     pub(super) fn viewable(&self, cx: &Context) -> TokenStream {
-        let generics = with_viewable_parameters(cx);
-        let (parameters, arguments, bounds) = generics.split_for_impl();
+        let (parameters, arguments, bounds) = self.owner_generics.split_for_impl();
         let (owned, view, view_arguments, lifetime) = (
             &cx.container.ident,
             &self.ident,
@@ -133,13 +155,31 @@ impl View {
     }
 }
 
-fn with_viewable_parameters(cx: &Context) -> Generics {
+fn unsent_parameters(cx: &Context, records: &[Vec<Plan>]) -> Vec<Ident> {
+    let sent: Vec<_> = records
+        .iter()
+        .flatten()
+        .flat_map(|plan| tokens::names(&plan.field.ty))
+        .collect();
+    let holds_itself = sent.iter().any(|name| name == "Self");
+    let parameters = cx
+        .container
+        .generics
+        .type_params()
+        .map(|parameter| parameter.ident.clone());
+    parameters
+        .filter(|name| !holds_itself && !sent.contains(name))
+        .collect()
+}
+
+fn with_viewable_parameters(cx: &Context, unused: &[Ident]) -> Generics {
     let (mut generics, library) = (cx.container.generics.clone(), cx.library());
     for parameter in cx
         .container
         .generics
         .type_params()
         .map(|parameter| &parameter.ident)
+        .filter(|name| !unused.contains(name))
     {
         let bound = parse_quote!(#parameter: #library::Viewable + ::core::clone::Clone + ::core::fmt::Debug);
         generics.make_where_clause().predicates.push(bound);

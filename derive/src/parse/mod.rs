@@ -44,6 +44,12 @@ fn variants(variants: impl IntoIterator<Item = syn::Variant>, report: &mut Repor
     let mut next = 0;
     let each = |variant: syn::Variant| {
         let rules = rules::of_variant(&variant.attrs, report);
+        if let (Some(id), Some(_)) = (&rules.id, &rules.unknown) {
+            report.at(
+                id.span,
+                "the `unknown` variant keeps the number that it was read with, so it has no `id`",
+            );
+        }
         let in_rust = || {
             let (_, expression) = variant.discriminant.as_ref()?;
             let literal =

@@ -20,7 +20,7 @@ pub(super) fn of_type(attributes: &[Attribute], report: &mut Report) -> TypeRule
     let mut rules = TypeRules::default();
     each_rule(attributes, report, |name, meta| match name {
         "id" => set(&mut rules.id, meta, ids(meta)?),
-        "name" => set(&mut rules.name, meta, argument::<LitStr>(meta)?.value()),
+        "name" => set(&mut rules.name, meta, wire_name(meta)?),
         "dialect" => set(
             &mut rules.dialect,
             meta,
@@ -28,13 +28,13 @@ pub(super) fn of_type(attributes: &[Attribute], report: &mut Report) -> TypeRule
         ),
         "framing" => set(&mut rules.framing, meta, frame(meta)?),
         "columns" => set(&mut rules.columns, meta, ()),
-        "discriminant" => set(&mut rules.discriminant, meta, argument(meta)?),
+        "discriminant" => set(&mut rules.discriminant, meta, code(meta)?),
         "extensible" => set(&mut rules.extensible, meta, ()),
-        "check" => set(&mut rules.check, meta, argument(meta)?),
+        "check" => set(&mut rules.check, meta, code(meta)?),
         "display" => set(&mut rules.display, meta, ()),
         "view" => set(&mut rules.view, meta, view_check(meta)?),
         "bound" => set(&mut rules.bound, meta, types(meta)?),
-        "crate" => set(&mut rules.krate, meta, argument(meta)?),
+        "crate" => set(&mut rules.krate, meta, code(meta)?),
         _ => Err(unknown(meta, "a type", ON_TYPES)),
     });
     rules
@@ -50,8 +50,8 @@ pub(super) struct VariantRules {
 pub(super) fn of_variant(attributes: &[Attribute], report: &mut Report) -> VariantRules {
     let mut rules = VariantRules::default();
     each_rule(attributes, report, |name, meta| match name {
-        "id" => set(&mut rules.id, meta, signed_number(meta.value()?)?),
-        "name" => set(&mut rules.name, meta, argument::<LitStr>(meta)?.value()),
+        "id" => set(&mut rules.id, meta, signed_number(value(meta)?)?),
+        "name" => set(&mut rules.name, meta, wire_name(meta)?),
         "unknown" => set(&mut rules.unknown, meta, ()),
         _ => Err(unknown(meta, "a variant", ON_VARIANTS)),
     });
@@ -72,26 +72,26 @@ pub(super) fn of_field(attributes: &[Attribute], report: &mut Report) -> FieldRu
                     .transpose()?,
             ),
             "framing" => set(&mut rules.framing, meta, frame(meta)?),
-            "flag" => set(&mut rules.presence, meta, Presence::Flag(argument(meta)?)),
+            "flag" => set(&mut rules.presence, meta, Presence::Flag(code(meta)?)),
             "none" => set(
                 &mut rules.presence,
                 meta,
                 Presence::Reserved(argument(meta)?),
             ),
             "trailing" => set(&mut rules.presence, meta, Presence::Trailing),
-            "when" => set(&mut rules.when, meta, argument(meta)?),
-            "count" => set(&mut rules.count, meta, count(argument(meta)?)),
-            "count_from" => set(&mut rules.count, meta, Count::From(argument(meta)?)),
+            "when" => set(&mut rules.when, meta, code(meta)?),
+            "count" => set(&mut rules.count, meta, count(code(meta)?)),
+            "count_from" => set(&mut rules.count, meta, Count::From(code(meta)?)),
             "each" => set(&mut rules.each, meta, ()),
             "global_only" => set(&mut rules.select, meta, Select::GlobalOnly),
-            "filter" => set(&mut rules.select, meta, Select::Filter(argument(meta)?)),
-            "as" => set(&mut rules.convert, meta, Convert::As(argument(meta)?)),
-            "bits" => set(&mut rules.convert, meta, Convert::Bits(argument(meta)?)),
+            "filter" => set(&mut rules.select, meta, Select::Filter(code(meta)?)),
+            "as" => set(&mut rules.convert, meta, Convert::As(code(meta)?)),
+            "bits" => set(&mut rules.convert, meta, Convert::Bits(code(meta)?)),
             "mask" => set(&mut rules.convert, meta, Convert::Mask(argument(meta)?)),
             "exact" => set(&mut rules.convert, meta, Convert::Exact),
-            "with" => set(&mut rules.with, meta, argument(meta)?),
-            "nested" => set(&mut rules.nested, meta, argument(meta)?),
-            "check" => set(&mut rules.check, meta, argument(meta)?),
+            "with" => set(&mut rules.with, meta, code(meta)?),
+            "nested" => set(&mut rules.nested, meta, code(meta)?),
+            "check" => set(&mut rules.check, meta, code(meta)?),
             _ => Err(unknown(meta, "a field", ON_FIELDS)),
         }?;
         rules.all.push(given(meta, ()));
@@ -109,10 +109,21 @@ fn each_rule(
         .iter()
         .filter(|attribute| attribute.path().is_ident("dss"))
     {
-        if let Err(error) = attribute.parse_nested_meta(|meta| read(&name(&meta), &meta)) {
+        let each = |meta: Meta| read(&name(&meta), &meta).and_then(|()| ends(&meta));
+        if let Err(error) = attribute.parse_nested_meta(each) {
             report.add(error);
         }
     }
+}
+
+/// Refuses a value after a rule that takes none.
+fn ends(meta: &Meta) -> Result<()> {
+    if meta.input.peek(Token![=]) || meta.input.peek(token::Paren) {
+        return Err(meta
+            .input
+            .error(format!("`{}` takes no value here", name(meta))));
+    }
+    Ok(())
 }
 
 fn name(meta: &Meta) -> String {
@@ -141,21 +152,64 @@ fn set<T>(rule: &mut Rule<T>, meta: &Meta, value: T) -> Result<()> {
 }
 
 fn unknown(meta: &Meta, place: &str, known: &str) -> syn::Error {
-    syn::Error::new(
-        meta.path.span(),
-        format!(
-            "`{}` is not a rule for {place}; those are: {known}",
-            name(meta)
-        ),
-    )
+    let name = name(meta);
+    let places = [
+        ("a type", ON_TYPES),
+        ("a variant", ON_VARIANTS),
+        ("a field", ON_FIELDS),
+    ];
+    let message = match places
+        .iter()
+        .find(|(_, rules)| rules.split(", ").any(|rule| rule == name))
+    {
+        Some((proper, _)) => format!("`{name}` is a rule for {proper}, not for {place}"),
+        None => format!("`{name}` is not a rule for {place}; those are: {known}"),
+    };
+    syn::Error::new(meta.path.span(), message)
+}
+
+/// What follows a rule's `=`.
+fn value<'a>(meta: &Meta<'a>) -> Result<ParseStream<'a>> {
+    meta.value().map_err(|_| {
+        let name = name(meta);
+        syn::Error::new(
+            meta.path.span(),
+            format!("`{name}` needs a value: `{name} = ..`"),
+        )
+    })
 }
 
 fn argument<T: Parse>(meta: &Meta) -> Result<T> {
-    meta.value()?.parse()
+    value(meta)?.parse()
+}
+
+/// A type, a path or a function, which other derives take in quotes.
+fn code<T: Parse>(meta: &Meta) -> Result<T> {
+    let value = value(meta)?;
+    if let Ok(quoted) = value.fork().parse::<LitStr>() {
+        let message = format!(
+            "write this without quotes: `{} = {}`",
+            name(meta),
+            quoted.value()
+        );
+        return Err(syn::Error::new(quoted.span(), message));
+    }
+    value.parse()
+}
+
+fn wire_name(meta: &Meta) -> Result<String> {
+    let value = value(meta)?;
+    let span = value.span();
+    let name = value
+        .parse::<LitStr>()
+        .ok()
+        .map(|name| name.value())
+        .filter(|name| !name.is_empty());
+    name.ok_or_else(|| syn::Error::new(span, "expected a name in quotes, such as \"checkpoint\""))
 }
 
 fn one_of<T: Copy>(meta: &Meta, choices: &[(&str, T)]) -> Result<T> {
-    let value = meta.value()?;
+    let value = value(meta)?;
     let (span, word) = (value.span(), value.parse::<Ident>().ok());
     let chosen = choices
         .iter()
@@ -193,9 +247,13 @@ pub(super) fn signed_number(input: ParseStream) -> Result<i128> {
 
 fn ids(meta: &Meta) -> Result<Ids> {
     let number = |meta: &Meta| {
-        let literal = argument::<LitInt>(meta)?;
-        let id = literal.base10_parse().ok().filter(|&id: &u16| id > 0);
-        id.ok_or_else(|| syn::Error::new(literal.span(), "a type id is a number from 1 to 65535"))
+        let value = value(meta)?;
+        let span = value.span();
+        let id = signed_number(value)
+            .ok()
+            .and_then(|id| u16::try_from(id).ok())
+            .filter(|&id| id > 0);
+        id.ok_or_else(|| syn::Error::new(span, "a type id is a literal number from 1 to 65535"))
     };
     if !meta.input.peek(token::Paren) {
         return number(meta).map(|id| Ids { opal: id, pmix: id });
@@ -217,7 +275,7 @@ fn view_check(meta: &Meta) -> Result<Option<syn::Expr>> {
     let mut check = None;
     if meta.input.peek(token::Paren) {
         meta.parse_nested_meta(|inner| match name(&inner).as_str() {
-            "check" => set(&mut check, &inner, argument(&inner)?),
+            "check" => set(&mut check, &inner, code(&inner)?),
             _ => Err(inner.error("expected `check`")),
         })?;
     }
@@ -225,6 +283,12 @@ fn view_check(meta: &Meta) -> Result<Option<syn::Expr>> {
 }
 
 fn types(meta: &Meta) -> Result<Vec<Type>> {
+    if !meta.input.peek(token::Paren) {
+        return Err(syn::Error::new(
+            meta.path.span(),
+            "`bound` takes a list of types: `bound(A, B)`",
+        ));
+    }
     let list;
     syn::parenthesized!(list in meta.input);
     Ok(list

@@ -1,13 +1,12 @@
 //! Refuses rules that do not go together. Each function is one such law.
 
+mod field;
+
 use quote::ToTokens;
 use syn::spanned::Spanned;
 
-use crate::model::{
-    Body, Container, Convert, Count, Dialect, Field, Fields, Presence, Variant, value,
-};
+use crate::model::{Body, Container, Count, Dialect, Fields, Presence, Variant, value};
 use crate::report::Report;
-use crate::tokens;
 
 pub(crate) fn container(container: &Container, report: &mut Report) {
     id_fits_the_dialect(container, report);
@@ -18,23 +17,14 @@ pub(crate) fn container(container: &Container, report: &mut Report) {
         Body::Struct(_) => discriminant_is_for_enums(container, report),
         Body::Enum(variants) => {
             discriminants_differ_and_fit(container, variants, report);
+            variant_names_differ(variants, report);
             unknown_variant_is_well_formed(container, variants, report);
         }
     }
     for fields in container.records() {
         defaults_are_for_added_fields(container, fields, report);
         only_the_last_fields_run_to_the_end(container, fields, report);
-        for (index, field) in fields.list.iter().enumerate() {
-            if field.rules.skip.is_some() {
-                skipped_field_has_no_wire_rules(field, report);
-                continue;
-            }
-            usize_is_not_a_wire_width(field, report);
-            option_rules_need_an_option(field, report);
-            rules_combine(field, report);
-            count_is_an_earlier_number(field, &fields.list[..index], report);
-            condition_reads_earlier_fields(field, fields, index, report);
-        }
+        field::all(container, fields, report);
     }
 }
 
@@ -124,6 +114,9 @@ fn discriminants_differ_and_fit(container: &Container, variants: &[Variant], rep
         (Some("i"), Some(bits @ 8..=64)) => -(1 << (bits - 1))..1 << (bits - 1),
         _ => i128::MIN..i128::MAX,
     };
+    if let Some(discriminant) = value(&container.rules.discriminant) {
+        field::is_a_wire_integer(discriminant, report);
+    }
     let known: Vec<_> = variants
         .iter()
         .filter(|variant| variant.unknown.is_none())
@@ -133,7 +126,6 @@ fn discriminants_differ_and_fit(container: &Container, variants: &[Variant], rep
         Variant {
             ident,
             discriminant,
-            name,
             ..
         },
     ) in known.iter().enumerate()
@@ -156,7 +148,12 @@ fn discriminants_differ_and_fit(container: &Container, variants: &[Variant], rep
                 ),
             );
         }
-        if let Some(other) = known[..index].iter().find(|other| other.name == *name) {
+    }
+}
+
+fn variant_names_differ(variants: &[Variant], report: &mut Report) {
+    for (index, Variant { ident, name, .. }) in variants.iter().enumerate() {
+        if let Some(other) = variants[..index].iter().find(|other| other.name == *name) {
             report.at(
                 ident.span(),
                 format!("`{}` has the name \"{name}\" already", other.ident),
@@ -243,136 +240,5 @@ fn only_the_last_fields_run_to_the_end(
                 "an `extensible` type cannot end like this, since fields may be added after it",
             );
         }
-    }
-}
-
-fn skipped_field_has_no_wire_rules(field: &Field, report: &mut Report) {
-    if let Some(rule) = field.rule_besides(&["skip", "default"]) {
-        report.at(
-            rule.span,
-            format!("`{}` has no effect on a skipped field", rule.name),
-        );
-    }
-}
-
-fn usize_is_not_a_wire_width(field: &Field, report: &mut Report) {
-    let is_converted = matches!(
-        value(&field.rules.convert),
-        Some(Convert::As(_) | Convert::Bits(_))
-    );
-    let inner = tokens::argument_of(&field.ty, "Option").unwrap_or(&field.ty);
-    let inner = tokens::argument_of(inner, "Vec").unwrap_or(inner);
-    let name = inner.to_token_stream().to_string();
-    if !is_converted && matches!(name.as_str(), "usize" | "isize") {
-        report.at(inner.span(), format!("`{name}` is not a wire width; choose one, such as `#[dss(as = u32)]` or `#[dss(as = Size)]`"));
-    }
-}
-
-fn option_rules_need_an_option(field: &Field, report: &mut Report) {
-    if let Some(rule) = field
-        .rules
-        .presence
-        .as_ref()
-        .filter(|_| tokens::argument_of(&field.ty, "Option").is_none())
-    {
-        report.at(
-            rule.span,
-            format!("`{}` needs a field of type `Option<..>`", rule.name),
-        );
-    }
-}
-
-fn rules_combine(field: &Field, report: &mut Report) {
-    const CONVERSIONS: &[&str] = &["as", "bits", "mask", "exact"];
-    const CLASHES: &[(&str, &[&str])] = &[
-        (
-            "none",
-            &[
-                "count",
-                "count_from",
-                "each",
-                "global_only",
-                "filter",
-                "nested",
-            ],
-        ),
-        ("global_only", CONVERSIONS),
-        ("filter", CONVERSIONS),
-        ("count_from", &["global_only", "filter"]),
-    ];
-    let rules = &field.rules;
-    let find = |name: &str| rules.all.iter().find(|rule| rule.name == name);
-    for (name, others) in CLASHES {
-        if let Some((rule, other)) =
-            find(name).zip(others.iter().find(|other| find(other).is_some()))
-        {
-            report.at(
-                rule.span,
-                format!("`{name}` cannot be combined with `{other}`"),
-            );
-        }
-    }
-    if let Some(with) = rules.with.as_ref().filter(|_| find("as").is_none()) {
-        report.at(
-            with.span,
-            "`with` needs `as = ..`, the type that its functions convert to and from",
-        );
-    }
-    if let (Some(each), Some(Count::Call)) = (&rules.each, value(&rules.count)) {
-        report.at(
-            each.span,
-            "`count = call` sends the elements as one run, so `each` cannot apply",
-        );
-    }
-}
-
-fn count_is_an_earlier_number(field: &Field, earlier: &[Field], report: &mut Report) {
-    let Some(Count::From(name)) = value(&field.rules.count) else {
-        return;
-    };
-    match earlier.iter().find(|other| other.is_named(name)) {
-        None => report.at(name.span(), format!("there is no earlier field `{name}`")),
-        Some(count) => {
-            if let Some(rule) = count.rule_besides(&["framing", "as", "check", "default"]) {
-                report.at(
-                    name.span(),
-                    format!("`{name}` cannot be a count, since it has `{}`", rule.name),
-                );
-            }
-        }
-    }
-}
-
-fn condition_reads_earlier_fields(
-    field: &Field,
-    fields: &Fields,
-    index: usize,
-    report: &mut Report,
-) {
-    let Some(when) = &field.rules.when else {
-        return;
-    };
-    let mut reads_a_field = false;
-    for name in tokens::names(&when.value) {
-        let position = fields.list.iter().position(|other| other.is_named(&name));
-        reads_a_field |= position.is_some() || name == "self";
-        match position {
-            _ if name == "self" => {
-                report.at(name.span(), "name the earlier field alone, without `self.`")
-            }
-            Some(position) if position >= index => {
-                report.at(name.span(), format!("a reader has not seen `{name}` yet; a condition can use only earlier fields"));
-            }
-            Some(position) if fields.list[position].rules.skip.is_some() => {
-                report.at(
-                    name.span(),
-                    format!("`{name}` is skipped, so a reader never sees it"),
-                );
-            }
-            _ => {}
-        }
-    }
-    if !reads_a_field {
-        report.at(when.span, "a condition has to name an earlier field");
     }
 }

@@ -1,26 +1,27 @@
 //! Reads a dynamic value by following a schema.
 
+mod leaf;
+mod partial;
+mod rows;
+
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 use core::ops::Range;
 
+use self::partial::{Read, adjust, conclude, keep};
+use self::rows::Rows;
 use super::value::{Entry, Fault, Node, Value, count_in};
-use crate::codec::blob::{take_blob, take_blob_length};
+use crate::codec::blob::take_blob_length;
 use crate::codec::list::take_call;
 use crate::codec::schema::{Choice, Count, Field, Presence, Schema, Sent, Shape};
 use crate::codec::unpack::{Decoder, reserve};
-use crate::common::{Text, TextRef};
 use crate::error::{Error, Result};
 use crate::rules::fields::unknown_variant;
-use crate::rust::numbers::widen;
 use crate::wire::blob::Blob;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Frame;
-use crate::wire::input::take_float;
-use crate::wire::int::{Width, length};
-
-type Read = Result<Node, Fault>;
+use crate::wire::int::length;
 
 pub(super) struct Walk<'a, D, R>(&'a mut R, PhantomData<D>);
 
@@ -56,79 +57,18 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
                 self.extensible(own.unwrap_or(frame), |walk| walk.record(fields, frame))
             }
             Shape::Enum(choice) => self.variant(schema, choice, frame),
-            _ => self
-                .open(schema)
-                .and_then(|width| self.leaf(schema, width))
+            _ => leaf::open(self.0, schema)
+                .and_then(|width| leaf::take(self.0, schema, width))
                 .map_err(Fault::from),
         };
         adjust(read, |node| retype(node, schema))
-    }
-
-    /// Reads what stands once in front of a run of leaves.
-    fn open(&mut self, schema: &Schema) -> Result<Width> {
-        match schema.shape {
-            Shape::Numeral(numeral) => self.0.take_mark(numeral),
-            Shape::Pointer => self.0.take_int::<u8>().map(|_| Width::U8),
-            _ => Ok(Width::U8),
-        }
-    }
-
-    fn leaf(&mut self, schema: &'static Schema, width: Width) -> Result<Node> {
-        let (start, input) = (self.0.offset(), &mut *self.0);
-        let value = match schema.shape {
-            Shape::Numeral(numeral) if numeral.value.is_none() => {
-                Value::Bool(input.take_numeral(numeral, width)? != 0)
-            }
-            Shape::Numeral(numeral) => Value::Int(input.take_numeral(numeral, width)?),
-            Shape::Float => Value::Float(
-                take_float(input).map(|single: f32| widen(single, single.is_sign_negative()))?,
-            ),
-            Shape::Double => Value::Float(take_float(input)?),
-            Shape::Text => input
-                .take_text()?
-                .map_or(Ok(Value::Null), |text| self.text(text))?,
-            Shape::Blob(blob) => take_blob(input, blob).and_then(|bytes| self.bytes(bytes))?,
-            Shape::Null => input.take_int::<u8>().map(|_| Value::Null)?,
-            Shape::Pointer => Value::Null,
-            Shape::Delimited { measure, text } => {
-                match measure(input.state()).and_then(|len| input.source().take(len))? {
-                    [line @ .., 0] if text && !line.contains(&0) => self.text(line)?,
-                    bytes => self.bytes(bytes)?,
-                }
-            }
-            _ => return Err(schema.missing().at(start)),
-        };
-        Ok(Node {
-            value,
-            schema,
-            range: start..self.0.offset(),
-        })
-    }
-
-    fn text(&mut self, text: &[u8]) -> Result<Value> {
-        self.0
-            .source()
-            .charge_heap(text.len())
-            .map(|()| Value::Text(Text::from(TextRef(Some(text)))))
-    }
-
-    fn bytes(&mut self, bytes: &'de [u8]) -> Result<Value> {
-        self.0.source().share(bytes).map(Value::Bytes)
     }
 
     /// A run whose header has been read.
     fn run(&mut self, schema: &'static Schema, count: usize, frame: Frame) -> Read {
         let frame = schema.inner_frame(frame);
         let read = match schema.shape {
-            Shape::Numeral(_) if schema.is_byte() => {
-                self.0.source().admit(count, 1)?;
-                Ok(self
-                    .0
-                    .source()
-                    .take(count)
-                    .and_then(|bytes| self.bytes(bytes))?
-                    .into())
-            }
+            Shape::Numeral(_) if schema.is_byte() => Ok(leaf::byte_run(self.0, count)?),
             Shape::Boxed(inner) => return self.deeper(|walk| walk.run(inner(), count, frame)),
             Shape::Alias(field) => {
                 self.framed_run((field.schema)(), count, field.frame.unwrap_or(frame))
@@ -142,8 +82,8 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
                 })
             }
             _ => {
-                let width = self.open(schema)?;
-                self.list(Some(count), |walk| Ok(walk.leaf(schema, width)?))
+                let width = leaf::open(self.0, schema)?;
+                self.list(Some(count), |walk| Ok(leaf::take(walk.0, schema, width)?))
             }
         };
         adjust(read, |list| {
@@ -194,58 +134,17 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
     }
 
     fn columns(&mut self, fields: &'static [Field], count: usize, frame: Frame) -> Read {
-        let mut rows: Vec<Vec<Entry>> = Vec::new();
-        for field in fields {
-            let (schema, start) = ((field.schema)(), self.0.offset());
-            let column = self.framed_run(schema, count, field.frame.unwrap_or(frame));
-            let cells = match column
-                .map_err(|fault| fault.error.in_field(field.name))?
-                .value
-            {
-                Value::List(cells) => cells,
-                Value::Bytes(bytes) => {
-                    self.0
-                        .source()
-                        .charge_heap(count.saturating_mul(size_of::<Node>()))?;
-                    bytes
-                        .iter()
-                        .map(|&byte| Node {
-                            value: Value::Int(byte.into()),
-                            schema,
-                            range: start..self.0.offset(),
-                        })
-                        .collect()
-                }
-                _ => Vec::new(),
-            };
-            self.0
-                .source()
-                .charge_heap(cells.len().saturating_mul(size_of::<Entry>()))?;
-            rows.resize_with(cells.len(), || Vec::with_capacity(fields.len()));
-            rows.iter_mut().zip(cells).for_each(|(row, node)| {
-                row.push(Entry {
-                    name: field.name.into(),
-                    node,
-                })
-            });
-        }
-        self.0.source().charge_heap(
-            rows.len()
-                .saturating_mul(size_of::<Node>() + size_of::<Vec<Entry>>()),
-        )?;
-        let row = |entries: Vec<Entry>| {
-            let range = entries
-                .first()
-                .zip(entries.last())
-                .map_or(0..0, |(first, last)| {
-                    first.node.range.start..last.node.range.end
-                });
-            Node {
-                range,
-                ..record_node(entries)
-            }
-        };
-        Ok(Value::List(rows.into_iter().map(row).collect()).into())
+        let mut rows = Rows::new(fields.len());
+        let outcome = fields.iter().try_for_each(|field| {
+            let column = self.framed_run((field.schema)(), count, field.frame.unwrap_or(frame));
+            let mut added = Ok(());
+            keep(column, |column| {
+                added = rows.add(self.0.source(), field.name, column)
+            })
+            .and(added)
+            .map_err(|error| error.in_field(field.name))
+        });
+        conclude(rows.into_list(), outcome)
     }
 
     fn record(&mut self, fields: &'static [Field], frame: Frame) -> Read {
@@ -284,7 +183,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
             ranges.extend(has_conditions.then(|| start - base..self.0.offset() - base));
             Ok(())
         });
-        conclude(record_node(entries).value, outcome)
+        conclude(Value::of_fields(entries), outcome)
     }
 
     fn field(
@@ -347,6 +246,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
             .transpose()
             .map_err(|error| error.at(at))?
         {
+            Some(0) if schema.is_byte() && !each => Ok(leaf::byte_run(self.0, 0)?),
             Some(0) => Ok(Value::List(Vec::new()).into()),
             Some(count) if !each => self.deeper(|walk| walk.framed_run(schema, count, frame)),
             count => self.deeper(|walk| walk.list(count, |walk| walk.value(schema, frame))),
@@ -393,23 +293,27 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
     }
 
     fn unknown(&mut self, discriminant: i128) -> Result<Node> {
-        let mode = self.text(alloc::format!("{} {}", D::NAME, self.0.mode()).as_bytes())?;
+        let fields = self.0.remaining();
+        let mode = leaf::text(
+            self.0,
+            alloc::format!("{} {}", D::NAME, self.0.mode()).as_bytes(),
+        )?;
         let entries = [
             ("discriminant", Value::Int(discriminant)),
             ("wire", mode),
-            ("fields", self.bytes(self.0.remaining())?),
+            ("fields", leaf::bytes(self.0, fields)?),
         ];
         self.0
             .source()
             .charge_heap(entries.len() * size_of::<Entry>())?;
-        Ok(record_node(
+        Ok(Node::from(Value::Record(
             entries
                 .map(|(name, value)| Entry {
                     name: name.into(),
                     node: value.into(),
                 })
                 .into(),
-        ))
+        )))
     }
 
     fn named(&mut self, name: &'static str, read: Read) -> Read {
@@ -457,52 +361,9 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
     }
 }
 
-fn record_node(entries: Vec<Entry>) -> Node {
-    if entries.is_empty() {
-        Value::Null.into()
-    } else {
-        Value::Record(entries).into()
-    }
-}
-
 /// Gives a node its outermost named type. A list keeps that of its elements.
 fn retype(node: &mut Node, schema: &'static Schema) {
     if !schema.name.is_empty() && !matches!(node.value, Value::List(_)) {
         node.schema = schema;
-    }
-}
-
-/// Changes what was read, whether it is whole or partial.
-fn adjust(mut read: Read, change: impl FnOnce(&mut Node)) -> Read {
-    match &mut read {
-        Ok(node) => change(node),
-        Err(Fault {
-            partial: Some(node),
-            ..
-        }) => change(node),
-        Err(_) => {}
-    }
-    read
-}
-
-/// Hands what was read, whole or partial, to its parent.
-fn keep(read: Read, push: impl FnOnce(Node)) -> Result<()> {
-    let (node, outcome) = match read {
-        Ok(node) => (Some(node), Ok(())),
-        Err(Fault { error, partial }) => (partial.map(|node| *node), Err(error)),
-    };
-    if let Some(node) = node {
-        push(node);
-    }
-    outcome
-}
-
-fn conclude(value: Value, outcome: Result<()>) -> Read {
-    match outcome {
-        Ok(()) => Ok(value.into()),
-        Err(error) => Err(Fault {
-            error,
-            partial: (!matches!(value, Value::Null)).then(|| Box::new(value.into())),
-        }),
     }
 }

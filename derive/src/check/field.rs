@@ -1,0 +1,304 @@
+//! The laws for the rules of one field.
+
+use quote::ToTokens;
+use syn::Type;
+use syn::spanned::Spanned;
+
+use crate::model::{Container, Convert, Count, Field, Fields, Presence, value};
+use crate::report::Report;
+use crate::tokens;
+
+pub(super) fn all(container: &Container, fields: &Fields, report: &mut Report) {
+    for (index, field) in fields.list.iter().enumerate() {
+        if field.rules.skip.is_some() {
+            skipped_field_has_no_wire_rules(field, report);
+            continue;
+        }
+        usize_is_not_a_wire_width(field, report);
+        counts_and_flags_are_integers(field, report);
+        bits_keep_the_width(field, report);
+        recursion_counts_depth(container, field, report);
+        option_rules_need_an_option(field, report);
+        list_rules_need_a_list(field, report);
+        conversions_need_a_number(field, report);
+        rules_combine(field, report);
+        count_is_an_earlier_number(field, &fields.list[..index], report);
+        condition_reads_earlier_fields(field, fields, index, report);
+    }
+}
+
+/// What a conversion reaches: the field's type, inside an `Option` and a `Vec`.
+fn innermost(field: &Field) -> &Type {
+    let held = tokens::argument_of(&field.ty, "Option").unwrap_or(&field.ty);
+    tokens::argument_of(held, "Vec").unwrap_or(held)
+}
+
+fn spelling(ty: &Type) -> String {
+    ty.to_token_stream().to_string()
+}
+
+/// The width of one of Rust's own integers.
+fn bits_of(ty: &Type) -> Option<u32> {
+    spelling(ty).strip_prefix(['u', 'i'])?.parse().ok()
+}
+
+/// Whether the spelling alone shows that this is no integer of at most 64 bits. Of other types,
+/// only the compiler can tell.
+fn is_no_integer(ty: &Type) -> bool {
+    matches!(
+        spelling(ty).as_str(),
+        "f32" | "f64" | "u128" | "i128" | "String"
+    )
+}
+
+pub(super) fn is_a_wire_integer(ty: &Type, report: &mut Report) {
+    if is_no_integer(ty) || matches!(spelling(ty).as_str(), "usize" | "isize") {
+        report.at(
+            ty.span(),
+            format!(
+                "expected an integer type of the wire, such as `u8`, `i32` or `Size`, found `{}`",
+                spelling(ty)
+            ),
+        );
+    }
+}
+
+fn usize_is_not_a_wire_width(field: &Field, report: &mut Report) {
+    let is_converted = matches!(
+        value(&field.rules.convert),
+        Some(Convert::As(_) | Convert::Bits(_))
+    );
+    let (inner, name) = (innermost(field), spelling(innermost(field)));
+    if !is_converted && matches!(name.as_str(), "usize" | "isize") {
+        let choices = "`#[dss(as = u32)]` or `#[dss(as = Size)]`";
+        report.at(
+            inner.span(),
+            format!("`{name}` is not a wire width; choose one, such as {choices}"),
+        );
+    }
+}
+
+fn counts_and_flags_are_integers(field: &Field, report: &mut Report) {
+    if let Some(Count::Own(count)) = value(&field.rules.count) {
+        is_a_wire_integer(count, report);
+    }
+    if let Some(Presence::Flag(flag)) = value(&field.rules.presence) {
+        is_a_wire_integer(flag, report);
+    }
+}
+
+fn bits_keep_the_width(field: &Field, report: &mut Report) {
+    if let Some(Convert::Bits(wire)) = value(&field.rules.convert)
+        && let Some((own, sent)) = bits_of(innermost(field)).zip(bits_of(wire))
+        && own != sent
+    {
+        report.at(
+            wire.span(),
+            format!("`bits` cannot send {own} bits as {sent}; `as` converts with a check"),
+        );
+    }
+}
+
+/// Depth is counted at lists and boxes. Rust makes a type hold itself through one, but only `with`
+/// can send it without.
+fn recursion_counts_depth(container: &Container, field: &Field, report: &mut Report) {
+    if let Some(Convert::As(wire)) = value(&field.rules.convert)
+        && container.is_named_in(wire)
+        && tokens::lone_names(wire)
+            .iter()
+            .all(|name| name == "Option" || container.is_named_in(name))
+        && !spelling(wire).contains("::")
+    {
+        report.at(
+            wire.span(),
+            "a type has to hold itself in a `Box` or a list, where the depth limit is counted",
+        );
+    }
+}
+
+fn list_rules_need_a_list(field: &Field, report: &mut Report) {
+    let held = tokens::argument_of(&field.ty, "Option").unwrap_or(&field.ty);
+    let is_list_rule = |name: &str| {
+        matches!(
+            name,
+            "count" | "count_from" | "each" | "filter" | "global_only"
+        )
+    };
+    let Some(rule) = field.rules.all.iter().find(|rule| is_list_rule(&rule.name)) else {
+        return;
+    };
+    if is_no_integer(held)
+        || bits_of(held).is_some()
+        || matches!(held, Type::Array(_) | Type::Tuple(_))
+    {
+        report.at(
+            rule.span,
+            format!("`{}` needs a list, such as a `Vec`", rule.name),
+        );
+    } else if let Some(select) = &field.rules.select
+        && select.name == "global_only"
+        && tokens::argument_of(held, "Vec").is_some()
+    {
+        report.at(
+            select.span,
+            "`global_only` needs `Attributes`; for another list, use `filter`",
+        );
+    }
+}
+
+fn conversions_need_a_number(field: &Field, report: &mut Report) {
+    let Some(rule) = field
+        .rules
+        .convert
+        .as_ref()
+        .filter(|_| field.rules.with.is_none())
+    else {
+        return;
+    };
+    let own = innermost(field);
+    match &rule.value {
+        Convert::Exact if bits_of(own).is_some() => {
+            report.at(rule.span, "`exact` is for `f32` and `f64`")
+        }
+        Convert::Exact => {}
+        Convert::As(wire) if is_no_integer(own) || is_no_integer(wire) => {
+            report.at(rule.span, "`as` alone converts integers of at most 64 bits; for other types, add `with = module`");
+        }
+        _ if is_no_integer(own) => report.at(
+            rule.span,
+            format!("`{}` is for integers of at most 64 bits", rule.name),
+        ),
+        _ => {}
+    }
+}
+
+fn skipped_field_has_no_wire_rules(field: &Field, report: &mut Report) {
+    if let Some(rule) = field.rule_besides(&["skip", "default"]) {
+        report.at(
+            rule.span,
+            format!("`{}` has no effect on a skipped field", rule.name),
+        );
+    }
+}
+
+fn option_rules_need_an_option(field: &Field, report: &mut Report) {
+    if let Some(rule) = field
+        .rules
+        .presence
+        .as_ref()
+        .filter(|_| tokens::argument_of(&field.ty, "Option").is_none())
+    {
+        report.at(
+            rule.span,
+            format!("`{}` needs a field of type `Option<..>`", rule.name),
+        );
+    }
+}
+
+fn rules_combine(field: &Field, report: &mut Report) {
+    const CONVERSIONS: &[&str] = &["as", "bits", "mask", "exact"];
+    const CLASHES: &[(&str, &[&str])] = &[
+        (
+            "none",
+            &[
+                "count",
+                "count_from",
+                "each",
+                "global_only",
+                "filter",
+                "nested",
+            ],
+        ),
+        ("global_only", CONVERSIONS),
+        ("filter", CONVERSIONS),
+        ("count_from", &["global_only", "filter"]),
+    ];
+    let rules = &field.rules;
+    let find = |name: &str| rules.all.iter().find(|rule| rule.name == name);
+    for (name, others) in CLASHES {
+        if let Some((rule, other)) =
+            find(name).zip(others.iter().find(|other| find(other).is_some()))
+        {
+            report.at(
+                rule.span,
+                format!("`{name}` cannot be combined with `{other}`"),
+            );
+        }
+    }
+    if let Some(with) = rules.with.as_ref().filter(|_| find("as").is_none()) {
+        report.at(
+            with.span,
+            "`with` needs `as = ..`, the type that its functions convert to and from",
+        );
+    }
+    if let (Some(default), Some(Count::From(_))) = (&rules.default, value(&rules.count))
+        && default.value.is_some()
+    {
+        report.at(
+            default.span,
+            "an empty `count_from` list looks like a missing one, so write `default` alone",
+        );
+    }
+    if let (Some(each), Some(Count::Call)) = (&rules.each, value(&rules.count)) {
+        report.at(
+            each.span,
+            "`count = call` sends the elements as one run, so `each` cannot apply",
+        );
+    }
+}
+
+fn count_is_an_earlier_number(field: &Field, earlier: &[Field], report: &mut Report) {
+    let Some(Count::From(name)) = value(&field.rules.count) else {
+        return;
+    };
+    match earlier.iter().find(|other| other.is_named(name)) {
+        None => report.at(name.span(), format!("there is no earlier field `{name}`")),
+        Some(count) => {
+            if let Some(rule) = count.rule_besides(&["framing", "as", "check", "default"]) {
+                report.at(
+                    name.span(),
+                    format!("`{name}` cannot be a count, since it has `{}`", rule.name),
+                );
+            }
+        }
+    }
+}
+
+fn condition_reads_earlier_fields(
+    field: &Field,
+    fields: &Fields,
+    index: usize,
+    report: &mut Report,
+) {
+    let Some(when) = &field.rules.when else {
+        return;
+    };
+    let mut reads_a_field = false;
+    for name in tokens::lone_names(&when.value) {
+        let position = fields.list.iter().position(|other| other.is_named(&name));
+        reads_a_field |= position.is_some() || name == "self";
+        match position {
+            _ if name == "self" => {
+                report.at(name.span(), "name the earlier field alone, without `self.`")
+            }
+            Some(position) if position >= index => {
+                report.at(name.span(), format!("a reader has not seen `{name}` yet; a condition can use only earlier fields"));
+            }
+            Some(position) if fields.list[position].rules.skip.is_some() => {
+                report.at(
+                    name.span(),
+                    format!("`{name}` is skipped, so a reader never sees it"),
+                );
+            }
+            _ => {}
+        }
+    }
+    if !fields.named {
+        report.at(
+            when.span,
+            "a condition names earlier fields, so the fields need names",
+        );
+    } else if !reads_a_field {
+        report.at(when.span, "a condition has to name an earlier field");
+    }
+}

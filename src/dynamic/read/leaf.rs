@@ -1,0 +1,92 @@
+//! Reads the values that hold no others.
+
+use crate::codec::blob::take_blob;
+use crate::codec::schema::{Schema, Shape};
+use crate::codec::unpack::Decoder;
+use crate::common::{Text, TextRef};
+use crate::dynamic::value::{Node, Value};
+use crate::error::Result;
+use crate::rust::numbers::widen;
+use crate::wire::dialect::Dialect;
+use crate::wire::input::take_float;
+use crate::wire::int::Width;
+
+/// Reads what stands once in front of a run of leaves.
+pub(super) fn open<'de, D: Dialect>(
+    input: &mut impl Decoder<'de, D>,
+    schema: &Schema,
+) -> Result<Width> {
+    match schema.shape {
+        Shape::Numeral(numeral) => input.take_mark(numeral),
+        Shape::Pointer => input.take_int::<u8>().map(|_| Width::U8),
+        _ => Ok(Width::U8),
+    }
+}
+
+/// Reads one leaf of an open run.
+pub(super) fn take<'de, D: Dialect>(
+    input: &mut impl Decoder<'de, D>,
+    schema: &'static Schema,
+    width: Width,
+) -> Result<Node> {
+    let start = input.offset();
+    let value = match schema.shape {
+        Shape::Numeral(numeral) if numeral.value.is_none() => {
+            Value::Bool(input.take_numeral(numeral, width)? != 0)
+        }
+        Shape::Numeral(numeral) => Value::Int(input.take_numeral(numeral, width)?),
+        Shape::Float => {
+            let single: f32 = take_float(input)?;
+            Value::Float(widen(single, single.is_sign_negative()))
+        }
+        Shape::Double => Value::Float(take_float(input)?),
+        Shape::Text => input
+            .take_text()?
+            .map_or(Ok(Value::Null), |line| text(input, line))?,
+        Shape::Blob(blob) => take_blob(input, blob).and_then(|taken| bytes(input, taken))?,
+        Shape::Null => input.take_int::<u8>().map(|_| Value::Null)?,
+        Shape::Pointer => Value::Null,
+        Shape::Delimited {
+            measure,
+            text: is_text,
+        } => match measure(input.state()).and_then(|len| input.source().take(len))? {
+            [line @ .., 0] if is_text && !line.contains(&0) => text(input, line)?,
+            taken => bytes(input, taken)?,
+        },
+        _ => return Err(schema.missing().at(start)),
+    };
+    Ok(Node {
+        value,
+        schema,
+        range: start..input.offset(),
+    })
+}
+
+/// Reads a run of `byte` as one value.
+pub(super) fn byte_run<'de, D: Dialect>(
+    input: &mut impl Decoder<'de, D>,
+    count: usize,
+) -> Result<Node> {
+    let start = input.offset();
+    input.source().admit(count, 1)?;
+    let taken = input.source().take(count)?;
+    Ok(Node {
+        range: start..input.offset(),
+        ..bytes(input, taken)?.into()
+    })
+}
+
+pub(super) fn text<'de, D: Dialect>(
+    input: &mut impl Decoder<'de, D>,
+    line: &[u8],
+) -> Result<Value> {
+    input.source().charge_heap(line.len())?;
+    Ok(Value::Text(Text::from(TextRef(Some(line)))))
+}
+
+pub(super) fn bytes<'de, D: Dialect>(
+    input: &mut impl Decoder<'de, D>,
+    taken: &'de [u8],
+) -> Result<Value> {
+    input.source().share(taken).map(Value::Bytes)
+}

@@ -1,0 +1,43 @@
+//! Carries what had been read before a fault up to the caller.
+
+use alloc::boxed::Box;
+
+use crate::dynamic::value::{Fault, Node, Value};
+use crate::error::Result;
+
+pub(super) type Read = Result<Node, Fault>;
+
+/// Changes what was read, whether it is whole or partial.
+pub(super) fn adjust(mut read: Read, change: impl FnOnce(&mut Node)) -> Read {
+    match &mut read {
+        Ok(node) => change(node),
+        Err(Fault {
+            partial: Some(node),
+            ..
+        }) => change(node),
+        Err(_) => {}
+    }
+    read
+}
+
+/// Hands what was read, whole or partial, to its parent.
+pub(super) fn keep(read: Read, push: impl FnOnce(Node)) -> Result<()> {
+    let (node, outcome) = match read {
+        Ok(node) => (Some(node), Ok(())),
+        Err(Fault { error, partial }) => (partial.map(|node| *node), Err(error)),
+    };
+    if let Some(node) = node {
+        push(node);
+    }
+    outcome
+}
+
+pub(super) fn conclude(value: Value, outcome: Result<()>) -> Read {
+    match outcome {
+        Ok(()) => Ok(value.into()),
+        Err(error) => Err(Fault {
+            error,
+            partial: (!matches!(value, Value::Null)).then(|| Box::new(value.into())),
+        }),
+    }
+}

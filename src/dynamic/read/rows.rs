@@ -1,0 +1,86 @@
+//! Turns a run that was laid out column by column into a list of records.
+
+use alloc::vec::Vec;
+
+use crate::dynamic::value::{Entry, Node, Value};
+use crate::error::Result;
+use crate::raw::source::Source;
+
+pub(super) struct Rows {
+    rows: Vec<Vec<Entry>>,
+    columns: usize,
+}
+
+impl Rows {
+    pub(super) fn new(columns: usize) -> Self {
+        Self {
+            rows: Vec::new(),
+            columns,
+        }
+    }
+
+    /// Deals a column out to the rows. The first makes them, and pays for all that they will hold.
+    pub(super) fn add(
+        &mut self,
+        source: &mut Source<'_>,
+        name: &'static str,
+        column: Node,
+    ) -> Result<()> {
+        match column.value {
+            Value::List(cells) => self.deal(source, name, cells.into_iter()),
+            Value::Bytes(bytes) => {
+                let cell = |(&byte, at)| Node {
+                    value: Value::Int(i128::from(byte)),
+                    schema: column.schema,
+                    range: at..at + 1,
+                };
+                self.deal(source, name, bytes.iter().zip(column.range).map(cell))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn deal(
+        &mut self,
+        source: &mut Source<'_>,
+        name: &'static str,
+        cells: impl ExactSizeIterator<Item = Node>,
+    ) -> Result<()> {
+        if self.rows.is_empty() {
+            let row =
+                size_of::<Vec<Entry>>() + size_of::<Node>() + self.columns * size_of::<Entry>();
+            source.charge_heap(cells.len().saturating_mul(row))?;
+            self.rows
+                .resize_with(cells.len(), || Vec::with_capacity(self.columns));
+        }
+        for (row, node) in self.rows.iter_mut().zip(cells) {
+            row.push(Entry {
+                name: name.into(),
+                node,
+            });
+        }
+        Ok(())
+    }
+
+    pub(super) fn into_list(self) -> Value {
+        Value::List(self.rows.into_iter().map(record).collect())
+    }
+}
+
+/// A row's range reaches from its first cell to its last, and so overlaps those of the other rows.
+fn record(mut cells: Vec<Entry>) -> Node {
+    // A newtype is its field, in a run as it is alone.
+    if cells.len() == 1
+        && let Some(only) = cells.pop_if(|cell| cell.name.is_empty())
+    {
+        return only.node;
+    }
+    let ends = cells.first().zip(cells.last());
+    let range = ends.map_or(0..0, |(first, last)| {
+        first.node.range.start..last.node.range.end
+    });
+    Node {
+        range,
+        ..Value::of_fields(cells).into()
+    }
+}

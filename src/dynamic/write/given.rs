@@ -1,0 +1,98 @@
+//! Takes apart a value that the caller built, and says where it does not have the schema's shape.
+
+use alloc::vec::Vec;
+
+use crate::codec::schema::Field;
+use crate::dynamic::value::{Entry, Value};
+use crate::error::{Error, Result};
+
+/// The elements of a list. Bytes stay as they are, since a node for each would be far larger.
+#[derive(Clone)]
+pub(super) enum Items<'v> {
+    Values(Vec<&'v Value>),
+    Bytes(&'v [u8]),
+}
+
+impl<'v> Items<'v> {
+    pub(super) fn of(list: &'v Value) -> Result<Self> {
+        match list {
+            Value::List(nodes) => Ok(Self::Values(nodes.iter().map(|node| &node.value).collect())),
+            Value::Bytes(bytes) => Ok(Self::Bytes(bytes)),
+            other => Err(expected("a list", other)),
+        }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        match self {
+            Self::Values(values) => values.len(),
+            Self::Bytes(bytes) => bytes.len(),
+        }
+    }
+
+    /// Calls `write` on each, and puts the index of one that fails in the path.
+    pub(super) fn each(&self, mut write: impl FnMut(&Value) -> Result<()>) -> Result<()> {
+        (0..self.len()).try_for_each(|index| {
+            let written = match self {
+                Self::Values(values) => write(values[index]),
+                Self::Bytes(bytes) => write(&Value::Int(bytes[index].into())),
+            };
+            written.map_err(|error| error.in_element(index))
+        })
+    }
+
+    /// The value that each of these records has for `field`, which is one of `fields`.
+    pub(super) fn column(&self, field: &Field, fields: &[Field]) -> Result<Self> {
+        let cell = |(index, row): (usize, &&'v Value)| {
+            entries(row, fields)
+                .and_then(|entries| find(entries, field).ok_or_else(|| missing(field)))
+                .map_err(|error| error.in_element(index))
+        };
+        match self {
+            _ if field.name.is_empty() => Ok(self.clone()),
+            Self::Values(rows) => rows
+                .iter()
+                .enumerate()
+                .map(cell)
+                .collect::<Result<_>>()
+                .map(Self::Values),
+            Self::Bytes(_) => Err(Error::invalid("expected a list of records, found bytes")),
+        }
+    }
+}
+
+/// The entries of a record, each of which has to be one of `fields`, once.
+pub(super) fn entries<'v>(record: &'v Value, fields: &[Field]) -> Result<&'v [Entry]> {
+    let entries = if matches!(record, Value::Null) {
+        &[]
+    } else {
+        record
+            .entries()
+            .ok_or_else(|| expected("a record", record))?
+    };
+    for (index, Entry { name, .. }) in entries.iter().enumerate() {
+        if !fields.iter().any(|field| field.name == name) {
+            return Err(Error::invalid(format_args!("there is no field {name:?}")));
+        }
+        if entries[..index].iter().any(|earlier| earlier.name == *name) {
+            return Err(Error::invalid(format_args!(
+                "the field {name:?} is given twice"
+            )));
+        }
+    }
+    Ok(entries)
+}
+
+pub(super) fn find<'v>(entries: &'v [Entry], field: &Field) -> Option<&'v Value> {
+    entries
+        .iter()
+        .find(|entry| entry.name == field.name)
+        .map(|entry| &entry.node.value)
+}
+
+pub(super) fn missing(field: &Field) -> Error {
+    Error::invalid("the field is missing").in_field(field.name)
+}
+
+pub(super) fn expected(what: &str, found: &Value) -> Error {
+    Error::invalid(format_args!("expected {what}, found {}", found.kind()))
+}

@@ -1,0 +1,90 @@
+//! Writes the values that hold no others.
+
+use alloc::format;
+
+use super::given::expected;
+use crate::codec::blob::put_blob;
+use crate::codec::pack::Encoder;
+use crate::codec::schema::{Schema, Shape};
+use crate::dynamic::value::Value;
+use crate::error::{ErrorKind, Result};
+use crate::raw::decimal;
+use crate::raw::sink::Sink;
+use crate::rust::numbers::widen;
+use crate::wire::dialect::Dialect;
+use crate::wire::int::{Integer, Numeral, out_of_range, with_wire_int};
+
+/// Writes what stands once in front of a run of leaves.
+pub(super) fn open<D: Dialect>(out: &mut impl Encoder<D>, schema: &Schema) {
+    match schema.shape {
+        Shape::Numeral(numeral) => out.put_mark(numeral),
+        Shape::Pointer => out.put_int(1u8),
+        _ => {}
+    }
+}
+
+/// Writes one leaf of an open run.
+pub(super) fn put<D: Dialect>(
+    out: &mut impl Encoder<D>,
+    schema: &Schema,
+    given: &Value,
+) -> Result<()> {
+    match (schema.shape, given) {
+        (Shape::Numeral(numeral), _) => {
+            out.put_numeral(numeral, number(numeral, schema.name, given)?)
+        }
+        (Shape::Double, _) => out.put_float(float(given)?)?,
+        (Shape::Float, _) => out.put_float(single(float(given)?)?)?,
+        (Shape::Text, Value::Null) => out.put_text(None)?,
+        (Shape::Text, Value::Text(text)) => out.put_text(text.as_text_ref().0)?,
+        (Shape::Text, Value::Bytes(bytes)) => out.put_text(Some(bytes))?,
+        (Shape::Text, _) => return Err(expected("a string", given)),
+        (Shape::Blob(blob), Value::Bytes(bytes)) => put_blob(out, blob, bytes)?,
+        (Shape::Delimited { text: true, .. }, Value::Text(text)) => {
+            out.sink().put(&[text.as_bytes(), b"\0"].concat())
+        }
+        (Shape::Delimited { text: true, .. }, Value::Bytes(bytes)) if !bytes.contains(&0) => {
+            out.sink().put(&[bytes, &b"\0"[..]].concat())
+        }
+        (Shape::Delimited { .. }, Value::Bytes(bytes)) => out.sink().put(bytes),
+        (Shape::Blob(_) | Shape::Delimited { .. }, _) => return Err(expected("bytes", given)),
+        (Shape::Null, Value::Null) => out.put_int(0u8),
+        (Shape::Pointer, Value::Null) => {}
+        (Shape::Null | Shape::Pointer, _) => return Err(expected("null", given)),
+        _ => return Err(schema.missing()),
+    }
+    Ok(())
+}
+
+fn number(numeral: Numeral, name: &'static str, given: &Value) -> Result<i128> {
+    match (numeral.value, given) {
+        (None, &Value::Bool(flag)) => Ok(flag.into()),
+        (None, &Value::Int(flag @ (0 | 1))) => Ok(flag),
+        (None, _) => Err(expected("a bool", given)),
+        (Some(width), &Value::Int(number))
+            if with_wire_int!(width, I => I::wrapping_from(number).to_i128()) == number =>
+        {
+            Ok(number)
+        }
+        (Some(_), &Value::Int(number)) => Err(out_of_range(number, name)),
+        (Some(_), _) => Err(expected("an integer", given)),
+    }
+}
+
+fn float(given: &Value) -> Result<f64> {
+    match given {
+        Value::Float(number) => Ok(*number),
+        Value::Int(number) => Ok(*number as f64),
+        Value::Text(text) => decimal::parse(text.as_bytes())
+            .ok_or_else(|| ErrorKind::BadFloat(decimal::excerpt(text.as_bytes())).into()),
+        _ => Err(expected("a float", given)),
+    }
+}
+
+/// Rounds to a `float`, which is then printed as a double.
+fn single(double: f64) -> Result<f64> {
+    if double.is_finite() && (double as f32).is_infinite() {
+        return Err(ErrorKind::BadFloat(format!("{double:e}")).into());
+    }
+    Ok(widen(double as f32, double.is_sign_negative()))
+}
