@@ -1,0 +1,176 @@
+//! Views of users' types, which read the same bytes as the types do.
+
+use std::collections::BTreeMap;
+use std::marker::PhantomData;
+
+use opal_dss::opal::{JobId, ProcessName, Vpid};
+use opal_dss::{Bytes, Dialect, Error, Mode, Opal, Pack, Pmix, Reader, Result, Unpack, View};
+
+use crate::support::*;
+
+#[derive(Debug, PartialEq, Pack, Unpack)]
+#[dss(id = 150, view)]
+struct Roster {
+    name: String,
+    #[dss(skip)]
+    scratch: usize,
+    #[dss(as = u8)]
+    n: usize,
+    #[dss(count_from = n, each)]
+    hosts: Vec<Host>,
+    #[dss(when = !hosts.is_empty())]
+    key: Option<Bytes>,
+    ports: BTreeMap<String, u16>,
+    #[dss(nested = Bytes)]
+    pair: [String; 2],
+}
+
+#[derive(Debug, PartialEq, Pack, Unpack)]
+#[dss(view, extensible)]
+enum Host {
+    Unnamed,
+    Named(#[dss(skip)] u8, String),
+    Behind { gateway: Box<Host> },
+}
+
+fn roster() -> Roster {
+    let named = |name: &str| Host::Named(0, name.into());
+    Roster {
+        name: "rack".into(),
+        scratch: 0,
+        n: 3,
+        hosts: vec![
+            Host::Unnamed,
+            named("a"),
+            Host::Behind {
+                gateway: named("b").into(),
+            },
+        ],
+        key: Some(Bytes::from_static(b"key")),
+        ports: [("ssh".into(), 22)].into(),
+        pair: ["x".into(), "y".into()],
+    }
+}
+
+fn shows_every_field<D: Dialect>(dialect: D, mode: Mode) {
+    let wire = packed(dialect, mode, &roster());
+    let mut reader = Reader::new(dialect, mode, &wire);
+    let view: RosterView = reader.unpack().unwrap();
+    assert!(reader.is_empty() && wire.as_ptr_range().contains(&view.name.as_ptr()));
+    assert_eq!(
+        (view.name, view.n, view.key.unwrap().0, view.pair),
+        ("rack", 3, &b"key"[..], ["x", "y"])
+    );
+    assert_eq!(view.ports.iter().collect::<Vec<_>>(), [("ssh", 22)]);
+    assert_eq!(
+        format!("{:?}", view.hosts),
+        r#"[Unnamed, Named("a"), Behind { gateway: Named("b") }]"#
+    );
+}
+
+fn accepts_what_the_type_accepts<D: Dialect>(dialect: D, mode: Mode) {
+    let wire = packed(dialect, mode, &roster());
+    let altered = |at: usize, byte| [&wire[..at], &[byte], &wire[at + 1..]].concat();
+    for damaged in
+        (0..wire.len()).flat_map(|at| [wire[..at].to_vec(), altered(at, 0), altered(at, 0xff)])
+    {
+        let reader = Reader::new(dialect, mode, &damaged);
+        let (owned, view) = (
+            reader.clone().unpack::<Roster>(),
+            reader.clone().unpack::<RosterView>(),
+        );
+        assert_eq!(owned.err(), view.err(), "{damaged:02x?}");
+    }
+}
+
+#[test]
+fn a_view_shows_every_field_and_refuses_the_same_bytes() {
+    survives(&roster());
+    for mode in MODES {
+        shows_every_field(Opal, mode);
+        shows_every_field(Pmix, mode);
+        accepts_what_the_type_accepts(Opal, mode);
+        accepts_what_the_type_accepts(Pmix, mode);
+    }
+}
+
+#[test]
+fn generic_and_recursive_types_have_views() {
+    struct NoView;
+
+    #[derive(Pack, Unpack)]
+    #[dss(view)]
+    struct Tree<T, const N: usize> {
+        labels: [T; N],
+        children: Vec<Tree<T, N>>,
+    }
+
+    #[derive(Pack, Unpack)]
+    #[dss(view)]
+    struct Typed<'a, Unit>(&'a str, #[dss(skip)] PhantomData<Unit>);
+
+    let tree = |label: &str, children| Tree {
+        labels: [label.to_owned()],
+        children,
+    };
+    let wire = packed(
+        Opal,
+        Mode::Plain,
+        &(
+            tree("root", vec![tree("leaf", vec![])]),
+            Typed::<NoView>("m", PhantomData),
+        ),
+    );
+    let mut reader = Reader::plain(&wire);
+    let root: View<'_, Tree<String, 1>> = reader.unpack().unwrap();
+    assert_eq!(
+        (root.labels, root.children.iter().next().unwrap().labels),
+        (["root"], ["leaf"])
+    );
+    assert_eq!(
+        reader.unpack::<View<'_, Typed<'_, NoView>>>().unwrap().0,
+        "m"
+    );
+}
+
+#[test]
+fn a_view_of_columns_gives_rows() {
+    #[derive(Pack, Unpack)]
+    #[dss(view)]
+    struct Group(Vec<ProcessName>);
+
+    let names: Vec<_> = (0..3)
+        .map(|rank| ProcessName::new(JobId(7), Vpid(rank)))
+        .collect();
+    for mode in MODES {
+        let wire = packed(Opal, mode, &(Group(names.clone()), 9u8));
+        let (view, after): (GroupView, u8) = Reader::new(Opal, mode, &wire).unpack().unwrap();
+        assert_eq!(
+            (view.0.iter().collect::<Vec<_>>(), after),
+            (names.clone(), 9)
+        );
+    }
+}
+
+#[test]
+fn a_view_runs_its_own_check() {
+    fn short(name: &str) -> Result<()> {
+        if name.len() < 3 {
+            Ok(())
+        } else {
+            Err(Error::invalid("too long"))
+        }
+    }
+
+    #[derive(Pack, Unpack)]
+    #[dss(check = |name| short(&name.0), view(check = |view| short(view.0)))]
+    struct Name(String);
+
+    let read = |name: &str| {
+        Reader::plain(&packed(Opal, Mode::Plain, name))
+            .unpack::<NameView>()
+            .map(|view| view.0.len())
+    };
+    assert_eq!(read("ab"), Ok(2));
+    assert!(read("abc").unwrap_err().to_string().contains("too long"));
+}
