@@ -1,0 +1,13 @@
+//! The library as a user meets it: buffers, built-in types, dynamic values, storage and bad input.
+
+mod attributes;
+mod buffer;
+mod dynamic;
+mod faults;
+mod jobs;
+mod names;
+mod registry;
+mod sealed;
+mod serde;
+mod streams;
+mod support;
