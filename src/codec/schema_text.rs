@@ -18,7 +18,7 @@ impl Debug for Schema {
 
 impl Display for Schema {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.write_str(&spelled(self))?;
+        f.write_str(&spelled(self, 0))?;
         if let Some(id) = self.id {
             write!(f, " (type {id})")?;
         }
@@ -29,6 +29,10 @@ impl Display for Schema {
 
 /// How far types with no id are opened up, which also ends the walk of a recursive one.
 const DEEPEST: usize = 4;
+
+/// The same for lists, options and tuples inside each other. A newtype over one has no name, and
+/// may hold itself.
+const MOST_LAYERS: usize = 6;
 
 fn summary(schema: &Schema) -> String {
     match schema.shape {
@@ -50,13 +54,13 @@ fn summary(schema: &Schema) -> String {
         Shape::Pointer => "the byte 01 once, whatever the count".into(),
         Shape::Delimited { .. } => "bytes with no length in front".into(),
         Shape::Boxed(inner) => summary(inner()),
-        Shape::Alias(field) => format!("sent as {}", described(field, &[])),
+        Shape::Alias(field) => format!("sent as {}", described(field, &[], 0)),
         Shape::Record(_) => "these fields, in order".into(),
         Shape::Columns(_) => "these fields, each for all values before the next".into(),
         Shape::Extensible(..) => "these fields inside a byte object, which may hold more".into(),
         Shape::Enum(choice) => format!(
             "a {}, then one of these",
-            described(&choice.discriminant, &[])
+            described(&choice.discriminant, &[], 0)
         ),
     }
 }
@@ -76,9 +80,9 @@ fn members(f: &mut Formatter<'_>, schema: &Schema, depth: usize) -> fmt::Result 
                     "\n{:indent$}{:width$}  {}",
                     "",
                     field.name,
-                    described(field, fields)
+                    described(field, fields, 0)
                 )?;
-                let inner = element(field);
+                let inner = element(field, 0);
                 if inner.id.is_some() || inner.name.is_empty() || depth >= DEEPEST {
                     return Ok(());
                 }
@@ -95,7 +99,7 @@ fn members(f: &mut Formatter<'_>, schema: &Schema, depth: usize) -> fmt::Result 
             if variant.fields.is_empty() {
                 Ok(())
             } else {
-                write!(f, ": {}", in_one_line(variant.fields))
+                write!(f, ": {}", in_one_line(variant.fields, 0))
             }
         }),
         _ => Ok(()),
@@ -103,31 +107,32 @@ fn members(f: &mut Formatter<'_>, schema: &Schema, depth: usize) -> fmt::Result 
 }
 
 /// A field's type, seen through Rust's own lists and options.
-fn element(field: &Field) -> &'static Schema {
+fn element(field: &Field, layer: usize) -> &'static Schema {
     match (field.schema)() {
         Schema {
             name: "",
             shape: Shape::Record([only]),
             ..
-        } => element(only),
+        } if layer < MOST_LAYERS => element(only, layer + 1),
         schema => schema,
     }
 }
 
-fn spelled(schema: &Schema) -> String {
+fn spelled(schema: &Schema, layer: usize) -> String {
     match (schema.name, schema.shape) {
-        ("", Shape::Record(fields @ [_])) => in_one_line(fields),
-        ("", Shape::Record(fields)) => format!("({})", in_one_line(fields)),
-        ("", Shape::Boxed(inner)) => spelled(inner()),
+        ("", _) if layer >= MOST_LAYERS => "..".into(),
+        ("", Shape::Record(fields @ [_])) => in_one_line(fields, layer + 1),
+        ("", Shape::Record(fields)) => format!("({})", in_one_line(fields, layer + 1)),
+        ("", Shape::Boxed(inner)) => spelled(inner(), layer + 1),
         ("", _) => "bytes".into(),
         (name, _) => name.into(),
     }
 }
 
-fn in_one_line(fields: &[Field]) -> String {
+fn in_one_line(fields: &[Field], layer: usize) -> String {
     let entry = |field: &Field| match field.name {
-        "" => described(field, fields),
-        name => format!("{name}: {}", described(field, fields)),
+        "" => described(field, fields, layer),
+        name => format!("{name}: {}", described(field, fields, layer)),
     };
     fields
         .iter()
@@ -136,8 +141,8 @@ fn in_one_line(fields: &[Field]) -> String {
         .join("; ")
 }
 
-fn described(field: &Field, siblings: &[Field]) -> String {
-    let mut text = spelled((field.schema)());
+fn described(field: &Field, siblings: &[Field], layer: usize) -> String {
+    let mut text = spelled((field.schema)(), layer);
     if let Some((count, each)) = field.list {
         let items = if each {
             format!("one {text} each")

@@ -4,7 +4,7 @@ use alloc::vec::{self, Vec};
 
 use crate::codec::pack::{Encoder, Pack, stream};
 use crate::codec::unpack::{
-    Cells, Decoder, Run, Unpack, elements, extend_by_run, open_run, take_header,
+    Cells, Decoder, Run, Unpack, elements, extend_by_run, open_run, take_header, unpack_next,
 };
 use crate::error::Result;
 use crate::raw::kernels;
@@ -86,6 +86,16 @@ pub fn cell<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
 ) -> Result<T> {
     let value = if const { has_stride::<T, D, R, F>() } {
         fixed_column::<T, D, R, F>(input, run.count, framing)?.get::<T, D, F>(run.index, framing)
+    } else if const { T::LAYOUT.by_column && T::LAYOUT.each(R::Mode::MODE, F::FRAME).exact } {
+        // The column is made of columns. Reading its last row is what passes it.
+        take_header::<T, D, R, F>(input, run.count)?;
+        let opened = open_run::<T, D, R, F>(input, run.count, framing)?;
+        let row = |input: &mut R, index| {
+            unpack_next::<T, D, R, F>(input, &mut Run { index, ..opened }, framing)
+        };
+        let value = row(&mut input.fork(), run.index)?;
+        row(input, run.count.saturating_sub(1))?;
+        Some(Ok(value))
     } else {
         loose_column(input, run.count, framing)?
             .nth(run.index)

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
+use opal_dss::dynamic::Type;
 use opal_dss::{BytesRef, Mode, Opal, Pack, Pmix, Reader, Unpack, opal, pmix};
 
 use crate::support::*;
@@ -87,6 +88,9 @@ fn a_type_can_hold_itself() {
 
     #[derive(Debug, PartialEq, Pack, Unpack)]
     struct Tree(Vec<Tree>);
+
+    let schema = Type::<Opal>::of::<Tree>().schema().to_string();
+    assert!(schema.contains("a run of .."), "{schema}");
 
     let expression = Expression::All(vec![Expression::Not(Box::new(Expression::Leaf(7i8)))]);
     pinned_alike(&expression, "1x12 02 1x12 01 1x12 01 1x12 00 1x7 07");

@@ -112,6 +112,17 @@ pub(super) fn inlined() -> TokenStream {
     quote!(#[cfg_attr(not(debug_assertions), inline(always))])
 }
 
+/// Binds `pattern` to `value`, in which `?` may fail the record. A debug build gives every temporary
+/// a place of its own, so there each field gets its own frame, and only one lies under a recursion.
+pub(super) fn let_apart(pattern: TokenStream, ty: TokenStream, value: TokenStream) -> TokenStream {
+    quote! {
+        #[cfg(debug_assertions)]
+        let #pattern: #ty = (|| -> __dss::Result<#ty> { __p::Ok(#value) })()?;
+        #[cfg(not(debug_assertions))]
+        let #pattern: #ty = #value;
+    }
+}
+
 /// A framing as a type.
 pub(super) fn framing_type(frame: Option<Frame>) -> TokenStream {
     match frame {

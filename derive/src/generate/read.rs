@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
-use super::context::{Context, frame_of, framing, framing_type};
+use super::context::{Context, frame_of, framing, framing_type, let_apart};
 use crate::model::{Presence, value};
 use crate::plan::{self, Condition, ListCount, Optional, Plan};
 
@@ -69,7 +69,8 @@ pub(super) fn field(cx: &Context, plan: &Plan) -> TokenStream {
     } else {
         quote!(#held)
     };
-    quote!(let __at = __input.offset(); let #binding: #ty = #read; #check)
+    let read = let_apart(quote!(#binding), ty, read);
+    quote!(let __at = __input.offset(); #read #check)
 }
 
 pub(super) fn default_value(

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
 use super::conditions;
-use super::context::{Context, frame_of, framing};
+use super::context::{Context, frame_of, framing, let_apart};
 use crate::model::{Presence, Select, value};
 use crate::plan::{self, ListCount, Optional, Plan};
 
@@ -68,6 +68,11 @@ pub(super) fn field_check(plan: &Plan) -> Option<TokenStream> {
 }
 
 fn field(cx: &Context, plan: &Plan, out: &TokenStream) -> TokenStream {
+    let statements = conditional(cx, plan, out);
+    let_apart(quote!(()), quote!(()), quote!({ #statements }))
+}
+
+fn conditional(cx: &Context, plan: &Plan, out: &TokenStream) -> TokenStream {
     let (binding, or_fail, dialect, check) = (
         plan.binding(),
         or_fail(plan),

@@ -1,0 +1,150 @@
+//! What ordinary use allocates.
+
+use opal_dss::opal::{
+    AppContextView, Job, JobId, JobView, Node, NodeView, ProcView, ProcessName, Vpid,
+};
+use opal_dss::{Buffer, Dialect, Mode, Opal, Pack, Pmix, Reader, Unpack, pmix};
+
+use crate::meter::measure;
+use crate::support::*;
+
+#[derive(Pack, Unpack)]
+#[dss(view)]
+struct Roster {
+    hosts: Vec<Host>,
+}
+
+#[derive(Pack, Unpack)]
+#[dss(view, extensible)]
+struct Host {
+    name: String,
+    load: f64,
+    #[dss(when = !name.is_empty())]
+    ranks: Vec<u32>,
+}
+
+fn roster() -> Roster {
+    Roster {
+        hosts: (0..100)
+            .map(|rank| Host {
+                name: "node".into(),
+                load: 1e200,
+                ranks: vec![rank],
+            })
+            .collect(),
+    }
+}
+
+#[track_caller]
+fn repacks_in_place<D: Dialect>(dialect: D, mode: Mode, value: &impl Pack<D>) {
+    let mut buffer = Buffer::new(dialect, mode);
+    buffer.pack(value).unwrap();
+    buffer.clear();
+    let (result, usage) = measure(|| buffer.pack(value));
+    assert_eq!((result, usage.calls), (Ok(()), 0));
+}
+
+#[test]
+fn packing_into_a_reused_buffer_allocates_nothing() {
+    for mode in MODES {
+        repacks_in_place(Opal, mode, &job(1000, false));
+        repacks_in_place(Opal, mode, &job(1000, true));
+        repacks_in_place(Opal, mode, &roster());
+        repacks_in_place(Pmix, mode, &roster());
+        repacks_in_place(
+            Pmix,
+            mode,
+            &vec![pmix::Info::new("key", vec![pmix::Proc::new("job", 1)]); 100],
+        );
+    }
+}
+
+#[test]
+fn views_of_built_in_records_allocate_nothing() {
+    let (job, node) = (
+        job(1000, true),
+        Node {
+            name: "n".repeat(100).into(),
+            ..Node::default()
+        },
+    );
+    for mode in MODES {
+        let wire = packed(Opal, mode, &(&job, &node, &job.procs()[7], &job.apps[0]));
+        let (seen, usage) = measure(|| {
+            let (job, node, proc, app): (JobView, NodeView, ProcView, AppContextView) =
+                Reader::new(Opal, mode, &wire).unpack().unwrap();
+            let attributes: usize = job
+                .procs()
+                .iter()
+                .map(|proc| proc.attributes.iter().count())
+                .sum();
+            (
+                attributes,
+                node.name.as_bytes().len(),
+                proc.name.vpid.0,
+                app.argv.iter().count(),
+            )
+        });
+        assert_eq!((seen, usage.calls), ((1000, 100, 7, 3), 0));
+    }
+}
+
+fn sums_ranks_in_place<D: Dialect>(dialect: D, mode: Mode) {
+    let wire = packed(dialect, mode, &roster());
+    let (sum, usage) = measure(|| {
+        let view: RosterView = Reader::new(dialect, mode, &wire).unpack().unwrap();
+        view.hosts.iter().flat_map(|host| host.ranks).sum::<u32>()
+    });
+    assert_eq!((sum, usage.calls), (4950, 0));
+}
+
+#[test]
+fn views_of_users_types_allocate_nothing() {
+    for mode in MODES {
+        sums_ranks_in_place(Opal, mode);
+        sums_ranks_in_place(Pmix, mode);
+    }
+}
+
+#[test]
+fn unpacking_a_job_allocates_nothing_for_each_proc() {
+    for (mode, with_attributes) in MODES
+        .into_iter()
+        .flat_map(|mode| [(mode, false), (mode, true)])
+    {
+        let calls = [1000, 100_000].map(|procs| {
+            let wire = packed(Opal, mode, &job(procs, with_attributes));
+            let (job, usage) = measure(|| Reader::new(Opal, mode, &wire).unpack::<Job>().unwrap());
+            assert_eq!(job.procs().len(), procs as usize);
+            assert!(
+                usage.peak <= 3 * wire.len(),
+                "{usage:?} for {} bytes",
+                wire.len()
+            );
+            usage.calls
+        });
+        assert!(calls[0] == calls[1] && calls[0] < 16, "{mode}: {calls:?}");
+    }
+}
+
+#[test]
+fn a_view_of_columns_inside_columns_allocates_nothing() {
+    #[derive(Debug, PartialEq, Pack, Unpack)]
+    #[dss(id = 150, columns, dialect = opal)]
+    struct Row(ProcessName, u8);
+
+    let row = |rank| Row(ProcessName::new(JobId(1), Vpid(rank)), rank as u8);
+    for mode in MODES {
+        let mut buffer = Buffer::new(Opal, mode);
+        buffer.pack_iter((0..1000).map(row)).unwrap();
+        let mut reader = buffer.reader();
+        let (same, usage) = measure(|| {
+            reader
+                .unpack_list::<Row>()
+                .unwrap()
+                .iter()
+                .eq((0..1000).map(row))
+        });
+        assert_eq!((same, usage.calls, reader.is_empty()), (true, 0, true));
+    }
+}

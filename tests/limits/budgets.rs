@@ -1,0 +1,231 @@
+//! Each limit stops each entry point, and the defaults stop no real job.
+
+use opal_dss::dynamic::Type;
+use opal_dss::opal::{Job, JobView};
+use opal_dss::pmix::{DataArray, Pointer};
+use opal_dss::{Buffer, Dialect, Error, Limit, Limits, Mode, Opal, Pack, Pmix, Reader, Unpack};
+
+use crate::meter::measure;
+use crate::support::*;
+
+#[derive(Clone, Default, Pack, Unpack)]
+#[dss(id = 150)]
+struct Sample {
+    rows: Vec<Vec<Option<Box<[u64; 4]>>>>,
+}
+
+/// What stops each way to read one call of `Sample`.
+fn at_every_entry<D: Dialect>(
+    dialect: D,
+    mode: Mode,
+    wire: &[u8],
+    limits: Limits,
+) -> Vec<Option<Limit>> {
+    let reader = || Reader::new(dialect, mode, wire).with_limits(limits);
+    let buffer = || Buffer::from_bytes(dialect, mode, wire.to_vec()).with_limits(limits);
+    let mut streamed = Buffer::new(dialect, mode).with_limits(limits);
+    let framed = [&(wire.len() as u32).to_be_bytes(), wire].concat();
+    assert!(streamed.read_from(&framed[..], wire.len()).unwrap());
+    let outer = packed(dialect, mode, &buffer());
+    let mut nested: Buffer<D> = Buffer::from_bytes(dialect, mode, outer)
+        .with_limits(limits)
+        .unpack()
+        .unwrap();
+    vec![
+        stopped_by(reader().unpack::<Sample>()),
+        stopped_by(reader().unpack_last::<Sample>()),
+        stopped_by(reader().unpack_vec::<Sample>()),
+        stopped_by(reader().unpack_list::<Sample>()),
+        stopped_by(reader().unpack_extend::<Sample>(&mut Vec::new())),
+        stopped_by(reader().unpack_into(&mut [Sample::default()])),
+        stopped_by(buffer().unpack::<Sample>()),
+        stopped_by(buffer().unpack_vec::<Sample>()),
+        stopped_by(buffer().unpack_extend::<Sample>(&mut Vec::new())),
+        stopped_by(buffer().unpack_into(&mut [Sample::default()])),
+        stopped_by(buffer().read(Reader::unpack::<Sample>)),
+        stopped_by(streamed.unpack::<Sample>()),
+        stopped_by(nested.unpack::<Sample>()),
+        stopped_by(Type::of::<Sample>().unpack(&mut buffer().reader())),
+    ]
+}
+
+fn each_limit_stops_reading<D: Dialect>(dialect: D, mode: Mode) {
+    // Without the 1 MiB that every input earns, no expansion would be too small.
+    let large = packed(
+        dialect,
+        mode,
+        &Sample {
+            rows: vec![vec![None; 140_000]],
+        },
+    );
+    let small = packed(
+        dialect,
+        mode,
+        &Sample {
+            rows: vec![vec![Some(Box::new([0; 4])); 10]],
+        },
+    );
+    for (wire, limits, expected) in [
+        (&small, Limits::default(), None),
+        (
+            &small,
+            limits(|limits| limits.depth = 2),
+            Some(Limit::Depth),
+        ),
+        (
+            &small,
+            limits(|limits| limits.elements = 10),
+            Some(Limit::Elements),
+        ),
+        (
+            &small,
+            limits(|limits| limits.heap = 300),
+            Some(Limit::Heap),
+        ),
+        (
+            &large,
+            limits(|limits| limits.expansion = 0),
+            Some(Limit::Expansion),
+        ),
+    ] {
+        let found = at_every_entry(dialect, mode, wire, limits);
+        assert!(
+            found.iter().all(|limit| *limit == expected),
+            "{dialect:?}, {mode}, {expected:?}: {found:?}"
+        );
+    }
+}
+
+fn depth_stops_packing<D: Dialect>(dialect: D, mode: Mode) {
+    let (sample, ty) = (
+        Sample {
+            rows: vec![vec![Some(Box::new([0; 4]))]],
+        },
+        Type::of::<Sample>(),
+    );
+    let call = ty
+        .unpack(&mut Reader::new(
+            dialect,
+            mode,
+            &packed(dialect, mode, &sample),
+        ))
+        .unwrap();
+    for (depth, expected) in [(2, Some(Limit::Depth)), (4, None)] {
+        let mut buffer =
+            Buffer::new(dialect, mode).with_limits(limits(|limits| limits.depth = depth));
+        let found = [
+            stopped_by(buffer.packed_size(&sample)),
+            stopped_by(buffer.pack(&sample)),
+            stopped_by(buffer.pack_slice(std::slice::from_ref(&sample))),
+            stopped_by(buffer.pack_iter([sample.clone()])),
+            stopped_by(ty.pack(&mut buffer, &call.value)),
+        ];
+        assert_eq!(
+            (found, buffer.as_bytes().is_empty()),
+            ([expected; 5], expected.is_some())
+        );
+    }
+}
+
+#[test]
+fn every_limit_applies_at_every_entry_point() {
+    for mode in MODES {
+        each_limit_stops_reading(Opal, mode);
+        each_limit_stops_reading(Pmix, mode);
+        depth_stops_packing(Opal, mode);
+        depth_stops_packing(Pmix, mode);
+    }
+}
+
+#[test]
+fn the_defaults_are_those_of_the_manual() {
+    for limits in [
+        Buffer::plain().limits(),
+        Reader::new(Pmix, Mode::Plain, &[]).limits(),
+    ] {
+        assert_eq!(
+            (limits.depth, limits.elements, limits.expansion),
+            (64, 1 << 30, 256)
+        );
+        assert_eq!(
+            limits.heap,
+            usize::try_from(8u64 << 30).unwrap_or(usize::MAX)
+        );
+    }
+}
+
+#[test]
+fn the_calls_on_one_input_share_its_budget() {
+    let mut buffer = Buffer::plain().with_limits(limits(|limits| limits.elements = 5));
+    buffer.pack(&([1u8; 3], [2u8; 3], [3u8; 2])).unwrap();
+    for _ in 0..2 {
+        assert_eq!(stopped_by(buffer.unpack_vec::<u8>()), None);
+        assert_eq!(stopped_by(buffer.unpack_vec::<u8>()), Some(Limit::Elements));
+        assert_eq!(
+            stopped_by(buffer.reader().unpack_bytes()),
+            Some(Limit::Elements)
+        );
+        assert_eq!(buffer.position(), 7);
+        buffer.rewind();
+    }
+}
+
+#[test]
+fn a_run_of_pointers_is_bounded_though_it_has_no_bytes() {
+    let (call, array) = (
+        [0xfe, 0xff, 0xff, 0xff, 0x03, 1],
+        [2, 31, 0xff, 0xff, 0xff, 0xff, 0x01, 1],
+    );
+    let reader = |wire| Reader::new(Pmix, Mode::Plain, wire);
+    let (found, usage) = measure(|| {
+        [
+            stopped_by(reader(&call).unpack_vec::<Pointer>()),
+            stopped_by(reader(&call).unpack_list::<Pointer>()),
+            stopped_by(reader(&array).unpack::<DataArray>()),
+            stopped_by(Type::of::<Pointer>().unpack(&mut reader(&call))),
+            stopped_by(Type::of::<DataArray>().unpack(&mut reader(&array))),
+        ]
+    });
+    assert_eq!(found, [Some(Limit::Expansion); 5]);
+    assert!(usage.peak <= (1 << 20) + 256 * array.len(), "{usage:?}");
+
+    let real = DataArray::from(vec![Pointer; 10_000]);
+    assert_eq!(
+        Reader::new(Pmix, Mode::Plain, &packed(Pmix, Mode::Plain, &real)).unpack(),
+        Ok(real)
+    );
+}
+
+#[test]
+fn many_small_runs_of_pointers_add_up() {
+    let wire = packed(Pmix, Mode::Plain, &vec![vec![Pointer; 10_000]; 20]);
+    let result: Result<Vec<Vec<Pointer>>, Error> = Reader::new(Pmix, Mode::Plain, &wire).unpack();
+    assert_eq!(stopped_by(result), Some(Limit::Expansion));
+}
+
+#[test]
+fn a_job_of_a_million_procs_passes() {
+    let mut buffer = Buffer::plain();
+    buffer.pack(&job(1_000_000, false)).unwrap();
+    assert_eq!(
+        buffer.reader().unpack::<JobView>().unwrap().procs().len(),
+        1_000_000
+    );
+    assert_eq!(
+        buffer.unpack::<Job>().unwrap().procs()[999_999].name.vpid.0,
+        999_999
+    );
+}
+
+/// A million would take gigabytes as a tree, so this reads a hundredth under a hundredth of the limits.
+#[test]
+fn a_job_of_a_million_procs_would_pass_as_a_dynamic_value() {
+    let wire = packed(Opal, Mode::Plain, &job(10_000, true));
+    let scaled = limits(|limits| {
+        (limits.heap, limits.elements) = (limits.heap / 100, limits.elements / 100)
+    });
+    assert_eq!(
+        stopped_by(Type::of::<Job>().unpack(&mut Reader::plain(&wire).with_limits(scaled))),
+        None
+    );
+}

@@ -1,0 +1,65 @@
+use opal_dss::{Pack, Unpack};
+
+#[derive(Pack, Unpack)]
+enum Computed {
+    A = 1 << 2,
+}
+
+#[derive(Pack, Unpack)]
+#[dss(discriminant = u8)]
+enum TooLarge {
+    #[dss(id = 255)]
+    A,
+    B,
+}
+
+#[derive(Pack, Unpack)]
+enum SameNumber {
+    A,
+    #[dss(id = 0)]
+    B,
+}
+
+#[derive(Pack, Unpack)]
+enum SameName {
+    A,
+    #[dss(name = "a")]
+    B,
+}
+
+#[derive(Pack, Unpack)]
+#[dss(discriminant = usize)]
+enum NotAWidth {
+    A,
+}
+
+#[derive(Pack, Unpack)]
+enum NotExtensible {
+    #[dss(unknown)]
+    A(opal_dss::UnknownVariant),
+}
+
+#[derive(Pack, Unpack)]
+#[dss(extensible)]
+enum TwoUnknown {
+    #[dss(unknown)]
+    A(opal_dss::UnknownVariant),
+    #[dss(unknown)]
+    B(opal_dss::UnknownVariant),
+}
+
+#[derive(Pack, Unpack)]
+#[dss(extensible)]
+enum EmptyUnknown {
+    #[dss(unknown)]
+    Other,
+}
+
+#[derive(Pack, Unpack)]
+#[dss(extensible)]
+enum NumberedUnknown {
+    #[dss(unknown, id = 9)]
+    A(opal_dss::UnknownVariant),
+}
+
+fn main() {}
