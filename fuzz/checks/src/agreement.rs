@@ -1,0 +1,89 @@
+//! The dynamic decoder against the typed one.
+
+use opal_dss::dynamic::{Node, Type, Value};
+use opal_dss::{Buffer, Dialect, Error, ErrorKind, Limit, Mode, Reader, Result};
+
+/// `copy` reads one unit as the Rust type, and packs it again.
+pub(crate) fn assert_dynamic_agrees<D: Dialect>(
+    ty: Type<D>,
+    copy: fn(&mut Reader<'_, D>) -> Result<Buffer<D>>,
+    mode: Mode,
+    bytes: &[u8],
+) {
+    let mut typed = Reader::new(D::default(), mode, bytes);
+    let mut dynamic = typed.clone();
+    match (copy(&mut typed), ty.unpack(&mut dynamic)) {
+        (Ok(canonical), Ok(node)) => {
+            assert_eq!(node.range(), 0..typed.position());
+            assert_eq!(dynamic.position(), typed.position());
+            assert_ranges_nest(&node);
+            assert!(!node.to_string().is_empty());
+
+            // A dynamic value keeps some of what the type drops, such as bits under a mask.
+            let repacked = pack(ty, mode, &node);
+            match copy(&mut repacked.reader()) {
+                Ok(again) => assert_eq!(again, canonical, "{node}"),
+                Err(error) => assert!(is_over_budget(&error), "{error}: {node}"),
+            }
+            assert_is_fixed(ty, &repacked);
+            assert_is_fixed(ty, &canonical);
+        }
+        (Ok(_), Err(fault)) => {
+            assert!(is_over_budget(&fault.error), "only typed reads: {fault}");
+        }
+        (Err(error), Ok(node)) => panic!("only dynamic reads {node}: {error}"),
+        (Err(_), Err(fault)) => {
+            assert_eq!(dynamic.position(), 0);
+            assert!(fault.error.offset() <= bytes.len(), "{fault}");
+            if let Some(partial) = fault.partial {
+                assert!(!partial.to_string().is_empty());
+            }
+        }
+    }
+}
+
+/// The same input costs each form of a value another amount of heap.
+pub(crate) fn is_over_budget(error: &Error) -> bool {
+    matches!(
+        error.kind(),
+        ErrorKind::LimitExceeded {
+            limit: Limit::Expansion,
+            ..
+        }
+    )
+}
+
+fn pack<D: Dialect>(ty: Type<D>, mode: Mode, node: &Node) -> Buffer<D> {
+    let mut buffer = Buffer::new(D::default(), mode);
+    if let Err(error) = ty.pack(&mut buffer, &node.value) {
+        panic!("what was read does not pack: {error}: {node}");
+    }
+    buffer
+}
+
+fn assert_is_fixed<D: Dialect>(ty: Type<D>, buffer: &Buffer<D>) {
+    match ty.unpack(&mut buffer.reader()) {
+        Ok(node) => assert_eq!(pack(ty, buffer.mode(), &node), *buffer, "{node}"),
+        Err(fault) => assert!(is_over_budget(&fault.error), "{fault}: {buffer:?}"),
+    }
+}
+
+fn assert_ranges_nest(node: &Node) {
+    let outer = node.range();
+    let check = |part: &Node| {
+        let inner = part.range();
+        let is_inside = outer.start <= inner.start && inner.end <= outer.end;
+        // The parts of an unknown variant were not read from anywhere.
+        assert!(
+            inner == (0..0) || inner.start <= inner.end && is_inside,
+            "{inner:?} is outside {outer:?} in {node}"
+        );
+        assert_ranges_nest(part);
+    };
+    match &node.value {
+        Value::List(elements) => elements.iter().for_each(check),
+        Value::Record(fields) => fields.iter().for_each(|field| check(&field.node)),
+        Value::Variant(variant) => check(&variant.node),
+        _ => {}
+    }
+}

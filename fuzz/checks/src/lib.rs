@@ -1,0 +1,10 @@
+//! What the library's targets share. Each type is compiled here once, for all of them.
+
+mod agreement;
+pub mod builtin;
+#[path = "../../../tests/common/mod.rs"]
+mod common;
+pub mod derived;
+pub mod seeds;
+pub mod subject;
+pub mod views;

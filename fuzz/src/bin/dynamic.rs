@@ -1,0 +1,19 @@
+//! The dynamic decoder against the typed one.
+
+#![no_main]
+
+use fuzz_checks::builtin::SUBJECTS;
+use fuzz_checks::seeds;
+use fuzz_checks::subject::pick;
+
+libfuzzer_sys::fuzz_target!(
+    init: {
+        seeds::write_by_type(SUBJECTS.iter().map(|subject| subject.name));
+        seeds::write_samples(&SUBJECTS);
+    },
+    |input: &[u8]| {
+        if let Some((subject, bytes)) = pick(&SUBJECTS, input) {
+            (subject.dynamic)(bytes);
+        }
+    }
+);

@@ -1,3 +1,0 @@
-//! What the library's targets share.
-
-#![cfg(feature = "library")]

@@ -1,0 +1,26 @@
+//! The bytes that the C libraries wrote, held against every way to read and write them.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod cuts;
+mod dynamic;
+mod registry;
+mod typed;
+mod views;
+
+use opal_dss::Mode;
+
+use crate::common::MODES;
+use crate::common::cases::Case;
+
+/// Runs a check on each case in each mode, and names the one that fails.
+fn for_each_buffer(cases: Vec<Case>, mut check: impl FnMut(&Case, Mode)) {
+    for (case, mode) in cases.iter().flat_map(|case| MODES.map(|mode| (case, mode))) {
+        let run = std::panic::AssertUnwindSafe(|| check(case, mode));
+        assert!(
+            std::panic::catch_unwind(run).is_ok(),
+            "the case `{}` fails in {mode} mode",
+            case.name
+        );
+    }
+}
