@@ -4,6 +4,7 @@ mod checks;
 #[path = "../common/mod.rs"]
 mod common;
 mod generators;
+mod regressions;
 mod round_trips;
 
 use std::fmt::Debug;

@@ -156,6 +156,13 @@ fn assert_spells_record(json: &Json, type_name: &str, fields: &[Entry]) {
             (_, name) => &[name],
         };
         match keys {
+            // These travel with the other sign, and a dynamic value has the wire's type.
+            [key @ ("idx" | "app_idx" | "app_rank" | "num_nodes")] => {
+                let Value::Int(number) = node.value else {
+                    panic!("`{key}` is not a number");
+                };
+                assert_eq!(number as u32, build::<i64>(field(json, key)) as u32);
+            }
             [key] => assert_spells(field(json, key), node),
             ["type", ..] => assert_spells(json, node),
             blocks => {

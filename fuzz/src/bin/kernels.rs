@@ -48,7 +48,7 @@ const CHECKS: &[fn(&[u8], usize)] = &[
     integers!(i16, |value| zigzag(i64::from(value))),
     integers!(i32, |value| zigzag(i64::from(value))),
     integers!(i64, zigzag),
-    |bytes, skew| check_raw::<bool, _>(Opal, bytes, skew),
+    |bytes, skew| check_raw::<bool, _>(Pmix, bytes, skew),
     |bytes, skew| check_raw::<Timeval, _>(Opal, bytes, skew),
     |bytes, skew| check_raw::<Text, _>(Pmix, bytes, skew),
     names,
