@@ -2,3 +2,22 @@
 
 #[doc = include_str!("../docs/derive.md")]
 pub mod derive {}
+
+#[doc = include_str!("../docs/from-c.md")]
+pub mod from_c {}
+
+#[doc = include_str!("../docs/dss.md")]
+pub mod dss {}
+
+#[doc = include_str!("../docs/pmix.md")]
+pub mod pmix {}
+
+#[doc = include_str!("../docs/safety.md")]
+pub mod safety {}
+
+#[doc = include_str!("../docs/storage.md")]
+pub mod storage {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+mod readme {}

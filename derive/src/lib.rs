@@ -51,5 +51,8 @@ fn expand(
 #[proc_macro_attribute]
 pub fn hot(_: TokenStream, function: TokenStream) -> TokenStream {
     let inline = quote::quote!(#[cfg_attr(not(debug_assertions), inline(always))]);
-    TokenStream::from(inline).into_iter().chain(function).collect()
+    TokenStream::from(inline)
+        .into_iter()
+        .chain(function)
+        .collect()
 }
