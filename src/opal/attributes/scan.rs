@@ -21,6 +21,8 @@ const STRING: u8 = 3;
 const JOBID: u8 = 30;
 const VPID: u8 = 31;
 const NAME: u8 = 29;
+const BYTE_OBJECT: u8 = 20;
+const PTR: u8 = 28;
 const UINT8: u8 = 12;
 const UINT32: u8 = 14;
 
@@ -103,10 +105,12 @@ impl<'a> Entry<'a> {
     }
 }
 
-/// Writes what a described buffer has in front of a datum, unless the datum has tags inside.
+/// Writes what a described buffer has in front of a datum, unless the datum has tags inside
+/// or none at all.
 #[hot]
 pub(super) fn put_tags(sink: &mut impl Sink, head: [u8; 3]) -> Option<()> {
-    let tags = (head[2] != NAME).then(|| tagged(head).to_le_bytes())?;
+    let tags =
+        (!matches!(head[2], NAME | BYTE_OBJECT | PTR)).then(|| tagged(head).to_le_bytes())?;
     sink.put(&tags);
     if matches!(head[2], JOBID | VPID) {
         sink.put(&[UINT32]);
