@@ -163,6 +163,7 @@ fn assert_spells_record(json: &Json, type_name: &str, fields: &[Entry]) {
                 };
                 assert_eq!(number as u32, build::<i64>(field(json, key)) as u32);
             }
+            ["bookmark"] if json["bookmark"].is_null() => assert_eq!(node.value, Value::Int(-1)),
             [key] => assert_spells(field(json, key), node),
             ["type", ..] => assert_spells(json, node),
             blocks => {
