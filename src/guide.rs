@@ -18,6 +18,9 @@ pub mod safety {}
 #[doc = include_str!("../docs/storage.md")]
 pub mod storage {}
 
+#[doc = include_str!("../docs/testing.md")]
+pub mod testing {}
+
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 mod readme {}

@@ -1,4 +1,4 @@
-//! `dss ps` against a stand-in on loopback. `tests/real-mpirun` runs it against the real one.
+//! `dss ps` against a stand-in on loopback. `.ci/ps` runs it against the real one.
 
 use std::net::{TcpListener, TcpStream};
 use std::thread;
