@@ -17,8 +17,10 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 /// Tries a law on random inputs, which shrink if it fails. `PROPTEST_CASES` sets how many, and
 /// `PROPTEST_RNG_SEED` chooses others.
 fn for_any_bytes(law: &dyn Fn(&[u8])) {
-    let mut config = Config::default();
-    config.failure_persistence = None;
+    let mut config = Config {
+        failure_persistence: None,
+        ..Config::default()
+    };
     if config.rng_seed == RngSeed::Random {
         config.rng_seed = RngSeed::Fixed(0x0d55);
     }
