@@ -232,6 +232,7 @@ struct Roster {
     hosts: Vec<String>,
     #[dss(each)]
     slots: Vec<(u8, Option<u64>)>,
+    #[allow(clippy::box_collection, reason = "the layout of a box is under test")]
     boxed: Box<Vec<i16>>,
 }
 
