@@ -152,6 +152,19 @@ pub enum ErrorKind {
     /// A check or a conversion refused the value.
     #[error("{0}")]
     Invalid(Cow<'static, str>),
+    /// More bytes follow a value that a reader takes to run to the end: a [`Tail`](crate::Tail), a
+    /// list with `count = rest`, or a `trailing` option that is `None`.
+    #[error("the value runs to the end of the buffer, but more bytes follow it")]
+    NotLast,
+    /// A value has no bytes, in a place where only bytes can tell a reader that it is there.
+    #[error("the value has no bytes, so a reader would not see it")]
+    NoBytes,
+    /// The allocator refused memory that the limits allow.
+    #[error("cannot allocate {bytes} bytes")]
+    OutOfMemory {
+        /// How much was asked for.
+        bytes: usize,
+    },
 }
 
 /// What an input that failed to unpack appears to be.
@@ -236,6 +249,13 @@ impl Error {
         self
     }
 
+    /// Drops an offset that was counted in other bytes than the buffer's.
+    #[cold]
+    pub(crate) fn without_offset(mut self) -> Self {
+        self.0.offset = None;
+        self
+    }
+
     pub(crate) fn with_hint(mut self, hint: Option<Hint>) -> Self {
         self.0.hint = hint;
         self
@@ -247,6 +267,27 @@ impl ErrorKind {
     #[inline(never)]
     pub(crate) fn at(self, offset: usize) -> Error {
         Error::from(self).at(offset)
+    }
+}
+
+#[cold]
+#[inline(never)]
+pub(crate) fn exceeded(limit: Limit, allowed: usize) -> Error {
+    ErrorKind::LimitExceeded { limit, allowed }.into()
+}
+
+#[cold]
+#[inline(never)]
+pub(crate) fn count_mismatch(expected: usize, found: usize) -> Error {
+    ErrorKind::CountMismatch { expected, found }.into()
+}
+
+#[inline(always)]
+pub(crate) fn expect_count(expected: usize, found: usize) -> Result<()> {
+    if expected == found {
+        Ok(())
+    } else {
+        Err(count_mismatch(expected, found))
     }
 }
 

@@ -31,6 +31,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `std` (default) | Streams, paths, hash maps, and vector kernels chosen at run time. Without it the crate needs only `alloc` |
+//! | `avx512` | Faster runs of PMIx integers on processors with AVX-512 VBMI2, chosen at run time. It needs Rust 1.89 |
 //! | `seal` | A checksummed form for storage, in the module `seal` |
 //! | `serde` | `Serialize` and `Deserialize` for the built-in records |
 //! | `testing` | Round-trip checks for your own types and `Arbitrary` for the built-in ones, in the module `testing` |
@@ -38,34 +39,33 @@
 #![no_std]
 
 extern crate alloc;
-#[macro_use(hot)]
-extern crate opal_dss_derive;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
 // The built-in records use the derive, whose code names this crate.
 extern crate self as opal_dss;
 
-// From the bottom up: each module uses only those above it in this list.
-// What generated code needs has to be `pub`, but is no API, and so is let off `missing_docs`.
+// Lowest layer first.
 mod error;
 mod limits;
 mod type_id;
 
-#[allow(missing_docs)]
 mod raw;
-
-#[allow(missing_docs)]
 mod wire;
 
-#[allow(missing_docs)]
-mod codec;
-#[allow(missing_docs)]
-mod rules;
-mod rust;
+mod list;
+mod pack;
+mod schema;
+mod unpack;
+mod view;
+
+mod impls;
+mod private;
 
 mod buffer;
-mod common;
+mod macros;
+mod reader;
+mod types;
 
 pub mod opal;
 pub mod pmix;
@@ -80,28 +80,30 @@ mod serde_impls;
 pub mod testing;
 
 #[doc(hidden)]
-#[path = "private.rs"]
-pub mod __private;
+pub mod __private {
+    pub use crate::private::*;
+}
 #[cfg(any(doc, doctest))]
 pub mod guide;
 
 pub use bytes::{self, Bytes};
 pub use opal_dss_derive::{Pack, Unpack};
 
-pub use crate::buffer::{Buffer, Peek, Reader};
-pub use crate::codec::pack::{Encoder, Pack};
-pub use crate::codec::schema::Schema;
-pub use crate::codec::unpack::{Decoder, Unpack, UnpackOwned};
-pub use crate::codec::view::{Deferred, List, ListIter, View, Viewable};
-pub use crate::common::{
+pub use crate::buffer::Buffer;
+pub use crate::error::{Error, ErrorKind, Hint, Result};
+pub use crate::impls::BytesRef;
+pub use crate::limits::{Limit, Limits};
+pub use crate::pack::{Encoder, Pack};
+pub use crate::private::unknown::UnknownVariant;
+pub use crate::reader::{Peek, Reader};
+pub use crate::schema::Schema;
+pub use crate::type_id::{TypeId, TypeName};
+pub use crate::types::{
     AttributeScope, Byte, Envar, EnvarView, Int, Pid, Size, Tail, Text, TextList, TextListIter,
     TextListView, TextRef, Time, Timeval, Uint,
 };
-pub use crate::error::{Error, ErrorKind, Hint, Result};
-pub use crate::limits::{Limit, Limits};
-pub use crate::rules::unknown::UnknownVariant;
-pub use crate::rust::BytesRef;
-pub use crate::type_id::{TypeId, TypeName};
+pub use crate::unpack::{Decoder, Unpack, UnpackOwned};
+pub use crate::view::{Deferred, List, ListIter, View, Viewable};
 pub use crate::wire::dialect::{Dialect, Opal, Pmix};
 pub use crate::wire::framing::{Bare, Call, Framing, Tagged};
 pub use crate::wire::int::Integer;

@@ -23,21 +23,13 @@ pub struct Limits {
     pub elements: usize,
     /// How many bytes of heap the unpacked values may take. The default is 8 GiB.
     pub heap: usize,
-    /// How many bytes of heap each byte of input earns, on top of 1 MiB. The default is 256.
+    /// The heap is also limited to this many times the input's length, plus 1 MiB. The default is 256.
     ///
     /// An element that has no bytes on the wire costs at least 16, which also bounds time.
     pub expansion: usize,
 }
 
 impl Limits {
-    /// For bytes that have passed the caller's limits already.
-    pub(crate) const NONE: Self = Self {
-        depth: usize::MAX,
-        elements: usize::MAX,
-        heap: usize::MAX,
-        expansion: usize::MAX,
-    };
-
     pub(crate) const DEFAULT: Self = Self {
         depth: 64,
         elements: 1 << 30,
@@ -45,9 +37,9 @@ impl Limits {
         expansion: 256,
     };
 
-    /// The heap that an input of this length earns.
-    #[hot]
-    pub(crate) fn earned_by(&self, input_len: usize) -> usize {
+    /// The heap that `expansion` allows for an input of this length.
+    #[inline]
+    pub(crate) fn expanded(&self, input_len: usize) -> usize {
         self.expansion
             .saturating_mul(input_len)
             .saturating_add(1 << 20)

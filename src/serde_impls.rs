@@ -8,8 +8,8 @@ use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
 use serde::ser::{Serialize, SerializeSeq, Serializer};
 
 use crate::buffer::Buffer;
-use crate::common::{Text, TextList, TextRef};
 use crate::opal::{Attribute, Attributes};
+use crate::types::{Text, TextList, TextRef};
 use crate::wire::dialect::Dialect;
 use crate::wire::mode::Mode;
 

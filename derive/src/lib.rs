@@ -44,15 +44,3 @@ fn expand(
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
 }
-
-/// Forces a function of `opal-dss` itself inline, except in a debug build, where that would only
-/// swell compile times and stack frames. It is not API.
-#[doc(hidden)]
-#[proc_macro_attribute]
-pub fn hot(_: TokenStream, function: TokenStream) -> TokenStream {
-    let inline = quote::quote!(#[cfg_attr(not(debug_assertions), inline(always))]);
-    TokenStream::from(inline)
-        .into_iter()
-        .chain(function)
-        .collect()
-}

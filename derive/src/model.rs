@@ -174,6 +174,10 @@ impl Fields {
         self.list.iter().filter(|field| field.rules.skip.is_none())
     }
 
+    pub(crate) fn skipped(&self) -> impl Iterator<Item = &Field> {
+        self.list.iter().filter(|field| field.rules.skip.is_some())
+    }
+
     /// The name of a field in paths and schemas. A newtype's only field has none.
     pub(crate) fn name_of(&self, field: &Field) -> String {
         match &field.member {

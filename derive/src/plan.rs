@@ -5,7 +5,7 @@
 //! value. Each layer but the last may be absent.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, Ident, Type, parse_quote};
 
@@ -13,6 +13,9 @@ use crate::model::{
     Body, Container, Convert, Count, Field, Fields, Frame, Presence, Select, value,
 };
 use crate::tokens;
+
+/// The number of the rule that reads back a whole value, for the type's own `check`.
+pub(crate) const WHOLE: usize = 0;
 
 #[derive(Clone)]
 pub(crate) struct Plan<'a> {
@@ -23,6 +26,8 @@ pub(crate) struct Plan<'a> {
     /// `None` inherits the framing of the record itself.
     pub(crate) frame: Option<Frame>,
     pub(crate) condition: Option<Condition<'a>>,
+    /// The number of the rule that reads the field back, if it has a `check` or a `none`.
+    pub(crate) recheck: Option<usize>,
     pub(crate) option: Option<Optional>,
     pub(crate) list: Option<List>,
     pub(crate) conversion: Option<Conversion>,
@@ -37,7 +42,7 @@ pub(crate) struct Plan<'a> {
 #[derive(Clone)]
 pub(crate) struct Condition<'a> {
     pub(crate) expression: &'a Expr,
-    /// Tells it from the type's other conditions.
+    /// Tells it from the type's other rules that read fields back.
     pub(crate) number: usize,
     /// The earlier fields that it names.
     pub(crate) operands: Vec<(Ident, usize)>,
@@ -77,16 +82,15 @@ pub(crate) struct Conversion {
 
 /// The plans of the struct, or of each variant that is not the unknown one.
 pub(crate) fn records(container: &Container) -> Vec<Vec<Plan<'_>>> {
-    let rules = &container.rules;
-    let frame = if rules.extensible.is_some() {
+    let frame = if container.rules.extensible.is_some() {
         Some(Frame::Call)
     } else {
-        value(&rules.framing).copied()
+        value(&container.rules.framing).copied()
     };
-    let mut conditions = 0..;
+    let mut rules = WHOLE + 1..;
     let mut record = |fields| -> Vec<_> {
         let sent = Fields::sent(fields).enumerate();
-        sent.map(|(index, field)| Plan::new(fields, field, index, frame, &mut conditions))
+        sent.map(|(index, field)| Plan::new(fields, field, index, frame, &mut rules))
             .collect()
     };
     container.records().into_iter().map(&mut record).collect()
@@ -156,6 +160,7 @@ impl<'a> Plan<'a> {
                 Some(Count::From(name)) => ListCount::From(index_of(name).unwrap_or_default()),
                 Some(Count::Call) => ListCount::Call,
                 Some(Count::Rest) => ListCount::Rest,
+                None if in_vector.is_some() => ListCount::Own(quote!(i32)),
                 None => ListCount::Own(sequence(held, "Count")),
             },
             spacing: match value(&rules.count) {
@@ -163,6 +168,7 @@ impl<'a> Plan<'a> {
                 count if rules.each.is_some() || matches!(count, Some(Count::Rest)) => {
                     quote!(__p::Each)
                 }
+                _ if in_vector.is_some() => quote!(__p::Together),
                 _ => sequence(held, "Spacing"),
             },
         });
@@ -191,6 +197,8 @@ impl<'a> Plan<'a> {
             name,
             frame,
             condition,
+            recheck: (rules.check.is_some() || is_reserved)
+                .then(|| numbers.next().unwrap_or_default()),
             option,
             list,
             conversion,
@@ -231,14 +239,33 @@ impl<'a> Plan<'a> {
             && self.field.rules.default.is_none()
     }
 
-    /// The earlier fields that reading this one depends on.
-    pub(crate) fn dependencies(&self) -> impl Iterator<Item = usize> {
+    /// Whether the field is one value with no rule but its framing.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.field.rule_besides(&["framing"]).is_none()
+    }
+
+    pub(crate) fn is_reserved(&self) -> bool {
+        matches!(self.option, Some(Optional::Marked(Presence::Reserved(_))))
+    }
+
+    /// Whether the field's conversion may send less than it is given.
+    pub(crate) fn has_lossy_conversion(&self) -> bool {
+        let rules = &self.field.rules;
+        rules.with.is_some() || matches!(value(&rules.convert), Some(Convert::Mask(_)))
+    }
+
+    /// The earlier fields that the field's condition names.
+    pub(crate) fn operands(&self) -> impl Iterator<Item = usize> {
         let operands = self
             .condition
             .iter()
-            .flat_map(|condition| &condition.operands)
-            .map(|(_, index)| *index);
-        operands.chain(match self.list {
+            .flat_map(|condition| &condition.operands);
+        operands.map(|(_, index)| *index)
+    }
+
+    /// The earlier fields that reading this one depends on.
+    pub(crate) fn dependencies(&self) -> impl Iterator<Item = usize> {
+        self.operands().chain(match self.list {
             Some(List {
                 count: ListCount::From(index),
                 ..
@@ -249,9 +276,11 @@ impl<'a> Plan<'a> {
 
     /// Whether a view holds the field's own type, because the user's code works on that.
     pub(crate) fn keeps_type_in_view(&self) -> bool {
-        let is_reserved = matches!(self.option, Some(Optional::Marked(Presence::Reserved(_))));
         let has_default = matches!(value(&self.field.rules.default), Some(Some(_)));
-        self.conversion.is_some() || self.field.rules.check.is_some() || is_reserved || has_default
+        self.conversion.is_some()
+            || self.field.rules.check.is_some()
+            || self.is_reserved()
+            || has_default
     }
 
     /// The same plan for other types.
@@ -281,7 +310,7 @@ pub(crate) fn binding(index: usize) -> Ident {
 fn sequence(list: &Type, part: &str) -> TokenStream {
     let span = Span::call_site().located_at(list.span());
     let part = Ident::new(part, span);
-    quote::quote_spanned!(span=> <#list as __p::Sequence>::#part)
+    quote_spanned!(span=> <#list as __p::Sequence>::#part)
 }
 
 /// The type that a field's conversion sends `element` as, and how.
@@ -289,10 +318,9 @@ fn conversion(field: &Field, element: &TokenStream) -> Option<(TokenStream, Conv
     let rule = field.rules.convert.as_ref()?;
     let span = Span::call_site().located_at(rule.span);
     let by = |function: TokenStream, wire: &dyn ToTokens| {
-        let to_wire = quote::quote_spanned!(span=> (|__value: &#element| #function::<#element, #wire>(*__value)));
         (
-            to_wire,
-            quote::quote_spanned!(span=> #function::<#wire, #element>),
+            quote_spanned!(span=> __p::by_reference(#function::<#element, #wire>)),
+            quote_spanned!(span=> #function::<#wire, #element>),
         )
     };
     let (wire, (to_wire, from_wire)) = match (&rule.value, value(&field.rules.with)) {
@@ -302,25 +330,18 @@ fn conversion(field: &Field, element: &TokenStream) -> Option<(TokenStream, Conv
         ),
         (Convert::As(wire), None) => (quote!(#wire), by(quote!(__p::checked), wire)),
         (Convert::Bits(wire), _) => (quote!(#wire), by(quote!(__p::same_bits), wire)),
-        (Convert::Mask(mask), _) => {
-            let to_wire =
-                quote::quote_spanned!(span=> (|__value: &#element| __p::masked(*__value, #mask)));
+        (Convert::Mask(mask), _) => (
+            element.clone(),
             (
-                element.clone(),
-                (
-                    to_wire,
-                    quote::quote_spanned!(span=> (|__value: #element| __p::unmasked(__value, #mask))),
-                ),
-            )
-        }
+                quote_spanned!(span=> __p::masked::<#element>(#mask)),
+                quote_spanned!(span=> __p::unmasked::<#element>(#mask)),
+            ),
+        ),
         (Convert::Exact, _) => {
-            let exact = quote::quote_spanned!(span=> <#element as __p::Exact>);
+            let exact = quote_spanned!(span=> <#element as __p::Exact>);
             (
                 quote!(#exact::Bits),
-                (
-                    quote!((|__value: &#element| #exact::to_wire(*__value))),
-                    quote!(#exact::from_wire),
-                ),
+                (quote!(#exact::to_wire), quote!(#exact::from_wire)),
             )
         }
     };

@@ -26,6 +26,15 @@ pub(crate) fn argument_of<'a>(ty: &'a Type, wrapper: &str) -> Option<&'a Type> {
     }
 }
 
+/// The width of one of Rust's own integers.
+pub(crate) fn bits_of(ty: &Type) -> Option<u32> {
+    ty.to_token_stream()
+        .to_string()
+        .strip_prefix(['u', 'i'])?
+        .parse()
+        .ok()
+}
+
 /// The names in `tokens`, without lifetimes and without those that follow a dot.
 pub(crate) fn names(tokens: &impl ToTokens) -> Vec<Ident> {
     let mut found = Vec::new();

@@ -1,12 +1,11 @@
 //! A buffer inside a buffer.
 
-use super::owned::Buffer;
-use crate::codec::blob::{Envelope, put_blob, take_blob};
-use crate::codec::pack::{Encoder, Pack};
-use crate::codec::schema::{Schema, Shape};
-use crate::codec::unpack::{Decoder, Unpack};
+use super::Buffer;
 use crate::error::Result;
-use crate::wire::blob::Blob;
+use crate::pack::{Encoder, Pack};
+use crate::schema::{Schema, Shape};
+use crate::unpack::{Decoder, Unpack};
+use crate::wire::blob::{Blob, Envelope};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
@@ -22,7 +21,9 @@ impl<D: Dialect> Pack<D> for Buffer<D> {
         &Schema::new(&<Self as Pack<D>>::LAYOUT, Shape::Blob(Self::BLOB));
 
     fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, _: F) -> Result<()> {
-        put_blob(out, Self::BLOB, self.as_bytes())
+        let mode = out.mode();
+        out.note_loss(|| self.position != 0 || self.mode != mode);
+        Self::BLOB.put(out, self.as_bytes())
     }
 }
 
@@ -31,9 +32,9 @@ impl<'de, D: Dialect> Unpack<'de, D> for Buffer<D> {
     const LAYOUT: Layout = <Self as Pack<D>>::LAYOUT;
 
     fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, _: F) -> Result<Self> {
-        let bytes = take_blob(input, Self::BLOB)?;
-        let mut buffer = Self::from_bytes(D::default(), input.mode(), input.source().share(bytes)?);
-        buffer.settings = input.state().settings;
+        let bytes = Self::BLOB.take(input)?;
+        let mut buffer = Self::from_bytes(D::default(), input.mode(), input.share(bytes)?);
+        buffer.settings = input.source().settings();
         Ok(buffer)
     }
 }

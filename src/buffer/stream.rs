@@ -3,9 +3,9 @@
 use std::io::{self, ErrorKind, IoSlice, Read, Write};
 use std::{format, vec::Vec};
 
-use super::owned::Buffer;
+use super::Buffer;
+use crate::error::exceeded;
 use crate::limits::Limit;
-use crate::raw::source::exceeded;
 use crate::wire::dialect::Dialect;
 
 impl<D: Dialect> Buffer<D> {
@@ -30,7 +30,7 @@ impl<D: Dialect> Buffer<D> {
         if bytes.len() > max_size {
             return Err(io::Error::new(
                 ErrorKind::InvalidInput,
-                exceeded(Limit::Size, max_size, 0),
+                exceeded(Limit::Size, max_size).at(0),
             ));
         }
         let prefix = (bytes.len() as u32).to_be_bytes();
@@ -88,7 +88,7 @@ fn append_next(stream: &mut impl Read, max_size: usize, into: &mut Vec<u8>) -> i
     if size > max_size {
         return Err(io::Error::new(
             ErrorKind::InvalidData,
-            exceeded(Limit::Size, max_size, 0),
+            exceeded(Limit::Size, max_size).at(0),
         ));
     }
     match stream.take(size as u64).read_to_end(into)? {

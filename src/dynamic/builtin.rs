@@ -5,17 +5,17 @@ use bytes::Bytes;
 use super::registry::Registry;
 use super::ty::Type;
 use crate::buffer::Buffer;
-use crate::common::{Byte, Envar, Int, Pid, Size, Text, Time, Timeval, Uint};
+use crate::types::{Byte, Envar, Int, Pid, Size, Text, Time, Timeval, Uint};
 use crate::wire::dialect::{Dialect, Opal, Pmix};
 use crate::{opal, pmix, prrte};
 
 macro_rules! types {
     ($($ty:ty),* $(,)?) => {
-        [$(Type::of::<$ty>()),*]
+        [$(Type::built_in::<$ty>()),*]
     };
 }
 
-// These are `#[inline]` so that only a program that calls them pays to compile every type.
+// These are `#[inline]` so that only a program that calls them pays to compile the schemas.
 
 impl Registry<Opal> {
     /// The 47 types of Open MPI 4.1.

@@ -3,11 +3,11 @@
 use alloc::vec::Vec;
 
 use super::ty::Type;
-use crate::buffer::Reader;
-use crate::codec::pack::Pack;
-use crate::codec::unpack::UnpackOwned;
 use crate::error::{Error, ErrorKind, Result};
+use crate::pack::Pack;
+use crate::reader::Reader;
 use crate::type_id::TypeId;
+use crate::unpack::UnpackOwned;
 use crate::wire::dialect::{Dialect, Opal, named};
 
 /// A set of types, which are looked up by id or by name. Nothing is global, and typed packing never

@@ -2,37 +2,38 @@
 
 use core::fmt;
 
-use super::read::Walk;
+use super::read::{Purpose, Walk};
 use super::value::{Fault, Node, Value};
 use super::write;
-use crate::buffer::{Buffer, Reader};
-use crate::codec::pack::Pack;
-use crate::codec::schema::Schema;
-use crate::codec::unpack::UnpackOwned;
-use crate::error::Result;
-use crate::raw::sink::Sink;
-use crate::raw::source::Source;
+use crate::buffer::Buffer;
+use crate::error::{Error, Result};
+use crate::limits::Limits;
+use crate::pack::Pack;
+use crate::reader::Reader;
+use crate::schema::Schema;
 use crate::type_id::TypeId;
+use crate::unpack::UnpackOwned;
 use crate::wire::dialect::{Dialect, Opal};
-use crate::wire::framing::Frame;
-use crate::wire::mode::with_static_mode;
-use crate::wire::output::Write;
+use crate::wire::encoder::Write;
+use crate::wire::mode::{Mode, with_static_mode};
+use crate::wire::source::{Settings, Source};
 
-/// A type that can be packed and unpacked with no name for it at compile time.
+/// A type that is chosen at run time.
 ///
 /// One unit of a type with an id is a pack call, which is a list of any length. One unit of a
 /// message is the message.
 #[derive(Clone, Copy)]
 pub struct Type<D: Dialect = Opal> {
     schema: &'static Schema,
-    /// Reads one unit as the Rust type, which applies the checks that a schema cannot hold.
-    check: fn(&mut Reader<'_, D>) -> Result<()>,
+    /// Reads one unit as the Rust type, for what a schema cannot hold: conversions, UTF-8, the
+    /// order of keys and hand-written impls. No built-in type needs it.
+    as_rust: Option<fn(&mut Reader<'_, D>) -> Result<()>>,
 }
 
 impl<D: Dialect> Type<D> {
     /// The type `T`, which need not be registered.
     pub fn of<T: Pack<D> + UnpackOwned<D>>() -> Self {
-        let check = |reader: &mut Reader<'_, D>| {
+        let as_rust = |reader: &mut Reader<'_, D>| {
             if const { <T as Pack<D>>::LAYOUT.id.is_some() } {
                 reader.unpack_vec::<T>().map(drop)
             } else {
@@ -41,7 +42,15 @@ impl<D: Dialect> Type<D> {
         };
         Self {
             schema: T::SCHEMA,
-            check,
+            as_rust: Some(as_rust),
+        }
+    }
+
+    /// A type whose schema says all that it accepts, so that its decoder need not be compiled.
+    pub(super) fn built_in<T: Pack<D>>() -> Self {
+        Self {
+            schema: T::SCHEMA,
+            as_rust: None,
         }
     }
 
@@ -64,21 +73,12 @@ impl<D: Dialect> Type<D> {
     /// where it was.
     pub fn unpack(&self, reader: &mut Reader<'_, D>) -> Result<Node, Fault> {
         // This goes first, so that the Rust value is gone before the tree is built.
-        let checked = (self.check)(&mut reader.clone());
-        let (mut ahead, mut partial) = (reader.clone(), None);
-        let read = with_static_mode!(reader.mode(), M => ahead.commit::<M, _>(self.name(), |input| {
-            let mut walk = Walk::new(input);
-            let read = match self.id() {
-                Some(_) => walk.call(self.schema),
-                None => walk.value(self.schema, Frame::Call),
-            };
-            read.map_err(|fault| {
-                partial = fault.partial;
-                fault.error
-            })
-        }));
-        let node = read.map_err(|error| Fault { error, partial })?;
-        if let Err(error) = checked {
+        let verdict = self
+            .as_rust
+            .map_or(Ok(()), |read| read(&mut reader.clone()));
+        let mut ahead = reader.clone();
+        let node = self.walk(&mut ahead, Purpose::Value)?;
+        if let Err(error) = verdict {
             return Err(Fault {
                 error,
                 partial: Some(node.into()),
@@ -88,23 +88,48 @@ impl<D: Dialect> Type<D> {
         Ok(node)
     }
 
+    fn walk(&self, reader: &mut Reader<'_, D>, purpose: Purpose) -> Result<Node, Fault> {
+        let mut partial = None;
+        let read = with_static_mode!(reader.mode(), M => reader.commit::<M, _>(self.name(), |input| {
+            Walk::new(input, purpose).unit(self.schema).map_err(|fault| {
+                partial = fault.partial;
+                fault.error
+            })
+        }));
+        read.map_err(|error| Fault { error, partial })
+    }
+
     /// Packs one unit, in the buffer's mode. What the Rust type would refuse to read, under the
     /// buffer's limits, is refused.
     pub fn pack(&self, buffer: &mut Buffer<D>, value: &Value) -> Result<()> {
         let (mode, settings) = (buffer.mode(), buffer.settings);
         with_static_mode!(mode, M => buffer.append::<M>("", |out| {
-            let start = out.sink().position();
-            let written = match self.id() {
-                Some(_) => write::call(out, self.schema, value),
-                None => write::value(out, self.schema, value, Frame::Call),
-            };
-            written.map_err(|error| error.in_field(self.name()))?;
-            // Opaque bytes in the value may be read back as anything, so the limits apply.
-            let mut source = Source::new(out.sink().written(), settings);
-            source.take(start)?;
-            let reader = &mut Reader::over(source, mode);
-            (self.check)(reader).and_then(|()| reader.finish())
+            let start = out.position();
+            write::unit(out, self.schema, value)
+                .and_then(|()| out.settle())
+                .map_err(|error| error.in_field(self.name()))?;
+            self.read_back(out.cursor().written(), start, mode, settings)
         }))
+    }
+
+    /// Checks that the bytes from `start` on are one unit. Opaque bytes in a value could be anything.
+    fn read_back(&self, bytes: &[u8], start: usize, mode: Mode, settings: Settings) -> Result<()> {
+        let mut source = Source::new(bytes, settings);
+        source.rest = &bytes[start..];
+        let mut reader = Reader::over(source, mode);
+        if let Some(read) = self.as_rust {
+            read(&mut reader)?;
+        } else {
+            // A walk takes far more heap than the Rust value would, but frees it as it goes.
+            reader = reader.with_limits(Limits {
+                heap: usize::MAX,
+                expansion: usize::MAX,
+                ..settings.limits
+            });
+            self.walk(&mut reader, Purpose::Verdict)
+                .map_err(Error::from)?;
+        }
+        reader.finish()
     }
 }
 

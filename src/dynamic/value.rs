@@ -9,9 +9,9 @@ use core::ops::Range;
 
 use bytes::Bytes;
 
-use crate::codec::schema::{Field, Schema};
-use crate::common::Text;
 use crate::error::Error;
+use crate::schema::{Field, Schema};
+use crate::types::Text;
 
 /// A value of any type, as it is on the wire. A field that a rule converts has its wire type here.
 ///
@@ -162,6 +162,21 @@ impl Value {
         }
     }
 
+    /// How values of different kinds are ordered. Users may have stored that order.
+    fn rank(&self) -> u8 {
+        match self {
+            Self::Bool(_) => 0,
+            Self::Float(_) => 1,
+            Self::List(_) => 2,
+            Self::Record(_) => 3,
+            Self::Text(_) => 4,
+            Self::Variant(_) => 5,
+            Self::Int(_) => 6,
+            Self::Bytes(_) => 7,
+            Self::Null => 8,
+        }
+    }
+
     /// What kind of value this is, for an error.
     pub(super) fn kind(&self) -> &'static str {
         match self {
@@ -189,7 +204,7 @@ impl Ord for Value {
             (Self::List(a), Self::List(b)) => a.cmp(b),
             (Self::Record(a), Self::Record(b)) => a.cmp(b),
             (Self::Variant(a), Self::Variant(b)) => a.cmp(b),
-            _ => self.kind().cmp(other.kind()),
+            _ => self.rank().cmp(&other.rank()),
         }
     }
 }

@@ -5,7 +5,7 @@ use opal_dss_derive::{Pack, Unpack};
 use super::attributes::Attributes;
 use super::name::Vpid;
 use super::scalars::StdCntr;
-use crate::common::{Text, TextList};
+use crate::types::{Text, TextList};
 
 /// A program, and how to start it: C's `orte_app_context_t`.
 #[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]

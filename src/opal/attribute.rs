@@ -9,8 +9,8 @@ use super::keys::AttributeKey;
 use super::name::{JobId, ProcessName, Vpid};
 use super::scalars::DataType;
 use super::value::data_union;
-use crate::common::arms::{arm_conversions, string_conversions};
-use crate::common::{AttributeScope, Byte, Envar, Int, Pid, Size, Text, Timeval, Uint};
+use crate::macros::arms::{arm_conversions, string_conversions};
+use crate::types::{AttributeScope, Byte, Envar, Int, Pid, Size, Text, Timeval, Uint};
 
 /// A key and its data: C's `orte_attribute_t`.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]

@@ -1,6 +1,6 @@
 //! Flags and placement policies, numbered as in Open MPI 4.1.
 
-use crate::common::named::named;
+use crate::macros::named::named;
 
 named! {
     /// The flags of a job.
@@ -65,3 +65,16 @@ named! {
         IF_SUPPORTED = 0x1000, ALLOW_OVERLOAD = 0x2000, GIVEN = 0x4000, ORDERED = 0x8000,
     }
 }
+
+macro_rules! policies {
+    ($($name:ident),*) => {$(
+        impl $name {
+            /// The policy alone, without the directives.
+            #[must_use]
+            pub const fn policy(self) -> Self {
+                Self(self.0 & 0xff)
+            }
+        }
+    )*};
+}
+policies!(MappingPolicy, RankingPolicy, BindingPolicy);

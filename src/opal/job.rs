@@ -14,8 +14,8 @@ use super::proc::{Proc, ProcView};
 use super::scalars::StdCntr;
 use super::states::JobState;
 use super::value::Value;
-use crate::codec::view::List;
-use crate::common::{AttributeScope, TextList};
+use crate::types::{AttributeScope, TextList};
+use crate::view::List;
 
 /// A job: C's `orte_job_t`.
 ///

@@ -3,7 +3,7 @@
 use opal_dss_derive::{Pack, Unpack};
 
 use super::flags::{BindingPolicy, MappingPolicy, RankingPolicy};
-use crate::common::Text;
+use crate::types::Text;
 
 /// How a job's procs are placed, numbered and bound: C's `orte_job_map_t`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]

@@ -1,6 +1,6 @@
 //! Attribute keys, numbered as in Open MPI 4.1.
 
-use crate::common::named::named;
+use crate::macros::named::named;
 
 named! {
     /// What an [`Attribute`](super::Attribute) is about. Open MPI 3.1 [lacks some](crate::guide::dss#versions).

@@ -1,6 +1,6 @@
 //! The tags and commands of the control protocol, numbered as in Open MPI 4.1.
 
-use crate::common::named::named;
+use crate::macros::named::named;
 
 named! {
     /// The channel that a message is sent on.

@@ -5,9 +5,9 @@ use core::fmt;
 
 use opal_dss_derive::{Pack, Unpack};
 
-use crate::codec::view::own_views;
-use crate::common::Size;
-use crate::common::named::named;
+use crate::macros::named::named;
+use crate::types::Size;
+use crate::view::own_views;
 
 named! {
     /// A job: the family of its mpirun in the high half, and its number there in the low half.

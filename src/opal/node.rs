@@ -6,7 +6,7 @@ use super::attributes::Attributes;
 use super::flags::NodeFlags;
 use super::name::Vpid;
 use super::states::NodeState;
-use crate::common::Text;
+use crate::types::Text;
 
 /// A machine: C's `orte_node_t`.
 #[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]

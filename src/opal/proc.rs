@@ -6,7 +6,7 @@ use super::attributes::Attributes;
 use super::name::{ProcessName, Vpid};
 use super::scalars::StdCntr;
 use super::states::ProcState;
-use crate::common::Pid;
+use crate::types::Pid;
 
 /// A process of a job: C's `orte_proc_t`.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]

@@ -1,12 +1,12 @@
 //! The DSS's remaining scalar types.
 
-use crate::codec::pack::{Encoder, Pack};
-use crate::codec::schema::{Schema, Shape};
-use crate::codec::unpack::{Decoder, Unpack};
-use crate::codec::view::own_views;
-use crate::common::Int;
-use crate::common::named::named;
 use crate::error::Result;
+use crate::macros::named::named;
+use crate::pack::{Encoder, Pack};
+use crate::schema::{Schema, Shape};
+use crate::types::Int;
+use crate::unpack::{Decoder, Unpack};
+use crate::view::own_views;
 use crate::wire::dialect::Opal;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
@@ -38,7 +38,10 @@ pub struct Null;
 own_views!(Null);
 
 impl Pack for Null {
-    const LAYOUT: Layout = Layout::at_least(1).named::<Opal>(Some(22), "null");
+    const LAYOUT: Layout = Layout::at_least(1)
+        .named("null")
+        .with_id::<Opal>(22, 22)
+        .lossless();
     const SCHEMA: &'static Schema = &Schema::new(&<Self as Pack>::LAYOUT, Shape::Null);
 
     fn pack_into<E: Encoder<Opal>, F: Framing>(&self, out: &mut E, _: F) -> Result<()> {

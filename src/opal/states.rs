@@ -1,6 +1,6 @@
 //! The states of jobs, procs, apps and nodes, numbered as in Open MPI 4.1.
 
-use crate::common::named::named;
+use crate::macros::named::named;
 
 named! {
     /// The state of a job. Open MPI 3.1 [numbers some differently](crate::guide::dss#versions).

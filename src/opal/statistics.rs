@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 
 use opal_dss_derive::{Pack, Unpack};
 
-use crate::common::records::device_statistics;
-use crate::common::{Byte, Pid, Text, Timeval};
+use crate::types::records::device_statistics;
+use crate::types::{Byte, Pid, Text, Timeval};
 
 /// The resource usage of a proc: C's `opal_pstats_t`. Memory is in megabytes.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]

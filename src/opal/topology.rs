@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use opal_dss_derive::{Pack, Unpack};
 
-use crate::common::{Byte, Text};
+use crate::types::{Byte, Text};
 
 /// An hwloc topology. Its parts are kept as they are: their lengths depend on the hwloc release.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]

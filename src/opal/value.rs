@@ -7,8 +7,8 @@ use opal_dss_derive::{Pack, Unpack};
 
 use super::name::ProcessName;
 use super::scalars::Status;
-use crate::common::arms::{arm_conversions, string_conversions};
-use crate::common::{Byte, Envar, Int, Pid, Size, Text, Timeval, Uint};
+use crate::macros::arms::{arm_conversions, string_conversions};
+use crate::types::{Byte, Envar, Int, Pid, Size, Text, Timeval, Uint};
 
 /// A key and its data: C's `opal_value_t`.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]

@@ -1,6 +1,6 @@
 //! The integer types that have ids of their own, numbered as in libpmix 4.2.
 
-use crate::common::named::named;
+use crate::macros::named::named;
 
 named! {
     /// The number of a proc in its namespace. Those above `VALID` have special meanings.

@@ -16,8 +16,8 @@ use super::statistics::{DiskStats, NetStats, NodeStats, ProcStats};
 use super::status::Status;
 use super::topology::Topology;
 use crate::buffer::Buffer;
-use crate::common::arms::{arm_conversions, string_conversions};
-use crate::common::{Byte, Envar, Int, Pid, Size, Text, TextList, Time, Timeval, Uint};
+use crate::macros::arms::{arm_conversions, string_conversions};
+use crate::types::{Byte, Envar, Int, Pid, Size, Text, TextList, Time, Timeval, Uint};
 use crate::wire::dialect::Pmix;
 
 /// Declares [`Value`] and [`DataArray`] from one table of the types: id, name, variant and payload.

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use opal_dss_derive::{Pack, Unpack};
 
 use super::codes::{CoordView, DeviceType};
-use crate::common::{Size, Text};
+use crate::types::{Size, Text};
 
 /// A place in a fabric: C's `pmix_coord_t`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]

@@ -1,9 +1,9 @@
 //! A pointer, of which nothing is sent.
 
-use crate::codec::pack::{Encoder, Pack};
-use crate::codec::schema::{Schema, Shape};
-use crate::codec::unpack::{Decoder, Run, Unpack};
 use crate::error::Result;
+use crate::pack::{Encoder, Pack};
+use crate::schema::{Schema, Shape};
+use crate::unpack::{Decoder, Run, Unpack};
 use crate::wire::dialect::Pmix;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
@@ -14,7 +14,10 @@ use crate::wire::layout::Layout;
 pub struct Pointer;
 
 impl Pack<Pmix> for Pointer {
-    const LAYOUT: Layout = Layout::at_least(0).named::<Pmix>(Some(31), "pointer");
+    const LAYOUT: Layout = Layout::at_least(0)
+        .named("pointer")
+        .with_id::<Pmix>(31, 31)
+        .lossless();
     const SCHEMA: &'static Schema = &Schema::new(&<Self as Pack<Pmix>>::LAYOUT, Shape::Pointer);
 
     fn pack_into<E: Encoder<Pmix>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {

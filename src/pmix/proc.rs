@@ -5,7 +5,7 @@ use core::fmt;
 use opal_dss_derive::{Pack, Unpack};
 
 use super::codes::{ProcState, Rank};
-use crate::common::{Pid, Text};
+use crate::types::{Pid, Text};
 
 /// The name of a job: at most 255 bytes, and never NULL.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Unpack)]

@@ -2,12 +2,10 @@
 
 use bytes::Bytes;
 
-use crate::codec::pack::{Encoder, Pack};
-use crate::codec::schema::{Schema, Shape};
-use crate::codec::unpack::{Decoder, Unpack};
 use crate::error::{Error, ErrorKind, Result};
-use crate::raw::sink::Sink;
-use crate::raw::source::{Settings, Source};
+use crate::pack::{Encoder, Pack};
+use crate::schema::{Schema, Shape};
+use crate::unpack::{Decoder, Unpack};
 use crate::wire::dialect::Pmix;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
@@ -44,9 +42,13 @@ impl Regex {
 }
 
 /// The length of the regex at the front of the input.
-fn measure(source: &Source<'_>) -> Result<usize> {
-    let bytes = source.rest;
-    let cut = || source.truncated(bytes.len() + 1);
+fn measure(bytes: &[u8]) -> Result<usize> {
+    let cut = || {
+        Error::from(ErrorKind::Truncated {
+            needed: bytes.len() + 1,
+            remaining: bytes.len(),
+        })
+    };
     let end_of_text = |from: usize| {
         bytes[from..]
             .iter()
@@ -63,9 +65,8 @@ fn measure(source: &Source<'_>) -> Result<usize> {
     {
         return Err(cut());
     }
-    let invalid = |what: &'static str| ErrorKind::Invalid(what.into()).at(source.offset());
     if !bytes.starts_with(BLOB) {
-        return Err(invalid(
+        return Err(Error::invalid(
             "expected a regex that starts with `pmix`, `raw:` or `blob:`",
         ));
     }
@@ -75,29 +76,29 @@ fn measure(source: &Source<'_>) -> Result<usize> {
         .filter(|digits| digits.iter().all(u8::is_ascii_digit));
     let size = digits.and_then(|digits| str::from_utf8(digits).ok()?.parse::<usize>().ok());
     size.map(|size| size.saturating_add(end + 1))
-        .ok_or_else(|| invalid("expected the size of a compressed regex"))
+        .ok_or_else(|| Error::invalid("expected the size of a compressed regex"))
 }
 
 impl Pack<Pmix> for Regex {
-    const LAYOUT: Layout = Layout::at_least(1).named::<Pmix>(Some(49), "regex");
+    const LAYOUT: Layout = Layout::at_least(1)
+        .named("regex")
+        .with_id::<Pmix>(49, 49)
+        .lossless();
     const SCHEMA: &'static Schema = &Schema::new(
         &<Self as Pack<Pmix>>::LAYOUT,
         Shape::Delimited {
-            measure,
+            measure: |rest, _| measure(rest),
             text: true,
         },
     );
 
     fn pack_into<E: Encoder<Pmix>, F: Framing>(&self, out: &mut E, _: F) -> Result<()> {
-        // The offset of a fault in these bytes would mean nothing in the buffer.
-        let len = measure(&Source::new(&self.0, Settings::DEFAULT))
-            .map_err(|error| Error::from(error.kind().clone()))?;
-        if len != self.0.len() {
+        if measure(&self.0)? != self.0.len() {
             return Err(Error::invalid(
                 "a reader would not find the end of this regex",
             ));
         }
-        out.sink().put(&self.0);
+        out.cursor().put(&self.0);
         Ok(())
     }
 }
@@ -106,8 +107,7 @@ impl<'de> Unpack<'de, Pmix> for Regex {
     const LAYOUT: Layout = <Self as Pack<Pmix>>::LAYOUT;
 
     fn unpack_from<R: Decoder<'de, Pmix>, F: Framing>(input: &mut R, _: F) -> Result<Self> {
-        let source = input.source();
-        let bytes = source.take(measure(source)?)?;
-        source.share(bytes).map(Self)
+        let bytes = input.take(measure(input.rest()).map_err(|error| error.at(input.at()))?)?;
+        input.share(bytes).map(Self)
     }
 }

@@ -5,8 +5,8 @@ use alloc::vec::Vec;
 use opal_dss_derive::{Pack, Unpack};
 
 use super::proc::Proc;
-use crate::common::records::device_statistics;
-use crate::common::{Pid, Size, Text, Timeval};
+use crate::types::records::device_statistics;
+use crate::types::{Pid, Size, Text, Timeval};
 
 /// The resource usage of a proc: C's `pmix_proc_stats_t`. Memory is in megabytes.
 ///

@@ -1,6 +1,6 @@
 //! Status codes, numbered as in libpmix 4.2.
 
-use crate::common::named::named;
+use crate::macros::named::named;
 
 named! {
     /// The outcome of an operation.

@@ -3,12 +3,11 @@
 use bytes::Bytes;
 use opal_dss_derive::{Pack, Unpack};
 
-use crate::codec::pack::{self, Encoder};
-use crate::codec::schema::{Schema, Shape};
-use crate::codec::unpack::{self, Decoder};
-use crate::common::Text;
 use crate::error::Result;
-use crate::raw::sink::Sink;
+use crate::pack::{self, Encoder};
+use crate::schema::{Schema, Shape};
+use crate::types::Text;
+use crate::unpack::{self, Decoder};
 use crate::wire::dialect::Pmix;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
@@ -35,24 +34,30 @@ pub struct Topology {
 pub struct SupportFlags(pub Bytes);
 
 impl pack::Pack<Pmix> for SupportFlags {
+    const LAYOUT: Layout = Layout::at_least(0).lossless();
     const SCHEMA: &'static Schema = &Schema::new(
-        &Layout::at_least(0).named::<Pmix>(None, "support_flags"),
+        &Layout::at_least(0).named("support_flags"),
         Shape::Delimited {
-            measure: |source| Ok(source.settings.topology_tail.into()),
+            measure: |_, tail| Ok(tail.into()),
             text: false,
         },
     );
 
     fn pack_into<E: Encoder<Pmix>, F: Framing>(&self, out: &mut E, _: F) -> Result<()> {
-        out.sink().put(&self.0);
+        // A rule that reads these bytes back has to take as many as there are.
+        if let Ok(len) = self.0.len().try_into() {
+            out.progress().settings.topology_tail = len;
+        }
+        out.cursor().put(&self.0);
         Ok(())
     }
 }
 
 impl<'de> unpack::Unpack<'de, Pmix> for SupportFlags {
+    const LAYOUT: Layout = <Self as pack::Pack<Pmix>>::LAYOUT;
+
     fn unpack_from<R: Decoder<'de, Pmix>, F: Framing>(input: &mut R, _: F) -> Result<Self> {
-        let source = input.source();
-        let flags = source.take(source.settings.topology_tail.into())?;
-        source.share(flags).map(Self)
+        let flags = input.take(input.source().settings().topology_tail.into())?;
+        input.share(flags).map(Self)
     }
 }

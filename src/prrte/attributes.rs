@@ -4,15 +4,13 @@ use alloc::vec::Vec;
 
 use opal_dss_derive::{Pack, Unpack};
 
-use crate::codec::list::{
-    Each, GlobalOnly, Length, PackList, Sequence, Spacing, UnpackList, pack_as_list, unpack_as_list,
-};
-use crate::codec::pack::{self, Encoder};
-use crate::codec::unpack::Decoder;
-use crate::common::AttributeScope;
 use crate::error::Result;
+use crate::list::{Each, PackList, Sequence, Spacing, UnpackList, pack_as_list, unpack_as_list};
+use crate::pack::{self, Encoder};
 use crate::pmix::Value;
-use crate::rules::lists::filtered;
+use crate::private::{Filtered, GlobalOnly};
+use crate::types::AttributeScope;
+use crate::unpack::Decoder;
 use crate::wire::dialect::Pmix;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
@@ -125,7 +123,7 @@ impl PackList<Pmix> for Attributes {
 
 impl GlobalOnly<Pmix> for Attributes {
     fn global_count(&self) -> usize {
-        filtered(&self.0, is_global).item_count()
+        Filtered(&self.0, is_global).item_count()
     }
 
     fn pack_globals<S: Spacing, E: Encoder<Pmix>, F: Framing>(
@@ -133,7 +131,7 @@ impl GlobalOnly<Pmix> for Attributes {
         out: &mut E,
         framing: F,
     ) -> Result<()> {
-        filtered(&self.0, is_global).pack_items::<S, E, F>(out, framing)
+        Filtered(&self.0, is_global).pack_items::<S, E, F>(out, framing)
     }
 }
 
@@ -144,16 +142,12 @@ fn is_global(attribute: &Attribute) -> bool {
 impl<'de> UnpackList<'de, Pmix> for Attributes {
     const ITEM: Layout = <Vec<Attribute> as UnpackList<'de, Pmix>>::ITEM;
 
-    fn no_items() -> Self {
-        Self::new()
-    }
-
     fn unpack_items<S: Spacing, R: Decoder<'de, Pmix>, F: Framing>(
         input: &mut R,
-        length: Length,
+        count: usize,
         framing: F,
     ) -> Result<Self> {
-        Vec::unpack_items::<S, R, F>(input, length, framing).map(Self)
+        Vec::unpack_items::<S, R, F>(input, count, framing).map(Self)
     }
 }
 

@@ -6,8 +6,8 @@ use opal_dss_derive::{Pack, Unpack};
 
 use super::attributes::Attributes;
 use super::records::{App, Map, Proc};
-use crate::common::TextList;
 use crate::pmix::{Info, Nspace, Rank};
+use crate::types::TextList;
 
 /// A job: C's `prte_job_t`. It always lists its procs.
 #[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]

@@ -3,8 +3,8 @@
 use opal_dss_derive::{Pack, Unpack};
 
 use super::attributes::Attributes;
-use crate::common::{Text, TextList};
 use crate::pmix::{self, Rank};
+use crate::types::{Text, TextList};
 
 /// A program, and how to start it: C's `prte_app_context_t`.
 #[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]

@@ -22,7 +22,7 @@ pub(crate) struct Short {
 
 impl Short {
     /// Formats with integer arithmetic, if the number is small enough.
-    #[hot]
+    #[inline(always)]
     pub(crate) fn new(value: f64) -> Option<Self> {
         let magnitude = value.abs();
         if magnitude >= 99_999_999.0 || magnitude.is_nan() {
@@ -42,7 +42,7 @@ impl Short {
 }
 
 /// A magnitude below 2^27 times a million, rounded exactly, ties to even.
-#[hot]
+#[inline(always)]
 fn millionths(magnitude: f64) -> u64 {
     let bits = magnitude.to_bits();
     let mantissa = bits & ((1 << 52) - 1) | 1 << 52;
@@ -59,7 +59,7 @@ fn millionths(magnitude: f64) -> u64 {
 }
 
 /// The digits of a number below 10^8, one a byte, the first in the lowest.
-#[hot]
+#[inline(always)]
 fn eight_digits(number: u64) -> u64 {
     let fours = (number / 10_000) | (number % 10_000) << 32;
     let high = ((fours * 10_486) >> 20) & 0x0000_007f_0000_007f;
@@ -117,14 +117,14 @@ pub(crate) trait Float: Copy + FromStr + Into<f64> {
 }
 
 impl Float for f64 {
-    #[hot]
+    #[inline(always)]
     fn from_nearest(double: f64) -> Option<Self> {
         Some(double)
     }
 }
 
 impl Float for f32 {
-    #[hot]
+    #[inline(always)]
     fn from_nearest(double: f64) -> Option<Self> {
         // Rounding twice can go wrong only from exactly halfway between two floats.
         (double.to_bits() & 0x1fff_ffff != 0x1000_0000).then_some(double as f32)
@@ -133,7 +133,7 @@ impl Float for f32 {
 
 /// Parses the usual text, up to eight digits and six decimals, from the first `len` of `bytes`.
 /// `len` counts a final NUL. What follows may be read, for speed.
-#[hot]
+#[inline(always)]
 pub(crate) fn parse_short<T: Float>(bytes: &[u8], len: usize) -> Option<T> {
     let bytes = bytes.first_chunk::<17>()?;
     let negative = usize::from(bytes[0] == b'-');
@@ -157,7 +157,7 @@ pub(crate) fn parse_short<T: Float>(bytes: &[u8], len: usize) -> Option<T> {
 }
 
 /// The reverse of [`eight_digits`].
-#[hot]
+#[inline(always)]
 fn from_eight_digits(digits: u64) -> u64 {
     let twos = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
     let fours = (twos.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;

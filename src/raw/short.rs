@@ -13,14 +13,14 @@ impl<const N: usize> Short<N> {
     pub(crate) const EMPTY: Self = Self([[0; 8]; N]);
 
     /// The front of `bytes`, if there are enough. Copying too many is cheaper than counting.
-    #[hot]
+    #[inline(always)]
     pub(crate) fn front_of(bytes: &[u8]) -> Option<Self> {
         let words = Self(*bytes.as_chunks().0.first_chunk()?).words();
         Some(Self::from_words(words))
     }
 
     /// The same, with zeros for any that are missing.
-    #[hot]
+    #[inline(always)]
     pub(crate) fn front_or_all_of(bytes: &[u8]) -> Self {
         let words = match Self::front_of(bytes) {
             Some(front) => front.words(),
@@ -41,7 +41,7 @@ impl<const N: usize> Short<N> {
         Some(short)
     }
 
-    #[hot]
+    #[inline(always)]
     pub(crate) fn from_words(words: [u64; N]) -> Self {
         let mut short = Self::EMPTY;
         for (place, word) in short.0.iter_mut().zip(&words) {
@@ -50,7 +50,7 @@ impl<const N: usize> Short<N> {
         short
     }
 
-    #[hot]
+    #[inline(always)]
     pub(crate) fn words(self) -> [u64; N] {
         let mut words = [0; N];
         for (word, place) in words.iter_mut().zip(&self.0) {
@@ -59,7 +59,13 @@ impl<const N: usize> Short<N> {
         words
     }
 
-    #[hot]
+    /// `BYTES` has to be the capacity.
+    #[inline(always)]
+    pub(crate) fn to_array<const BYTES: usize>(self) -> [u8; BYTES] {
+        self.bytes().as_chunks().0[0]
+    }
+
+    #[inline(always)]
     pub(crate) fn bytes(&self) -> &[u8] {
         self.0.as_flattened()
     }

@@ -1,47 +1,70 @@
 //! PMIx's variable-length integers: seven bits a byte, lowest first, and a whole ninth byte.
 
-use super::sink::Sink;
+use super::write::Cursor;
 
 /// The bit of each byte that says another follows.
 pub(super) const MORE: u64 = u64::from_ne_bytes([0x80; 8]);
 
-#[hot]
-pub(crate) fn put(sink: &mut impl Sink, value: u64) {
-    if value < 0x80 {
-        return sink.put(&[value as u8]);
-    }
-    let len = (70 - value.leading_zeros() as usize) / 7;
-    if len <= 8 {
-        let flags = MORE >> (72 - 8 * len);
-        sink.put_front(&(spread(value) | flags).to_le_bytes(), len);
+// Counts, lengths and ranks mostly take up to three bytes, and as many as the one before. A branch
+// for each of those lets the processor run ahead, where arithmetic would make it wait.
+
+#[inline(always)]
+pub(crate) fn put<B>(cursor: &mut Cursor<B>, value: u64) {
+    let (word, len) = if value < 1 << 7 {
+        (value, 1)
+    } else if value < 1 << 14 {
+        ((value + (value & !0x7f)) | 0x80, 2)
+    } else if value < 1 << 21 {
+        (
+            (value + (value & !0x7f) + 2 * (value & !0x3fff)) | 0x8080,
+            3,
+        )
+    } else if value < 1 << 56 {
+        encode_long(value)
     } else {
-        sink.put(&(spread(value) | MORE).to_le_bytes());
-        sink.put(&[(value >> 56) as u8]);
+        cursor.put_array((encode_long(value).0 | MORE).to_le_bytes());
+        (value >> 56, 1)
+    };
+    cursor.put_front(word.to_le_bytes(), len);
+}
+
+/// The first eight bytes of a number, and its length.
+#[inline(never)]
+fn encode_long(value: u64) -> (u64, usize) {
+    let len = ((70 - value.leading_zeros() as usize) / 7).min(8);
+    (spread(value) | MORE >> (72 - 8 * len), len)
+}
+
+/// The number at the front of `bytes` and what follows it, or `None` if they end inside it.
+#[inline(always)]
+pub(crate) fn get(bytes: &[u8]) -> Option<(u64, &[u8])> {
+    let group = |byte: u8, index: u32| u64::from(byte & 0x7f) << (7 * index);
+    match *bytes {
+        [a @ ..0x80, ref rest @ ..] => Some((a.into(), rest)),
+        [a, b @ ..0x80, ref rest @ ..] => Some((group(a, 0) | group(b, 1), rest)),
+        [a, b, c @ ..0x80, ref rest @ ..] => Some((group(a, 0) | group(b, 1) | group(c, 2), rest)),
+        _ => {
+            let (value, len) = decode_long(bytes);
+            Some((value, bytes.get(len..)?))
+        }
     }
 }
 
-/// The number at the front of `bytes` and its length, or `None` if they end inside it.
-#[hot]
-pub(crate) fn get(bytes: &[u8]) -> Option<(u64, usize)> {
-    let first = *bytes.first()?;
-    if first < 0x80 {
-        return Some((first.into(), 1));
-    }
-    let word = u64::from_le_bytes(
-        bytes
-            .first_chunk()
-            .copied()
-            .unwrap_or_else(|| padded(bytes)),
-    );
+/// The number and its length, which is more than there is if the bytes end inside it.
+#[inline(never)]
+fn decode_long(bytes: &[u8]) -> (u64, usize) {
+    let word = bytes.first_chunk().copied();
+    let word = u64::from_le_bytes(word.unwrap_or_else(|| padded(bytes)));
     let ends = !word & MORE;
     if ends == 0 {
-        return Some((gather(word) | u64::from(*bytes.get(8)?) << 56, 9));
+        let ninth = bytes.get(8).copied().unwrap_or_default();
+        return (gather(word) | u64::from(ninth) << 56, 9);
     }
     let through_first_end = ends ^ (ends - 1);
-    Some((
+    (
         gather(word & through_first_end),
         ends.trailing_zeros() as usize / 8 + 1,
-    ))
+    )
 }
 
 /// Pads with bytes that end no number.
@@ -51,27 +74,27 @@ fn padded(bytes: &[u8]) -> [u8; 8] {
 }
 
 /// Moves each group of 7 of the low 56 bits into a byte of its own.
-#[hot]
-pub(super) fn spread(x: u64) -> u64 {
+#[inline(always)]
+fn spread(x: u64) -> u64 {
     let x = (x & 0x0000_0000_0fff_ffff) | (x & 0x00ff_ffff_f000_0000) << 4;
     let x = (x & 0x0000_3fff_0000_3fff) | (x & 0x0fff_c000_0fff_c000) << 2;
     (x & 0x007f_007f_007f_007f) | (x & 0x3f80_3f80_3f80_3f80) << 1
 }
 
 /// The reverse of [`spread`].
-#[hot]
-pub(super) fn gather(x: u64) -> u64 {
+#[inline(always)]
+fn gather(x: u64) -> u64 {
     let x = (x & 0x007f_007f_007f_007f) | (x & 0x7f00_7f00_7f00_7f00) >> 1;
     let x = (x & 0x0000_3fff_0000_3fff) | (x & 0x3fff_0000_3fff_0000) >> 2;
     (x & 0x0000_0000_0fff_ffff) | (x & 0x0fff_ffff_0000_0000) >> 4
 }
 
-#[hot]
+#[inline(always)]
 pub(crate) fn zigzag(value: i64) -> u64 {
     ((value << 1) ^ (value >> 63)) as u64
 }
 
-#[hot]
+#[inline(always)]
 pub(crate) fn unzigzag(value: u64) -> i64 {
     (value >> 1) as i64 ^ -((value & 1) as i64)
 }
@@ -81,7 +104,6 @@ mod tests {
     use alloc::vec::Vec;
 
     use super::*;
-    use crate::raw::cursor::Cursor;
 
     fn byte_by_byte(mut value: u64) -> Vec<u8> {
         let mut bytes = Vec::new();
@@ -106,10 +128,10 @@ mod tests {
             let len = bytes.len();
             assert_eq!(
                 (get(&bytes), get(&bytes[..len - 1])),
-                (Some((value, len)), None)
+                (Some((value, &[][..])), None)
             );
             bytes.extend([0x55; 9]);
-            assert_eq!(get(&bytes), Some((value, len)));
+            assert_eq!(get(&bytes), Some((value, &bytes[len..])));
         }
     }
 }

@@ -6,190 +6,162 @@
 use alloc::vec::Vec;
 
 use super::kernels;
-use super::sink::Sink;
-use super::varint::{MORE, gather, spread};
+use super::varint::MORE;
+use super::write::Cursor;
 
-const BLOCK: usize = 64;
+/// The most numbers that one call handles.
+pub(crate) const BLOCK: usize = 384;
 
-/// Writes numbers that are all below 2^32, and returns how many there were.
-#[hot]
-pub(crate) fn put_all(
-    sink: &mut impl Sink,
-    count: usize,
-    numbers: impl Iterator<Item = u64>,
-) -> usize {
-    kernels::for_run(
-        count,
-        #[inline(always)]
-        move || {
-            let (mut numbers, mut total) = (numbers.take(count), 0);
-            let (mut words, mut bytes) = ([0; BLOCK], [0; 8 * BLOCK + 8]);
-            loop {
-                let filled = words
-                    .iter_mut()
-                    .zip(&mut numbers)
-                    .map(|(word, number)| *word = number)
-                    .count();
-                for word in &mut words {
-                    *word = with_flags(spread(*word & 0xffff_ffff));
-                }
-                let mut len = 0;
-                for word in &words[..filled] {
-                    bytes[len % (8 * BLOCK)..][..8].copy_from_slice(&word.to_le_bytes());
-                    len += (word & MORE).count_ones() as usize + 1;
-                }
-                sink.put(&bytes[..len]);
-                total += filled;
-                if filled < BLOCK {
-                    return total;
-                }
-            }
-        },
-    )
-}
-
-/// Marks each of five groups that has one above it that is not zero.
-#[hot]
-fn with_flags(groups: u64) -> u64 {
-    let above = groups >> 8 | groups >> 16;
-    groups | ((above | above >> 16) + !MORE) & MORE
-}
-
-/// Appends up to `count` numbers that have no bits outside `mask`, and returns the bytes after them.
-///
-/// It stops early near the end of the input, and at any block that is not plainly right.
-#[hot]
-pub(crate) fn get_many<'a, T>(
-    mut bytes: &'a [u8],
-    mut count: usize,
-    mask: u64,
-    into: &mut Vec<T>,
-    convert: impl Fn(u64) -> T,
-) -> &'a [u8] {
-    kernels::for_run(
-        count,
-        #[inline(always)]
-        move || {
-            let mut words = [0; BLOCK];
-            while let (Some(block), BLOCK..) = (bytes.first_chunk::<{ BLOCK + 8 }>(), count) {
-                let (found, len) = split(block, &mut words);
-                let mut stray = 0;
-                for word in &mut words[..found.next_multiple_of(8).min(BLOCK)] {
-                    let ends = !*word & MORE;
-                    // A number with no end in its word has the top bit, which no mask allows.
-                    stray |= u64::from(ends == 0) << 63;
-                    *word = gather(*word & (ends ^ ends.wrapping_sub(1)));
-                    stray |= *word & !mask;
-                }
-                if stray != 0 || found == 0 {
-                    break;
-                }
-                into.extend(words[..found].iter().map(|&word| convert(word)));
-                (bytes, count) = (&bytes[len..], count - found);
-            }
-            bytes
-        },
-    )
-}
-
-/// Loads a word from the start of each number that ends in the block, and zeros up to a multiple of
-/// eight. Returns how many there are, and their length.
-#[hot]
-fn split(block: &[u8; BLOCK + 8], words: &mut [u64; BLOCK]) -> (usize, usize) {
-    let mut ends = 0;
-    for (index, quarter) in block[..BLOCK].as_chunks::<16>().0.iter().enumerate() {
-        ends |= u64::from(kernels::nul_mask(&quarter.map(|byte| byte & 0x80))) << (16 * index);
+/// Appends up to a block of numbers.
+#[inline]
+pub(crate) fn put(vec: &mut Vec<u8>, numbers: &[u32]) {
+    #[cfg(all(feature = "avx512", target_arch = "x86_64"))]
+    if let Some(vbmi2) = kernels::avx512::Vbmi2::detect()
+        && let (eights, []) = numbers.as_chunks()
+    {
+        return vbmi2.put(vec, eights);
     }
-    let (found, len) = (
-        ends.count_ones() as usize,
-        BLOCK - ends.leading_zeros() as usize,
+    kernels::for_run(
+        numbers.len(),
+        #[inline(always)]
+        move || put_portably(vec, numbers),
     );
-    let mut start = 0;
-    // Whole groups of eight make the loop's length easy to predict.
-    for group in &mut words.as_chunks_mut::<8>().0[..found.div_ceil(8)] {
-        for word in group {
-            let bytes = block[start % BLOCK..]
-                .first_chunk()
-                .copied()
-                .unwrap_or_default();
-            *word = if ends == 0 {
-                0
-            } else {
-                u64::from_le_bytes(bytes)
-            };
+}
+
+#[inline(always)]
+fn put_portably(vec: &mut Vec<u8>, numbers: &[u32]) {
+    let mut cursor = Cursor::new(vec);
+    let (mut halves, mut lens) = ([[[0; 4]; 2]; 64], [0; 64]);
+    for numbers in numbers.chunks(64) {
+        for ((halves, len), &number) in halves.iter_mut().zip(&mut lens).zip(numbers) {
+            let (mut low, mut groups) = (number & 0x7f, 1);
+            for group in 1..=4 {
+                let rest = number >> (7 * group);
+                let follows = u32::from(rest != 0);
+                low |= follows << (8 * group - 1) | (u64::from(rest & 0x7f) << (8 * group)) as u32;
+                groups += follows;
+            }
+            (*halves, *len) = ([low.to_le_bytes(), (number >> 28).to_le_bytes()], groups);
+        }
+        let words = halves.as_flattened().as_flattened().as_chunks().0;
+        cursor.put_fronts(&words[..numbers.len()], &lens);
+    }
+    cursor.commit();
+}
+
+/// Reads up to a block of numbers, and returns how many and their length in bytes.
+///
+/// It stops short near the end of either slice, and before any number that is not plainly right.
+#[inline]
+pub(crate) fn get(bytes: &[u8], numbers: &mut [u32]) -> (usize, usize) {
+    #[cfg(all(feature = "avx512", target_arch = "x86_64"))]
+    if let Some(vbmi2) = kernels::avx512::Vbmi2::detect() {
+        return vbmi2.get(bytes, numbers);
+    }
+    kernels::for_run(
+        numbers.len(),
+        #[inline(always)]
+        move || get_portably(bytes, numbers),
+    )
+}
+
+#[inline(always)]
+fn get_portably(bytes: &[u8], numbers: &mut [u32]) -> (usize, usize) {
+    let (mut words, mut count, mut len) = ([0; BLOCK], 0, 0);
+    // Any 64 bytes hold at least twelve numbers. Taking just so many makes the loop predictable.
+    for twelve in words[..numbers.len().min(BLOCK)].as_chunks_mut::<12>().0 {
+        let Some(window) = bytes.get(len..).and_then(<[u8]>::first_chunk::<80>) else {
+            break;
+        };
+        let mut ends = !0;
+        for (index, block) in window[..64].as_chunks().0.iter().enumerate() {
+            ends ^= u64::from(kernels::high_bit_mask(block)) << (16 * index);
+        }
+        let mut start = 0;
+        for word in twelve {
+            *word = u64::from_le_bytes(window[start..].as_chunks().0[0]);
             start = ends.trailing_zeros() as usize + 1;
             ends &= ends.wrapping_sub(1);
         }
+        if start > 64 {
+            break;
+        }
+        (count, len) = (count + 12, len + start);
     }
-    (found, len)
+    let mut too_wide = 0;
+    for (number, word) in numbers.iter_mut().zip(&words[..count]) {
+        let (low, fifth) = (*word as u32, (*word >> 32) as u32);
+        let ends = !low & MORE as u32;
+        let fifth = if ends == 0 { fifth & 0xff } else { 0 };
+        let groups = low & (ends ^ ends.wrapping_sub(1));
+        let pairs = groups & 0x007f_007f | (groups & 0x7f00_7f00) >> 1;
+        *number = pairs & 0x3fff | (pairs & 0x3fff_0000) >> 2 | fifth << 28;
+        too_wide |= fifth >> 4;
+    }
+    if too_wide == 0 { (count, len) } else { (0, 0) }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::raw::cursor::Cursor;
     use crate::raw::varint;
 
-    fn numbers(count: u64, seed: u64) -> Vec<u64> {
+    type Get = fn(&[u8], &mut [u32]) -> (usize, usize);
+
+    /// The kernel that this processor is given, and the portable one.
+    const GETS: [Get; 2] = [get, get_portably];
+
+    fn numbers(count: u64, seed: u64) -> Vec<u32> {
         let noise = (0..count).map(|n| (n + seed).wrapping_mul(0x9e37_79b9_7f4a_7c15));
         noise
-            .map(|noise| (noise >> 32) >> (noise % (seed % 33 + 1) + seed % 26))
+            .map(|noise| ((noise >> 32) >> (noise % (seed % 33 + 1) + seed % 26)) as u32)
             .collect()
     }
 
-    fn one_by_one(numbers: &[u64]) -> Vec<u8> {
+    fn one_by_one(numbers: &[impl Into<u64> + Copy]) -> Vec<u8> {
         let mut bytes = Vec::new();
         let mut cursor = Cursor::new(&mut bytes);
-        numbers
-            .iter()
-            .for_each(|&number| varint::put(&mut cursor, number));
+        for &number in numbers {
+            varint::put(&mut cursor, number.into());
+        }
         cursor.commit();
         bytes
     }
 
     #[test]
     fn blocks_equal_single_numbers() {
-        for count in 0..400 {
-            let numbers = numbers(count, count * 7);
-            let mut bytes = Vec::new();
-            let mut cursor = Cursor::new(&mut bytes);
-            assert_eq!(
-                put_all(&mut cursor, numbers.len(), numbers.iter().copied()),
-                numbers.len()
-            );
-            cursor.commit();
-            assert_eq!(bytes, one_by_one(&numbers));
-
-            let mut read = Vec::new();
-            let rest = get_many(
-                &bytes,
-                numbers.len(),
-                u32::MAX.into(),
-                &mut read,
-                |number| number,
-            );
-            assert!(read.len() + BLOCK + 8 > numbers.len());
-            assert_eq!(read, numbers[..read.len()]);
-            assert_eq!(rest, one_by_one(&numbers[read.len()..]));
+        for (count, seed) in (0..=BLOCK as u64).flat_map(|n| [(n, 7 * n), (BLOCK as u64, n)]) {
+            let numbers = numbers(count, seed);
+            let bytes = one_by_one(&numbers);
+            for put in [put, put_portably] {
+                let mut written = Vec::new();
+                put(&mut written, &numbers);
+                assert_eq!(written, bytes);
+            }
+            for get in GETS {
+                let mut read = alloc::vec![0; numbers.len()];
+                let (found, len) = get(&bytes, &mut read);
+                assert!(found + 80 > numbers.len());
+                assert_eq!(read[..found], numbers[..found]);
+                assert_eq!(bytes[len..], one_by_one(&numbers[found..]));
+            }
         }
     }
 
     #[test]
     fn a_number_that_is_too_wide_is_never_passed() {
-        for (place, wide) in (0..150)
-            .flat_map(|place| [1 << 32, 1 << 55, 1 << 56, u64::MAX].map(|wide| (place, wide)))
-        {
-            let mut numbers = numbers(300, 1);
-            numbers[place] = wide;
-            let mut read = Vec::new();
-            get_many(
-                &one_by_one(&numbers),
-                300,
-                u32::MAX.into(),
-                &mut read,
-                |number| number,
-            );
-            assert!(read.len() <= place);
+        for place in 0..150 {
+            for (wide, get) in [1 << 32, 1 << 35, 1 << 56, u64::MAX]
+                .into_iter()
+                .flat_map(|wide| GETS.map(|get| (wide, get)))
+            {
+                let mut numbers: Vec<u64> = numbers(300, 1).into_iter().map(u64::from).collect();
+                numbers[place] = wide;
+                assert!(get(&one_by_one(&numbers), &mut [0; 300]).0 <= place);
+            }
+        }
+        for get in GETS {
+            assert_eq!(get(&[0x80; 500], &mut [0; 300]), (0, 0));
         }
     }
 }

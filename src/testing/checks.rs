@@ -3,11 +3,12 @@
 use alloc::string::ToString;
 use core::fmt::Debug;
 
-use crate::buffer::{Buffer, Reader};
-use crate::codec::pack::Pack;
-use crate::codec::unpack::UnpackOwned;
+use crate::buffer::Buffer;
 use crate::error::Result;
 use crate::limits::Limits;
+use crate::pack::Pack;
+use crate::reader::Reader;
+use crate::unpack::UnpackOwned;
 use crate::wire::dialect::Dialect;
 use crate::wire::mode::Mode;
 

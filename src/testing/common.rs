@@ -5,7 +5,7 @@ use bytes::Bytes;
 
 use super::draw::{Dice, drawn, newtypes, records};
 use crate::buffer::Buffer;
-use crate::common::{
+use crate::types::{
     AttributeScope, Byte, Envar, Int, Pid, Size, Tail, Text, TextList, Time, Timeval, Uint,
 };
 use crate::wire::dialect::{Opal, Pmix};

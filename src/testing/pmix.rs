@@ -7,9 +7,9 @@ use bytes::Bytes;
 
 use super::common::{device_statistics, fitting};
 use super::draw::{Dice, drawn, newtypes, records, union};
-use crate::common::Text;
 use crate::pmix::*;
-use crate::raw::source::Settings;
+use crate::types::Text;
+use crate::wire::source::Settings;
 
 newtypes! {
     Status, Rank, Persist, Scope, DataRange, Command, InfoDirectives, DataType, ProcState,

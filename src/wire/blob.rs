@@ -1,9 +1,15 @@
-//! The types that are a length and some bytes.
+//! The types that are a length and some bytes: byte objects and nested buffers.
 
+use core::mem;
+
+use super::decoder::Read;
 use super::dialect::Dialect;
-use super::int::{Numeral, Width};
+use super::encoder::Write;
+use super::framing::Frame;
+use super::int::{Numeral, Width, length};
 use super::layout::Layout;
-use crate::type_id::TypeId;
+use crate::error::Result;
+use crate::type_id::{TypeId, TypeName};
 
 /// A type of byte string.
 #[derive(Clone, Copy, Debug)]
@@ -13,8 +19,18 @@ pub struct Blob {
     pub(crate) length: Numeral,
 }
 
+/// A byte string that the `nested` rule can put a value in.
+#[diagnostic::on_unimplemented(
+    message = "a value cannot be nested in `{Self}`",
+    label = "expected `Bytes` or `Buffer`"
+)]
+pub trait Envelope<D: Dialect> {
+    /// Its type on the wire.
+    const BLOB: Blob;
+}
+
 impl Blob {
-    pub const fn byte_object<D: Dialect>() -> Self {
+    pub(crate) const fn byte_object<D: Dialect>() -> Self {
         let length = D::FAMILY.pick(Numeral::plain(Width::I32), Numeral::size::<D>());
         Self {
             id: TypeId(D::FAMILY.pick(20, 27)),
@@ -33,6 +49,94 @@ impl Blob {
     }
 
     pub(crate) const fn layout<D: Dialect>(self) -> Layout {
-        Layout::at_least(1).named::<D>(Some(self.id.0), self.name)
+        Layout::at_least(1)
+            .named(self.name)
+            .with_id::<D>(self.id.0, self.id.0)
+    }
+
+    #[inline]
+    fn put_length<D: Dialect>(self, out: &mut impl Write<D>, len: usize) -> Result<()> {
+        let len = length(len as i128)?;
+        out.put_mark(self.length);
+        match self.length.wire {
+            Width::I32 => out.put_int(len as i32),
+            _ => out.put_int(len as u64),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn put<D: Dialect>(self, out: &mut impl Write<D>, bytes: &[u8]) -> Result<()> {
+        self.put_length(out, bytes.len())?;
+        out.cursor().put(bytes);
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn take<'de, D: Dialect>(self, input: &mut impl Read<'de, D>) -> Result<&'de [u8]> {
+        let width = input.take_mark(self.length)?;
+        let at = input.at();
+        let len = match width {
+            Width::I32 if !self.length.marked => input.take_int::<i32>()?.into(),
+            _ => input.take_numeral(self.length, width)?,
+        };
+        input.take(length(len).map_err(|error| error.at(at))?)
+    }
+
+    /// Writes what `contents` writes as the bytes of a blob.
+    #[inline]
+    pub(crate) fn enclose<D: Dialect, W: Write<D>>(
+        self,
+        out: &mut W,
+        frame: Frame,
+        contents: impl FnOnce(&mut W) -> Result<()>,
+    ) -> Result<()> {
+        out.put_header(Some(self.id), 1, frame)?;
+        let (start, outer) = (
+            out.position(),
+            mem::take(&mut out.progress().expectations.pending),
+        );
+        contents(out)?;
+        out.settle()?;
+        out.progress().expectations.pending = outer;
+        // The length's own width can depend on its value, so it is written last and moved to the front.
+        let len = out.position() - start;
+        self.put_length(out, len)?;
+        out.cursor().written()[start..].rotate_left(len);
+        Ok(())
+    }
+
+    /// Runs `contents` on the bytes of a blob, and skips those that it leaves.
+    #[inline]
+    pub(crate) fn disclose<'de, T, D: Dialect, R: Read<'de, D>>(
+        self,
+        input: &mut R,
+        frame: Frame,
+        contents: impl FnOnce(&mut R) -> Result<T>,
+    ) -> Result<T> {
+        let after = self.enter(input, frame)?;
+        let value = contents(input);
+        input.seek(after);
+        value
+    }
+
+    /// Narrows the input to the bytes of a blob, and returns those that follow it.
+    pub(crate) fn enter<'de, D: Dialect>(
+        self,
+        input: &mut impl Read<'de, D>,
+        frame: Frame,
+    ) -> Result<&'de [u8]> {
+        input.take_header(
+            &Some(TypeName {
+                id: self.id,
+                name: Some(self.name),
+            }),
+            1,
+            frame,
+        )?;
+        let bytes = self.take(input)?;
+        let after = input.rest();
+        input.seek(bytes);
+        Ok(after)
     }
 }

@@ -9,6 +9,7 @@ use crate::error::Hint;
 use crate::type_id::{TypeId, TypeName};
 
 /// A wire format: [`Opal`] or [`Pmix`]. The trait is sealed, so that more can be added.
+#[allow(private_bounds, reason = "this seals the trait")]
 pub trait Dialect: Coding + Copy + Debug + Default + Eq + Hash + Send + Sync + 'static {
     /// The dialect's name in lower case.
     const NAME: &'static str;
@@ -36,13 +37,13 @@ pub(crate) const COUNT_TAG: u8 = 9;
 
 /// Which numbering of types a dialect uses. Codings of one family share their registered types.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Family {
+pub(crate) enum Family {
     Opal,
     Pmix,
 }
 
 impl Family {
-    pub const fn pick<T: Copy>(self, opal: T, pmix: T) -> T {
+    pub(crate) const fn pick<T: Copy>(self, opal: T, pmix: T) -> T {
         match self {
             Self::Opal => opal,
             Self::Pmix => pmix,
@@ -51,7 +52,7 @@ impl Family {
 }
 
 /// The choices that make a dialect. All are constants, so none is tested at run time.
-pub trait Coding {
+pub(crate) trait Coding {
     const FAMILY: Family;
     /// Stands for the dialect in stored bytes, and so never changes.
     const CODE: u8;

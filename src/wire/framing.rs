@@ -3,6 +3,7 @@
 /// How much is written in front of a value: [`Bare`], [`Tagged`] or [`Call`]. The trait is sealed.
 ///
 /// A type with no id has nothing to put in front, and hands the framing on to its fields.
+#[allow(private_bounds, reason = "this seals the trait")]
 pub trait Framing: StaticFraming + Copy {}
 
 /// The value alone.
@@ -20,12 +21,15 @@ pub struct Call;
 /// A framing as a value, for layouts and schemas.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Frame {
+    /// [`Bare`].
     Bare,
+    /// [`Tagged`].
     Tagged,
+    /// [`Call`].
     Call,
 }
 
-pub trait StaticFraming {
+pub(crate) trait StaticFraming {
     const FRAME: Frame;
     const NEW: Self;
 }
@@ -41,3 +45,18 @@ macro_rules! framings {
     )*};
 }
 framings!(Bare Tagged Call);
+
+/// Evaluates `$body` with `$inner` as the framing for the fields of a type with this layout: tagged
+/// under an id, and otherwise that of the type itself.
+macro_rules! with_inner_framing {
+    ($layout:expr, $framing:expr, $inner:ident => $body:expr) => {
+        if const { $layout.id.is_some() } {
+            let $inner = $crate::wire::framing::Tagged;
+            $body
+        } else {
+            let $inner = $framing;
+            $body
+        }
+    };
+}
+pub(crate) use with_inner_framing;

@@ -1,11 +1,9 @@
 //! The eight integer types of the wire, and conversions between integers.
 
-use byteorder::{BigEndian, ByteOrder};
-
 use super::dialect::Dialect;
 use crate::error::{Error, ErrorKind, Result};
-use crate::raw::sink::Sink;
 use crate::raw::varint::{unzigzag, zigzag};
+use crate::raw::write::Cursor;
 
 /// A whole number of at most 64 bits, or a newtype over one.
 ///
@@ -30,12 +28,12 @@ macro_rules! integers {
         impl Integer for $int {
             const BITS: u32 = <$int>::BITS;
 
-            #[hot]
+            #[inline]
             fn to_i128(self) -> i128 {
                 self as i128
             }
 
-            #[hot]
+            #[inline]
             fn wrapping_from(number: i128) -> Self {
                 number as Self
             }
@@ -47,19 +45,19 @@ integers!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize);
 impl Integer for bool {
     const BITS: u32 = 1;
 
-    #[hot]
+    #[inline]
     fn to_i128(self) -> i128 {
         self.into()
     }
 
-    #[hot]
+    #[inline]
     fn wrapping_from(number: i128) -> Self {
         number & 1 == 1
     }
 }
 
 /// `number` as a `T`, if it fits.
-#[hot]
+#[inline]
 pub(crate) fn fit<T: Integer>(number: i128) -> Result<T> {
     let value = T::wrapping_from(number);
     if value.to_i128() == number {
@@ -79,59 +77,61 @@ pub(crate) fn out_of_range(value: i128, path: &'static str) -> Error {
     .into()
 }
 
-/// A count or a length, which C keeps in an `int32`.
-#[hot]
+/// The largest count or length, since C keeps them in an `int32`.
+pub(crate) const MAX_LENGTH: usize = i32::MAX as usize;
+
+/// `number` as a count or a length.
+#[inline]
 pub(crate) fn length(number: i128) -> Result<usize> {
-    #[cold]
-    #[inline(never)]
-    fn bad(number: i128) -> Error {
-        ErrorKind::BadLength(number).into()
-    }
-    if (0..=i32::MAX.into()).contains(&number) {
+    if number as u128 <= MAX_LENGTH as u128 {
         Ok(number as usize)
     } else {
-        Err(bad(number))
+        Err(bad_length(number))
     }
 }
 
+#[cold]
+#[inline(never)]
+pub(crate) fn bad_length(number: i128) -> Error {
+    ErrorKind::BadLength(number).into()
+}
+
 /// An integer type of the wire.
-pub trait WireInt: Integer {
+pub(crate) trait WireInt: Integer {
     const WIDTH: Width;
 
-    fn put_big_endian(self, sink: &mut impl Sink);
+    fn put_big_endian<B>(self, cursor: &mut Cursor<B>);
 
-    /// `bytes` has exactly the type's size.
-    fn from_big_endian(bytes: &[u8]) -> Self;
+    /// The number at the front of `bytes`, and what follows it.
+    fn split_big_endian(bytes: &[u8]) -> Option<(Self, &[u8])>;
 
-    #[hot]
-    fn to_varint(self) -> u64 {
-        if Self::WIDTH.signed() {
-            zigzag(self.to_i128() as i64)
-        } else {
-            self.to_i128() as u64
-        }
-    }
+    fn to_varint(self) -> u64;
 
-    #[hot]
-    fn from_varint(number: u64) -> Result<Self> {
-        fit(if Self::WIDTH.signed() {
-            unzigzag(number).into()
-        } else {
-            number.into()
-        })
-    }
+    fn from_varint(number: u64) -> Option<Self>;
+}
+
+/// The error for a varint that is too wide for `I`.
+#[cold]
+#[inline(never)]
+pub(crate) fn too_wide<I: WireInt>(varint: u64) -> Error {
+    let value = if I::WIDTH.signed() {
+        unzigzag(varint).into()
+    } else {
+        varint.into()
+    };
+    out_of_range(value, core::any::type_name::<I>())
 }
 
 macro_rules! wire_ints {
     ($($int:ident $width:ident $tag:literal $name:literal;)*) => {
         /// An integer type of the wire as a value. Its number is its tag, in both dialects.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum Width {
+        pub(crate) enum Width {
             $($width = $tag,)*
         }
 
         impl Width {
-            #[hot]
+            #[inline]
             pub(crate) const fn from_tag(tag: u16) -> Option<Self> {
                 match tag {
                     $($tag => Some(Self::$width),)*
@@ -149,19 +149,25 @@ macro_rules! wire_ints {
         $(impl WireInt for $int {
             const WIDTH: Width = Width::$width;
 
-            #[hot]
-            fn put_big_endian(self, sink: &mut impl Sink) {
-                sink.put(&self.to_be_bytes());
+            #[inline(always)]
+            fn put_big_endian<B>(self, cursor: &mut Cursor<B>) {
+                cursor.put_array(self.to_be_bytes());
             }
 
-            #[hot]
-            fn from_big_endian(bytes: &[u8]) -> Self {
-                match bytes.len() {
-                    1 => bytes[0] as Self,
-                    2 => BigEndian::read_u16(bytes) as Self,
-                    4 => BigEndian::read_u32(bytes) as Self,
-                    _ => BigEndian::read_u64(bytes) as Self,
-                }
+            #[inline(always)]
+            fn split_big_endian(bytes: &[u8]) -> Option<(Self, &[u8])> {
+                let (front, rest) = bytes.split_first_chunk()?;
+                Some((Self::from_be_bytes(*front), rest))
+            }
+
+            #[inline]
+            fn to_varint(self) -> u64 {
+                if Self::MIN == 0 { self as u64 } else { zigzag(self as i64) }
+            }
+
+            #[inline]
+            fn from_varint(number: u64) -> Option<Self> {
+                if Self::MIN == 0 { number.try_into().ok() } else { unzigzag(number).try_into().ok() }
             }
         })*
     };
@@ -195,12 +201,12 @@ macro_rules! with_wire_int {
 pub(crate) use with_wire_int;
 
 impl Width {
-    #[hot]
+    #[inline]
     pub(crate) const fn signed(self) -> bool {
         (self as u8) < Self::U8 as u8
     }
 
-    #[hot]
+    #[inline]
     pub(crate) const fn bytes(self) -> usize {
         with_wire_int!(self, I => size_of::<I>())
     }
@@ -245,7 +251,7 @@ impl Numeral {
     }
 
     /// The meaning of a number that arrived at the width `found`.
-    #[hot]
+    #[inline]
     pub(crate) fn interpret(self, number: i128, found: Width) -> Result<i128> {
         let Some(value) = self.value else {
             return Ok((number != 0).into());

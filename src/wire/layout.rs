@@ -1,36 +1,43 @@
-//! What is known at compile time about the bytes of a type.
+//! What is known at compile time about the bytes of a type. Every fast path is chosen from this.
 
-use super::dialect::Dialect;
+use super::dialect::{Dialect, Family};
 use super::framing::Frame;
+use super::header::Header;
 use super::int::Numeral;
 use super::mode::Mode;
-use crate::type_id::TypeId;
+use crate::type_id::{TypeId, TypeName};
 
-/// A number of bytes: the least there can be, and whether it is always that many.
+/// A number of bytes.
 #[derive(Clone, Copy, Debug)]
-pub struct Extent {
+pub(crate) struct Extent {
     pub(crate) least: usize,
-    pub exact: bool,
+    /// Whether it is always `least`.
+    pub(crate) exact: bool,
+    /// How many of the first bytes belong to values of fixed width.
+    lead: usize,
 }
 
 impl Extent {
-    pub const UNKNOWN: Self = Self::at_least(0);
-
     const fn exactly(least: usize) -> Self {
-        Self { least, exact: true }
+        Self {
+            least,
+            exact: true,
+            lead: least,
+        }
     }
 
     const fn at_least(least: usize) -> Self {
         Self {
             least,
             exact: false,
+            lead: 0,
         }
     }
 
-    const fn then(self, next: Self) -> Self {
-        Self {
-            least: self.least.saturating_add(next.least),
-            exact: self.exact && next.exact,
+    const fn append(&mut self, next: &Self) {
+        self.least = self.least.saturating_add(next.least);
+        if self.exact {
+            (self.lead, self.exact) = (self.lead.saturating_add(next.lead), next.exact);
         }
     }
 
@@ -47,59 +54,95 @@ impl Extent {
         Self::integer::<D>(if D::WIDE_TAGS { 2 } else { 1 })
     }
 
-    /// What goes in front of a value that has an id.
+    /// What goes in front of values that have an id.
     pub(crate) const fn header<D: Dialect>(mode: Mode, frame: Frame) -> Self {
-        let count = Self::integer::<D>(4);
-        match (mode, frame) {
-            (Mode::Plain, Frame::Call) => count,
-            (Mode::Described, Frame::Call) => Self::tag::<D>().then(count).then(Self::tag::<D>()),
-            (Mode::Described, Frame::Tagged) if D::TAGS_FIELDS => Self::tag::<D>(),
-            _ => Self::exactly(0),
+        let (header, mut extent) = (Header::of::<D>(mode, frame), Self::exactly(0));
+        if header.has_count_tag {
+            extent.append(&Self::tag::<D>());
         }
+        if header.has_count {
+            extent.append(&Self::integer::<D>(4));
+        }
+        if header.has_tag {
+            extent.append(&Self::tag::<D>());
+        }
+        extent
     }
 }
 
-/// For each field, the width of the stretch of fixed-width fields that starts there, or 0.
-pub const fn stretches<const N: usize>(fields: [Extent; N]) -> [usize; N] {
-    let (mut widths, mut start, mut index) = ([0; N], 0, 0);
-    while index < N {
-        if fields[index].exact {
-            widths[start] += fields[index].least;
-        } else {
-            start = index + 1;
-        }
-        index += 1;
-    }
-    widths
+/// One extent for each mode and framing, at the index that [`cell`] gives.
+type Table = [Extent; 6];
+
+const fn cell(mode: Mode, frame: Frame) -> usize {
+    3 * mode as usize + frame as usize
 }
 
-/// One extent for each mode and framing.
-type Table = [[Extent; 3]; 2];
+/// The tables of the headers of a dialect.
+struct Headers<D>(D);
 
-/// Builds a [`Table`] from an expression in the mode and the framing.
-macro_rules! table {
-    (|$mode:pat_param, $frame:pat_param| $extent:expr) => {{
-        let (mut table, mut cell) = ([[Extent::UNKNOWN; 3]; 2], 0);
+impl<D: Dialect> Headers<D> {
+    const TABLE: Table = {
+        let (mut table, mut cell) = ([Extent::exactly(0); 6], 0);
         while cell < 6 {
-            let $mode = [Mode::Plain, Mode::Described][cell / 3];
-            let $frame = [Frame::Bare, Frame::Tagged, Frame::Call][cell % 3];
-            table[cell / 3][cell % 3] = $extent;
+            let mode = [Mode::Plain, Mode::Described][cell / 3];
+            table[cell] =
+                Extent::header::<D>(mode, [Frame::Bare, Frame::Tagged, Frame::Call][cell % 3]);
             cell += 1;
         }
         table
-    }};
+    };
+}
+
+/// Adds a member, which has its own framing or inherits it, to each cell.
+const fn append(table: &mut Table, member: &Table, frame: Option<Frame>) {
+    let mut cell = 0;
+    while cell < 6 {
+        table[cell].append(
+            &member[match frame {
+                Some(own) => cell - cell % 3 + own as usize,
+                None => cell,
+            }],
+        );
+        cell += 1;
+    }
+}
+
+/// Whether a value can arrive as less than it was.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Losses {
+    Never,
+    /// The impl tells the encoder when it leaves something out.
+    Noted,
+    /// The impl is written by hand.
+    Unknown,
+}
+
+/// How much code one value takes to pack or unpack, in units of one integer.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Weight(usize);
+
+impl Weight {
+    pub(crate) const NUMBER: Self = Self(1);
+    /// A count or a flag, and a call for the rest.
+    pub(crate) const HEAD: Self = Self(3);
+    /// The most that is inlined, unless the width is fixed.
+    pub(crate) const SMALL: Self = Self(6);
+    pub(crate) const LARGE: Self = Self(100);
+    const CALL: Self = Self(2);
 }
 
 /// The id, name and widths of a type in one dialect.
 ///
-/// Fixed widths let neighbouring fields share a bounds check, and least widths let a false count be
-/// refused before anything is allocated. Nothing unsafe relies on either.
+/// Fixed widths let a run share one bounds check, and least widths let a false count be refused
+/// before anything is allocated. Nothing unsafe relies on either.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
     pub(crate) id: Option<TypeId>,
     pub(crate) name: &'static str,
     /// Whether a run is laid out column by column, and so cannot be streamed.
     pub(crate) by_column: bool,
+    pub(crate) losses: Losses,
+    weight: Weight,
     /// One value with its framing.
     framed: Table,
     /// Each value of a run, without what is written once for the run.
@@ -107,49 +150,54 @@ pub struct Layout {
 }
 
 /// A field's layout, and its framing unless it inherits that.
-pub(crate) type Member = (Layout, Option<Frame>);
+pub(crate) type Member<'a> = (&'a Layout, Option<Frame>);
 
 impl Layout {
+    pub(crate) const BY_HAND: Self = Self {
+        losses: Losses::Unknown,
+        ..Self::at_least(0)
+    };
+
+    /// A field with a rule that may leave no bytes.
+    pub const RULED: Self = Self::at_least(0).weighing(Weight::HEAD);
+
+    /// A list or an option. It says nothing of what it holds, so that a type can hold itself.
+    pub const HEADED: Self = Self::at_least(1).weighing(Weight::HEAD);
+
+    /// An enum with fields, or an extensible type.
+    pub const VARIED: Self = Self::at_least(1);
+
     /// A type with no id, which takes at least this many bytes.
-    pub const fn at_least(bytes: usize) -> Self {
-        let table = [[Extent::at_least(bytes); 3]; 2];
+    pub(crate) const fn at_least(bytes: usize) -> Self {
+        let table = [Extent::at_least(bytes); 6];
         Self {
             id: None,
             name: "",
             by_column: false,
+            losses: Losses::Noted,
+            weight: Weight::LARGE,
             framed: table,
             element: table,
         }
     }
 
-    /// Gives an id and a name to the layout of a type's contents.
-    pub const fn named<D: Dialect>(mut self, id: Option<u16>, name: &'static str) -> Self {
-        self.name = name;
-        if let Some(id) = id {
-            self.id = Some(TypeId(id));
-            self.framed =
-                table!(|mode, frame| Extent::header::<D>(mode, frame).then(self.one(mode, frame)));
-        }
-        self
-    }
-
     /// A number. A marked one can arrive at any width, so its width is exact only for `writing`.
     pub(crate) const fn numeral<D: Dialect>(numeral: Numeral, writing: bool) -> Self {
-        let own = Extent::integer::<D>(numeral.wire.bytes());
         let element = if numeral.marked && !writing {
             Extent::at_least(1)
         } else {
-            own
+            Extent::integer::<D>(numeral.wire.bytes())
         };
-        let one = if numeral.marked {
-            Extent::tag::<D>().then(element)
+        let mut one = if numeral.marked {
+            Extent::tag::<D>()
         } else {
-            element
+            Extent::exactly(0)
         };
+        one.append(&element);
         Self {
-            framed: [[one; 3]; 2],
-            element: [[element; 3]; 2],
-            ..Self::at_least(0)
+            framed: [one; 6],
+            element: [element; 6],
+            ..Self::at_least(0).weighing(Weight::NUMBER).lossless()
         }
     }
 
@@ -159,18 +207,39 @@ impl Layout {
     }
 
     /// Fields one after another.
-    pub const fn record(fields: &[Member]) -> Self {
-        let table = table!(|mode, frame| sum(fields, mode, frame, false));
+    pub const fn record(fields: &[Member<'_>]) -> Self {
+        let (mut table, mut weight, mut losses) = ([Extent::exactly(0); 6], 1, Losses::Never);
+        let mut rest = fields;
+        while let [(field, frame), others @ ..] = rest {
+            append(&mut table, &field.framed, *frame);
+            weight += if field.is_inlined(Mode::Plain, Frame::Bare) {
+                field.weight.0
+            } else {
+                Weight::CALL.0
+            };
+            if field.may_lose() {
+                losses = Losses::Noted;
+            }
+            rest = others;
+        }
         Self {
+            id: None,
+            name: "",
+            by_column: false,
+            losses,
+            weight: Weight(weight),
             framed: table,
             element: table,
-            ..Self::at_least(0)
         }
     }
 
     /// Fields that a run lays out column by column.
-    pub const fn columns(fields: &[Member]) -> Self {
-        let element = table!(|mode, frame| sum(fields, mode, frame, true));
+    pub const fn columns(fields: &[Member<'_>]) -> Self {
+        let (mut element, mut rest) = ([Extent::exactly(0); 6], fields);
+        while let [(field, frame), others @ ..] = rest {
+            append(&mut element, &field.element, *frame);
+            rest = others;
+        }
         Self {
             by_column: true,
             element,
@@ -179,7 +248,7 @@ impl Layout {
     }
 
     /// A newtype with an id: a run of it is one run of the inner type.
-    pub const fn alias(inner: Member) -> Self {
+    pub const fn alias(inner: Member<'_>) -> Self {
         Self {
             by_column: inner.0.by_column,
             ..Self::columns(&[inner])
@@ -187,32 +256,109 @@ impl Layout {
     }
 
     /// An array of `count` values of this layout.
-    pub(crate) const fn repeated(self, count: usize) -> Self {
-        let table = table!(|mode, frame| Extent::at_least(
-            self.each(mode, frame).least.saturating_mul(count)
-        ));
+    pub(crate) const fn repeated(&self, count: usize) -> Self {
+        let (mut table, mut cell) = (self.framed, 0);
+        while cell < 6 {
+            let (one, each) = (self.framed[cell], self.element[cell]);
+            table[cell] = if one.exact && each.exact && count > 0 {
+                Extent::exactly(
+                    one.least
+                        .saturating_add(each.least.saturating_mul(count - 1)),
+                )
+            } else {
+                Extent::at_least(each.least.saturating_mul(count))
+            };
+            cell += 1;
+        }
+        let losses = if self.may_lose() {
+            Losses::Noted
+        } else {
+            Losses::Never
+        };
         Self {
+            losses,
             framed: table,
             element: table,
             ..Self::at_least(0)
         }
     }
 
-    /// The same, for a type that has to see the real encoder: it counts depth, or reads back.
-    pub const fn unfused(mut self) -> Self {
-        self.framed = table!(|mode, frame| Extent::at_least(self.one(mode, frame).least));
-        self.element = table!(|mode, frame| Extent::at_least(self.each(mode, frame).least));
+    /// The same, behind a pointer. That counts depth and may lead back to its owner, so it is
+    /// neither part of a fixed-width run nor inlined.
+    pub(crate) const fn behind_pointer(mut self) -> Self {
+        let mut cell = 0;
+        while cell < 6 {
+            self.framed[cell] = Extent::at_least(self.framed[cell].least);
+            self.element[cell] = Extent::at_least(self.element[cell].least);
+            cell += 1;
+        }
+        self.weighing(Weight::LARGE)
+    }
+
+    /// Gives the layout of a type's contents a name.
+    pub const fn named(mut self, name: &'static str) -> Self {
+        self.name = name;
         self
     }
 
+    /// Gives the layout of a type's contents the id that it has in each family of dialects.
+    pub const fn with_id<D: Dialect>(mut self, opal: u16, pmix: u16) -> Self {
+        let contents = self.framed;
+        self.id = Some(TypeId(if matches!(D::FAMILY, Family::Opal) {
+            opal
+        } else {
+            pmix
+        }));
+        self.framed = Headers::<D>::TABLE;
+        append(&mut self.framed, &contents, None);
+        self
+    }
+
+    pub(crate) const fn weighing(mut self, weight: Weight) -> Self {
+        self.weight = weight;
+        self
+    }
+
+    pub(crate) const fn lossless(mut self) -> Self {
+        self.losses = Losses::Never;
+        self
+    }
+
+    /// The same, for a type with a rule that leaves something out.
+    pub const fn lossy(mut self) -> Self {
+        if !self.may_lose() {
+            self.losses = Losses::Noted;
+        }
+        self
+    }
+
+    /// Whether some value of the type arrives as less than it was.
+    pub const fn may_lose(&self) -> bool {
+        !matches!(self.losses, Losses::Never)
+    }
+
+    pub(crate) const fn is_by_hand(&self) -> bool {
+        matches!(self.losses, Losses::Unknown)
+    }
+
+    pub(crate) const fn type_name(&self) -> Option<TypeName> {
+        match self.id {
+            Some(id) => Some(TypeName {
+                id,
+                name: Some(self.name),
+            }),
+            None => None,
+        }
+    }
+
     /// One value with its framing.
-    pub const fn one(&self, mode: Mode, frame: Frame) -> Extent {
-        self.framed[mode as usize][frame as usize]
+    pub(crate) const fn one(&self, mode: Mode, frame: Frame) -> Extent {
+        self.framed[cell(mode, frame)]
     }
 
     /// Each value of a run.
-    pub const fn each(&self, mode: Mode, frame: Frame) -> Extent {
-        self.element[mode as usize][frame as usize]
+    pub(crate) const fn each(&self, mode: Mode, frame: Frame) -> Extent {
+        self.element[cell(mode, frame)]
     }
 
     /// The width of each value of a run, if they lie side by side and all have the same.
@@ -221,27 +367,37 @@ impl Layout {
             Extent {
                 least: width @ 1..,
                 exact: true,
+                ..
             } if !self.by_column => Some(width),
             _ => None,
         }
     }
-}
 
-const fn sum(fields: &[Member], mode: Mode, inherited: Frame, in_runs: bool) -> Extent {
-    let (mut total, mut index) = (Extent::exactly(0), 0);
-    while index < fields.len() {
-        let (layout, frame) = &fields[index];
-        let frame = if let Some(own) = *frame {
-            own
-        } else {
-            inherited
-        };
-        total = total.then(if in_runs {
-            layout.each(mode, frame)
-        } else {
-            layout.one(mode, frame)
-        });
-        index += 1;
+    /// The width of the value itself, if it is a number of fixed width, and otherwise 0.
+    pub(crate) const fn number_width(&self) -> usize {
+        match self.element[0] {
+            Extent {
+                least, exact: true, ..
+            } if self.weight.0 == Weight::NUMBER.0 => least,
+            _ => 0,
+        }
     }
-    total
+
+    /// Whether a field of this type is compiled into the record that holds it. Otherwise all such
+    /// fields call one function. The calls of a described message always do, to keep the code small.
+    pub(crate) const fn is_inlined(&self, mode: Mode, frame: Frame) -> bool {
+        if matches!((mode, frame), (Mode::Described, Frame::Call)) {
+            return false;
+        }
+        let bare = &self.framed[0];
+        self.weight.0 <= Weight::SMALL.0 || bare.exact && bare.least <= 64
+    }
+
+    /// Whether each value of a run starts with enough fields of fixed width to gain from one bounds
+    /// check for them all, and from vector shuffles.
+    pub(crate) const fn is_dense(&self, mode: Mode, frame: Frame) -> bool {
+        let is_described_message =
+            matches!((mode, frame), (Mode::Described, Frame::Call)) && self.id.is_none();
+        !is_described_message && self.each(mode, frame).lead >= 24
+    }
 }

@@ -1,11 +1,16 @@
 //! Dialects, modes and framing: how integers, tags, counts and strings become bytes.
 
+pub(crate) mod arrival;
 pub(crate) mod blob;
+pub(crate) mod decoder;
 pub(crate) mod dialect;
+pub(crate) mod encoder;
+pub(crate) mod float;
 pub(crate) mod framing;
-pub(crate) mod input;
+pub(crate) mod header;
 pub(crate) mod int;
 pub(crate) mod layout;
 pub(crate) mod mode;
-pub(crate) mod output;
+pub(crate) mod source;
+pub(crate) mod text;
 mod type_names;

@@ -23,7 +23,7 @@ impl fmt::Display for Mode {
 }
 
 /// A mode as a type, so that it is tested once a call and compiled in below that.
-pub trait StaticMode: Copy + 'static {
+pub(crate) trait StaticMode: Copy + 'static {
     const MODE: Mode;
     const DESCRIBED: bool = matches!(Self::MODE, Mode::Described);
 }

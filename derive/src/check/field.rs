@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 
 use crate::model::{Container, Convert, Count, Field, Fields, Presence, value};
 use crate::report::Report;
-use crate::tokens;
+use crate::tokens::{self, bits_of};
 
 pub(super) fn all(container: &Container, fields: &Fields, report: &mut Report) {
     for (index, field) in fields.list.iter().enumerate() {
@@ -35,11 +35,6 @@ fn innermost(field: &Field) -> &Type {
 
 fn spelling(ty: &Type) -> String {
     ty.to_token_stream().to_string()
-}
-
-/// The width of one of Rust's own integers.
-fn bits_of(ty: &Type) -> Option<u32> {
-    spelling(ty).strip_prefix(['u', 'i'])?.parse().ok()
 }
 
 /// Whether the spelling alone shows that this is no integer of at most 64 bits. Of other types,

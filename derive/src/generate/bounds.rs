@@ -27,9 +27,21 @@ pub(super) fn header(
     records: &[Vec<Plan>],
     extra: Vec<TokenStream>,
 ) -> TokenStream {
+    let inferred = [inferred(cx, records), extra].concat();
+    header_of(cx, cx.the_trait(), ident, generics, inferred)
+}
+
+/// The same for any trait, with the bounds that apply unless the type has a `bound` rule.
+pub(super) fn header_of(
+    cx: &Context,
+    the_trait: TokenStream,
+    ident: &Ident,
+    generics: &Generics,
+    inferred: Vec<TokenStream>,
+) -> TokenStream {
     let mut bounds = match value(&cx.container.rules.bound) {
         Some(types) => types.iter().map(|ty| bound(ty, cx.the_trait())).collect(),
-        None => [inferred(cx, records), extra].concat(),
+        None => inferred,
     };
     let mut seen = HashSet::new();
     bounds.retain(|bound| seen.insert(bound.to_string()));
@@ -47,11 +59,7 @@ pub(super) fn header(
     if cx.serves_any_dialect() {
         full.params.push(parse_quote!(__D: __dss::Dialect));
     }
-    let (parameters, arguments, the_trait) = (
-        full.split_for_impl().0,
-        generics.split_for_impl().1,
-        cx.the_trait(),
-    );
+    let (parameters, arguments) = (full.split_for_impl().0, generics.split_for_impl().1);
     let own = generics
         .where_clause
         .iter()
@@ -59,7 +67,7 @@ pub(super) fn header(
     quote!(#[automatically_derived] impl #parameters #the_trait for #ident #arguments where #(#own,)* #(#bounds,)*)
 }
 
-fn inferred(cx: &Context, records: &[Vec<Plan>]) -> Vec<TokenStream> {
+pub(super) fn inferred(cx: &Context, records: &[Vec<Plan>]) -> Vec<TokenStream> {
     let mut bounds: Vec<_> = records
         .iter()
         .flatten()
@@ -174,6 +182,10 @@ pub(super) fn early_checks(cx: &Context, records: &[Vec<Plan>]) -> TokenStream {
         .map(|plan| {
             let ty = tokens::with_lifetime(&plan.wire, &parse_quote!('static));
             quote_spanned!(plan.span()=> __p::InOpal::<#ty>::#function();)
-        });
-    quote!(fn __fields_have_a_layout() { use __p::OrInPmix as _; #(#checks)* })
+        })
+        .collect::<TokenStream>();
+    if checks.is_empty() {
+        return checks;
+    }
+    quote!(fn __fields_have_a_layout() { #checks })
 }

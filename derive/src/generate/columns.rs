@@ -1,28 +1,32 @@
 //! The run methods of a type that is laid out column by column.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{format_ident, quote};
 
 use super::context::{Context, framing, framing_type};
-use super::write::or_fail;
+use crate::model::Fields;
 use crate::plan::Plan;
 
-pub(super) fn pack(cx: &Context, plans: &[Plan]) -> TokenStream {
+pub(super) fn pack(cx: &Context, fields: &Fields, plans: &[Plan]) -> TokenStream {
     let (dialect, generics) = (&cx.dialect, cx.method_generics());
     let columns = plans.iter().map(|plan| {
-        let (member, wire, framing, or_fail) = (&plan.field.member, &plan.wire, framing(plan.frame), or_fail(plan));
+        let (member, wire, framing, name) = (&plan.field.member, &plan.wire, framing(plan.frame), &plan.name);
         let column = quote!(__items.clone().map(|__item| &__item.#member));
         match plan.conversion {
-            Some(_) => quote!(__p::pack_bits::<#wire, #dialect, _>(__out, __count, #column.copied(), #framing) #or_fail;),
-            None => quote!(__p::pack_run::<#wire, #dialect, _, _>(__out, __count, #column, #framing) #or_fail;),
+            Some(_) => quote!(__p::named(__p::pack_bits::<#wire, #dialect, _>(__out, __count, #column.copied(), #framing), #name)?;),
+            None => quote!(__p::named(__p::pack_run::<#wire, #dialect, _, _>(__out, __count, #column, #framing), #name)?;),
         }
     });
+    let loss = fields
+        .skipped()
+        .next()
+        .map(|_| quote!(__p::note_loss(__out);));
     quote! {
-        #[inline]
+        #[inline(always)]
         fn pack_run<'__a, #generics>(
             __out: &mut __E, __count: usize, __items: impl __p::Iterator<Item = &'__a Self> + ::core::clone::Clone, __framing: __F,
         ) -> __dss::Result<()> where Self: '__a {
-            #(#columns)*
+            #loss #(#columns)*
             __p::Ok(())
         }
     }
@@ -32,15 +36,15 @@ pub(super) fn pack(cx: &Context, plans: &[Plan]) -> TokenStream {
 pub(super) fn unpack(cx: &Context, plans: &[Plan], construct: &TokenStream) -> TokenStream {
     let (dialect, generics) = (&cx.dialect, cx.method_generics());
     let bindings: Vec<_> = plans.iter().map(Plan::binding).collect();
-    let or_fail: Vec<_> = plans.iter().map(or_fail).collect();
+    let names: Vec<_> = plans.iter().map(|plan| &plan.name).collect();
+    let columns: Vec<_> = plans
+        .iter()
+        .map(|plan| format_ident!("__column{}", plan.index))
+        .collect();
     let framings: Vec<_> = plans.iter().map(|plan| framing(plan.frame)).collect();
-    let (wires, framing_types): (Vec<_>, Vec<_>) = plans
+    let types: Vec<_> = plans
         .iter()
         .map(|plan| (&plan.wire, framing_type(plan.frame)))
-        .unzip();
-    let types: Vec<_> = wires
-        .iter()
-        .zip(&framing_types)
         .map(|(wire, framing)| quote!(#wire, #dialect, __R, #framing))
         .collect();
     let conversions = plans.iter().filter_map(|plan| {
@@ -62,22 +66,25 @@ pub(super) fn unpack(cx: &Context, plans: &[Plan], construct: &TokenStream) -> T
         #[inline]
         fn unpack_next<#generics>(__input: &mut __R, __run: &mut __p::Run, __framing: __F) -> __dss::Result<Self> {
             __p::row(__input, __run, |__input, __run| {
-                #(let #bindings = __p::cell::<#types>(__input, __run, #framings) #or_fail;)*
+                #(let #bindings = __p::named(__p::cell::<#types>(__input, __run, #framings), #names)?;)*
                 __p::Ok(#construct)
             })
         }
         #[inline]
         fn unpack_run<#generics>(__input: &mut __R, __count: usize, __framing: __F, __into: &mut __p::Vec<Self>) -> __dss::Result<()> {
             if const { #(__p::has_stride::<#types>())&&* } {
-                #(let #bindings = __p::fixed_column::<#types>(__input, __count, #framings) #or_fail;)*
+                #(let #columns = __p::named(__p::Column::take::<#types>(__input, __count, #framings), #names)?;)*
                 __p::fill_rows(
                     __into,
                     __count,
-                    #[inline(always)] move || { #(let #bindings = #bindings.values::<#wires, #dialect, _>(#framings);)* #rows },
-                    #[inline(always)] |#row| { #(let #bindings = #bindings #or_fail;)* __p::Ok(#construct) },
+                    #[inline(always)] move || { #(let #bindings = #columns.cells::<#types>(#framings);)* #rows.enumerate() },
+                    #[inline(always)] move |(__index, #row)| {
+                        #(let #bindings = __p::named(#columns.read::<#types>(__input, (__index, #bindings), #framings), #names)?;)*
+                        __p::Ok(#construct)
+                    },
                 )
             } else {
-                #(let #bindings = __p::loose_column::<#types>(__input, __count, #framings) #or_fail;)*
+                #(let #bindings = __p::named(__p::loose_column::<#types>(__input, __count, #framings), #names)?;)*
                 __p::fill_rows(__into, 0, move || #rows, |#row| __p::Ok(#construct))
             }
         }

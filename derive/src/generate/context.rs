@@ -1,10 +1,9 @@
 //! The spellings that all generated code shares.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, quote};
 
 use crate::model::{Container, Dialect, Frame, value};
-use crate::plan::Plan;
 
 /// Which of the two traits is being written.
 #[derive(Clone, Copy, PartialEq)]
@@ -50,15 +49,6 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// The type that stands for the mode, inside a method.
-    pub(super) fn mode(&self) -> TokenStream {
-        let dialect = &self.dialect;
-        match self.side {
-            Side::Pack => quote!(<__E as __p::Write<#dialect>>::Mode),
-            Side::Unpack => quote!(<__R as __p::Read<'__de, #dialect>>::Mode),
-        }
-    }
-
     /// The generic parameters of a method of the trait.
     pub(super) fn method_generics(&self) -> TokenStream {
         let dialect = &self.dialect;
@@ -68,15 +58,9 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// The width of a field that is one value, as a constant expression inside a method.
-    pub(super) fn extent(&self, plan: &Plan) -> TokenStream {
-        let (wire, the_trait, mode, frame) = (
-            &plan.wire,
-            self.the_trait(),
-            self.mode(),
-            frame_of(plan.frame),
-        );
-        quote::quote_spanned!(plan.span()=> <#wire as #the_trait>::LAYOUT.one(<#mode as __p::StaticMode>::MODE, #frame))
+    pub(super) fn layout_of(&self, ty: &impl ToTokens) -> TokenStream {
+        let the_trait = self.the_trait();
+        quote!(<#ty as #the_trait>::LAYOUT)
     }
 
     /// The framing of the type's discriminant, and of an extensible type's byte object.
@@ -97,30 +81,18 @@ impl<'a> Context<'a> {
     pub(super) fn enclosed(&self, items: TokenStream) -> TokenStream {
         let library = self.library();
         quote! {
-            #[allow(unused, unused_qualifications, non_local_definitions, clippy::all, clippy::pedantic)]
             const _: () = {
                 use #library as __dss;
-                use __dss::__private as __p;
+                use __dss::__private::{self as __p, fallbacks::*};
                 #items
             };
         }
     }
 }
 
-/// Forces inlining, which fusing depends on, except where it would only swell a debug build's stack.
-pub(super) fn inlined() -> TokenStream {
-    quote!(#[cfg_attr(not(debug_assertions), inline(always))])
-}
-
-/// Binds `pattern` to `value`, in which `?` may fail the record. A debug build gives every temporary
-/// a place of its own, so there each field gets its own frame, and only one lies under a recursion.
-pub(super) fn let_apart(pattern: TokenStream, ty: TokenStream, value: TokenStream) -> TokenStream {
-    quote! {
-        #[cfg(debug_assertions)]
-        let #pattern: #ty = (|| -> __dss::Result<#ty> { __p::Ok(#value) })()?;
-        #[cfg(not(debug_assertions))]
-        let #pattern: #ty = #value;
-    }
+/// Lets a variant's fields, which are a closure, be inlined where a stack frame is no concern.
+pub(super) fn in_variant(name: &str, fields: TokenStream) -> TokenStream {
+    quote!(__p::in_variant(#name, #[cfg_attr(not(debug_assertions), inline(always))] || #fields))
 }
 
 /// A framing as a type.
@@ -142,19 +114,13 @@ pub(super) fn framing(frame: Option<Frame>) -> TokenStream {
     }
 }
 
-/// A framing as a constant.
-pub(super) fn frame_of(frame: Option<Frame>) -> TokenStream {
-    let ty = framing_type(frame);
-    quote!(<#ty as __p::StaticFraming>::FRAME)
-}
-
 /// A framing as a constant that is `None` if it is inherited.
 pub(super) fn optional_frame(frame: Option<Frame>) -> TokenStream {
-    let own = frame_of(frame);
-    if frame.is_some() {
-        quote!(__p::Some(#own))
-    } else {
-        quote!(__p::None)
+    match frame {
+        Some(Frame::Bare) => quote!(__p::Some(__p::Frame::Bare)),
+        Some(Frame::Tagged) => quote!(__p::Some(__p::Frame::Tagged)),
+        Some(Frame::Call) => quote!(__p::Some(__p::Frame::Call)),
+        None => quote!(__p::None),
     }
 }
 

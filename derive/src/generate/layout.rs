@@ -9,52 +9,54 @@ use crate::plan::{self, ListCount, Optional, Plan};
 
 pub(super) fn constant(cx: &Context, records: &[Vec<Plan>]) -> TokenStream {
     let (container, dialect, name) = (cx.container, &cx.dialect, cx.container.name());
-    let rules = &container.rules;
+    let (rules, plans) = (&container.rules, records.iter().flatten());
+    let skips = container
+        .records()
+        .iter()
+        .any(|fields| fields.skipped().next().is_some());
+    let lossy = (skips || plans.clone().any(Plan::has_lossy_conversion)).then(|| quote!(.lossy()));
+    let members = plans
+        .clone()
+        .map(|plan| member(cx, of_field(cx, plan), plan.frame));
     let contents = match (plan::newtype(container, records), &container.body) {
         (Some(only), _) if rules.id.is_none() => {
-            let layout = of_wire_type(cx, only);
-            return quote!(const LAYOUT: __p::Layout = #layout;);
+            let layout = of_field(cx, only);
+            return quote!(const LAYOUT: __p::Layout = #layout #lossy;);
         }
-        (Some(only), _) => {
-            let inner = member(cx, only);
-            quote!(alias(#inner))
+        (Some(_), _) => quote!(alias(#(#members)*)),
+        _ if rules.extensible.is_some() => quote!(VARIED),
+        (None, Body::Struct(_)) if rules.columns.is_some() => quote!(columns(&[#(#members),*])),
+        (None, Body::Struct(_)) => quote!(record(&[#(#members),*])),
+        (None, Body::Enum(_)) if plans.count() > 0 => quote!(VARIED),
+        (None, Body::Enum(_)) => {
+            let discriminant = member(cx, cx.layout_of(&cx.discriminant()), cx.own_frame());
+            quote!(record(&[#discriminant]))
         }
-        (None, Body::Struct(_)) if rules.extensible.is_none() => {
-            let members = records.iter().flatten().map(|plan| member(cx, plan));
-            if rules.columns.is_some() {
-                quote!(columns(&[#(#members),*]))
-            } else {
-                quote!(record(&[#(#members),*]))
-            }
-        }
-        (None, _) => quote!(at_least(1)),
     };
-    let id = match value(&rules.id) {
-        Some(Ids { opal, pmix }) => {
-            quote!(__p::Some(<#dialect as __p::Coding>::FAMILY.pick(#opal, #pmix)))
-        }
-        None => quote!(__p::None),
-    };
-    quote!(const LAYOUT: __p::Layout = __p::Layout::#contents.named::<#dialect>(#id, #name);)
+    let id = value(&rules.id).map(|Ids { opal, pmix }| quote!(.with_id::<#dialect>(#opal, #pmix)));
+    quote!(const LAYOUT: __p::Layout = __p::Layout::#contents.named(#name) #id #lossy;)
 }
 
-fn of_wire_type(cx: &Context, plan: &Plan) -> TokenStream {
+fn member(cx: &Context, layout: TokenStream, frame: Option<Frame>) -> TokenStream {
+    let frame = optional_frame(frame.or(cx.container.rules.id.as_ref().map(|_| Frame::Tagged)));
+    quote!((&#layout, #frame))
+}
+
+fn of_field(cx: &Context, plan: &Plan) -> TokenStream {
     let (wire, the_trait) = (&plan.wire, cx.the_trait());
-    quote_spanned!(plan.span()=> <#wire as #the_trait>::LAYOUT)
+    if plan.is_one_value() {
+        quote_spanned!(plan.span()=> <#wire as #the_trait>::LAYOUT)
+    } else if always_has_bytes(plan) {
+        quote!(__p::Layout::HEADED)
+    } else {
+        quote!(__p::Layout::RULED)
+    }
 }
 
-fn member(cx: &Context, plan: &Plan) -> TokenStream {
-    let frame = optional_frame(
-        plan.frame
-            .or(cx.container.rules.id.as_ref().map(|_| Frame::Tagged)),
-    );
-    let layout = if plan.is_one_value() {
-        of_wire_type(cx, plan)
-    } else {
-        let least = usize::from(always_has_bytes(plan));
-        quote!(__p::Layout::at_least(#least))
-    };
-    quote!((#layout, #frame))
+/// Whether the field may arrive as less than it is, as a constant expression.
+pub(super) fn may_lose(cx: &Context, plan: &Plan) -> TokenStream {
+    let (layout, by_conversion) = (of_field(cx, plan), plan.has_lossy_conversion());
+    quote!(const { #by_conversion || #layout.may_lose() })
 }
 
 fn always_has_bytes(plan: &Plan) -> bool {

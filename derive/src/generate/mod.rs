@@ -5,12 +5,12 @@
 
 mod bounds;
 mod columns;
-mod conditions;
 mod context;
 mod layout;
 mod newtype;
 mod pack;
 mod read;
+mod read_back;
 mod schema;
 mod unpack;
 mod view;

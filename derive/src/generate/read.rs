@@ -3,74 +3,55 @@
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
-use super::context::{Context, frame_of, framing, framing_type, let_apart};
-use crate::model::{Presence, value};
+use super::context::{Context, framing};
+use crate::model::{self, Presence};
 use crate::plan::{self, Condition, ListCount, Optional, Plan};
 
 pub(super) fn fields(cx: &Context, plans: &[Plan]) -> TokenStream {
-    let groups = plans.chunk_by(|a, b| a.is_one_value() && b.is_one_value());
-    groups
-        .map(|group| {
-            if let [plan] = group {
-                field(cx, plan)
-            } else {
-                fused(cx, group)
-            }
-        })
-        .collect()
+    plans.iter().map(|plan| field(cx, plan)).collect()
 }
 
-/// Neighbours of fixed width share one check of the length.
-fn fused(cx: &Context, plans: &[Plan]) -> TokenStream {
-    let dialect = &cx.dialect;
-    let extents = plans.iter().map(|plan| cx.extent(plan));
-    let probes = plans.iter().map(|plan| {
-        let (name, wire, framing) = (&plan.name, &plan.wire, framing_type(plan.frame));
-        quote_spanned!(plan.span()=> (#name, __p::probe::<#wire, #dialect, __R, #framing>))
-    });
-    let statements = plans.iter().enumerate().map(|(index, plan)| {
-        let field = field(cx, plan);
-        quote!(__p::require(__input, __widths[#index], &__probes[#index..])?; #field)
-    });
-    quote! {
-        let __widths = const { __p::stretches([#(#extents),*]) };
-        let __probes: &[__p::Probe<__R>] = const { &[#(#probes),*] };
-        #(#statements)*
-    }
+/// A `Result` of the field's wire type, with `name` in the path of an error.
+pub(super) fn value(cx: &Context, plan: &Plan, framing: &TokenStream, name: &str) -> TokenStream {
+    let (wire, dialect) = (&plan.wire, &cx.dialect);
+    quote_spanned!(plan.span()=> __p::unpack_field::<#wire, #dialect, _, _>(__input, #framing, #name))
 }
 
-/// Turns a failed step into the record's error, with the field's name and offset.
-pub(super) fn or_fail(plan: &Plan) -> TokenStream {
-    let name = &plan.name;
-    quote!(.map_err(|__error| __p::locate(__error, #name, __at))?)
+/// The value of a step. If it fails, so does the record, with the field's name and offset.
+pub(super) fn or_fail(step: TokenStream, name: &str) -> TokenStream {
+    quote!(__p::located(#step, #name, __at)?)
 }
 
 pub(super) fn field_check(plan: &Plan) -> Option<TokenStream> {
-    let (binding, or_fail) = (plan.binding(), or_fail(plan));
-    value(&plan.field.rules.check).map(|check| quote!(__p::check(&#binding, #check) #or_fail;))
+    let (binding, check) = (plan.binding(), model::value(&plan.field.rules.check)?);
+    let checked = or_fail(quote!(__p::check(&#binding, #check)), &plan.name);
+    Some(quote!(#checked;))
 }
 
 pub(super) fn field(cx: &Context, plan: &Plan) -> TokenStream {
-    let (binding, check) = (plan.binding(), field_check(plan));
-    let mut read = optional(cx, plan);
-    if let Some(default) = value(&plan.field.rules.default) {
+    let (binding, mut read) = (plan.binding(), optional(cx, plan));
+    if plan.is_plain() {
+        return quote!(let #binding = #read;);
+    }
+    if let Some(default) = model::value(&plan.field.rules.default) {
         let default = default_value(default.as_ref(), plan.span());
         read = quote!(if __input.remaining().is_empty() { #default } else { #read });
     }
     // The condition comes first: a last field that it left out is empty, not missing.
     if let Some(condition) = &plan.condition {
-        let condition = evaluated(condition);
-        let empty = default_value(None, plan.span());
-        read = quote!(if #condition { #read } else { #empty });
+        let (holds, empty) = (
+            evaluated(condition, quote!(&)),
+            default_value(None, plan.span()),
+        );
+        read = quote!(if #holds { #read } else { #empty });
     }
-    let held = &plan.held;
+    let (held, check) = (&plan.held, field_check(plan));
     let ty = if plan.option.is_some() {
         quote!(__p::Option<#held>)
     } else {
         quote!(#held)
     };
-    let read = let_apart(quote!(#binding), ty, read);
-    quote!(let __at = __input.offset(); #read #check)
+    quote!(let __at = __input.offset(); let #binding: #ty = #read; #check)
 }
 
 pub(super) fn default_value(
@@ -83,36 +64,38 @@ pub(super) fn default_value(
     )
 }
 
-/// A condition, with each field that it names bound by reference.
-pub(super) fn evaluated(condition: &Condition) -> TokenStream {
-    let (names, bindings): (Vec<_>, Vec<_>) = condition
-        .operands
-        .iter()
-        .map(|(name, index)| (name, plan::binding(*index)))
-        .unzip();
+/// A condition. `borrow` makes a reference of the variable of each field that it names.
+pub(super) fn evaluated(condition: &Condition, borrow: TokenStream) -> TokenStream {
+    let operands = condition.operands.iter().map(|(name, index)| {
+        let binding = plan::binding(*index);
+        quote!(let #name = #borrow #binding;)
+    });
     let expression = condition.expression;
-    quote!({ #(let #names = &#bindings;)* let __holds: bool = #expression; __holds })
+    quote!({ #(#operands)* let __holds: bool = #expression; __holds })
 }
 
 fn optional(cx: &Context, plan: &Plan) -> TokenStream {
-    let (dialect, or_fail, framing, wire) =
-        (&cx.dialect, or_fail(plan), framing(plan.frame), &plan.wire);
+    let (dialect, name, framing) = (&cx.dialect, &plan.name, framing(plan.frame));
     let held = enveloped(cx, plan);
-    let some = quote!(__p::Some(#held #or_fail));
     match &plan.option {
-        None => quote!(#held #or_fail),
-        Some(Optional::Conditional) => some,
+        None => held,
+        Some(Optional::Conditional) => quote!(__p::Some(#held)),
         Some(Optional::Marked(Presence::Trailing)) => {
-            quote!(if __input.remaining().is_empty() { __p::None } else { #some })
+            quote!(if __input.remaining().is_empty() { __p::None } else { __p::Some(#held) })
         }
         Some(Optional::Marked(Presence::Flag(flag))) => {
-            quote!(if __p::unpack_number::<#flag, #dialect>(__input, #framing) #or_fail == 0 { __p::None } else { #some })
+            let flag = or_fail(
+                quote!(__p::unpack_number::<#flag, #dialect>(__input, #framing)),
+                name,
+            );
+            quote!(if #flag == 0 { __p::None } else { __p::Some(#held) })
         }
         Some(Optional::Marked(Presence::Reserved(none))) => {
-            let option = quote!(__p::unless_reserved(__p::unpack_value::<#wire, #dialect, _, _>(__input, #framing) #or_fail, #none));
+            let value = value(cx, plan, &framing, name);
+            let option = quote!(__p::unless_reserved(#value?, #none));
             match &plan.conversion {
                 Some(plan::Conversion { from_wire, .. }) => {
-                    quote!(#option.map(#from_wire).transpose() #or_fail)
+                    or_fail(quote!(#option.map(#from_wire).transpose()), name)
                 }
                 None => option,
             }
@@ -120,29 +103,31 @@ fn optional(cx: &Context, plan: &Plan) -> TokenStream {
     }
 }
 
-/// An expression that gives a `Result` of the field's value.
 fn enveloped(cx: &Context, plan: &Plan) -> TokenStream {
-    let dialect = &cx.dialect;
+    let (dialect, name, framing) = (&cx.dialect, &plan.name, framing(plan.frame));
     let Some(envelope) = plan.envelope() else {
-        return held(cx, plan, &framing(plan.frame));
+        return held(cx, plan, &framing, name);
     };
-    let (frame, contents) = (frame_of(plan.frame), held(cx, plan, &quote!(__dss::Call)));
-    quote! {
-        __p::disclose(__input, <#envelope as __p::Envelope<#dialect>>::BLOB, #frame, |__input| {
-            #contents.and_then(|__value| __p::finish(__input).map(|()| __value))
-        })
-    }
+    let contents = held(cx, plan, &quote!(__dss::Call), "");
+    let contents = quote!(|__input| { let __held = #contents; __p::Ok(__held) });
+    or_fail(
+        quote!(__p::unpack_nested::<#envelope, _, #dialect, _, _>(__input, #framing, #contents)),
+        name,
+    )
 }
 
-fn held(cx: &Context, plan: &Plan, framing: &TokenStream) -> TokenStream {
+fn held(cx: &Context, plan: &Plan, framing: &TokenStream, name: &str) -> TokenStream {
     let (dialect, wire, span) = (&cx.dialect, &plan.wire, plan.span());
     let from_wire = plan
         .conversion
         .as_ref()
         .map(|conversion| &conversion.from_wire);
     let Some(list) = &plan.list else {
-        let convert = from_wire.map(|from_wire| quote!(.and_then(#from_wire)));
-        return quote_spanned!(span=> __p::unpack_value::<#wire, #dialect, _, _>(__input, #framing) #convert);
+        let value = value(cx, plan, framing, name);
+        return match from_wire {
+            Some(from_wire) => or_fail(quote!(#from_wire(#value?)), name),
+            None => quote!(#value?),
+        };
     };
     let spacing = &list.spacing;
     let items = match &list.count {
@@ -158,8 +143,10 @@ fn held(cx: &Context, plan: &Plan, framing: &TokenStream) -> TokenStream {
             quote_spanned!(span=> __p::unpack_announced::<#spacing, #wire, #dialect>(__input, #count, #framing))
         }
     };
-    let convert = from_wire.map(
-        |from_wire| quote!(.and_then(|__items| __p::convert_all(__input, __items, #from_wire))),
-    );
-    quote!(#items #convert)
+    let items = or_fail(items, name);
+    let Some(from_wire) = from_wire else {
+        return items;
+    };
+    let converted = or_fail(quote!(__p::convert_all(__input, __items, #from_wire)), name);
+    quote!({ let __items = #items; #converted })
 }

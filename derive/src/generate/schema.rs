@@ -4,8 +4,9 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 
 use super::context::{Context, optional_frame};
+use super::read_back;
 use crate::model::{Body, Presence, Variant};
-use crate::plan::{self, ListCount, Optional, Plan};
+use crate::plan::{self, ListCount, Optional, Plan, WHOLE};
 
 pub(super) fn constant(cx: &Context, records: &[Vec<Plan>]) -> TokenStream {
     let (container, the_trait) = (cx.container, cx.the_trait());
@@ -17,7 +18,13 @@ pub(super) fn constant(cx: &Context, records: &[Vec<Plan>]) -> TokenStream {
             quote!((*<#wire as #the_trait>::SCHEMA))
         }
         (Some(only), _) => {
-            let field = field(cx, only);
+            let field = field(
+                cx,
+                &Plan {
+                    recheck: None,
+                    ..only.clone()
+                },
+            );
             of_shape(quote!(Alias(&#field)))
         }
         (None, Body::Enum(variants)) => of_shape(choice(cx, variants, records)),
@@ -34,7 +41,15 @@ pub(super) fn constant(cx: &Context, records: &[Vec<Plan>]) -> TokenStream {
         .display
         .as_ref()
         .map(|display| quote_spanned!(display.span=> .labelled(__p::label_of::<Self>)));
-    quote!(const SCHEMA: &'static __dss::Schema = &#schema #label;)
+    let check = read_back::is_checked_whole(container, records)
+        .then(|| rule(cx, WHOLE))
+        .into_iter();
+    quote!(const SCHEMA: &'static __dss::Schema = &#schema #label #(.checked(#check))*;)
+}
+
+fn rule(cx: &Context, number: usize) -> TokenStream {
+    let dialect = &cx.dialect;
+    quote!(__p::Rule { number: #number, evaluate: __p::evaluate_rule::<Self, #dialect> })
 }
 
 fn choice(cx: &Context, variants: &[Variant], records: &[Vec<Plan>]) -> TokenStream {
@@ -110,15 +125,24 @@ fn field(cx: &Context, plan: &Plan) -> TokenStream {
     let envelope = plan
         .envelope()
         .map(|envelope| quote!(.nested(<#envelope as __p::Envelope<#dialect>>::BLOB)));
-    let condition = plan.condition.as_ref().map(|plan::Condition { expression, number, .. }| {
-        let text = quote!(::core::stringify!(#expression));
-        quote!(.when(__p::Condition { text: #text, number: #number, holds: __p::condition_of::<Self, #dialect> }))
-    });
+    let condition = plan.condition.as_ref().map(
+        |plan::Condition {
+             expression, number, ..
+         }| {
+            let rule = rule(cx, *number);
+            quote!(.when(::core::stringify!(#expression), #rule))
+        },
+    );
+    let check = plan
+        .recheck
+        .filter(|_| plan.field.rules.check.is_some())
+        .map(|number| rule(cx, number))
+        .into_iter();
     let default = plan
         .field
         .rules
         .default
         .as_ref()
         .map(|_| quote!(.defaulted()));
-    quote!(__p::Field::new(#name, #item) #frame #presence #list #envelope #condition #default)
+    quote!(__p::Field::new(#name, #item) #frame #presence #list #envelope #condition #(.checked(#check))* #default)
 }

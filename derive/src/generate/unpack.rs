@@ -5,8 +5,8 @@ use quote::quote;
 use syn::spanned::Spanned;
 use syn::{Expr, Member};
 
-use super::context::{Context, Side, frame_of, framing, inlined, view_lifetime};
-use super::{bounds, columns, layout, newtype, read, view};
+use super::context::{Context, Side, framing, in_variant, view_lifetime};
+use super::{bounds, columns, layout, newtype, read, read_back, view};
 use crate::model::{Body, Container, Fields, Variant, value};
 use crate::plan::{self, Plan};
 
@@ -40,7 +40,8 @@ pub(crate) fn derive(container: &Container) -> TokenStream {
     let (view_type, view_impls) = value(&container.rules.view)
         .map(|check| with_view(cx, records, check.as_ref()))
         .unwrap_or_default();
-    let impls = cx.enclosed(quote!(#header { #items } #early_checks #view_impls));
+    let rechecks = read_back::rechecks(cx, records);
+    let impls = cx.enclosed(quote!(#header { #items } #early_checks #rechecks #view_impls));
     quote!(#view_type #impls)
 }
 
@@ -80,15 +81,15 @@ fn with_view(
 
 fn items(cx: &Context, records: &[Vec<Plan>], target: Target) -> TokenStream {
     let (container, layout) = (cx.container, layout::constant(cx, records));
-    let check = target.check.map(
-        |check| quote!(__p::check::<Self>(&__value, #check).map_err(|__error| __error.at(__at))?;),
-    );
+    let check = target
+        .check
+        .map(|check| quote!(__p::located(__p::check::<Self>(&__value, #check), "", __at)?;));
     if let Some(only) = plan::newtype(container, records) {
         let methods = newtype::unpack(cx, only, &check);
         return quote!(#layout #methods);
     }
     let mut columns = None;
-    let (inline, value) = match &container.body {
+    let value = match &container.body {
         Body::Struct(fields) => {
             let construct = construct(quote!(Self), fields, &records[0], target);
             columns = container
@@ -96,15 +97,9 @@ fn items(cx: &Context, records: &[Vec<Plan>], target: Target) -> TokenStream {
                 .columns
                 .as_ref()
                 .map(|_| columns::unpack(cx, &records[0], &construct));
-            (
-                inlined(),
-                contents(cx, read::fields(cx, &records[0]), construct),
-            )
+            contents(cx, read::fields(cx, &records[0]), construct)
         }
-        Body::Enum(variants) => (
-            quote!(#[inline]),
-            enumeration(cx, variants, records, target),
-        ),
+        Body::Enum(variants) => enumeration(cx, variants, records, target),
     };
     let body = match check {
         Some(check) => {
@@ -115,7 +110,7 @@ fn items(cx: &Context, records: &[Vec<Plan>], target: Target) -> TokenStream {
     let generics = cx.method_generics();
     quote! {
         #layout
-        #inline
+        #[inline(always)]
         fn unpack_from<#generics>(__input: &mut __R, __framing: __F) -> __dss::Result<Self> { #body }
         #columns
     }
@@ -131,28 +126,24 @@ fn construct(path: TokenStream, fields: &Fields, plans: &[Plan], target: Target)
         let binding = plan.binding();
         quote!(#member: #binding)
     });
-    let skipped = fields
-        .list
-        .iter()
-        .filter(|field| field.rules.skip.is_some() && !target.is_view)
-        .map(|field| {
-            let (member, default) = (
-                &field.member,
-                value(&field.rules.default).and_then(Option::as_ref),
-            );
-            let default = read::default_value(default, field.ty.span());
-            quote!(#member: #default)
-        });
+    let skipped = fields.skipped().filter(|_| !target.is_view).map(|field| {
+        let (member, default) = (
+            &field.member,
+            value(&field.rules.default).and_then(Option::as_ref),
+        );
+        let default = read::default_value(default, field.ty.span());
+        quote!(#member: #default)
+    });
     quote!(#path { #(#sent,)* #(#skipped,)* })
 }
 
 /// Makes an expression of the statements that read some fields, from a byte object if they may grow.
 fn contents(cx: &Context, statements: TokenStream, construct: TokenStream) -> TokenStream {
-    let (dialect, frame) = (&cx.dialect, frame_of(cx.own_frame()));
+    let framing = framing(cx.own_frame());
     let block = quote!({ #statements __p::Ok(#construct) });
     match cx.container.rules.extensible {
         Some(_) => {
-            quote!(__p::disclose(__input, __p::Blob::byte_object::<#dialect>(), #frame, |__input| #block))
+            quote!(__p::unpack_extensible(__input, #framing, |__input| #block))
         }
         None => block,
     }
@@ -173,25 +164,13 @@ fn enumeration(
     let (unknown, known): (Vec<_>, Vec<_>) = variants
         .iter()
         .partition(|variant| variant.unknown.is_some());
-    let arms = known.iter().zip(records).map(
-        |(
-            Variant {
-                ident,
-                name,
-                discriminant,
-                fields,
-                ..
-            },
-            plans,
-        )| {
-            let value = contents(
-                cx,
-                read::fields(cx, plans),
-                construct(quote!(Self::#ident), fields, plans, target),
-            );
-            quote!(#discriminant => __p::in_variant(#name, || #value),)
-        },
-    );
+    let arms = known.iter().zip(records).map(|(variant, plans)| {
+        let (number, value) = (
+            variant.discriminant,
+            self::variant(cx, variant, plans, target),
+        );
+        quote!(#number => #value,)
+    });
     let otherwise = match unknown.first() {
         Some(Variant { ident, .. }) => contents(
             cx,
@@ -204,4 +183,24 @@ fn enumeration(
         let __at = __input.offset();
         match __p::unpack_number::<#ty, #dialect>(__input, #framing)? { #(#arms)* __other => #otherwise }
     })
+}
+
+fn variant(cx: &Context, variant: &Variant, plans: &[Plan], target: Target) -> TokenStream {
+    let Variant {
+        ident,
+        name,
+        fields,
+        ..
+    } = variant;
+    let construct = construct(quote!(Self::#ident), fields, plans, target);
+    match plans {
+        _ if cx.container.rules.extensible.is_some() => {}
+        [] => return quote!(__p::Ok(#construct)),
+        [only] if only.name.is_empty() && only.is_plain() => {
+            let value = read::value(cx, only, &framing(only.frame), name);
+            return quote!(#value.map(Self::#ident));
+        }
+        _ => {}
+    }
+    in_variant(name, contents(cx, read::fields(cx, plans), construct))
 }

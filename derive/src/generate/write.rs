@@ -1,181 +1,239 @@
 //! The statements that pack a record's fields, each of which is bound by reference.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 
-use super::conditions;
-use super::context::{Context, frame_of, framing, let_apart};
-use crate::model::{Presence, Select, value};
-use crate::plan::{self, ListCount, Optional, Plan};
+use super::context::{Context, framing};
+use super::{layout, read, read_back};
+use crate::model::{Convert, Field, Fields, Presence, Select, value};
+use crate::plan::{self, Condition, ListCount, Optional, Plan};
 
-pub(super) fn fields(cx: &Context, plans: &[Plan]) -> TokenStream {
-    let reread = conditions::reread_fields(plans);
-    let count = plans.len();
-    let ranges = (!reread.is_empty()).then(|| quote!(let mut __sent = [const { 0..0 }; #count];));
-    let can_fuse = |plan: &Plan| plan.is_one_value() && !reread.contains(&plan.index);
-    let statements = plans.chunk_by(|a, b| can_fuse(a) && can_fuse(b)).map(|group| match group {
-        [plan] if reread.contains(&plan.index) => {
-            let (index, field) = (plan.index, field(cx, plan, &quote!(__out)));
-            quote!(let __start = __p::position(__out); #field __sent[#index] = __start..__p::position(__out);)
-        }
-        [plan] => field(cx, plan, &quote!(__out)),
-        neighbours => fused(cx, neighbours),
+/// Binds the fields of a struct or a variant.
+pub(super) fn pattern(fields: &Fields, plans: &[Plan]) -> TokenStream {
+    let sent = plans.iter().map(|plan| (plan.field, plan.binding()));
+    let (members, bindings): (Vec<_>, Vec<_>) = sent
+        .chain(skipped(fields))
+        .map(|(field, binding)| (&field.member, binding))
+        .unzip();
+    quote!({ #(#members: #bindings),* })
+}
+
+fn skipped(fields: &Fields) -> impl Iterator<Item = (&Field, syn::Ident)> {
+    fields
+        .skipped()
+        .zip((0usize..).map(|index| format_ident!("__skipped{index}")))
+}
+
+pub(super) fn fields(cx: &Context, fields: &Fields, plans: &[Plan]) -> TokenStream {
+    let (watched, count) = (read_back::watched_fields(plans), plans.len());
+    let spans = (!watched.is_empty()).then(|| quote!(let mut __spans = [__p::Span::NONE; #count];));
+    let has_added = plans.iter().any(|plan| plan.field.rules.default.is_some());
+    let added =
+        has_added.then(|| quote!(let mut __added = <__p::Added as __p::Default>::default();));
+    let losses = skipped(fields).map(|(field, binding)| {
+        let (ty, default) = (&field.ty, default_of(field));
+        quote!(__p::note_skipped(__out, || __p::Ok(__p::Known::<#ty>::are_equal(#binding, #default)));)
     });
-    quote!(#ranges #(#statements)*)
+    let statements = plans.iter().map(|plan| {
+        let (check, field) = (field_check(plan), conditional(cx, plan, plans));
+        if !watched.contains(&plan.index) {
+            return quote!(#check #field);
+        }
+        let (index, may_lose, recheck) =
+            (plan.index, layout::may_lose(cx, plan), recheck(cx, plan));
+        quote! {
+            #check
+            let __watch = __p::watch(__out, #may_lose);
+            #field
+            __spans[#index] = __p::watched(__out, __watch);
+            #recheck
+        }
+    });
+    quote!(#spans #added #(#losses)* #(#statements)*)
 }
 
-/// Neighbours of fixed width share one slot. Which those are is known only from constants.
-fn fused(cx: &Context, plans: &[Plan]) -> TokenStream {
-    let (dialect, mode) = (&cx.dialect, cx.mode());
-    let extents: Vec<_> = plans.iter().map(|plan| cx.extent(plan)).collect();
-    let no_slot = quote!(__p::Output::<_, #dialect, #mode>::vacant());
-    let statements = plans
-        .iter()
-        .zip(&extents)
-        .enumerate()
-        .map(|(index, (plan, extent))| {
-            let (in_slot, direct) = (
-                field(cx, plan, &quote!(&mut __slot)),
-                field(cx, plan, &quote!(__out)),
-            );
-            quote! {
-                if const { #extent.exact } {
-                    if __widths[#index] > 0 { __slot = __out.slot(__widths[#index]); }
-                    #in_slot
-                } else {
-                    #direct
-                    __slot = #no_slot;
-                }
-            }
-        });
-    quote!({
-        let __widths = const { __p::stretches([#(#extents),*]) };
-        let mut __slot = #no_slot;
-        #(#statements)*
-    })
-}
-
-/// Turns a failed step into the record's error, with the field's name in its path.
-pub(super) fn or_fail(plan: &Plan) -> TokenStream {
-    let name = &plan.name;
-    quote!(.map_err(|__error| __error.in_field(#name))?)
+/// The value that a reader fills in, as an `Option`: a type that is only packed may have none.
+fn default_of(field: &Field) -> TokenStream {
+    let ty = &field.ty;
+    match value(&field.rules.default) {
+        Some(Some(default)) => quote!(__p::Some::<#ty>(#default)),
+        _ => quote!(__p::Known::<#ty>::default_value()),
+    }
 }
 
 pub(super) fn field_check(plan: &Plan) -> Option<TokenStream> {
-    let (binding, or_fail, ty) = (plan.binding(), or_fail(plan), &plan.field.ty);
+    let (binding, name, ty) = (plan.binding(), &plan.name, &plan.field.ty);
     value(&plan.field.rules.check)
-        .map(|check| quote!(__p::check::<#ty>(#binding, #check) #or_fail;))
+        .map(|check| quote!(__p::named(__p::check::<#ty>(#binding, #check), #name)?;))
 }
 
-fn field(cx: &Context, plan: &Plan, out: &TokenStream) -> TokenStream {
-    let statements = conditional(cx, plan, out);
-    let_apart(quote!(()), quote!(()), quote!({ #statements }))
+/// Whether the field has lost anything, and so has to be read back.
+fn is_lossy(cx: &Context, plan: &Plan) -> TokenStream {
+    let (index, may_lose) = (plan.index, layout::may_lose(cx, plan));
+    quote!((#may_lose && __spans[#index].is_lossy))
 }
 
-fn conditional(cx: &Context, plan: &Plan, out: &TokenStream) -> TokenStream {
-    let (binding, or_fail, dialect, check) = (
-        plan.binding(),
-        or_fail(plan),
-        &cx.dialect,
-        field_check(plan),
-    );
-    let sent = optional(cx, plan, out);
-    let Some(condition) = &plan.condition else {
-        return quote!(#check #sent);
+fn read_back(cx: &Context, rule: usize) -> TokenStream {
+    let dialect = &cx.dialect;
+    quote!(__p::read_back::<Self, #dialect, _, _>(__out, #rule, &__spans, __framing))
+}
+
+fn recheck(cx: &Context, plan: &Plan) -> Option<TokenStream> {
+    let (is_lossy, read_back) = (is_lossy(cx, plan), read_back(cx, plan.recheck?));
+    let (binding, name) = (plan.binding(), &plan.name);
+    Some(if plan.is_reserved() {
+        quote!(if #is_lossy { __p::named(__p::confirm_option(#read_back?, #binding.is_some()), #name)?; })
+    } else {
+        quote!(if #is_lossy { #read_back?; })
+    })
+}
+
+fn conditional(cx: &Context, plan: &Plan, plans: &[Plan]) -> TokenStream {
+    let (binding, name, sent) = (plan.binding(), &plan.name, added(cx, plan));
+    let Some(condition @ Condition { number, .. }) = &plan.condition else {
+        return sent;
     };
-    let is_empty = match (&plan.option, &plan.list) {
-        (Some(_), _) => quote!(#binding.is_none()),
-        (None, Some(_)) if plan.conversion.is_none() => {
-            quote!(__p::PackList::<#dialect>::item_count(#binding) == 0)
-        }
-        (None, Some(_)) => quote!(#binding.is_empty()),
-        (None, None) => quote_spanned!(plan.span()=> __p::is_default(#binding)),
+    let omit = match is_empty(cx, plan) {
+        Some(is_empty) => quote!(__p::omit(#is_empty)),
+        None => quote_spanned!(plan.span()=> __p::omit_default(__out, #binding)),
     };
-    let number = condition.number;
+    let are_lossy = plan.operands().map(|index| is_lossy(cx, &plans[index]));
+    let (read_back, in_memory) = (read_back(cx, *number), read::evaluated(condition, quote!()));
     quote! {
-        #check
-        if __p::holds::<Self, #dialect, _>(__out, #number, &__sent, __framing) #or_fail { #sent } else { __p::omit(#is_empty) #or_fail; }
+        let __holds = if #(#are_lossy)||* { __p::named(#read_back, #name)? == __p::Some(true) } else #in_memory;
+        if __holds { #sent } else { __p::named(#omit, #name)?; }
     }
 }
 
-fn optional(cx: &Context, plan: &Plan, out: &TokenStream) -> TokenStream {
-    let (binding, or_fail, dialect, framing) = (
-        plan.binding(),
-        or_fail(plan),
-        &cx.dialect,
-        framing(plan.frame),
-    );
-    let held = enveloped(cx, plan, out);
-    let if_some = quote!(if let __p::Some(__value) = #binding { #held #or_fail; });
-    match &plan.option {
-        None => quote!({ let __value = #binding; #held #or_fail; }),
-        Some(Optional::Conditional) => {
-            quote!({ let __value = __p::present(#binding) #or_fail; #held #or_fail; })
+/// Whether an option or a list is empty.
+fn is_empty(cx: &Context, plan: &Plan) -> Option<TokenStream> {
+    let (binding, dialect) = (plan.binding(), &cx.dialect);
+    match (&plan.option, &plan.list) {
+        (Some(_), _) => Some(quote!(#binding.is_none())),
+        (None, Some(_)) if plan.conversion.is_some() => Some(quote!(#binding.is_empty())),
+        (None, Some(_)) => Some(quote!(__p::PackList::<#dialect>::item_count(#binding) == 0)),
+        (None, None) => None,
+    }
+}
+
+fn added(cx: &Context, plan: &Plan) -> TokenStream {
+    let (binding, sent) = (plan.binding(), optional(cx, plan));
+    if plan.field.rules.default.is_none() {
+        return sent;
+    }
+    let (default, is_empty) = (default_of(plan.field), is_empty(cx, plan));
+    let is_lacking = match (&plan.option, plan.list.as_ref().map(|list| &list.count)) {
+        (Some(Optional::Conditional), _) => quote!(#is_empty),
+        (None, Some(ListCount::From(index))) => {
+            let count = plan::binding(*index);
+            quote!(#is_empty && __dss::Integer::to_i128(*#count) != 0)
         }
-        Some(Optional::Marked(Presence::Trailing)) => if_some,
+        _ => quote!(false),
+    };
+    quote!(__added.pack(__out, #binding, || __p::Ok(#default), |#binding| #is_lacking, |__out, #binding| { #sent __p::Ok(()) })?;)
+}
+
+fn optional(cx: &Context, plan: &Plan) -> TokenStream {
+    let (binding, name, dialect, framing) =
+        (plan.binding(), &plan.name, &cx.dialect, framing(plan.frame));
+    let held = enveloped(cx, plan);
+    let if_some = quote!(if let __p::Some(#binding) = #binding { #held });
+    match &plan.option {
+        None => held,
+        Some(Optional::Conditional) => {
+            quote!({ let #binding = __p::named(__p::present(#binding), #name)?; #held })
+        }
+        Some(Optional::Marked(Presence::Trailing)) => {
+            quote!(__p::named(__p::trailing(__out, #binding.is_some()), #name)?; #if_some)
+        }
         Some(Optional::Marked(Presence::Flag(flag))) => quote! {
-            __p::pack_number::<#flag, #dialect>(#out, #binding.is_some().into(), #framing) #or_fail;
+            __p::named(__p::pack_number::<#flag, #dialect>(__out, #binding.is_some().into(), #framing), #name)?;
             #if_some
         },
         Some(Optional::Marked(Presence::Reserved(none))) => {
-            let wire = &plan.wire;
             let option = match &plan.conversion {
                 Some(plan::Conversion { to_wire, .. }) => {
-                    quote!(&#binding.as_ref().map(#to_wire).transpose() #or_fail)
+                    quote!(&__p::named(#binding.as_ref().map(#to_wire).transpose(), #name)?)
                 }
                 None => quote!(#binding),
             };
-            quote!(__p::pack_value::<#wire, #dialect, _, _>(#out, __p::or_reserved(#option, &(#none)) #or_fail, #framing) #or_fail;)
+            let loss = conversion_loss(plan, quote!(#binding.as_slice()));
+            let sent = quote!(__p::named(__p::or_reserved(#option, &(#none)), #name)?);
+            let pack = one_value(cx, plan, sent, &framing, name);
+            quote!(#loss #pack)
         }
     }
 }
 
-/// An expression that packs `__value`.
-fn enveloped(cx: &Context, plan: &Plan, out: &TokenStream) -> TokenStream {
-    let dialect = &cx.dialect;
+fn enveloped(cx: &Context, plan: &Plan) -> TokenStream {
+    let (dialect, name, framing) = (&cx.dialect, &plan.name, framing(plan.frame));
     let Some(envelope) = plan.envelope() else {
-        return held(cx, plan, out, &framing(plan.frame));
+        return held(cx, plan, &framing, name);
     };
-    let (frame, contents) = (
-        frame_of(plan.frame),
-        held(cx, plan, out, &quote!(__dss::Call)),
-    );
-    quote!(__p::enclose(__out, <#envelope as __p::Envelope<#dialect>>::BLOB, #frame, |__out| #contents))
+    let contents = held(cx, plan, &quote!(__dss::Call), "");
+    let contents = quote!(|__out| { #contents __p::Ok(()) });
+    quote!(__p::named(__p::pack_nested::<#envelope, #dialect, _, _>(__out, #framing, #contents), #name)?;)
 }
 
-fn held(cx: &Context, plan: &Plan, out: &TokenStream, framing: &TokenStream) -> TokenStream {
-    let (dialect, wire, span) = (&cx.dialect, &plan.wire, plan.span());
+/// Tells the encoder what the field's conversion loses of `values`, which is a slice.
+pub(super) fn conversion_loss(plan: &Plan, values: TokenStream) -> Option<TokenStream> {
+    match value(&plan.field.rules.convert)? {
+        Convert::Mask(mask) => Some(quote!(__p::note_masked(__out, #values, #mask);)),
+        _ => plan
+            .has_lossy_conversion()
+            .then(|| quote!(__p::note_loss(__out);)),
+    }
+}
+
+fn one_value(
+    cx: &Context,
+    plan: &Plan,
+    value: TokenStream,
+    framing: &TokenStream,
+    name: &str,
+) -> TokenStream {
+    let (wire, dialect) = (&plan.wire, &cx.dialect);
+    let pack = quote_spanned!(plan.span()=> __p::pack_field::<#wire, #dialect, _, _>);
+    quote!(#pack(__out, #value, #framing, #name)?;)
+}
+
+/// Packs the field, or what its option holds.
+pub(super) fn held(cx: &Context, plan: &Plan, framing: &TokenStream, name: &str) -> TokenStream {
+    let (binding, dialect, span) = (plan.binding(), &cx.dialect, plan.span());
     let to_wire = plan
         .conversion
         .as_ref()
         .map(|conversion| &conversion.to_wire);
     let Some(list) = &plan.list else {
-        let pack = quote_spanned!(span=> __p::pack_value::<#wire, #dialect, _, _>);
-        return match to_wire {
-            Some(to_wire) => {
-                quote!(#to_wire(__value).and_then(|__wire| #pack(#out, &__wire, #framing)))
-            }
-            None => quote!(#pack(#out, __value, #framing)),
-        };
+        let loss = conversion_loss(plan, quote!(::core::slice::from_ref(#binding)));
+        let value = to_wire.map_or(
+            quote!(#binding),
+            |to_wire| quote!(&__p::named(#to_wire(#binding), #name)?),
+        );
+        let pack = one_value(cx, plan, value, framing, name);
+        return quote!(#loss #pack);
     };
     let items = match (plan.select(), to_wire) {
-        (Some(Select::GlobalOnly), _) => quote_spanned!(span=> &__p::Globals(__value)),
-        (Some(Select::Filter(keep)), _) => quote_spanned!(span=> &__p::filtered(__value, #keep)),
-        (None, Some(to_wire)) => quote_spanned!(span=> &__p::converted(__value, #to_wire)),
-        (None, None) => quote!(__value),
-    };
-    let spacing = &list.spacing;
-    match &list.count {
-        ListCount::Own(count) => {
-            quote_spanned!(span=> __p::pack_counted::<#count, #spacing, _, #dialect>(#out, #items, #framing))
+        (Some(Select::GlobalOnly), _) => quote_spanned!(span=> &__p::globals(__out, #binding)),
+        (Some(Select::Filter(keep)), _) => {
+            quote_spanned!(span=> &__p::filtered(__out, #binding, #keep))
         }
-        ListCount::Call => quote_spanned!(span=> __p::pack_call::<_, #dialect>(#out, #items)),
+        (None, Some(to_wire)) => quote_spanned!(span=> &__p::converted(#binding, #to_wire)),
+        (None, None) => quote!(#binding),
+    };
+    let (spacing, loss) = (&list.spacing, conversion_loss(plan, quote!(#binding)));
+    let pack = match &list.count {
+        ListCount::Own(count) => {
+            quote_spanned!(span=> __p::pack_counted::<#count, #spacing, _, #dialect>(__out, __items, #framing))
+        }
+        ListCount::Call => quote_spanned!(span=> __p::pack_call::<_, #dialect>(__out, __items)),
         ListCount::Rest => {
-            quote_spanned!(span=> __p::pack_uncounted::<#spacing, _, #dialect, _>(#out, #items, #framing))
+            quote_spanned!(span=> __p::pack_rest::<_, #dialect>(__out, __items, #framing))
         }
         ListCount::From(index) => {
             let count = plan::binding(*index);
-            quote_spanned!(span=> __p::pack_announced::<#spacing, _, #dialect>(#out, #items, *#count, #framing))
+            quote_spanned!(span=> __p::pack_announced::<#spacing, _, #dialect>(__out, __items, *#count, #framing))
         }
-    }
+    };
+    quote!(#loss let __items = #items; __p::named(#pack, #name)?;)
 }

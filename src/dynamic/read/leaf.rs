@@ -1,15 +1,14 @@
 //! Reads the values that hold no others.
 
-use crate::codec::blob::take_blob;
-use crate::codec::schema::{Schema, Shape};
-use crate::codec::unpack::Decoder;
-use crate::common::{Text, TextRef};
 use crate::dynamic::value::{Node, Value};
 use crate::error::Result;
-use crate::rust::numbers::widen;
+use crate::schema::{Schema, Shape};
+use crate::types::Text;
+use crate::unpack::Decoder;
 use crate::wire::dialect::Dialect;
-use crate::wire::input::take_float;
+use crate::wire::float::{take_float, widen};
 use crate::wire::int::Width;
+use crate::wire::text::{take_nullable_text, take_text};
 
 /// Reads what stands once in front of a run of leaves.
 pub(super) fn open<'de, D: Dialect>(
@@ -40,16 +39,23 @@ pub(super) fn take<'de, D: Dialect>(
             Value::Float(widen(single, single.is_sign_negative()))
         }
         Shape::Double => Value::Float(take_float(input)?),
-        Shape::Text => input
-            .take_text()?
-            .map_or(Ok(Value::Null), |line| text(input, line))?,
-        Shape::Blob(blob) => take_blob(input, blob).and_then(|taken| bytes(input, taken))?,
+        Shape::Text { nullable: true } => {
+            take_nullable_text(input)?.map_or(Ok(Value::Null), |line| text(input, line))?
+        }
+        Shape::Text { nullable: false } => take_text(input).and_then(|line| text(input, line))?,
+        Shape::Blob(blob) => blob.take(input).and_then(|taken| bytes(input, taken))?,
         Shape::Null => input.take_int::<u8>().map(|_| Value::Null)?,
         Shape::Pointer => Value::Null,
+        Shape::Tail => input
+            .take(input.rest().len())
+            .and_then(|taken| bytes(input, taken))?,
         Shape::Delimited {
             measure,
             text: is_text,
-        } => match measure(input.state()).and_then(|len| input.source().take(len))? {
+        } => match measure(input.rest(), input.source().settings().topology_tail)
+            .map_err(|error| error.at(start))
+            .and_then(|len| input.take(len))?
+        {
             [line @ .., 0] if is_text && !line.contains(&0) => text(input, line)?,
             taken => bytes(input, taken)?,
         },
@@ -68,8 +74,8 @@ pub(super) fn byte_run<'de, D: Dialect>(
     count: usize,
 ) -> Result<Node> {
     let start = input.offset();
-    input.source().admit(count, 1)?;
-    let taken = input.source().take(count)?;
+    input.admit(count, 1)?;
+    let taken = input.take(count)?;
     Ok(Node {
         range: start..input.offset(),
         ..bytes(input, taken)?.into()
@@ -80,13 +86,14 @@ pub(super) fn text<'de, D: Dialect>(
     input: &mut impl Decoder<'de, D>,
     line: &[u8],
 ) -> Result<Value> {
-    input.source().charge_heap(line.len())?;
-    Ok(Value::Text(Text::from(TextRef(Some(line)))))
+    input
+        .allocate(line.len(), || Text::try_from_bytes(line))
+        .map(Value::Text)
 }
 
 pub(super) fn bytes<'de, D: Dialect>(
     input: &mut impl Decoder<'de, D>,
     taken: &'de [u8],
 ) -> Result<Value> {
-    input.source().share(taken).map(Value::Bytes)
+    input.share(taken).map(Value::Bytes)
 }

@@ -7,84 +7,119 @@ mod rows;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::marker::PhantomData;
-use core::ops::Range;
 
 use self::partial::{Read, adjust, conclude, keep};
 use self::rows::Rows;
 use super::value::{Entry, Fault, Node, Value, count_in};
-use crate::codec::blob::take_blob_length;
-use crate::codec::list::take_call;
-use crate::codec::schema::{Choice, Count, Field, Presence, Schema, Sent, Shape};
-use crate::codec::unpack::{Decoder, reserve};
-use crate::error::{Error, Result};
-use crate::rules::fields::unknown_variant;
+use crate::error::Result;
+use crate::list::endless;
+use crate::private::unknown_variant;
+use crate::schema::{Choice, Count, Field, Presence, Schema, Sent, Shape, Span};
+use crate::unpack::Decoder;
 use crate::wire::blob::Blob;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Frame;
 use crate::wire::int::length;
 
-pub(super) struct Walk<'a, D, R>(&'a mut R, PhantomData<D>);
+/// What a walk is for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    Value,
+    /// Only to see whether the bytes can be read. Lists keep only their last element.
+    Verdict,
+}
+
+pub(super) struct Walk<'a, D, R> {
+    input: &'a mut R,
+    purpose: Purpose,
+    dialect: PhantomData<D>,
+}
 
 impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
-    pub(super) fn new(input: &'a mut R) -> Self {
-        Self(input, PhantomData)
+    pub(super) fn new(input: &'a mut R, purpose: Purpose) -> Self {
+        Self {
+            input,
+            purpose,
+            dialect: PhantomData,
+        }
+    }
+
+    /// A whole pack call if the type has an id, and otherwise one message.
+    pub(super) fn unit(&mut self, schema: &'static Schema) -> Read {
+        match schema.id {
+            Some(_) => self.call(schema),
+            None => self.value(schema, Frame::Call),
+        }
     }
 
     /// A whole pack call, of any count.
-    pub(super) fn call(&mut self, schema: &'static Schema) -> Read {
-        let start = self.0.offset();
-        let count = take_call(self.0, schema.id, schema.name)?;
+    fn call(&mut self, schema: &'static Schema) -> Read {
+        let start = self.input.offset();
+        let count = self.input.take_call(&schema.type_name())?;
         let run = self.deeper(|walk| walk.run(schema, count, Frame::Call));
         self.since(start, run)
     }
 
     /// One value with its framing.
-    pub(super) fn value(&mut self, schema: &'static Schema, frame: Frame) -> Read {
-        let start = self.0.offset();
-        self.0.take_header(schema.id, schema.name, 1, frame)?;
+    fn value(&mut self, schema: &'static Schema, frame: Frame) -> Read {
+        let start = self.input.offset();
+        self.input.take_header(&schema.type_name(), 1, frame)?;
         let contents = self.contents(schema, frame);
         self.since(start, contents)
     }
 
     /// One value whose header has been read.
     fn contents(&mut self, schema: &'static Schema, frame: Frame) -> Read {
-        let frame = schema.inner_frame(frame);
+        let (start, frame) = (self.input.rest(), schema.inner_frame(frame));
         let read = match schema.shape {
-            Shape::Boxed(inner) => return self.deeper(|walk| walk.contents(inner(), frame)),
+            Shape::Boxed(inner) => {
+                let read = self.deeper(|walk| walk.contents(inner(), frame));
+                return self.checked(read, schema, start, None, frame);
+            }
             Shape::Alias(field) => self.value((field.schema)(), field.frame.unwrap_or(frame)),
             Shape::Record(fields) | Shape::Columns(fields) => self.record(fields, frame),
             Shape::Extensible(own, fields) => {
                 self.extensible(own.unwrap_or(frame), |walk| walk.record(fields, frame))
             }
             Shape::Enum(choice) => self.variant(schema, choice, frame),
-            _ => leaf::open(self.0, schema)
-                .and_then(|width| leaf::take(self.0, schema, width))
+            _ => leaf::open(self.input, schema)
+                .and_then(|width| leaf::take(self.input, schema, width))
                 .map_err(Fault::from),
         };
+        let read = self.checked(read, schema, start, None, frame);
         adjust(read, |node| retype(node, schema))
     }
 
     /// A run whose header has been read.
     fn run(&mut self, schema: &'static Schema, count: usize, frame: Frame) -> Read {
-        let frame = schema.inner_frame(frame);
+        let (start, frame) = (self.input.rest(), schema.inner_frame(frame));
         let read = match schema.shape {
-            Shape::Numeral(_) if schema.is_byte() => Ok(leaf::byte_run(self.0, count)?),
-            Shape::Boxed(inner) => return self.deeper(|walk| walk.run(inner(), count, frame)),
+            Shape::Numeral(_) if schema.is_byte() => Ok(leaf::byte_run(self.input, count)?),
+            Shape::Boxed(inner) => {
+                let read = self.deeper(|walk| walk.run(inner(), count, frame));
+                return self.checked(read, schema, start, Some(count), frame);
+            }
             Shape::Alias(field) => {
                 self.framed_run((field.schema)(), count, field.frame.unwrap_or(frame))
             }
             Shape::Columns(fields) => self.columns(fields, count, frame),
             Shape::Record(_) | Shape::Extensible(..) | Shape::Enum(_) => {
                 self.list(Some(count), |walk| {
-                    let start = walk.0.offset();
+                    let start = walk.input.offset();
                     let contents = walk.contents(schema, frame);
                     walk.since(start, contents)
                 })
             }
             _ => {
-                let width = leaf::open(self.0, schema)?;
-                self.list(Some(count), |walk| Ok(leaf::take(walk.0, schema, width)?))
+                let width = leaf::open(self.input, schema)?;
+                self.list(Some(count), |walk| {
+                    Ok(leaf::take(walk.input, schema, width)?)
+                })
             }
+        };
+        let read = match schema.shape {
+            Shape::Record(_) | Shape::Extensible(..) | Shape::Enum(_) => read,
+            _ => self.checked(read, schema, start, Some(count), frame),
         };
         adjust(read, |list| {
             list.schema = schema;
@@ -96,36 +131,83 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         })
     }
 
+    /// Runs the type's own check on what has been read since `start` remained.
+    fn checked(
+        &self,
+        read: Read,
+        schema: &Schema,
+        start: &'de [u8],
+        run: Option<usize>,
+        frame: Frame,
+    ) -> Read {
+        let Some(check) = schema.check else {
+            return read;
+        };
+        let node = read?;
+        let spans = &[self.span_since(start)];
+        match check.holds(
+            Sent {
+                run,
+                ..self.sent(spans)
+            },
+            self.input.mode(),
+            frame,
+        ) {
+            Ok(_) => Ok(node),
+            Err(error) => Err(Fault {
+                error,
+                partial: Some(node.into()),
+            }),
+        }
+    }
+
+    fn sent<'s>(&self, spans: &'s [Span]) -> Sent<'s>
+    where
+        'de: 's,
+    {
+        let source = self.input.source();
+        Sent {
+            bytes: source.whole,
+            spans,
+            run: None,
+            settings: source.settings(),
+        }
+    }
+
+    fn span_since(&self, start: &[u8]) -> Span {
+        Span::new(self.input.source().offset_of(start), self.input.offset())
+    }
+
     fn framed_run(&mut self, schema: &'static Schema, count: usize, frame: Frame) -> Read {
-        self.0.take_header(schema.id, schema.name, count, frame)?;
+        self.input.take_header(&schema.type_name(), count, frame)?;
         self.run(schema, count, frame)
     }
 
     /// `count` elements, or with `None` all up to the end.
     fn list(&mut self, count: Option<usize>, mut read: impl FnMut(&mut Self) -> Read) -> Read {
-        let mut elements = Vec::new();
+        let (mut elements, mut index) = (Vec::new(), 0);
         let mut more = || -> Result<()> {
             // Room is earned by elements that are really there, so that a cut list shows its start.
-            while count.map_or(!self.0.remaining().is_empty(), |count| {
-                elements.len() < count
-            }) {
-                let (index, at) = (elements.len(), self.0.offset());
-                self.0.source().admit(1, 0)?;
-                if index == elements.capacity() {
+            while count.map_or(!self.input.remaining().is_empty(), |count| index < count) {
+                let at = self.input.offset();
+                self.input.admit(1, 0)?;
+                if self.purpose == Purpose::Verdict {
+                    elements.clear();
+                }
+                if elements.len() == elements.capacity() {
                     let room = count
                         .map_or(usize::MAX, |count| count - index)
-                        .min(index.max(1).max(self.0.remaining().len().min(16)));
-                    self.0.source().charge_heap(room * size_of::<Node>())?;
-                    elements.reserve_exact(room);
+                        .min(index.max(1).max(self.input.remaining().len().min(16)));
+                    let bytes = room.saturating_mul(size_of::<Node>());
+                    self.input
+                        .allocate(bytes, || elements.try_reserve_exact(room).ok())?;
                 }
                 keep(read(self), |node| elements.push(node))
                     .map_err(|error| error.in_element(index))?;
-                if count.is_none() && self.0.offset() == at {
-                    return Err(Error::invalid(
-                        "an element with no bytes cannot repeat to the end",
-                    )
-                    .at(at));
+                if count.is_none() && self.input.offset() == at {
+                    return Err(endless(at));
                 }
+                index += 1;
             }
             Ok(())
         };
@@ -139,7 +221,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
             let column = self.framed_run((field.schema)(), count, field.frame.unwrap_or(frame));
             let mut added = Ok(());
             keep(column, |column| {
-                added = rows.add(self.0.source(), field.name, column)
+                added = rows.add(self.input, field.name, column)
             })
             .and(added)
             .map_err(|error| error.in_field(field.name))
@@ -156,20 +238,25 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
             },
         ] = fields
         {
-            return self.field(only, frame, &[], fields);
+            let start = self.input.rest();
+            let node = self.field(only, frame, &[], fields)?;
+            if let Some(check) = only.check {
+                check.holds(
+                    self.sent(&[self.span_since(start)]),
+                    self.input.mode(),
+                    frame,
+                )?;
+            }
+            return Ok(node);
         }
-        let (whole, base) = (self.0.remaining(), self.0.offset());
-        let (mut entries, mut ranges) = (Vec::new(), Vec::<Range<usize>>::new());
-        reserve(self.0, fields.len(), &mut entries)?;
-        let has_conditions = fields.iter().any(|field| field.condition.is_some());
+        let (mut entries, mut spans) = (self.input.new_vec(fields.len())?, Vec::new());
+        let has_rules = fields
+            .iter()
+            .any(|field| field.condition.is_some() || field.check.is_some());
         let outcome = fields.iter().try_for_each(|field| {
-            let start = self.0.offset();
-            let sent = Sent {
-                bytes: whole,
-                fields: &ranges,
-            };
-            if !(field.defaulted && self.0.remaining().is_empty())
-                && field.applies(sent, self.0.mode(), frame)?
+            let (start, at, mode) = (self.input.rest(), self.input.offset(), self.input.mode());
+            if !(field.defaulted && start.is_empty())
+                && field.applies(self.sent(&spans), mode, frame)?
             {
                 let read = self.field(field, frame, &entries, fields);
                 keep(read, |node| {
@@ -178,10 +265,12 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
                         node,
                     })
                 })
-                .map_err(|error| error.at(start).in_field(field.name))?;
+                .map_err(|error| error.at(at).in_field(field.name))?;
             }
-            ranges.extend(has_conditions.then(|| start - base..self.0.offset() - base));
-            Ok(())
+            spans.extend(has_rules.then(|| self.span_since(start)));
+            field.check.map_or(Ok(()), |check| {
+                check.holds(self.sent(&spans), mode, frame).map(drop)
+            })
         });
         conclude(Value::of_fields(entries), outcome)
     }
@@ -193,18 +282,18 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         earlier: &[Entry],
         all: &[Field],
     ) -> Read {
-        let (start, frame) = (self.0.offset(), field.frame.unwrap_or(frame));
+        let (start, frame) = (self.input.offset(), field.frame.unwrap_or(frame));
         let is_present = match field.presence {
             Presence::Always => true,
             Presence::Flag(flag) => self.number(flag(), frame)? != 0,
-            Presence::Trailing => !self.0.remaining().is_empty(),
+            Presence::Trailing => !self.input.remaining().is_empty(),
         };
         let mut read = match field.envelope {
             _ if !is_present => Ok(Value::Null.into()),
             None => self.held(field, frame, earlier, all),
             Some(blob) => self.enclosed(blob, frame, |walk| {
                 let node = walk.held(field, Frame::Call, earlier, all)?;
-                Ok(walk.0.state().finish().map(|()| node)?)
+                Ok(walk.input.finish().map(|()| node)?)
             }),
         };
         if is_present && !matches!(field.presence, Presence::Always) {
@@ -233,7 +322,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         let Some((count, each)) = field.list else {
             return self.value(schema, frame);
         };
-        let at = self.0.offset();
+        let at = self.input.offset();
         let count = match count {
             Count::Call => return self.call(schema),
             Count::Fixed(count) => return self.framed_run(schema, count, frame),
@@ -246,7 +335,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
             .transpose()
             .map_err(|error| error.at(at))?
         {
-            Some(0) if schema.is_byte() && !each => Ok(leaf::byte_run(self.0, 0)?),
+            Some(0) if schema.is_byte() && !each => Ok(leaf::byte_run(self.input, 0)?),
             Some(0) => Ok(Value::List(Vec::new()).into()),
             Some(count) if !each => self.deeper(|walk| walk.framed_run(schema, count, frame)),
             count => self.deeper(|walk| walk.list(count, |walk| walk.value(schema, frame))),
@@ -264,9 +353,12 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
     }
 
     fn variant(&mut self, schema: &'static Schema, choice: &'static Choice, frame: Frame) -> Read {
-        let (at, own) = (self.0.offset(), choice.discriminant.frame.unwrap_or(frame));
+        let (at, own) = (
+            self.input.offset(),
+            choice.discriminant.frame.unwrap_or(frame),
+        );
         let discriminant = self.number((choice.discriminant.schema)(), own)?;
-        let start = self.0.offset();
+        let start = self.input.offset();
         let (name, read) = match (
             choice
                 .variants
@@ -293,19 +385,17 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
     }
 
     fn unknown(&mut self, discriminant: i128) -> Result<Node> {
-        let fields = self.0.remaining();
+        let fields = self.input.remaining();
         let mode = leaf::text(
-            self.0,
-            alloc::format!("{} {}", D::NAME, self.0.mode()).as_bytes(),
+            self.input,
+            alloc::format!("{} {}", D::NAME, self.input.mode()).as_bytes(),
         )?;
         let entries = [
             ("discriminant", Value::Int(discriminant)),
             ("wire", mode),
-            ("fields", leaf::bytes(self.0, fields)?),
+            ("fields", leaf::bytes(self.input, fields)?),
         ];
-        self.0
-            .source()
-            .charge_heap(entries.len() * size_of::<Entry>())?;
+        self.input.charge_heap(entries.len() * size_of::<Entry>())?;
         Ok(Node::from(Value::Record(
             entries
                 .map(|(name, value)| Entry {
@@ -317,7 +407,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
     }
 
     fn named(&mut self, name: &'static str, read: Read) -> Read {
-        self.0.source().charge_heap(size_of::<Entry>())?;
+        self.input.charge_heap(size_of::<Entry>())?;
         adjust(read, |node| {
             let inner = core::mem::replace(
                 node,
@@ -333,31 +423,26 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         })
     }
 
-    fn extensible(&mut self, frame: Frame, read: impl FnOnce(&mut Walk<'_, D, R>) -> Read) -> Read {
+    fn extensible(&mut self, frame: Frame, read: impl FnOnce(&mut Self) -> Read) -> Read {
         self.enclosed(Blob::byte_object::<D>(), frame, read)
     }
 
-    fn enclosed(
-        &mut self,
-        blob: Blob,
-        frame: Frame,
-        read: impl FnOnce(&mut Walk<'_, D, R>) -> Read,
-    ) -> Read {
-        self.0.take_header(Some(blob.id), blob.name, 1, frame)?;
-        let len = take_blob_length(self.0, blob)?;
-        self.0
-            .within(len, |input| Ok(read(&mut Walk::new(input))))?
+    fn enclosed(&mut self, blob: Blob, frame: Frame, read: impl FnOnce(&mut Self) -> Read) -> Read {
+        let after = blob.enter(self.input, frame)?;
+        let read = read(self);
+        self.input.seek(after);
+        read
     }
 
     fn deeper(&mut self, read: impl FnOnce(&mut Self) -> Read) -> Read {
-        self.0.source().descend()?;
+        self.input.descend()?;
         let read = read(self);
-        self.0.source().ascend();
+        self.input.ascend();
         read
     }
 
     fn since(&self, start: usize, read: Read) -> Read {
-        adjust(read, |node| node.range = start..self.0.offset())
+        adjust(read, |node| node.range = start..self.input.offset())
     }
 }
 

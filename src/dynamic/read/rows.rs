@@ -4,7 +4,8 @@ use alloc::vec::Vec;
 
 use crate::dynamic::value::{Entry, Node, Value};
 use crate::error::Result;
-use crate::raw::source::Source;
+use crate::unpack::Decoder;
+use crate::wire::dialect::Dialect;
 
 pub(super) struct Rows {
     rows: Vec<Vec<Entry>>,
@@ -20,36 +21,38 @@ impl Rows {
     }
 
     /// Deals a column out to the rows. The first makes them, and pays for all that they will hold.
-    pub(super) fn add(
+    pub(super) fn add<'de, D: Dialect>(
         &mut self,
-        source: &mut Source<'_>,
+        input: &mut impl Decoder<'de, D>,
         name: &'static str,
         column: Node,
     ) -> Result<()> {
         match column.value {
-            Value::List(cells) => self.deal(source, name, cells.into_iter()),
+            Value::List(cells) => self.deal(input, name, cells.into_iter()),
             Value::Bytes(bytes) => {
                 let cell = |(&byte, at)| Node {
                     value: Value::Int(i128::from(byte)),
                     schema: column.schema,
                     range: at..at + 1,
                 };
-                self.deal(source, name, bytes.iter().zip(column.range).map(cell))
+                self.deal(input, name, bytes.iter().zip(column.range).map(cell))
             }
             _ => Ok(()),
         }
     }
 
-    fn deal(
+    fn deal<'de, D: Dialect>(
         &mut self,
-        source: &mut Source<'_>,
+        input: &mut impl Decoder<'de, D>,
         name: &'static str,
         cells: impl ExactSizeIterator<Item = Node>,
     ) -> Result<()> {
         if self.rows.is_empty() {
             let row =
                 size_of::<Vec<Entry>>() + size_of::<Node>() + self.columns * size_of::<Entry>();
-            source.charge_heap(cells.len().saturating_mul(row))?;
+            input.allocate(cells.len().saturating_mul(row), || {
+                self.rows.try_reserve_exact(cells.len()).ok()
+            })?;
             self.rows
                 .resize_with(cells.len(), || Vec::with_capacity(self.columns));
         }

@@ -2,9 +2,9 @@
 
 use alloc::vec::Vec;
 
-use crate::codec::schema::Field;
 use crate::dynamic::value::{Entry, Value};
 use crate::error::{Error, Result};
+use crate::schema::Field;
 
 /// The elements of a list. Bytes stay as they are, since a node for each would be far larger.
 #[derive(Clone)]

@@ -3,16 +3,16 @@
 use alloc::format;
 
 use super::given::expected;
-use crate::codec::blob::put_blob;
-use crate::codec::pack::Encoder;
-use crate::codec::schema::{Schema, Shape};
 use crate::dynamic::value::Value;
 use crate::error::{ErrorKind, Result};
+use crate::pack::Encoder;
 use crate::raw::decimal;
-use crate::raw::sink::Sink;
-use crate::rust::numbers::widen;
+use crate::schema::{Schema, Shape};
+use crate::wire::arrival::Expectation;
 use crate::wire::dialect::Dialect;
+use crate::wire::float::{put_float, widen};
 use crate::wire::int::{Integer, Numeral, out_of_range, with_wire_int};
+use crate::wire::text::{put_nullable_text, put_text};
 
 /// Writes what stands once in front of a run of leaves.
 pub(super) fn open<D: Dialect>(out: &mut impl Encoder<D>, schema: &Schema) {
@@ -33,21 +33,27 @@ pub(super) fn put<D: Dialect>(
         (Shape::Numeral(numeral), _) => {
             out.put_numeral(numeral, number(numeral, schema.name, given)?)
         }
-        (Shape::Double, _) => out.put_float(float(given)?)?,
-        (Shape::Float, _) => out.put_float(single(float(given)?)?)?,
-        (Shape::Text, Value::Null) => out.put_text(None)?,
-        (Shape::Text, Value::Text(text)) => out.put_text(text.as_text_ref().0)?,
-        (Shape::Text, Value::Bytes(bytes)) => out.put_text(Some(bytes))?,
-        (Shape::Text, _) => return Err(expected("a string", given)),
-        (Shape::Blob(blob), Value::Bytes(bytes)) => put_blob(out, blob, bytes)?,
+        (Shape::Double, _) => put_float(out, float(given)?)?,
+        (Shape::Float, _) => put_float(out, single(float(given)?)?)?,
+        (Shape::Text { .. }, Value::Null) => put_nullable_text(out, None)?,
+        (Shape::Text { .. }, Value::Text(text)) => put_nullable_text(out, text.as_text_ref().0)?,
+        (Shape::Text { .. }, Value::Bytes(bytes)) => put_text(out, bytes)?,
+        (Shape::Text { .. }, _) => return Err(expected("a string", given)),
+        (Shape::Blob(blob), Value::Bytes(bytes)) => blob.put(out, bytes)?,
         (Shape::Delimited { text: true, .. }, Value::Text(text)) => {
-            out.sink().put(&[text.as_bytes(), b"\0"].concat())
+            out.cursor().put(&[text.as_bytes(), b"\0"].concat())
         }
         (Shape::Delimited { text: true, .. }, Value::Bytes(bytes)) if !bytes.contains(&0) => {
-            out.sink().put(&[bytes, &b"\0"[..]].concat())
+            out.cursor().put(&[bytes, &b"\0"[..]].concat())
         }
-        (Shape::Delimited { .. }, Value::Bytes(bytes)) => out.sink().put(bytes),
-        (Shape::Blob(_) | Shape::Delimited { .. }, _) => return Err(expected("bytes", given)),
+        (Shape::Delimited { .. }, Value::Bytes(bytes)) => out.cursor().put(bytes),
+        (Shape::Tail, Value::Bytes(bytes)) => {
+            out.cursor().put(bytes);
+            out.expect(Expectation::End)?;
+        }
+        (Shape::Blob(_) | Shape::Delimited { .. } | Shape::Tail, _) => {
+            return Err(expected("bytes", given));
+        }
         (Shape::Null, Value::Null) => out.put_int(0u8),
         (Shape::Pointer, Value::Null) => {}
         (Shape::Null | Shape::Pointer, _) => return Err(expected("null", given)),

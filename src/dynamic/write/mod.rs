@@ -8,30 +8,45 @@ use alloc::vec::Vec;
 
 use self::given::{Items, entries, expected, find, missing};
 use super::value::{Entry, Value, count_in};
-use crate::codec::blob::{enclose, put_blob};
-use crate::codec::list::put_call;
-use crate::codec::pack::{Encoder, expect_count};
-use crate::codec::schema::{Choice, Count, Field, Presence, Schema, Sent, Shape};
-use crate::error::{Error, ErrorKind, Result};
-use crate::raw::sink::Sink;
+use crate::error::{Error, ErrorKind, Result, expect_count};
+use crate::pack::Encoder;
+use crate::private::trailing;
+use crate::schema::{Choice, Count, Field, Presence, Schema, Sent, Shape, Span};
+use crate::wire::arrival::Expectation;
 use crate::wire::blob::Blob;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Frame;
 use crate::wire::int::{Integer, length};
 
-/// A whole pack call, of any count.
-pub(super) fn call<D: Dialect>(
+/// A whole pack call if the type has an id, and otherwise one message.
+pub(super) fn unit<D: Dialect>(
     out: &mut impl Encoder<D>,
     schema: &Schema,
-    list: &Value,
+    given: &Value,
 ) -> Result<()> {
+    match schema.id {
+        Some(_) => call(out, schema, given),
+        None => value(out, schema, given, Frame::Call),
+    }
+}
+
+fn deeper<D: Dialect, E: Encoder<D>>(
+    out: &mut E,
+    write: impl FnOnce(&mut E) -> Result<()>,
+) -> Result<()> {
+    out.descend()?;
+    write(out).inspect(|()| out.ascend())
+}
+
+/// A whole pack call, of any count.
+fn call<D: Dialect>(out: &mut impl Encoder<D>, schema: &Schema, list: &Value) -> Result<()> {
     let list = Items::of(list)?;
-    put_call(out, schema.id, list.len())?;
-    out.deeper(|out| run(out, schema, &list, Frame::Call))
+    out.put_call(schema.id, list.len())?;
+    deeper(out, |out| run(out, schema, &list, Frame::Call))
 }
 
 /// One value with its framing.
-pub(super) fn value<D: Dialect>(
+fn value<D: Dialect>(
     out: &mut impl Encoder<D>,
     schema: &Schema,
     value: &Value,
@@ -49,11 +64,11 @@ fn contents<D: Dialect>(
 ) -> Result<()> {
     let frame = schema.inner_frame(frame);
     match schema.shape {
-        Shape::Boxed(inner) => out.deeper(|out| contents(out, inner(), given, frame)),
+        Shape::Boxed(inner) => deeper(out, |out| contents(out, inner(), given, frame)),
         Shape::Alias(field) => value(out, (field.schema)(), given, field.frame.unwrap_or(frame)),
         Shape::Record(fields) | Shape::Columns(fields) => record(out, fields, given, frame),
         Shape::Extensible(own, fields) => {
-            enclose(out, Blob::byte_object::<D>(), own.unwrap_or(frame), |out| {
+            Blob::byte_object::<D>().enclose(out, own.unwrap_or(frame), |out| {
                 record(out, fields, given, frame)
             })
         }
@@ -74,7 +89,7 @@ fn run<D: Dialect>(
 ) -> Result<()> {
     let frame = schema.inner_frame(frame);
     match schema.shape {
-        Shape::Boxed(inner) => out.deeper(|out| run(out, inner(), list, frame)),
+        Shape::Boxed(inner) => deeper(out, |out| run(out, inner(), list, frame)),
         Shape::Alias(field) => {
             framed_run(out, (field.schema)(), list, field.frame.unwrap_or(frame))
         }
@@ -120,18 +135,23 @@ fn record<D: Dialect>(
         return field(out, only, given, frame, (&[], fields));
     }
     let entries = entries(given, fields)?;
-    let (mut ranges, mut has_ended) = (Vec::new(), false);
+    let (mut spans, mut has_ended) = (Vec::new(), false);
     for this in fields {
-        let (start, mode) = (out.sink().position(), out.mode());
+        let (start, mode) = (out.position(), out.mode());
+        let settings = out.progress().settings;
         let applies = !has_ended
-            && this.applies(
-                Sent {
-                    bytes: out.sink().written(),
-                    fields: &ranges,
-                },
-                mode,
-                frame,
-            )?;
+            && this
+                .applies(
+                    Sent {
+                        bytes: out.cursor().written(),
+                        spans: &spans,
+                        run: None,
+                        settings,
+                    },
+                    mode,
+                    frame,
+                )
+                .map_err(Error::without_offset)?;
         match (find(entries, this), applies) {
             (Some(given), true) => field(out, this, given, frame, (entries, fields))
                 .map_err(|error| error.in_field(this.name))?,
@@ -142,7 +162,7 @@ fn record<D: Dialect>(
             (Some(Value::Bytes(bytes)), false) if bytes.is_empty() => {}
             (Some(_), false) => return Err(Error::from(ErrorKind::WouldDrop).in_field(this.name)),
         }
-        ranges.push(start..out.sink().position());
+        spans.push(Span::new(start, out.position()));
     }
     Ok(())
 }
@@ -162,6 +182,8 @@ fn field<D: Dialect>(
         let is_present = !matches!(given, Value::Null);
         if let Presence::Flag(flag) = field.presence {
             value(out, flag(), &Value::Int(is_present.into()), frame)?;
+        } else {
+            trailing(out, is_present)?;
         }
         if !is_present {
             return Ok(());
@@ -169,7 +191,7 @@ fn field<D: Dialect>(
         given = given.inside_some().unwrap_or(given);
     }
     match field.envelope {
-        Some(blob) => enclose(out, blob, frame, |out| {
+        Some(blob) => blob.enclose(out, frame, |out| {
             held(out, field, given, Frame::Call, siblings)
         }),
         None => held(out, field, given, frame, siblings),
@@ -200,13 +222,34 @@ fn held<D: Dialect>(
         Count::Field(index) => {
             expect_count(length(count_in(siblings.0, siblings.1, index))?, list.len())?
         }
-        Count::Call | Count::Rest => {}
+        Count::Rest => return rest(out, schema, &list, frame),
+        Count::Call => {}
     }
     match (list.len(), one_by_one) {
         (0, _) => Ok(()),
-        (_, true) => out.deeper(|out| list.each(|element| value(out, schema, element, frame))),
-        (_, false) => out.deeper(|out| framed_run(out, schema, &list, frame)),
+        (_, true) => deeper(out, |out| {
+            list.each(|element| value(out, schema, element, frame))
+        }),
+        (_, false) => deeper(out, |out| framed_run(out, schema, &list, frame)),
     }
+}
+
+/// Elements that run to the end.
+fn rest<D: Dialect>(
+    out: &mut impl Encoder<D>,
+    schema: &Schema,
+    list: &Items<'_>,
+    frame: Frame,
+) -> Result<()> {
+    list.each(|element| {
+        let start = out.position();
+        deeper(out, |out| value(out, schema, element, frame))?;
+        if out.position() == start {
+            return Err(ErrorKind::NoBytes.into());
+        }
+        Ok(())
+    })?;
+    out.expect(Expectation::End)
 }
 
 fn variant<D: Dialect, E: Encoder<D>>(
@@ -235,7 +278,7 @@ fn variant<D: Dialect, E: Encoder<D>>(
                 .map_err(|error| error.in_field(known.name))
         };
         return if choice.extensible {
-            enclose(out, Blob::byte_object::<D>(), own, fields)
+            Blob::byte_object::<D>().enclose(out, own, fields)
         } else {
             fields(out)
         };
@@ -258,5 +301,5 @@ fn variant<D: Dialect, E: Encoder<D>>(
     }
     put_discriminant(out, number)?;
     out.put_header(Some(Blob::byte_object::<D>().id), 1, own)?;
-    put_blob(out, Blob::byte_object::<D>(), fields)
+    Blob::byte_object::<D>().put(out, fields)
 }

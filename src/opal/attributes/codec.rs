@@ -6,18 +6,16 @@ use super::list::{Attributes, append, first_in};
 use super::scan::{self, Entry};
 use super::storage::{Short, Spilled, Storage};
 use super::view::{AttributesView, has_entry_framing};
-use crate::codec::list::{
-    Each, GlobalOnly, Length, PackList, Sequence, Spacing, UnpackList, pack_as_list, unpack_as_list,
-};
-use crate::codec::pack::{Encoder, Pack, pack_value};
-use crate::codec::unpack::{Decoder, unpack_value};
-use crate::codec::view::Viewable;
-use crate::common::AttributeScope;
 use crate::error::Result;
+use crate::list::{Each, PackList, Sequence, Spacing, UnpackList, pack_as_list, unpack_as_list};
 use crate::opal::attribute::Attribute;
 use crate::opal::scalars::StdCntr;
-use crate::raw::sink::Sink;
-use crate::rules::lists::filtered;
+use crate::pack::{Encoder, Pack, pack_value};
+use crate::private::{Filtered, GlobalOnly};
+use crate::raw::write::WINDOW;
+use crate::types::AttributeScope;
+use crate::unpack::{Decoder, unpack_value};
+use crate::view::Viewable;
 use crate::wire::dialect::Opal;
 use crate::wire::framing::{Framing, Tagged};
 use crate::wire::layout::Layout;
@@ -38,13 +36,14 @@ unpack_as_list!(impl['de] 'de, Opal, Attributes, like Self);
 
 impl PackList<Opal> for Attributes {
     const ITEM: Layout = <Attribute as Pack>::LAYOUT;
+    const IS_INLINED: bool = true;
 
-    #[hot]
+    #[inline(always)]
     fn item_count(&self) -> usize {
         self.len()
     }
 
-    #[hot]
+    #[inline(always)]
     fn pack_items<S: Spacing, E: Encoder<Opal>, F: Framing>(
         &self,
         out: &mut E,
@@ -55,7 +54,7 @@ impl PackList<Opal> for Attributes {
 }
 
 impl GlobalOnly<Opal> for Attributes {
-    #[hot]
+    #[inline(always)]
     fn global_count(&self) -> usize {
         if self.0.spilled().is_none() {
             self.0.inline_count()
@@ -64,7 +63,7 @@ impl GlobalOnly<Opal> for Attributes {
         }
     }
 
-    #[hot]
+    #[inline(always)]
     fn pack_globals<S: Spacing, E: Encoder<Opal>, F: Framing>(
         &self,
         out: &mut E,
@@ -90,7 +89,7 @@ fn count_globals(list: &Attributes) -> usize {
 }
 
 /// The usual case, which is inlined into the loop over a job's procs.
-#[hot]
+#[inline(always)]
 fn pack<S: Spacing, E: Encoder<Opal>, F: Framing>(
     list: &Attributes,
     out: &mut E,
@@ -100,28 +99,27 @@ fn pack<S: Spacing, E: Encoder<Opal>, F: Framing>(
     if const { has_entry_framing::<S, F>() } && list.0.spilled().is_none() {
         let (bytes, len) = list.0.inline_bytes();
         if !E::Mode::DESCRIBED {
-            out.sink()
-                .put_front_of::<{ Short::CAPACITY }>(bytes.bytes(), len);
+            out.cursor()
+                .put_front::<{ Short::CAPACITY }>(bytes.to_array(), len);
             return Ok(());
         }
         let [first, second, third] = bytes.words();
         let [a, b, c, ..] = first.to_le_bytes();
-        if list.0.inline_count() == 1 && scan::put_tags(out.sink(), [a, b, c]).is_some() {
+        if list.0.inline_count() == 1 && scan::put_tags(out.cursor(), [a, b, c]).is_some() {
             let datum = Short::from_words([
                 first >> 24 | second << 40,
                 second >> 24 | third << 40,
                 third >> 24,
             ]);
-            out.sink()
-                .put_front_of::<{ Short::CAPACITY }>(datum.bytes(), len - 3);
+            out.cursor()
+                .put_front::<{ Short::CAPACITY }>(datum.to_array(), len - 3);
             return Ok(());
         }
     }
-    out.detached(|out| pack_any::<S, E, F>(list, out, framing, keep))
+    out.apart(move |out| pack_any::<S, _, F>(list, out, framing, keep))
 }
 
 #[cold]
-#[inline(never)]
 fn pack_any<S: Spacing, E: Encoder<Opal>, F: Framing>(
     list: &Attributes,
     out: &mut E,
@@ -129,7 +127,7 @@ fn pack_any<S: Spacing, E: Encoder<Opal>, F: Framing>(
     keep: fn(&Attribute) -> bool,
 ) -> Result<()> {
     if let Some(Spilled::Values(values)) = list.0.spilled() {
-        return filtered(values, keep).pack_items::<S, E, F>(out, framing);
+        return Filtered(values, keep).pack_items::<S, E, F>(out, framing);
     }
     if const { !has_entry_framing::<S, F>() } {
         return list
@@ -139,14 +137,14 @@ fn pack_any<S: Spacing, E: Encoder<Opal>, F: Framing>(
     }
     list.0.with_wire(|mut wire| {
         if !E::Mode::DESCRIBED {
-            out.sink().put(wire);
+            out.cursor().put(wire);
             return Ok(());
         }
         loop {
             if let Some(entry) = scan::entry(wire, false)
-                && scan::put_tags(out.sink(), entry.head).is_some()
+                && scan::put_tags(out.cursor(), entry.head).is_some()
             {
-                out.sink().put_front_of::<16>(entry.onward, entry.datum_len);
+                out.cursor().put(entry.datum());
                 wire = entry.rest();
             } else if let Some((attribute, len)) = first_in(wire) {
                 pack_value(out, &attribute, Tagged)?;
@@ -160,35 +158,31 @@ fn pack_any<S: Spacing, E: Encoder<Opal>, F: Framing>(
 
 impl<'de> UnpackList<'de, Opal> for Attributes {
     const ITEM: Layout = <Vec<Attribute> as UnpackList<'de, Opal>>::ITEM;
+    const IS_INLINED: bool = true;
 
-    #[hot]
-    fn no_items() -> Self {
-        Self::new()
-    }
-
-    #[hot]
+    #[inline(always)]
     fn unpack_items<S: Spacing, R: Decoder<'de, Opal>, F: Framing>(
         input: &mut R,
-        length: Length,
+        count: usize,
         framing: F,
     ) -> Result<Self> {
         // The usual case, which is inlined into the loop over a job's procs.
         if const { has_entry_framing::<S, F>() }
-            && length.known() == 1
+            && count == 1
             && let Some(entry) = scan::entry(input.remaining(), R::Mode::DESCRIBED)
             && let Some(storage) = inline(entry, input.remaining(), R::Mode::DESCRIBED)
         {
-            input.source().admit(1, 1)?;
-            input.source().rest = entry.rest();
+            input.admit(1, 1)?;
+            input.seek(entry.rest());
             return Ok(Self(storage));
         }
-        let list = input.detached(|input| unpack_any::<S, R, F>(input, length, framing))?;
+        let list = input.apart(move |input| unpack_any::<S, _, F>(input, count, framing))?;
         Ok(Self(list.0.in_registers()))
     }
 }
 
 /// Stores one short attribute, which starts `whole`, with copies of fixed size.
-#[hot]
+#[inline(always)]
 fn inline(entry: Entry<'_>, whole: &[u8], described: bool) -> Option<Storage> {
     let bytes = if described {
         untagged(entry)
@@ -199,7 +193,7 @@ fn inline(entry: Entry<'_>, whole: &[u8], described: bool) -> Option<Storage> {
 }
 
 /// The three bytes of the head, then the front of the datum.
-#[hot]
+#[inline(always)]
 fn untagged(entry: Entry<'_>) -> Option<Short> {
     let ([a, b, c], [first, second, third]) = (entry.head, Short::front_of(entry.onward)?.words());
     let head = u64::from_le_bytes([a, b, c, 0, 0, 0, 0, 0]);
@@ -211,42 +205,55 @@ fn untagged(entry: Entry<'_>) -> Option<Short> {
 }
 
 #[cold]
-#[inline(never)]
 fn unpack_any<'de, S: Spacing, R: Decoder<'de, Opal>, F: Framing>(
     input: &mut R,
-    length: Length,
+    count: usize,
     framing: F,
 ) -> Result<Attributes> {
-    let (true, Length::Counted(count)) = (const { has_entry_framing::<S, F>() }, length) else {
-        return Vec::<Attribute>::unpack_items::<S, R, F>(input, length, framing)
+    if const { !has_entry_framing::<S, F>() } {
+        return Vec::<Attribute>::unpack_items::<S, R, F>(input, count, framing)
             .map(Attributes::from_iter);
-    };
+    }
     let start = input.remaining();
     if !R::Mode::DESCRIBED
         && let Some(rest) = scan::pass(start, count, false)
     {
-        input.source().admit(count, 1)?;
-        input.source().rest = rest;
-        let wire = input.state().since(start);
-        return input
-            .source()
-            .charge_heap(wire.len() + size_of::<Spilled>())
-            .map(|()| Attributes(Storage::from_wire(count, wire)));
+        input.admit(count, 1)?;
+        input.seek(rest);
+        let wire = input.since(start);
+        if let Some(storage) = Storage::short(count, wire) {
+            return Ok(Attributes(storage));
+        }
+        input.charge_heap(size_of::<Spilled>())?;
+        return Ok(Attributes(Storage::from_wire(count, input.copy(wire)?)));
     }
-    input.source().admit(count, 3)?;
+    input.admit(count, 3)?;
     let mut wire = Vec::new();
     for index in 0..count {
-        let before = wire.len();
         if let Some(entry) = scan::entry(input.remaining(), R::Mode::DESCRIBED) {
+            make_room(input, &mut wire, entry.head.len() + entry.datum_len)?;
             wire.extend_from_slice(&entry.head);
             wire.extend_from_slice(entry.datum());
-            input.source().rest = entry.rest();
+            input.seek(entry.rest());
         } else {
             // Going by way of the value also turns a foreign width or a decimal comma into our own.
+            let start = input.offset();
             let attribute = unpack_value(input, Tagged).map_err(|error| error.in_element(index))?;
+            make_room(input, &mut wire, input.offset() - start + WINDOW)?;
             append(&mut wire, &attribute)?;
         }
-        input.source().charge_heap(2 * (wire.len() - before))?;
     }
     Ok(Attributes(Storage::from_wire(count, wire)))
+}
+
+/// Grows `wire` by doubling, at the expense of the heap budget.
+fn make_room<'de>(
+    input: &mut impl Decoder<'de, Opal>,
+    wire: &mut Vec<u8>,
+    more: usize,
+) -> Result<()> {
+    if wire.capacity() - wire.len() < more {
+        return input.reserve(wire, more.max(wire.capacity()));
+    }
+    Ok(())
 }

@@ -3,18 +3,19 @@
 use alloc::vec::Vec;
 use core::fmt;
 
+use super::scan;
 use super::storage::{Spilled, Storage};
-use crate::codec::pack::pack_value;
-use crate::codec::unpack::unpack_value;
-use crate::common::AttributeScope;
 use crate::opal::attribute::{Attribute, AttributeData};
 use crate::opal::keys::AttributeKey;
-use crate::raw::source::Source;
+use crate::pack::pack_value;
+use crate::types::AttributeScope;
+use crate::unpack::unpack_value;
+use crate::wire::decoder::{Input, Read};
 use crate::wire::dialect::Opal;
+use crate::wire::encoder::Output;
 use crate::wire::framing::Tagged;
-use crate::wire::input::{Input, Read};
 use crate::wire::mode::Plain;
-use crate::wire::output::Output;
+use crate::wire::source::{Settings, Source};
 
 /// The attributes of a job, node, proc or app context, in order. Keys may repeat.
 ///
@@ -32,9 +33,15 @@ use crate::wire::output::Output;
 #[derive(Clone, Default)]
 pub struct Attributes(pub(super) Storage);
 
+/// From this many attributes on, a list that is edited keeps them as values, which are quicker to
+/// search and to replace than bytes.
+const LONG: usize = 32;
+
 /// Appends an attribute as a plain buffer has it.
 pub(super) fn append(wire: &mut Vec<u8>, attribute: &Attribute) -> crate::error::Result<()> {
-    Output::<_, Opal, Plain>::append(wire, usize::MAX, |out| pack_value(out, attribute, Tagged))
+    Output::<Opal, Plain>::append(wire, Settings::DEFAULT, |out| {
+        pack_value(out, attribute, Tagged)
+    })
 }
 
 /// The attribute at the front of stored bytes, and its length.
@@ -42,9 +49,21 @@ pub(super) fn first_in(wire: &[u8]) -> Option<(Attribute, usize)> {
     if wire.is_empty() {
         return None;
     }
-    let input = &mut Input::<Opal, Plain>::over(Source::trusted(wire, 0));
+    let source = &mut Source::trusted(wire, Settings::DEFAULT);
+    let input = &mut Input::<Opal, Plain>::new(wire, source);
     // Only attributes that have been written or read with success are stored.
-    Some((unpack_value(input, Tagged).ok()?, input.state().offset()))
+    Some((unpack_value(input, Tagged).ok()?, input.at()))
+}
+
+/// The first attribute with this key in stored bytes. Most others are passed without being built.
+fn find_in(mut wire: &[u8], key: AttributeKey) -> Option<Attribute> {
+    while !wire.starts_with(&key.0.to_be_bytes()) {
+        wire = match scan::entry(wire, false) {
+            Some(entry) => entry.rest(),
+            None => &wire[first_in(wire)?.1..],
+        };
+    }
+    Some(first_in(wire)?.0)
 }
 
 /// Whether the attribute would be read back just as it is, if it can be packed at all.
@@ -54,13 +73,13 @@ fn survives_the_wire(attribute: &Attribute) -> bool {
 
 impl Attributes {
     /// An empty list.
-    #[hot]
+    #[inline(always)]
     pub const fn new() -> Self {
         Self(Storage::EMPTY)
     }
 
     /// The number of attributes, of both scopes.
-    #[hot]
+    #[inline(always)]
     pub fn len(&self) -> usize {
         match self.0.spilled() {
             None => self.0.inline_count(),
@@ -87,7 +106,16 @@ impl Attributes {
 
     /// The first attribute with this key.
     pub fn find(&self, key: AttributeKey) -> Option<Attribute> {
-        self.iter().find(|attribute| attribute.key == key)
+        let in_values = || {
+            self.0
+                .values()
+                .iter()
+                .find(|attribute| attribute.key == key)
+                .cloned()
+        };
+        self.0
+            .with_wire(|wire| find_in(wire, key))
+            .or_else(in_values)
     }
 
     /// The data of the first attribute with this key, if that is a `T`.
@@ -102,19 +130,49 @@ impl Attributes {
         data: impl Into<AttributeData>,
         scope: AttributeScope,
     ) {
-        let mut new = Some(Attribute::new(key, data, scope));
-        if self.find(key).is_some() {
+        let new = Attribute::new(key, data, scope);
+        if self.len() >= LONG && self.0.values().is_empty() {
+            self.0 = Spilled::Values(self.iter().collect()).into();
+        }
+        if let Some(Spilled::Values(values)) = self.0.spilled_mut() {
+            match values.iter_mut().find(|old| old.key == key) {
+                Some(old) => *old = new,
+                None => values.push(new),
+            }
+        } else if self.find(key).is_some() {
+            let mut new = Some(new);
             *self = self
                 .iter()
                 .map(|old| new.take_if(|_| old.key == key).unwrap_or(old))
                 .collect();
+        } else {
+            self.push(new);
         }
-        self.extend(new);
     }
 
     /// Appends an attribute, even if its key is there already.
     pub fn push(&mut self, attribute: Attribute) {
-        self.extend([attribute]);
+        let count = self.len() + 1;
+        let append_to =
+            |wire: &mut Vec<u8>| survives_the_wire(&attribute) && append(wire, &attribute).is_ok();
+        match self.0.spilled_mut() {
+            Some(Spilled::Values(values)) => return values.push(attribute),
+            Some(Spilled::Wire {
+                count: stored,
+                bytes,
+            }) => {
+                if append_to(bytes) {
+                    return *stored = count;
+                }
+            }
+            None => {
+                let mut wire = self.0.with_wire(<[u8]>::to_vec);
+                if append_to(&mut wire) {
+                    return self.0 = Storage::from_wire(count, wire);
+                }
+            }
+        }
+        self.0 = Spilled::Values(self.iter().chain([attribute]).collect()).into();
     }
 
     /// Removes every attribute with this key, and returns the first.
@@ -129,34 +187,27 @@ impl Attributes {
 
     /// Whether a reader of the job that has these attributes will expect its procs.
     pub(in crate::opal) fn lists_procs(&self) -> bool {
+        let key = AttributeKey::JOB_FULLY_DESCRIBED;
+        let is_bool = |mark: &Attribute| matches!(mark.data, AttributeData::Bool(_));
         let mut sent = self
+            .0
+            .values()
             .iter()
             .filter(|attribute| attribute.scope == AttributeScope::Global);
-        let mark = sent.find(|attribute| attribute.key == AttributeKey::JOB_FULLY_DESCRIBED);
-        mark.is_some_and(|mark| matches!(mark.data, AttributeData::Bool(_)))
+        match self.0.with_wire(|wire| find_in(wire, key)) {
+            Some(mark) => is_bool(&mark),
+            None => sent
+                .find(|attribute| attribute.key == key)
+                .is_some_and(is_bool),
+        }
     }
 }
 
+/// If the iterator panics, the list is as it was.
 impl Extend<Attribute> for Attributes {
     fn extend<I: IntoIterator<Item = Attribute>>(&mut self, attributes: I) {
-        let mut attributes = attributes.into_iter();
-        let mut count = self.len();
-        let mut wire = match self.0.spilled_mut() {
-            Some(Spilled::Values(values)) => return values.extend(attributes),
-            Some(Spilled::Wire { bytes, .. }) => core::mem::take(bytes),
-            None => self.0.with_wire(<[u8]>::to_vec),
-        };
-        // If the iterator panics, the count must not outlive the bytes.
-        self.0 = Storage::EMPTY;
-        let misfit = attributes.find(|attribute| {
-            let fits = survives_the_wire(attribute) && append(&mut wire, attribute).is_ok();
-            count += usize::from(fits);
-            !fits
-        });
-        self.0 = Storage::from_wire(count, wire);
-        if let Some(misfit) = misfit {
-            let values = self.iter().chain([misfit]).chain(attributes).collect();
-            self.0 = Spilled::Values(values).into();
+        for attribute in Vec::from_iter(attributes) {
+            self.push(attribute);
         }
     }
 }
@@ -164,7 +215,9 @@ impl Extend<Attribute> for Attributes {
 impl FromIterator<Attribute> for Attributes {
     fn from_iter<I: IntoIterator<Item = Attribute>>(attributes: I) -> Self {
         let mut list = Self::new();
-        list.extend(attributes);
+        attributes
+            .into_iter()
+            .for_each(|attribute| list.push(attribute));
         list
     }
 }

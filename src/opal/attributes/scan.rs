@@ -3,8 +3,8 @@
 //! This knows only the simple arms, in the form that we would write them. For anything else, right
 //! or wrong, it gives up, and the caller falls back on the declaration of `Attribute`.
 
-use crate::raw::nul;
-use crate::raw::sink::Sink;
+use crate::raw::c_string;
+use crate::raw::write::Cursor;
 
 /// An attribute on the wire, without the tags of a described buffer.
 #[derive(Clone, Copy)]
@@ -27,7 +27,7 @@ const UINT8: u8 = 12;
 const UINT32: u8 = 14;
 
 /// The attribute at the front of `bytes`.
-#[hot]
+#[inline(always)]
 pub(super) fn entry(bytes: &[u8], described: bool) -> Option<Entry<'_>> {
     let (head @ [.., arm], onward) = if described {
         described_head(bytes)?
@@ -52,12 +52,12 @@ pub(super) fn entry(bytes: &[u8], described: bool) -> Option<Entry<'_>> {
 /// stands twice.
 const TAGS: u64 = u64::from_le_bytes([117, 13, 0, 0, 21, UINT8, 0, 0]);
 
-#[hot]
+#[inline(always)]
 fn tagged([high, low, arm]: [u8; 3]) -> u64 {
     TAGS | (u64::from(u16::from_le_bytes([high, low])) << 16) | (u64::from(arm) * 0x0101) << 48
 }
 
-#[hot]
+#[inline(always)]
 fn described_head(bytes: &[u8]) -> Option<([u8; 3], &[u8])> {
     let (&front, onward) = bytes.split_first_chunk()?;
     let [_, _, high, low, _, _, arm, _] = front;
@@ -69,15 +69,15 @@ fn described_head(bytes: &[u8]) -> Option<([u8; 3], &[u8])> {
     }
 }
 
-#[hot]
+#[inline(always)]
 fn string_len(onward: &[u8]) -> Option<usize> {
     let (len, text) = onward.split_first_chunk()?;
     let len = u32::from_be_bytes(*len) as usize;
-    (len <= i32::MAX as usize && (nul::terminates(text, len) || len == 0)).then(|| 4 + len)
+    (len <= i32::MAX as usize && (c_string::terminates(text, len) || len == 0)).then(|| 4 + len)
 }
 
 /// The width of a datum, with the mark of a system-width type.
-#[hot]
+#[inline(always)]
 fn fixed_len(arm: u8, onward: &[u8]) -> Option<usize> {
     Some(match (arm, onward) {
         (BOOL, [UINT8, 0 | 1, ..]) => 2,
@@ -93,13 +93,13 @@ fn fixed_len(arm: u8, onward: &[u8]) -> Option<usize> {
 }
 
 impl<'a> Entry<'a> {
-    #[hot]
+    #[inline(always)]
     pub(super) fn datum(&self) -> &'a [u8] {
         &self.onward[..self.datum_len]
     }
 
     /// The input after the attribute.
-    #[hot]
+    #[inline(always)]
     pub(super) fn rest(&self) -> &'a [u8] {
         &self.onward[self.datum_len..]
     }
@@ -107,19 +107,19 @@ impl<'a> Entry<'a> {
 
 /// Writes what a described buffer has in front of a datum, unless the datum has tags inside
 /// or none at all.
-#[hot]
-pub(super) fn put_tags(sink: &mut impl Sink, head: [u8; 3]) -> Option<()> {
+#[inline(always)]
+pub(super) fn put_tags<B>(cursor: &mut Cursor<B>, head: [u8; 3]) -> Option<()> {
     let tags =
         (!matches!(head[2], NAME | BYTE_OBJECT | PTR)).then(|| tagged(head).to_le_bytes())?;
-    sink.put(&tags);
+    cursor.put_array(tags);
     if matches!(head[2], JOBID | VPID) {
-        sink.put(&[UINT32]);
+        cursor.put_array([UINT32]);
     }
     Some(())
 }
 
 /// The input after `count` attributes.
-#[hot]
+#[inline(always)]
 pub(super) fn pass(mut bytes: &[u8], count: usize, described: bool) -> Option<&[u8]> {
     for _ in 0..count {
         bytes = entry(bytes, described)?.rest();

@@ -37,7 +37,7 @@ pub(super) enum Spilled {
 struct Spill(ManuallyDrop<Option<Box<Spilled>>>);
 
 impl Drop for Spill {
-    #[hot]
+    #[inline(always)]
     fn drop(&mut self) {
         #[cold]
         #[inline(never)]
@@ -58,7 +58,7 @@ impl Storage {
     };
 
     /// Keeps the first `len` of `bytes`, which are `count` well-formed attributes, if they fit.
-    #[hot]
+    #[inline(always)]
     pub(super) fn inline(count: usize, len: usize, bytes: Short) -> Option<Self> {
         let [first, second, third] = bytes.words();
         let third = third & u64::MAX >> 16 | (len as u64) << 48 | (count as u64) << 56;
@@ -68,22 +68,19 @@ impl Storage {
         })
     }
 
-    /// Keeps `count` well-formed attributes.
-    pub(super) fn from_wire(count: usize, wire: impl AsRef<[u8]> + Into<Vec<u8>>) -> Self {
-        let inline = Short::padded(wire.as_ref())
-            .and_then(|bytes| Self::inline(count, wire.as_ref().len(), bytes));
-        inline.unwrap_or_else(|| {
-            Spilled::Wire {
-                count,
-                bytes: wire.into(),
-            }
-            .into()
-        })
+    /// Keeps `count` well-formed attributes, if they fit inline.
+    pub(super) fn short(count: usize, wire: &[u8]) -> Option<Self> {
+        Self::inline(count, wire.len(), Short::padded(wire)?)
     }
 
-    /// The same value, rebuilt word by word. One that comes from a call is in memory, and would
-    /// drag those that it is merged with there too.
-    #[hot]
+    /// Keeps `count` well-formed attributes.
+    pub(super) fn from_wire(count: usize, bytes: Vec<u8>) -> Self {
+        Self::short(count, &bytes).unwrap_or_else(|| Spilled::Wire { count, bytes }.into())
+    }
+
+    /// The same value, copied word by word. Without this, the optimiser sends the inline lists of
+    /// the `job-attrs` benchmark through the stack slot of the rare list that a call returns.
+    #[inline(always)]
     pub(super) fn in_registers(self) -> Self {
         let Self {
             words: [first, second, third],
@@ -95,7 +92,7 @@ impl Storage {
         }
     }
 
-    #[hot]
+    #[inline(always)]
     pub(super) fn spilled(&self) -> Option<&Spilled> {
         self.spill.0.as_deref()
     }
@@ -104,13 +101,13 @@ impl Storage {
         self.spill.0.as_deref_mut()
     }
 
-    #[hot]
+    #[inline(always)]
     pub(super) fn inline_count(&self) -> usize {
         (self.words[2] >> 56) as usize
     }
 
     /// The inline bytes, and how many of them count.
-    #[hot]
+    #[inline(always)]
     pub(super) fn inline_bytes(&self) -> (Short, usize) {
         (
             Short::from_words(self.words),

@@ -2,20 +2,20 @@
 
 use core::fmt;
 
+use super::list::Attributes;
 use super::scan;
-use crate::codec::list::{Each, Length, Spacing, UnpackList, unpack_counted};
-use crate::codec::unpack::{Decoder, Unpack};
-use crate::codec::view::{List, ListIter};
 use crate::error::Result;
+use crate::list::{Spacing, UnpackList, unpack_as_list};
 use crate::opal::attribute::{AttributeDataView, AttributeView};
 use crate::opal::keys::AttributeKey;
-use crate::opal::scalars::StdCntr;
+use crate::unpack::{Decoder, Unpack};
+use crate::view::{List, ListIter};
 use crate::wire::dialect::Opal;
 use crate::wire::framing::{Frame, Framing};
 use crate::wire::layout::Layout;
 use crate::wire::mode::StaticMode;
 
-/// The view of [`Attributes`](super::Attributes).
+/// The view of [`Attributes`].
 #[derive(Clone, Copy, Default)]
 pub struct AttributesView<'a>(List<'a, AttributeView<'a>>);
 
@@ -55,50 +55,29 @@ impl fmt::Debug for AttributesView<'_> {
 
 /// Whether attributes are framed as in the built-in records, which is all that the scanner knows.
 pub(super) const fn has_entry_framing<S: Spacing, F: Framing>() -> bool {
-    S::EACH && matches!(F::FRAME, Frame::Tagged)
+    S::EACH && !S::TO_THE_END && matches!(F::FRAME, Frame::Tagged)
 }
 
 impl<'de> UnpackList<'de, Opal> for AttributesView<'de> {
     const ITEM: Layout = <AttributeView<'de> as Unpack<'de>>::LAYOUT;
+    const IS_INLINED: bool = true;
 
-    #[hot]
-    fn no_items() -> Self {
-        Self::default()
-    }
-
-    #[hot]
+    #[inline(always)]
     fn unpack_items<S: Spacing, R: Decoder<'de, Opal>, F: Framing>(
         input: &mut R,
-        length: Length,
+        count: usize,
         framing: F,
     ) -> Result<Self> {
-        #[cold]
-        #[inline(never)]
-        fn by_declaration<'de, S: Spacing, R: Decoder<'de, Opal>, F: Framing>(
-            input: &mut R,
-            length: Length,
-            framing: F,
-        ) -> Result<AttributesView<'de>> {
-            List::unpack_items::<S, R, F>(input, length, framing).map(AttributesView)
-        }
-
         let start = input.remaining();
-        if let (true, Length::Counted(count)) = (const { has_entry_framing::<S, F>() }, length)
+        if const { has_entry_framing::<S, F>() }
             && let Some(rest) = scan::pass(start, count, R::Mode::DESCRIBED)
         {
-            input.source().admit(count, 1)?;
-            input.source().rest = rest;
+            input.admit(count, 1)?;
+            input.seek(rest);
             return Ok(Self(List::passed::<S, Opal, R, F>(input, start, count)));
         }
-        input.detached(|input| by_declaration::<S, R, F>(input, length, framing))
+        input.apart(move |input| List::unpack_items::<S, _, F>(input, count, framing).map(Self))
     }
 }
 
-impl<'de> Unpack<'de> for AttributesView<'de> {
-    const LAYOUT: Layout = Layout::at_least(1);
-
-    #[inline]
-    fn unpack_from<R: Decoder<'de, Opal>, F: Framing>(input: &mut R, framing: F) -> Result<Self> {
-        unpack_counted::<StdCntr, Each, Self, Opal>(input, framing)
-    }
-}
+unpack_as_list!(impl['de] 'de, Opal, AttributesView<'de>, like Attributes);

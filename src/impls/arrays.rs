@@ -1,0 +1,74 @@
+//! Arrays: one run, whose length is in the type.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
+use crate::error::{Result, count_mismatch};
+use crate::pack::{Encoder, Pack, begin_run, pack_next, pack_run, schema_of};
+use crate::schema::{Count, Field, Schema};
+use crate::unpack::{Decoder, Unpack, open_run, take_header, unpack_next, unpack_run};
+use crate::view::Viewable;
+use crate::wire::dialect::Dialect;
+use crate::wire::framing::{Framing, with_inner_framing};
+use crate::wire::layout::Layout;
+use crate::wire::mode::StaticMode;
+
+impl<D: Dialect, T: Pack<D>, const N: usize> Pack<D> for [T; N] {
+    const LAYOUT: Layout = T::LAYOUT.repeated(N);
+    const SCHEMA: &'static Schema =
+        &Schema::unnamed(&[Field::new("", schema_of::<T, D>).list(Count::Fixed(N), false)]);
+
+    #[inline(always)]
+    fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
+        if const { T::LAYOUT.by_column || !<Self as Pack<D>>::LAYOUT.is_inlined(E::Mode::MODE, F::FRAME) }
+        {
+            return pack_run(out, N, self.iter(), framing);
+        }
+        // So few are best written as fields are.
+        begin_run::<T, D, E, F>(out, N, framing)?;
+        for (index, item) in self.iter().enumerate() {
+            pack_next(out, item, framing).map_err(|error| error.in_element(index))?;
+        }
+        Ok(())
+    }
+}
+
+impl<'de, D: Dialect, T: Unpack<'de, D>, const N: usize> Unpack<'de, D> for [T; N] {
+    const LAYOUT: Layout = T::LAYOUT.repeated(N);
+
+    #[inline(always)]
+    fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, framing: F) -> Result<Self> {
+        take_header::<T, D, R, F>(input, N, framing)?;
+        if const { T::LAYOUT.by_column && !T::LAYOUT.each(R::Mode::MODE, F::FRAME).exact } {
+            return whole(unpack_run::<T, D, R, F>(input, N, framing)?).map(|items| *items);
+        }
+        let mut run = open_run::<T, D, R, F>(input, N, framing)?;
+        let mut items = [const { None }; N];
+        for (index, item) in items.iter_mut().enumerate() {
+            *item = Some(
+                unpack_next(input, &mut run, framing).map_err(|error| error.in_element(index))?,
+            );
+        }
+        Ok(items.map(|item| item.expect("the loop has filled every place")))
+    }
+
+    fn unpack_boxed<R: Decoder<'de, D>, F: Framing>(
+        input: &mut R,
+        framing: F,
+    ) -> Result<Box<Self>> {
+        take_header::<T, D, R, F>(input, N, framing)?;
+        let mut items = input.new_vec(N)?;
+        with_inner_framing!(T::LAYOUT, framing, inner => T::unpack_run(input, N, inner, &mut items))?;
+        whole(items)
+    }
+}
+
+fn whole<T, const N: usize>(items: Vec<T>) -> Result<Box<[T; N]>> {
+    items
+        .try_into()
+        .map_err(|items: Vec<T>| count_mismatch(N, items.len()))
+}
+
+impl<T: Viewable, const N: usize> Viewable for [T; N] {
+    type View<'a> = [T::View<'a>; N];
+}

@@ -1,0 +1,71 @@
+//! `Bytes`, which is C's byte object, and its borrowed form.
+
+use core::ops::Deref;
+
+use bytes::Bytes;
+
+use crate::error::Result;
+use crate::pack::{Encoder, Pack};
+use crate::schema::{Schema, Shape};
+use crate::unpack::{Decoder, Unpack};
+use crate::view::Viewable;
+use crate::wire::blob::{Blob, Envelope};
+use crate::wire::dialect::Dialect;
+use crate::wire::framing::Framing;
+use crate::wire::layout::Layout;
+
+/// A byte object borrowed from the input: the view of [`Bytes`].
+///
+/// A `&[u8]` is a list of `uint8` instead, like a `Vec<u8>`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BytesRef<'a>(pub &'a [u8]);
+
+impl Deref for BytesRef<'_> {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        self.0
+    }
+}
+
+macro_rules! byte_objects {
+    ($($ty:ty),*) => {$(
+        impl<D: Dialect> Pack<D> for $ty {
+            const LAYOUT: Layout = Blob::byte_object::<D>().layout::<D>().lossless();
+            const SCHEMA: &'static Schema = &Schema::new(&<Self as Pack<D>>::LAYOUT, Shape::Blob(Blob::byte_object::<D>()));
+
+            #[inline]
+            fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, _: F) -> Result<()> {
+                const { Blob::byte_object::<D>() }.put(out, self)
+            }
+        }
+
+        impl Viewable for $ty {
+            type View<'a> = BytesRef<'a>;
+        }
+    )*};
+}
+byte_objects!(Bytes, BytesRef<'_>);
+
+impl<'de: 'a, 'a, D: Dialect> Unpack<'de, D> for BytesRef<'a> {
+    const LAYOUT: Layout = <Self as Pack<D>>::LAYOUT;
+
+    #[inline]
+    fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, _: F) -> Result<Self> {
+        const { Blob::byte_object::<D>() }.take(input).map(Self)
+    }
+}
+
+impl<'de, D: Dialect> Unpack<'de, D> for Bytes {
+    const LAYOUT: Layout = <Self as Pack<D>>::LAYOUT;
+
+    #[inline]
+    fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, framing: F) -> Result<Self> {
+        let BytesRef(bytes) = BytesRef::unpack_from(input, framing)?;
+        input.share(bytes)
+    }
+}
+
+impl<D: Dialect> Envelope<D> for Bytes {
+    const BLOB: Blob = Blob::byte_object::<D>();
+}

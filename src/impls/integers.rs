@@ -1,0 +1,288 @@
+//! Integers and `bool`.
+
+use alloc::vec::Vec;
+use core::convert::identity;
+
+use crate::error::{Result, expect_count};
+use crate::list::{Together, pack_elements, unpack_elements};
+use crate::pack::{Encoder, Pack};
+use crate::raw::varint::unzigzag;
+use crate::raw::varint_runs::{self, BLOCK};
+use crate::unpack::{Decoder, Run, Unpack};
+use crate::wire::decoder::Read;
+use crate::wire::dialect::Dialect;
+use crate::wire::framing::Framing;
+use crate::wire::int::{Integer, Numeral, Width, WireInt};
+
+/// A type that travels as one of C's numbers.
+pub(crate) trait Number<D: Dialect>: Integer {
+    /// The integer that is written.
+    type Wire: WireInt;
+    const NUMERAL: Numeral;
+
+    #[inline]
+    fn to_wire(self) -> Self::Wire {
+        Self::Wire::wrapping_from(self.to_i128())
+    }
+
+    #[inline]
+    fn from_wire(wire: Self::Wire) -> Self {
+        let is_bool = const { Self::NUMERAL.value.is_none() };
+        Self::wrapping_from(if is_bool {
+            (wire.to_i128() != 0).into()
+        } else {
+            wire.to_i128()
+        })
+    }
+}
+
+/// Implements the traits for a type that is written as a `$wire`, from its ids, its name and its
+/// [`Numeral`] in the dialect `D`.
+macro_rules! number {
+    ($ty:ty as $wire:ty, ($opal:expr, $pmix:expr), $name:expr, $numeral:expr) => {
+        const _: () = {
+            use $crate::error::Result;
+            use $crate::impls::integers::{self, Number};
+            use $crate::pack::{Encoder, Pack};
+            use $crate::schema::{Schema, Shape};
+            use $crate::unpack::{Decoder, Run, Unpack};
+            use $crate::wire::framing::Framing;
+            use $crate::wire::layout::Layout;
+
+            impl<D: Dialect> Number<D> for $ty {
+                type Wire = $wire;
+                const NUMERAL: Numeral = $numeral;
+            }
+
+            impl<D: Dialect> Pack<D> for $ty {
+                const LAYOUT: Layout = Layout::numeral::<D>($numeral, true)
+                    .named($name)
+                    .with_id::<D>($opal, $pmix);
+                const SCHEMA: &'static Schema =
+                    &Schema::new(&<Self as Pack<D>>::LAYOUT, Shape::Numeral($numeral));
+
+                #[inline(always)]
+                fn pack_into<E: Encoder<D>, F: Framing>(
+                    &self,
+                    out: &mut E,
+                    framing: F,
+                ) -> Result<()> {
+                    integers::put_mark::<Self, D>(out);
+                    self.pack_next(out, framing)
+                }
+
+                #[inline(always)]
+                fn begin_run<E: Encoder<D>, F: Framing>(out: &mut E, _: usize, _: F) -> Result<()> {
+                    integers::put_mark::<Self, D>(out);
+                    Ok(())
+                }
+
+                #[inline(always)]
+                fn pack_next<E: Encoder<D>, F: Framing>(&self, out: &mut E, _: F) -> Result<()> {
+                    out.put_int(<Self as Number<D>>::to_wire(*self));
+                    Ok(())
+                }
+
+                #[inline(always)]
+                fn pack_run<'a, E: Encoder<D>, F: Framing>(
+                    out: &mut E,
+                    count: usize,
+                    items: impl Iterator<Item = &'a Self> + Clone,
+                    framing: F,
+                ) -> Result<()> {
+                    integers::pack_run(out, count, items, framing)
+                }
+            }
+
+            impl<'de, D: Dialect> Unpack<'de, D> for $ty {
+                const LAYOUT: Layout = Layout::numeral::<D>($numeral, false)
+                    .named($name)
+                    .with_id::<D>($opal, $pmix);
+
+                #[inline(always)]
+                fn unpack_from<R: Decoder<'de, D>, F: Framing>(
+                    input: &mut R,
+                    _: F,
+                ) -> Result<Self> {
+                    integers::unpack_one(input)
+                }
+
+                #[inline(always)]
+                fn open_run<R: Decoder<'de, D>, F: Framing>(
+                    input: &mut R,
+                    count: usize,
+                    _: F,
+                ) -> Result<Run> {
+                    integers::open_run::<Self, D>(input, count)
+                }
+
+                #[inline(always)]
+                fn unpack_next<R: Decoder<'de, D>, F: Framing>(
+                    input: &mut R,
+                    run: &mut Run,
+                    _: F,
+                ) -> Result<Self> {
+                    integers::unpack_next(input, run)
+                }
+
+                #[inline(always)]
+                fn unpack_run<R: Decoder<'de, D>, F: Framing>(
+                    input: &mut R,
+                    count: usize,
+                    framing: F,
+                    into: &mut alloc::vec::Vec<Self>,
+                ) -> Result<()> {
+                    integers::unpack_run(input, count, framing, into)
+                }
+            }
+
+            $crate::view::own_views!($ty);
+        };
+    };
+}
+pub(crate) use number;
+
+macro_rules! fixed_widths {
+    ($($int:ty)*) => {$(
+        number!($int as $int, (<$int>::WIDTH as u16, <$int>::WIDTH as u16), <$int>::WIDTH.name(), Numeral::plain(<$int>::WIDTH));
+    )*};
+}
+fixed_widths!(i8 i16 i32 i64 u8 u16 u32 u64);
+
+number!(
+    bool as u8,
+    (2, 1),
+    "bool",
+    Numeral::system::<D>(None, Width::U8)
+);
+
+#[inline(always)]
+pub(crate) fn put_mark<T: Number<D>, D: Dialect>(out: &mut impl Encoder<D>) {
+    if const { T::NUMERAL.marked } {
+        out.put_mark(T::NUMERAL);
+    }
+}
+
+#[inline(always)]
+pub(crate) fn unpack_one<'de, T: Number<D>, D: Dialect>(
+    input: &mut impl Decoder<'de, D>,
+) -> Result<T> {
+    if const { T::NUMERAL.marked } {
+        match input.rest() {
+            [mark, rest @ ..] if *mark == T::NUMERAL.wire as u8 => input.seek(rest),
+            _ => {
+                return input.apart(|input| {
+                    open_run::<T, D>(input, 1).and_then(|run| unpack_next(input, &run))
+                });
+            }
+        }
+    }
+    Ok(T::from_wire(input.take_int()?))
+}
+
+#[inline(always)]
+pub(crate) fn open_run<'de, T: Number<D>, D: Dialect>(
+    input: &mut impl Decoder<'de, D>,
+    count: usize,
+) -> Result<Run> {
+    let mut run = Run::new(count);
+    if const { T::NUMERAL.marked } {
+        run.width = input.take_mark(T::NUMERAL)?;
+    }
+    Ok(run)
+}
+
+#[inline(always)]
+pub(crate) fn unpack_next<'de, T: Number<D>, D: Dialect>(
+    input: &mut impl Decoder<'de, D>,
+    run: &Run,
+) -> Result<T> {
+    // A peer's C type may have another width than ours.
+    if const { T::NUMERAL.marked } && run.width != T::NUMERAL.wire {
+        let width = run.width;
+        return input
+            .apart(move |input| input.take_numeral(T::NUMERAL, width).map(T::wrapping_from));
+    }
+    Ok(T::from_wire(input.take_int()?))
+}
+
+/// From this many varints on, working in blocks pays.
+const LONG_RUN: usize = 64;
+
+#[inline(always)]
+pub(crate) fn pack_run<'a, T: Number<D> + Pack<D> + 'a, D: Dialect>(
+    out: &mut impl Encoder<D>,
+    count: usize,
+    items: impl Iterator<Item = &'a T>,
+    framing: impl Framing,
+) -> Result<()> {
+    if const { T::NUMERAL.is_short_varint::<D>() } && count >= LONG_RUN {
+        let written = pack_blocks(out.lend().0, items.map(|item| item.to_wire()));
+        out.cursor().resume();
+        return expect_count(count, written);
+    }
+    pack_elements::<T, Together, D, _, _>(out, count, items, framing)
+}
+
+#[inline(never)]
+fn pack_blocks(vec: &mut Vec<u8>, mut numbers: impl Iterator<Item: WireInt>) -> usize {
+    let (mut block, mut total) = ([0; BLOCK], 0);
+    loop {
+        let places = block.iter_mut().zip(&mut numbers);
+        let filled = places
+            .map(|(place, number)| *place = number.to_varint() as u32)
+            .count();
+        varint_runs::put(vec, &block[..filled]);
+        total += filled;
+        if filled < BLOCK {
+            return total;
+        }
+    }
+}
+
+#[inline(always)]
+pub(crate) fn unpack_run<'de, T: Number<D> + Unpack<'de, D>, D: Dialect>(
+    input: &mut impl Decoder<'de, D>,
+    count: usize,
+    framing: impl Framing,
+    into: &mut Vec<T>,
+) -> Result<()> {
+    if const { T::NUMERAL.is_short_varint::<D>() } && count >= LONG_RUN {
+        return input.apart(|input| unpack_blocks(input, count, into));
+    }
+    unpack_elements::<T, T, Together, D, _, _>(input, count, framing, into, identity)
+}
+
+fn unpack_blocks<'de, T: Number<D>, D: Dialect>(
+    input: &mut impl Decoder<'de, D>,
+    count: usize,
+    into: &mut Vec<T>,
+) -> Result<()> {
+    let (mut block, mut done) = ([0; BLOCK], 0);
+    loop {
+        let (found, len) = varint_runs::get(input.rest(), &mut block[..BLOCK.min(count - done)]);
+        let varints = block[..found].iter();
+        if found == 0
+            || T::Wire::BITS < 32 && varints.clone().fold(0, |all, varint| all | varint) >> 16 != 0
+        {
+            break;
+        }
+        into.extend(varints.map(|&varint| {
+            let is_signed = T::Wire::WIDTH.signed();
+            T::wrapping_from(if is_signed {
+                unzigzag(varint.into()).into()
+            } else {
+                varint.into()
+            })
+        }));
+        input.take(len)?;
+        done += found;
+    }
+    // What is left is near an end, or is not plainly right.
+    for index in done..count {
+        into.push(T::from_wire(
+            input.take_int().map_err(|error| error.in_element(index))?,
+        ));
+    }
+    Ok(())
+}

@@ -1,0 +1,165 @@
+//! References, `Box` and `Arc`, which have the layout of what they point to, and `Option`.
+
+use alloc::boxed::Box;
+#[cfg(target_has_atomic = "ptr")]
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::convert::identity;
+
+use crate::error::Result;
+use crate::list::{Together, unpack_elements};
+use crate::pack::{Encoder, Pack, pack_value, schema_of};
+use crate::schema::{Field, Presence, Schema, Shape};
+use crate::unpack::{Decoder, Run, Unpack, is_huge, unpack_run, unpack_value};
+use crate::view::{Deferred, Viewable};
+use crate::wire::dialect::Dialect;
+use crate::wire::framing::Framing;
+use crate::wire::layout::Layout;
+
+/// Evaluates `$inner` one level deeper. A type can hold itself only through a pointer or a list, so
+/// those are where depth is counted.
+macro_rules! deeper {
+    ($wire:ident, $inner:expr) => {{
+        $wire.descend()?;
+        $inner.inspect(|_| $wire.ascend())
+    }};
+}
+
+macro_rules! pointers {
+    ($($pointer:ty),*) => {$(
+        impl<D: Dialect, T: Pack<D> + ?Sized> Pack<D> for $pointer {
+            const LAYOUT: Layout = T::LAYOUT.behind_pointer();
+            const SCHEMA: &'static Schema = &Schema::new(&T::LAYOUT, Shape::Boxed(schema_of::<T, D>));
+
+            #[inline(always)]
+            fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
+                deeper!(out, T::pack_into(self, out, framing))
+            }
+
+            #[inline(always)]
+            fn begin_run<E: Encoder<D>, F: Framing>(out: &mut E, count: usize, framing: F) -> Result<()> {
+                T::begin_run(out, count, framing)
+            }
+
+            #[inline(always)]
+            fn pack_next<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
+                deeper!(out, T::pack_next(self, out, framing))
+            }
+
+            #[inline]
+            fn pack_run<'a, E: Encoder<D>, F: Framing>(
+                out: &mut E,
+                count: usize,
+                items: impl Iterator<Item = &'a Self> + Clone,
+                framing: F,
+            ) -> Result<()>
+            where
+                Self: 'a,
+            {
+                deeper!(out, T::pack_run(out, count, items.map(|item| &**item), framing))
+            }
+        }
+    )*};
+}
+pointers!(&T);
+
+/// Implements the traits for a pointer that owns its value, and keeps `$overhead` bytes beside it.
+macro_rules! owner {
+    ($owner:ident, $overhead:expr) => {
+        pointers!($owner<T>);
+
+        impl<'de, D: Dialect, T: Unpack<'de, D>> Unpack<'de, D> for $owner<T> {
+            const LAYOUT: Layout = T::LAYOUT.behind_pointer();
+
+            #[inline(always)]
+            fn unpack_from<R: Decoder<'de, D>, F: Framing>(
+                input: &mut R,
+                framing: F,
+            ) -> Result<Self> {
+                if const { is_huge::<T, D>() } {
+                    return deeper!(input, T::unpack_boxed(input, framing).map(Self::from));
+                }
+                input.charge_heap(size_of::<T>() + $overhead)?;
+                deeper!(input, T::unpack_from(input, framing).map(Self::new))
+            }
+
+            #[inline(always)]
+            fn open_run<R: Decoder<'de, D>, F: Framing>(
+                input: &mut R,
+                count: usize,
+                framing: F,
+            ) -> Result<Run> {
+                T::open_run(input, count, framing)
+            }
+
+            #[inline(always)]
+            fn unpack_next<R: Decoder<'de, D>, F: Framing>(
+                input: &mut R,
+                run: &mut Run,
+                framing: F,
+            ) -> Result<Self> {
+                if const { is_huge::<T, D>() } {
+                    return Self::unpack_from(input, framing);
+                }
+                input.charge_heap(size_of::<T>() + $overhead)?;
+                deeper!(input, T::unpack_next(input, run, framing).map(Self::new))
+            }
+
+            fn unpack_run<R: Decoder<'de, D>, F: Framing>(
+                input: &mut R,
+                count: usize,
+                framing: F,
+                into: &mut Vec<Self>,
+            ) -> Result<()> {
+                if const { !T::LAYOUT.by_column } {
+                    return unpack_elements::<Self, Self, Together, D, R, F>(
+                        input, count, framing, into, identity,
+                    );
+                }
+                let values = deeper!(input, unpack_run::<T, D, R, F>(input, count, framing))?;
+                input.charge_heap(values.len().saturating_mul(size_of::<T>() + $overhead))?;
+                into.extend(values.into_iter().map(Self::new));
+                Ok(())
+            }
+        }
+
+        impl<T: Viewable> Viewable for $owner<T> {
+            type View<'a> = Deferred<'a, T::View<'a>>;
+        }
+    };
+}
+owner!(Box, 0);
+#[cfg(target_has_atomic = "ptr")]
+owner!(Arc, 2 * size_of::<usize>());
+
+impl<D: Dialect, T: Pack<D>> Pack<D> for Option<T> {
+    const LAYOUT: Layout = Layout::HEADED;
+    const SCHEMA: &'static Schema = &Schema::unnamed(&[
+        Field::new("", schema_of::<T, D>).present(Presence::Flag(schema_of::<i8, D>))
+    ]);
+
+    #[inline(always)]
+    fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
+        pack_value(out, &i8::from(self.is_some()), framing)?;
+        match self {
+            Some(value) => pack_value(out, value, framing),
+            None => Ok(()),
+        }
+    }
+}
+
+impl<'de, D: Dialect, T: Unpack<'de, D>> Unpack<'de, D> for Option<T> {
+    const LAYOUT: Layout = Layout::HEADED;
+
+    #[inline(always)]
+    fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, framing: F) -> Result<Self> {
+        match unpack_value::<i8, D, R, F>(input, framing)? {
+            0 => Ok(None),
+            _ => unpack_value(input, framing).map(Some),
+        }
+    }
+}
+
+impl<T: Viewable> Viewable for Option<T> {
+    type View<'a> = Option<T::View<'a>>;
+}

@@ -1,0 +1,52 @@
+//! Tuples, which are their fields.
+
+use crate::error::Result;
+use crate::pack::{Encoder, Pack, pack_field, schema_of};
+use crate::schema::{Field, Schema};
+use crate::unpack::{Decoder, Unpack, unpack_field};
+use crate::view::Viewable;
+use crate::wire::dialect::Dialect;
+use crate::wire::framing::Framing;
+use crate::wire::layout::Layout;
+
+macro_rules! tuples {
+    ($(($($index:tt $T:ident)*))*) => {$(
+        #[allow(unused_variables, reason = "the empty tuple uses none")]
+        impl<D: Dialect, $($T: Pack<D>),*> Pack<D> for ($($T,)*) {
+            const LAYOUT: Layout = Layout::record(&[$((&$T::LAYOUT, None)),*]);
+            const SCHEMA: &'static Schema = &Schema::unnamed(&[$(Field::new(stringify!($index), schema_of::<$T, D>)),*]);
+
+            #[inline(always)]
+            fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
+                $(pack_field(out, &self.$index, framing, stringify!($index))?;)*
+                Ok(())
+            }
+        }
+
+        #[allow(unused_variables, reason = "the empty tuple uses none")]
+        impl<'de, D: Dialect, $($T: Unpack<'de, D>),*> Unpack<'de, D> for ($($T,)*) {
+            const LAYOUT: Layout = Layout::record(&[$((&$T::LAYOUT, None)),*]);
+
+            #[inline(always)]
+            fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, framing: F) -> Result<Self> {
+                Ok(($(unpack_field(input, framing, stringify!($index))?,)*))
+            }
+        }
+
+        impl<$($T: Viewable),*> Viewable for ($($T,)*) {
+            type View<'a> = ($($T::View<'a>,)*);
+        }
+    )*};
+}
+
+tuples! {
+    ()
+    (0 T0)
+    (0 T0 1 T1)
+    (0 T0 1 T1 2 T2)
+    (0 T0 1 T1 2 T2 3 T3)
+    (0 T0 1 T1 2 T2 3 T3 4 T4)
+    (0 T0 1 T1 2 T2 3 T3 4 T4 5 T5)
+    (0 T0 1 T1 2 T2 3 T3 4 T4 5 T5 6 T6)
+    (0 T0 1 T1 2 T2 3 T3 4 T4 5 T5 6 T6 7 T7)
+}

@@ -1,0 +1,72 @@
+//! Conversions between a typed union and the types of its arms.
+
+/// Implements `From` and `TryFrom` between an enum and the payload of each listed variant.
+macro_rules! arm_conversions {
+    ($union:ident: $($variant:ident($payload:ty)),* $(,)?) => {$(
+        impl From<$payload> for $union {
+            fn from(payload: $payload) -> Self {
+                Self::$variant(payload.into())
+            }
+        }
+
+        impl TryFrom<$union> for $payload {
+            /// The value itself, which holds another type.
+            type Error = $union;
+
+            fn try_from(value: $union) -> Result<Self, $union> {
+                match value {
+                    $union::$variant(payload) => Ok($crate::macros::arms::Unbox::unbox(payload)),
+                    other => Err(other),
+                }
+            }
+        }
+    )*};
+}
+pub(crate) use arm_conversions;
+
+/// Lets Rust's strings stand for an enum's `String` arm.
+macro_rules! string_conversions {
+    ($union:ident) => {
+        impl From<&str> for $union {
+            fn from(text: &str) -> Self {
+                Self::String(text.into())
+            }
+        }
+
+        impl From<alloc::string::String> for $union {
+            fn from(text: alloc::string::String) -> Self {
+                Self::String(text.into())
+            }
+        }
+
+        impl TryFrom<$union> for alloc::string::String {
+            /// The value itself, which holds another type, NULL, or text that is not UTF-8.
+            type Error = $union;
+
+            fn try_from(value: $union) -> Result<Self, $union> {
+                match &value {
+                    $union::String(text) => text.to_str().map(Self::from).ok_or(value),
+                    _ => Err(value),
+                }
+            }
+        }
+    };
+}
+pub(crate) use string_conversions;
+
+/// Gives a `T` from either a `T` or a box of one, since large arms are boxed.
+pub(crate) trait Unbox<T> {
+    fn unbox(self) -> T;
+}
+
+impl<T> Unbox<T> for T {
+    fn unbox(self) -> T {
+        self
+    }
+}
+
+impl<T> Unbox<T> for alloc::boxed::Box<T> {
+    fn unbox(self) -> T {
+        *self
+    }
+}

@@ -1,0 +1,4 @@
+//! Macros that declare the built-in types.
+
+pub(crate) mod arms;
+pub(crate) mod named;

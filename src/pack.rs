@@ -1,0 +1,256 @@
+//! Writing values.
+
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+
+use crate::error::Result;
+use crate::list::{Together, pack_elements};
+use crate::schema::{Schema, Sent};
+use crate::unpack::Decoder;
+use crate::wire::dialect::{Dialect, Opal};
+use crate::wire::encoder::{Checkpoint, Output, Progress, Write};
+use crate::wire::framing::{Framing, Tagged, with_inner_framing};
+use crate::wire::header::Prefix;
+use crate::wire::layout::Layout;
+use crate::wire::mode::{Mode, StaticMode};
+
+/// A type that can be written in the dialect `D`.
+///
+/// Derive it. Write it by hand only for a layout that no [rule](crate::guide::derive) covers; such
+/// a type is a message, which has no id and no schema.
+///
+/// ```
+/// use opal_dss::{Buffer, Encoder, Framing, Opal, Pack, Result};
+///
+/// /// Numbers up to a zero, with no count.
+/// struct UntilZero(Vec<u16>);
+///
+/// impl Pack for UntilZero {
+///     fn pack_into<E: Encoder<Opal>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
+///         self.0.iter().chain(&[0]).try_for_each(|number| out.pack(number, framing))
+///     }
+/// }
+///
+/// let mut buffer = Buffer::plain();
+/// buffer.pack(&UntilZero(vec![7]))?;
+/// assert_eq!(buffer.as_bytes(), [0, 0, 0, 1, 0, 7, 0, 0, 0, 1, 0, 0]);
+/// # Ok::<(), opal_dss::Error>(())
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be packed in the `{D}` dialect",
+    label = "not packable in `{D}`",
+    note = "the types in `opal_dss::opal` exist only in `Opal`, and those in `pmix` and `prrte` only in `Pmix`",
+    note = "a type of your own needs `#[derive(Pack)]`"
+)]
+pub trait Pack<D: Dialect = Opal> {
+    #[doc(hidden)]
+    const LAYOUT: Layout = Layout::BY_HAND;
+
+    #[doc(hidden)]
+    const SCHEMA: &'static Schema = &Schema::OPAQUE;
+
+    /// Writes the value's fields, which take `framing` unless they have a reason not to.
+    fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()>;
+
+    /// Writes what stands once in front of a run, even an empty one.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn begin_run<E: Encoder<D>, F: Framing>(
+        _out: &mut E,
+        _count: usize,
+        _framing: F,
+    ) -> Result<()> {
+        Ok(())
+    }
+
+    /// Writes one value of a run that has begun.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn pack_next<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
+        if const { Self::LAYOUT.is_by_hand() } {
+            out.note_loss(|| true);
+        }
+        self.pack_into(out, framing)
+    }
+
+    /// Writes a whole run. Only columns and varints need their own.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn pack_run<'a, E: Encoder<D>, F: Framing>(
+        out: &mut E,
+        count: usize,
+        items: impl Iterator<Item = &'a Self> + Clone,
+        framing: F,
+    ) -> Result<()>
+    where
+        Self: 'a,
+    {
+        pack_elements::<Self, Together, D, E, F>(out, count, items, framing)
+    }
+
+    /// Evaluates one of the type's conditions or checks on the bytes that were sent, unless the
+    /// type cannot be read.
+    #[doc(hidden)]
+    fn read_back<'x, R: Decoder<'x, D>, F: Framing>(
+        _input: &mut R,
+        _rule: usize,
+        _sent: Sent<'x>,
+        _framing: F,
+    ) -> Result<Option<bool>> {
+        Ok(None)
+    }
+}
+
+/// What a hand-written [`Pack`] writes to. The trait is sealed.
+#[allow(private_bounds, reason = "this seals the trait")]
+pub trait Encoder<D: Dialect>: Write<D> {
+    /// Writes a value with the given framing. If that fails, nothing is written.
+    #[inline]
+    fn pack<T: Pack<D> + ?Sized>(&mut self, value: &T, framing: impl Framing) -> Result<()> {
+        let mut undo = Undo::new(self);
+        // Hand-written code may recurse with no list or box in between.
+        undo.out.descend()?;
+        pack_value(undo.out, value, framing)?;
+        undo.out.ascend();
+        undo.checkpoint = None;
+        Ok(())
+    }
+
+    /// The buffer's mode.
+    fn mode(&self) -> Mode {
+        Self::Mode::MODE
+    }
+}
+
+impl<D: Dialect, M: StaticMode> Encoder<D> for Output<'_, D, M> {}
+
+/// Takes an output back to where it was, after an error or a panic.
+struct Undo<'a, D: Dialect, W: Write<D>> {
+    out: &'a mut W,
+    checkpoint: Option<Checkpoint>,
+    dialect: PhantomData<D>,
+}
+
+impl<'a, D: Dialect, W: Write<D>> Undo<'a, D, W> {
+    #[inline]
+    fn new(out: &'a mut W) -> Self {
+        // A panic loses the cursor's place, so the vector has to know it.
+        out.lend();
+        out.cursor().resume();
+        Self {
+            checkpoint: Some(out.checkpoint()),
+            out,
+            dialect: PhantomData,
+        }
+    }
+}
+
+impl<D: Dialect, W: Write<D>> Drop for Undo<'_, D, W> {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(checkpoint) = self.checkpoint {
+            self.out.cursor().resume();
+            self.out.restore(checkpoint);
+        }
+    }
+}
+
+/// Writes one value with its framing, and puts `name` in the path of an error.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn pack_field<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
+    out: &mut E,
+    value: &T,
+    framing: F,
+    name: &'static str,
+) -> Result<()> {
+    if const { T::LAYOUT.is_inlined(E::Mode::MODE, F::FRAME) } {
+        return match pack_inline(out, value, framing) {
+            Err(error) if !name.is_empty() => Err(error.in_field(name)),
+            result => result,
+        };
+    }
+    let (vec, progress) = out.lend();
+    let result = pack_apart::<T, D, E::Mode, F>(vec, progress, value, name);
+    out.cursor().resume();
+    result
+}
+
+/// The same with no name.
+#[inline(always)]
+pub fn pack_value<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
+    out: &mut E,
+    value: &T,
+    framing: F,
+) -> Result<()> {
+    pack_field(out, value, framing, "")
+}
+
+/// The one function that all fields of a type call, unless the type is inlined.
+#[inline(never)]
+fn pack_apart<T: Pack<D> + ?Sized, D: Dialect, M: StaticMode, F: Framing>(
+    vec: &mut Vec<u8>,
+    progress: &mut Progress,
+    value: &T,
+    name: &'static str,
+) -> Result<()> {
+    let mut out = Output::<D, M>::at_end(vec, progress);
+    if let Err(error) = pack_inline(&mut out, value, F::NEW) {
+        return Err(error.in_field(name));
+    }
+    out.commit();
+    Ok(())
+}
+
+#[inline(always)]
+pub(crate) fn pack_inline<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
+    out: &mut E,
+    value: &T,
+    framing: F,
+) -> Result<()> {
+    if const { T::LAYOUT.id.is_some() } {
+        out.put_prefix(const { Prefix::of::<D>(T::LAYOUT.id, E::Mode::MODE, F::FRAME) });
+        return value.pack_into(out, Tagged);
+    }
+    if const { T::LAYOUT.is_by_hand() } {
+        out.note_loss(|| true);
+    }
+    value.pack_into(out, framing)
+}
+
+/// Writes `count` values as one run, with its framing.
+#[inline(always)]
+pub fn pack_run<'a, T: Pack<D> + ?Sized + 'a, D: Dialect, E: Encoder<D>, F: Framing>(
+    out: &mut E,
+    count: usize,
+    items: impl Iterator<Item = &'a T> + Clone,
+    framing: F,
+) -> Result<()> {
+    out.put_header(const { T::LAYOUT.id }, count, F::FRAME)?;
+    with_inner_framing!(T::LAYOUT, framing, inner => T::pack_run(out, count, items, inner))
+}
+
+/// Opens a run, with its framing, that [`pack_next`] continues.
+#[inline(always)]
+pub fn begin_run<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
+    out: &mut E,
+    count: usize,
+    framing: F,
+) -> Result<()> {
+    out.put_header(const { T::LAYOUT.id }, count, F::FRAME)?;
+    with_inner_framing!(T::LAYOUT, framing, inner => T::begin_run(out, count, inner))
+}
+
+/// Writes one value of a run that has begun.
+#[inline(always)]
+pub fn pack_next<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
+    out: &mut E,
+    value: &T,
+    framing: F,
+) -> Result<()> {
+    with_inner_framing!(T::LAYOUT, framing, inner => value.pack_next(out, inner))
+}
+
+/// The schema of `T`. Schemas refer to each other through this, so that they can be recursive.
+pub fn schema_of<T: Pack<D> + ?Sized, D: Dialect>() -> &'static Schema {
+    T::SCHEMA
+}

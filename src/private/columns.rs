@@ -1,0 +1,160 @@
+//! Runs that are laid out column by column.
+
+use alloc::vec::{self, Vec};
+use core::slice::ChunksExact;
+
+use crate::error::{Result, count_mismatch};
+use crate::list::{Together, stream};
+use crate::pack::{Encoder, Pack};
+use crate::raw::kernels;
+use crate::unpack::{Decoder, Run, Unpack, open_run, take_header, unpack_next, unpack_run};
+use crate::wire::decoder::Input;
+use crate::wire::dialect::Dialect;
+use crate::wire::framing::Framing;
+use crate::wire::int::Integer;
+use crate::wire::mode::StaticMode;
+
+/// Writes a column whose field has the `bits` rule.
+#[inline(always)]
+pub fn pack_bits<W: Integer + Pack<D>, D: Dialect, F: Framing>(
+    out: &mut impl Encoder<D>,
+    count: usize,
+    column: impl Iterator<Item: Integer>,
+    framing: F,
+) -> Result<()> {
+    out.put_header(const { W::LAYOUT.id }, count, F::FRAME)?;
+    stream::<W, Together, D, _>(
+        out,
+        count,
+        column.map(|value| W::wrapping_from(value.to_i128())),
+        framing,
+    )
+}
+
+/// Whether a column of `T` can be read in place.
+pub const fn has_stride<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>() -> bool
+{
+    T::LAYOUT.stride(R::Mode::MODE, F::FRAME).is_some()
+}
+
+/// A column of values of fixed width, which has been passed.
+#[derive(Clone, Copy)]
+pub struct Column<'de> {
+    bytes: &'de [u8],
+    run: Run,
+}
+
+impl<'de> Column<'de> {
+    /// Passes a column of `T`.
+    #[inline(always)]
+    pub fn take<T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
+        input: &mut R,
+        count: usize,
+        framing: F,
+    ) -> Result<Self> {
+        take_header::<T, D, R, F>(input, count, framing)?;
+        let run = open_run::<T, D, R, F>(input, count, framing)?;
+        let width = const { T::LAYOUT.each(R::Mode::MODE, F::FRAME).least };
+        Ok(Self {
+            bytes: input.take(count.saturating_mul(width))?,
+            run,
+        })
+    }
+
+    /// The bytes of each value.
+    #[inline(always)]
+    pub fn cells<T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
+        self,
+        _: F,
+    ) -> ChunksExact<'de, u8> {
+        self.bytes
+            .chunks_exact(const { T::LAYOUT.each(R::Mode::MODE, F::FRAME).least }.max(1))
+    }
+
+    /// Reads one of the cells, and leaves the input where it is.
+    #[inline(always)]
+    pub fn read<T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
+        mut self,
+        input: &mut R,
+        (index, cell): (usize, &'de [u8]),
+        framing: F,
+    ) -> Result<T> {
+        let cell = &mut Input::<D, R::Mode>::new(cell, input.source_mut());
+        unpack_next(cell, &mut self.run, framing).map_err(|error| error.in_element(index))
+    }
+}
+
+/// Reads a column of any other values.
+pub fn loose_column<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
+    input: &mut R,
+    count: usize,
+    framing: F,
+) -> Result<vec::IntoIter<T>> {
+    take_header::<T, D, R, F>(input, count, framing)?;
+    unpack_run(input, count, framing).map(Vec::into_iter)
+}
+
+/// Builds a value from each of the `rows`, which are made inside the vector kernel so that it
+/// knows their widths.
+#[inline(always)]
+pub fn fill_rows<T, I: Iterator>(
+    into: &mut Vec<T>,
+    count: usize,
+    rows: impl FnOnce() -> I,
+    build: impl FnMut(I::Item) -> Result<T>,
+) -> Result<()> {
+    kernels::for_run(
+        count,
+        #[inline(always)]
+        move || kernels::fill(into, rows(), build),
+    )
+}
+
+/// Passes a column, and returns its value for the run's current row.
+#[inline]
+pub fn cell<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
+    input: &mut R,
+    run: &Run,
+    framing: F,
+) -> Result<T> {
+    let value = if const { has_stride::<T, D, R, F>() } {
+        let column = Column::take::<T, D, R, F>(input, run.count, framing)?;
+        let cell = column.cells::<T, D, R, F>(framing).nth(run.index);
+        cell.map(|cell| column.read(input, (run.index, cell), framing))
+    } else if const { T::LAYOUT.by_column && T::LAYOUT.each(R::Mode::MODE, F::FRAME).exact } {
+        // The column is made of columns. Reading its last row is what passes it.
+        take_header::<T, D, R, F>(input, run.count, framing)?;
+        let (opened, start) = (
+            open_run::<T, D, R, F>(input, run.count, framing)?,
+            input.rest(),
+        );
+        let mut row = |index| {
+            input.seek(start);
+            unpack_next::<T, D, R, F>(input, &mut Run { index, ..opened }, framing)
+        };
+        let value = row(run.index)?;
+        row(run.count.saturating_sub(1))?;
+        Some(Ok(value))
+    } else {
+        loose_column(input, run.count, framing)?
+            .nth(run.index)
+            .map(Ok)
+    };
+    value.unwrap_or_else(|| Err(count_mismatch(run.count, run.index + 1)))
+}
+
+/// Reads one row by passing all the columns. The input moves on only after the last row.
+#[inline]
+pub fn row<'de, T, D: Dialect, R: Decoder<'de, D>>(
+    input: &mut R,
+    run: &mut Run,
+    read: impl FnOnce(&mut R, &Run) -> Result<T>,
+) -> Result<T> {
+    let start = input.rest();
+    let value = read(input, run)?;
+    run.index += 1;
+    if run.index < run.count {
+        input.seek(start);
+    }
+    Ok(value)
+}

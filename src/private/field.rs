@@ -1,0 +1,107 @@
+//! Paths of errors, checks, discriminants and envelopes.
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::pack::{Encoder, Pack, pack_value};
+use crate::unpack::{Decoder, Unpack, unpack_value};
+use crate::wire::blob::{Blob, Envelope};
+use crate::wire::dialect::Dialect;
+use crate::wire::framing::Framing;
+use crate::wire::int::{Integer, fit};
+
+/// Puts a field's name in the path of an error.
+#[inline]
+pub fn named<T>(result: Result<T>, name: &'static str) -> Result<T> {
+    match result {
+        Ok(value) => Ok(value),
+        Err(error) => Err(error.in_field(name)),
+    }
+}
+
+/// The same when unpacking, for a field that starts at this offset.
+#[inline]
+pub fn located<T>(result: Result<T>, name: &'static str, at: usize) -> Result<T> {
+    match result {
+        Ok(value) => Ok(value),
+        Err(error) => Err(error.at(at).in_field(name)),
+    }
+}
+
+/// Puts a variant's name in the path of an error in its fields. In a debug build, the closure also
+/// keeps the temporaries of all the variants from sharing one huge stack frame.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn in_variant<T>(name: &'static str, fields: impl FnOnce() -> Result<T>) -> Result<T> {
+    named(fields(), name)
+}
+
+/// Runs a user's check. Going through here gives a closure the type of its argument.
+#[inline(always)]
+pub fn check<T: ?Sized>(value: &T, check: impl FnOnce(&T) -> Result<()>) -> Result<()> {
+    check(value)
+}
+
+/// Writes a flag or a discriminant.
+#[inline(always)]
+pub fn pack_number<C: Integer + Pack<D>, D: Dialect>(
+    out: &mut impl Encoder<D>,
+    number: i128,
+    framing: impl Framing,
+) -> Result<()> {
+    pack_value(out, &fit::<C>(number)?, framing)
+}
+
+/// Reads a flag or a discriminant.
+#[inline(always)]
+pub fn unpack_number<'de, C: Integer + Unpack<'de, D>, D: Dialect>(
+    input: &mut impl Decoder<'de, D>,
+    framing: impl Framing,
+) -> Result<i128> {
+    Ok(unpack_value::<C, D, _, _>(input, framing)?.to_i128())
+}
+
+/// The error for a discriminant that the enum does not have.
+#[cold]
+pub fn unknown_variant(of: &'static str, found: i128, at: usize) -> Error {
+    ErrorKind::UnknownVariant { of, found }.at(at)
+}
+
+/// The `nested` rule: writes what `contents` writes inside an `N`.
+#[inline]
+pub fn pack_nested<N: Envelope<D>, D: Dialect, E: Encoder<D>, F: Framing>(
+    out: &mut E,
+    _: F,
+    contents: impl FnOnce(&mut E) -> Result<()>,
+) -> Result<()> {
+    N::BLOB.enclose(out, F::FRAME, contents)
+}
+
+/// The reverse. The contents have to fill their envelope.
+#[inline]
+pub fn unpack_nested<'de, N: Envelope<D>, T, D: Dialect, R: Decoder<'de, D>, F: Framing>(
+    input: &mut R,
+    _: F,
+    contents: impl FnOnce(&mut R) -> Result<T>,
+) -> Result<T> {
+    N::BLOB.disclose(input, F::FRAME, |input| {
+        contents(input).and_then(|value| input.finish().map(|()| value))
+    })
+}
+
+/// Writes the fields of an extensible type inside a byte object.
+#[inline]
+pub fn pack_extensible<D: Dialect, E: Encoder<D>, F: Framing>(
+    out: &mut E,
+    _: F,
+    fields: impl FnOnce(&mut E) -> Result<()>,
+) -> Result<()> {
+    const { Blob::byte_object::<D>() }.enclose(out, F::FRAME, fields)
+}
+
+/// The reverse. Fields that were added later are skipped.
+#[inline]
+pub fn unpack_extensible<'de, T, D: Dialect, R: Decoder<'de, D>, F: Framing>(
+    input: &mut R,
+    _: F,
+    fields: impl FnOnce(&mut R) -> Result<T>,
+) -> Result<T> {
+    const { Blob::byte_object::<D>() }.disclose(input, F::FRAME, fields)
+}

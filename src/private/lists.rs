@@ -1,0 +1,164 @@
+//! Lists that are filtered or converted on their way to the wire.
+
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+
+use crate::error::Result;
+use crate::list::{PackList, Sequence, Spacing, Together, stream};
+use crate::pack::{Encoder, Pack};
+use crate::raw::kernels;
+use crate::unpack::Decoder;
+use crate::wire::dialect::Dialect;
+use crate::wire::framing::Framing;
+use crate::wire::layout::Layout;
+
+/// A list that can leave out its local elements.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no local and global elements",
+    label = "`global_only` needs `Attributes`; for another list, use `filter`"
+)]
+pub trait GlobalOnly<D: Dialect>: PackList<D> {
+    /// How many are global.
+    fn global_count(&self) -> usize;
+
+    /// Writes those.
+    fn pack_globals<S: Spacing, E: Encoder<D>, F: Framing>(
+        &self,
+        out: &mut E,
+        framing: F,
+    ) -> Result<()>;
+}
+
+/// The global elements of a list.
+pub struct Globals<'a, L>(&'a L);
+
+/// The `global_only` rule.
+#[inline(always)]
+pub fn globals<'a, L: GlobalOnly<D>, D: Dialect>(
+    out: &mut impl Encoder<D>,
+    list: &'a L,
+) -> Globals<'a, L> {
+    out.note_loss(|| list.global_count() < list.item_count());
+    Globals(list)
+}
+
+impl<L: Sequence> Sequence for Globals<'_, L> {
+    type Item = L::Item;
+    type Count = L::Count;
+    type Spacing = L::Spacing;
+}
+
+impl<D: Dialect, L: GlobalOnly<D>> PackList<D> for Globals<'_, L> {
+    const ITEM: Layout = L::ITEM;
+    const IS_INLINED: bool = L::IS_INLINED;
+
+    #[inline(always)]
+    fn item_count(&self) -> usize {
+        self.0.global_count()
+    }
+
+    #[inline(always)]
+    fn pack_items<S: Spacing, E: Encoder<D>, F: Framing>(
+        &self,
+        out: &mut E,
+        framing: F,
+    ) -> Result<()> {
+        self.0.pack_globals::<S, E, F>(out, framing)
+    }
+}
+
+/// The elements of a list that pass a predicate.
+pub struct Filtered<'a, T, P>(pub(crate) &'a [T], pub(crate) P);
+
+/// The `filter` rule.
+#[inline(always)]
+pub fn filtered<'a, T, P: Fn(&T) -> bool, D: Dialect>(
+    out: &mut impl Encoder<D>,
+    list: &'a [T],
+    keep: P,
+) -> Filtered<'a, T, P> {
+    out.note_loss(|| !list.iter().all(&keep));
+    Filtered(list, keep)
+}
+
+impl<T, P> Sequence for Filtered<'_, T, P> {
+    type Item = T;
+    type Count = i32;
+    type Spacing = Together;
+}
+
+impl<D: Dialect, T: Pack<D>, P: Fn(&T) -> bool> PackList<D> for Filtered<'_, T, P> {
+    const ITEM: Layout = T::LAYOUT;
+
+    #[inline]
+    fn item_count(&self) -> usize {
+        self.0.iter().filter(|item| self.1(item)).count()
+    }
+
+    #[inline(always)]
+    fn pack_items<S: Spacing, E: Encoder<D>, F: Framing>(
+        &self,
+        out: &mut E,
+        framing: F,
+    ) -> Result<()> {
+        stream::<T, S, D, E>(
+            out,
+            PackList::<D>::item_count(self),
+            self.0.iter().filter(|item| self.1(item)),
+            framing,
+        )
+    }
+}
+
+/// The elements of a list, each sent as a `W`.
+pub struct Converted<'a, T, W, C>(&'a [T], C, PhantomData<W>);
+
+/// Any conversion, on a list.
+#[inline]
+pub fn converted<T, W, C: Fn(&T) -> Result<W>>(list: &[T], convert: C) -> Converted<'_, T, W, C> {
+    Converted(list, convert, PhantomData)
+}
+
+impl<T, W, C> Sequence for Converted<'_, T, W, C> {
+    type Item = W;
+    type Count = i32;
+    type Spacing = Together;
+}
+
+impl<D: Dialect, T, W: Pack<D>, C: Fn(&T) -> Result<W>> PackList<D> for Converted<'_, T, W, C> {
+    const ITEM: Layout = W::LAYOUT;
+
+    #[inline]
+    fn item_count(&self) -> usize {
+        self.0.len()
+    }
+
+    #[inline(always)]
+    fn pack_items<S: Spacing, E: Encoder<D>, F: Framing>(
+        &self,
+        out: &mut E,
+        framing: F,
+    ) -> Result<()> {
+        let mut refusal = None;
+        let items = self.0.iter().enumerate().map_while(|(index, item)| {
+            self.1(item)
+                .map_err(|error| refusal = Some(error.in_element(index)))
+                .ok()
+        });
+        let packed = stream::<W, S, D, E>(out, self.0.len(), items, framing);
+        refusal.map_or(packed, Err)
+    }
+}
+
+/// The reverse of [`converted`].
+#[inline(always)]
+pub fn convert_all<'de, W, T, D: Dialect>(
+    input: &mut impl Decoder<'de, D>,
+    list: Vec<W>,
+    convert: impl Fn(W) -> Result<T>,
+) -> Result<Vec<T>> {
+    let mut items = input.new_vec(list.len())?;
+    let each = |(index, item)| convert(item).map_err(|error| error.in_element(index));
+    kernels::fill(&mut items, list.into_iter().enumerate(), each)?;
+    Ok(items)
+}

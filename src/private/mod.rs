@@ -1,0 +1,44 @@
+//! All that generated code names, and what the derive's rules do at run time. None of it is API.
+
+mod added;
+mod columns;
+mod convert;
+mod field;
+mod lists;
+mod newtype;
+mod option;
+mod probe;
+mod read_back;
+pub(crate) mod unknown;
+
+pub use alloc::vec::Vec;
+pub use core::default::Default;
+pub use core::iter::Iterator;
+pub use core::option::Option::{self, None, Some};
+pub use core::result::Result::{Err, Ok};
+
+pub use self::added::*;
+pub use self::columns::*;
+pub use self::convert::*;
+pub use self::field::*;
+pub use self::lists::*;
+pub use self::newtype::*;
+pub use self::option::*;
+pub use self::probe::*;
+pub use self::read_back::*;
+pub use self::unknown::{pack_unknown, unpack_unknown};
+pub use crate::list::{
+    Each, PackList, Sequence, Spacing, Together, UnpackList, pack_announced, pack_call,
+    pack_counted, pack_rest, unpack_announced, unpack_call, unpack_counted, unpack_rest,
+};
+pub use crate::pack::{begin_run, pack_field, pack_next, pack_run, pack_value, schema_of};
+pub use crate::schema::{Choice, Count, Field, Presence, Rule, Sent, Shape, Span, Variant};
+pub use crate::unpack::{Run, open_run, take_header, unpack_field, unpack_next, unpack_value};
+pub use crate::wire::blob::Envelope;
+pub use crate::wire::framing::Frame;
+pub use crate::wire::layout::Layout;
+
+/// The traits that have to be in scope for the questions of `probe` and `read_back`.
+pub mod fallbacks {
+    pub use super::{OrInPmix as _, OrUnknown as _, OrUnreadable as _};
+}

@@ -1,0 +1,71 @@
+//! Fields that may be absent: `none`, `trailing` and `when`.
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::pack::Encoder;
+use crate::wire::arrival::Expectation;
+use crate::wire::dialect::Dialect;
+
+/// The value to send for an option that reserves `none`.
+#[inline]
+pub fn or_reserved<'a, T: PartialEq>(value: &'a Option<T>, none: &'a T) -> Result<&'a T> {
+    let sent = value.as_ref().unwrap_or(none);
+    // NaN does not equal itself, so `None` can be misread too.
+    if (sent == none) == value.is_none() {
+        Ok(sent)
+    } else {
+        Err(misread_option(value.is_some()))
+    }
+}
+
+/// The error for an option with `none` that a reader would take for its opposite.
+#[cold]
+pub(super) fn misread_option(is_some: bool) -> Error {
+    if is_some {
+        ErrorKind::Reserved.into()
+    } else {
+        Error::invalid("the value reserved for None does not arrive equal to itself")
+    }
+}
+
+/// The reverse of [`or_reserved`].
+#[inline]
+pub fn unless_reserved<T: PartialEq>(value: T, none: T) -> Option<T> {
+    (value != none).then_some(value)
+}
+
+/// Comes before the value of a `trailing` option, which a reader tells by whether bytes remain.
+#[inline(always)]
+pub fn trailing<D: Dialect>(out: &mut impl Encoder<D>, is_some: bool) -> Result<()> {
+    out.expect(if is_some {
+        Expectation::MoreBytes
+    } else {
+        Expectation::End
+    })
+}
+
+/// The value of an option whose condition holds.
+#[inline]
+pub fn present<T>(value: &Option<T>) -> Result<&T> {
+    value.as_ref().ok_or_else(|| ErrorKind::Missing.into())
+}
+
+/// Refuses to leave an option or a list off the wire unless it is empty, as the reader's will be.
+#[inline]
+pub fn omit(is_empty: bool) -> Result<()> {
+    if is_empty {
+        Ok(())
+    } else {
+        Err(ErrorKind::WouldDrop.into())
+    }
+}
+
+/// The same for any other value, which has to be its default.
+#[inline(always)]
+pub fn omit_default<T: Default + PartialEq, D: Dialect>(
+    out: &mut impl Encoder<D>,
+    value: &T,
+) -> Result<()> {
+    // Equal is not always the same: -0.0 arrives as 0.0.
+    out.note_loss(|| true);
+    omit(*value == T::default())
+}

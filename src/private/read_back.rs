@@ -1,0 +1,223 @@
+//! Judging a value as its reader will: conditions, checks and `none`, after rounding and filtering.
+//!
+//! The encoder watches the fields that such a rule looks at. If they lose nothing, the value in
+//! memory is what arrives. Otherwise their bytes are read back.
+
+use core::marker::PhantomData;
+use core::mem;
+
+use super::option::misread_option;
+use crate::error::{Error, Result};
+use crate::pack::{Encoder, Pack};
+use crate::schema::{Sent, Span};
+use crate::unpack::{Decoder, Unpack};
+use crate::wire::arrival::Watch;
+use crate::wire::decoder::Input;
+use crate::wire::dialect::{Dialect, Family};
+use crate::wire::encoder::Write;
+use crate::wire::framing::{Bare, Call, Frame, Framing, Tagged};
+use crate::wire::mode::{Mode, StaticMode, with_static_mode};
+use crate::wire::source::Source;
+
+/// A watch that has begun.
+pub struct Watching {
+    start: usize,
+    outer: Option<Watch>,
+}
+
+/// Starts to watch for losses, unless the type rules them out.
+#[inline(always)]
+pub fn watch<D: Dialect>(out: &mut impl Encoder<D>, may_lose: bool) -> Watching {
+    let outer = if may_lose {
+        Some(mem::replace(&mut out.progress().watch, Watch::Intact))
+    } else {
+        None
+    };
+    Watching {
+        start: out.position(),
+        outer,
+    }
+}
+
+/// Ends a watch, and returns what was written under it.
+#[inline(always)]
+pub fn watched<D: Dialect>(out: &mut impl Encoder<D>, watching: Watching) -> Span {
+    let mut span = Span::new(watching.start, out.position());
+    if let Some(outer) = watching.outer {
+        span.is_lossy = mem::replace(&mut out.progress().watch, outer) == Watch::Lost;
+        out.note_loss(|| span.is_lossy);
+    }
+    span
+}
+
+/// Records a loss that cannot be ruled out, such as one in a user's conversion.
+#[inline(always)]
+pub fn note_loss<D: Dialect>(out: &mut impl Encoder<D>) {
+    out.note_loss(|| true);
+}
+
+/// Records the loss of a skipped field, unless it has the value that the reader fills in.
+#[inline(always)]
+pub fn note_skipped<D: Dialect>(
+    out: &mut impl Encoder<D>,
+    is_default: impl FnOnce() -> Result<bool>,
+) {
+    out.note_loss(|| is_default() != Ok(true));
+}
+
+/// Evaluates a rule of `T` on the fields that have just been written.
+#[inline(always)]
+pub fn read_back<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
+    out: &mut E,
+    rule: usize,
+    spans: &[Span],
+    framing: F,
+) -> Result<Option<bool>> {
+    let settings = out.progress().settings;
+    let sent = Sent {
+        bytes: out.cursor().written(),
+        spans,
+        run: None,
+        settings,
+    };
+    evaluate::<T, D, E::Mode, F>(rule, sent, framing).map_err(Error::without_offset)
+}
+
+/// Checks that an option with `none` reads back as what it is.
+#[inline]
+pub fn confirm_option(read_as_some: Option<bool>, is_some: bool) -> Result<()> {
+    if read_as_some == Some(!is_some) {
+        return Err(misread_option(is_some));
+    }
+    Ok(())
+}
+
+/// Evaluates a rule for a schema, which learns the mode and the framing at run time.
+pub fn evaluate_rule<T: Pack<D> + ?Sized, D: Dialect>(
+    rule: usize,
+    sent: Sent<'_>,
+    mode: Mode,
+    frame: Frame,
+) -> Result<Option<bool>> {
+    with_static_mode!(mode, M => if const { T::LAYOUT.id.is_some() } {
+        evaluate::<T, D, M, _>(rule, sent, Tagged)
+    } else {
+        match frame {
+            Frame::Bare => evaluate::<T, D, M, _>(rule, sent, Bare),
+            Frame::Tagged => evaluate::<T, D, M, _>(rule, sent, Tagged),
+            Frame::Call => evaluate::<T, D, M, _>(rule, sent, Call),
+        }
+    })
+}
+
+#[cold]
+#[inline(never)]
+fn evaluate<T: Pack<D> + ?Sized, D: Dialect, M: StaticMode, F: Framing>(
+    rule: usize,
+    sent: Sent<'_>,
+    framing: F,
+) -> Result<Option<bool>> {
+    let source = &mut Source::trusted(sent.bytes, sent.settings);
+    T::read_back(
+        &mut Input::<D, M>::new(sent.bytes, source),
+        rule,
+        sent,
+        framing,
+    )
+}
+
+/// Narrows the input to the field with this index.
+#[inline]
+pub fn seek_field<'x, D: Dialect>(input: &mut impl Decoder<'x, D>, sent: Sent<'x>, index: usize) {
+    let span = sent.spans.get(index).unwrap_or(&Span::NONE);
+    input.seek(&sent.bytes[span.start..span.end]);
+}
+
+/// Writes as if into a buffer of its own, shows the bytes to `inspect`, and takes them out again.
+pub(crate) fn rehearse<R, D: Dialect, W: Write<D>>(
+    out: &mut W,
+    write: impl FnOnce(&mut W) -> Result<()>,
+    inspect: impl FnOnce(&[u8]) -> R,
+) -> Result<R> {
+    let checkpoint = out.checkpoint();
+    out.progress().expectations.pending = Default::default();
+    let written = write(out).and_then(|()| out.settle());
+    let outcome = written.map(|()| inspect(&out.cursor().written()[checkpoint.position..]));
+    out.restore(checkpoint);
+    outcome
+}
+
+/// Reads back a part of a type as its `Unpack` does, checks included.
+///
+/// The `Unpack` derive implements it, so that a type that is only packed needs no reader.
+pub trait Recheck<'de, D: Dialect, Part> {
+    /// Returns whether an option with `none` has a value, and otherwise `true`.
+    fn recheck<R: Decoder<'de, D>, F: Framing>(
+        input: &mut R,
+        sent: Sent<'de>,
+        framing: F,
+    ) -> Result<bool>;
+}
+
+/// The field that has the rule with this number.
+pub struct FieldOf<const RULE: usize>;
+
+/// All of a type.
+pub struct Whole;
+
+impl<'de, D: Dialect, T: Unpack<'de, D>> Recheck<'de, D, Whole> for T {
+    fn recheck<R: Decoder<'de, D>, F: Framing>(
+        input: &mut R,
+        sent: Sent<'de>,
+        framing: F,
+    ) -> Result<bool> {
+        seek_field(input, sent, 0);
+        let mut run = T::open_run(input, sent.run.unwrap_or(1), framing)?;
+        for index in 0..run.count {
+            if let Err(error) = T::unpack_next(input, &mut run, framing) {
+                return Err(if sent.run.is_some() {
+                    error.in_element(index)
+                } else {
+                    error
+                });
+            }
+        }
+        Ok(true)
+    }
+}
+
+/// Calls [`Recheck`] if `T` is known to have it. Rust prefers the inherent function where its
+/// bounds hold, and otherwise takes that of [`OrUnreadable`].
+pub struct IfReadable<T, D, Part>(PhantomData<(T, D, Part)>);
+
+impl<'de, T: Recheck<'de, D, Part>, D: Dialect, Part> IfReadable<T, D, Part> {
+    /// Only the mode of `_outer` is used. Its dialect is `D`, but generic code cannot know that.
+    pub fn recheck<Any: Dialect, R: Decoder<'de, Any>, F: Framing>(
+        _outer: &mut R,
+        sent: Sent<'de>,
+        framing: F,
+    ) -> Result<Option<bool>> {
+        let source = &mut Source::trusted(sent.bytes, sent.settings);
+        T::recheck(
+            &mut Input::<D, R::Mode>::new(sent.bytes, source),
+            sent,
+            framing,
+        )
+        .map(Some)
+    }
+}
+
+/// See [`IfReadable`].
+pub trait OrUnreadable {
+    /// Nothing is known.
+    fn recheck<R, F>(_: &mut R, _: Sent<'_>, _: F) -> Result<Option<bool>> {
+        Ok(None)
+    }
+}
+
+impl<T, D, Part> OrUnreadable for IfReadable<T, D, Part> {}
+
+/// Whether a dialect is the DSS.
+pub const fn is_opal<D: Dialect>() -> bool {
+    matches!(D::FAMILY, Family::Opal)
+}

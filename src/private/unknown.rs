@@ -1,0 +1,66 @@
+//! A variant of an extensible enum that this program does not know.
+
+use bytes::Bytes;
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::pack::Encoder;
+use crate::unpack::Decoder;
+use crate::view::own_views;
+use crate::wire::dialect::Dialect;
+use crate::wire::mode::Mode;
+
+/// A variant that a newer program wrote, kept so that it can be passed on or stored again.
+///
+/// Its fields are bytes that only their writer understands, so it can be packed only in the
+/// dialect and mode that it was read in.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct UnknownVariant {
+    discriminant: i128,
+    fields: Bytes,
+    wire: (u8, Mode),
+}
+
+impl UnknownVariant {
+    /// The number that stands for the variant.
+    pub fn discriminant(&self) -> i128 {
+        self.discriminant
+    }
+
+    /// The variant's fields, as pack calls.
+    pub fn fields(&self) -> &Bytes {
+        &self.fields
+    }
+}
+
+own_views!(UnknownVariant);
+
+/// Keeps the bytes that remain as the fields of a variant.
+pub fn unpack_unknown<'de, D: Dialect>(
+    input: &mut impl Decoder<'de, D>,
+    discriminant: i128,
+) -> Result<UnknownVariant> {
+    let fields = input.remaining();
+    Ok(UnknownVariant {
+        discriminant,
+        fields: input.share(fields)?,
+        wire: (D::CODE, input.mode()),
+    })
+}
+
+/// Writes the fields of `variant`, whose discriminant must be none of the `known` ones.
+pub fn pack_unknown<D: Dialect>(
+    out: &mut impl Encoder<D>,
+    variant: &UnknownVariant,
+    known: &[i128],
+) -> Result<()> {
+    if known.contains(&variant.discriminant) {
+        return Err(Error::invalid(
+            "the unknown variant has the discriminant of a known one",
+        ));
+    }
+    if variant.wire != (D::CODE, out.mode()) {
+        return Err(ErrorKind::ModeMismatch.into());
+    }
+    out.cursor().put(&variant.fields);
+    Ok(())
+}

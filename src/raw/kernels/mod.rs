@@ -1,0 +1,89 @@
+//! Loops and searches that use vector instructions. Each has a portable twin.
+
+#[cfg(all(feature = "avx512", target_arch = "x86_64"))]
+pub(crate) mod avx512;
+mod fill;
+mod masks;
+
+pub(crate) use self::fill::{fill, fill_by_index, try_copy, try_copy_str, try_with_capacity};
+pub(crate) use self::masks::{any_str, high_bit_mask, nul_mask, short_str};
+
+/// Runs a loop over `count` elements with the widest instructions that the processor has.
+///
+/// `work` is compiled twice. It must be inlined, with all that it calls, to gain from that.
+#[inline(always)]
+pub(crate) fn for_run<R>(count: usize, work: impl FnOnce() -> R) -> R {
+    /// Below this many elements, the call into the wide copy of a loop costs more than it saves.
+    const WORTH_A_CALL: usize = 32;
+
+    #[cfg(all(feature = "std", any(target_arch = "x86", target_arch = "x86_64")))]
+    if count >= WORTH_A_CALL && avx2::detected() {
+        // SAFETY: the processor has every feature that `avx2::run` is compiled for.
+        return unsafe { avx2::run(work) };
+    }
+    // Without `std` there is no detection: the loop gets the features that the build enables.
+    let _ = (count, WORTH_A_CALL);
+    work()
+}
+
+#[cfg(all(feature = "std", any(target_arch = "x86", target_arch = "x86_64")))]
+mod avx2 {
+    use std::is_x86_feature_detected as has;
+
+    #[inline(never)]
+    pub(super) fn detected() -> bool {
+        has!("avx2")
+            && has!("bmi1")
+            && has!("bmi2")
+            && has!("lzcnt")
+            && has!("movbe")
+            && has!("popcnt")
+    }
+
+    #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,movbe,popcnt")]
+    pub(super) fn run<R>(work: impl FnOnce() -> R) -> R {
+        work()
+    }
+}
+
+/// Asks for the memory a little way past `place`, which a loop is about to reach. The processor's
+/// own prefetching stops at each page, and falls behind on a large job.
+#[inline(always)]
+pub(crate) fn prefetch_past<T: ?Sized>(place: *const T) {
+    let ahead = place.cast::<i8>().wrapping_add(2048);
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
+    // SAFETY: the build enables SSE, and a prefetch of any address has no effect but on the cache.
+    unsafe {
+        core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T0 }>(ahead);
+    }
+    let _ = ahead;
+}
+
+#[cfg(test)]
+mod tests {
+    use alloc::vec::Vec;
+
+    use super::*;
+
+    /// Only an optimised build makes vector code of the wide loop, so CI runs this in both profiles.
+    #[test]
+    fn the_wide_loop_equals_the_portable_one() {
+        let bytes: Vec<u8> = (0..1200u32).map(|n| (n * 37 % 251) as u8).collect();
+        for (skew, count) in (0..8).flat_map(|skew| (0..200).map(move |count| (skew, count))) {
+            let words = bytes[skew..][..count * 4].as_chunks::<4>().0;
+            let swapped = |claimed_count| {
+                let mut into = Vec::with_capacity(count);
+                let filled = for_run(
+                    core::hint::black_box(claimed_count),
+                    #[inline(always)]
+                    || fill(&mut into, words.iter(), |w| Ok(u32::from_be_bytes(*w))),
+                );
+                filled.map(|()| into).unwrap()
+            };
+            let by_hand = |word: &[u8; 4]| word.iter().fold(0, |n, &b| n << 8 | u32::from(b));
+            let expected: Vec<u32> = words.iter().map(by_hand).collect();
+            assert_eq!(swapped(0), expected);
+            assert_eq!(swapped(usize::MAX), expected);
+        }
+    }
+}

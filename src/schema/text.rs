@@ -1,0 +1,181 @@
+//! Prints a schema as a table of its fields.
+
+use alloc::format;
+use alloc::string::String;
+use core::fmt::{self, Debug, Display, Formatter};
+
+use super::{Count, Field, Presence, Schema, Shape};
+use crate::wire::framing::Frame;
+
+impl Debug for Schema {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Schema")
+            .field("name", &self.name)
+            .field("id", &self.id)
+            .finish_non_exhaustive()
+    }
+}
+
+impl Display for Schema {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(&spelled(self, 0))?;
+        if let Some(id) = self.id {
+            write!(f, " (type {id})")?;
+        }
+        write!(f, ": {}", summary(self))?;
+        members(f, self, 1)
+    }
+}
+
+/// How far types with no id are opened up, which also ends the walk of a recursive one.
+const DEEPEST: usize = 4;
+
+/// The same for lists, options and tuples inside each other. A newtype over one has no name, and
+/// may hold itself.
+const MOST_LAYERS: usize = 6;
+
+fn summary(schema: &Schema) -> String {
+    match schema.shape {
+        Shape::Opaque => "written by hand".into(),
+        Shape::Numeral(numeral) if numeral.marked => {
+            format!(
+                "the tag of the writer's width once, then {} each",
+                numeral.wire.name()
+            )
+        }
+        Shape::Numeral(numeral) => format!("{} each", numeral.wire.name()),
+        Shape::Text { .. } => {
+            "an int32 length that counts the NUL, or 0 for NULL; the bytes; NUL".into()
+        }
+        Shape::Float | Shape::Double => "a string that holds C's %f".into(),
+        Shape::Blob(blob) if blob.length.marked => {
+            "the tag of the writer's size type; a length; the bytes".into()
+        }
+        Shape::Blob(blob) => format!("a length as {}; the bytes", blob.length.wire.name()),
+        Shape::Null => "a zero byte each".into(),
+        Shape::Pointer => "the byte 01 once, whatever the count".into(),
+        Shape::Delimited { .. } | Shape::Tail => "bytes with no length in front".into(),
+        Shape::Boxed(inner) => summary(inner()),
+        Shape::Alias(field) => format!("sent as {}", described(field, &[], 0)),
+        Shape::Record(_) => "these fields, in order".into(),
+        Shape::Columns(_) => "these fields, each for all values before the next".into(),
+        Shape::Extensible(..) => "these fields inside a byte object, which may hold more".into(),
+        Shape::Enum(choice) => format!(
+            "a {}, then one of these",
+            described(&choice.discriminant, &[], 0)
+        ),
+    }
+}
+
+fn members(f: &mut Formatter<'_>, schema: &Schema, depth: usize) -> fmt::Result {
+    let indent = 2 * depth;
+    match schema.shape {
+        Shape::Record(fields) | Shape::Columns(fields) | Shape::Extensible(_, fields) => {
+            let width = fields
+                .iter()
+                .map(|field| field.name.len())
+                .max()
+                .unwrap_or(0);
+            fields.iter().try_for_each(|field| {
+                write!(
+                    f,
+                    "\n{:indent$}{:width$}  {}",
+                    "",
+                    field.name,
+                    described(field, fields, 0)
+                )?;
+                let inner = element(field, 0);
+                if inner.id.is_some() || inner.name.is_empty() || depth >= DEEPEST {
+                    return Ok(());
+                }
+                write!(f, ": {}", summary(inner))?;
+                members(f, inner, depth + 1)
+            })
+        }
+        Shape::Enum(choice) => choice.variants.iter().try_for_each(|variant| {
+            write!(
+                f,
+                "\n{:indent$}{:>3} {}",
+                "", variant.discriminant, variant.name
+            )?;
+            if variant.fields.is_empty() {
+                Ok(())
+            } else {
+                write!(f, ": {}", in_one_line(variant.fields, 0))
+            }
+        }),
+        _ => Ok(()),
+    }
+}
+
+/// A field's type, seen through Rust's own lists and options.
+fn element(field: &Field, layer: usize) -> &'static Schema {
+    match (field.schema)() {
+        Schema {
+            name: "",
+            shape: Shape::Record([only]),
+            ..
+        } if layer < MOST_LAYERS => element(only, layer + 1),
+        schema => schema,
+    }
+}
+
+fn spelled(schema: &Schema, layer: usize) -> String {
+    match (schema.name, schema.shape) {
+        ("", _) if layer >= MOST_LAYERS => "..".into(),
+        ("", Shape::Record(fields @ [_])) => in_one_line(fields, layer + 1),
+        ("", Shape::Record(fields)) => format!("({})", in_one_line(fields, layer + 1)),
+        ("", Shape::Boxed(inner)) => spelled(inner(), layer + 1),
+        ("", _) => "bytes".into(),
+        (name, _) => name.into(),
+    }
+}
+
+fn in_one_line(fields: &[Field], layer: usize) -> String {
+    let entry = |field: &Field| match field.name {
+        "" => described(field, fields, layer),
+        name => format!("{name}: {}", described(field, fields, layer)),
+    };
+    fields
+        .iter()
+        .map(entry)
+        .collect::<alloc::vec::Vec<_>>()
+        .join("; ")
+}
+
+fn described(field: &Field, siblings: &[Field], layer: usize) -> String {
+    let mut text = spelled((field.schema)(), layer);
+    if let Some((count, each)) = field.list {
+        let items = if each {
+            format!("one {text} each")
+        } else {
+            format!("a run of {text}")
+        };
+        text = match count {
+            Count::Own(count) => format!("{} count, then {items}", count().name),
+            Count::Field(index) => format!(
+                "{items}, counted by {}",
+                siblings.get(index).map_or("", |count| count.name)
+            ),
+            Count::Fixed(count) => format!("{count} of {text}"),
+            Count::Call => format!("one pack call of {text}"),
+            Count::Rest => format!("{text}, repeated to the end"),
+        };
+    }
+    if let Some(envelope) = field.envelope {
+        text = format!("{text}, inside a {}", envelope.name);
+    }
+    text = match field.presence {
+        Presence::Always => text,
+        Presence::Flag(flag) => format!("{} flag, then {text} unless that is 0", flag().name),
+        Presence::Trailing => format!("{text}, if bytes remain"),
+    };
+    if let Some((condition, _)) = field.condition {
+        text = format!("{text}, only if {condition}");
+    }
+    match field.frame {
+        Some(Frame::Bare) => text + " (untagged)",
+        Some(Frame::Call) => text + " (a whole call)",
+        _ => text,
+    }
+}

@@ -1,0 +1,15 @@
+//! The registered types that both dialects have.
+
+pub(crate) mod attribute_scope;
+pub(crate) mod records;
+mod system;
+mod tail;
+pub(crate) mod text;
+mod text_list;
+
+pub use self::attribute_scope::AttributeScope;
+pub use self::records::{Envar, EnvarView, Timeval};
+pub use self::system::{Byte, Int, Pid, Size, Time, Uint};
+pub use self::tail::Tail;
+pub use self::text::{Text, TextRef};
+pub use self::text_list::{TextList, TextListIter, TextListView};

@@ -1,0 +1,41 @@
+//! Opaque bytes at the end of a buffer.
+
+use bytes::Bytes;
+
+use crate::error::Result;
+use crate::pack::{Encoder, Pack};
+use crate::schema::{Schema, Shape};
+use crate::unpack::{Decoder, Unpack};
+use crate::wire::arrival::Expectation;
+use crate::wire::dialect::Dialect;
+use crate::wire::framing::Framing;
+use crate::wire::layout::Layout;
+
+/// All the bytes that remain, with no count, tag or length. It has to be packed last: more bytes
+/// in the same call are a [`NotLast`](crate::ErrorKind::NotLast) error.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(transparent)
+)]
+pub struct Tail(pub Bytes);
+
+impl<D: Dialect> Pack<D> for Tail {
+    const LAYOUT: Layout = Layout::at_least(0).lossless();
+    const SCHEMA: &'static Schema = &Schema::new(&Layout::at_least(0).named("tail"), Shape::Tail);
+
+    fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, _: F) -> Result<()> {
+        out.cursor().put(&self.0);
+        out.expect(Expectation::End)
+    }
+}
+
+impl<'de, D: Dialect> Unpack<'de, D> for Tail {
+    const LAYOUT: Layout = <Self as Pack<D>>::LAYOUT;
+
+    fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, _: F) -> Result<Self> {
+        let bytes = input.take(input.rest().len())?;
+        input.share(bytes).map(Self)
+    }
+}

@@ -1,0 +1,288 @@
+//! A C string as C has it: maybe NULL, and any bytes.
+
+use alloc::boxed::Box;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::cmp::Ordering;
+use core::fmt::{self, Write};
+use core::hash::{Hash, Hasher};
+
+use crate::error::{ErrorKind, Result};
+use crate::impls::strings::{pack_as_string, string_layout, unpack_as_string};
+use crate::pack::{Encoder, Pack};
+use crate::raw::{c_string, kernels, short};
+use crate::schema::{Schema, Shape};
+use crate::unpack::{Decoder, Unpack};
+use crate::view::Viewable;
+use crate::wire::dialect::Dialect;
+use crate::wire::framing::Framing;
+use crate::wire::layout::{Layout, Weight};
+use crate::wire::text::{put_nullable_text, put_text, take_nullable_text, take_text_and_onward};
+
+/// A C string: NULL, or bytes that need not be UTF-8. The default is NULL, which differs from `""`.
+///
+/// Short text needs no allocation. Text with a NUL inside can be held, but not packed.
+///
+/// ```
+/// use opal_dss::Text;
+///
+/// let host = Text::from("node001");
+/// assert_eq!(host, "node001");
+/// assert_eq!(Text::from(&b"caf\xe9"[..]).to_str(), None);
+/// assert_ne!(Text::NULL, "");
+/// ```
+#[derive(Clone, Default)]
+pub struct Text {
+    /// Short text as it is on the wire, then arbitrary bytes. The last byte is the [`form`].
+    ///
+    /// [`form`]: Self::form
+    short: Short,
+    /// Text that is not short. Two plain fields, unlike an enum, move in registers.
+    long: Option<Box<[u8]>>,
+}
+
+/// Room for most host names, namespaces and keys.
+type Short = short::Short<4>;
+
+/// The forms up to this one are the length on the wire of short text, which counts a final NUL.
+const INLINE: u8 = Short::CAPACITY as u8 - 1;
+/// Text that is long, or that has a NUL inside and so will be refused.
+const LONG: u8 = 0xff;
+
+/// A C string borrowed from the input: the view of [`Text`].
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TextRef<'a>(pub(crate) Option<&'a [u8]>);
+
+impl Text {
+    /// C's NULL.
+    pub const NULL: Self = Self {
+        short: Short::EMPTY,
+        long: None,
+    };
+
+    /// The bytes, without a final NUL. NULL has none.
+    pub fn as_bytes(&self) -> &[u8] {
+        self.as_text_ref().as_bytes()
+    }
+
+    /// The text, unless it is NULL or not UTF-8.
+    pub fn to_str(&self) -> Option<&str> {
+        self.as_text_ref().to_str()
+    }
+
+    /// Whether this is C's NULL.
+    pub fn is_null(&self) -> bool {
+        self.form() == 0
+    }
+
+    /// Borrows the text.
+    #[inline]
+    pub fn as_text_ref(&self) -> TextRef<'_> {
+        let short = || {
+            self.short
+                .bytes()
+                .get(..usize::from(self.form()).checked_sub(1)?)
+        };
+        TextRef(self.long.as_deref().or_else(short))
+    }
+
+    #[inline(always)]
+    fn form(&self) -> u8 {
+        self.short.bytes()[Short::CAPACITY - 1]
+    }
+
+    #[inline(always)]
+    fn with_form(form: u8, short: Short, long: Option<Box<[u8]>>) -> Self {
+        let mut words = short.words();
+        words[3] = words[3] & u64::MAX >> 8 | u64::from(form) << 56;
+        Self {
+            short: Short::from_words(words),
+            long,
+        }
+    }
+
+    /// As `from`, for bytes from the wire, which may be more than can be allocated.
+    pub(crate) fn try_from_bytes(text: &[u8]) -> Option<Self> {
+        if text.len() < INLINE.into() {
+            return Some(text.into());
+        }
+        Some(Self::with_form(
+            LONG,
+            Short::EMPTY,
+            Some(kernels::try_copy(text)?.into()),
+        ))
+    }
+
+    /// Checks that the text fits a C array that holds `MAX` bytes and a NUL.
+    #[inline(always)]
+    pub(crate) fn fits<const MAX: usize>(&self) -> Result<()> {
+        match self.form() {
+            1..=INLINE if MAX >= INLINE.into() => Ok(()),
+            _ => self.as_text_ref().fits::<MAX>(),
+        }
+    }
+}
+
+impl<'a> TextRef<'a> {
+    /// The bytes, without a final NUL. NULL has none.
+    pub fn as_bytes(self) -> &'a [u8] {
+        self.0.unwrap_or_default()
+    }
+
+    /// The text, unless it is NULL or not UTF-8.
+    pub fn to_str(self) -> Option<&'a str> {
+        str::from_utf8(self.0?).ok()
+    }
+
+    /// Whether this is C's NULL.
+    pub fn is_null(self) -> bool {
+        self.0.is_none()
+    }
+
+    #[inline(always)]
+    pub(crate) fn fits<const MAX: usize>(self) -> Result<()> {
+        match self.0.map(<[u8]>::len) {
+            None => Err(ErrorKind::NullString.into()),
+            Some(len) if len > MAX => Err(ErrorKind::TextTooLong { len, max: MAX }.into()),
+            Some(_) => Ok(()),
+        }
+    }
+}
+
+pack_as_string!(Text, SMALL, nullable: true, |text, out| match text.form() {
+    len @ ..=INLINE => {
+        out.put_int(i32::from(len));
+        out.cursor().put_front::<{ Short::CAPACITY }>(text.short.to_array(), len.into());
+        Ok(())
+    }
+    _ => out.apart(|out| put_text(out, text.as_bytes())),
+});
+
+unpack_as_string!(Text, SMALL, |input| {
+    let (len, onward) = take_text_and_onward(input)?;
+    let (form, long) = if len <= INLINE.into() {
+        (len as u8, None)
+    } else {
+        (
+            LONG,
+            Some(input.copy(&onward[..len - 1])?.into_boxed_slice()),
+        )
+    };
+    Ok(Self::with_form(form, Short::front_or_all_of(onward), long))
+});
+
+pack_as_string!(TextRef<'_>, LARGE, nullable: true, |text, out| put_nullable_text(out, text.0));
+unpack_as_string!(TextRef<'a> where 'a, SMALL, |input| take_nullable_text(input).map(TextRef));
+
+impl From<&[u8]> for Text {
+    fn from(text: &[u8]) -> Self {
+        match Short::padded(text) {
+            Some(short) if text.len() < INLINE.into() && !c_string::contains(text) => {
+                Self::with_form(text.len() as u8 + 1, short, None)
+            }
+            _ => Self::with_form(LONG, Short::EMPTY, Some(text.into())),
+        }
+    }
+}
+
+macro_rules! from_bytes_of {
+    ($($ty:ty),*) => {$(
+        impl From<$ty> for Text {
+            fn from(text: $ty) -> Self {
+                Self::from(AsRef::<[u8]>::as_ref(&text))
+            }
+        }
+    )*};
+}
+from_bytes_of!(&str, String, &String, Vec<u8>);
+
+impl From<TextRef<'_>> for Text {
+    fn from(text: TextRef<'_>) -> Self {
+        text.0.map_or(Self::NULL, Self::from)
+    }
+}
+
+/// What the owned and the borrowed text have in common.
+macro_rules! texts {
+    ($($ty:ty),*) => {$(
+        impl Viewable for $ty {
+            type View<'a> = TextRef<'a>;
+        }
+
+        impl AsRef<[u8]> for $ty {
+            fn as_ref(&self) -> &[u8] {
+                self.as_bytes()
+            }
+        }
+
+        impl PartialEq<str> for $ty {
+            fn eq(&self, other: &str) -> bool {
+                !self.is_null() && self.as_bytes() == other.as_bytes()
+            }
+        }
+
+        impl PartialEq<&str> for $ty {
+            fn eq(&self, other: &&str) -> bool {
+                self == *other
+            }
+        }
+
+        /// Bytes that are not UTF-8 print as U+FFFD, and NULL prints as nothing.
+        impl fmt::Display for $ty {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(&String::from_utf8_lossy(self.as_bytes()))
+            }
+        }
+    )*};
+}
+texts!(Text, TextRef<'_>);
+
+impl fmt::Debug for TextRef<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(bytes) = self.0 else {
+            return f.write_str("NULL");
+        };
+        f.write_char('"')?;
+        for chunk in bytes.utf8_chunks() {
+            write!(
+                f,
+                "{}{}",
+                chunk.valid().escape_debug(),
+                chunk.invalid().escape_ascii()
+            )?;
+        }
+        f.write_char('"')
+    }
+}
+
+impl fmt::Debug for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_text_ref().fmt(f)
+    }
+}
+
+impl PartialEq for Text {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_text_ref() == other.as_text_ref()
+    }
+}
+
+impl Eq for Text {}
+
+impl PartialOrd for Text {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Text {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.as_text_ref().cmp(&other.as_text_ref())
+    }
+}
+
+impl Hash for Text {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.as_text_ref().hash(state);
+    }
+}

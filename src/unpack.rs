@@ -1,0 +1,292 @@
+//! Reading values.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
+use crate::error::Result;
+use crate::list::{Together, unpack_elements};
+use crate::wire::decoder::{Input, Read};
+use crate::wire::dialect::{Dialect, Opal};
+use crate::wire::framing::{Framing, Tagged, with_inner_framing};
+use crate::wire::header::Prefix;
+use crate::wire::int::Width;
+use crate::wire::layout::Layout;
+use crate::wire::mode::{Mode, StaticMode};
+use crate::wire::source::Source;
+
+/// A type that can be read in the dialect `D`, and may borrow from an input that lives for `'de`.
+///
+/// Derive it. Write it by hand only for a layout that no [rule](crate::guide::derive) covers.
+///
+/// ```
+/// use opal_dss::{Decoder, Framing, Opal, Reader, Result, Unpack};
+///
+/// /// Numbers up to a zero, with no count.
+/// struct UntilZero(Vec<u16>);
+///
+/// impl<'de> Unpack<'de> for UntilZero {
+///     fn unpack_from<R: Decoder<'de, Opal>, F: Framing>(input: &mut R, framing: F) -> Result<Self> {
+///         let mut numbers = Vec::new();
+///         while let number @ 1.. = input.unpack::<u16>(framing)? {
+///             numbers.push(number);
+///         }
+///         Ok(Self(numbers))
+///     }
+/// }
+///
+/// let mut reader = Reader::plain(&[0, 0, 0, 1, 0, 7, 0, 0, 0, 1, 0, 0]);
+/// assert_eq!(reader.unpack::<UntilZero>()?.0, [7]);
+/// # Ok::<(), opal_dss::Error>(())
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be unpacked in the `{D}` dialect",
+    label = "not unpackable in `{D}`",
+    note = "the types in `opal_dss::opal` exist only in `Opal`, and those in `pmix` and `prrte` only in `Pmix`",
+    note = "a type of your own needs `#[derive(Unpack)]`"
+)]
+pub trait Unpack<'de, D: Dialect = Opal>: Sized {
+    #[doc(hidden)]
+    const LAYOUT: Layout = Layout::BY_HAND;
+
+    /// Reads the value's fields, which have `framing` unless they have a reason not to.
+    fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, framing: F) -> Result<Self>;
+
+    /// Reads what stands once in front of a run, even an empty one.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn open_run<R: Decoder<'de, D>, F: Framing>(
+        _input: &mut R,
+        count: usize,
+        _framing: F,
+    ) -> Result<Run> {
+        Ok(Run::new(count))
+    }
+
+    /// Reads the next value of an open run.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn unpack_next<R: Decoder<'de, D>, F: Framing>(
+        input: &mut R,
+        _run: &mut Run,
+        framing: F,
+    ) -> Result<Self> {
+        Self::unpack_from(input, framing)
+    }
+
+    /// Reads a whole run into a vector that has room for it. Only columns and varints need their own.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn unpack_run<R: Decoder<'de, D>, F: Framing>(
+        input: &mut R,
+        count: usize,
+        framing: F,
+        into: &mut Vec<Self>,
+    ) -> Result<()> {
+        unpack_elements::<Self, Self, Together, D, R, F>(
+            input,
+            count,
+            framing,
+            into,
+            core::convert::identity,
+        )
+    }
+
+    /// Reads a value that is too large for the stack. Only an array can keep off it.
+    #[doc(hidden)]
+    fn unpack_boxed<R: Decoder<'de, D>, F: Framing>(
+        input: &mut R,
+        framing: F,
+    ) -> Result<Box<Self>> {
+        input.charge_heap(size_of::<Self>())?;
+        Self::unpack_from(input, framing).map(Box::new)
+    }
+}
+
+/// A type that can be unpacked without borrowing from the input.
+pub trait UnpackOwned<D: Dialect = Opal>: for<'de> Unpack<'de, D> {}
+
+impl<D: Dialect, T: for<'de> Unpack<'de, D>> UnpackOwned<D> for T {}
+
+/// What a hand-written [`Unpack`] reads from. The trait is sealed.
+#[allow(private_bounds, reason = "this seals the trait")]
+pub trait Decoder<'de, D: Dialect>: Read<'de, D> {
+    /// Reads a value with the given framing. If that fails, nothing is consumed.
+    #[inline]
+    fn unpack<T: Unpack<'de, D>>(&mut self, framing: impl Framing) -> Result<T> {
+        let (rest, spent) = (self.rest(), self.source().spent);
+        // Hand-written code may recurse with no list or box in between.
+        self.descend()?;
+        let result = unpack_value(self, framing);
+        if result.is_ok() {
+            self.ascend();
+        } else {
+            self.seek(rest);
+            self.source_mut().spent = spent;
+        }
+        result
+    }
+
+    /// Reads the next value without consuming it.
+    fn peek<T: Unpack<'de, D>>(&self, framing: impl Framing) -> Result<T> {
+        self.look_ahead(|input| input.unpack(framing))
+    }
+
+    /// The bytes that have not been read.
+    #[inline(always)]
+    fn remaining(&self) -> &'de [u8] {
+        self.rest()
+    }
+
+    /// How far reading has come, in bytes from the start of the buffer.
+    #[inline(always)]
+    fn offset(&self) -> usize {
+        self.at()
+    }
+
+    /// The buffer's mode.
+    fn mode(&self) -> Mode {
+        Self::Mode::MODE
+    }
+}
+
+impl<'de, D: Dialect, M: StaticMode> Decoder<'de, D> for Input<'_, 'de, D, M> {}
+
+/// The state of a run that is being read.
+#[derive(Clone, Copy, Debug)]
+pub struct Run {
+    pub(crate) count: usize,
+    /// Kept up only by types that are laid out by column.
+    pub(crate) index: usize,
+    /// The width that a run of system-width integers was marked with.
+    pub(crate) width: Width,
+}
+
+impl Run {
+    /// A run of which nothing has been read.
+    #[inline]
+    pub const fn new(count: usize) -> Self {
+        Self {
+            count,
+            index: 0,
+            width: Width::U8,
+        }
+    }
+}
+
+/// Whether a value is read by [`Unpack::unpack_boxed`] when it stands behind a pointer.
+pub(crate) const fn is_huge<'de, T: Unpack<'de, D>, D: Dialect>() -> bool {
+    size_of::<T>() > 16 << 10 && T::LAYOUT.id.is_none() && !T::LAYOUT.by_column
+}
+
+/// Reads one value with its framing, and puts `name` in the path of an error.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn unpack_field<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
+    input: &mut R,
+    framing: F,
+    name: &'static str,
+) -> Result<T> {
+    if const { T::LAYOUT.is_inlined(R::Mode::MODE, F::FRAME) } {
+        return match unpack_inline(input, framing) {
+            Err(error) if !name.is_empty() => Err(error.in_field(name)),
+            result => result,
+        };
+    }
+    let result = unpack_apart::<T, D, R::Mode, F>(input.rest(), input.source_mut(), name);
+    input.seek(input.source().rest);
+    result
+}
+
+/// The same with no name.
+#[inline(always)]
+pub fn unpack_value<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
+    input: &mut R,
+    framing: F,
+) -> Result<T> {
+    unpack_field(input, framing, "")
+}
+
+/// The one function that all fields of a type call, unless the type is inlined.
+#[inline(never)]
+pub(crate) fn unpack_apart<'de, T: Unpack<'de, D>, D: Dialect, M: StaticMode, F: Framing>(
+    rest: &'de [u8],
+    source: &mut Source<'de>,
+    name: &'static str,
+) -> Result<T> {
+    let mut input = Input::<D, M>::new(rest, source);
+    match unpack_inline(&mut input, F::NEW) {
+        Ok(value) => {
+            input.commit();
+            Ok(value)
+        }
+        // An impl that is written by hand need not say where its errors are.
+        Err(error) if const { T::LAYOUT.is_by_hand() } => {
+            Err(error.at(source.offset_of(rest)).in_field(name))
+        }
+        Err(error) => Err(error.in_field(name)),
+    }
+}
+
+#[inline(always)]
+pub(crate) fn unpack_inline<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
+    input: &mut R,
+    framing: F,
+) -> Result<T> {
+    if const { T::LAYOUT.id.is_none() } {
+        return T::unpack_from(input, framing);
+    }
+    if const { Prefix::of::<D>(T::LAYOUT.id, R::Mode::MODE, F::FRAME).len > 0 } {
+        input.take_prefix(
+            const { &Prefix::of::<D>(T::LAYOUT.id, R::Mode::MODE, F::FRAME) },
+            const { T::LAYOUT.number_width() },
+            const { &T::LAYOUT.type_name() },
+            F::FRAME,
+        )?;
+    }
+    T::unpack_from(input, Tagged)
+}
+
+/// Reads what the framing puts in front of `count` values.
+#[inline(always)]
+pub fn take_header<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
+    input: &mut R,
+    count: usize,
+    _: F,
+) -> Result<()> {
+    input.take_header(const { &T::LAYOUT.type_name() }, count, F::FRAME)
+}
+
+/// Opens a run whose header has been read.
+#[inline(always)]
+pub fn open_run<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
+    input: &mut R,
+    count: usize,
+    framing: F,
+) -> Result<Run> {
+    with_inner_framing!(T::LAYOUT, framing, inner => T::open_run(input, count, inner))
+}
+
+/// Reads the next value of an open run.
+#[inline(always)]
+pub fn unpack_next<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
+    input: &mut R,
+    run: &mut Run,
+    framing: F,
+) -> Result<T> {
+    with_inner_framing!(T::LAYOUT, framing, inner => T::unpack_next(input, run, inner))
+}
+
+/// Reads a run whose header has been read. Its count is checked before anything is allocated.
+#[inline(always)]
+pub(crate) fn unpack_run<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
+    input: &mut R,
+    count: usize,
+    framing: F,
+) -> Result<Vec<T>> {
+    input.admit(
+        count,
+        const { T::LAYOUT.each(R::Mode::MODE, F::FRAME).least },
+    )?;
+    let mut values = input.new_vec(count)?;
+    with_inner_framing!(T::LAYOUT, framing, inner => T::unpack_run(input, count, inner, &mut values))?;
+    Ok(values)
+}

@@ -1,0 +1,312 @@
+//! Borrowed forms of types, which are validated when read and allocate nothing.
+
+use core::fmt::{self, Debug};
+use core::iter::FusedIterator;
+
+use crate::error::Result;
+use crate::list::{Spacing, Together, UnpackList, unpack_as_list, validate};
+use crate::unpack::{Decoder, Run, Unpack, is_huge, open_run, unpack_inline, unpack_next};
+use crate::wire::decoder::{Input, Read};
+use crate::wire::dialect::Dialect;
+use crate::wire::framing::Framing;
+use crate::wire::layout::Layout;
+use crate::wire::mode::StaticMode;
+use crate::wire::source::{Settings, Source};
+
+/// A type that has a view: a form that reads the same bytes, borrows them and allocates nothing.
+///
+/// `#[dss(view)]` implements it. Numbers are their own views, a `String`'s is `&str`, and a `Vec`'s
+/// is a [`List`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no view",
+    note = "a type of your own needs `#[dss(view)]`, as does every type in its fields"
+)]
+pub trait Viewable {
+    /// The view, which borrows from an input that lives for `'a`.
+    type View<'a>: Clone + Debug;
+}
+
+/// The view of `T`.
+pub type View<'a, T> = <T as Viewable>::View<'a>;
+
+/// Makes types that hold no heap their own views.
+macro_rules! own_views {
+    ($($ty:ty),*) => {$(
+        impl $crate::view::Viewable for $ty {
+            type View<'a> = Self;
+        }
+    )*};
+}
+pub(crate) use own_views;
+
+/// A list in the input, whose elements have all been validated and are read as they are visited.
+///
+/// It is also the view of a map or a set. Finding a repeated key takes memory, so a view does not.
+pub struct List<'a, T> {
+    bytes: &'a [u8],
+    len: usize,
+    /// Reads one element. It keeps the dialect and the mode out of this type's parameters.
+    step: fn(&mut Place<'a>) -> Option<T>,
+    settings: Settings,
+}
+
+/// How far a walk over a [`List`] has come.
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    rest: &'a [u8],
+    left: usize,
+    run: Option<Run>,
+    settings: Settings,
+}
+
+impl<'a, T> List<'a, T> {
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The elements, in order. Reaching one means passing those before it.
+    pub fn iter(&self) -> ListIter<'a, T> {
+        let place = Place {
+            rest: self.bytes,
+            left: self.len,
+            run: None,
+            settings: self.settings,
+        };
+        ListIter {
+            place,
+            step: self.step,
+        }
+    }
+
+    pub(crate) fn bytes(&self) -> &'a [u8] {
+        self.bytes
+    }
+
+    /// The `len` elements that `input` has passed since `start` remained.
+    #[inline(always)]
+    pub(crate) fn passed<S: Spacing, D: Dialect, R: Decoder<'a, D>, F: Framing>(
+        input: &R,
+        start: &'a [u8],
+        len: usize,
+    ) -> Self
+    where
+        T: Unpack<'a, D>,
+    {
+        Self {
+            bytes: input.since(start),
+            len,
+            step: step::<T, S, D, R::Mode, F>,
+            settings: input.source().settings(),
+        }
+    }
+}
+
+fn step<'a, T: Unpack<'a, D>, S: Spacing, D: Dialect, M: StaticMode, F: Framing>(
+    place: &mut Place<'a>,
+) -> Option<T> {
+    let mut source = Source::trusted(place.rest, place.settings);
+    let input = &mut Input::<D, M>::new(place.rest, &mut source);
+    // These bytes have been read once with success, so no error is being dropped here.
+    let item = if const { S::EACH } {
+        unpack_inline(input, F::NEW).ok()?
+    } else {
+        let run = match &mut place.run {
+            Some(run) => run,
+            unopened => unopened.insert(open_run::<T, D, _, F>(input, place.left, F::NEW).ok()?),
+        };
+        unpack_next(input, run, F::NEW).ok()?
+    };
+    place.rest = input.rest();
+    Some(item)
+}
+
+impl<'de, D: Dialect, T: Unpack<'de, D>> UnpackList<'de, D> for List<'de, T> {
+    const ITEM: Layout = T::LAYOUT;
+    // Numbers need no validation, so their loop vanishes.
+    const IS_INLINED: bool = T::LAYOUT.number_width() > 0;
+
+    #[inline(always)]
+    fn unpack_items<S: Spacing, R: Decoder<'de, D>, F: Framing>(
+        input: &mut R,
+        count: usize,
+        framing: F,
+    ) -> Result<Self> {
+        const {
+            let seekable = !T::LAYOUT.by_column || T::LAYOUT.each(R::Mode::MODE, F::FRAME).exact;
+            assert!(
+                S::EACH || seekable,
+                "a view of a list laid out by column needs columns of fixed width"
+            );
+        }
+        let start = input.remaining();
+        let len = validate::<T, S, D, R, F>(input, count, framing)?;
+        Ok(Self::passed::<S, D, R, F>(input, start, len))
+    }
+}
+
+unpack_as_list!(impl['de, D: Dialect, T: Unpack<'de, D>] 'de, D, List<'de, T>, like [T]);
+
+impl<T> Default for List<'_, T> {
+    #[inline(always)]
+    fn default() -> Self {
+        Self {
+            bytes: &[],
+            len: 0,
+            step: |_| None,
+            settings: Settings::DEFAULT,
+        }
+    }
+}
+
+impl<T> Clone for List<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for List<'_, T> {}
+
+impl<T: Debug> Debug for List<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(*self).finish()
+    }
+}
+
+impl<'a, T> IntoIterator for List<'a, T> {
+    type Item = T;
+    type IntoIter = ListIter<'a, T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl<'a, T> IntoIterator for &List<'a, T> {
+    type Item = T;
+    type IntoIter = ListIter<'a, T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+/// The iterator of a [`List`].
+pub struct ListIter<'a, T> {
+    place: Place<'a>,
+    step: fn(&mut Place<'a>) -> Option<T>,
+}
+
+impl<T> Iterator for ListIter<'_, T> {
+    type Item = T;
+
+    #[inline]
+    fn next(&mut self) -> Option<T> {
+        let left = self.place.left.checked_sub(1)?;
+        let item = (self.step)(&mut self.place);
+        self.place.left = if item.is_some() { left } else { 0 };
+        item
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.place.left, Some(self.place.left))
+    }
+}
+
+impl<T> ExactSizeIterator for ListIter<'_, T> {}
+
+impl<T> FusedIterator for ListIter<'_, T> {}
+
+impl<T> Clone for ListIter<'_, T> {
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl<T> Debug for ListIter<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ListIter")
+            .field("left", &self.place.left)
+            .finish_non_exhaustive()
+    }
+}
+
+/// The view of a `Box`: one value in the input, which has been validated and is read on request.
+pub struct Deferred<'a, T>(List<'a, T>, Run);
+
+impl<T> Deferred<'_, T> {
+    /// Reads the value.
+    ///
+    /// # Panics
+    ///
+    /// If a check or conversion of yours refuses bytes that it has accepted before.
+    pub fn get(&self) -> T {
+        let mut only = self.0.iter();
+        only.place.run = Some(self.1);
+        only.next()
+            .expect("these bytes have been read once already")
+    }
+}
+
+impl<'de, D: Dialect, T: Unpack<'de, D>> Unpack<'de, D> for Deferred<'de, T> {
+    const LAYOUT: Layout = T::LAYOUT.behind_pointer();
+
+    fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, framing: F) -> Result<Self> {
+        let mut run = Self::open_run(input, 1, framing)?;
+        Self::unpack_next(input, &mut run, framing)
+    }
+
+    fn open_run<R: Decoder<'de, D>, F: Framing>(
+        input: &mut R,
+        count: usize,
+        framing: F,
+    ) -> Result<Run> {
+        T::open_run(input, count, framing)
+    }
+
+    fn unpack_next<R: Decoder<'de, D>, F: Framing>(
+        input: &mut R,
+        run: &mut Run,
+        framing: F,
+    ) -> Result<Self> {
+        let (start, opened) = (input.remaining(), *run);
+        input.descend()?;
+        if const { is_huge::<T, D>() } {
+            T::unpack_boxed(input, framing)?;
+        } else {
+            T::unpack_next(input, run, framing)?;
+        }
+        input.ascend();
+        let list = List::passed::<Together, D, R, F>(input, start, 1);
+        Ok(Self(
+            List {
+                bytes: if T::LAYOUT.by_column {
+                    start
+                } else {
+                    list.bytes
+                },
+                ..list
+            },
+            opened,
+        ))
+    }
+}
+
+impl<T> Clone for Deferred<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Deferred<'_, T> {}
+
+impl<T: Debug> Debug for Deferred<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.get().fmt(f)
+    }
+}

@@ -1,0 +1,429 @@
+//! Reading integers, tags and counts in a dialect and a mode, within the limits.
+
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+
+use bytes::Bytes;
+
+use super::dialect::{COUNT_TAG, Dialect, named};
+use super::framing::Frame;
+use super::header::{Header, Prefix};
+use super::int::{Integer, Numeral, Width, WireInt, bad_length, too_wide, with_wire_int};
+use super::mode::StaticMode;
+use super::source::Source;
+use crate::error::{Error, ErrorKind, Result, count_mismatch};
+use crate::limits::Limit;
+use crate::raw::{kernels, varint};
+use crate::type_id::{TypeId, TypeName};
+
+const COUNT: TypeName = TypeName {
+    id: TypeId(COUNT_TAG as u16),
+    name: Some("int32"),
+};
+
+/// The only [`Decoder`](crate::Decoder). It stays in registers as long as its address is never
+/// taken, so every function that it is passed to is inlined, and [`Read::apart`] makes the calls.
+pub(crate) struct Input<'a, 'de, D, M> {
+    rest: &'de [u8],
+    source: &'a mut Source<'de>,
+    wire: PhantomData<(D, M)>,
+}
+
+impl<'a, 'de, D, M> Input<'a, 'de, D, M> {
+    #[inline(always)]
+    pub(crate) fn new(rest: &'de [u8], source: &'a mut Source<'de>) -> Self {
+        Self {
+            rest,
+            source,
+            wire: PhantomData,
+        }
+    }
+
+    /// Tells the source how far reading has come.
+    #[inline(always)]
+    pub(crate) fn commit(self) {
+        self.source.rest = self.rest;
+    }
+
+    /// Runs `work` on an input of its own over `rest`, and leaves what remains in the source.
+    #[inline(always)]
+    pub(crate) fn run<T>(
+        rest: &'de [u8],
+        source: &mut Source<'de>,
+        work: impl FnOnce(&mut Input<'_, 'de, D, M>) -> T,
+    ) -> T {
+        let mut input = Input::new(rest, source);
+        let result = work(&mut input);
+        input.commit();
+        result
+    }
+}
+
+impl<'de, D: Dialect, M: StaticMode> Read<'de, D> for Input<'_, 'de, D, M> {
+    type Mode = M;
+
+    #[inline(always)]
+    fn rest(&self) -> &'de [u8] {
+        self.rest
+    }
+
+    #[inline(always)]
+    fn seek(&mut self, rest: &'de [u8]) {
+        self.rest = rest;
+    }
+
+    #[inline(always)]
+    fn source(&self) -> &Source<'de> {
+        self.source
+    }
+
+    #[inline(always)]
+    fn source_mut(&mut self) -> &mut Source<'de> {
+        self.source
+    }
+}
+
+#[inline(never)]
+fn run_apart<'de, T, D, M>(
+    rest: &'de [u8],
+    source: &mut Source<'de>,
+    work: impl FnOnce(&mut Input<'_, 'de, D, M>) -> Result<T>,
+) -> Result<T> {
+    Input::run(rest, source, work)
+}
+
+/// The library's side of a `Decoder`. Hand-written impls cannot reach it.
+pub(crate) trait Read<'de, D: Dialect>: Sized {
+    type Mode: StaticMode;
+
+    /// The bytes that have not been read.
+    fn rest(&self) -> &'de [u8];
+
+    /// Goes on reading from another part of the input.
+    fn seek(&mut self, rest: &'de [u8]);
+
+    fn source(&self) -> &Source<'de>;
+
+    fn source_mut(&mut self) -> &mut Source<'de>;
+
+    /// Runs `work` in a function of its own, which is compiled once however often it is called.
+    #[inline(always)]
+    fn apart<T>(
+        &mut self,
+        work: impl FnOnce(&mut Input<'_, 'de, D, Self::Mode>) -> Result<T>,
+    ) -> Result<T> {
+        let result = run_apart(self.rest(), self.source_mut(), work);
+        self.seek(self.source().rest);
+        result
+    }
+
+    /// Runs a loop over `count` values with the widest instructions that the processor has.
+    #[inline(always)]
+    fn widely(
+        &mut self,
+        count: usize,
+        work: impl FnOnce(&mut Input<'_, 'de, D, Self::Mode>) -> Result<()>,
+    ) -> Result<()> {
+        let (rest, source) = (self.rest(), self.source_mut());
+        let result = kernels::for_run(
+            count,
+            #[inline(always)]
+            move || Input::run(rest, source, work),
+        );
+        self.seek(self.source().rest);
+        result
+    }
+
+    /// Runs `work` on a copy, so that it consumes and costs nothing.
+    #[inline]
+    fn look_ahead<T>(
+        &self,
+        work: impl FnOnce(&mut Input<'_, 'de, D, Self::Mode>) -> Result<T>,
+    ) -> Result<T> {
+        run_apart(self.rest(), &mut self.source().clone(), work)
+    }
+
+    /// How far reading has come.
+    #[inline(always)]
+    fn at(&self) -> usize {
+        self.source().offset_of(self.rest())
+    }
+
+    /// What has been read since `earlier` remained.
+    #[inline(always)]
+    fn since(&self, earlier: &'de [u8]) -> &'de [u8] {
+        &earlier[..earlier.len() - self.rest().len()]
+    }
+
+    /// Checks that nothing remains.
+    #[inline(always)]
+    fn finish(&self) -> Result<()> {
+        self.source().finish(self.rest())
+    }
+
+    #[inline(always)]
+    fn take(&mut self, len: usize) -> Result<&'de [u8]> {
+        let Some((taken, rest)) = self.rest().split_at_checked(len) else {
+            return Err(self.source().truncated(self.rest(), len));
+        };
+        self.seek(rest);
+        Ok(taken)
+    }
+
+    /// Goes into a list or a box.
+    #[inline(always)]
+    fn descend(&mut self) -> Result<()> {
+        let (rest, source) = (self.rest(), self.source_mut());
+        if source.spent.depth >= source.allowed.depth {
+            return Err(source.overdrawn(rest, Limit::Depth));
+        }
+        source.spent.depth += 1;
+        Ok(())
+    }
+
+    /// Comes out again. After an error, whoever goes on restores all that was spent.
+    #[inline(always)]
+    fn ascend(&mut self) {
+        self.source_mut().spent.depth -= 1;
+    }
+
+    /// Accepts a claim that `count` elements follow, if the bytes and the limits allow it.
+    #[inline(always)]
+    fn admit(&mut self, count: usize, least_width: usize) -> Result<()> {
+        /// What an element with no bytes on the wire costs, so that a run of them is bounded too.
+        const WEIGHTLESS: usize = 16;
+
+        let (rest, source) = (self.rest(), self.source_mut());
+        if count.saturating_mul(least_width) > rest.len() {
+            return Err(source.truncated(rest, count.saturating_mul(least_width)));
+        }
+        source.spent.elements = source.spent.elements.saturating_add(count);
+        if source.spent.elements > source.allowed.elements {
+            return Err(source.overdrawn(rest, Limit::Elements));
+        }
+        if least_width == 0 {
+            return self.charge_heap(count.saturating_mul(WEIGHTLESS));
+        }
+        Ok(())
+    }
+
+    /// Accounts for an allocation, before it is made.
+    #[inline(always)]
+    fn charge_heap(&mut self, bytes: usize) -> Result<()> {
+        let (rest, source) = (self.rest(), self.source_mut());
+        source.spent.heap = source.spent.heap.saturating_add(bytes);
+        if source.spent.heap > source.allowed.heap {
+            return Err(source.overdrawn(rest, Limit::Heap));
+        }
+        Ok(())
+    }
+
+    /// Makes an allocation whose size comes from the wire. It is charged first, and may fail.
+    #[inline(always)]
+    fn allocate<T>(&mut self, bytes: usize, allocate: impl FnOnce() -> Option<T>) -> Result<T> {
+        self.charge_heap(bytes)?;
+        match allocate() {
+            Some(allocated) => Ok(allocated),
+            None => Err(self.source().out_of_memory(self.rest(), bytes)),
+        }
+    }
+
+    #[inline(always)]
+    fn new_vec<T>(&mut self, capacity: usize) -> Result<Vec<T>> {
+        self.charge_heap(capacity.saturating_mul(size_of::<T>()))?;
+        match kernels::try_with_capacity(capacity) {
+            Some(vec) => Ok(vec),
+            None => Err(self
+                .source()
+                .out_of_memory(self.rest(), capacity.saturating_mul(size_of::<T>()))),
+        }
+    }
+
+    /// Makes room for `more` in a vector that may hold some already.
+    #[inline]
+    fn reserve<T>(&mut self, vec: &mut Vec<T>, more: usize) -> Result<()> {
+        self.allocate(more.saturating_mul(size_of::<T>()), || {
+            vec.try_reserve(more).ok()
+        })
+    }
+
+    #[inline(always)]
+    fn copy(&mut self, bytes: &[u8]) -> Result<Vec<u8>> {
+        self.allocate(bytes.len(), || kernels::try_copy(bytes))
+    }
+
+    /// `bytes` as an owned value: a share of the input if that is shared, or else a copy.
+    #[inline]
+    fn share(&mut self, bytes: &'de [u8]) -> Result<Bytes> {
+        match self.source().origin {
+            Some(origin) => Ok(origin.slice_ref(bytes)),
+            None => self.copy(bytes).map(Bytes::from),
+        }
+    }
+
+    #[inline(always)]
+    fn take_int<I: WireInt>(&mut self) -> Result<I> {
+        let start = self.rest();
+        if const { D::VARINTS && I::BITS > 8 } {
+            if let Some((varint, rest)) = varint::get(start)
+                && let Some(number) = I::from_varint(varint)
+            {
+                self.seek(rest);
+                return Ok(number);
+            }
+            Err(bad_varint::<I>(self.source(), start))
+        } else if let Some((number, rest)) = I::split_big_endian(start) {
+            self.seek(rest);
+            Ok(number)
+        } else {
+            Err(self.source().truncated(start, size_of::<I>()))
+        }
+    }
+
+    #[inline(always)]
+    fn take_tag(&mut self) -> Result<TypeId> {
+        Ok(TypeId(if const { D::WIDE_TAGS } {
+            self.take_int()?
+        } else {
+            self.take_int::<u8>()?.into()
+        }))
+    }
+
+    #[inline(always)]
+    fn expect_tag(&mut self, expected: &TypeName) -> Result<()> {
+        let at = self.at();
+        match self.take_tag()? {
+            found if found == expected.id => Ok(()),
+            found => Err(type_mismatch::<D>(expected, found, at)),
+        }
+    }
+
+    #[inline(always)]
+    fn take_length(&mut self) -> Result<usize> {
+        let at = self.at();
+        match self.take_int::<i32>()? {
+            len @ 0.. => Ok(len as usize),
+            negative => Err(bad_length(negative.into()).at(at)),
+        }
+    }
+
+    /// Reads the count that opens a call.
+    #[inline(always)]
+    fn take_count(&mut self) -> Result<usize> {
+        if const { Self::Mode::DESCRIBED } {
+            self.expect_tag(&COUNT)?;
+        }
+        self.take_length()
+    }
+
+    /// Reads the front of a call, and returns its count. See `put_call`.
+    #[inline(always)]
+    fn take_call(&mut self, of: &Option<TypeName>) -> Result<usize> {
+        let Some(expected) = of else {
+            self.take_header(&Some(COUNT), 1, Frame::Call)?;
+            return self.take_length();
+        };
+        let count = self.take_count()?;
+        if const { Self::Mode::DESCRIBED } {
+            self.expect_tag(expected)?;
+        }
+        Ok(count)
+    }
+
+    /// Reads what the framing puts in front of `count` values.
+    #[inline(always)]
+    fn take_header(&mut self, of: &Option<TypeName>, count: usize, frame: Frame) -> Result<()> {
+        let Some(expected) = of else { return Ok(()) };
+        let (header, at) = (Header::of::<D>(Self::Mode::MODE, frame), self.at());
+        let found = if header.has_count {
+            self.take_count()?
+        } else {
+            count
+        };
+        if header.has_tag {
+            self.expect_tag(expected)?;
+        }
+        if found == count {
+            Ok(())
+        } else {
+            Err(count_mismatch(count, found).at(at))
+        }
+    }
+
+    /// The same for a single value, whose header is nearly always this constant `prefix`.
+    ///
+    /// For a number, `width` is its own. Checking that here leaves one way for the field to fail.
+    #[inline(always)]
+    fn take_prefix(
+        &mut self,
+        prefix: &Prefix,
+        width: usize,
+        of: &Option<TypeName>,
+        frame: Frame,
+    ) -> Result<()> {
+        let start = self.rest();
+        if start.len() >= prefix.len + width && start[..prefix.len] == prefix.bytes[..prefix.len] {
+            self.seek(&start[prefix.len..]);
+            return Ok(());
+        }
+        let outcome = take_odd_prefix::<D, Self::Mode>(start, self.source_mut(), of, frame, width);
+        // Only a varint can be spelled in another way and still be right.
+        if const { D::VARINTS } {
+            self.seek(self.source().rest);
+            return outcome;
+        }
+        Err(outcome.unwrap_err())
+    }
+
+    /// Opens a run of numbers, and returns the width that they have.
+    #[inline(always)]
+    fn take_mark(&mut self, numeral: Numeral) -> Result<Width> {
+        if !numeral.marked {
+            return Ok(numeral.wire);
+        }
+        let at = self.at();
+        let tag = self.take_tag()?;
+        Width::from_tag(tag.0).ok_or_else(|| ErrorKind::BadWidth(named::<D>(tag)).at(at))
+    }
+
+    /// Reads a number whose type is known only at run time, or that has another width than ours.
+    fn take_numeral(&mut self, numeral: Numeral, width: Width) -> Result<i128> {
+        let at = self.at();
+        let number = with_wire_int!(width, I => self.take_int::<I>()?.to_i128());
+        numeral
+            .interpret(number, width)
+            .map_err(|error| error.at(at))
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn take_odd_prefix<'de, D: Dialect, M: StaticMode>(
+    rest: &'de [u8],
+    source: &mut Source<'de>,
+    of: &Option<TypeName>,
+    frame: Frame,
+    width: usize,
+) -> Result<()> {
+    Input::<D, M>::run(rest, source, |input| input.take_header(of, 1, frame))?;
+    if source.rest.len() < width {
+        return Err(source.truncated(source.rest, width));
+    }
+    Ok(())
+}
+
+#[cold]
+#[inline(never)]
+fn bad_varint<I: WireInt>(source: &Source<'_>, rest: &[u8]) -> Error {
+    match varint::get(rest) {
+        Some((varint, _)) => too_wide::<I>(varint).at(source.offset_of(rest)),
+        None => source.truncated(rest, rest.len() + 1),
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn type_mismatch<D: Dialect>(&expected: &TypeName, found: TypeId, at: usize) -> Error {
+    let found = named::<D>(found);
+    ErrorKind::TypeMismatch { expected, found }.at(at)
+}

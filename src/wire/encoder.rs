@@ -1,0 +1,400 @@
+//! Writing integers, tags and counts in a dialect and a mode.
+
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+
+use super::arrival::{Expectation, Expectations, Pending, Serial, Watch};
+use super::dialect::{COUNT_TAG, Dialect};
+use super::framing::Frame;
+use super::header::{Header, Prefix};
+use super::int::{Integer, MAX_LENGTH, Numeral, WireInt, bad_length, with_wire_int};
+use super::mode::StaticMode;
+use super::source::Settings;
+use crate::error::{Error, Result, exceeded};
+use crate::limits::Limit;
+use crate::raw::write::{Cursor, CursorOver};
+use crate::raw::{kernels, varint};
+use crate::type_id::TypeId;
+
+/// What one pack call keeps track of, besides its bytes.
+pub(crate) struct Progress {
+    depth_left: usize,
+    pub(crate) settings: Settings,
+    pub(crate) expectations: Expectations,
+    pub(crate) watch: Watch,
+}
+
+/// A point that a pack call can go back to.
+#[derive(Clone, Copy)]
+pub(crate) struct Checkpoint {
+    pub(crate) position: usize,
+    depth_left: usize,
+    pending: Pending,
+    watch: Watch,
+}
+
+/// The only [`Encoder`](crate::Encoder). It stays in registers as long as its address is never
+/// taken, so every function that it is passed to is inlined, and [`Write::apart`] makes the calls.
+pub(crate) struct Output<'a, D, M> {
+    cursor: CursorOver<'a>,
+    progress: &'a mut Progress,
+    wire: PhantomData<(D, M)>,
+}
+
+impl<'a, D: Dialect, M: StaticMode> Output<'a, D, M> {
+    #[inline(always)]
+    fn new(cursor: CursorOver<'a>, progress: &'a mut Progress) -> Self {
+        Self {
+            cursor,
+            progress,
+            wire: PhantomData,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn at_end(vec: &'a mut Vec<u8>, progress: &'a mut Progress) -> Self {
+        Self::new(Cursor::new(vec), progress)
+    }
+
+    #[inline(always)]
+    pub(crate) fn commit(self) {
+        self.cursor.commit();
+    }
+
+    /// Runs `work` on an output of its own at the end of `vec`.
+    #[inline(always)]
+    fn run(
+        vec: &mut Vec<u8>,
+        progress: &mut Progress,
+        work: impl FnOnce(&mut Output<'_, D, M>) -> Result<()>,
+    ) -> Result<()> {
+        let mut out = Output::at_end(vec, progress);
+        work(&mut out)?;
+        out.commit();
+        Ok(())
+    }
+
+    /// One whole pack call: appends what `write` writes, or nothing if it fails or panics.
+    #[inline(always)]
+    pub(crate) fn append(
+        vec: &mut Vec<u8>,
+        settings: Settings,
+        write: impl Fn(&mut Output<'_, D, M>) -> Result<()>,
+    ) -> Result<()> {
+        let mut attempt = Attempt {
+            start: vec.len(),
+            vec,
+        };
+        let mut progress = Progress::new(settings, Expectations::default());
+        let written = Self::run(
+            attempt.vec,
+            &mut progress,
+            #[inline(always)]
+            |out| {
+                write(out)?;
+                out.settle()
+            },
+        );
+        match (written, progress.expectations.pending.broken) {
+            (Ok(()), _) => {
+                attempt.start = usize::MAX;
+                Ok(())
+            }
+            (Err(error), None) => Err(error),
+            (Err(error), Some(serial)) => {
+                Err(Self::find_path(settings, serial, &write).unwrap_or(error))
+            }
+        }
+    }
+
+    /// Packs again, for the error of the field whose expectation was broken.
+    #[cold]
+    fn find_path(
+        settings: Settings,
+        broken: Serial,
+        write: &dyn Fn(&mut Output<'_, D, M>) -> Result<()>,
+    ) -> Option<Error> {
+        let mut progress = Progress::new(settings, Expectations::failing_at(broken));
+        Self::run(&mut Vec::new(), &mut progress, write).err()
+    }
+}
+
+/// Cuts a vector back to `start`.
+struct Attempt<'a> {
+    vec: &'a mut Vec<u8>,
+    start: usize,
+}
+
+impl Drop for Attempt<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.vec.truncate(self.start);
+    }
+}
+
+impl Progress {
+    #[inline(always)]
+    fn new(settings: Settings, expectations: Expectations) -> Self {
+        Self {
+            depth_left: settings.limits.depth,
+            settings,
+            expectations,
+            watch: Watch::Off,
+        }
+    }
+}
+
+impl<'a, D: Dialect, M: StaticMode> Write<D> for Output<'a, D, M> {
+    type Mode = M;
+    type Borrow = &'a mut Vec<u8>;
+
+    #[inline(always)]
+    fn cursor(&mut self) -> &mut CursorOver<'a> {
+        &mut self.cursor
+    }
+
+    #[inline(always)]
+    fn progress(&mut self) -> &mut Progress {
+        self.progress
+    }
+
+    #[inline(always)]
+    fn lend(&mut self) -> (&mut Vec<u8>, &mut Progress) {
+        (self.cursor.lend(), self.progress)
+    }
+}
+
+#[inline(never)]
+fn run_apart<D: Dialect, M: StaticMode>(
+    vec: &mut Vec<u8>,
+    progress: &mut Progress,
+    work: impl FnOnce(&mut Output<'_, D, M>) -> Result<()>,
+) -> Result<()> {
+    Output::run(vec, progress, work)
+}
+
+/// The library's side of an `Encoder`. Hand-written impls cannot reach it.
+pub(crate) trait Write<D: Dialect>: Sized {
+    type Mode: StaticMode;
+    type Borrow;
+
+    fn cursor(&mut self) -> &mut Cursor<Self::Borrow>;
+
+    fn progress(&mut self) -> &mut Progress;
+
+    /// See [`Cursor::lend`].
+    fn lend(&mut self) -> (&mut Vec<u8>, &mut Progress);
+
+    /// Runs `work` in a function of its own, which is compiled once however often it is called.
+    #[inline(always)]
+    fn apart(
+        &mut self,
+        work: impl FnOnce(&mut Output<'_, D, Self::Mode>) -> Result<()>,
+    ) -> Result<()> {
+        let (vec, progress) = self.lend();
+        let result = run_apart(vec, progress, work);
+        self.cursor().resume();
+        result
+    }
+
+    /// Runs a loop over `count` values with the widest instructions that the processor has.
+    #[inline(always)]
+    fn widely(
+        &mut self,
+        count: usize,
+        work: impl FnOnce(&mut Output<'_, D, Self::Mode>) -> Result<()>,
+    ) -> Result<()> {
+        let (vec, progress) = self.lend();
+        let result = kernels::for_run(
+            count,
+            #[inline(always)]
+            move || Output::run(vec, progress, work),
+        );
+        self.cursor().resume();
+        result
+    }
+
+    /// Writes up to `count` items of the width that `width` gives, and returns how many there were.
+    /// It is a function so that it is still a constant inside the vector loop.
+    #[inline(always)]
+    fn put_each<T>(
+        &mut self,
+        count: usize,
+        width: impl Fn() -> usize,
+        items: impl Iterator<Item = T>,
+        write: impl Fn(&mut Output<'_, D, Self::Mode>, T) -> Result<()>,
+    ) -> Result<usize> {
+        let (vec, progress) = self.lend();
+        let written = kernels::for_run(
+            count,
+            #[inline(always)]
+            move || {
+                Cursor::append_each(
+                    vec,
+                    progress,
+                    count,
+                    width(),
+                    items,
+                    #[inline(always)]
+                    |cursor, progress, item| {
+                        let mut out = Output::new(cursor, progress);
+                        write(&mut out, item).map(|()| out.cursor)
+                    },
+                )
+            },
+        );
+        self.cursor().resume();
+        written
+    }
+
+    #[inline(always)]
+    fn position(&mut self) -> usize {
+        self.cursor().position()
+    }
+
+    /// Goes into a list or a box.
+    #[inline(always)]
+    fn descend(&mut self) -> Result<()> {
+        let progress = self.progress();
+        if progress.depth_left == 0 {
+            return Err(exceeded(Limit::Depth, progress.settings.limits.depth));
+        }
+        progress.depth_left -= 1;
+        Ok(())
+    }
+
+    /// Comes out again. After an error, [`restore`](Self::restore) does that.
+    #[inline(always)]
+    fn ascend(&mut self) {
+        self.progress().depth_left += 1;
+    }
+
+    #[inline]
+    fn checkpoint(&mut self) -> Checkpoint {
+        let position = self.position();
+        let Progress {
+            depth_left,
+            expectations,
+            watch,
+            ..
+        } = *self.progress();
+        Checkpoint {
+            position,
+            depth_left,
+            pending: expectations.pending,
+            watch,
+        }
+    }
+
+    #[inline]
+    fn restore(&mut self, checkpoint: Checkpoint) {
+        self.cursor().truncate(checkpoint.position);
+        let progress = self.progress();
+        (progress.depth_left, progress.watch) = (checkpoint.depth_left, checkpoint.watch);
+        progress.expectations.pending = checkpoint.pending;
+    }
+
+    /// Records what a reader will expect at this point.
+    #[inline(always)]
+    fn expect(&mut self, expectation: Expectation) -> Result<()> {
+        let position = self.position();
+        self.progress().expectations.add(expectation, position)
+    }
+
+    /// Checks that the buffer, or the one inside it that is being written, may end here.
+    #[inline(always)]
+    fn settle(&mut self) -> Result<()> {
+        let end = self.position();
+        self.progress().expectations.settle(end)
+    }
+
+    /// Records that something does not reach the wire, if a rule needs to know and `is_lost`.
+    #[inline(always)]
+    fn note_loss(&mut self, is_lost: impl FnOnce() -> bool) {
+        let watch = &mut self.progress().watch;
+        if *watch == Watch::Intact && is_lost() {
+            *watch = Watch::Lost;
+        }
+    }
+
+    #[inline(always)]
+    fn put_int<I: WireInt>(&mut self, value: I) {
+        if const { D::VARINTS && I::BITS > 8 } {
+            varint::put(self.cursor(), value.to_varint());
+        } else {
+            value.put_big_endian(self.cursor());
+        }
+    }
+
+    #[inline(always)]
+    fn put_tag(&mut self, id: TypeId) {
+        // The derive refuses, at compile time, an id too large for the dialect.
+        if const { D::WIDE_TAGS } {
+            self.put_int(id.0);
+        } else {
+            self.put_int(id.0 as u8);
+        }
+    }
+
+    #[inline(always)]
+    fn put_length(&mut self, len: usize) -> Result<()> {
+        if len > MAX_LENGTH {
+            return Err(bad_length(len as i128));
+        }
+        self.put_int(len as i32);
+        Ok(())
+    }
+
+    /// Writes the header of a single value. The prefix has to be a constant.
+    #[inline(always)]
+    fn put_prefix(&mut self, Prefix { bytes, len }: Prefix) {
+        let [a, b, c, d, ..] = bytes;
+        match len {
+            0 => {}
+            1 => self.cursor().put_array([a]),
+            4 => self.cursor().put_array([a, b, c, d]),
+            _ => self.cursor().put_front(bytes, len),
+        }
+    }
+
+    /// Writes what the framing puts in front of `count` values.
+    #[inline(always)]
+    fn put_header(&mut self, id: Option<TypeId>, count: usize, frame: Frame) -> Result<()> {
+        let Some(id) = id else { return Ok(()) };
+        let header = Header::of::<D>(Self::Mode::MODE, frame);
+        if header.has_count_tag {
+            self.put_tag(TypeId(COUNT_TAG.into()));
+        }
+        if header.has_count {
+            self.put_length(count)?;
+        }
+        if header.has_tag {
+            self.put_tag(id);
+        }
+        Ok(())
+    }
+
+    /// Writes the front of a call. Values with no id have no call of their own, so they get an
+    /// `int32` call that holds their count.
+    #[inline(always)]
+    fn put_call(&mut self, id: Option<TypeId>, count: usize) -> Result<()> {
+        if id.is_some() {
+            return self.put_header(id, count, Frame::Call);
+        }
+        self.put_header(Some(TypeId(COUNT_TAG.into())), 1, Frame::Call)?;
+        self.put_length(count)
+    }
+
+    /// Opens a run of numbers.
+    #[inline(always)]
+    fn put_mark(&mut self, numeral: Numeral) {
+        if numeral.marked {
+            self.put_tag(TypeId(numeral.wire as u16));
+        }
+    }
+
+    /// Writes a number whose type is known only at run time.
+    fn put_numeral(&mut self, numeral: Numeral, number: i128) {
+        with_wire_int!(numeral.wire, I => self.put_int(I::wrapping_from(number)));
+    }
+}

@@ -1,0 +1,151 @@
+//! An input: the bytes that remain, and what reading them has cost so far.
+
+use bytes::Bytes;
+
+use crate::error::{Error, ErrorKind, Result, exceeded};
+use crate::limits::{Limit, Limits};
+
+/// What the caller chose for one buffer.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Settings {
+    pub(crate) limits: Limits,
+    /// How many bytes follow a PMIx topology's XML.
+    pub(crate) topology_tail: u8,
+}
+
+impl Settings {
+    /// The tail is that of hwloc 2.9.
+    pub(crate) const DEFAULT: Self = Self {
+        limits: Limits::DEFAULT,
+        topology_tail: 32,
+    };
+}
+
+/// An amount of each thing that is limited.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cost {
+    pub(crate) heap: usize,
+    pub(crate) elements: usize,
+    pub(crate) depth: usize,
+}
+
+impl Cost {
+    pub(crate) const NOTHING: Self = Self {
+        heap: 0,
+        elements: 0,
+        depth: 0,
+    };
+    const UNLIMITED: Self = Self {
+        heap: usize::MAX,
+        elements: usize::MAX,
+        depth: usize::MAX,
+    };
+}
+
+/// All that is known of an input.
+#[derive(Clone, Debug)]
+pub(crate) struct Source<'de> {
+    /// The bytes that remain. A decoder works on a copy of this, and stores it when it is done.
+    pub(crate) rest: &'de [u8],
+    pub(crate) whole: &'de [u8],
+    /// The shared storage that the bytes lie in, if any.
+    pub(crate) origin: Option<&'de Bytes>,
+    settings: Settings,
+    pub(crate) spent: Cost,
+    pub(crate) allowed: Cost,
+}
+
+impl<'de> Source<'de> {
+    #[inline]
+    pub(crate) fn new(bytes: &'de [u8], settings: Settings) -> Self {
+        let mut source = Self::trusted(bytes, settings);
+        source.configure(settings);
+        source
+    }
+
+    /// Bytes that have been validated, or that we wrote. Reading them is free, but a buffer that is
+    /// found in them has not been validated, and gets these settings.
+    #[inline]
+    pub(crate) fn trusted(bytes: &'de [u8], settings: Settings) -> Self {
+        Self {
+            rest: bytes,
+            whole: bytes,
+            origin: None,
+            settings,
+            spent: Cost::NOTHING,
+            allowed: Cost::UNLIMITED,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn settings(&self) -> Settings {
+        self.settings
+    }
+
+    #[inline]
+    pub(crate) fn configure(&mut self, settings: Settings) {
+        let limits @ Limits {
+            depth,
+            elements,
+            heap,
+            ..
+        } = settings.limits;
+        let heap = heap.min(limits.expanded(self.whole.len()));
+        (self.settings, self.allowed) = (
+            settings,
+            Cost {
+                heap,
+                elements,
+                depth,
+            },
+        );
+    }
+
+    /// Where a part of the input starts.
+    #[inline(always)]
+    pub(crate) fn offset_of(&self, part: &[u8]) -> usize {
+        part.as_ptr()
+            .addr()
+            .wrapping_sub(self.whole.as_ptr().addr())
+    }
+
+    /// Checks that nothing remains.
+    #[inline(always)]
+    pub(crate) fn finish(&self, rest: &[u8]) -> Result<()> {
+        match rest.len() {
+            0 => Ok(()),
+            remaining => Err(ErrorKind::TrailingBytes { remaining }.at(self.offset_of(rest))),
+        }
+    }
+
+    // The errors take the decoder's bytes rather than the decoder, so that it can stay in registers.
+
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn truncated(&self, rest: &[u8], needed: usize) -> Error {
+        let remaining = rest.len();
+        ErrorKind::Truncated { needed, remaining }.at(self.offset_of(rest))
+    }
+
+    /// The error for having spent, or being about to spend, more than is allowed.
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn overdrawn(&self, rest: &[u8], limit: Limit) -> Error {
+        let limits = self.settings.limits;
+        let error = match limit {
+            Limit::Depth => exceeded(limit, limits.depth),
+            Limit::Elements => exceeded(limit, limits.elements),
+            _ if self.spent.heap > limits.expanded(self.whole.len()) => {
+                exceeded(Limit::Expansion, limits.expansion)
+            }
+            _ => exceeded(limit, limits.heap),
+        };
+        error.at(self.offset_of(rest))
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn out_of_memory(&self, rest: &[u8], bytes: usize) -> Error {
+        ErrorKind::OutOfMemory { bytes }.at(self.offset_of(rest))
+    }
+}
