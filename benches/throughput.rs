@@ -3,17 +3,19 @@
 //! Benchmarks are named `dialect/workload/operation/mode`, so
 //! `cargo bench --bench throughput -- opal/job/` runs one workload.
 
+mod derived;
 mod measure;
 #[allow(dead_code, reason = "each benchmark uses some of the workloads")]
 mod workloads;
 
 use std::time::Duration;
 
-use criterion::{Criterion, SamplingMode, Throughput};
+use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput};
 use opal_dss::{Buffer, Dialect, Mode, Opal, Pmix};
 
-use crate::measure::{Group, owned, viewed};
-use crate::workloads::{PROCS, Workload, packed};
+use crate::derived::{Borrowed, log, mesh, minecraft_savedata, mk48, procs};
+use crate::measure::{Group, owned, reader, viewed};
+use crate::workloads::{One, PROCS, Workload, packed};
 
 fn main() {
     let mut criterion = Criterion::default()
@@ -23,6 +25,8 @@ fn main() {
         .configure_from_args();
     opal(&mut criterion);
     pmix(&mut criterion);
+    users_in_opal(&mut criterion);
+    users_in_pmix(&mut criterion);
     criterion.final_summary();
 }
 
@@ -44,6 +48,42 @@ fn pmix(c: &mut Criterion) {
     both_modes::<Pmix, _>(c, "pmix/u32", workloads::u32s(), viewed);
     both_modes::<Pmix, _>(c, "pmix/doubles", workloads::doubles(), viewed);
     both_modes::<Pmix, _>(c, "pmix/user", workloads::user(), viewed);
+}
+
+fn users_in_opal(c: &mut Criterion) {
+    let (save, procs_id) = (minecraft_savedata::sample(), procs::with_id::sample());
+    both_modes::<Opal, _>(c, "opal/log", One(log::sample()), borrowed);
+    both_modes::<Opal, _>(c, "opal/minecraft_savedata", One(save), borrowed);
+    both_modes::<Opal, _>(c, "opal/mk48", One(mk48::sample()), viewed);
+    both_modes::<Opal, _>(c, "opal/mesh", One(mesh::sample()), viewed);
+    both_modes::<Opal, _>(c, "opal/mesh-id", One(mesh::with_id::sample()), viewed);
+    both_modes::<Opal, _>(c, "opal/user-procs", One(procs::sample()), viewed);
+    both_modes::<Opal, _>(c, "opal/user-procs-id", One(procs_id), viewed);
+}
+
+fn users_in_pmix(c: &mut Criterion) {
+    let (save, procs_id) = (minecraft_savedata::sample(), procs::with_id::sample());
+    both_modes::<Pmix, _>(c, "pmix/log", One(log::sample()), borrowed);
+    both_modes::<Pmix, _>(c, "pmix/minecraft_savedata", One(save), borrowed);
+    both_modes::<Pmix, _>(c, "pmix/mk48", One(mk48::sample()), viewed);
+    both_modes::<Pmix, _>(c, "pmix/mesh", One(mesh::sample()), viewed);
+    both_modes::<Pmix, _>(c, "pmix/mesh-id", One(mesh::with_id::sample()), viewed);
+    both_modes::<Pmix, _>(c, "pmix/user-procs", One(procs::sample()), viewed);
+    both_modes::<Pmix, _>(c, "pmix/user-procs-id", One(procs_id), viewed);
+}
+
+/// Times all that `viewed` does, and reading into structs with `&str` fields.
+fn borrowed<D: Dialect, W: Borrowed<D>>(
+    group: &mut Group<'_>,
+    case: &str,
+    workload: &W,
+    packed: &Buffer<D>,
+) {
+    viewed(group, case, workload, packed);
+    workload.check_borrow(packed);
+    group.bench_function(BenchmarkId::new("borrow", case), |bencher| {
+        bencher.iter(|| W::borrow(&mut reader(packed)).unwrap());
+    });
 }
 
 fn both_modes<D: Dialect, W: Workload<D>>(

@@ -43,6 +43,7 @@ pub(crate) fn viewed<D: Dialect, W: Viewed<D>>(
     });
 }
 
-fn reader<D: Dialect>(packed: &Buffer<D>) -> Reader<'_, D> {
+/// A reader at the start of the bytes, which the optimizer cannot see.
+pub(crate) fn reader<D: Dialect>(packed: &Buffer<D>) -> Reader<'_, D> {
     Reader::new(D::default(), packed.mode(), black_box(packed.as_bytes()))
 }

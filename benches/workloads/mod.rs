@@ -11,7 +11,7 @@ use opal_dss::opal::{
 use opal_dss::{AttributeScope, Pack, Unpack, pmix};
 
 pub(crate) use self::calls::{One, Run, Small, Viewed, Workload, packed};
-use self::random::Random;
+pub(crate) use self::random::Random;
 
 /// How many procs `job`, `job-attrs` and `pmix-procs` have.
 pub(crate) const PROCS: u32 = 100_000;

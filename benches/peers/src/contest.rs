@@ -1,6 +1,6 @@
 //! One workload, and all who are timed on it.
 
-use opal_dss::{Buffer, Dialect, Mode, Reader};
+use opal_dss::{Buffer, Dialect, Mode, Reader, Result};
 use rivals::c::Message;
 use rivals::contest::{Entry, Operation, race};
 
@@ -14,6 +14,8 @@ pub(crate) struct Row {
     pub(crate) operation: Operation,
     /// The size of our bytes.
     pub(crate) size: usize,
+    /// Each contestant that reads, and the size of its bytes.
+    pub(crate) sizes: Vec<(&'static str, usize)>,
     /// Each contestant and its best time in nanoseconds, fastest first.
     pub(crate) times: Vec<(&'static str, f64)>,
 }
@@ -21,7 +23,7 @@ pub(crate) struct Row {
 /// A workload with its bytes.
 pub(crate) struct Ours<D: Dialect, W> {
     pub(crate) workload: W,
-    packed: Buffer<D>,
+    pub(crate) packed: Buffer<D>,
 }
 
 impl<D: Dialect, W: Workload<D>> Ours<D, W> {
@@ -36,7 +38,6 @@ impl<D: Dialect, W: Workload<D>> Ours<D, W> {
 
     /// A contest in packing and unpacking.
     pub(crate) fn owned(&self) -> Contest<'_> {
-        let mode = self.packed.mode();
         let buffer = self.packed.clone();
         let pack = Entry::writing(
             OURS,
@@ -48,9 +49,7 @@ impl<D: Dialect, W: Workload<D>> Ours<D, W> {
                 workload.pack(buffer).unwrap();
             },
         );
-        let unpack = Entry::reading(OURS, Operation::Unpack, self.bytes(), move |bytes| {
-            W::unpack(&mut Reader::new(D::default(), mode, bytes)).unwrap()
-        });
+        let unpack = self.reading(Operation::Unpack, W::unpack);
         Contest {
             bytes: self.bytes(),
             entries: vec![pack, unpack],
@@ -62,15 +61,20 @@ impl<D: Dialect, W: Workload<D>> Ours<D, W> {
     where
         W: Viewed<D>,
     {
+        self.owned()
+            .against([self.reading(Operation::View, W::view)])
+    }
+
+    /// Our entry for one way of reading the bytes.
+    pub(crate) fn reading<'a, T>(
+        &'a self,
+        operation: Operation,
+        read: impl Fn(&mut Reader<'_, D>) -> Result<T> + 'a,
+    ) -> Entry<'a> {
         let mode = self.packed.mode();
-        self.owned().against([Entry::reading(
-            OURS,
-            Operation::View,
-            self.bytes(),
-            move |bytes| {
-                W::view(&mut Reader::new(D::default(), mode, bytes)).unwrap();
-            },
-        )])
+        Entry::reading(OURS, operation, self.bytes(), move |bytes| {
+            read(&mut Reader::new(D::default(), mode, bytes)).unwrap()
+        })
     }
 }
 
@@ -105,7 +109,7 @@ impl<'a> Contest<'a> {
     /// Races each operation that we have entered, with a memcpy of our bytes beside it.
     pub(crate) fn run(mut self) -> Vec<Row> {
         let mut rows = Vec::new();
-        for operation in [Operation::Pack, Operation::Unpack, Operation::View] {
+        for operation in Operation::ALL {
             let mut field: Vec<_> = self
                 .entries
                 .extract_if(.., |entry| entry.operation == operation)
@@ -115,6 +119,10 @@ impl<'a> Contest<'a> {
                 rows.push(Row {
                     operation,
                     size: self.bytes.len(),
+                    sizes: field
+                        .iter()
+                        .filter_map(|entry| Some((entry.name, entry.size?)))
+                        .collect(),
                     times: rank(&mut field),
                 });
             }

@@ -1,9 +1,18 @@
 //! Times opal-dss beside Open MPI, libpmix and Rust's fastest serializers, in one process.
 
+#![cfg_attr(
+    not(all(feature = "dss", feature = "pmix", feature = "users")),
+    allow(dead_code, reason = "each group of workloads uses some of the helpers")
+)]
+
 mod cases;
 mod contest;
+#[cfg(feature = "users")]
+#[path = "../../derived/mod.rs"]
+mod derived;
 mod plain;
 mod report;
+mod sizes;
 mod targets;
 #[allow(dead_code, reason = "each benchmark uses some of the workloads")]
 #[path = "../../workloads/mod.rs"]
@@ -12,14 +21,15 @@ mod workloads;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use crate::cases::{CASES, Case};
+use crate::cases::Case;
 use crate::report::{Format, Report};
 
 const USAGE: &str = "\
 usage: opal-dss-peers [--tsv | --all] [WORKLOAD]...
 
   --tsv  Print workload, operation, nanoseconds for ours, C, the fastest peer and memcpy
-         (nan where there is none), and that peer's name (- where there is none)
+         (nan where there is none), that peer's name (- where there is none), and `like` where
+         we and the peers have the same types (- elsewhere)
   --all  Add the time of every peer to the table";
 
 fn main() -> ExitCode {
@@ -32,7 +42,7 @@ fn main() -> ExitCode {
                 println!("{}", usage());
                 return ExitCode::SUCCESS;
             }
-            name => match CASES.iter().find(|case| case.name == name) {
+            name => match cases::all().find(|case| case.name == name) {
                 Some(case) => chosen.push(case),
                 None => {
                     eprintln!("{name} is neither an option nor a workload\n\n{}", usage());
@@ -42,7 +52,7 @@ fn main() -> ExitCode {
         }
     }
     if chosen.is_empty() {
-        chosen.extend(CASES);
+        chosen.extend(cases::all());
     }
     match run(&chosen, Report::new(io::stdout(), format)) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
@@ -54,7 +64,7 @@ fn main() -> ExitCode {
 }
 
 fn usage() -> String {
-    let names: Vec<_> = CASES.iter().map(|case| case.name).collect();
+    let names: Vec<_> = cases::all().map(|case| case.name).collect();
     format!("{USAGE}\n\nworkloads: {}", names.join(" "))
 }
 

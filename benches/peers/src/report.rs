@@ -8,10 +8,11 @@ use rivals::same_bytes;
 
 use crate::cases::Case;
 use crate::contest::{MEMCPY, OURS, Row};
+use crate::sizes::Sizes;
 use crate::targets::{Rival, target};
 
 const LEGEND: &str = "\
-Each is the least CPU time of many interleaved samples. Wherever C has one, its bytes equal ours.
+Each time is the least CPU time of many interleaved samples. Wherever C has one, its bytes equal ours.
 \"vs\" is how many times faster we are, with the target in brackets and ! where it is missed.";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,6 +26,7 @@ pub(crate) struct Report<W> {
     out: W,
     format: Format,
     section: &'static str,
+    sizes: Sizes,
     targets: usize,
     missed: usize,
 }
@@ -35,6 +37,7 @@ impl<W: Write> Report<W> {
             out,
             format,
             section: "",
+            sizes: Sizes::default(),
             targets: 0,
             missed: 0,
         }
@@ -51,6 +54,7 @@ impl<W: Write> Report<W> {
         if self.format == Format::Tsv {
             return Ok(());
         }
+        self.sizes.print(&mut self.out)?;
         let met = self.targets - self.missed;
         writeln!(
             self.out,
@@ -73,14 +77,19 @@ impl<W: Write> Report<W> {
             label(row.operation),
             &times.join("\t"),
             peer_name.unwrap_or("-"),
+            if case.section.like_for_like {
+                "like"
+            } else {
+                "-"
+            },
         ];
         writeln!(self.out, "{}", columns.join("\t"))
     }
 
     fn table_row(&mut self, case: &Case, row: &Row) -> io::Result<()> {
-        if self.section != case.section {
-            self.section = case.section;
-            writeln!(self.out, "\n{}\n", case.section)?;
+        if self.section != case.section.heading {
+            self.section = case.section.heading;
+            writeln!(self.out, "\n{}\n", self.section)?;
             self.line([
                 "workload",
                 "",
@@ -95,6 +104,7 @@ impl<W: Write> Report<W> {
                 "vs memcpy",
             ])?;
         }
+        self.sizes.note(case.name, row);
         let ours = time(row, OURS).expect("we are in every row");
         let (peer_name, peer) = fastest_peer(row).unzip();
         let (c, memcpy) = (time(row, Message::NAME), time(row, MEMCPY));
@@ -195,6 +205,7 @@ fn label(operation: Operation) -> &'static str {
     match operation {
         Operation::Pack => "pack",
         Operation::Unpack => "unpack",
+        Operation::Borrow => "borrow",
         Operation::View => "view",
     }
 }

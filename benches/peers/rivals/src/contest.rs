@@ -17,8 +17,15 @@ pub enum Operation {
     Pack,
     /// Unpacking an owned value, and dropping it.
     Unpack,
+    /// Unpacking a value whose strings are `&str`, and dropping it.
+    Borrow,
     /// Validating the bytes, and borrowing from them.
     View,
+}
+
+impl Operation {
+    /// In the order that they are reported.
+    pub const ALL: [Self; 4] = [Self::Pack, Self::Unpack, Self::Borrow, Self::View];
 }
 
 /// One contestant at one operation.
@@ -27,6 +34,8 @@ pub struct Entry<'a> {
     pub name: &'static str,
     /// What it does.
     pub operation: Operation,
+    /// How many bytes it reads, if it reads.
+    pub size: Option<usize>,
     repeat: Box<dyn FnMut(u32) + 'a>,
 }
 
@@ -48,6 +57,7 @@ impl<'a> Entry<'a> {
         Self {
             name,
             operation,
+            size: None,
             repeat,
         }
     }
@@ -59,6 +69,7 @@ impl<'a> Entry<'a> {
         bytes: B,
         read: impl Fn(&[u8]) -> T + 'a,
     ) -> Self {
+        let size = Some(bytes.as_ref().len());
         let repeat = Box::new(move |times| {
             let bytes = bytes.as_ref();
             for _ in 0..times {
@@ -68,6 +79,7 @@ impl<'a> Entry<'a> {
         Self {
             name,
             operation,
+            size,
             repeat,
         }
     }

@@ -10,30 +10,45 @@ use rkyv::util::AlignedVec;
 use speedy::LittleEndian;
 use wincode::config::{Configuration, PREALLOCATION_SIZE_LIMIT_DISABLED};
 
+use crate::borrowing;
 use crate::contest::Entry;
 use crate::contest::Operation::{Pack, Unpack, View};
+use crate::derived::{log, mesh, minecraft_savedata, mk48, procs};
 use crate::protobuf::ToProtobuf;
 use crate::records::{Job, Name, Node, Queue, Small};
 
-/// A workload that every peer can send.
+/// A workload that the peers can send.
 pub trait Peers {
     /// The entries of all the peers.
     fn peers(&self) -> Vec<Entry<'_>>;
 }
 
+/// Enters the six peers that take any Rust type, and those in brackets.
 macro_rules! peers_for {
-    ($($record:ty),*) => {$(
+    ($($record:ty: [$($more:path)?],)*) => {$(
         impl Peers for $record {
             #[inline(never)]
             fn peers(&self) -> Vec<Entry<'_>> {
-                let all = [speedy, bitcode, wincode, bincode, postcard, rkyv, prost];
+                let all = [speedy, bitcode, wincode, bincode, postcard, rkyv, $($more)?];
                 all.into_iter().flat_map(|enter| enter(self)).collect()
             }
         }
     )*};
 }
 
-peers_for!(Job, Vec<Node>, Vec<u32>, Vec<Name>, Small, Queue);
+peers_for! {
+    Job: [prost],
+    Vec<Node>: [prost],
+    Vec<u32>: [prost],
+    Vec<Name>: [prost],
+    Small: [prost],
+    Queue: [prost],
+    log::Log: [borrowing::peers],
+    mesh::Mesh: [],
+    minecraft_savedata::Save: [borrowing::peers],
+    mk48::Updates: [],
+    procs::Job: [],
+}
 
 fn unpacking<'a, T: PartialEq>(
     name: &'static str,
@@ -86,7 +101,7 @@ fn bitcode<T: PartialEq + bitcode::Encode + bitcode::DecodeOwned>(value: &T) -> 
 }
 
 /// By default wincode refuses a list that takes more than 4 MiB.
-type Unlimited = Configuration<true, PREALLOCATION_SIZE_LIMIT_DISABLED>;
+pub(crate) type Unlimited = Configuration<true, PREALLOCATION_SIZE_LIMIT_DISABLED>;
 
 fn wincode<T>(value: &T) -> Vec<Entry<'_>>
 where

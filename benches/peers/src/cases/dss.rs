@@ -1,46 +1,39 @@
-//! Who meets whom on each workload.
+//! The DSS's built-in records, against Open MPI and the peers.
 
 use opal_dss::Mode::{Described, Plain};
+use opal_dss::Opal;
 use opal_dss::opal::Job;
-use opal_dss::{Opal, Pmix};
-use rivals::c::{dss, pmix};
+use rivals::c::dss;
 use rivals::peers::Peers;
 use rivals::same_bytes;
 
+use super::{Case, Section};
 use crate::contest::{Ours, Row};
 use crate::plain;
 use crate::workloads::{self, One, PROCS};
 
-pub(crate) struct Case {
-    pub(crate) name: &'static str,
-    /// The heading that it is reported under.
-    pub(crate) section: &'static str,
-    pub(crate) run: fn() -> Vec<Row>,
-}
+const INLINE: Section = Section {
+    heading: "Built-in DSS records. Our text and attributes are inline, where the peers have \
+              String and Vec. C is Open MPI.",
+    like_for_like: false,
+};
 
-const DSS: &str = "Built-in records in the DSS dialect. C is Open MPI.";
-const PMIX: &str = "Built-in records in the PMIx dialect. C is libpmix.";
-const USER: &str = "A user's struct of String, Vec and integers, derived with no wire rules.";
+const NUMBERS: Section = Section {
+    heading: "Built-in DSS numbers and names, like for like. C is Open MPI.",
+    like_for_like: true,
+};
 
-pub(crate) const CASES: &[Case] = &[
-    case("job", DSS, job),
-    case("job-attrs", DSS, || other_job(workloads::job_attrs(PROCS))),
-    case("job-attrs-described", DSS, described_job),
-    case("nodes", DSS, nodes),
-    case("launch", DSS, || other_job(workloads::launch())),
-    case("u32", DSS, u32s),
-    case("signature", DSS, signature),
-    case("small", DSS, small),
-    case("doubles", DSS, doubles),
-    case("pmix-procs", PMIX, pmix_procs),
-    case("pmix-infos", PMIX, pmix_infos),
-    case("pmix-u32", PMIX, pmix_u32s),
-    case("user", USER, user),
+pub(super) const CASES: &[Case] = &[
+    INLINE.case("job", job),
+    INLINE.case("job-attrs", || other_job(workloads::job_attrs(PROCS))),
+    INLINE.case("job-attrs-described", described_job),
+    INLINE.case("nodes", nodes),
+    INLINE.case("launch", || other_job(workloads::launch())),
+    NUMBERS.case("u32", u32s),
+    NUMBERS.case("signature", signature),
+    NUMBERS.case("small", small),
+    NUMBERS.case("doubles", doubles),
 ];
-
-const fn case(name: &'static str, section: &'static str, run: fn() -> Vec<Row>) -> Case {
-    Case { name, section, run }
-}
 
 fn job() -> Vec<Row> {
     let ours = Ours::new(Opal, Plain, workloads::job(PROCS));
@@ -108,32 +101,4 @@ fn doubles() -> Vec<Row> {
     ours.owned()
         .against_c(&dss::doubles(&ours.workload.0))
         .run()
-}
-
-fn pmix_procs() -> Vec<Row> {
-    let library = pmix::Library::start();
-    let ours = Ours::new(Pmix, Plain, workloads::pmix_procs());
-    let procs: Vec<_> = ours.workload.0.iter().map(plain::pmix_proc).collect();
-    ours.viewed().against_c(&library.procs(&procs)).run()
-}
-
-fn pmix_infos() -> Vec<Row> {
-    let library = pmix::Library::start();
-    let ours = Ours::new(Pmix, Plain, workloads::pmix_infos());
-    let infos: Vec<_> = ours.workload.0.iter().map(plain::pmix_info).collect();
-    ours.owned().against_c(&library.infos(&infos)).run()
-}
-
-fn pmix_u32s() -> Vec<Row> {
-    let library = pmix::Library::start();
-    let ours = Ours::new(Pmix, Plain, workloads::u32s());
-    ours.owned()
-        .against_c(&library.u32s(&ours.workload.0))
-        .run()
-}
-
-fn user() -> Vec<Row> {
-    let ours = Ours::new(Opal, Plain, workloads::user());
-    let queue = plain::queue(&ours.workload.0);
-    ours.viewed().against(queue.peers()).run()
 }
