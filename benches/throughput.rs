@@ -1,7 +1,7 @@
 //! Bytes per second for every workload, in both modes and in each dialect that has its types.
 //!
 //! Benchmarks are named `dialect/workload/operation/mode`, so
-//! `cargo bench --bench throughput -- opal/job/` runs one workload.
+//! `cargo bench -p benches --bench throughput -- opal/job/` runs one workload.
 
 mod derived;
 mod measure;

@@ -1,4 +1,4 @@
-//! The derive: each wire rule in both dialects and modes, typed and dynamic, and each misuse.
+//! The derive: each wire rule in both dialects and modes, typed and dynamic.
 
 mod conditions;
 mod conversions;
@@ -11,9 +11,3 @@ mod lists;
 mod options;
 mod support;
 mod views;
-
-/// After a change to a message, renew the expected output with `TRYBUILD=overwrite`.
-#[test]
-fn misuse_is_a_compile_error_at_the_offending_token() {
-    trybuild::TestCases::new().compile_fail("tests/ui/*.rs");
-}

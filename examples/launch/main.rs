@@ -1,6 +1,6 @@
 //! Unpacks a job that Open MPI wrote, edits it and packs it again; then times a large one.
 //!
-//! Run it with `cargo run --release --example launch`.
+//! Run it with `cargo run --release -p launch`.
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
@@ -11,7 +11,7 @@ use opal_dss::opal::{AttributeKey, Job, JobView, Proc, ProcState, ProcessName, V
 use opal_dss::{Buffer, Reader, Result};
 
 /// One job in a plain buffer, as Open MPI 4.1.4 packed it.
-const FROM_OPEN_MPI: &[u8] = include_bytes!("data/job.bin");
+const FROM_OPEN_MPI: &[u8] = include_bytes!("../data/job.bin");
 
 const PROCS: u32 = 100_000;
 const PROCS_PER_NODE: u32 = 64;
