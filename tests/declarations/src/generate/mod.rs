@@ -1,0 +1,52 @@
+//! Makes a batch of legal declarations from a seed.
+//!
+//! The build script includes this module, so it cannot use the library under test.
+
+mod declarations;
+mod fields;
+mod program;
+mod types;
+
+use std::rc::Rc;
+
+use fastrand::Rng;
+
+pub use self::program::{Dialects, source};
+use crate::grammar::declaration::{Declaration, Dialect};
+use crate::grammar::ty::Type;
+
+const FRAMINGS: &[&str] = &["bare", "tagged", "call"];
+/// For counts, flags, discriminants and `as`.
+const WIRE_INTEGERS: &[&str] = &["u8", "u8", "i8", "u16", "i32", "u64", "Size", "Int"];
+
+/// A declaration of the batch.
+pub(crate) struct Entry {
+    pub(crate) declaration: Rc<Declaration>,
+    /// What an extensible type was before it grew.
+    pub(crate) older: Option<Rc<Declaration>>,
+}
+
+/// What the declaration being made asks of the types in its fields.
+#[derive(Clone, Copy)]
+struct Needs {
+    view: bool,
+    /// `None` is both.
+    dialect: Option<Dialect>,
+}
+
+struct Generator {
+    rng: Rng,
+    declared: Vec<Rc<Declaration>>,
+    /// Using a container again costs little to compile, so they are kept.
+    containers: Vec<Type>,
+}
+
+/// Each declaration may hold the earlier ones. A longer batch starts with the shorter one.
+pub(crate) fn entries(seed: u64, count: usize) -> Vec<Entry> {
+    let mut generator = Generator {
+        rng: Rng::with_seed(seed),
+        declared: Vec::new(),
+        containers: Vec::new(),
+    };
+    (0..count).map(|_| generator.entry()).collect()
+}

@@ -1,0 +1,132 @@
+//! A struct or an enum. The variant at index 2 is named `V2`.
+
+use std::fmt;
+
+use super::field::{Field, has};
+use super::predicate::Predicate;
+use super::value::Value;
+use super::{attribute, with_commas};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Dialect {
+    Opal,
+    Pmix,
+}
+
+#[derive(Clone)]
+pub(crate) enum TypeRule {
+    Id {
+        opal: u16,
+        pmix: u16,
+    },
+    Framing(&'static str),
+    Columns,
+    Discriminant(&'static str),
+    Extensible,
+    Check(Predicate),
+    /// A view repeats the type's check.
+    View(Option<Predicate>),
+    Dialect(Dialect),
+}
+
+impl fmt::Display for TypeRule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Id { opal, pmix } if opal == pmix => write!(f, "id = {opal}"),
+            Self::Id { opal, pmix } => write!(f, "id(opal = {opal}, pmix = {pmix})"),
+            Self::Framing(framing) => write!(f, "framing = {framing}"),
+            Self::Columns => write!(f, "columns"),
+            Self::Discriminant(ty) => write!(f, "discriminant = {ty}"),
+            Self::Extensible => write!(f, "extensible"),
+            Self::Check(predicate) => write!(f, "check = |it| {predicate:?}.require(it)"),
+            Self::View(None) => write!(f, "view"),
+            Self::View(Some(predicate)) => write!(f, "view({})", Self::Check(*predicate)),
+            Self::Dialect(Dialect::Opal) => write!(f, "dialect = opal"),
+            Self::Dialect(Dialect::Pmix) => write!(f, "dialect = pmix"),
+        }
+    }
+}
+
+/// The fields of a struct or of one variant.
+#[derive(Clone)]
+pub(crate) struct Record {
+    pub(crate) is_named: bool,
+    pub(crate) fields: Vec<Field>,
+    /// A variant's `id`.
+    pub(crate) id: Option<i128>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Kind {
+    Struct,
+    Enum,
+    EnumWithUnknown,
+}
+
+#[derive(Clone)]
+pub(crate) struct Declaration {
+    pub(crate) name: String,
+    pub(crate) kind: Kind,
+    pub(crate) rules: Vec<TypeRule>,
+    pub(crate) records: Vec<Record>,
+    /// Whether it gets `Eq`, `Ord` and `Hash`.
+    pub(crate) is_ordered: bool,
+}
+
+impl Declaration {
+    pub(crate) fn fields(&self) -> impl Iterator<Item = &Field> {
+        self.records.iter().flat_map(|record| &record.fields)
+    }
+
+    pub(crate) fn has_view(&self) -> bool {
+        has!(self, TypeRule::View(_))
+    }
+
+    pub(crate) fn serves(&self, dialect: Dialect) -> bool {
+        let excludes = |rule: &_| matches!(rule, TypeRule::Dialect(only) if *only != dialect);
+        !self.rules.iter().any(excludes)
+    }
+
+    /// What a derived `Default` gives. Only ordered structs have one, as its users need `Eq` too.
+    pub(crate) fn default_value(&self) -> Option<Value> {
+        if self.kind != Kind::Struct || !self.is_ordered {
+            return None;
+        }
+        let fields = self.fields().map(|field| field.ty.default_value());
+        Some(Value::Record(0, fields.collect::<Option<_>>()?))
+    }
+}
+
+impl fmt::Display for Record {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let fields = self.fields.iter().enumerate().map(|(index, field)| {
+            let name = self.is_named.then(|| format!("f{index}: "));
+            let (rules, name) = (attribute(&field.rules), name.unwrap_or_default());
+            format!("{rules}{name}{}", field.ty)
+        });
+        match self.is_named {
+            true => write!(f, " {{ {} }}", with_commas(fields)),
+            false if self.fields.is_empty() => Ok(()),
+            false => write!(f, "({})", with_commas(fields)),
+        }
+    }
+}
+
+impl fmt::Display for Declaration {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (rules, name) = (attribute(&self.rules), &self.name);
+        if let (Kind::Struct, [record]) = (self.kind, &self.records[..]) {
+            let end = if record.is_named { "" } else { ";" };
+            return write!(f, "{rules}struct {name}{record}{end}");
+        }
+        writeln!(f, "{rules}enum {name} {{")?;
+        for (index, record) in self.records.iter().enumerate() {
+            let id = record.id.map(|id| format!("#[dss(id = {id})] "));
+            writeln!(f, "    {}V{index}{record},", id.unwrap_or_default())?;
+        }
+        if self.kind == Kind::EnumWithUnknown {
+            writeln!(f, "    #[dss(unknown)] Unknown(UnknownVariant),")?;
+        }
+        write!(f, "}}")
+    }
+}

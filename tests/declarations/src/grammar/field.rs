@@ -1,0 +1,131 @@
+//! A field and its rules. The field at index 2 is named `f2`, if it has a name.
+
+use std::fmt;
+
+use super::leaf::Constant;
+use super::predicate::Predicate;
+use super::ty::Type;
+use super::value::Value;
+
+#[derive(Clone)]
+pub(crate) enum Rule {
+    Skip,
+    Default(Option<Constant>),
+    Framing(&'static str),
+    Flag(&'static str),
+    None(String),
+    Trailing,
+    Count(&'static str),
+    CountFrom(usize),
+    Each,
+    Filter(Predicate),
+    GlobalOnly,
+    /// Asks about the earlier field at this index.
+    When(Predicate, usize),
+    As(&'static str),
+    Bits(&'static str),
+    Mask(i128),
+    Exact,
+    /// A module of `support::conversions`.
+    With(&'static str),
+    Nested(&'static str),
+    Check(Predicate),
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Skip => write!(f, "skip"),
+            Self::Default(None) => write!(f, "default"),
+            Self::Default(Some(constant)) => write!(f, "default = {}", constant.source),
+            Self::Framing(framing) => write!(f, "framing = {framing}"),
+            Self::Flag(ty) => write!(f, "flag = {ty}"),
+            Self::None(reserved) => write!(f, "none = {reserved}"),
+            Self::Trailing => write!(f, "trailing"),
+            Self::Count(count) => write!(f, "count = {count}"),
+            Self::CountFrom(index) => write!(f, "count_from = f{index}"),
+            Self::Each => write!(f, "each"),
+            Self::Filter(predicate) => write!(f, "filter = |it| {predicate:?}.holds(it)"),
+            Self::GlobalOnly => write!(f, "global_only"),
+            Self::When(predicate, index) => write!(f, "when = {predicate:?}.holds(f{index})"),
+            Self::As(ty) => write!(f, "as = {ty}"),
+            Self::Bits(ty) => write!(f, "bits = {ty}"),
+            Self::Mask(mask) => write!(f, "mask = {mask}"),
+            Self::Exact => write!(f, "exact"),
+            Self::With(module) => write!(f, "with = {module}"),
+            Self::Nested(envelope) => write!(f, "nested = {envelope}"),
+            Self::Check(predicate) => write!(f, "check = |it| {predicate:?}.require(it)"),
+        }
+    }
+}
+
+/// Whether one of a field's or a declaration's rules matches a pattern.
+macro_rules! has {
+    ($owner:expr, $rule:pat $(if $guard:expr)?) => {
+        $owner.rules.iter().any(|rule| matches!(rule, $rule $(if $guard)?))
+    };
+}
+pub(crate) use has;
+
+#[derive(Clone)]
+pub(crate) struct Field {
+    pub(crate) ty: Type,
+    pub(crate) rules: Vec<Rule>,
+}
+
+impl Field {
+    pub(crate) fn plain(ty: Type) -> Self {
+        let rules = Vec::new();
+        Self { ty, rules }
+    }
+
+    pub(crate) fn with(mut self, rule: Rule) -> Self {
+        self.rules.push(rule);
+        self
+    }
+
+    pub(crate) fn is_sent(&self) -> bool {
+        !has!(self, Rule::Skip)
+    }
+
+    /// Whether an older version of its record lacks it.
+    pub(crate) fn is_added(&self) -> bool {
+        self.is_sent() && has!(self, Rule::Default(_))
+    }
+
+    pub(crate) fn is_converted(&self) -> bool {
+        has!(
+            self,
+            Rule::As(_) | Rule::Bits(_) | Rule::Mask(_) | Rule::Exact
+        )
+    }
+
+    pub(crate) fn keeps_type_in_view(&self) -> bool {
+        self.is_converted()
+            || has!(
+                self,
+                Rule::None(_) | Rule::Check(_) | Rule::Default(Some(_))
+            )
+    }
+
+    pub(crate) fn own_default(&self) -> Option<&Constant> {
+        self.rules.iter().find_map(|rule| match rule {
+            Rule::Default(constant) => constant.as_ref(),
+            _ => None,
+        })
+    }
+
+    /// What a reader gives it if it is skipped, or if an older record lacks it.
+    pub(crate) fn default_value(&self) -> Option<Value> {
+        let own = self.own_default().map(|constant| constant.value.clone());
+        own.or_else(|| self.ty.default_value())
+    }
+
+    /// Whether its condition holds, given the earlier fields as they arrive.
+    pub(crate) fn applies(&self, earlier: &[Value]) -> bool {
+        self.rules.iter().all(|rule| match rule {
+            Rule::When(predicate, index) => predicate.accepts(&earlier[*index]),
+            _ => true,
+        })
+    }
+}

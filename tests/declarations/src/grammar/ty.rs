@@ -1,0 +1,124 @@
+//! The type of a field.
+
+use std::fmt;
+use std::rc::Rc;
+
+use super::declaration::Declaration;
+use super::leaf::Leaf;
+use super::value::Value;
+use super::with_commas;
+
+#[derive(Clone)]
+pub(crate) enum Type {
+    Leaf(Leaf),
+    Declared(Rc<Declaration>),
+    Option(Rc<Type>),
+    Vec(Rc<Type>),
+    Array(Rc<Type>, usize),
+    Tuple(Vec<Type>),
+    /// `Box` or `Arc`.
+    Pointer(&'static str, Rc<Type>),
+    Set(&'static str, Rc<Type>),
+    /// Holds the tuple of a key and a value.
+    Map(&'static str, Rc<Type>),
+}
+
+impl Type {
+    /// The types that it is spelled with.
+    pub(crate) fn arguments(&self) -> &[Self] {
+        match self {
+            Self::Leaf(_) | Self::Declared(_) => &[],
+            Self::Tuple(fields) => fields,
+            Self::Option(inner)
+            | Self::Vec(inner)
+            | Self::Array(inner, _)
+            | Self::Pointer(_, inner)
+            | Self::Set(_, inner)
+            | Self::Map(_, inner) => std::slice::from_ref(inner),
+        }
+    }
+
+    /// This type and all that are inside it, through declarations too.
+    pub(crate) fn descendants(&self) -> Vec<&Self> {
+        let children: Vec<_> = match self {
+            Self::Declared(declared) => declared.fields().map(|field| &field.ty).collect(),
+            _ => self.arguments().iter().collect(),
+        };
+        let below = children.into_iter().flat_map(Self::descendants);
+        [self].into_iter().chain(below).collect()
+    }
+
+    pub(crate) fn is_keyed(&self) -> bool {
+        matches!(self, Self::Set(..) | Self::Map(..))
+    }
+
+    pub(crate) fn has_view(&self) -> bool {
+        match self {
+            Self::Leaf(leaf) => leaf.has_view(),
+            Self::Declared(declared) => declared.has_view(),
+            _ => self.arguments().iter().all(Self::has_view),
+        }
+    }
+
+    pub(crate) fn has_eq(&self) -> bool {
+        match self {
+            Self::Declared(declared) => declared.is_ordered,
+            _ => self.arguments().iter().all(Self::has_eq),
+        }
+    }
+
+    /// The order of a set inside a key can depend on dropped data, so that equal keys would arrive
+    /// from different bytes. The law does not cover those.
+    pub(crate) fn can_be_key(&self) -> bool {
+        match self {
+            Self::Leaf(leaf) => leaf.can_be_key(),
+            Self::Declared(declared) => declared.is_ordered,
+            _ => !self.is_keyed() && self.arguments().iter().all(Self::can_be_key),
+        }
+    }
+
+    /// What `Default` gives, if the type has it.
+    pub(crate) fn default_value(&self) -> Option<Value> {
+        Some(match self {
+            Self::Leaf(leaf) => leaf.default_value(),
+            Self::Declared(declared) => declared.default_value()?,
+            Self::Option(_) => Value::Absent,
+            Self::Vec(_) => Value::List(Vec::new()),
+            Self::Array(element, len) => Value::List(vec![element.default_value()?; *len]),
+            Self::Tuple(fields) => {
+                let fields = fields.iter().map(Self::default_value);
+                Value::Record(0, fields.collect::<Option<_>>()?)
+            }
+            Self::Pointer(_, held) => held.default_value()?,
+            Self::Set(..) | Self::Map(..) => Value::Set(Vec::new()),
+        })
+    }
+
+    /// Whether its default runs no rules and holds no `Tail`. Such a default can always be sent,
+    /// and the type's view has it too.
+    pub(crate) fn has_plain_default(&self) -> bool {
+        match self {
+            Self::Leaf(leaf) => *leaf != Leaf::Tail,
+            Self::Declared(_) | Self::Pointer(..) => false,
+            Self::Array(..) | Self::Tuple(_) => {
+                self.arguments().iter().all(Self::has_plain_default)
+            }
+            Self::Option(_) | Self::Vec(_) | Self::Set(..) | Self::Map(..) => true,
+        }
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Leaf(leaf) => leaf.fmt(f),
+            Self::Declared(declared) => f.write_str(&declared.name),
+            Self::Option(held) => write!(f, "Option<{held}>"),
+            Self::Vec(element) => write!(f, "Vec<{element}>"),
+            Self::Array(element, len) => write!(f, "[{element}; {len}]"),
+            Self::Tuple(fields) => write!(f, "({},)", with_commas(fields)),
+            Self::Pointer(name, inner) | Self::Set(name, inner) => write!(f, "{name}<{inner}>"),
+            Self::Map(name, entry) => write!(f, "{name}<{}>", with_commas(entry.arguments())),
+        }
+    }
+}

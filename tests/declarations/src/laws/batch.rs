@@ -1,0 +1,144 @@
+//! Runs every law on every type of a compiled batch.
+
+use std::collections::HashMap;
+use std::panic::{self, AssertUnwindSafe};
+use std::rc::Rc;
+
+use fastrand::Rng;
+use opal_dss::{Dialect, Mode, Opal, Pmix};
+
+use super::case::{Case, Subject};
+use super::report::{Outcome, Report, Transcript};
+use super::versions::Relative;
+use super::{Verdict, breach, readers, round_trip, versions};
+use crate::generate::{self, Entry};
+use crate::grammar::Choose;
+use crate::grammar::declaration::Declaration;
+use crate::model::draw;
+use crate::support::{Codec, Form, Value};
+
+/// For each type in each dialect. Each is sent in both modes.
+const VALUES: usize = 40;
+
+type Codecs<D> = HashMap<&'static str, Codec<D>>;
+
+/// The declarations of one seed, and their compiled code.
+pub struct Batch {
+    seed: u64,
+    entries: Vec<Entry>,
+    opal: Codecs<Opal>,
+    pmix: Codecs<Pmix>,
+}
+
+impl Batch {
+    /// Makes the declarations that [`source`](crate::source) wrote for these arguments.
+    pub fn new(seed: u64, count: usize) -> Self {
+        Self {
+            seed,
+            entries: generate::entries(seed, count),
+            opal: HashMap::new(),
+            pmix: HashMap::new(),
+        }
+    }
+
+    /// Gives the code of a declaration for the DSS.
+    pub fn opal(&mut self, name: &'static str, codec: Codec<Opal>) {
+        self.opal.insert(name, codec);
+    }
+
+    /// Gives the code of a declaration for PMIx.
+    pub fn pmix(&mut self, name: &'static str, codec: Codec<Pmix>) {
+        self.pmix.insert(name, codec);
+    }
+
+    /// Holds random values to the laws. They depend on the seed alone.
+    pub fn run(&self) -> Report {
+        self.run_against(Transcript::default())
+    }
+
+    /// Also requires the same bytes of each value that arrives in `reference`.
+    pub(super) fn run_against(&self, reference: Transcript) -> Report {
+        let mut run = Run {
+            rng: Rng::with_seed(self.seed),
+            report: Report::new(self.seed, reference),
+        };
+        for entry in &self.entries {
+            run.entry(entry, &self.opal);
+            run.entry(entry, &self.pmix);
+        }
+        run.report
+    }
+}
+
+struct Run {
+    rng: Rng,
+    report: Report,
+}
+
+impl Run {
+    fn entry<D: Dialect>(&mut self, entry: &Entry, codecs: &Codecs<D>) {
+        let Some(newer) = subject(&entry.declaration, codecs) else {
+            return;
+        };
+        let older = entry.older.as_ref().and_then(|it| subject(it, codecs));
+        self.subject(entry, newer, older.map(Relative::Older));
+        if let Some(older) = older {
+            self.subject(entry, older, Some(Relative::Newer(newer)));
+        }
+    }
+
+    fn subject<D: Dialect>(
+        &mut self,
+        entry: &Entry,
+        subject: Subject<D>,
+        relative: Option<Relative<D>>,
+    ) {
+        for number in 0..VALUES {
+            let (form, value) = &self.draw(subject.declaration);
+            for mode in [Mode::Plain, Mode::Described] {
+                let case = Case {
+                    subject,
+                    mode,
+                    form: *form,
+                    value,
+                };
+                // A generator of its own keeps the later values the same whatever the library does.
+                let mut rng = self.rng.fork();
+                let mut outcome = Outcome::Lost;
+                let verdict = without_panic(|| {
+                    let bytes = round_trip::check(&case)?;
+                    outcome = bytes.as_deref().map_or(Outcome::Refused, Outcome::arrives);
+                    let Some(bytes) = bytes else { return Ok(()) };
+                    relative.map_or(Ok(()), |it| versions::check(&case, it, &bytes))?;
+                    readers::check(&case, &bytes, &mut rng)
+                });
+                let name = &subject.declaration.name;
+                let label = format!("{name} {} {mode} {form:?} {number}", D::NAME);
+                self.report.add(entry, label, value, outcome, verdict);
+            }
+        }
+    }
+
+    fn draw(&mut self, declaration: &Declaration) -> (Form, Value) {
+        let rng = &mut self.rng;
+        if rng.percent(70) {
+            return (Form::Alone, draw::declared(declaration, rng));
+        }
+        let elements = (0..rng.below(4)).map(|_| draw::declared(declaration, rng));
+        (Form::Slice, Value::List(elements.collect()))
+    }
+}
+
+/// `None` if the declaration is not run in this dialect.
+fn subject<'a, D: Dialect>(
+    declaration: &'a Rc<Declaration>,
+    codecs: &'a Codecs<D>,
+) -> Option<Subject<'a, D>> {
+    let codec = codecs.get(declaration.name.as_str())?;
+    Some(Subject { declaration, codec })
+}
+
+fn without_panic(check: impl FnOnce() -> Verdict) -> Verdict {
+    panic::catch_unwind(AssertUnwindSafe(check))
+        .unwrap_or_else(|_| breach!("it panics", "the message is on standard error"))
+}

@@ -1,0 +1,46 @@
+//! The program that a batch is compiled into for a long run.
+
+use std::process::ExitCode;
+use std::{env, fs, io};
+
+use super::Batch;
+use super::report::Transcript;
+
+/// Runs the batch, and prints the report.
+///
+/// With `--transcript` it prints each case's outcome instead, and succeeds whatever they are. With
+/// `--against FILE`, whatever arrives in that transcript has to pack to the same bytes.
+pub fn main(batch: &Batch) -> ExitCode {
+    let arguments: Vec<_> = env::args().skip(1).collect();
+    let reference = match &arguments[..] {
+        [] => Ok(Transcript::default()),
+        [option] if option == "--transcript" => {
+            print!("{}", batch.run().transcript());
+            return ExitCode::SUCCESS;
+        }
+        [option, file] if option == "--against" => read_transcript(file),
+        _ => Err(io::Error::other("expected --transcript or --against FILE")),
+    };
+    match reference.map(|reference| batch.run_against(reference)) {
+        Ok(report) => {
+            println!("{report}");
+            ExitCode::from(u8::from(!report.is_clean()))
+        }
+        Err(error) => {
+            eprintln!("{error}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn read_transcript(file: &str) -> io::Result<Transcript> {
+    let text = fs::read_to_string(file)?;
+    let cases = text.lines().filter_map(|line| line.split_once(": "));
+    let cases: Transcript = cases
+        .map(|(label, outcome)| (label.into(), outcome.into()))
+        .collect();
+    match cases.is_empty() {
+        true => Err(io::Error::other(format!("{file} is no transcript"))),
+        false => Ok(cases),
+    }
+}

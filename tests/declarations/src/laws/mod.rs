@@ -1,0 +1,37 @@
+//! The checks, and the program that runs them.
+
+mod batch;
+mod case;
+mod command;
+mod readers;
+mod report;
+mod round_trip;
+mod versions;
+
+pub use self::batch::Batch;
+pub use self::command::main;
+pub use self::report::Report;
+
+/// A broken law.
+struct Breach {
+    law: &'static str,
+    evidence: String,
+}
+
+type Verdict<T = ()> = Result<T, Breach>;
+
+/// `breach!(law, evidence..)` is an `Err`, whose evidence is given as to `format!`.
+macro_rules! breach {
+    ($law:literal, $($evidence:tt)+) => {
+        Err($crate::laws::Breach { law: $law, evidence: format!($($evidence)+) })
+    };
+}
+use breach;
+
+/// What a reader gave, for evidence.
+fn shown(read: &opal_dss::Result<impl ToString>) -> String {
+    match read {
+        Ok(value) => value.to_string(),
+        Err(error) => format!("error: {error}"),
+    }
+}

@@ -1,0 +1,103 @@
+//! Random values. Most suit their declaration's rules, so that they pack, and a few do not.
+
+use fastrand::Rng;
+
+use super::arrival;
+use crate::grammar::Choose;
+use crate::grammar::declaration::{Declaration, TypeRule};
+use crate::grammar::field::{Field, Rule, has};
+use crate::grammar::ty::Type;
+use crate::grammar::value::Value;
+
+/// How often in a hundred a field follows its condition or its count.
+const OBEDIENCE: usize = 95;
+
+pub(crate) fn declared(declaration: &Declaration, rng: &mut Rng) -> Value {
+    let passes = |value: &Value| {
+        declaration.rules.iter().all(|rule| match rule {
+            TypeRule::Check(check) => check.accepts(value),
+            _ => true,
+        })
+    };
+    preferring(passes, || {
+        let variant = rng.below(declaration.records.len());
+        Value::Record(variant, record(&declaration.records[variant].fields, rng))
+    })
+}
+
+/// The first of a few tries that suits, or else the last.
+fn preferring(suits: impl Fn(&Value) -> bool, mut draw: impl FnMut() -> Value) -> Value {
+    (0..3).map(|_| draw()).find(suits).unwrap_or_else(draw)
+}
+
+fn record(fields: &[Field], rng: &mut Rng) -> Vec<Value> {
+    let (mut values, mut arrived) = (Vec::new(), Vec::new());
+    for field in fields {
+        let value = match field.ty.default_value() {
+            Some(default) if !field.applies(&arrived) && rng.percent(OBEDIENCE) => default,
+            _ => preferring(
+                |value| suits(field, value),
+                || of_field(field, &arrived, rng),
+            ),
+        };
+        arrived.push(arrival::of_field(field, &value, &arrived));
+        values.push(value);
+    }
+    values
+}
+
+/// Judges the value in memory on purpose: some of these have to be refused for what they become.
+fn suits(field: &Field, value: &Value) -> bool {
+    let is_marked = has!(field, Rule::Flag(_) | Rule::None(_) | Rule::Trailing);
+    field.rules.iter().all(|rule| match rule {
+        Rule::Check(check) => check.accepts(value),
+        Rule::When(..) => is_marked || *value != Value::Absent,
+        Rule::Count("bool") => value.parts().len() < 2,
+        _ => true,
+    })
+}
+
+fn of_field(field: &Field, earlier: &[Value], rng: &mut Rng) -> Value {
+    let announced = field.rules.iter().find_map(|rule| match rule {
+        Rule::CountFrom(index) => match earlier[*index] {
+            Value::Int(count @ 0..20) => Some(count as usize),
+            _ => None,
+        },
+        _ => None,
+    });
+    let len = announced.filter(|_| rng.percent(OBEDIENCE));
+    of_type(&field.ty, len, rng)
+}
+
+/// `len` is for the outermost list, if that has to have a certain length.
+fn of_type(ty: &Type, len: Option<usize>, rng: &mut Rng) -> Value {
+    let elements = |element: &Type, len: Option<usize>, rng: &mut Rng| -> Vec<_> {
+        let len = len.unwrap_or_else(|| rng.pick(&[0, 1, 1, 2, 2, 3]));
+        (0..len).map(|_| of_type(element, None, rng)).collect()
+    };
+    match ty {
+        Type::Leaf(leaf) => leaf.draw(rng),
+        Type::Declared(declaration) => declared(declaration, rng),
+        Type::Option(_) if rng.percent(35) => Value::Absent,
+        Type::Option(held) => Value::present(of_type(held, len, rng)),
+        Type::Pointer(_, held) => of_type(held, None, rng),
+        Type::Vec(element) => Value::List(elements(element, len, rng)),
+        Type::Array(element, len) => Value::List(elements(element, Some(*len), rng)),
+        Type::Tuple(fields) => {
+            Value::Record(0, fields.iter().map(|ty| of_type(ty, None, rng)).collect())
+        }
+        Type::Set(_, entry) | Type::Map(_, entry) => {
+            let mut entries = elements(entry, len, rng);
+            // If a key loses anything on the way, then it collides with what is left of it.
+            if let Some(first) = entries.first().filter(|_| rng.percent(15)) {
+                entries.push(arrival::of_type(entry, first));
+            }
+            entries.sort();
+            entries.dedup_by(|a, b| match ty {
+                Type::Map(..) => a.part(0) == b.part(0),
+                _ => a == b,
+            });
+            Value::Set(entries)
+        }
+    }
+}

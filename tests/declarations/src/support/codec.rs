@@ -1,0 +1,72 @@
+//! The library's calls for one type, behind function pointers. Nothing else of the checks is
+//! compiled for each type.
+
+use opal_dss::dynamic::Type;
+use opal_dss::{Buffer, Dialect, Pack, Reader, Result, Unpack, UnpackOwned, View, Viewable};
+
+use super::{Build, Describe, Value};
+
+/// Which pair of calls carries a value.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Form {
+    /// `pack` and `unpack`.
+    Alone,
+    /// `pack_slice` and `unpack_vec`. The value is a list.
+    Slice,
+}
+
+pub(crate) type Read<D> = fn(&mut Reader<'_, D>, Form) -> Result<Value>;
+
+/// One type in one dialect.
+pub struct Codec<D: Dialect> {
+    pub(crate) pack: fn(&mut Buffer<D>, Form, &Value) -> Result<()>,
+    pub(crate) unpack: Read<D>,
+    pub(crate) view: Option<Read<D>>,
+    /// Unpacks one value and packs that again, which keeps an unknown variant whole.
+    pub(crate) copy: fn(&mut Reader<'_, D>, &mut Buffer<D>) -> Result<()>,
+    pub(crate) dynamic: Type<D>,
+}
+
+impl<D: Dialect> Codec<D> {
+    /// For a type with no view.
+    pub fn of<T: Pack<D> + UnpackOwned<D> + Build + Describe>() -> Self {
+        Self {
+            pack: |buffer, form, value| match form {
+                Form::Alone => buffer.pack(&T::build(value)),
+                Form::Slice => buffer.pack_slice(&Vec::<T>::build(value)),
+            },
+            unpack: |reader, form| match form {
+                Form::Alone => described(reader.unpack::<T>()),
+                Form::Slice => described(reader.unpack_vec::<T>()),
+            },
+            view: None,
+            copy: |reader, buffer| match reader.unpack::<T>() {
+                Ok(value) => buffer.pack(&value),
+                Err(error) => Err(error),
+            },
+            dynamic: Type::of::<T>(),
+        }
+    }
+
+    /// For a type with one.
+    pub fn with_view<T>() -> Self
+    where
+        T: Pack<D> + UnpackOwned<D> + Build + Describe + Viewable,
+        for<'a> View<'a, T>: Unpack<'a, D> + Describe,
+    {
+        Self {
+            view: Some(|reader, form| match form {
+                Form::Alone => described(reader.unpack::<View<'_, T>>()),
+                Form::Slice => described(reader.unpack_list::<View<'_, T>>()),
+            }),
+            ..Self::of::<T>()
+        }
+    }
+}
+
+fn described(read: Result<impl Describe>) -> Result<Value> {
+    match read {
+        Ok(value) => Ok(value.describe()),
+        Err(error) => Err(error),
+    }
+}

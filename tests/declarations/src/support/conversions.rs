@@ -1,0 +1,31 @@
+//! Modules for `with`. Neither loses anything.
+
+/// A number as its digits.
+pub mod decimal {
+    use opal_dss::{Error, Result};
+
+    /// Never fails.
+    pub fn to_wire(number: &u32) -> Result<String> {
+        Ok(number.to_string())
+    }
+
+    /// Refuses what is no number.
+    pub fn from_wire(digits: String) -> Result<u32> {
+        digits.parse().map_err(Error::invalid)
+    }
+}
+
+/// Bytes that run to the end, although the field's own type does not say so.
+pub mod unframed {
+    use opal_dss::{Bytes, Result, Tail};
+
+    /// Never fails.
+    pub fn to_wire(bytes: &Bytes) -> Result<Tail> {
+        Ok(Tail(bytes.clone()))
+    }
+
+    /// Never fails.
+    pub fn from_wire(tail: Tail) -> Result<Bytes> {
+        Ok(tail.0)
+    }
+}

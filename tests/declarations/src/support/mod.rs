@@ -1,0 +1,83 @@
+//! All that generated code names.
+
+mod codec;
+mod containers;
+mod conversions;
+mod scalars;
+
+pub use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+pub use std::sync::Arc;
+
+pub use opal_dss::opal::Attributes;
+pub use opal_dss::{Buffer, Bytes, Int, Pack, Pmix, Size, Tail, Text, UnknownVariant, Unpack};
+use opal_dss::{Error, Result};
+
+pub use self::codec::Codec;
+pub(crate) use self::codec::{Form, Read};
+pub use self::conversions::{decimal, unframed};
+pub use crate::grammar::predicate::Predicate::{self, *};
+pub use crate::grammar::value::Value;
+
+/// A type that can be made from the model's value.
+pub trait Build {
+    /// Panics if the value was drawn for another type.
+    fn build(value: &Value) -> Self;
+}
+
+/// A type or a view that can be turned into the model's value.
+pub trait Describe {
+    /// All that it holds.
+    fn describe(&self) -> Value;
+}
+
+/// Describes a struct, a tuple or a variant.
+pub fn record(variant: usize, fields: &[&dyn Describe]) -> Value {
+    Value::Record(variant, fields.iter().map(|it| it.describe()).collect())
+}
+
+impl Predicate {
+    /// For `when` and `filter`.
+    pub fn holds(self, value: &dyn Describe) -> bool {
+        self.accepts(&value.describe())
+    }
+
+    /// For `check`.
+    pub fn require(self, value: &dyn Describe) -> Result<()> {
+        match self.holds(value) {
+            true => Ok(()),
+            false => Err(Error::invalid(format_args!("the check {self:?} fails"))),
+        }
+    }
+}
+
+/// Lets a declaration be a key whatever it holds. Every difference counts, in skipped fields too.
+#[macro_export]
+macro_rules! order_by_value {
+    ($ty:ty) => {
+        impl Ord for $ty {
+            fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+                self.describe().cmp(&other.describe())
+            }
+        }
+
+        impl PartialOrd for $ty {
+            fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+                Some(self.cmp(other))
+            }
+        }
+
+        impl PartialEq for $ty {
+            fn eq(&self, other: &Self) -> bool {
+                self.cmp(other).is_eq()
+            }
+        }
+
+        impl Eq for $ty {}
+
+        impl std::hash::Hash for $ty {
+            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+                self.describe().hash(state);
+            }
+        }
+    };
+}
