@@ -81,6 +81,7 @@ impl<'a> Context<'a> {
     pub(super) fn enclosed(&self, items: TokenStream) -> TokenStream {
         let library = self.library();
         quote! {
+            #[allow(dead_code)]
             const _: () = {
                 use #library as __dss;
                 use __dss::__private::{self as __p, fallbacks::*};
