@@ -5,11 +5,13 @@ use core::fmt::{self, Display, Formatter};
 use super::value::{Node, Value};
 
 impl Display for Node {
+    #[inline]
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         tree(f, self, 1)
     }
 }
 
+#[inline]
 fn tree(f: &mut Formatter<'_>, node: &Node, depth: usize) -> fmt::Result {
     let indent = 2 * depth;
     match &node.value {

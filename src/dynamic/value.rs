@@ -73,16 +73,19 @@ pub struct Fault {
 
 impl Node {
     /// The name of the value's type, or for a list that of its elements. It may be empty.
+    #[inline]
     pub fn type_name(&self) -> &'static str {
         self.schema.name
     }
 
     /// The bytes that the value was read from, with any tag or count that is its alone.
+    #[inline]
     pub fn range(&self) -> Range<usize> {
         self.range.clone()
     }
 
     /// The name of a number that is a state, tag, key or set of flags, if it has one.
+    #[inline]
     pub fn label(&self) -> Option<String> {
         let Value::Int(number) = self.value else {
             return None;
@@ -92,6 +95,7 @@ impl Node {
     }
 
     /// The field with this name, or the variant's contents if it has this name.
+    #[inline]
     pub fn field(&self, name: &str) -> Option<&Self> {
         self.value
             .entries()?
@@ -101,6 +105,7 @@ impl Node {
     }
 
     /// The elements, if this is a list.
+    #[inline]
     pub fn elements(&self) -> &[Self] {
         if let Value::List(elements) = &self.value {
             elements
@@ -112,6 +117,7 @@ impl Node {
 
 /// A node that was not read from anywhere, for building a value to pack.
 impl From<Value> for Node {
+    #[inline]
     fn from(value: Value) -> Self {
         Self {
             value,
@@ -122,6 +128,7 @@ impl From<Value> for Node {
 }
 
 impl From<Error> for Fault {
+    #[inline]
     fn from(error: Error) -> Self {
         Self {
             error,
@@ -131,6 +138,7 @@ impl From<Error> for Fault {
 }
 
 impl From<Fault> for Error {
+    #[inline]
     fn from(fault: Fault) -> Self {
         fault.error
     }
@@ -138,6 +146,7 @@ impl From<Fault> for Error {
 
 impl Value {
     /// A record, unless it has no fields.
+    #[inline]
     pub(super) fn of_fields(entries: Vec<Entry>) -> Self {
         if entries.is_empty() {
             Self::Null
@@ -146,6 +155,7 @@ impl Value {
         }
     }
 
+    #[inline]
     pub(super) fn entries(&self) -> Option<&[Entry]> {
         match self {
             Self::Record(entries) => Some(entries),
@@ -155,6 +165,7 @@ impl Value {
     }
 
     /// The value inside the `some` that marks an option as present.
+    #[inline]
     pub(super) fn inside_some(&self) -> Option<&Self> {
         match self.entries()? {
             [only] if only.name == "some" => Some(&only.node.value),
@@ -163,6 +174,7 @@ impl Value {
     }
 
     /// How values of different kinds are ordered. Users may have stored that order.
+    #[inline]
     fn rank(&self) -> u8 {
         match self {
             Self::Bool(_) => 0,
@@ -178,6 +190,7 @@ impl Value {
     }
 
     /// What kind of value this is, for an error.
+    #[inline]
     pub(super) fn kind(&self) -> &'static str {
         match self {
             Self::Null => "null",
@@ -194,6 +207,7 @@ impl Value {
 }
 
 impl Ord for Value {
+    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         match (self, other) {
             (Self::Bool(a), Self::Bool(b)) => a.cmp(b),
@@ -210,6 +224,7 @@ impl Ord for Value {
 }
 
 impl Ord for Node {
+    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         self.value.cmp(&other.value)
     }
@@ -218,12 +233,14 @@ impl Ord for Node {
 macro_rules! equal_by_order {
     ($($ty:ty),*) => {$(
         impl PartialOrd for $ty {
+            #[inline]
             fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
                 Some(self.cmp(other))
             }
         }
 
         impl PartialEq for $ty {
+            #[inline]
             fn eq(&self, other: &Self) -> bool {
                 self.cmp(other).is_eq()
             }
@@ -235,6 +252,7 @@ macro_rules! equal_by_order {
 equal_by_order!(Value, Node);
 
 /// The number in the field that a `count_from` rule names. An older record may lack it.
+#[inline]
 pub(super) fn count_in(entries: &[Entry], fields: &[Field], index: usize) -> i128 {
     let entry = entries.iter().find(|entry| {
         fields

@@ -4,6 +4,7 @@
 macro_rules! arm_conversions {
     ($union:ident: $($variant:ident($payload:ty)),* $(,)?) => {$(
         impl From<$payload> for $union {
+            #[inline]
             fn from(payload: $payload) -> Self {
                 Self::$variant(payload.into())
             }
@@ -13,6 +14,7 @@ macro_rules! arm_conversions {
             /// The value itself, which holds another type.
             type Error = $union;
 
+            #[inline]
             fn try_from(value: $union) -> Result<Self, $union> {
                 match value {
                     $union::$variant(payload) => Ok($crate::macros::arms::Unbox::unbox(payload)),
@@ -28,12 +30,14 @@ pub(crate) use arm_conversions;
 macro_rules! string_conversions {
     ($union:ident) => {
         impl From<&str> for $union {
+            #[inline]
             fn from(text: &str) -> Self {
                 Self::String(text.into())
             }
         }
 
         impl From<alloc::string::String> for $union {
+            #[inline]
             fn from(text: alloc::string::String) -> Self {
                 Self::String(text.into())
             }
@@ -43,6 +47,7 @@ macro_rules! string_conversions {
             /// The value itself, which holds another type, NULL, or text that is not UTF-8.
             type Error = $union;
 
+            #[inline]
             fn try_from(value: $union) -> Result<Self, $union> {
                 match &value {
                     $union::String(text) => text.to_str().map(Self::from).ok_or(value),
@@ -60,12 +65,14 @@ pub(crate) trait Unbox<T> {
 }
 
 impl<T> Unbox<T> for T {
+    #[inline]
     fn unbox(self) -> T {
         self
     }
 }
 
 impl<T> Unbox<T> for alloc::boxed::Box<T> {
+    #[inline]
     fn unbox(self) -> T {
         *self
     }

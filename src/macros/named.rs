@@ -25,18 +25,21 @@ macro_rules! integer_newtype {
         }
 
         impl From<$int> for $name {
+            #[inline]
             fn from(number: $int) -> Self {
                 Self(number)
             }
         }
 
         impl From<$name> for $int {
+            #[inline]
             fn from(value: $name) -> Self {
                 value.0
             }
         }
 
         impl core::fmt::Debug for $name {
+            #[inline]
             fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
                 write!(f, "{}({self})", stringify!($name))
             }
@@ -94,12 +97,14 @@ macro_rules! named {
             impl core::ops::BitOr for $name {
                 type Output = Self;
 
+                #[inline]
                 fn bitor(self, other: Self) -> Self {
                     Self(self.0 | other.0)
                 }
             }
 
             impl core::ops::BitOrAssign for $name {
+                #[inline]
                 fn bitor_assign(&mut self, other: Self) {
                     self.0 |= other.0;
                 }
@@ -108,6 +113,7 @@ macro_rules! named {
             impl core::ops::BitAnd for $name {
                 type Output = Self;
 
+                #[inline]
                 fn bitand(self, other: Self) -> Self {
                     Self(self.0 & other.0)
                 }
@@ -119,6 +125,7 @@ macro_rules! named {
         }
 
         impl core::fmt::Display for $name {
+            #[inline]
             fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
                 const FLAGS: &[(&str, i128)] = &[$($((stringify!($flag), $name::$flag.0 as i128)),*)?];
                 $crate::macros::named::write_by_name(f, self.0.into(), Self::VALUES, FLAGS)
@@ -128,6 +135,7 @@ macro_rules! named {
 }
 pub(crate) use named;
 
+#[inline]
 pub(crate) fn write_by_name(
     f: &mut fmt::Formatter<'_>,
     number: i128,

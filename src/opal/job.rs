@@ -77,6 +77,7 @@ pub struct Job {
 
 impl Job {
     /// A job with no apps and no procs, as C constructs it.
+    #[inline]
     pub fn new(jobid: JobId) -> Self {
         Self {
             jobid,
@@ -97,6 +98,7 @@ impl Job {
     }
 
     /// Adds a program, and gives it the next index.
+    #[inline]
     pub fn push_app(&mut self, app: AppContext) {
         self.apps.push(AppContext {
             idx: self.apps.len() as u32,
@@ -105,21 +107,25 @@ impl Job {
     }
 
     /// How many procs the job has, listed or not.
+    #[inline]
     pub fn num_procs(&self) -> usize {
         self.num_procs
     }
 
     /// Whether the procs themselves are sent, and not only their number.
+    #[inline]
     pub fn lists_procs(&self) -> bool {
         self.attributes.lists_procs()
     }
 
     /// The listed procs.
+    #[inline]
     pub fn procs(&self) -> &[Proc] {
         &self.procs
     }
 
     /// The listed procs, to edit in place.
+    #[inline]
     pub fn procs_mut(&mut self) -> &mut [Proc] {
         &mut self.procs
     }
@@ -138,6 +144,7 @@ impl Job {
     }
 
     /// Makes the job give only the number of its procs.
+    #[inline]
     pub fn set_num_procs(&mut self, num_procs: usize) {
         (self.procs, self.num_procs) = (Vec::new(), num_procs);
         if self.lists_procs() {
@@ -146,6 +153,7 @@ impl Job {
     }
 
     /// Takes out the listed procs, and leaves a job that gives only their number.
+    #[inline]
     pub fn take_procs(&mut self) -> Vec<Proc> {
         let procs = core::mem::take(&mut self.procs);
         self.set_num_procs(self.num_procs);
@@ -154,6 +162,7 @@ impl Job {
 }
 
 impl Default for Job {
+    #[inline]
     fn default() -> Self {
         Self::new(JobId::INVALID)
     }
@@ -161,16 +170,19 @@ impl Default for Job {
 
 impl<'a> JobView<'a> {
     /// How many procs the job has, listed or not.
+    #[inline]
     pub fn num_procs(&self) -> usize {
         self.num_procs
     }
 
     /// Whether the procs themselves were sent, and not only their number.
+    #[inline]
     pub fn lists_procs(&self) -> bool {
         self.attributes.lists_procs()
     }
 
     /// The listed procs.
+    #[inline]
     pub fn procs(&self) -> List<'a, ProcView<'a>> {
         self.procs
     }

@@ -66,6 +66,7 @@ impl ProcessName {
     }
 
     /// Whether the two are the same, taking a wildcard in either for anything, as C's compare does.
+    #[inline]
     pub fn matches(self, other: Self) -> bool {
         let jobs =
             self.jobid == other.jobid || [self.jobid, other.jobid].contains(&JobId::WILDCARD);
@@ -75,6 +76,7 @@ impl ProcessName {
 
 /// Prints as Open MPI's logs do: `[[family,job],rank]`.
 impl fmt::Display for ProcessName {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&match self.jobid {
             JobId::WILDCARD | JobId::INVALID => alloc::format!("[[{}],{}]", self.jobid, self.vpid),

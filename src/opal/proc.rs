@@ -39,6 +39,7 @@ pub struct Proc {
 
 /// A proc that has not been named or placed, as C constructs it.
 impl Default for Proc {
+    #[inline]
     fn default() -> Self {
         Self {
             name: ProcessName::INVALID,

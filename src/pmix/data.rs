@@ -154,6 +154,7 @@ impl<T> From<Vec<T>> for Value
 where
     DataArray: From<Vec<T>>,
 {
+    #[inline]
     fn from(elements: Vec<T>) -> Self {
         Self::DataArray(elements.into())
     }
@@ -185,6 +186,7 @@ impl Info {
 
     /// Marks the info as one that the receiver has to honour.
     #[must_use]
+    #[inline]
     pub fn required(self) -> Self {
         Self {
             flags: self.flags | InfoDirectives::REQD,

@@ -15,18 +15,21 @@ pub struct Nspace(pub Text);
 
 /// The empty namespace.
 impl Default for Nspace {
+    #[inline]
     fn default() -> Self {
         Self::from("")
     }
 }
 
 impl<T: Into<Text>> From<T> for Nspace {
+    #[inline]
     fn from(name: T) -> Self {
         Self(name.into())
     }
 }
 
 impl fmt::Display for Nspace {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
     }
@@ -55,6 +58,7 @@ impl Proc {
 
 /// Prints as PMIx's logs do: `[nspace,rank]`.
 impl fmt::Display for Proc {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "[{},{}]", self.nspace, self.rank)
     }

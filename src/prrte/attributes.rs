@@ -45,16 +45,19 @@ impl Attributes {
     }
 
     /// The number of attributes, of both scopes.
+    #[inline]
     pub fn len(&self) -> usize {
         self.0.len()
     }
 
     /// Whether there are none.
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
     /// The attributes, in order.
+    #[inline]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &Attribute> {
         self.0.iter()
     }
@@ -81,11 +84,13 @@ impl Attributes {
     }
 
     /// Appends an attribute, even if its key is there already.
+    #[inline]
     pub fn push(&mut self, attribute: Attribute) {
         self.0.push(attribute);
     }
 
     /// Removes every attribute with this key, and returns the first.
+    #[inline]
     pub fn remove(&mut self, key: u16) -> Option<Attribute> {
         self.0
             .extract_if(.., |attribute| attribute.key == key)
@@ -108,6 +113,7 @@ impl Sequence for Attributes {
 impl PackList<Pmix> for Attributes {
     const ITEM: Layout = <Attribute as pack::Pack<Pmix>>::LAYOUT;
 
+    #[inline]
     fn item_count(&self) -> usize {
         self.len()
     }
@@ -122,6 +128,7 @@ impl PackList<Pmix> for Attributes {
 }
 
 impl GlobalOnly<Pmix> for Attributes {
+    #[inline]
     fn global_count(&self) -> usize {
         Filtered(&self.0, is_global).item_count()
     }
@@ -135,6 +142,7 @@ impl GlobalOnly<Pmix> for Attributes {
     }
 }
 
+#[inline]
 fn is_global(attribute: &Attribute) -> bool {
     attribute.scope == AttributeScope::Global
 }

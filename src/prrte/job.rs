@@ -62,11 +62,13 @@ impl Job {
     }
 
     /// The procs.
+    #[inline]
     pub fn procs(&self) -> &[Proc] {
         &self.procs
     }
 
     /// The procs, to edit in place.
+    #[inline]
     pub fn procs_mut(&mut self) -> &mut [Proc] {
         &mut self.procs
     }

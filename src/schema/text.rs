@@ -8,6 +8,7 @@ use super::{Count, Field, Presence, Schema, Shape};
 use crate::wire::framing::Frame;
 
 impl Debug for Schema {
+    #[inline]
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.debug_struct("Schema")
             .field("name", &self.name)
@@ -17,6 +18,7 @@ impl Debug for Schema {
 }
 
 impl Display for Schema {
+    #[inline]
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str(&spelled(self, 0))?;
         if let Some(id) = self.id {
@@ -34,6 +36,7 @@ const DEEPEST: usize = 4;
 /// may hold itself.
 const MOST_LAYERS: usize = 6;
 
+#[inline]
 fn summary(schema: &Schema) -> String {
     match schema.shape {
         Shape::Opaque => "written by hand".into(),
@@ -67,6 +70,7 @@ fn summary(schema: &Schema) -> String {
     }
 }
 
+#[inline]
 fn members(f: &mut Formatter<'_>, schema: &Schema, depth: usize) -> fmt::Result {
     let indent = 2 * depth;
     match schema.shape {
@@ -109,6 +113,7 @@ fn members(f: &mut Formatter<'_>, schema: &Schema, depth: usize) -> fmt::Result 
 }
 
 /// A field's type, seen through Rust's own lists and options.
+#[inline]
 fn element(field: &Field, layer: usize) -> &'static Schema {
     match (field.schema)() {
         Schema {
@@ -120,6 +125,7 @@ fn element(field: &Field, layer: usize) -> &'static Schema {
     }
 }
 
+#[inline]
 fn spelled(schema: &Schema, layer: usize) -> String {
     match (schema.name, schema.shape) {
         ("", _) if layer >= MOST_LAYERS => "..".into(),
@@ -131,6 +137,7 @@ fn spelled(schema: &Schema, layer: usize) -> String {
     }
 }
 
+#[inline]
 fn in_one_line(fields: &[Field], layer: usize) -> String {
     let entry = |field: &Field| match field.name {
         "" => described(field, fields, layer),
@@ -143,6 +150,7 @@ fn in_one_line(fields: &[Field], layer: usize) -> String {
         .join("; ")
 }
 
+#[inline]
 fn described(field: &Field, siblings: &[Field], layer: usize) -> String {
     let mut text = spelled((field.schema)(), layer);
     if let Some((count, each)) = field.list {

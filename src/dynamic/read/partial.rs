@@ -32,6 +32,7 @@ pub(super) fn keep(read: Read, push: impl FnOnce(Node)) -> Result<()> {
     outcome
 }
 
+#[inline]
 pub(super) fn conclude(value: Value, outcome: Result<()>) -> Read {
     match outcome {
         Ok(()) => Ok(value.into()),

@@ -13,6 +13,7 @@ pub(super) struct Rows {
 }
 
 impl Rows {
+    #[inline]
     pub(super) fn new(columns: usize) -> Self {
         Self {
             rows: Vec::new(),
@@ -65,12 +66,14 @@ impl Rows {
         Ok(())
     }
 
+    #[inline]
     pub(super) fn into_list(self) -> Value {
         Value::List(self.rows.into_iter().map(record).collect())
     }
 }
 
 /// A row's range reaches from its first cell to its last, and so overlaps those of the other rows.
+#[inline]
 fn record(mut cells: Vec<Entry>) -> Node {
     // A newtype is its field, in a run as it is alone.
     if cells.len() == 1

@@ -14,6 +14,7 @@ pub(super) enum Items<'v> {
 }
 
 impl<'v> Items<'v> {
+    #[inline]
     pub(super) fn of(list: &'v Value) -> Result<Self> {
         match list {
             Value::List(nodes) => Ok(Self::Values(nodes.iter().map(|node| &node.value).collect())),
@@ -22,6 +23,7 @@ impl<'v> Items<'v> {
         }
     }
 
+    #[inline]
     pub(super) fn len(&self) -> usize {
         match self {
             Self::Values(values) => values.len(),
@@ -41,6 +43,7 @@ impl<'v> Items<'v> {
     }
 
     /// The value that each of these records has for `field`, which is one of `fields`.
+    #[inline]
     pub(super) fn column(&self, field: &Field, fields: &[Field]) -> Result<Self> {
         let cell = |(index, row): (usize, &&'v Value)| {
             entries(row, fields)
@@ -61,6 +64,7 @@ impl<'v> Items<'v> {
 }
 
 /// The entries of a record, each of which has to be one of `fields`, once.
+#[inline]
 pub(super) fn entries<'v>(record: &'v Value, fields: &[Field]) -> Result<&'v [Entry]> {
     let entries = if matches!(record, Value::Null) {
         &[]
@@ -82,6 +86,7 @@ pub(super) fn entries<'v>(record: &'v Value, fields: &[Field]) -> Result<&'v [En
     Ok(entries)
 }
 
+#[inline]
 pub(super) fn find<'v>(entries: &'v [Entry], field: &Field) -> Option<&'v Value> {
     entries
         .iter()
@@ -89,10 +94,12 @@ pub(super) fn find<'v>(entries: &'v [Entry], field: &Field) -> Option<&'v Value>
         .map(|entry| &entry.node.value)
 }
 
+#[inline]
 pub(super) fn missing(field: &Field) -> Error {
     Error::invalid("the field is missing").in_field(field.name)
 }
 
+#[inline]
 pub(super) fn expected(what: &str, found: &Value) -> Error {
     Error::invalid(format_args!("expected {what}, found {}", found.kind()))
 }

@@ -62,6 +62,7 @@ pub(super) fn put<D: Dialect>(
     Ok(())
 }
 
+#[inline]
 fn number(numeral: Numeral, name: &'static str, given: &Value) -> Result<i128> {
     match (numeral.value, given) {
         (None, &Value::Bool(flag)) => Ok(flag.into()),
@@ -77,6 +78,7 @@ fn number(numeral: Numeral, name: &'static str, given: &Value) -> Result<i128> {
     }
 }
 
+#[inline]
 fn float(given: &Value) -> Result<f64> {
     match given {
         Value::Float(number) => Ok(*number),
@@ -88,6 +90,7 @@ fn float(given: &Value) -> Result<f64> {
 }
 
 /// Rounds to a `float`, which is then printed as a double.
+#[inline]
 fn single(double: f64) -> Result<f64> {
     if double.is_finite() && (double as f32).is_infinite() {
         return Err(ErrorKind::BadFloat(format!("{double:e}")).into());

@@ -38,6 +38,7 @@ pub struct Attributes(pub(super) Storage);
 const LONG: usize = 32;
 
 /// Appends an attribute as a plain buffer has it.
+#[inline]
 pub(super) fn append(wire: &mut Vec<u8>, attribute: &Attribute) -> crate::error::Result<()> {
     Output::<Opal, Plain>::append(wire, Settings::DEFAULT, |out| {
         pack_value(out, attribute, Tagged)
@@ -45,6 +46,7 @@ pub(super) fn append(wire: &mut Vec<u8>, attribute: &Attribute) -> crate::error:
 }
 
 /// The attribute at the front of stored bytes, and its length.
+#[inline]
 pub(super) fn first_in(wire: &[u8]) -> Option<(Attribute, usize)> {
     if wire.is_empty() {
         return None;
@@ -56,6 +58,7 @@ pub(super) fn first_in(wire: &[u8]) -> Option<(Attribute, usize)> {
 }
 
 /// The first attribute with this key in stored bytes. Most others are passed without being built.
+#[inline]
 fn find_in(mut wire: &[u8], key: AttributeKey) -> Option<Attribute> {
     while !wire.starts_with(&key.0.to_be_bytes()) {
         wire = match scan::entry(wire, false) {
@@ -67,6 +70,7 @@ fn find_in(mut wire: &[u8], key: AttributeKey) -> Option<Attribute> {
 }
 
 /// Whether the attribute would be read back just as it is, if it can be packed at all.
+#[inline]
 fn survives_the_wire(attribute: &Attribute) -> bool {
     attribute.scope == AttributeScope::Global && !matches!(attribute.data, AttributeData::Float(_))
 }
@@ -89,11 +93,13 @@ impl Attributes {
     }
 
     /// Whether there are none.
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
     /// Copies of the attributes, in order.
+    #[inline]
     pub fn iter(&self) -> impl Iterator<Item = Attribute> + '_ {
         let mut at = 0;
         let from_wire = core::iter::from_fn(move || {
@@ -105,6 +111,7 @@ impl Attributes {
     }
 
     /// The first attribute with this key.
+    #[inline]
     pub fn find(&self, key: AttributeKey) -> Option<Attribute> {
         let in_values = || {
             self.0
@@ -151,6 +158,7 @@ impl Attributes {
     }
 
     /// Appends an attribute, even if its key is there already.
+    #[inline]
     pub fn push(&mut self, attribute: Attribute) {
         let count = self.len() + 1;
         let append_to =
@@ -176,6 +184,7 @@ impl Attributes {
     }
 
     /// Removes every attribute with this key, and returns the first.
+    #[inline]
     pub fn remove(&mut self, key: AttributeKey) -> Option<Attribute> {
         let first = self.find(key)?;
         *self = self
@@ -186,6 +195,7 @@ impl Attributes {
     }
 
     /// Whether a reader of the job that has these attributes will expect its procs.
+    #[inline]
     pub(in crate::opal) fn lists_procs(&self) -> bool {
         let key = AttributeKey::JOB_FULLY_DESCRIBED;
         let is_bool = |mark: &Attribute| matches!(mark.data, AttributeData::Bool(_));
@@ -223,12 +233,14 @@ impl FromIterator<Attribute> for Attributes {
 }
 
 impl PartialEq for Attributes {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         self.iter().eq(other.iter())
     }
 }
 
 impl fmt::Debug for Attributes {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.iter()).finish()
     }

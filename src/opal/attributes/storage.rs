@@ -69,11 +69,13 @@ impl Storage {
     }
 
     /// Keeps `count` well-formed attributes, if they fit inline.
+    #[inline]
     pub(super) fn short(count: usize, wire: &[u8]) -> Option<Self> {
         Self::inline(count, wire.len(), Short::padded(wire)?)
     }
 
     /// Keeps `count` well-formed attributes.
+    #[inline]
     pub(super) fn from_wire(count: usize, bytes: Vec<u8>) -> Self {
         Self::short(count, &bytes).unwrap_or_else(|| Spilled::Wire { count, bytes }.into())
     }
@@ -97,6 +99,7 @@ impl Storage {
         self.spill.0.as_deref()
     }
 
+    #[inline]
     pub(super) fn spilled_mut(&mut self) -> Option<&mut Spilled> {
         self.spill.0.as_deref_mut()
     }
@@ -127,6 +130,7 @@ impl Storage {
     }
 
     /// The attributes that are kept as values.
+    #[inline]
     pub(super) fn values(&self) -> &[Attribute] {
         if let Some(Spilled::Values(values)) = self.spilled() {
             values
@@ -137,6 +141,7 @@ impl Storage {
 }
 
 impl From<Spilled> for Storage {
+    #[inline]
     fn from(spilled: Spilled) -> Self {
         Self {
             words: [0; 3],

@@ -21,26 +21,31 @@ pub struct AttributesView<'a>(List<'a, AttributeView<'a>>);
 
 impl<'a> AttributesView<'a> {
     /// The number of attributes.
+    #[inline]
     pub fn len(&self) -> usize {
         self.0.len()
     }
 
     /// Whether there are none.
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
     /// The attributes, in order.
+    #[inline]
     pub fn iter(&self) -> ListIter<'a, AttributeView<'a>> {
         self.0.iter()
     }
 
     /// The first attribute with this key.
+    #[inline]
     pub fn find(&self, key: AttributeKey) -> Option<AttributeView<'a>> {
         self.iter().find(|attribute| attribute.key == key)
     }
 
     /// Whether the job that has these attributes is followed by its procs.
+    #[inline]
     pub(in crate::opal) fn lists_procs(&self) -> bool {
         self.find(AttributeKey::JOB_FULLY_DESCRIBED)
             .is_some_and(|mark| matches!(mark.data, AttributeDataView::Bool(_)))
@@ -48,6 +53,7 @@ impl<'a> AttributesView<'a> {
 }
 
 impl fmt::Debug for AttributesView<'_> {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
     }
