@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::text::is_unsafe;
 
-pub(crate) fn write_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+pub fn write_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
     write_escaped(out, &serde_json::to_string(value)?)
 }
 

@@ -1,49 +1,5 @@
 //! `dss`: see what is on the wire between the processes of Open MPI and PMIx.
 
-// From the bottom up: each module uses only those in the groups above it.
-mod failure;
-mod paint;
-mod text;
-
-mod console;
-mod form;
-mod input;
-mod json;
-mod net;
-mod progress;
-mod table;
-mod tree;
-
-mod buffer;
-mod chunks;
-
-mod launch;
-
-mod commands;
-
-use std::io::{ErrorKind, Write};
-use std::process::ExitCode;
-
-use clap::Parser;
-
-use crate::commands::Command;
-use crate::console::{Console, report_error};
-use crate::failure::Failure;
-
-fn main() -> ExitCode {
-    let mut console = Console::new();
-    let outcome = Command::parse().run(&mut console);
-    let flushed = console.out.flush().map_err(Failure::Output);
-    let (status, message) = match outcome.and(flushed) {
-        Ok(()) => return ExitCode::SUCCESS,
-        // The reader has seen enough.
-        Err(Failure::Output(error)) if error.kind() == ErrorKind::BrokenPipe => {
-            return ExitCode::SUCCESS;
-        }
-        Err(Failure::Output(error)) => (1, format!("cannot write the output: {error}")),
-        Err(Failure::Data(message)) => (1, message),
-        Err(Failure::Usage(message)) => (2, message),
-    };
-    report_error(&message);
-    ExitCode::from(status)
+fn main() -> std::process::ExitCode {
+    dss_cli::run()
 }

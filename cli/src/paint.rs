@@ -15,7 +15,7 @@ pub(crate) const ERROR: Style = AnsiColor::Red.on_default().bold();
 
 /// Applies styles, or by default does not.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Painter {
+pub struct Painter {
     enabled: bool,
 }
 

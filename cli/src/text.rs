@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter, Write};
 use opal_dss::opal::JobId;
 
 /// Whether a terminal could act on the character, or hide or reorder text because of it.
-pub(crate) fn is_unsafe(character: char) -> bool {
+pub fn is_unsafe(character: char) -> bool {
     character.is_control()
         || matches!(character,
             '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}'

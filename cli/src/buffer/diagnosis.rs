@@ -9,7 +9,7 @@ use crate::text::Hex;
 const CONTEXT: usize = 10;
 
 /// What is wrong, where, the bytes around it, and a likely cause.
-pub(crate) fn explain(error: &Error, bytes: &[u8], cause: &str) -> String {
+pub fn explain(error: &Error, bytes: &[u8], cause: &str) -> String {
     let offset = error.offset().min(bytes.len());
     let mut text = format!(
         "{}\n  offset: {offset} ({offset:#x}) of {}",
@@ -32,11 +32,7 @@ pub(crate) fn explain(error: &Error, bytes: &[u8], cause: &str) -> String {
 }
 
 /// The likeliest cause of a fault in a buffer that was read with `--types`, or without.
-pub(crate) fn likely_cause<D: Speech>(
-    error: &Error,
-    buffer: &Buffer<D>,
-    has_types: bool,
-) -> String {
+pub fn likely_cause<D: Speech>(error: &Error, buffer: &Buffer<D>, has_types: bool) -> String {
     let bytes = buffer.as_bytes();
     let is_described = buffer.mode() == Mode::Described;
     if let Some(cause) = mistaken_identity::<D>(bytes) {

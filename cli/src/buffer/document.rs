@@ -19,7 +19,7 @@ const MAX_DEPTH: usize = 512;
     deny_unknown_fields,
     expecting = "an object with \"calls\", as `dss decode --json` writes"
 )]
-pub(crate) struct Document<V> {
+pub struct Document<V> {
     pub dialect: Option<Dialect>,
     pub mode: Option<Mode>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -42,11 +42,7 @@ struct Call<V> {
 }
 
 impl Document<Tree> {
-    pub(crate) fn of<D: Speech>(
-        reading: &Reading<D>,
-        mode: Mode,
-        topology_tail: Option<u8>,
-    ) -> Self {
+    pub fn of<D: Speech>(reading: &Reading<D>, mode: Mode, topology_tail: Option<u8>) -> Self {
         let calls = reading.calls.iter().chain(&reading.unfinished);
         Self {
             dialect: Some(D::DIALECT),
@@ -64,7 +60,7 @@ impl Document<Tree> {
 }
 
 impl Document<Parsed> {
-    pub(crate) fn parse(file: &[u8]) -> Result<Self, String> {
+    pub fn parse(file: &[u8]) -> Result<Self, String> {
         let (text, is_malformed) = as_text(file);
         if is_malformed {
             let line = text
@@ -89,7 +85,7 @@ impl Document<Parsed> {
         }
     }
 
-    pub(crate) fn pack<D: Speech>(&self, mode: Mode) -> Result<Buffer<D>, String> {
+    pub fn pack<D: Speech>(&self, mode: Mode) -> Result<Buffer<D>, String> {
         let mut buffer = Buffer::new(D::default(), mode.into());
         if let Some(len) = self.topology_tail {
             buffer = D::with_topology_tail(buffer, len);
@@ -112,7 +108,7 @@ impl Document<Parsed> {
 }
 
 /// A value as JSON spells it. Its type says later what is meant, where JSON cannot.
-pub(crate) struct Parsed(Value);
+pub struct Parsed(Value);
 
 impl<'de> Deserialize<'de> for Parsed {
     fn deserialize<D: Deserializer<'de>>(json: D) -> Result<Self, D::Error> {

@@ -11,7 +11,7 @@ use crate::tree::{Line, Outline};
 
 const BYTES_PER_ROW: usize = 12;
 
-pub(crate) fn write<D: Speech>(
+pub fn write<D: Speech>(
     out: &mut impl Write,
     painter: Painter,
     buffer: &Buffer<D>,

@@ -1,8 +1,8 @@
 //! Whole buffers, whose dialect, mode and types are known only at run time.
 
-pub(crate) mod diagnosis;
-pub(crate) mod document;
-pub(crate) mod listing;
+pub mod diagnosis;
+pub mod document;
+pub mod listing;
 
 use clap::ValueEnum;
 use opal_dss::dynamic::{Fault, Node, Registry, Type};
@@ -13,7 +13,7 @@ use crate::tree::{Outline, Shape, Tree};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Dialect {
+pub enum Dialect {
     /// The DSS of Open MPI 3.1 to 4.1
     #[default]
     Opal,
@@ -23,7 +23,7 @@ pub(crate) enum Dialect {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Mode {
+pub enum Mode {
     /// With no type tags, as release builds write
     #[default]
     Plain,
@@ -51,7 +51,7 @@ impl From<opal_dss::Mode> for Mode {
 }
 
 /// What the command needs of a dialect besides its wire format.
-pub(crate) trait Speech: opal_dss::Dialect {
+pub trait Speech: opal_dss::Dialect {
     const DIALECT: Dialect;
 
     fn registry() -> Registry<Self>;
@@ -103,13 +103,13 @@ impl Speech for Pmix {
 }
 
 /// One pack call, or one of PRRTE's objects.
-pub(crate) struct Call<D: Speech> {
+pub struct Call<D: Speech> {
     pub ty: Type<D>,
     pub node: Node,
 }
 
 /// A buffer, as far as it could be read.
-pub(crate) struct Reading<D: Speech> {
+pub struct Reading<D: Speech> {
     pub calls: Vec<Call<D>>,
     /// The call in which the fault lies, up to the fault.
     pub unfinished: Option<Call<D>>,
@@ -118,7 +118,7 @@ pub(crate) struct Reading<D: Speech> {
 
 impl<D: Speech> Reading<D> {
     /// Reads calls of the given types, or else of the types that a described buffer names.
-    pub(crate) fn of(mut reader: Reader<'_, D>, types: Option<&[Type<D>]>) -> Self {
+    pub fn of(mut reader: Reader<'_, D>, types: Option<&[Type<D>]>) -> Self {
         let mut reading = Self {
             calls: Vec::new(),
             unfinished: None,

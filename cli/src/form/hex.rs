@@ -43,7 +43,7 @@ pub(super) fn read(text: &str) -> Result<Vec<u8>, String> {
 }
 
 /// The bytes that digits spell, with nothing but white space among them.
-pub(crate) fn read_digits(text: &str) -> Result<Vec<u8>, String> {
+pub fn read_digits(text: &str) -> Result<Vec<u8>, String> {
     let mut digits = Vec::new();
     text.split_whitespace()
         .try_for_each(|word| push_digits(word, &mut digits))?;

@@ -1,7 +1,7 @@
 //! The forms in which people save or paste a buffer.
 
 mod dump;
-pub(crate) mod hex;
+pub mod hex;
 
 use std::borrow::Cow;
 
@@ -9,7 +9,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-pub(crate) enum Form {
+pub enum Form {
     /// The bytes themselves
     Binary,
     /// Hex digits in any spacing or case, with or without 0x or \x
@@ -29,7 +29,7 @@ impl Form {
     ///
     /// There can be several: `AAAA` is both hex and base64, and a short PMIx buffer can consist of
     /// printable bytes alone.
-    pub(crate) fn candidates(file: &[u8]) -> Vec<Self> {
+    pub fn candidates(file: &[u8]) -> Vec<Self> {
         let (text, is_malformed) = as_text(file);
         let text = without_colour(&text);
         let is_binary = |c: char| c.is_control() && !c.is_whitespace();
@@ -47,7 +47,7 @@ impl Form {
     }
 
     /// The buffer that a file in this form holds.
-    pub(crate) fn read(self, file: &[u8]) -> Result<Vec<u8>, String> {
+    pub fn read(self, file: &[u8]) -> Result<Vec<u8>, String> {
         let text = || without_colour(&as_text(file).0);
         match self {
             Self::Binary => Ok(file.to_vec()),

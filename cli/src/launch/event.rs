@@ -8,7 +8,7 @@ use opal_rml::message::Message;
 
 use crate::net::Hop;
 
-pub(crate) struct Event {
+pub struct Event {
     /// Since the Unix epoch.
     pub time: Duration,
     /// Since the first frame.
@@ -23,7 +23,7 @@ pub(crate) struct Event {
     pub body: Body,
 }
 
-pub(crate) enum Body {
+pub enum Body {
     /// A probe or a ping.
     Empty,
     Handshake(Handshake),
@@ -31,7 +31,7 @@ pub(crate) enum Body {
     Bad(Fault),
 }
 
-pub(crate) struct Fault {
+pub struct Fault {
     /// On one line.
     pub brief: String,
     /// With the offset, the path, the bytes and a likely cause, where those are known.

@@ -17,7 +17,7 @@ use crate::net::{Cause, Hop, RawFrame};
 const MAX_OPEN_QUERIES: usize = 64;
 
 #[derive(Default)]
-pub(crate) struct Interpreter {
+pub struct Interpreter {
     hops: HashMap<Hop, Link>,
     start: Option<Duration>,
 }
@@ -30,7 +30,7 @@ struct Link {
 }
 
 impl Interpreter {
-    pub(crate) fn interpret(&mut self, frame: RawFrame) -> Result<Event, Error> {
+    pub fn interpret(&mut self, frame: RawFrame) -> Result<Event, Error> {
         let guess = || Link {
             order: NameOrder::guess(&frame.header),
             ends: None,

@@ -5,8 +5,8 @@ mod gist;
 mod interpreter;
 mod salvage;
 mod summary;
-pub(crate) mod timeline;
+pub mod timeline;
 
-pub(crate) use event::{Body, Event};
-pub(crate) use interpreter::Interpreter;
-pub(crate) use summary::Summary;
+pub use event::{Body, Event};
+pub use interpreter::Interpreter;
+pub use summary::Summary;

@@ -22,7 +22,7 @@ use crate::text::{Count, Escaped};
 const MAX_GAP: u32 = 4096;
 
 #[derive(Default)]
-pub(crate) struct Summary {
+pub struct Summary {
     /// Handshakes and the like are under `None`.
     totals: BTreeMap<Option<RmlTag>, Total>,
     daemons: BTreeMap<ProcessName, Daemon>,
@@ -56,7 +56,7 @@ struct Daemon {
 
 impl Summary {
     /// Adds a frame to the totals.
-    pub(crate) fn count(&mut self, event: &Event) {
+    pub fn count(&mut self, event: &Event) {
         let tag = (event.header.kind == Kind::Message).then_some(event.header.tag);
         let total = self.totals.entry(tag).or_default();
         total.frames += 1;
@@ -64,7 +64,7 @@ impl Summary {
     }
 
     /// Takes what a frame tells about daemons.
-    pub(crate) fn observe(&mut self, event: &Event) {
+    pub fn observe(&mut self, event: &Event) {
         let (origin, time) = (event.header.origin, seconds(event.elapsed));
         let peer = |vpid| ProcessName::new(origin.jobid, vpid);
         self.update(event.header.destination, |_| {});
@@ -133,7 +133,7 @@ impl Summary {
     }
 
     /// Draws the conclusions, and then keeps the daemons that are wanted.
-    pub(crate) fn conclude(&mut self, is_wanted: impl Fn(Vpid) -> bool) {
+    pub fn conclude(&mut self, is_wanted: impl Fn(Vpid) -> bool) {
         // Daemons are numbered from 1 with no gaps, so one that left no trace shows by its number.
         let mut last = ProcessName::new(JobId::INVALID, Vpid(0));
         for name in Vec::from_iter(self.daemons.keys().copied()) {
@@ -175,7 +175,7 @@ impl Summary {
         }
     }
 
-    pub(crate) fn write_text(&self, out: &mut impl Write, painter: Painter) -> io::Result<()> {
+    pub fn write_text(&self, out: &mut impl Write, painter: Painter) -> io::Result<()> {
         let mut totals = Table::new(["TAG", "FRAMES", "BYTES"]);
         let mut sum = Total::default();
         for (tag, total) in &self.totals {

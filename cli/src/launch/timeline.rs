@@ -38,7 +38,7 @@ pub(crate) fn write_heading(out: &mut impl Write, painter: Painter) -> io::Resul
     writeln!(out, "{}", painter.paint(HEADING, heading))
 }
 
-pub(crate) fn write_line(out: &mut impl Write, painter: Painter, event: &Event) -> io::Result<()> {
+pub fn write_line(out: &mut impl Write, painter: Painter, event: &Event) -> io::Result<()> {
     let header = &event.header;
     let what = if header.kind == Kind::Message {
         tag_name(header.tag)
@@ -67,7 +67,7 @@ pub(crate) fn write_line(out: &mut impl Write, painter: Painter, event: &Event) 
 }
 
 /// All of the message, below its line.
-pub(crate) fn write_body(out: &mut impl Write, painter: Painter, event: &Event) -> io::Result<()> {
+pub fn write_body(out: &mut impl Write, painter: Painter, event: &Event) -> io::Result<()> {
     const DEPTH: usize = 2;
     let mut outline = Outline::compact(painter);
     match (&event.body, body(event).map(|tree| tree.shape)) {
@@ -163,7 +163,7 @@ struct HopRecord {
     receiver: Option<ProcessName>,
 }
 
-pub(crate) fn write_json(out: &mut impl Write, event: &Event) -> io::Result<()> {
+pub fn write_json(out: &mut impl Write, event: &Event) -> io::Result<()> {
     let Event {
         header,
         hop,

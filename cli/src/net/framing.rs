@@ -10,7 +10,7 @@ const SEARCH_LEN: u64 = 128 << 10;
 
 /// A frame on one hop, as far as it was captured.
 #[derive(Debug, PartialEq)]
-pub(crate) struct RawFrame {
+pub struct RawFrame {
     /// When its last byte was seen.
     pub time: Moment,
     pub hop: Hop,

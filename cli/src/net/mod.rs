@@ -12,9 +12,9 @@ mod report;
 mod segment;
 mod streams;
 
-pub(crate) use framing::RawFrame;
+pub use framing::RawFrame;
 pub(crate) use reassembly::Cause;
-pub(crate) use report::Report;
+pub use report::Report;
 pub(crate) use segment::Hop;
 
 use file::CaptureFile;
@@ -26,7 +26,7 @@ use streams::Streams;
 const ROUND_WEIGHT: usize = 8 << 20;
 
 #[derive(Default)]
-pub(crate) struct Sniffer {
+pub struct Sniffer {
     file: CaptureFile,
     streams: Streams,
     report: Report,
@@ -38,7 +38,7 @@ pub(crate) struct Sniffer {
 
 impl Sniffer {
     /// Takes the next piece of the file, and returns the frames whose turn has come.
-    pub(crate) fn push(&mut self, piece: &[u8]) -> Vec<RawFrame> {
+    pub fn push(&mut self, piece: &[u8]) -> Vec<RawFrame> {
         if self.is_stuck() {
             return Vec::new();
         }
@@ -98,7 +98,7 @@ impl Sniffer {
     }
 
     /// Returns the last frames, and what could not be read.
-    pub(crate) fn finish(mut self) -> (Vec<RawFrame>, Report) {
+    pub fn finish(mut self) -> (Vec<RawFrame>, Report) {
         self.streams.finish();
         let frames = self.release(Moment::LAST);
         let mut report = self.report;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 /// Ordered by the clock, and by place in the file where the clock is too coarse to tell.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Moment {
+pub struct Moment {
     /// Since the Unix epoch.
     pub clock: Duration,
     /// Counted from 1.

@@ -16,7 +16,7 @@ pub(super) enum Piece<'a> {
 
 /// Why bytes of a stream are not in the capture.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Cause {
+pub enum Cause {
     LostPackets,
     SnapLength,
     EndOfCapture,

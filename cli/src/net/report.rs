@@ -13,7 +13,7 @@ use crate::text::Count;
 const MAX_STREAMS_LISTED: usize = 20;
 
 #[derive(Debug, Default, PartialEq)]
-pub(crate) struct Report {
+pub struct Report {
     pub is_capture: bool,
     /// Why the file could not be read to its end.
     pub file_fault: Option<String>,
@@ -27,7 +27,7 @@ pub(crate) struct Report {
 
 /// One direction of a control connection.
 #[derive(Debug, PartialEq)]
-pub(crate) struct EndedStream {
+pub struct EndedStream {
     pub hop: Hop,
     /// When its sender closed it, since the Unix epoch.
     pub closed: Option<Duration>,
@@ -36,7 +36,7 @@ pub(crate) struct EndedStream {
 
 impl Report {
     /// Why there is nothing to show, if that is so.
-    pub(crate) fn absence(&self) -> Option<String> {
+    pub fn absence(&self) -> Option<String> {
         self.streams.is_empty().then(|| {
             format!(
                 "no Open MPI 4 control traffic in {}\nThat traffic passes between mpirun and its \
@@ -47,7 +47,7 @@ impl Report {
     }
 
     /// Whether all of the control traffic from the start of the capture on could be read.
-    pub(crate) fn is_whole(&self) -> bool {
+    pub fn is_whole(&self) -> bool {
         self.file_fault.is_none()
             && self
                 .streams
@@ -55,7 +55,7 @@ impl Report {
                 .all(|stream| describe(&stream.losses).is_empty())
     }
 
-    pub(crate) fn warnings(&self) -> Vec<String> {
+    pub fn warnings(&self) -> Vec<String> {
         let mut warnings = Vec::from_iter(self.file_fault.clone());
         let late = self
             .streams

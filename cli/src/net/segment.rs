@@ -12,7 +12,7 @@ use super::moment::Moment;
 
 /// One direction of a TCP connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Hop {
+pub struct Hop {
     pub from: SocketAddr,
     pub to: SocketAddr,
 }

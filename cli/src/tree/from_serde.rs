@@ -53,7 +53,8 @@ fn process_name(fields: &[(Key, Tree)]) -> Option<ProcessName> {
     Some(ProcessName::new(JobId(half(0)?), Vpid(half(1)?)))
 }
 
-/// Spells Rust's variant names as the schemas do.
+/// Puts a variant's name in snake case. That is the schema's name for it, unless the variant declares
+/// its own: `JobId` is `job_id` here, and `jobid` in what `dss decode` prints.
 fn arm(name: &str, value: Tree) -> Tree {
     let mut snake = String::new();
     for character in name.chars() {

@@ -19,7 +19,7 @@ pub(crate) const HEX_KEY: &str = "hex";
 pub(crate) type Key = Cow<'static, str>;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Tree {
+pub struct Tree {
     pub shape: Shape,
     /// What the value is called: the name of a state, say, or a process name as logs spell it.
     pub label: Option<String>,
@@ -28,7 +28,7 @@ pub(crate) struct Tree {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Shape {
+pub enum Shape {
     Null,
     Bool(bool),
     Integer(i128),
