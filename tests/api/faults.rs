@@ -3,8 +3,8 @@
 use opal_dss::dynamic::{Registry, Type};
 use opal_dss::opal::{self, Attribute, AttributeData, AttributeKey, Job, Signature, ValueData};
 use opal_dss::{
-    AttributeScope, Buffer, Bytes, Dialect, Envar, ErrorKind, Hint, Int, Mode, Opal, Pid, Pmix,
-    Reader, Size, Text, TextList, TextRef, TypeId, Uint, UnpackOwned, pmix,
+    AttributeScope, Buffer, Dialect, Envar, ErrorKind, Hint, Int, Mode, Opal, Pid, Pmix, Reader,
+    Size, Text, TextList, TextRef, TypeId, Uint, UnpackOwned, pmix,
 };
 
 use crate::support::*;
@@ -248,8 +248,14 @@ fn what_c_would_misread_is_a_pack_error() {
             .kind(),
         too_long
     );
+}
+
+#[test]
+#[cfg(target_pointer_width = "64")] // With 32 bits, no allocation can be this large.
+fn a_blob_of_2_gib_is_a_pack_error() {
+    let too_long = &ErrorKind::BadLength(1 << 31);
     // These pages are never touched, and so take no memory.
-    let huge = Bytes::from(vec![0; 1 << 31]);
+    let huge = opal_dss::Bytes::from(vec![0; 1 << 31]);
     assert_eq!(pack_error(Opal, &huge).kind(), too_long);
     assert_eq!(pack_error(Pmix, &huge).kind(), too_long);
     assert_eq!(pack_error(Opal, &huge[..]).kind(), too_long);

@@ -35,8 +35,13 @@ fn a_job_lists_its_procs_or_gives_their_number() {
         (1_000_000, &job)
     );
 
-    job.set_num_procs(usize::MAX);
-    assert_eq!(pack_error(Opal, &job).path(), "job.num_procs");
+    // The count is sent in 32 bits, which on some targets hold every `usize`.
+    job.set_num_procs(u32::MAX as usize);
+    assert_eq!(received(&job).num_procs(), job.num_procs());
+    if let Some(too_many) = job.num_procs().checked_add(1) {
+        job.set_num_procs(too_many);
+        assert_eq!(pack_error(Opal, &job).path(), "job.num_procs");
+    }
 }
 
 #[test]

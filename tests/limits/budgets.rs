@@ -51,11 +51,12 @@ fn at_every_entry<D: Dialect>(
 
 fn each_limit_stops_reading<D: Dialect>(dialect: D, mode: Mode) {
     // Without the 1 MiB that every input earns, no expansion would be too small.
+    let boxes_past_a_mib = (1 << 20) / size_of::<Box<u8>>() + 10_000;
     let large = packed(
         dialect,
         mode,
         &Sample {
-            rows: vec![vec![None; 140_000]],
+            rows: vec![vec![None; boxes_past_a_mib]],
         },
     );
     let small = packed(
