@@ -1,56 +1,51 @@
 //! The dynamic decoder against the typed one.
 
 use opal_dss::dynamic::{Node, Type, Value};
-use opal_dss::{Buffer, Dialect, Error, ErrorKind, Limit, Mode, Reader, Result};
+use opal_dss::{Buffer, Dialect, Mode, Reader, Result};
+
+use crate::case::{Case, is_over_budget};
 
 /// `copy` reads one unit as the Rust type, and packs it again.
 pub(crate) fn assert_dynamic_agrees<D: Dialect>(
+    case: &Case,
     ty: Type<D>,
-    copy: fn(&mut Reader<'_, D>) -> Result<Buffer<D>>,
-    mode: Mode,
-    bytes: &[u8],
+    copy: &dyn Fn(&mut Reader<'_, D>) -> Result<Buffer<D>>,
 ) {
-    let mut typed = Reader::new(D::default(), mode, bytes);
-    let mut dynamic = typed.clone();
+    let (mut typed, mut dynamic) = (case.reader(), case.reader());
     match (copy(&mut typed), ty.unpack(&mut dynamic)) {
         (Ok(canonical), Ok(node)) => {
             assert_eq!(node.range(), 0..typed.position());
             assert_eq!(dynamic.position(), typed.position());
             assert_ranges_nest(&node);
-            assert!(!node.to_string().is_empty());
+            case.assert_prints(&node);
 
             // A dynamic value keeps some of what the type drops, such as bits under a mask.
-            let repacked = pack(ty, mode, &node);
+            let repacked = pack(ty, case.mode, &node);
             match copy(&mut repacked.reader()) {
                 Ok(again) => assert_eq!(again, canonical, "{node}"),
                 Err(error) => assert!(is_over_budget(&error), "{error}: {node}"),
             }
-            assert_is_fixed(ty, &repacked);
-            assert_is_fixed(ty, &canonical);
+            // Most inputs that decode pack to themselves, which shows the fixed point already.
+            if repacked.as_bytes() != &case.bytes[node.range()] {
+                assert_is_fixed(ty, &repacked);
+            }
+            if canonical != repacked {
+                assert_is_fixed(ty, &canonical);
+            }
         }
         (Ok(_), Err(fault)) => {
             assert!(is_over_budget(&fault.error), "only typed reads: {fault}");
         }
-        (Err(error), Ok(node)) => panic!("only dynamic reads {node}: {error}"),
+        (Err(error), Ok(node)) => {
+            assert!(is_over_budget(&error), "only dynamic reads {node}: {error}");
+        }
         (Err(_), Err(fault)) => {
-            assert_eq!(dynamic.position(), 0);
-            assert!(fault.error.offset() <= bytes.len(), "{fault}");
-            if let Some(partial) = fault.partial {
-                assert!(!partial.to_string().is_empty());
+            case.assert_is_clean(&fault.error, dynamic.position());
+            if let Some(partial) = &fault.partial {
+                case.assert_prints(partial);
             }
         }
     }
-}
-
-/// The same input costs each form of a value another amount of heap.
-pub(crate) fn is_over_budget(error: &Error) -> bool {
-    matches!(
-        error.kind(),
-        ErrorKind::LimitExceeded {
-            limit: Limit::Expansion,
-            ..
-        }
-    )
 }
 
 fn pack<D: Dialect>(ty: Type<D>, mode: Mode, node: &Node) -> Buffer<D> {

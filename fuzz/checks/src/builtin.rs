@@ -2,21 +2,32 @@
 
 use std::sync::LazyLock;
 
-use opal_dss::{Opal, Pmix};
+use opal_dss::dynamic::Registry;
 
 use crate::common::types::{opal_types, pmix_types, prrte_types, random};
-use crate::subject::Subject;
+use crate::subject::{Subject, Typed};
 
 /// The DSS's types, then PMIx's, then PRRTE's objects.
-pub static SUBJECTS: LazyLock<Vec<Subject>> = LazyLock::new(|| {
-    macro_rules! opal {
-        ($($name:ident: $ty:ty,)*) => { [$(Subject::of::<$ty, random!($name: $ty), Opal, false>(stringify!($name))),*] };
+pub static SUBJECTS: LazyLock<Vec<Box<dyn Subject>>> = LazyLock::new(|| {
+    // The dynamic types come from the registries, where they follow their schemas alone.
+    // `Type::of` also runs the typed decoder, and so could never accept more than that does.
+    let (opal, pmix) = (Registry::opal(), Registry::pmix());
+    let mut subjects: Vec<Box<dyn Subject>> = Vec::new();
+    macro_rules! add {
+        ($registry:ident; $($name:ident: $ty:ty,)*) => {$(
+            let name = stringify!($name);
+            let dynamic = $registry.by_name(name).expect(name);
+            subjects.push(Box::new(Typed::<$ty, random!($name: $ty), _>::new(name, dynamic)));
+        )*};
     }
-    macro_rules! pmix {
-        ($($name:ident: $ty:ty,)*) => { [$(Subject::of::<$ty, random!($name: $ty), Pmix, false>(stringify!($name))),*] };
+    macro_rules! add_opal {
+        ($($types:tt)*) => { add!(opal; $($types)*) };
     }
-    let mut subjects = Vec::from(opal_types!(opal));
-    subjects.extend(pmix_types!(pmix));
-    subjects.extend(prrte_types!(pmix));
+    macro_rules! add_pmix {
+        ($($types:tt)*) => { add!(pmix; $($types)*) };
+    }
+    opal_types!(add_opal);
+    pmix_types!(add_pmix);
+    prrte_types!(add_pmix);
     subjects
 });

@@ -5,21 +5,24 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use arbitrary::Arbitrary;
+use opal_dss::dynamic::Type;
 use opal_dss::opal::{Attributes, ProcessName};
 use opal_dss::{
-    Buffer, Byte, Bytes, Dialect, Error, Mode, Opal, Pack, Pmix, Result, Size, Tail, Text,
+    Buffer, Byte, Bytes, Dialect, Error, Mode, Opal, Pack, Pmix, Reader, Result, Size, Tail, Text,
     UnknownVariant, Unpack,
 };
 
 use crate::common::model::Transmit;
-use crate::subject::Subject;
-use crate::views::assert_view_agrees;
+use crate::subject::{Subject, Typed};
+use crate::views::{Viewed, assert_view_agrees};
 
 /// Each type in each dialect that it serves.
-pub static SUBJECTS: LazyLock<Vec<Subject>> = LazyLock::new(|| {
+pub static SUBJECTS: LazyLock<Vec<Box<dyn Subject>>> = LazyLock::new(|| {
     macro_rules! subjects {
         ($($ty:ty: $($dialect:ident)*,)*) => {
-            vec![$($(Subject::of::<$ty, $ty, $dialect, true>(stringify!($ty)),)*)*]
+            vec![$($(
+                Box::new(Typed::<$ty, $ty, $dialect>::new(stringify!($ty), Type::of::<$ty>()).that_may_refuse()),
+            )*)*]
         };
     }
     subjects! {
@@ -238,20 +241,19 @@ struct Roster {
 
 impl Transmit for Roster {}
 
-/// A derived view shows what the type reads.
-pub fn check_view<D: Dialect>(bytes: &[u8]) {
-    assert_view_agrees::<Roster, D>(
-        bytes,
-        |reader| reader.unpack(),
-        |reader| {
-            let view: RosterView = reader.unpack()?;
-            Ok(Roster {
-                hosts: view.hosts.iter().map(String::from).collect(),
-                slots: view.slots.iter().collect(),
-                boxed: Box::new(view.boxed.get().iter().collect()),
-            })
-        },
-    );
+pub(crate) fn viewed_roster<D: Dialect>() -> Viewed {
+    fn read_through_view<D: Dialect>(reader: &mut Reader<'_, D>) -> Result<Roster> {
+        let view: RosterView = reader.unpack()?;
+        Ok(Roster {
+            hosts: view.hosts.iter().map(String::from).collect(),
+            slots: view.slots.iter().collect(),
+            boxed: Box::new(view.boxed.get().iter().collect()),
+        })
+    }
+    Viewed {
+        name: (D::NAME, "Roster"),
+        check: |case| assert_view_agrees::<_, D>(case, |reader| reader.unpack(), read_through_view),
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Arbitrary, Pack, Unpack)]

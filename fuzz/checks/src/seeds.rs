@@ -1,66 +1,59 @@
-//! The first inputs of each target. They are written only if `SEED_CORPUS` names a directory.
-
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::Path;
+//! The first inputs of each target.
 
 use opal_dss::dynamic::Registry;
 use opal_dss::{Dialect, Mode, Pmix, Reader};
 
-use crate::common::MODES;
-use crate::common::cases::{self, Case};
-use crate::subject::Subject;
+use crate::case::{Case, Name};
+use crate::common::{MODES, cases};
+use crate::{builtin, derived};
 
-/// One pack call that a C library wrote, or one of PRRTE's objects.
-pub struct Vector {
-    /// The dialect's name.
-    pub dialect: &'static str,
-    /// The type's name.
-    pub type_name: String,
-    /// The mode.
-    pub mode: Mode,
-    /// The bytes.
-    pub bytes: Vec<u8>,
+/// One pack call, or one message.
+struct Vector {
+    dialect: &'static str,
+    type_name: String,
+    mode: Mode,
+    bytes: Vec<u8>,
 }
 
-/// Adds inputs to the corpus.
-pub fn write(inputs: impl IntoIterator<Item = Vec<u8>>) {
-    let Some(corpus) = std::env::var_os("SEED_CORPUS") else {
-        return;
-    };
-    for input in inputs {
-        let mut hasher = DefaultHasher::new();
-        input.hash(&mut hasher);
-        let file = Path::new(&corpus).join(format!("seed-{:016x}", hasher.finish()));
-        std::fs::write(file, input).expect("SEED_CORPUS is a directory that can be written");
-    }
-}
-
-/// Adds each vector behind the index of its type among these names.
-pub fn write_by_type(names: impl Iterator<Item = (&'static str, &'static str)>) {
+/// Inputs that decode, for a target whose table has the types of these names.
+pub fn for_types(names: impl Iterator<Item = Name>) -> impl Iterator<Item = Vec<u8>> {
     let names: Vec<_> = names.collect();
-    write(vectors().into_iter().filter_map(|vector| {
+    let vectors = vectors();
+    let samples = samples(&vectors);
+    // The vectors have any count, and the samples have one value.
+    let runs = vectors.into_iter().map(|vector| (vector, true));
+    let singles = samples.into_iter().map(|sample| (sample, false));
+    runs.chain(singles).filter_map(move |(vector, is_run)| {
         let name = (vector.dialect, vector.type_name.as_str());
         let index = names.iter().position(|known| *known == name)?;
-        Some([&[index as u8], &vector.bytes[..]].concat())
-    }));
+        Some(Case::input(index, vector.mode, is_run, &vector.bytes))
+    })
 }
 
-/// Adds, behind each subject's index, the bytes of values that are drawn from the vectors' bytes.
-/// These reach the types and the arms that no vector holds.
-pub fn write_samples(subjects: &[Subject]) {
-    let noise: Vec<u8> = vectors().into_iter().flat_map(|one| one.bytes).collect();
-    let noise: Vec<u8> = noise.into_iter().filter(|&byte| byte != 0).collect();
-    for (index, subject) in subjects.iter().enumerate() {
+/// A few random values of every type, to reach the types and the arms that no vector holds.
+fn samples(vectors: &[Vector]) -> Vec<Vector> {
+    let bytes = vectors.iter().flat_map(|vector| &vector.bytes);
+    let noise: Vec<u8> = bytes.copied().filter(|&byte| byte != 0).collect();
+    let mut samples = Vec::new();
+    for subject in builtin::SUBJECTS.iter().chain(derived::SUBJECTS.iter()) {
+        let (dialect, type_name) = subject.name();
         for mode in MODES {
-            let chunks = noise.chunks(300).skip(index % 7).step_by(7);
-            let samples = chunks.filter_map(|chunk| (subject.sample)(chunk, mode));
-            write(samples.map(|bytes| [&[index as u8], &bytes[..]].concat()));
+            let packed = noise
+                .chunks(300)
+                .filter_map(|noise| subject.sample(mode, noise));
+            samples.extend(packed.take(6).map(|bytes| Vector {
+                dialect,
+                type_name: type_name.into(),
+                mode,
+                bytes,
+            }));
         }
     }
+    samples
 }
 
-/// Every vector, in both modes.
-pub fn vectors() -> Vec<Vector> {
+/// What the C libraries wrote, in both modes.
+fn vectors() -> Vec<Vector> {
     let mut vectors = Vec::new();
     for mode in MODES {
         split(&cases::opal(), &Registry::opal(), mode, &mut vectors);
@@ -75,7 +68,12 @@ pub fn vectors() -> Vec<Vector> {
     vectors
 }
 
-fn split<D: Dialect>(cases: &[Case], registry: &Registry<D>, mode: Mode, into: &mut Vec<Vector>) {
+fn split<D: Dialect>(
+    cases: &[cases::Case],
+    registry: &Registry<D>,
+    mode: Mode,
+    into: &mut Vec<Vector>,
+) {
     for case in cases {
         let mut reader = Reader::new(D::default(), mode, case.bytes(mode));
         for call in &case.calls {

@@ -1,80 +1,124 @@
-//! The checks of one type in one dialect, behind function pointers.
+//! The checks of one type in one dialect.
 
 use std::fmt::Debug;
+use std::marker::PhantomData;
 
 use arbitrary::{Arbitrary, Unstructured};
 use opal_dss::dynamic::Type;
-use opal_dss::testing::{check_bytes, round_trip};
-use opal_dss::{Buffer, Dialect, Mode, Pack, Reader, Result, UnpackOwned};
+use opal_dss::{Buffer, Dialect, Mode, Pack, UnpackOwned};
 
 use crate::agreement::assert_dynamic_agrees;
-use crate::common::MODES;
-use crate::common::model::{Transmit, assert_same};
+use crate::case::{Case, Name, assert_same};
+use crate::common::model::Transmit;
+use crate::fixed_point::Codec;
 
 /// A type in a dialect.
-pub struct Subject {
-    /// The dialect's name and the type's.
-    pub name: (&'static str, &'static str),
-    /// Whatever decodes from these bytes encodes to a fixed point.
-    pub raw_bytes: fn(&[u8]),
-    /// A random value arrives as the model says.
-    pub round_trip: fn(&[u8]),
-    /// The dynamic decoder makes of these bytes what the typed one does.
-    pub dynamic: fn(&[u8]),
-    /// The bytes of a random value, if it packs.
-    pub sample: fn(&[u8], Mode) -> Option<Vec<u8>>,
+pub trait Subject: Send + Sync {
+    /// Its name.
+    fn name(&self) -> Name;
+
+    /// Whatever decodes from the bytes encodes to a fixed point.
+    fn raw_bytes(&self, case: &Case);
+
+    /// A value that is drawn from the bytes arrives as the model says.
+    fn round_trip(&self, case: &Case);
+
+    /// The dynamic decoder makes of the bytes what the typed one does.
+    fn dynamic(&self, case: &Case);
+
+    /// The bytes of a value that is drawn from the noise, if it packs.
+    fn sample(&self, mode: Mode, noise: &[u8]) -> Option<Vec<u8>>;
 }
 
-impl Subject {
-    /// `MAY_REFUSE` is for a type with random values that cannot be packed.
-    pub(crate) fn of<T, Random, D: Dialect, const MAY_REFUSE: bool>(name: &'static str) -> Self
-    where
-        T: Pack<D> + UnpackOwned<D> + Transmit + Debug + PartialEq,
-        Random: for<'a> Arbitrary<'a> + Into<T>,
-    {
+/// The type `T`, whose random values are drawn as a `Random`.
+pub(crate) struct Typed<T, Random, D: Dialect> {
+    name: &'static str,
+    dynamic: Type<D>,
+    may_refuse: bool,
+    types: PhantomData<fn(Random) -> T>,
+}
+
+impl<T, Random, D: Dialect> Typed<T, Random, D>
+where
+    T: Pack<D> + UnpackOwned<D>,
+    Random: for<'a> Arbitrary<'a> + Into<T>,
+{
+    const ONE: Codec<T, D> = Codec {
+        pack: Buffer::pack,
+        unpack: |reader| reader.unpack(),
+    };
+    const RUN: Codec<Vec<T>, D> = Codec {
+        pack: |buffer, values| buffer.pack_slice(values),
+        unpack: |reader| reader.unpack_vec(),
+    };
+
+    pub(crate) fn new(name: &'static str, dynamic: Type<D>) -> Self {
         Self {
-            name: (D::NAME, name),
-            raw_bytes: |bytes| check_bytes::<T, D>(D::default(), bytes),
-            round_trip: |bytes| {
-                let Some(value) = random::<Random>(bytes).map(Into::<T>::into) else {
-                    return;
-                };
-                match round_trip(D::default(), &value) {
-                    Ok(arrived) => assert_same(&arrived, &value.as_transmitted(Mode::Plain)),
-                    Err(error) => assert!(MAY_REFUSE, "{error}: {value:?}"),
-                }
-            },
-            dynamic: |bytes| {
-                for mode in MODES {
-                    assert_dynamic_agrees(Type::of::<T>(), copy::<T, D>, mode, bytes);
-                }
-            },
-            sample: |bytes, mode| {
-                let mut buffer = Buffer::new(D::default(), mode);
-                buffer.pack::<T>(&random::<Random>(bytes)?.into()).ok()?;
-                Some(buffer.as_bytes().to_vec())
-            },
+            name,
+            dynamic,
+            may_refuse: false,
+            types: PhantomData,
         }
+    }
+
+    /// For a type with random values that cannot be packed.
+    pub(crate) fn that_may_refuse(self) -> Self {
+        Self {
+            may_refuse: true,
+            ..self
+        }
+    }
+
+    fn has_id(&self) -> bool {
+        self.dynamic.id().is_some()
+    }
+
+    fn draw(noise: &[u8]) -> Option<T> {
+        let random: Random = Unstructured::new(noise).arbitrary().ok()?;
+        Some(random.into())
     }
 }
 
-fn random<T: for<'a> Arbitrary<'a>>(bytes: &[u8]) -> Option<T> {
-    Unstructured::new(bytes).arbitrary().ok()
-}
+impl<T, Random, D: Dialect> Subject for Typed<T, Random, D>
+where
+    T: Pack<D> + UnpackOwned<D> + Transmit + Debug + PartialEq,
+    Random: for<'a> Arbitrary<'a> + Into<T>,
+{
+    fn name(&self) -> Name {
+        (D::NAME, self.name)
+    }
 
-/// Reads what the dynamic decoder takes for one unit, and packs it again.
-fn copy<T: Pack<D> + UnpackOwned<D>, D: Dialect>(reader: &mut Reader<'_, D>) -> Result<Buffer<D>> {
-    let mut buffer = Buffer::new(D::default(), reader.mode());
-    let packed = match Type::<D>::of::<T>().id() {
-        Some(_) => buffer.pack_slice(&reader.unpack_vec::<T>()?),
-        None => buffer.pack(&reader.unpack::<T>()?),
-    };
-    packed.expect("what was read packs");
-    Ok(buffer)
-}
+    fn raw_bytes(&self, case: &Case) {
+        if case.is_run && self.has_id() {
+            Self::RUN.receive(case);
+        } else {
+            Self::ONE.receive(case);
+        }
+    }
 
-/// Splits an input into the entry that its first byte picks, and the rest.
-pub fn pick<'a, 'b, T>(table: &'a [T], input: &'b [u8]) -> Option<(&'a T, &'b [u8])> {
-    let (&index, rest) = input.split_first()?;
-    Some((table.get(usize::from(index))?, rest))
+    fn round_trip(&self, case: &Case) {
+        let Some(mut value) = Self::draw(case.bytes) else {
+            return;
+        };
+        match Self::ONE.send(case, &value) {
+            Ok(arrived) => {
+                value.transmit(case.mode);
+                assert_same(&arrived, &value);
+            }
+            Err(error) => assert!(self.may_refuse, "{error}: {value:?}"),
+        }
+    }
+
+    fn dynamic(&self, case: &Case) {
+        assert_dynamic_agrees(case, self.dynamic, &|reader| match self.has_id() {
+            true => Self::RUN.copy(case, reader),
+            false => Self::ONE.copy(case, reader),
+        });
+    }
+
+    fn sample(&self, mode: Mode, noise: &[u8]) -> Option<Vec<u8>> {
+        let mut buffer = Buffer::new(D::default(), mode);
+        buffer.pack(&Self::draw(noise)?).ok()?;
+        Some(buffer.as_bytes().to_vec())
+    }
 }

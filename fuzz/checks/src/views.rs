@@ -5,26 +5,25 @@ use std::sync::LazyLock;
 
 use opal_dss::{Dialect, Opal, Pmix, Reader, Result, View};
 
-use crate::agreement::is_over_budget;
-use crate::common::MODES;
-use crate::common::model::assert_same;
+use crate::case::{Case, Name, assert_same, is_over_budget};
 use crate::common::types::{opal_views, pmix_views};
 use crate::common::views::own;
+use crate::derived::viewed_roster;
 
 /// A type that has a view, in a dialect.
 pub struct Viewed {
-    /// The dialect's name and the type's.
-    pub name: (&'static str, &'static str),
+    /// Its name.
+    pub name: Name,
     /// The view accepts the bytes that the type accepts, and shows the same values.
-    pub check: fn(&[u8]),
+    pub check: fn(&Case),
 }
 
 macro_rules! viewed {
     ($dialect:ident; $($name:ident: $ty:ty,)*) => {
         [$(Viewed {
             name: ($dialect::NAME, stringify!($name)),
-            check: |bytes| assert_view_agrees::<Vec<$ty>, $dialect>(
-                bytes,
+            check: |case| assert_view_agrees::<Vec<$ty>, $dialect>(
+                case,
                 |reader| reader.unpack_vec(),
                 |reader| Ok(reader.unpack_list::<View<'_, $ty>>()?.iter().map(own).collect()),
             ),
@@ -32,7 +31,7 @@ macro_rules! viewed {
     };
 }
 
-/// The built-in types whose view is another type.
+/// The built-in types whose view is another type, and a derived one.
 pub static VIEWED: LazyLock<Vec<Viewed>> = LazyLock::new(|| {
     macro_rules! opal {
         ($($types:tt)*) => { viewed!(Opal; $($types)*) };
@@ -42,23 +41,23 @@ pub static VIEWED: LazyLock<Vec<Viewed>> = LazyLock::new(|| {
     }
     let mut viewed = Vec::from(opal_views!(opal));
     viewed.extend(pmix_views!(pmix));
+    viewed.extend([viewed_roster::<Opal>(), viewed_roster::<Pmix>()]);
     viewed
 });
 
 pub(crate) fn assert_view_agrees<T: Debug + PartialEq, D: Dialect>(
-    bytes: &[u8],
+    case: &Case,
     read: fn(&mut Reader<'_, D>) -> Result<T>,
     read_through_view: fn(&mut Reader<'_, D>) -> Result<T>,
 ) {
-    for mode in MODES {
-        let mut owning = Reader::new(D::default(), mode, bytes);
-        let mut viewing = owning.clone();
-        match (read(&mut owning), read_through_view(&mut viewing)) {
-            (Err(error), _) if is_over_budget(&error) => continue,
-            (Ok(owned), Ok(viewed)) => assert_same(&viewed, &owned),
-            (Err(_), Err(error)) => assert!(error.offset() <= bytes.len(), "{error}"),
-            (owned, viewed) => panic!("{mode}:\n owned: {owned:?}\nviewed: {viewed:?}"),
+    let (mut owning, mut viewing) = (case.reader(), case.reader());
+    match (read(&mut owning), read_through_view(&mut viewing)) {
+        (Err(error), _) if is_over_budget(&error) => {}
+        (Ok(owned), Ok(viewed)) => {
+            assert_same(&viewed, &owned);
+            assert_eq!(viewing.position(), owning.position());
         }
-        assert_eq!(viewing.position(), owning.position());
+        (Err(_), Err(error)) => case.assert_is_clean(&error, viewing.position()),
+        (owned, viewed) => panic!("{}:\n owned: {owned:?}\nviewed: {viewed:?}", case.mode),
     }
 }

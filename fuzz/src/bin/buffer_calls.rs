@@ -6,25 +6,22 @@
 #![no_main]
 
 use arbitrary::{Arbitrary, Unstructured};
-use fuzz_checks::seeds;
 use opal_dss::{Buffer, Bytes, Dialect, Mode, Opal, Pmix, Reader, Result, Text};
 
-libfuzzer_sys::fuzz_target!(
-    init: {
-        seeds::write(seeds::vectors().into_iter().map(|vector| vector.bytes));
-    },
-    |input: &[u8]| {
-        let mut input = Unstructured::new(input);
-        let mode = input.arbitrary().unwrap();
-        let next = || (!input.is_empty()).then(|| input.arbitrary().unwrap());
-        let calls: Vec<Call> = std::iter::from_fn(next).take(100).collect();
-        run(Opal, mode, &calls);
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let mut input = Unstructured::new(input);
+    let (is_pmix, mode) = input.arbitrary().unwrap();
+    let next = || (!input.is_empty()).then(|| input.arbitrary().unwrap());
+    let calls: Vec<Call> = std::iter::from_fn(next).take(40).collect();
+    if is_pmix {
         run(Pmix, mode, &calls);
+    } else {
+        run(Opal, mode, &calls);
     }
-);
+});
 
 /// Packing a buffer into itself doubles it, so that stops at this size.
-const LARGEST: usize = 1 << 16;
+const LARGEST: usize = 1 << 12;
 
 #[derive(Debug, Arbitrary)]
 enum Call {

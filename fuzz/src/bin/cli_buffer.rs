@@ -2,34 +2,15 @@
 //! through its JSON to a buffer that has the same JSON.
 
 #![no_main]
-#![allow(
-    dead_code,
-    unused_imports,
-    reason = "the command has no library, so its modules are included whole"
-)]
 
-#[path = "../../../cli/src/buffer/mod.rs"]
-mod buffer;
-#[path = "../../../cli/src/form/mod.rs"]
-mod form;
-#[path = "../../../cli/src/json.rs"]
-mod json;
-#[path = "../../../cli/src/paint.rs"]
-mod paint;
-#[path = "../../../cli/src/text.rs"]
-mod text;
-#[path = "../../../cli/src/tree/mod.rs"]
-mod tree;
-
-use std::path::Path;
-use std::{env, fs};
-
-use buffer::document::Document;
-use buffer::{Dialect, Mode, Reading, Speech, diagnosis, listing};
-use form::Form;
+use dss_cli::buffer::document::Document;
+use dss_cli::buffer::{Dialect, Mode, Reading, Speech, diagnosis, listing};
+use dss_cli::form::{self, Form};
+use dss_cli::{json, paint, text};
 use opal_dss::{Buffer, Opal, Pmix};
+use opal_dss_fuzz::seed;
 
-libfuzzer_sys::fuzz_target!(init: write_seeds(), |file: &[u8]| {
+libfuzzer_sys::fuzz_target!(init: seed_with_vectors(), |file: &[u8]| {
     for form in Form::candidates(file) {
         // A `*` line can stand for megabytes, which would only slow the search.
         if let Some(bytes) = form.read(file).ok().filter(|bytes| bytes.len() < 1 << 16) {
@@ -93,29 +74,15 @@ fn to_json<D: Speech>(reading: &Reading<D>) -> Vec<u8> {
 }
 
 /// Each described vector, and its JSON.
-fn write_seeds() {
-    fn write<D: Speech>(corpus: &Path, vectors: &str) {
-        for (index, line) in vectors.lines().enumerate() {
+fn seed_with_vectors() {
+    fn add<D: Speech>(vectors: &str) {
+        seed(vectors.lines().flat_map(|line| {
             let vector: serde_json::Value = serde_json::from_str(line).unwrap();
             let bytes = form::hex::read_digits(vector["described"].as_str().unwrap()).unwrap();
-            let buffer = Buffer::from_bytes(D::default(), Mode::Described.into(), bytes);
-            let path = corpus.join(format!("{}-{index}", D::NAME));
-            fs::write(&path, buffer.as_bytes()).unwrap();
-            fs::write(
-                path.with_extension("json"),
-                to_json(&Reading::of(buffer.reader(), None)),
-            )
-            .unwrap();
-        }
+            let buffer = Buffer::from_bytes(D::default(), Mode::Described.into(), bytes.clone());
+            [bytes, to_json(&Reading::of(buffer.reader(), None))]
+        }));
     }
-    if let Some(corpus) = env::var_os("SEED_CORPUS") {
-        write::<Opal>(
-            corpus.as_ref(),
-            include_str!("../../../tests/data/vectors/opal.jsonl"),
-        );
-        write::<Pmix>(
-            corpus.as_ref(),
-            include_str!("../../../tests/data/vectors/pmix.jsonl"),
-        );
-    }
+    add::<Opal>(include_str!("../../../tests/data/vectors/opal.jsonl"));
+    add::<Pmix>(include_str!("../../../tests/data/vectors/pmix.jsonl"));
 }

@@ -2,33 +2,10 @@
 //! printed may drive a terminal.
 
 #![no_main]
-#![allow(
-    dead_code,
-    unused_imports,
-    reason = "the command has no library, so its modules are included whole"
-)]
 
-#[path = "../../../cli/src/buffer/mod.rs"]
-mod buffer;
-#[path = "../../../cli/src/form/mod.rs"]
-mod form;
-#[path = "../../../cli/src/json.rs"]
-mod json;
-#[path = "../../../cli/src/launch/mod.rs"]
-mod launch;
-#[path = "../../../cli/src/net/mod.rs"]
-mod net;
-#[path = "../../../cli/src/paint.rs"]
-mod paint;
-#[path = "../../../cli/src/table.rs"]
-mod table;
-#[path = "../../../cli/src/text.rs"]
-mod text;
-#[path = "../../../cli/src/tree/mod.rs"]
-mod tree;
-
-use launch::{Interpreter, Summary, timeline};
-use net::{RawFrame, Report, Sniffer};
+use dss_cli::launch::{Interpreter, Summary, timeline};
+use dss_cli::net::{RawFrame, Report, Sniffer};
+use dss_cli::{paint, text};
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     let (frames, report) = sniff(file, usize::MAX);

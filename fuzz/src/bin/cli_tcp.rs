@@ -2,20 +2,11 @@
 //! any segments and any order, the frames are exactly those sent; with any missing, it says so.
 
 #![no_main]
-#![allow(
-    dead_code,
-    unused_imports,
-    reason = "the command has no library, so its modules are included whole"
-)]
-
-#[path = "../../../cli/src/net/mod.rs"]
-mod net;
-#[path = "../../../cli/src/text.rs"]
-mod text;
 
 use std::ops::Range;
 
 use arbitrary::Arbitrary;
+use dss_cli::net::Sniffer;
 use etherparse::PacketBuilder;
 use opal_dss::opal::{JobId, ProcessName, RmlTag, Vpid};
 use opal_rml::frame::{Frame, Handshake, NameOrder};
@@ -74,7 +65,7 @@ libfuzzer_sys::fuzz_target!(|case: Case| {
         );
     }
 
-    let mut sniffer = net::Sniffer::default();
+    let mut sniffer = Sniffer::default();
     let raw_ip_header = [0xa1b2_c3d4, 0x0004_0002, 0, 0, 1 << 18, 101]
         .map(u32::to_le_bytes)
         .concat();

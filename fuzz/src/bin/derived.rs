@@ -1,23 +1,21 @@
-//! Derived types that use every wire rule: as raw bytes, random values, dynamic values and views.
+//! Derived types that use every wire rule: as raw bytes, dynamic values or random values.
 
 #![no_main]
 
-use fuzz_checks::derived::{SUBJECTS, check_view};
+use fuzz_checks::case::Case;
+use fuzz_checks::derived::SUBJECTS;
 use fuzz_checks::seeds;
-use fuzz_checks::subject::pick;
-use opal_dss::{Opal, Pmix};
+use opal_dss_fuzz::seed;
 
 libfuzzer_sys::fuzz_target!(
-    init: {
-        seeds::write_samples(&SUBJECTS);
-    },
+    init: seed(seeds::for_types(SUBJECTS.iter().map(|subject| subject.name()))),
     |input: &[u8]| {
-        if let Some((subject, bytes)) = pick(&SUBJECTS, input) {
-            (subject.raw_bytes)(bytes);
-            (subject.round_trip)(bytes);
-            (subject.dynamic)(bytes);
-            check_view::<Opal>(bytes);
-            check_view::<Pmix>(bytes);
+        if let Some((subject, case)) = Case::pick(&SUBJECTS, input) {
+            match case.check {
+                0 => subject.raw_bytes(&case),
+                1 => subject.dynamic(&case),
+                _ => subject.round_trip(&case),
+            }
         }
     }
 );

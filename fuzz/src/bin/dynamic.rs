@@ -3,17 +3,15 @@
 #![no_main]
 
 use fuzz_checks::builtin::SUBJECTS;
+use fuzz_checks::case::Case;
 use fuzz_checks::seeds;
-use fuzz_checks::subject::pick;
+use opal_dss_fuzz::seed;
 
 libfuzzer_sys::fuzz_target!(
-    init: {
-        seeds::write_by_type(SUBJECTS.iter().map(|subject| subject.name));
-        seeds::write_samples(&SUBJECTS);
-    },
+    init: seed(seeds::for_types(SUBJECTS.iter().map(|subject| subject.name()))),
     |input: &[u8]| {
-        if let Some((subject, bytes)) = pick(&SUBJECTS, input) {
-            (subject.dynamic)(bytes);
+        if let Some((subject, case)) = Case::pick(&SUBJECTS, input) {
+            subject.dynamic(&case);
         }
     }
 );

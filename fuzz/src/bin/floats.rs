@@ -5,37 +5,68 @@
 use std::fmt::Debug;
 use std::str::FromStr;
 
-use fuzz_checks::seeds;
-use opal_dss::{Buffer, Mode, Pack, Reader, Text, UnpackOwned};
+use opal_dss::{Buffer, Pack, Reader, UnpackOwned};
+use opal_dss_fuzz::seed;
 
-libfuzzer_sys::fuzz_target!(
-    init: {
-        let floats = seeds::vectors().into_iter().filter(|vector| {
-            let is_float = matches!(vector.type_name.as_str(), "float" | "double");
-            is_float && (vector.dialect, vector.mode) == ("opal", Mode::Plain)
-        });
-        let texts = floats.flat_map(|vector| Reader::plain(&vector.bytes).unpack_vec::<Text>().unwrap());
-        seeds::write(texts.map(|text| text.as_bytes().to_vec()));
-    },
-    |input: &[u8]| {
-        check_reading::<f32>(input);
-        check_reading::<f64>(input);
-        if let Some(&bits) = input.first_chunk() {
-            let (bits, shift) = (u64::from_le_bytes(bits), input.len() % 64);
-            check_writing(f64::from_bits(bits));
-            check_writing(f32::from_bits(bits as u32));
-            // Few bit patterns are near a tie at the sixth decimal, or halfway between two floats.
-            let tie = ((bits >> shift) as f64 + 0.5) / 1e6;
-            let float = ((bits >> shift) as f64 / 1e6) as f32;
-            let halfway = f64::from(float).midpoint(float.next_up().into());
-            for value in [tie.next_down(), tie, tie.next_up(), (bits >> shift) as f64 / 128.0, halfway] {
-                check_writing(value);
-                check_writing(-value as f32);
-                check_reading::<f32>(format!("{value:.6}").as_bytes());
-            }
-        }
+libfuzzer_sys::fuzz_target!(init: seed(seeds()), |input: &[u8]| {
+    if let [choice, bytes @ ..] = input {
+        CHECKS[usize::from(*choice) % CHECKS.len()](bytes);
     }
-);
+});
+
+const CHECKS: [fn(&[u8]); 6] = [
+    check_reading::<f32>,
+    check_reading::<f64>,
+    |bytes| check_writing(f32::from_bits(word(bytes) as u32)),
+    |bytes| check_writing(f64::from_bits(word(bytes))),
+    |bytes| check_near_a_tie(word(bytes) >> (bytes.len() % 64)),
+    |bytes| check_halfway(word(bytes) >> (bytes.len() % 64)),
+];
+
+/// Text that is longer than this, as only the very largest doubles are, may be refused.
+const ALWAYS_READ: usize = 315;
+
+fn seeds() -> impl Iterator<Item = Vec<u8>> {
+    let values = [
+        0.0,
+        -1.5,
+        1e-6,
+        123456.789,
+        1e15,
+        1e38,
+        f64::MIN,
+        f64::INFINITY,
+        f64::NAN,
+    ];
+    let texts = values.map(|value| format!("{value:.6}").to_lowercase());
+    texts.into_iter().flat_map(|text| {
+        (0..CHECKS.len() as u8).map(move |choice| [&[choice], text.as_bytes()].concat())
+    })
+}
+
+fn word(bytes: &[u8]) -> u64 {
+    bytes.first_chunk().copied().map_or(0, u64::from_le_bytes)
+}
+
+/// Few bit patterns are near a tie at the sixth decimal.
+fn check_near_a_tie(number: u64) {
+    let tie = (number as f64 + 0.5) / 1e6;
+    for value in [tie.next_down(), tie, tie.next_up(), number as f64 / 128.0] {
+        check_in_both_widths(value);
+    }
+}
+
+/// Few are halfway between two floats.
+fn check_halfway(millionths: u64) {
+    let float = (millionths as f64 / 1e6) as f32;
+    check_in_both_widths(f64::from(float).midpoint(float.next_up().into()));
+}
+
+fn check_in_both_widths(value: f64) {
+    check_writing(value);
+    check_writing(-value as f32);
+    check_reading::<f32>(format!("{value:.6}").as_bytes());
+}
 
 trait Float: Pack + UnpackOwned + FromStr + Into<f64> + Copy + Debug {}
 
@@ -63,8 +94,7 @@ fn check_reading<T: Float>(text: &[u8]) {
     for after in [&[][..], b"0123456789.01234"] {
         let bytes = [&[0, 0, 0, 1], &len, text, &[0], after].concat();
         let found = Reader::plain(&bytes).unpack::<T>().ok();
-        // Text longer than any that `%f` writes may be refused.
-        if found.is_some() || text.len() <= format!("{:.6}", f64::MIN).len() - 2 {
+        if found.is_some() || text.len() <= ALWAYS_READ {
             let bits = |value: T| value.into().to_bits();
             let text = text.escape_ascii();
             assert_eq!(found.map(bits), expected.map(bits), "{text}: {found:?}");

@@ -1,82 +1,101 @@
 //! Vector kernels, which take long runs, against scalar code: one value at a time, and a model.
+//!
+//! The kernels are vector code only in an optimised build with no debug assertions, which
+//! `.ci/fuzz` makes for this target.
 
 #![no_main]
 
 use std::fmt::Debug;
 
-use fuzz_checks::seeds;
 use opal_dss::opal::{JobId, ProcessName, Vpid};
 use opal_dss::{
-    Buffer, Dialect, ErrorKind, Mode, Opal, Pack, Pmix, Reader, Text, Timeval, UnpackOwned,
+    Buffer, Dialect, Error, ErrorKind, Mode, Opal, Pack, Pmix, Reader, Text, Timeval, UnpackOwned,
 };
+use opal_dss_fuzz::seed;
 
-libfuzzer_sys::fuzz_target!(
-    init: {
-        let vectors = seeds::vectors().into_iter().filter(|vector| vector.bytes.len() > 32);
-        seeds::write(vectors.enumerate().map(|(index, vector)| [vec![index as u8, 0], vector.bytes].concat()));
-    },
-    |input: &[u8]| {
-        if let [choice, skew, bytes @ ..] = input {
-            CHECKS[usize::from(*choice) % CHECKS.len()](bytes, usize::from(skew % 32));
-        }
+libfuzzer_sys::fuzz_target!(init: seed(seeds()), |input: &[u8]| {
+    if let [choice, skew, bytes @ ..] = input {
+        let checks = CHECKS.as_flattened();
+        checks[usize::from(*choice) % checks.len()](bytes, usize::from(skew % 64));
     }
-);
+});
 
+/// Takes the bytes, and how far to move them from where a buffer starts.
+type Check = fn(&[u8], usize);
+
+/// A run of integers in each dialect, and any bytes as a run of them in PMIx.
 macro_rules! integers {
-    ($int:ty, $on_pmix:expr) => {
-        |bytes, skew| {
-            let (words, _) = bytes.as_chunks();
-            let values: Vec<$int> = words
-                .iter()
-                .map(|word| <$int>::from_be_bytes(*word))
-                .collect();
-            check_run(Opal, &values, words.as_flattened(), skew);
-            let varints: Vec<u8> = values.iter().flat_map(|&value| $on_pmix(value)).collect();
-            check_run(Pmix, &values, &varints, skew);
-            check_raw::<$int, _>(Pmix, bytes, skew);
-        }
+    ($int:ty, $put_in_pmix:expr) => {
+        [
+            |bytes, skew| {
+                let (words, _) = bytes.as_chunks();
+                let values = Vec::from_iter(words.iter().copied().map(<$int>::from_be_bytes));
+                check_run(Opal, &values, words.as_flattened(), skew);
+            },
+            |bytes, skew| {
+                let (words, _) = bytes.as_chunks();
+                let values = Vec::from_iter(words.iter().copied().map(<$int>::from_be_bytes));
+                let mut contents = Vec::new();
+                for &value in &values {
+                    $put_in_pmix(&mut contents, value.into());
+                }
+                check_run(Pmix, &values, &contents, skew);
+            },
+            |bytes, skew| check_raw::<$int, _>(Pmix, bytes, skew),
+        ]
     };
 }
 
-/// Each takes the bytes, and how far to move them from where a buffer starts.
-const CHECKS: &[fn(&[u8], usize)] = &[
-    integers!(u8, |value| [value]),
-    integers!(i8, |value| [value as u8]),
-    integers!(u16, |value| varint(u64::from(value))),
-    integers!(u32, |value| varint(u64::from(value))),
-    integers!(u64, varint),
-    integers!(i16, |value| zigzag(i64::from(value))),
-    integers!(i32, |value| zigzag(i64::from(value))),
-    integers!(i64, zigzag),
-    |bytes, skew| check_raw::<bool, _>(Pmix, bytes, skew),
-    |bytes, skew| check_raw::<Timeval, _>(Opal, bytes, skew),
-    |bytes, skew| check_raw::<Text, _>(Pmix, bytes, skew),
-    names,
-    inner_nul,
+const CHECKS: &[[Check; 3]] = &[
+    integers!(u8, Vec::<u8>::push),
+    integers!(i8, |out: &mut Vec<u8>, value: i8| out.push(value as u8)),
+    integers!(u16, put_varint),
+    integers!(u32, put_varint),
+    integers!(u64, put_varint),
+    integers!(i16, put_zigzag),
+    integers!(i32, put_zigzag),
+    integers!(i64, put_zigzag),
+    [
+        |bytes, skew| check_raw::<bool, _>(Pmix, bytes, skew),
+        |bytes, skew| check_raw::<Timeval, _>(Opal, bytes, skew),
+        |bytes, skew| check_raw::<Text, _>(Pmix, bytes, skew),
+    ],
+    [names, inner_nul_in_packing, inner_nul_in_unpacking],
 ];
 
-/// Seven bits a byte, but eight in the ninth.
-fn varint(mut number: u64) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    while number >= 0x80 && bytes.len() < 8 {
-        bytes.push(number as u8 | 0x80);
-        number >>= 7;
-    }
-    bytes.push(number as u8);
-    bytes
+/// For each check, runs of small and of large numbers that are long enough for the widest kernel.
+fn seeds() -> impl Iterator<Item = Vec<u8>> {
+    (0..CHECKS.as_flattened().len() as u8).flat_map(|choice| {
+        [0x01, 0x7f, 0xff].map(|mask| {
+            let bytes = (0..600u32).map(|index| (index * 37) as u8 & mask);
+            [choice, 0].into_iter().chain(bytes).collect()
+        })
+    })
 }
 
-fn zigzag(number: i64) -> Vec<u8> {
-    varint(((number << 1) ^ (number >> 63)) as u64)
+/// Seven bits a byte, but eight in the ninth.
+fn put_varint(out: &mut Vec<u8>, mut number: u64) {
+    let ninth = out.len() + 8;
+    while number >= 0x80 && out.len() < ninth {
+        out.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    out.push(number as u8);
+}
+
+fn put_zigzag(out: &mut Vec<u8>, number: i64) {
+    put_varint(out, ((number << 1) ^ (number >> 63)) as u64);
 }
 
 /// `skew` bytes, and then a plain call of this count and these contents.
 fn call<D: Dialect>(skew: usize, count: usize, contents: &[u8]) -> Vec<u8> {
-    let count = match D::NAME {
-        "opal" => (count as u32).to_be_bytes().to_vec(),
-        _ => zigzag(count as i64),
-    };
-    [&vec![0; skew], &count, contents].concat()
+    let mut call = vec![0; skew];
+    match D::NAME {
+        "opal" => call.extend((count as u32).to_be_bytes()),
+        _ => put_zigzag(&mut call, count as i64),
+    }
+    call.extend(contents);
+    call
 }
 
 fn check_run<T, D: Dialect>(dialect: D, values: &[T], contents: &[u8], skew: usize)
@@ -100,20 +119,22 @@ fn check_raw<T, D: Dialect>(dialect: D, bytes: &[u8], skew: usize)
 where
     T: Pack<D> + UnpackOwned<D> + Debug + PartialEq,
 {
-    let (mut singles, mut rest) = (Vec::<T>::new(), &bytes[..bytes.len().min(1024)]);
-    let bytes = rest;
+    // Each single call is made in place, by writing its count over bytes that have been read.
+    let count = call::<D>(0, 1, &[]);
+    let (mut wire, mut position) = ([&count, bytes].concat(), 0);
+    let mut singles = Vec::<T>::new();
     loop {
-        let one = call::<D>(0, 1, rest);
-        let mut reader = Reader::new(dialect, Mode::Plain, &one);
+        wire[position..][..count.len()].copy_from_slice(&count);
+        let mut reader = Reader::new(dialect, Mode::Plain, &wire[position..]);
         let Ok(value) = reader.unpack() else { break };
         singles.push(value);
-        rest = &rest[rest.len() - reader.remaining().len()..];
+        position += reader.position() - count.len();
     }
 
     let run = call::<D>(skew, singles.len(), bytes);
     let mut reader = Reader::new(dialect, Mode::Plain, &run[skew..]);
     assert_eq!(reader.unpack_vec::<T>().unwrap(), singles);
-    assert_eq!(reader.remaining(), rest);
+    assert_eq!(reader.remaining(), &bytes[position..]);
 
     let too_long = call::<D>(skew, singles.len() + 1, bytes);
     let mut reader = Reader::new(dialect, Mode::Plain, &too_long[skew..]);
@@ -134,15 +155,19 @@ fn names(bytes: &[u8], skew: usize) {
     check_run(Opal, &names, words.as_flattened(), skew);
 }
 
-/// The search for a NUL takes a word at a time.
-fn inner_nul(bytes: &[u8], skew: usize) {
+/// The search for a NUL takes a block at a time.
+fn inner_nul_in_packing(bytes: &[u8], skew: usize) {
     let text = bytes.get(skew..).unwrap_or_default();
-    let packed = Buffer::plain().pack(&Text::from(text));
-    let expected = text.contains(&0).then_some(ErrorKind::InnerNul);
-    assert_eq!(packed.err().map(|error| error.kind().clone()), expected);
+    assert_finds_nul(text, Buffer::plain().pack(&Text::from(text)).err());
+}
 
+fn inner_nul_in_unpacking(text: &[u8], skew: usize) {
     let len = (text.len() as u32 + 1).to_be_bytes();
-    let wire = call::<Opal>(0, 1, &[&len, text, &[0]].concat());
-    let read = Reader::plain(&wire).unpack::<Text>();
-    assert_eq!(read.err().map(|error| error.kind().clone()), expected);
+    let wire = call::<Opal>(skew, 1, &[&len, text, &[0]].concat());
+    assert_finds_nul(text, Reader::plain(&wire[skew..]).unpack::<Text>().err());
+}
+
+fn assert_finds_nul(text: &[u8], error: Option<Error>) {
+    let expected = text.contains(&0).then_some(&ErrorKind::InnerNul);
+    assert_eq!(error.as_ref().map(Error::kind), expected);
 }

@@ -1,19 +1,17 @@
-//! Raw bytes into every type, mode and dialect. Whatever decodes encodes to a fixed point.
+//! Raw bytes into any type, mode and dialect. Whatever decodes encodes to a fixed point.
 
 #![no_main]
 
 use fuzz_checks::builtin::SUBJECTS;
+use fuzz_checks::case::Case;
 use fuzz_checks::seeds;
-use fuzz_checks::subject::pick;
+use opal_dss_fuzz::seed;
 
 libfuzzer_sys::fuzz_target!(
-    init: {
-        seeds::write_by_type(SUBJECTS.iter().map(|subject| subject.name));
-        seeds::write_samples(&SUBJECTS);
-    },
+    init: seed(seeds::for_types(SUBJECTS.iter().map(|subject| subject.name()))),
     |input: &[u8]| {
-        if let Some((subject, bytes)) = pick(&SUBJECTS, input) {
-            (subject.raw_bytes)(bytes);
+        if let Some((subject, case)) = Case::pick(&SUBJECTS, input) {
+            subject.raw_bytes(&case);
         }
     }
 );

@@ -1,18 +1,17 @@
-//! Random values of every type arrive as transmitted, and pack again to the same bytes.
+//! Random values of any type arrive as transmitted, and pack again to the same bytes.
 
 #![no_main]
 
 use fuzz_checks::builtin::SUBJECTS;
+use fuzz_checks::case::Case;
 use fuzz_checks::seeds;
-use fuzz_checks::subject::pick;
+use opal_dss_fuzz::seed;
 
 libfuzzer_sys::fuzz_target!(
-    init: {
-        seeds::write_by_type(SUBJECTS.iter().map(|subject| subject.name));
-    },
+    init: seed(seeds::for_types(SUBJECTS.iter().map(|subject| subject.name()))),
     |input: &[u8]| {
-        if let Some((subject, bytes)) = pick(&SUBJECTS, input) {
-            (subject.round_trip)(bytes);
+        if let Some((subject, case)) = Case::pick(&SUBJECTS, input) {
+            subject.round_trip(&case);
         }
     }
 );
