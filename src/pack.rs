@@ -4,12 +4,12 @@ use alloc::vec::Vec;
 use core::marker::PhantomData;
 
 use crate::error::Result;
-use crate::list::{Together, pack_elements};
+use crate::list::{Together, WriteLoop};
 use crate::schema::{Schema, Sent};
 use crate::unpack::Decoder;
 use crate::wire::dialect::{Dialect, Opal};
 use crate::wire::encoder::{Checkpoint, Output, Progress, Write};
-use crate::wire::framing::{Framing, Tagged, with_inner_framing};
+use crate::wire::framing::{Framing, Tagged, WithCount, with_inner_framing};
 use crate::wire::header::Prefix;
 use crate::wire::layout::Layout;
 use crate::wire::mode::{Mode, StaticMode};
@@ -85,7 +85,17 @@ pub trait Pack<D: Dialect = Opal> {
     where
         Self: 'a,
     {
-        pack_elements::<Self, Together, D, E, F>(out, count, items, framing)
+        WriteLoop::<Self, Together, D>::rows(out, count, items, framing)
+    }
+
+    /// The same for a slice. Only numbers gain from that.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn pack_slice<E: Encoder<D>, F: Framing>(out: &mut E, items: &[Self], framing: F) -> Result<()>
+    where
+        Self: Sized,
+    {
+        Self::pack_run(out, items.len(), items.iter(), framing)
     }
 
     /// Evaluates one of the type's conditions or checks on the bytes that were sent, unless the
@@ -207,6 +217,9 @@ pub(crate) fn pack_inline<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Fra
     value: &T,
     framing: F,
 ) -> Result<()> {
+    if const { !D::VARINTS && T::LAYOUT.shares_word_with_count(E::Mode::MODE, F::FRAME) } {
+        return value.pack_into(out, WithCount);
+    }
     if const { T::LAYOUT.id.is_some() } {
         out.put_prefix(const { Prefix::of::<D>(T::LAYOUT.id, E::Mode::MODE, F::FRAME) });
         return value.pack_into(out, Tagged);

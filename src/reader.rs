@@ -5,9 +5,9 @@ use core::marker::PhantomData;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
-use crate::list::{Together, unpack_call, validate};
+use crate::list::{ReadLoop, Together, unpack_call};
 use crate::type_id::TypeId;
-use crate::unpack::{Decoder, Unpack, open_run, unpack_next, unpack_run, unpack_value};
+use crate::unpack::{Decoder, Unpack, open_run, unpack_next, unpack_value};
 use crate::view::List;
 use crate::wire::decoder::{Input, Read};
 use crate::wire::dialect::{Dialect, Opal, Pmix, diagnose};
@@ -296,10 +296,7 @@ fn extend<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>>(
 ) -> Result<usize> {
     let count = input.take_call(const { &T::LAYOUT.type_name() })?;
     input.descend()?;
-    input.admit(
-        count,
-        const { T::LAYOUT.each(R::Mode::MODE, Frame::Call).least },
-    )?;
+    ReadLoop::<T, Together, D>::admit::<R, Call>(input, count)?;
     input.reserve(into, count)?;
     with_inner_framing!(T::LAYOUT, Call, inner => T::unpack_run(input, count, inner, into))?;
     input.ascend();
@@ -322,13 +319,15 @@ fn fill_slice<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>>(
             || !core::mem::needs_drop::<T>() && !T::LAYOUT.by_column
     } {
         // Such values hold no heap, so reading them twice is cheaper than reading them aside.
-        input.look_ahead(|input| validate::<T, Together, D, _, _>(input, count, Call))?;
+        input.look_ahead(|input| ReadLoop::<T, Together, D>::validate(input, count, Call))?;
         let mut run = open_run::<T, D, R, _>(input, count, Call)?;
         for place in into {
             *place = unpack_next(input, &mut run, Call)?;
         }
     } else {
-        into.swap_with_slice(&mut unpack_run(input, count, Call)?);
+        into.swap_with_slice(&mut ReadLoop::<T, Together, D>::collect(
+            input, count, Call,
+        )?);
     }
     input.ascend();
     Ok(count)

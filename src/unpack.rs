@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use crate::error::Result;
-use crate::list::{Together, unpack_elements};
+use crate::list::{ReadLoop, Together};
 use crate::wire::decoder::{Input, Read};
 use crate::wire::dialect::{Dialect, Opal};
 use crate::wire::framing::{Framing, Tagged, with_inner_framing};
@@ -82,13 +82,7 @@ pub trait Unpack<'de, D: Dialect = Opal>: Sized {
         framing: F,
         into: &mut Vec<Self>,
     ) -> Result<()> {
-        unpack_elements::<Self, Self, Together, D, R, F>(
-            input,
-            count,
-            framing,
-            into,
-            core::convert::identity,
-        )
+        ReadLoop::<Self, Together, D>::rows(input, count, framing, into)
     }
 
     /// Reads a value that is too large for the stack. Only an array can keep off it.
@@ -157,8 +151,8 @@ pub struct Run {
     pub(crate) count: usize,
     /// Kept up only by types that are laid out by column.
     pub(crate) index: usize,
-    /// The width that a run of system-width integers was marked with.
-    pub(crate) width: Width,
+    /// The width that a run of numbers was marked with, unless it is the one that we write.
+    pub(crate) foreign_width: Option<Width>,
 }
 
 impl Run {
@@ -168,7 +162,7 @@ impl Run {
         Self {
             count,
             index: 0,
-            width: Width::U8,
+            foreign_width: None,
         }
     }
 }
@@ -237,7 +231,13 @@ pub(crate) fn unpack_inline<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, 
     if const { Prefix::of::<D>(T::LAYOUT.id, R::Mode::MODE, F::FRAME).len > 0 } {
         input.take_prefix(
             const { &Prefix::of::<D>(T::LAYOUT.id, R::Mode::MODE, F::FRAME) },
-            const { T::LAYOUT.number_width() },
+            const {
+                if T::LAYOUT.one(R::Mode::MODE, F::FRAME).exact {
+                    T::LAYOUT.number_width
+                } else {
+                    0
+                }
+            },
             const { &T::LAYOUT.type_name() },
             F::FRAME,
         )?;
@@ -273,20 +273,4 @@ pub fn unpack_next<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Fr
     framing: F,
 ) -> Result<T> {
     with_inner_framing!(T::LAYOUT, framing, inner => T::unpack_next(input, run, inner))
-}
-
-/// Reads a run whose header has been read. Its count is checked before anything is allocated.
-#[inline(always)]
-pub(crate) fn unpack_run<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
-    input: &mut R,
-    count: usize,
-    framing: F,
-) -> Result<Vec<T>> {
-    input.admit(
-        count,
-        const { T::LAYOUT.each(R::Mode::MODE, F::FRAME).least },
-    )?;
-    let mut values = input.new_vec(count)?;
-    with_inner_framing!(T::LAYOUT, framing, inner => T::unpack_run(input, count, inner, &mut values))?;
-    Ok(values)
 }

@@ -4,7 +4,7 @@ use core::fmt::{self, Debug};
 use core::iter::FusedIterator;
 
 use crate::error::Result;
-use crate::list::{Spacing, Together, UnpackList, unpack_as_list, validate};
+use crate::list::{ReadLoop, Spacing, Together, UnpackList, unpack_as_list};
 use crate::unpack::{Decoder, Run, Unpack, is_huge, open_run, unpack_inline, unpack_next};
 use crate::wire::decoder::{Input, Read};
 use crate::wire::dialect::Dialect;
@@ -129,7 +129,7 @@ fn step<'a, T: Unpack<'a, D>, S: Spacing, D: Dialect, M: StaticMode, F: Framing>
 impl<'de, D: Dialect, T: Unpack<'de, D>> UnpackList<'de, D> for List<'de, T> {
     const ITEM: Layout = T::LAYOUT;
     // Numbers need no validation, so their loop vanishes.
-    const IS_INLINED: bool = T::LAYOUT.number_width() > 0;
+    const IS_INLINED: bool = T::LAYOUT.number_width > 0;
 
     #[inline(always)]
     fn unpack_items<S: Spacing, R: Decoder<'de, D>, F: Framing>(
@@ -145,7 +145,7 @@ impl<'de, D: Dialect, T: Unpack<'de, D>> UnpackList<'de, D> for List<'de, T> {
             );
         }
         let start = input.remaining();
-        let len = validate::<T, S, D, R, F>(input, count, framing)?;
+        let len = ReadLoop::<T, S, D>::validate(input, count, framing)?;
         Ok(Self::passed::<S, D, R, F>(input, start, len))
     }
 }

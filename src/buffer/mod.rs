@@ -13,7 +13,7 @@ use bytes::Bytes;
 
 use crate::error::{Error, ErrorKind, Result, count_mismatch};
 use crate::limits::Limits;
-use crate::list::{Together, pack_call, stream};
+use crate::list::{Together, WriteLoop, pack_call};
 use crate::pack::{Encoder, Pack, pack_value};
 use crate::raw::write::WINDOW;
 use crate::reader::{Peek, Reader};
@@ -372,7 +372,7 @@ fn pack_exactly<T: Pack<D>, D: Dialect>(
 ) -> Result<()> {
     out.put_call(const { T::LAYOUT.id }, count)?;
     out.descend()?;
-    stream::<T, Together, D, _>(out, count, values.by_ref().take(count), Call)?;
+    WriteLoop::<T, Together, D>::stream(out, count, values.by_ref().take(count), Call)?;
     values
         .next()
         .map_or(Ok(()), |_| Err(count_mismatch(count, count + 1)))

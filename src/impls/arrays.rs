@@ -4,9 +4,10 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use crate::error::{Result, count_mismatch};
+use crate::list::{ReadLoop, Together};
 use crate::pack::{Encoder, Pack, begin_run, pack_next, pack_run, schema_of};
 use crate::schema::{Count, Field, Schema};
-use crate::unpack::{Decoder, Unpack, open_run, take_header, unpack_next, unpack_run};
+use crate::unpack::{Decoder, Unpack, open_run, take_header, unpack_next};
 use crate::view::Viewable;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::{Framing, with_inner_framing};
@@ -40,7 +41,8 @@ impl<'de, D: Dialect, T: Unpack<'de, D>, const N: usize> Unpack<'de, D> for [T; 
     fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, framing: F) -> Result<Self> {
         take_header::<T, D, R, F>(input, N, framing)?;
         if const { T::LAYOUT.by_column && !T::LAYOUT.each(R::Mode::MODE, F::FRAME).exact } {
-            return whole(unpack_run::<T, D, R, F>(input, N, framing)?).map(|items| *items);
+            return whole(ReadLoop::<T, Together, D>::collect(input, N, framing)?)
+                .map(|items| *items);
         }
         let mut run = open_run::<T, D, R, F>(input, N, framing)?;
         let mut items = [const { None }; N];

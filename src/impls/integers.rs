@@ -1,13 +1,13 @@
 //! Integers and `bool`.
 
 use alloc::vec::Vec;
-use core::convert::identity;
 
 use crate::error::{Result, expect_count};
-use crate::list::{Together, pack_elements, unpack_elements};
+use crate::list::{ReadLoop, Together, WriteLoop};
 use crate::pack::{Encoder, Pack};
 use crate::raw::varint::unzigzag;
 use crate::raw::varint_runs::{self, BLOCK};
+use crate::raw::write::few;
 use crate::unpack::{Decoder, Run, Unpack};
 use crate::wire::decoder::Read;
 use crate::wire::dialect::Dialect;
@@ -62,13 +62,9 @@ macro_rules! number {
                     &Schema::new(&<Self as Pack<D>>::LAYOUT, Shape::Numeral($numeral));
 
                 #[inline(always)]
-                fn pack_into<E: Encoder<D>, F: Framing>(
-                    &self,
-                    out: &mut E,
-                    framing: F,
-                ) -> Result<()> {
-                    integers::put_mark::<Self, D>(out);
-                    self.pack_next(out, framing)
+                fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, _: F) -> Result<()> {
+                    integers::pack_one::<Self, D, F>(out, *self);
+                    Ok(())
                 }
 
                 #[inline(always)]
@@ -91,6 +87,15 @@ macro_rules! number {
                     framing: F,
                 ) -> Result<()> {
                     integers::pack_run(out, count, items, framing)
+                }
+
+                #[inline(always)]
+                fn pack_slice<E: Encoder<D>, F: Framing>(
+                    out: &mut E,
+                    items: &[Self],
+                    framing: F,
+                ) -> Result<()> {
+                    integers::pack_slice(out, items, framing)
                 }
             }
 
@@ -164,6 +169,15 @@ pub(crate) fn put_mark<T: Number<D>, D: Dialect>(out: &mut impl Encoder<D>) {
 }
 
 #[inline(always)]
+pub(crate) fn pack_one<T: Number<D>, D: Dialect, F: Framing>(out: &mut impl Encoder<D>, number: T) {
+    if const { F::WRITES_COUNT } {
+        return out.put_int(1 << 32 | u64::from(number.to_wire().to_i128() as u32));
+    }
+    put_mark::<T, D>(out);
+    out.put_int(number.to_wire());
+}
+
+#[inline(always)]
 pub(crate) fn unpack_one<'de, T: Number<D>, D: Dialect>(
     input: &mut impl Decoder<'de, D>,
 ) -> Result<T> {
@@ -187,7 +201,8 @@ pub(crate) fn open_run<'de, T: Number<D>, D: Dialect>(
 ) -> Result<Run> {
     let mut run = Run::new(count);
     if const { T::NUMERAL.marked } {
-        run.width = input.take_mark(T::NUMERAL)?;
+        run.foreign_width =
+            Some(input.take_mark(T::NUMERAL)?).filter(|&width| width != T::NUMERAL.wire);
     }
     Ok(run)
 }
@@ -198,12 +213,31 @@ pub(crate) fn unpack_next<'de, T: Number<D>, D: Dialect>(
     run: &Run,
 ) -> Result<T> {
     // A peer's C type may have another width than ours.
-    if const { T::NUMERAL.marked } && run.width != T::NUMERAL.wire {
-        let width = run.width;
+    if const { T::NUMERAL.marked }
+        && let Some(width) = run.foreign_width
+    {
         return input
             .apart(move |input| input.take_numeral(T::NUMERAL, width).map(T::wrapping_from));
     }
     Ok(T::from_wire(input.take_int()?))
+}
+
+#[inline(always)]
+pub(crate) fn pack_slice<T: Number<D> + Pack<D>, D: Dialect>(
+    out: &mut impl Encoder<D>,
+    items: &[T],
+    framing: impl Framing,
+) -> Result<()> {
+    if const { T::LAYOUT.number_width > 0 } && items.len() <= const { few(T::LAYOUT.number_width) }
+    {
+        put_mark::<T, D>(out);
+        T::Wire::put_few_big_endian(out.cursor(), items, T::to_wire);
+        return Ok(());
+    }
+    out.apart(
+        #[inline(always)]
+        move |out| pack_run(out, items.len(), items.iter(), framing),
+    )
 }
 
 /// From this many varints on, working in blocks pays.
@@ -221,7 +255,7 @@ pub(crate) fn pack_run<'a, T: Number<D> + Pack<D> + 'a, D: Dialect>(
         out.cursor().resume();
         return expect_count(count, written);
     }
-    pack_elements::<T, Together, D, _, _>(out, count, items, framing)
+    WriteLoop::<T, Together, D>::rows(out, count, items, framing)
 }
 
 #[inline(never)]
@@ -250,7 +284,7 @@ pub(crate) fn unpack_run<'de, T: Number<D> + Unpack<'de, D>, D: Dialect>(
     if const { T::NUMERAL.is_short_varint::<D>() } && count >= LONG_RUN {
         return input.apart(|input| unpack_blocks(input, count, into));
     }
-    unpack_elements::<T, T, Together, D, _, _>(input, count, framing, into, identity)
+    ReadLoop::<T, Together, D>::rows(input, count, framing, into)
 }
 
 fn unpack_blocks<'de, T: Number<D>, D: Dialect>(

@@ -6,7 +6,7 @@ use core::cell::Cell;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::list::{
-    PackList, Sequence, Spacing, Together, UnpackList, pack_as_list, stream, unpack_as_list,
+    PackList, Sequence, Spacing, Together, UnpackList, WriteLoop, pack_as_list, unpack_as_list,
 };
 use crate::pack::{Encoder, Pack, pack_field, pack_value};
 use crate::private::{watch, watched};
@@ -110,7 +110,7 @@ fn pack_keys<'a, K: Pack<D> + 'a, S: Spacing, D: Dialect>(
     framing: impl Framing,
 ) -> Result<()> {
     let watching = watch(out, const { K::LAYOUT.may_lose() });
-    stream::<K, S, D, _>(out, count, keys.clone(), framing)?;
+    WriteLoop::<K, S, D>::stream(out, count, keys.clone(), framing)?;
     if watched(out, watching).is_lossy && const { K::LAYOUT.may_lose() } {
         return stay_distinct(out, keys);
     }
@@ -129,7 +129,7 @@ fn pack_entries<'a, K: Pack<D> + 'a, V: Pack<D> + 'a, S: Spacing, D: Dialect>(
         value,
         has_lossy_key,
     });
-    stream::<Entry<'_, K, V>, S, D, _>(out, count, entries, framing)?;
+    WriteLoop::<Entry<'_, K, V>, S, D>::stream(out, count, entries, framing)?;
     if const { K::LAYOUT.may_lose() } && has_lossy_key.get() {
         return stay_distinct(out, pairs.map(|(key, _)| key));
     }

@@ -4,13 +4,12 @@ use alloc::boxed::Box;
 #[cfg(target_has_atomic = "ptr")]
 use alloc::sync::Arc;
 use alloc::vec::Vec;
-use core::convert::identity;
 
 use crate::error::Result;
-use crate::list::{Together, unpack_elements};
+use crate::list::{ReadLoop, Together};
 use crate::pack::{Encoder, Pack, pack_value, schema_of};
 use crate::schema::{Field, Presence, Schema, Shape};
-use crate::unpack::{Decoder, Run, Unpack, is_huge, unpack_run, unpack_value};
+use crate::unpack::{Decoder, Run, Unpack, is_huge, unpack_value};
 use crate::view::{Deferred, Viewable};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
@@ -112,11 +111,12 @@ macro_rules! owner {
                 into: &mut Vec<Self>,
             ) -> Result<()> {
                 if const { !T::LAYOUT.by_column } {
-                    return unpack_elements::<Self, Self, Together, D, R, F>(
-                        input, count, framing, into, identity,
-                    );
+                    return ReadLoop::<Self, Together, D>::rows(input, count, framing, into);
                 }
-                let values = deeper!(input, unpack_run::<T, D, R, F>(input, count, framing))?;
+                let values = deeper!(
+                    input,
+                    ReadLoop::<T, Together, D>::collect(input, count, framing)
+                )?;
                 input.charge_heap(values.len().saturating_mul(size_of::<T>() + $overhead))?;
                 into.extend(values.into_iter().map(Self::new));
                 Ok(())

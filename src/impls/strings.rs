@@ -61,12 +61,12 @@ macro_rules! unpack_as_string {
 pub(crate) use unpack_as_string;
 
 pack_as_string!(str, LARGE, nullable: false, |text, out| put_text(out, text.as_bytes()));
-pack_as_string!(String, LARGE, nullable: false, |text, out| put_text(out, text.as_bytes()));
+pack_as_string!(String, SMALL, nullable: false, |text, out| put_text(out, text.as_bytes()));
 pack_as_string!(Cow<'_, str>, LARGE, nullable: false, |text, out| put_text(out, text.as_bytes()));
 
 unpack_as_string!(&'a str where 'a, SMALL, |input| take_str(input));
 unpack_as_string!(Cow<'a, str> where 'a, SMALL, |input| take_str(input).map(Cow::Borrowed));
-unpack_as_string!(String, LARGE, |input| {
+unpack_as_string!(String, SMALL, |input| {
     let text = take_str(input)?;
     input.allocate(text.len(), || kernels::try_copy_str(text))
 });

@@ -1,11 +1,12 @@
 //! Lists: a count, and then the elements as one run or one by one.
 
 mod count;
-mod elements;
-mod vec;
+mod read;
+mod write;
 
 pub use self::count::*;
-pub(crate) use self::elements::*;
+pub(crate) use self::read::{ReadLoop, endless};
+pub(crate) use self::write::WriteLoop;
 use crate::error::Result;
 use crate::pack::Encoder;
 use crate::unpack::Decoder;

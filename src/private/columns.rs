@@ -4,10 +4,10 @@ use alloc::vec::{self, Vec};
 use core::slice::ChunksExact;
 
 use crate::error::{Result, count_mismatch};
-use crate::list::{Together, stream};
+use crate::list::{ReadLoop, Together, WriteLoop};
 use crate::pack::{Encoder, Pack};
 use crate::raw::kernels;
-use crate::unpack::{Decoder, Run, Unpack, open_run, take_header, unpack_next, unpack_run};
+use crate::unpack::{Decoder, Run, Unpack, open_run, take_header, unpack_next};
 use crate::wire::decoder::Input;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
@@ -23,7 +23,7 @@ pub fn pack_bits<W: Integer + Pack<D>, D: Dialect, F: Framing>(
     framing: F,
 ) -> Result<()> {
     out.put_header(const { W::LAYOUT.id }, count, F::FRAME)?;
-    stream::<W, Together, D, _>(
+    WriteLoop::<W, Together, D>::stream(
         out,
         count,
         column.map(|value| W::wrapping_from(value.to_i128())),
@@ -91,7 +91,7 @@ pub fn loose_column<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: F
     framing: F,
 ) -> Result<vec::IntoIter<T>> {
     take_header::<T, D, R, F>(input, count, framing)?;
-    unpack_run(input, count, framing).map(Vec::into_iter)
+    ReadLoop::<T, Together, D>::collect(input, count, framing).map(Vec::into_iter)
 }
 
 /// Builds a value from each of the `rows`, which are made inside the vector kernel so that it

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::marker::PhantomData;
 
 use crate::error::Result;
-use crate::list::{PackList, Sequence, Spacing, Together, stream};
+use crate::list::{PackList, Sequence, Spacing, Together, WriteLoop};
 use crate::pack::{Encoder, Pack};
 use crate::raw::kernels;
 use crate::unpack::Decoder;
@@ -101,7 +101,7 @@ impl<D: Dialect, T: Pack<D>, P: Fn(&T) -> bool> PackList<D> for Filtered<'_, T, 
         out: &mut E,
         framing: F,
     ) -> Result<()> {
-        stream::<T, S, D, E>(
+        WriteLoop::<T, S, D>::stream(
             out,
             PackList::<D>::item_count(self),
             self.0.iter().filter(|item| self.1(item)),
@@ -145,7 +145,7 @@ impl<D: Dialect, T, W: Pack<D>, C: Fn(&T) -> Result<W>> PackList<D> for Converte
                 .map_err(|error| refusal = Some(error.in_element(index)))
                 .ok()
         });
-        let packed = stream::<W, S, D, E>(out, self.0.len(), items, framing);
+        let packed = WriteLoop::<W, S, D>::stream(out, self.0.len(), items, framing);
         refusal.map_or(packed, Err)
     }
 }

@@ -1,13 +1,12 @@
 //! Runs of newtypes. They go value by value, unless the field is laid out by column.
 
 use alloc::vec::Vec;
-use core::convert::identity;
 
 use crate::error::Result;
-use crate::list::{Together, pack_elements, unpack_elements};
+use crate::list::{ReadLoop, Together, WriteLoop};
 use crate::pack::{Encoder, Pack};
 use crate::raw::kernels;
-use crate::unpack::{Decoder, Unpack, take_header, unpack_run};
+use crate::unpack::{Decoder, Unpack, take_header};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 
@@ -40,7 +39,7 @@ pub fn pack_checked_newtypes<
     as_fields: impl FnOnce(&mut E, I) -> Result<()>,
 ) -> Result<()> {
     if const { !T::LAYOUT.by_column } {
-        return pack_elements::<T, Together, D, E, _>(out, count, items, framing);
+        return WriteLoop::<T, Together, D>::rows(out, count, items, framing);
     }
     for (index, item) in items.clone().enumerate() {
         check_alone(out, item, framing).map_err(|error| error.in_element(index))?;
@@ -65,14 +64,16 @@ pub fn unpack_newtypes<
     wrap: impl FnMut(Result<W>) -> Result<T>,
 ) -> Result<()> {
     if const { !W::LAYOUT.by_column } {
-        return unpack_elements::<T, T, Together, D, R, _>(input, count, framing, into, identity);
+        return ReadLoop::<T, Together, D>::rows(input, count, framing, into);
     }
     if has_id {
         take_header::<W, D, R, _>(input, count, inner)?;
     }
     kernels::fill(
         into,
-        unpack_run(input, count, inner)?.into_iter().map(Ok),
+        ReadLoop::<W, Together, D>::collect(input, count, inner)?
+            .into_iter()
+            .map(Ok),
         wrap,
     )
 }

@@ -31,19 +31,17 @@ pub(crate) fn put(vec: &mut Vec<u8>, numbers: &[u32]) {
 #[inline(always)]
 fn put_portably(vec: &mut Vec<u8>, numbers: &[u32]) {
     let mut cursor = Cursor::new(vec);
-    let (mut halves, mut lens) = ([[[0; 4]; 2]; 64], [0; 64]);
+    let (mut words, mut lens) = ([[0; 8]; 64], [0; 64]);
     for numbers in numbers.chunks(64) {
-        for ((halves, len), &number) in halves.iter_mut().zip(&mut lens).zip(numbers) {
-            let (mut low, mut groups) = (number & 0x7f, 1);
-            for group in 1..=4 {
-                let rest = number >> (7 * group);
-                let follows = u32::from(rest != 0);
-                low |= follows << (8 * group - 1) | (u64::from(rest & 0x7f) << (8 * group)) as u32;
-                groups += follows;
-            }
-            (*halves, *len) = ([low.to_le_bytes(), (number >> 28).to_le_bytes()], groups);
+        for (index, &number) in numbers.iter().enumerate() {
+            let pairs = number & 0x3fff | (number & 0x0fff_c000) << 2;
+            let groups = pairs & 0x007f_007f | (pairs & 0x3f80_3f80) << 1;
+            let follows = |group: u32| u32::from(number >> (7 * group) != 0);
+            let flags = follows(1) << 7 | follows(2) << 15 | follows(3) << 23 | follows(4) << 31;
+            words[index] =
+                (u64::from(groups | flags) | u64::from(number >> 28) << 32).to_le_bytes();
+            lens[index] = 1 + ((flags >> 7).wrapping_mul(0x0101_0101) >> 24);
         }
-        let words = halves.as_flattened().as_flattened().as_chunks().0;
         cursor.put_fronts(&words[..numbers.len()], &lens);
     }
     cursor.commit();

@@ -5,7 +5,6 @@ use core::marker::PhantomData;
 use core::ptr::{self, NonNull};
 use core::slice;
 
-use super::kernels::nul_mask;
 use crate::error::Result;
 
 /// How many bytes each test of the capacity asks for, at least.
@@ -211,41 +210,57 @@ impl<Borrow> Cursor<Borrow> {
         unsafe { self.advance(total) };
     }
 
-    /// Writes `text` and a NUL, and tells whether the text has a NUL of its own. Copying and
-    /// searching in one pass branches on the length only once.
+    /// Writes from `B` to `4 * B` items as four blocks that overlap, and returns the blocks. That
+    /// takes no branch on their number, where a loop would end in a mispredicted one.
     #[inline(always)]
-    pub(crate) fn put_terminated(&mut self, text: &[u8]) -> bool {
-        let (to, len) = (self.claim(text.len() + 1), text.len());
-        // SAFETY: the text and the NUL were claimed. Each arm copies pieces that lie inside the
-        // text, and that cover all of it.
+    pub(crate) fn put_blocks<const B: usize, const N: usize, T: Copy>(
+        &mut self,
+        items: &[T],
+        encode: impl Fn(T) -> [u8; N],
+    ) -> [[T; B]; 4] {
+        let (len, step) = (items.len(), items.len() / (2 * B) * B);
+        assert!(B <= len && len <= 4 * B && 4 * B * N <= FEW_BYTES);
+        let to = self.claim(FEW_BYTES).cast::<[u8; N]>();
+        // SAFETY: `step` is 0, `B` or `2 * B`, and at most `len - B`. So the blocks lie within the
+        // items and cover them all, and their bytes were claimed.
         unsafe {
-            let has_nul = if len >= 16 {
-                let mut nuls = nul_mask(&copy_piece(text, to, len - 16));
-                let mut at = 0;
-                while at < len - 16 {
-                    nuls |= nul_mask(&copy_piece(text, to, at));
-                    at += 16;
-                }
-                nuls != 0
-            } else if len >= 4 {
-                let step = len / 8 * 4;
-                let words: [[u8; 4]; 4] = [
-                    copy_piece(text, to, 0),
-                    copy_piece(text, to, step),
-                    copy_piece(text, to, len - 4 - step),
-                    copy_piece(text, to, len - 4),
-                ];
-                nul_mask(&core::mem::transmute::<[[u8; 4]; 4], [u8; 16]>(words)) != 0
-            } else {
-                len > 0
-                    && (copy_piece(text, to, 0) == [0])
-                        | (copy_piece(text, to, len / 2) == [0])
-                        | (copy_piece(text, to, len - 1) == [0])
-            };
-            to.add(len).write(0);
-            self.advance(len + 1);
-            has_nul
+            let blocks = [
+                copy_block(items, to, 0, &encode),
+                copy_block(items, to, step, &encode),
+                copy_block(items, to, len - B - step, &encode),
+                copy_block(items, to, len - B, &encode),
+            ];
+            self.advance(len * N);
+            blocks
         }
+    }
+
+    /// Writes up to [`few`] items of `N` bytes each.
+    #[inline(always)]
+    pub(crate) fn put_few<const N: usize, T: Copy>(
+        &mut self,
+        items: &[T],
+        encode: impl Fn(T) -> [u8; N],
+    ) {
+        if const { few(N) > 16 } && items.len() > 16 {
+            self.put_blocks::<16, N, T>(items, encode);
+        } else if const { few(N) > 4 } && items.len() > 4 {
+            self.put_blocks::<4, N, T>(items, encode);
+        } else if !items.is_empty() {
+            self.put_blocks::<1, N, T>(items, encode);
+        }
+    }
+}
+
+/// The most bytes that [`Cursor::put_blocks`] writes.
+pub(crate) const FEW_BYTES: usize = 64;
+
+/// The most items of this width that [`Cursor::put_few`] writes.
+pub(crate) const fn few(width: usize) -> usize {
+    match width {
+        ..=1 => 64,
+        2..=4 => 16,
+        _ => 4,
     }
 }
 
@@ -262,18 +277,28 @@ unsafe fn grow(vec: &mut Vec<u8>, len: usize, room: usize) {
     vec.reserve(room);
 }
 
-/// Copies the `N` bytes at offset `at` of `text` to the same offset from `to`, and returns them.
+/// Encodes the `B` items from index `at` on to the same index from `to`, and returns them.
 ///
 /// # Safety
 ///
-/// They must lie inside `text`, and `to` must be valid for writing all of `text`.
+/// They must lie within `items`, and `to` must be valid for writing all of `items`.
 #[inline(always)]
-unsafe fn copy_piece<const N: usize>(text: &[u8], to: *mut u8, at: usize) -> [u8; N] {
+unsafe fn copy_block<const B: usize, const N: usize, T: Copy>(
+    items: &[T],
+    to: *mut [u8; N],
+    at: usize,
+    encode: &impl Fn(T) -> [u8; N],
+) -> [T; B] {
     // SAFETY: the caller vouches for both places.
     unsafe {
-        let piece = text.as_ptr().add(at).cast::<[u8; N]>().read_unaligned();
-        to.add(at).cast::<[u8; N]>().write_unaligned(piece);
-        piece
+        let block = items.as_ptr().add(at).cast::<[T; B]>().read();
+        let (mut bytes, mut index) = ([[0; N]; B], 0);
+        while index < B {
+            bytes[index] = encode(block[index]);
+            index += 1;
+        }
+        to.add(at).cast::<[[u8; N]; B]>().write(bytes);
+        block
     }
 }
 
@@ -308,15 +333,20 @@ mod tests {
     }
 
     #[test]
-    fn text_of_every_length_is_copied_and_searched() {
-        for (len, nul) in (0..150u8).flat_map(|len| (0..=len).map(move |nul| (len, nul))) {
-            let text: Box<[u8]> = (0..len).map(|at| at.abs_diff(nul)).collect();
-            let mut vec = Vec::with_capacity(text.len() + 1);
-            let mut cursor = Cursor::new(&mut vec);
-            assert_eq!(cursor.put_terminated(&text), nul < len);
-            cursor.commit();
-            assert_eq!(vec, [&text[..], &[0]].concat());
+    fn a_few_items_of_every_number_and_width_are_written_whole() {
+        fn check<const N: usize>() {
+            for len in 0..=few(N) as u8 {
+                let (items, mut vec): (Box<[u8]>, _) = ((1..=len).collect(), Vec::new());
+                let mut cursor = Cursor::new(&mut vec);
+                cursor.put_few(&items, |item| [item; N]);
+                cursor.commit();
+                assert!(vec.into_iter().eq(items.iter().flat_map(|&item| [item; N])));
+            }
         }
+        check::<1>();
+        check::<2>();
+        check::<4>();
+        check::<8>();
     }
 
     #[test]

@@ -155,7 +155,7 @@ pack_as_string!(Text, SMALL, nullable: true, |text, out| match text.form() {
         out.cursor().put_front::<{ Short::CAPACITY }>(text.short.to_array(), len.into());
         Ok(())
     }
-    _ => out.apart(|out| put_text(out, text.as_bytes())),
+    _ => out.apart(move |out| put_text(out, text.as_bytes())),
 });
 
 unpack_as_string!(Text, SMALL, |input| {

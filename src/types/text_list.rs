@@ -10,7 +10,7 @@ use super::text::{Text, TextRef};
 use crate::error::Result;
 use crate::impls::strings::{pack_as_string, string_layout, unpack_as_string};
 use crate::list::{
-    PackList, Sequence, Spacing, Together, UnpackList, pack_as_list, stream, unpack_as_list,
+    PackList, Sequence, Spacing, Together, UnpackList, WriteLoop, pack_as_list, unpack_as_list,
 };
 use crate::pack::{Encoder, Pack};
 use crate::raw::c_string;
@@ -186,7 +186,7 @@ impl<D: Dialect> PackList<D> for TextList {
             out.cursor().put(&self.wire);
             return Ok(());
         }
-        stream::<TextRef<'_>, S, D, E>(out, self.len, self.iter(), framing)
+        WriteLoop::<TextRef<'_>, S, D>::stream(out, self.len, self.iter(), framing)
     }
 }
 

@@ -32,6 +32,7 @@ pub enum Frame {
 pub(crate) trait StaticFraming {
     const FRAME: Frame;
     const NEW: Self;
+    const WRITES_COUNT: bool = false;
 }
 
 macro_rules! framings {
@@ -45,6 +46,19 @@ macro_rules! framings {
     )*};
 }
 framings!(Bare Tagged Call);
+
+/// Tells a number to write its own count. That halves the stores of a message, and lets a run of
+/// them become vector code.
+#[derive(Clone, Copy)]
+pub(crate) struct WithCount;
+
+impl Framing for WithCount {}
+
+impl StaticFraming for WithCount {
+    const FRAME: Frame = Frame::Tagged;
+    const NEW: Self = Self;
+    const WRITES_COUNT: bool = true;
+}
 
 /// Evaluates `$body` with `$inner` as the framing for the fields of a type with this layout: tagged
 /// under an id, and otherwise that of the type itself.

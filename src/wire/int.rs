@@ -102,6 +102,13 @@ pub(crate) trait WireInt: Integer {
 
     fn put_big_endian<B>(self, cursor: &mut Cursor<B>);
 
+    /// See [`Cursor::put_few`].
+    fn put_few_big_endian<B, T: Copy>(
+        cursor: &mut Cursor<B>,
+        items: &[T],
+        to_wire: impl Fn(T) -> Self,
+    );
+
     /// The number at the front of `bytes`, and what follows it.
     fn split_big_endian(bytes: &[u8]) -> Option<(Self, &[u8])>;
 
@@ -152,6 +159,11 @@ macro_rules! wire_ints {
             #[inline(always)]
             fn put_big_endian<B>(self, cursor: &mut Cursor<B>) {
                 cursor.put_array(self.to_be_bytes());
+            }
+
+            #[inline(always)]
+            fn put_few_big_endian<B, T: Copy>(cursor: &mut Cursor<B>, items: &[T], to_wire: impl Fn(T) -> Self) {
+                cursor.put_few(items, |item| to_wire(item).to_be_bytes());
             }
 
             #[inline(always)]

@@ -122,11 +122,11 @@ pub(crate) enum Losses {
 pub(crate) struct Weight(usize);
 
 impl Weight {
-    pub(crate) const NUMBER: Self = Self(1);
-    /// A count or a flag, and a call for the rest.
-    pub(crate) const HEAD: Self = Self(3);
+    const NUMBER: Self = Self(1);
+    /// A short string; or a count or a flag, and a call for the rest.
+    pub(crate) const SMALL: Self = Self(3);
     /// The most that is inlined, unless the width is fixed.
-    pub(crate) const SMALL: Self = Self(6);
+    const INLINED: Self = Self(7);
     pub(crate) const LARGE: Self = Self(100);
     const CALL: Self = Self(2);
 }
@@ -143,6 +143,8 @@ pub struct Layout {
     pub(crate) by_column: bool,
     pub(crate) losses: Losses,
     weight: Weight,
+    /// For a number that is no varint, the width that we write it at. Otherwise 0.
+    pub(crate) number_width: usize,
     /// One value with its framing.
     framed: Table,
     /// Each value of a run, without what is written once for the run.
@@ -159,10 +161,10 @@ impl Layout {
     };
 
     /// A field with a rule that may leave no bytes.
-    pub const RULED: Self = Self::at_least(0).weighing(Weight::HEAD);
+    pub const RULED: Self = Self::at_least(0).weighing(Weight::SMALL);
 
     /// A list or an option. It says nothing of what it holds, so that a type can hold itself.
-    pub const HEADED: Self = Self::at_least(1).weighing(Weight::HEAD);
+    pub const HEADED: Self = Self::at_least(1).weighing(Weight::SMALL);
 
     /// An enum with fields, or an extensible type.
     pub const VARIED: Self = Self::at_least(1);
@@ -176,6 +178,7 @@ impl Layout {
             by_column: false,
             losses: Losses::Noted,
             weight: Weight::LARGE,
+            number_width: 0,
             framed: table,
             element: table,
         }
@@ -183,10 +186,11 @@ impl Layout {
 
     /// A number. A marked one can arrive at any width, so its width is exact only for `writing`.
     pub(crate) const fn numeral<D: Dialect>(numeral: Numeral, writing: bool) -> Self {
+        let own = Extent::integer::<D>(numeral.wire.bytes());
         let element = if numeral.marked && !writing {
             Extent::at_least(1)
         } else {
-            Extent::integer::<D>(numeral.wire.bytes())
+            own
         };
         let mut one = if numeral.marked {
             Extent::tag::<D>()
@@ -197,6 +201,7 @@ impl Layout {
         Self {
             framed: [one; 6],
             element: [element; 6],
+            number_width: if own.exact { own.least } else { 0 },
             ..Self::at_least(0).weighing(Weight::NUMBER).lossless()
         }
     }
@@ -208,7 +213,7 @@ impl Layout {
 
     /// Fields one after another.
     pub const fn record(fields: &[Member<'_>]) -> Self {
-        let (mut table, mut weight, mut losses) = ([Extent::exactly(0); 6], 1, Losses::Never);
+        let (mut table, mut weight, mut losses) = ([Extent::exactly(0); 6], 0, Losses::Never);
         let mut rest = fields;
         while let [(field, frame), others @ ..] = rest {
             append(&mut table, &field.framed, *frame);
@@ -228,6 +233,7 @@ impl Layout {
             by_column: false,
             losses,
             weight: Weight(weight),
+            number_width: 0,
             framed: table,
             element: table,
         }
@@ -292,6 +298,7 @@ impl Layout {
             self.element[cell] = Extent::at_least(self.element[cell].least);
             cell += 1;
         }
+        self.number_width = 0;
         self.weighing(Weight::LARGE)
     }
 
@@ -373,14 +380,13 @@ impl Layout {
         }
     }
 
-    /// The width of the value itself, if it is a number of fixed width, and otherwise 0.
-    pub(crate) const fn number_width(&self) -> usize {
-        match self.element[0] {
-            Extent {
-                least, exact: true, ..
-            } if self.weight.0 == Weight::NUMBER.0 => least,
-            _ => 0,
-        }
+    /// Whether one value is a count of 1 and a number of 32 bits, which one store can write.
+    pub(crate) const fn shares_word_with_count(&self, mode: Mode, frame: Frame) -> bool {
+        let is_plain_call = matches!((mode, frame), (Mode::Plain, Frame::Call));
+        is_plain_call
+            && self.number_width == 4
+            && self.one(mode, frame).least == 8
+            && !self.may_lose()
     }
 
     /// Whether a field of this type is compiled into the record that holds it. Otherwise all such
@@ -390,7 +396,7 @@ impl Layout {
             return false;
         }
         let bare = &self.framed[0];
-        self.weight.0 <= Weight::SMALL.0 || bare.exact && bare.least <= 64
+        self.weight.0 <= Weight::INLINED.0 || bare.exact && bare.least <= 64
     }
 
     /// Whether each value of a run starts with enough fields of fixed width to gain from one bounds

@@ -67,18 +67,24 @@ mod portable {
     }
 }
 
-/// The first `len` of `bytes`, if they are ASCII and a NUL follows, and all lie in the first 64.
-/// It gives up near the end of the input, where it cannot load whole blocks.
+/// How many bytes [`short_str`] looks at.
+pub(crate) const SHORT_STR: usize = 48;
+
+/// The first `len` of `bytes`, if they are ASCII, a NUL follows, and all that is short. It gives up
+/// near the end of the input, where it cannot load whole blocks.
 #[inline(always)]
 pub(crate) fn short_str(bytes: &[u8], len: usize) -> Option<&str> {
-    let window = bytes.first_chunk::<64>()?;
+    let window = bytes.first_chunk::<SHORT_STR>()?;
+    if *window.get(len)? != 0 {
+        return None;
+    }
     let blocks = window.as_chunks().0;
     let mask = |index: usize| u64::from(plain_ascii_mask(&blocks[index])) << (16 * index);
-    let mut plain = mask(0) | mask(1);
-    if len >= 32 {
-        plain |= mask(2) | mask(3);
+    let mut plain = mask(0);
+    if len >= 16 {
+        plain |= mask(1) | mask(2);
     }
-    if *window.get(len)? != 0 || plain.trailing_ones() as usize != len {
+    if plain.trailing_ones() as usize != len {
         return None;
     }
     // SAFETY: each of these bytes has its bit in the mask, so it is ASCII.
@@ -130,9 +136,10 @@ mod tests {
                 bytes[len] = 0;
                 bytes[odd_at] = odd;
                 let is_plain = bytes[..len].iter().all(|b| (1..0x80).contains(b));
-                let expected = (is_plain && bytes[len] == 0 && len < 64).then_some(&bytes[..len]);
+                let expected =
+                    (is_plain && bytes[len] == 0 && len < SHORT_STR).then_some(&bytes[..len]);
                 assert_eq!(short_str(&bytes, len).map(str::as_bytes), expected);
-                assert_eq!(short_str(&bytes[..63], len), None);
+                assert_eq!(short_str(&bytes[..SHORT_STR - 1], len), None);
             }
         }
     }

@@ -6,7 +6,7 @@ mod fill;
 mod masks;
 
 pub(crate) use self::fill::{fill, fill_by_index, try_copy, try_copy_str, try_with_capacity};
-pub(crate) use self::masks::{any_str, high_bit_mask, nul_mask, short_str};
+pub(crate) use self::masks::{SHORT_STR, any_str, high_bit_mask, nul_mask, short_str};
 
 /// Runs a loop over `count` elements with the widest instructions that the processor has.
 ///

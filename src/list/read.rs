@@ -1,0 +1,252 @@
+//! The loops that read a list's elements.
+
+use alloc::vec::Vec;
+use core::convert::identity;
+use core::marker::PhantomData;
+
+use super::Spacing;
+use crate::error::{Error, Result};
+use crate::raw::kernels;
+use crate::unpack::{Decoder, Run, Unpack, unpack_inline, unpack_value};
+use crate::wire::dialect::Dialect;
+use crate::wire::framing::{Frame, Framing, with_inner_framing};
+use crate::wire::mode::{Mode, StaticMode};
+
+/// Reads elements of type `T` with the spacing `S`. Their layout chooses the loop.
+pub(crate) struct ReadLoop<T, S, D>(PhantomData<(T, S, D)>);
+
+impl<'de, T: Unpack<'de, D>, S: Spacing, D: Dialect> ReadLoop<T, S, D> {
+    /// Reads `count` elements, or all to the end, into a new vector.
+    #[inline(always)]
+    pub(crate) fn collect<R: Decoder<'de, D>, F: Framing>(
+        input: &mut R,
+        count: usize,
+        framing: F,
+    ) -> Result<Vec<T>> {
+        if const { S::TO_THE_END } {
+            return Self::collect_to_the_end(input, framing);
+        }
+        Self::admit::<R, F>(input, count)?;
+        let mut items = input.new_vec(count)?;
+        if const { S::EACH } {
+            Self::rows(input, count, framing, &mut items)?;
+        } else {
+            with_inner_framing!(T::LAYOUT, framing, inner => T::unpack_run(input, count, inner, &mut items))?;
+        }
+        Ok(items)
+    }
+
+    fn collect_to_the_end(
+        input: &mut impl Decoder<'de, D>,
+        framing: impl Framing,
+    ) -> Result<Vec<T>> {
+        let mut items = Vec::new();
+        until_end(input, |input| {
+            if items.len() == items.capacity() {
+                let more = items.len().max(4);
+                input.reserve(&mut items, more)?;
+            }
+            unpack_value(input, framing).map(|item| items.push(item))
+        })?;
+        Ok(items)
+    }
+
+    /// Reads the same, keeps nothing, and returns how many there were.
+    #[inline(always)]
+    pub(crate) fn validate<R: Decoder<'de, D>, F: Framing>(
+        input: &mut R,
+        count: usize,
+        framing: F,
+    ) -> Result<usize> {
+        if const { S::TO_THE_END } {
+            return until_end(input, |input| {
+                unpack_value::<T, D, R, F>(input, framing).map(drop)
+            });
+        }
+        Self::admit::<R, F>(input, count)?;
+        let nothing = &mut Vec::new();
+        if const { S::EACH } {
+            Self::open(input, Run::new(count), framing, nothing, drop)?;
+        } else {
+            with_inner_framing!(T::LAYOUT, framing, inner => {
+                let run = T::open_run(input, count, inner)?;
+                Self::open(input, run, inner, nothing, drop)?;
+            });
+        }
+        Ok(count)
+    }
+
+    /// Checks a count before anything is allocated for it.
+    #[inline(always)]
+    pub(crate) fn admit<R: Decoder<'de, D>, F: Framing>(input: &mut R, count: usize) -> Result<()> {
+        input.admit(count, const { Self::least_width(R::Mode::MODE, F::FRAME) })
+    }
+
+    /// Reads `count` elements that lie one after another into a vector that has room for them. In a
+    /// run, `framing` is that of their fields.
+    #[inline(always)]
+    pub(crate) fn rows<R: Decoder<'de, D>, F: Framing>(
+        input: &mut R,
+        count: usize,
+        framing: F,
+        into: &mut Vec<T>,
+    ) -> Result<()> {
+        let run = if const { S::EACH } {
+            Run::new(count)
+        } else {
+            T::open_run(input, count, framing)?
+        };
+        if const {
+            Self::cell_width(R::Mode::MODE, F::FRAME) > 0
+                || T::LAYOUT.is_dense(R::Mode::MODE, F::FRAME)
+        } {
+            input.widely(
+                count,
+                #[inline(always)]
+                move |input| Self::open(input, run, framing, into, identity),
+            )
+        } else {
+            Self::open(input, run, framing, into, identity)
+        }
+    }
+
+    /// Reads an open run, and appends what `keep` makes of each element.
+    #[inline(always)]
+    fn open<K, R: Decoder<'de, D>, F: Framing>(
+        input: &mut R,
+        run: Run,
+        framing: F,
+        into: &mut Vec<K>,
+        keep: impl Fn(T) -> K,
+    ) -> Result<()> {
+        if const { Self::cell_width(R::Mode::MODE, F::FRAME) == 0 } {
+            Self::varying(input, run, framing, into, keep)
+        } else if const { T::LAYOUT.stride(R::Mode::MODE, F::FRAME).is_none() }
+            && run.foreign_width.is_some()
+        {
+            input.apart(move |input| Self::varying(input, run, framing, into, keep))
+        } else {
+            Self::fixed(input, Run::new(run.count), framing, into, keep)
+        }
+    }
+
+    /// Each element is read from a slice of constant length, so its bounds checks vanish.
+    #[inline(always)]
+    fn fixed<K, R: Decoder<'de, D>, F: Framing>(
+        input: &mut R,
+        mut run: Run,
+        framing: F,
+        into: &mut Vec<K>,
+        keep: impl Fn(T) -> K,
+    ) -> Result<()> {
+        let width = const { Self::cell_width(R::Mode::MODE, F::FRAME) };
+        let (cells, after) = (input.take(run.count.saturating_mul(width))?, input.rest());
+        kernels::fill(
+            into,
+            cells.chunks_exact(width).enumerate(),
+            #[inline(always)]
+            |(index, cell)| {
+                input.seek(cell);
+                match T::unpack_next(input, &mut run, framing) {
+                    Ok(element) => Ok(keep(element)),
+                    Err(error) => Err(error.in_element(index)),
+                }
+            },
+        )?;
+        input.seek(after);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn varying<K, R: Decoder<'de, D>, F: Framing>(
+        input: &mut R,
+        mut run: Run,
+        framing: F,
+        into: &mut Vec<K>,
+        keep: impl Fn(T) -> K,
+    ) -> Result<()> {
+        kernels::fill_by_index(
+            into,
+            run.count,
+            #[inline(always)]
+            |index| {
+                // Past this test, the leading fields need none of their own.
+                if const { T::LAYOUT.is_dense(R::Mode::MODE, F::FRAME) && !T::LAYOUT.by_column }
+                    && input.rest().len() < const { Self::least_width(R::Mode::MODE, F::FRAME) }
+                {
+                    return Err(Self::find_cut(input, run, framing).in_element(index));
+                }
+                match Self::next(input, &mut run, framing) {
+                    Ok(element) => Ok(keep(element)),
+                    Err(error) => Err(error.in_element(index)),
+                }
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn next(input: &mut impl Decoder<'de, D>, run: &mut Run, framing: impl Framing) -> Result<T> {
+        if const { S::EACH } {
+            unpack_inline(input, framing)
+        } else {
+            T::unpack_next(input, run, framing)
+        }
+    }
+
+    /// Reads an element that there are too few bytes for, to learn which of its fields is cut.
+    #[inline(always)]
+    fn find_cut(input: &mut impl Decoder<'de, D>, mut run: Run, framing: impl Framing) -> Error {
+        let rest = input.rest();
+        let read = if const { S::EACH || T::LAYOUT.id.is_none() } {
+            unpack_value::<T, D, _, _>(input, framing).map(drop)
+        } else {
+            input.apart(move |input| T::unpack_next(input, &mut run, framing).map(drop))
+        };
+        match read {
+            Err(error) => error,
+            Ok(()) => input.source().truncated(rest, rest.len() + 1),
+        }
+    }
+
+    const fn least_width(mode: Mode, frame: Frame) -> usize {
+        if S::EACH {
+            T::LAYOUT.one(mode, frame).least
+        } else {
+            T::LAYOUT.each(mode, frame).least
+        }
+    }
+
+    /// The width of every element, or 0. That of a number holds unless its run says otherwise.
+    const fn cell_width(mode: Mode, frame: Frame) -> usize {
+        match T::LAYOUT.stride(mode, frame) {
+            _ if S::EACH => 0,
+            Some(width) => width,
+            None => T::LAYOUT.number_width,
+        }
+    }
+}
+
+/// Calls `read` until the input ends, and returns how often.
+fn until_end<'de, D: Dialect, R: Decoder<'de, D>>(
+    input: &mut R,
+    mut read: impl FnMut(&mut R) -> Result<()>,
+) -> Result<usize> {
+    let mut count = 0;
+    while !input.remaining().is_empty() {
+        let at = input.offset();
+        input
+            .admit(1, 1)
+            .and_then(|()| read(input))
+            .map_err(|error| error.in_element(count))?;
+        if input.offset() == at {
+            return Err(endless(at));
+        }
+        count += 1;
+    }
+    Ok(count)
+}
+
+#[cold]
+pub(crate) fn endless(at: usize) -> Error {
+    Error::invalid("an element with no bytes cannot repeat to the end").at(at)
+}
