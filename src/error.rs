@@ -249,6 +249,13 @@ impl Error {
         self
     }
 
+    /// Corrects an offset that was counted from a later start than the buffer's.
+    #[cold]
+    pub(crate) fn shifted_by(mut self, start: usize) -> Self {
+        self.0.offset = Some(start + self.offset());
+        self
+    }
+
     /// Drops an offset that was counted in other bytes than the buffer's.
     #[cold]
     pub(crate) fn without_offset(mut self) -> Self {

@@ -13,7 +13,7 @@ use crate::wire::decoder::{Input, Read};
 use crate::wire::dialect::{Dialect, Opal, Pmix, diagnose};
 use crate::wire::framing::{Call, Frame, with_inner_framing};
 use crate::wire::mode::{Mode, StaticMode, with_static_mode};
-use crate::wire::source::{Cost, Settings, Source};
+use crate::wire::source::{Settings, Source};
 
 /// Unpacks straight from a `&[u8]`. Strings, bytes and views borrow from it.
 ///
@@ -219,44 +219,19 @@ impl<'de, D: Dialect> Reader<'de, D> {
         name: &'static str,
         read: impl FnOnce(&mut Input<'_, 'de, D, M>) -> Result<T>,
     ) -> Result<T> {
-        let undo = Unread {
-            rest: self.source.rest,
-            spent: self.source.spent,
-            source: &mut self.source,
-        };
-        let mut input = Input::new(undo.rest, undo.source);
+        let (rest, mut source) = (self.source.rest, self.source.clone());
+        let mut input = Input::new(rest, &mut source);
         match read(&mut input) {
             Ok(value) => {
-                input.commit();
-                core::mem::forget(undo);
+                (self.source.rest, self.source.spent) = (input.rest(), input.source().spent);
                 Ok(value)
             }
-            Err(error) => Err(explain::<D>(
-                error,
-                name,
-                undo.rest,
-                undo.source.offset_of(undo.rest),
-                self.mode,
-            )),
+            Err(error) => Err(explain::<D>(error, name, rest, self.position(), self.mode)),
         }
     }
 }
 
-/// Takes a source back to where it was, after an error or a panic.
-struct Unread<'a, 'de> {
-    source: &'a mut Source<'de>,
-    rest: &'de [u8],
-    spent: Cost,
-}
-
-impl Drop for Unread<'_, '_> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        (self.source.rest, self.source.spent) = (self.rest, self.spent);
-    }
-}
-
-/// The same for a vector, which keeps `len` elements.
+/// Cuts a vector back to `len` elements, after an error or a panic.
 struct Undo<'a, T> {
     into: &'a mut Vec<T>,
     len: usize,

@@ -185,7 +185,7 @@ pub(crate) fn unpack_one<'de, T: Number<D>, D: Dialect>(
         match input.rest() {
             [mark, rest @ ..] if *mark == T::NUMERAL.wire as u8 => input.seek(rest),
             _ => {
-                return input.apart(|input| {
+                return input.rarely(|input| {
                     open_run::<T, D>(input, 1).and_then(|run| unpack_next(input, &run))
                 });
             }
@@ -234,6 +234,13 @@ pub(crate) fn pack_slice<T: Number<D> + Pack<D>, D: Dialect>(
         T::Wire::put_few_big_endian(out.cursor(), items, T::to_wire);
         return Ok(());
     }
+    if const { T::NUMERAL.is_short_varint::<D>() } && items.len() >= LONG_RUN {
+        varint_runs::put(out.lend().0, items, |item| {
+            item.to_wire().to_varint() as u32
+        });
+        out.cursor().resume();
+        return Ok(());
+    }
     out.apart(
         #[inline(always)]
         move |out| pack_run(out, items.len(), items.iter(), framing),
@@ -247,7 +254,7 @@ const LONG_RUN: usize = 64;
 pub(crate) fn pack_run<'a, T: Number<D> + Pack<D> + 'a, D: Dialect>(
     out: &mut impl Encoder<D>,
     count: usize,
-    items: impl Iterator<Item = &'a T>,
+    items: impl Iterator<Item = &'a T> + Clone,
     framing: impl Framing,
 ) -> Result<()> {
     if const { T::NUMERAL.is_short_varint::<D>() } && count >= LONG_RUN {
@@ -259,16 +266,17 @@ pub(crate) fn pack_run<'a, T: Number<D> + Pack<D> + 'a, D: Dialect>(
 }
 
 #[inline(never)]
-fn pack_blocks(vec: &mut Vec<u8>, mut numbers: impl Iterator<Item: WireInt>) -> usize {
+fn pack_blocks(vec: &mut Vec<u8>, mut numbers: impl Iterator<Item: WireInt> + Clone) -> usize {
     let (mut block, mut total) = ([0; BLOCK], 0);
     loop {
-        let places = block.iter_mut().zip(&mut numbers);
-        let filled = places
-            .map(|(place, number)| *place = number.to_varint() as u32)
-            .count();
-        varint_runs::put(vec, &block[..filled]);
+        // A copy of the iterator, unlike a borrow of it, lets this loop become vector code.
+        let mut filled = 0;
+        for (place, number) in block.iter_mut().zip(numbers.clone()) {
+            (*place, filled) = (number.to_varint() as u32, filled + 1);
+        }
+        varint_runs::put(vec, &block[..filled], |varint| varint);
         total += filled;
-        if filled < BLOCK {
+        if numbers.nth(BLOCK - 1).is_none() {
             return total;
         }
     }

@@ -140,10 +140,11 @@ fn pack_uncounted<S: Spacing, L: PackList<D> + ?Sized, D: Dialect, F: Framing>(
     count: usize,
     framing: F,
 ) -> Result<()> {
+    out.cursor().forget_room();
     if count == 0 {
         Ok(())
     } else if const { L::IS_INLINED } {
-        pack_some::<S, L, D, F>(out, list, framing)
+        pack_some::<S, L, D, F>(out, list, framing).inspect(|()| out.cursor().forget_room())
     } else {
         out.apart(
             #[inline(always)]

@@ -124,7 +124,7 @@ impl<'de, T: Unpack<'de, D>, S: Spacing, D: Dialect> ReadLoop<T, S, D> {
         } else if const { T::LAYOUT.stride(R::Mode::MODE, F::FRAME).is_none() }
             && run.foreign_width.is_some()
         {
-            input.apart(move |input| Self::varying(input, run, framing, into, keep))
+            input.rarely(move |input| Self::varying(input, run, framing, into, keep))
         } else {
             Self::fixed(input, Run::new(run.count), framing, into, keep)
         }

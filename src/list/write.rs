@@ -7,7 +7,6 @@ use core::marker::PhantomData;
 use super::Spacing;
 use crate::error::{Error, ErrorKind, Result, expect_count};
 use crate::pack::{Encoder, Pack, pack_inline};
-use crate::raw::kernels;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::{Framing, with_inner_framing};
 use crate::wire::mode::StaticMode;
@@ -79,11 +78,10 @@ impl<T: Pack<D> + ?Sized, S: Spacing, D: Dialect> WriteLoop<T, S, D> {
         let mut index = 0;
         for item in items {
             let (item, start): (&T, _) = (item.borrow(), out.position());
-            if const { T::LAYOUT.is_dense(E::Mode::MODE, F::FRAME) } {
-                //P kernels::prefetch_past(item);
-                //P kernels::prefetch_past(out.cursor().written().as_ptr_range().end);
-            }
             out.cursor().forget_room();
+            if const { T::LAYOUT.is_dense(E::Mode::MODE, F::FRAME) } {
+                out.cursor().make_room(1);
+            }
             let written = if const { S::EACH } {
                 pack_inline(out, item, framing)
             } else {

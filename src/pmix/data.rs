@@ -33,6 +33,8 @@ macro_rules! unions {
         #[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[dss(id = 21, dialect = pmix, discriminant = DataType)]
+        // With a tag of one byte, each move copies the seven after it in two halves, and stalls.
+        #[repr(u64)]
         #[non_exhaustive]
         pub enum Value {
             /// No datum.

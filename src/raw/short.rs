@@ -19,16 +19,6 @@ impl<const N: usize> Short<N> {
         Some(Self::from_words(words))
     }
 
-    /// The same, with zeros for any that are missing.
-    #[inline(always)]
-    pub(crate) fn front_or_all_of(bytes: &[u8]) -> Self {
-        let words = match Self::front_of(bytes) {
-            Some(front) => front.words(),
-            None => Self::padded(bytes).unwrap_or(Self::EMPTY).words(),
-        };
-        Self::from_words(words)
-    }
-
     /// All of `bytes` and then zeros, if they fit.
     #[inline(never)]
     pub(crate) fn padded(bytes: &[u8]) -> Option<Self> {
@@ -44,18 +34,14 @@ impl<const N: usize> Short<N> {
     #[inline(always)]
     pub(crate) fn from_words(words: [u64; N]) -> Self {
         let mut short = Self::EMPTY;
-        for (place, word) in short.0.iter_mut().zip(&words) {
-            *place = word.to_le_bytes();
-        }
+        unrolled::<N>(|index| short.0[index] = words[index].to_le_bytes());
         short
     }
 
     #[inline(always)]
     pub(crate) fn words(self) -> [u64; N] {
         let mut words = [0; N];
-        for (word, place) in words.iter_mut().zip(&self.0) {
-            *word = u64::from_le_bytes(*place);
-        }
+        unrolled::<N>(|index| words[index] = u64::from_le_bytes(self.0[index]));
         words
     }
 
@@ -74,5 +60,17 @@ impl<const N: usize> Short<N> {
 impl<const N: usize> Default for Short<N> {
     fn default() -> Self {
         Self::EMPTY
+    }
+}
+
+/// Calls `step` for each index below `N`, which is 3 or 4. A loop would be turned into a `memcpy`.
+#[inline(always)]
+fn unrolled<const N: usize>(mut step: impl FnMut(usize)) {
+    const { assert!(N == 3 || N == 4) };
+    step(0);
+    step(1);
+    step(2);
+    if N == 4 {
+        step(3);
     }
 }

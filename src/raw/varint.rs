@@ -3,7 +3,7 @@
 use super::write::Cursor;
 
 /// The bit of each byte that says another follows.
-pub(super) const MORE: u64 = u64::from_ne_bytes([0x80; 8]);
+const MORE: u64 = u64::from_ne_bytes([0x80; 8]);
 
 // Counts, lengths and ranks mostly take up to three bytes, and as many as the one before. A branch
 // for each of those lets the processor run ahead, where arithmetic would make it wait.
@@ -28,11 +28,16 @@ pub(crate) fn put<B>(cursor: &mut Cursor<B>, value: u64) {
     cursor.put_front(word.to_le_bytes(), len);
 }
 
-/// The first eight bytes of a number, and its length.
 #[inline(never)]
 fn encode_long(value: u64) -> (u64, usize) {
-    let len = ((70 - value.leading_zeros() as usize) / 7).min(8);
-    (spread(value) | MORE >> (72 - 8 * len), len)
+    encode(value)
+}
+
+/// The first eight bytes of a number and its length, with no branch.
+#[inline]
+pub(super) fn encode(value: u64) -> (u64, usize) {
+    let len = ((70 - (value | 1).leading_zeros() as usize) / 7).min(8);
+    (spread(value) | MORE >> 8 >> (64 - 8 * len), len)
 }
 
 /// The number at the front of `bytes` and what follows it, or `None` if they end inside it.
@@ -55,12 +60,20 @@ pub(crate) fn get(bytes: &[u8]) -> Option<(u64, &[u8])> {
 fn decode_long(bytes: &[u8]) -> (u64, usize) {
     let word = bytes.first_chunk().copied();
     let word = u64::from_le_bytes(word.unwrap_or_else(|| padded(bytes)));
+    let (value, len) = decode(word);
+    let ninth = bytes
+        .get(8)
+        .filter(|_| len == 9)
+        .copied()
+        .unwrap_or_default();
+    (value | u64::from(ninth) << 56, len)
+}
+
+/// The low 56 bits of the number at the front of a word, and its length, with no branch.
+#[inline]
+pub(super) fn decode(word: u64) -> (u64, usize) {
     let ends = !word & MORE;
-    if ends == 0 {
-        let ninth = bytes.get(8).copied().unwrap_or_default();
-        return (gather(word) | u64::from(ninth) << 56, 9);
-    }
-    let through_first_end = ends ^ (ends - 1);
+    let through_first_end = ends ^ ends.wrapping_sub(1);
     (
         gather(word & through_first_end),
         ends.trailing_zeros() as usize / 8 + 1,

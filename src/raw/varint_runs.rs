@@ -1,50 +1,59 @@
 //! Long runs of varints of at most 32 bits.
 //!
-//! One at a time, each varint waits for the length of the one before. Here a block of them is
-//! split into a cheap serial step that finds the boundaries, and arithmetic that runs as vectors.
+//! One at a time, each varint waits for the length of the one before. Here a cheap first step finds
+//! where all of a chunk start, and the arithmetic then runs as vectors.
 
 use alloc::vec::Vec;
 
-use super::kernels;
-use super::varint::MORE;
 use super::write::Cursor;
+use super::{kernels, varint};
 
 /// The most numbers that one call handles.
-pub(crate) const BLOCK: usize = 384;
+pub(crate) const BLOCK: usize = 512;
 
-/// Appends up to a block of numbers.
-#[inline]
-pub(crate) fn put(vec: &mut Vec<u8>, numbers: &[u32]) {
-    #[cfg(all(feature = "avx512", target_arch = "x86_64"))]
-    if let Some(vbmi2) = kernels::avx512::Vbmi2::detect()
-        && let (eights, []) = numbers.as_chunks()
-    {
-        return vbmi2.put(vec, eights);
-    }
-    kernels::for_run(
-        numbers.len(),
-        #[inline(always)]
-        move || put_portably(vec, numbers),
-    );
+/// The bytes that are searched at once, and enough more to load a word from any of them.
+pub(crate) type Chunk = [u8; BLOCK + 8];
+
+/// Appends the varint that `number` makes of each item.
+#[inline(never)]
+pub(crate) fn put<T: Copy>(vec: &mut Vec<u8>, items: &[T], number: impl Fn(T) -> u32 + Copy) {
+    let (eights, rest) = items.as_chunks();
+    put_eights(vec, eights, number);
+    put_portably(vec, rest, number);
 }
 
-#[inline(always)]
-fn put_portably(vec: &mut Vec<u8>, numbers: &[u32]) {
+#[inline]
+fn put_eights<T: Copy>(vec: &mut Vec<u8>, eights: &[[T; 8]], number: impl Fn(T) -> u32 + Copy) {
+    #[cfg(all(feature = "avx512", target_arch = "x86_64"))]
+    if let Some(vbmi2) = kernels::avx512::Vbmi2::detect() {
+        return vbmi2.put(vec, eights, number);
+    }
+    #[cfg(all(feature = "std", any(target_arch = "x86", target_arch = "x86_64")))]
+    if let Some(avx2) = kernels::avx2::Avx2::detect() {
+        return avx2.put(vec, eights, number);
+    }
+    put_portably(vec, eights.as_flattened(), number);
+}
+
+#[inline]
+fn put_portably<T: Copy>(vec: &mut Vec<u8>, items: &[T], number: impl Fn(T) -> u32) {
     let mut cursor = Cursor::new(vec);
-    let (mut words, mut lens) = ([[0; 8]; 64], [0; 64]);
-    for numbers in numbers.chunks(64) {
-        for (index, &number) in numbers.iter().enumerate() {
-            let pairs = number & 0x3fff | (number & 0x0fff_c000) << 2;
-            let groups = pairs & 0x007f_007f | (pairs & 0x3f80_3f80) << 1;
-            let follows = |group: u32| u32::from(number >> (7 * group) != 0);
-            let flags = follows(1) << 7 | follows(2) << 15 | follows(3) << 23 | follows(4) << 31;
-            words[index] =
-                (u64::from(groups | flags) | u64::from(number >> 28) << 32).to_le_bytes();
-            lens[index] = 1 + ((flags >> 7).wrapping_mul(0x0101_0101) >> 24);
-        }
-        cursor.put_fronts(&words[..numbers.len()], &lens);
+    for &item in items {
+        let (word, len) = varint::encode(number(item).into());
+        cursor.put_front(word.to_le_bytes(), len);
     }
     cursor.commit();
+}
+
+/// The numbers of eight items, in a form that becomes one vector load.
+#[cfg(all(feature = "std", any(target_arch = "x86", target_arch = "x86_64")))]
+#[inline(always)]
+pub(crate) fn eight_numbers<T: Copy>(items: &[T; 8], number: impl Fn(T) -> u32) -> [u32; 8] {
+    let mut numbers = [0; 8];
+    for (place, &item) in numbers.iter_mut().zip(items) {
+        *place = number(item);
+    }
+    numbers
 }
 
 /// Reads up to a block of numbers, and returns how many and their length in bytes.
@@ -56,58 +65,133 @@ pub(crate) fn get(bytes: &[u8], numbers: &mut [u32]) -> (usize, usize) {
     if let Some(vbmi2) = kernels::avx512::Vbmi2::detect() {
         return vbmi2.get(bytes, numbers);
     }
-    kernels::for_run(
-        numbers.len(),
+    #[cfg(all(feature = "std", any(target_arch = "x86", target_arch = "x86_64")))]
+    if let Some(avx2) = kernels::avx2::Avx2::detect() {
+        return get_by(bytes, numbers, |chunk, starts, numbers| {
+            avx2.decode(chunk, starts, numbers)
+        });
+    }
+    get_by(bytes, numbers, decode_portably)
+}
+
+#[inline]
+fn get_by(
+    bytes: &[u8],
+    numbers: &mut [u32],
+    decode: impl FnOnce(&Chunk, &[[u16; 8]], &mut [[u32; 8]]) -> bool,
+) -> (usize, usize) {
+    let Some(chunk) = bytes.first_chunk() else {
+        return (0, 0);
+    };
+    let mut starts = [0; BLOCK + 16];
+    let found = kernels::for_run(
+        BLOCK,
         #[inline(always)]
-        move || get_portably(bytes, numbers),
-    )
+        || find_starts(chunk, &mut starts),
+    );
+    let count = found.min(numbers.len()) / 8 * 8;
+    if decode(
+        chunk,
+        starts[..count].as_chunks().0,
+        numbers.as_chunks_mut().0,
+    ) {
+        (count, starts[count].into())
+    } else {
+        (0, 0)
+    }
+}
+
+/// For each pattern of ends in eight bytes, where the number after each of them starts.
+static STARTS_AFTER: [[u16; 8]; 256] = {
+    let (mut table, mut ends) = ([[0; 8]; 256], 0);
+    while ends < 256 {
+        let (mut left, mut index) = (ends, 0);
+        while left != 0 {
+            table[ends][index] = left.trailing_zeros() as u16 + 1;
+            (left, index) = (left & (left - 1), index + 1);
+        }
+        ends += 1;
+    }
+    table
+};
+
+/// Notes where each number starts, and returns how many end in the chunk.
+#[inline(always)]
+fn find_starts(chunk: &Chunk, starts: &mut [u16; BLOCK + 16]) -> usize {
+    let (mut found, mut base) = (0, [0; 8]);
+    for block in chunk[..BLOCK].as_chunks().0 {
+        for ends in (!kernels::high_bit_mask(block)).to_le_bytes() {
+            let after = STARTS_AFTER[usize::from(ends)];
+            let after: [u16; 8] = core::array::from_fn(|index| base[index] + after[index]);
+            starts[1 + found % BLOCK..][..8].copy_from_slice(&after);
+            (found, base) = (
+                found + ends.count_ones() as usize,
+                base.map(|base| base + 8),
+            );
+        }
+    }
+    found
 }
 
 #[inline(always)]
-fn get_portably(bytes: &[u8], numbers: &mut [u32]) -> (usize, usize) {
-    let (mut words, mut count, mut len) = ([0; BLOCK], 0, 0);
-    // Any 64 bytes hold at least twelve numbers. Taking just so many makes the loop predictable.
-    for twelve in words[..numbers.len().min(BLOCK)].as_chunks_mut::<12>().0 {
-        let Some(window) = bytes.get(len..).and_then(<[u8]>::first_chunk::<80>) else {
-            break;
-        };
-        let mut ends = !0;
-        for (index, block) in window[..64].as_chunks().0.iter().enumerate() {
-            ends ^= u64::from(kernels::high_bit_mask(block)) << (16 * index);
-        }
-        let mut start = 0;
-        for word in twelve {
-            *word = u64::from_le_bytes(window[start..].as_chunks().0[0]);
-            start = ends.trailing_zeros() as usize + 1;
-            ends &= ends.wrapping_sub(1);
-        }
-        if start > 64 {
-            break;
-        }
-        (count, len) = (count + 12, len + start);
+pub(crate) fn word_at(chunk: &Chunk, start: u16) -> u64 {
+    u64::from_le_bytes(chunk[usize::from(start) % BLOCK..].as_chunks().0[0])
+}
+
+#[inline]
+fn decode_portably(chunk: &Chunk, starts: &[[u16; 8]], numbers: &mut [[u32; 8]]) -> bool {
+    let mut too_wide = false;
+    for (number, &start) in numbers
+        .as_flattened_mut()
+        .iter_mut()
+        .zip(starts.as_flattened())
+    {
+        let (value, len) = varint::decode(word_at(chunk, start));
+        *number = value as u32;
+        too_wide |= value >> 32 != 0 || len > 5;
     }
-    let mut too_wide = 0;
-    for (number, word) in numbers.iter_mut().zip(&words[..count]) {
-        let (low, fifth) = (*word as u32, (*word >> 32) as u32);
-        let ends = !low & MORE as u32;
-        let fifth = if ends == 0 { fifth & 0xff } else { 0 };
-        let groups = low & (ends ^ ends.wrapping_sub(1));
-        let pairs = groups & 0x007f_007f | (groups & 0x7f00_7f00) >> 1;
-        *number = pairs & 0x3fff | (pairs & 0x3fff_0000) >> 2 | fifth << 28;
-        too_wide |= fifth >> 4;
-    }
-    if too_wide == 0 { (count, len) } else { (0, 0) }
+    !too_wide
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-    use crate::raw::varint;
+    use core::convert::identity;
 
+    use super::*;
+
+    type Put = fn(&mut Vec<u8>, &[u32]);
     type Get = fn(&[u8], &mut [u32]) -> (usize, usize);
 
-    /// The kernel that this processor is given, and the portable one.
-    const GETS: [Get; 2] = [get, get_portably];
+    /// The portable kernel, the one that is chosen, and AVX2's in case a wider one is.
+    fn kernels() -> Vec<(Put, Get)> {
+        let portable: Get = |bytes, numbers| get_by(bytes, numbers, decode_portably);
+        let mut kernels = Vec::new();
+        kernels.extend([
+            (
+                (|vec, numbers| put_portably(vec, numbers, identity)) as Put,
+                portable,
+            ),
+            (|vec, numbers| put(vec, numbers, identity), get),
+        ]);
+        #[cfg(all(feature = "std", any(target_arch = "x86", target_arch = "x86_64")))]
+        if kernels::avx2::Avx2::detect().is_some() {
+            fn avx2() -> kernels::avx2::Avx2 {
+                kernels::avx2::Avx2::detect().unwrap()
+            }
+            kernels.push((
+                |vec, numbers| {
+                    avx2().put(vec, numbers.as_chunks().0, identity);
+                    put_portably(vec, numbers.as_chunks::<8>().1, identity);
+                },
+                |bytes, numbers| {
+                    get_by(bytes, numbers, |chunk, starts, numbers| {
+                        avx2().decode(chunk, starts, numbers)
+                    })
+                },
+            ));
+        }
+        kernels
+    }
 
     fn numbers(count: u64, seed: u64) -> Vec<u32> {
         let noise = (0..count).map(|n| (n + seed).wrapping_mul(0x9e37_79b9_7f4a_7c15));
@@ -128,38 +212,35 @@ mod tests {
 
     #[test]
     fn blocks_equal_single_numbers() {
-        for (count, seed) in (0..=BLOCK as u64).flat_map(|n| [(n, 7 * n), (BLOCK as u64, n)]) {
-            let numbers = numbers(count, seed);
-            let bytes = one_by_one(&numbers);
-            for put in [put, put_portably] {
-                let mut written = Vec::new();
-                put(&mut written, &numbers);
-                assert_eq!(written, bytes);
+        for (seed, (put, get)) in
+            (0..400).flat_map(|seed| kernels().into_iter().map(move |k| (seed, k)))
+        {
+            let numbers = numbers(3 * seed, seed);
+            let (bytes, mut written) = (one_by_one(&numbers), Vec::new());
+            put(&mut written, &numbers);
+            assert_eq!(written, bytes);
+
+            let (mut read, mut count, mut len) = (alloc::vec![0; numbers.len()], 0, 0);
+            while let (more @ 1.., taken) = get(&bytes[len..], &mut read[count..]) {
+                (count, len) = (count + more, len + taken);
             }
-            for get in GETS {
-                let mut read = alloc::vec![0; numbers.len()];
-                let (found, len) = get(&bytes, &mut read);
-                assert!(found + 80 > numbers.len());
-                assert_eq!(read[..found], numbers[..found]);
-                assert_eq!(bytes[len..], one_by_one(&numbers[found..]));
-            }
+            assert!(bytes.len() - len < size_of::<Chunk>());
+            assert_eq!(read[..count], numbers[..count]);
+            assert_eq!(bytes[len..], one_by_one(&numbers[count..]));
         }
     }
 
     #[test]
     fn a_number_that_is_too_wide_is_never_passed() {
-        for place in 0..150 {
-            for (wide, get) in [1 << 32, 1 << 35, 1 << 56, u64::MAX]
-                .into_iter()
-                .flat_map(|wide| GETS.map(|get| (wide, get)))
+        for (_, get) in kernels() {
+            for (place, wide) in (0..150)
+                .flat_map(|place| [1 << 32, 1 << 35, 1 << 56, u64::MAX].map(|wide| (place, wide)))
             {
-                let mut numbers: Vec<u64> = numbers(300, 1).into_iter().map(u64::from).collect();
+                let mut numbers: Vec<u64> = numbers(600, 1).into_iter().map(u64::from).collect();
                 numbers[place] = wide;
-                assert!(get(&one_by_one(&numbers), &mut [0; 300]).0 <= place);
+                assert!(get(&one_by_one(&numbers), &mut [0; 600]).0 <= place);
             }
-        }
-        for get in GETS {
-            assert_eq!(get(&[0x80; 500], &mut [0; 300]), (0, 0));
+            assert_eq!(get(&[0x80; 600], &mut [0; 600]), (0, 0));
         }
     }
 }

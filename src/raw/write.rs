@@ -125,10 +125,18 @@ impl<Borrow> Cursor<Borrow> {
         unsafe { slice::from_raw_parts_mut(self.vec().as_mut_ptr(), self.len) }
     }
 
-    /// Gives up the room that is left, so that each turn of a loop starts from the same constant.
+    /// Gives up the room that is left, so that it is a constant again where two paths meet.
     #[inline(always)]
     pub(crate) fn forget_room(&mut self) {
         self.room = 0;
+    }
+
+    /// Any test of the capacity that the next writes need happens here, and not among them.
+    #[inline(always)]
+    pub(crate) fn make_room(&mut self, room: usize) {
+        if self.room < room {
+            self.measure(if room < WINDOW { WINDOW } else { room });
+        }
     }
 
     /// Tests the capacity, and makes `room` as large as asked.
@@ -148,9 +156,7 @@ impl<Borrow> Cursor<Borrow> {
     /// Takes `most` bytes of room, and returns where they start.
     #[inline(always)]
     fn claim(&mut self, most: usize) -> *mut u8 {
-        if self.room < most {
-            self.measure(if most < WINDOW { WINDOW } else { most });
-        }
+        self.make_room(most);
         self.room -= most;
         self.next
     }
@@ -196,58 +202,39 @@ impl<Borrow> Cursor<Borrow> {
         }
     }
 
-    /// Writes the front of each word, by its length.
-    #[inline(always)]
-    pub(crate) fn put_fronts(&mut self, words: &[[u8; 8]], lens: &[u32]) {
-        let to = self.claim(8 * words.len());
-        let mut total = 0;
-        for (word, len) in words.iter().zip(lens) {
-            // SAFETY: 8 bytes were claimed for each word, and each earlier one kept fewer.
-            unsafe { to.add(total).cast::<[u8; 8]>().write_unaligned(*word) };
-            total += *len as usize % 8;
-        }
-        // SAFETY: each word was written where the part that was kept of the last one ended.
-        unsafe { self.advance(total) };
-    }
-
-    /// Writes from `B` to `4 * B` items as four blocks that overlap, and returns the blocks. That
+    /// Writes from `B` to `4 * B` bytes as four blocks that overlap, and returns the blocks. That
     /// takes no branch on their number, where a loop would end in a mispredicted one.
     #[inline(always)]
-    pub(crate) fn put_blocks<const B: usize, const N: usize, T: Copy>(
-        &mut self,
-        items: &[T],
-        encode: impl Fn(T) -> [u8; N],
-    ) -> [[T; B]; 4] {
-        let (len, step) = (items.len(), items.len() / (2 * B) * B);
-        assert!(B <= len && len <= 4 * B && 4 * B * N <= FEW_BYTES);
-        let to = self.claim(FEW_BYTES).cast::<[u8; N]>();
-        // SAFETY: `step` is 0, `B` or `2 * B`, and at most `len - B`. So the blocks lie within the
-        // items and cover them all, and their bytes were claimed.
+    pub(crate) fn put_blocks<const B: usize>(&mut self, bytes: &[u8]) -> [[u8; B]; 4] {
+        assert!(B <= bytes.len() && bytes.len() <= 4 * B && 4 * B <= FEW_BYTES);
+        let to = self.claim(FEW_BYTES).cast();
+        // SAFETY: the length is in range, and that many bytes were claimed and are written.
         unsafe {
-            let blocks = [
-                copy_block(items, to, 0, &encode),
-                copy_block(items, to, step, &encode),
-                copy_block(items, to, len - B - step, &encode),
-                copy_block(items, to, len - B, &encode),
-            ];
-            self.advance(len * N);
+            let blocks = copy_blocks(bytes.as_ptr(), bytes.len(), to, &|byte| [byte]);
+            self.advance(bytes.len());
             blocks
         }
     }
 
-    /// Writes up to [`few`] items of `N` bytes each.
+    /// Writes up to [`few`] items of `N` bytes each, in the same way.
     #[inline(always)]
     pub(crate) fn put_few<const N: usize, T: Copy>(
         &mut self,
         items: &[T],
         encode: impl Fn(T) -> [u8; N],
     ) {
-        if const { few(N) > 16 } && items.len() > 16 {
-            self.put_blocks::<16, N, T>(items, encode);
-        } else if const { few(N) > 4 } && items.len() > 4 {
-            self.put_blocks::<4, N, T>(items, encode);
-        } else if !items.is_empty() {
-            self.put_blocks::<1, N, T>(items, encode);
+        assert!(items.len() <= few(N) && few(N) * N <= FEW_BYTES);
+        let (from, len, to) = (items.as_ptr(), items.len(), self.claim(FEW_BYTES).cast());
+        // SAFETY: each arm has a length in its range, and that many items were claimed and are written.
+        unsafe {
+            if const { few(N) > 16 } && len > 16 {
+                copy_blocks::<16, N, T>(from, len, to, &encode);
+            } else if const { few(N) > 4 } && len > 4 {
+                copy_blocks::<4, N, T>(from, len, to, &encode);
+            } else if len > 0 {
+                copy_blocks::<1, N, T>(from, len, to, &encode);
+            }
+            self.advance(len * N);
         }
     }
 }
@@ -277,29 +264,49 @@ unsafe fn grow(vec: &mut Vec<u8>, len: usize, room: usize) {
     vec.reserve(room);
 }
 
-/// Encodes the `B` items from index `at` on to the same index from `to`, and returns them.
+/// Encodes `len` items as four blocks of `B` that overlap, and returns the blocks.
 ///
 /// # Safety
 ///
-/// They must lie within `items`, and `to` must be valid for writing all of `items`.
+/// `len` must be from `B` to `4 * B`, and both pointers must be valid for that many.
+#[inline(always)]
+unsafe fn copy_blocks<const B: usize, const N: usize, T: Copy>(
+    from: *const T,
+    len: usize,
+    to: *mut [u8; N],
+    encode: &impl Fn(T) -> [u8; N],
+) -> [[T; B]; 4] {
+    let step = len / (2 * B) * B;
+    // SAFETY: `step` is 0, `B` or `2 * B`, and at most `len - B`. So each block lies within `len`.
+    unsafe {
+        [
+            copy_block(from, to, encode),
+            copy_block(from.add(step), to.add(step), encode),
+            copy_block(from.add(len - B - step), to.add(len - B - step), encode),
+            copy_block(from.add(len - B), to.add(len - B), encode),
+        ]
+    }
+}
+
+/// # Safety
+///
+/// Both pointers must be valid for `B` items.
 #[inline(always)]
 unsafe fn copy_block<const B: usize, const N: usize, T: Copy>(
-    items: &[T],
+    from: *const T,
     to: *mut [u8; N],
-    at: usize,
     encode: &impl Fn(T) -> [u8; N],
 ) -> [T; B] {
-    // SAFETY: the caller vouches for both places.
-    unsafe {
-        let block = items.as_ptr().add(at).cast::<[T; B]>().read();
-        let (mut bytes, mut index) = ([[0; N]; B], 0);
-        while index < B {
-            bytes[index] = encode(block[index]);
-            index += 1;
-        }
-        to.add(at).cast::<[[u8; N]; B]>().write(bytes);
-        block
+    // SAFETY: the caller vouches for it.
+    let block = unsafe { from.cast::<[T; B]>().read() };
+    let (mut bytes, mut index) = ([[0; N]; B], 0);
+    while index < B {
+        bytes[index] = encode(block[index]);
+        index += 1;
     }
+    // SAFETY: the caller vouches for it, and bytes need no alignment.
+    unsafe { to.cast::<[[u8; N]; B]>().write(bytes) };
+    block
 }
 
 #[cfg(test)]
@@ -321,10 +328,9 @@ mod tests {
                 cursor.put(&[n; 3]);
                 cursor.put_front([n; 16], n.into());
                 cursor.put_array([0, n]);
-                cursor.put_fronts(&[[n; 8], [1; 8]], &[5, 1]);
                 expected.extend([n; 3]);
                 expected.extend(&[n; 16][..n.min(16).into()]);
-                expected.extend([0, n, n, n, n, n, n, 1]);
+                expected.extend([0, n]);
             }
             assert_eq!(cursor.written(), expected);
             cursor.commit();

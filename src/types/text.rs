@@ -14,10 +14,11 @@ use crate::raw::{c_string, kernels, short};
 use crate::schema::{Schema, Shape};
 use crate::unpack::{Decoder, Unpack};
 use crate::view::Viewable;
+use crate::wire::decoder::Read;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::{Layout, Weight};
-use crate::wire::text::{put_nullable_text, put_text, take_nullable_text, take_text_and_onward};
+use crate::wire::text::{put_nullable_text, put_text, take_nullable_text, take_short_text};
 
 /// A C string: NULL, or bytes that need not be UTF-8. The default is NULL, which differs from `""`.
 ///
@@ -88,7 +89,7 @@ impl Text {
 
     #[inline(always)]
     fn form(&self) -> u8 {
-        self.short.bytes()[Short::CAPACITY - 1]
+        (self.short.words()[3] >> 56) as u8
     }
 
     #[inline(always)]
@@ -155,24 +156,33 @@ pack_as_string!(Text, SMALL, nullable: true, |text, out| match text.form() {
         out.cursor().put_front::<{ Short::CAPACITY }>(text.short.to_array(), len.into());
         Ok(())
     }
-    _ => out.apart(move |out| put_text(out, text.as_bytes())),
+    _ => out.rarely(move |out| put_text(out, text.as_bytes())),
 });
 
 unpack_as_string!(Text, SMALL, |input| {
-    let (len, onward) = take_text_and_onward(input)?;
-    let (form, long) = if len <= INLINE.into() {
-        (len as u8, None)
-    } else {
-        (
-            LONG,
-            Some(input.copy(&onward[..len - 1])?.into_boxed_slice()),
-        )
+    // Both ways give plain words, so that the common one never goes through memory.
+    let (form, short, long) = match take_short_text(input) {
+        Some((len, front)) => (len as u8, Short::front_of(front).unwrap_or_default(), None),
+        None => {
+            let text = input.rarely(|input| match take_nullable_text(input)? {
+                Some(text) => input.allocate(text.len(), || Self::try_from_bytes(text)),
+                None => Ok(Self::NULL),
+            })?;
+            (
+                text.form(),
+                Short::from_words(text.short.words()),
+                text.long,
+            )
+        }
     };
-    Ok(Self::with_form(form, Short::front_or_all_of(onward), long))
+    Ok(Self::with_form(form, short, long))
 });
 
 pack_as_string!(TextRef<'_>, LARGE, nullable: true, |text, out| put_nullable_text(out, text.0));
-unpack_as_string!(TextRef<'a> where 'a, SMALL, |input| take_nullable_text(input).map(TextRef));
+unpack_as_string!(TextRef<'a> where 'a, SMALL, |input| match take_short_text(input) {
+    Some((len, front)) => Ok(Self(len.checked_sub(1).map(|len| &front[..len]))),
+    None => input.rarely(|input| take_nullable_text(input).map(Self)),
+});
 
 impl From<&[u8]> for Text {
     fn from(text: &[u8]) -> Self {

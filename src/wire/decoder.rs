@@ -10,7 +10,7 @@ use super::framing::Frame;
 use super::header::{Header, Prefix};
 use super::int::{Integer, Numeral, Width, WireInt, bad_length, too_wide, with_wire_int};
 use super::mode::StaticMode;
-use super::source::Source;
+use super::source::{Settings, Source, truncated};
 use crate::error::{Error, ErrorKind, Result, count_mismatch};
 use crate::limits::Limit;
 use crate::raw::{kernels, varint};
@@ -115,6 +115,16 @@ pub(crate) trait Read<'de, D: Dialect>: Sized {
         let result = run_apart(self.rest(), self.source_mut(), work);
         self.seek(self.source().rest);
         result
+    }
+
+    /// The same for a slow path.
+    #[inline(always)]
+    fn rarely<T>(
+        &mut self,
+        work: impl FnOnce(&mut Input<'_, 'de, D, Self::Mode>) -> Result<T>,
+    ) -> Result<T> {
+        super::cold_path();
+        self.apart(work)
     }
 
     /// Runs a loop over `count` values with the widest instructions that the processor has.
@@ -271,7 +281,7 @@ pub(crate) trait Read<'de, D: Dialect>: Sized {
                 self.seek(rest);
                 return Ok(number);
             }
-            Err(bad_varint::<I>(self.source(), start))
+            Err(bad_varint::<I>(start, self.at()))
         } else if let Some((number, rest)) = I::split_big_endian(start) {
             self.seek(rest);
             Ok(number)
@@ -366,13 +376,18 @@ pub(crate) trait Read<'de, D: Dialect>: Sized {
             self.seek(&start[prefix.len..]);
             return Ok(());
         }
-        let outcome = take_odd_prefix::<D, Self::Mode>(start, self.source_mut(), of, frame, width);
         // Only a varint can be spelled in another way and still be right.
-        if const { D::VARINTS } {
-            self.seek(self.source().rest);
-            return outcome;
+        if const { !D::VARINTS } {
+            return Err(wrong_prefix::<D, Self::Mode>(
+                start,
+                self.at(),
+                of,
+                frame,
+                width,
+            ));
         }
-        Err(outcome.unwrap_err())
+        let len = odd_prefix::<D, Self::Mode>(start, self.at(), of, frame, width)?;
+        self.take(len).map(drop)
     }
 
     /// Opens a run of numbers, and returns the width that they have.
@@ -398,26 +413,42 @@ pub(crate) trait Read<'de, D: Dialect>: Sized {
 
 #[cold]
 #[inline(never)]
-fn take_odd_prefix<'de, D: Dialect, M: StaticMode>(
-    rest: &'de [u8],
-    source: &mut Source<'de>,
+fn wrong_prefix<D: Dialect, M: StaticMode>(
+    rest: &[u8],
+    at: usize,
     of: &Option<TypeName>,
     frame: Frame,
     width: usize,
-) -> Result<()> {
-    Input::<D, M>::run(rest, source, |input| input.take_header(of, 1, frame))?;
-    if source.rest.len() < width {
-        return Err(source.truncated(source.rest, width));
-    }
-    Ok(())
+) -> Error {
+    odd_prefix::<D, M>(rest, at, of, frame, width)
+        .expect_err("a fixed-width header has only one spelling")
+}
+
+/// The length of the header at the front of `rest`, which starts at the offset `at`.
+#[cold]
+#[inline(never)]
+fn odd_prefix<D: Dialect, M: StaticMode>(
+    rest: &[u8],
+    at: usize,
+    of: &Option<TypeName>,
+    frame: Frame,
+    width: usize,
+) -> Result<usize> {
+    let source = &mut Source::trusted(rest, Settings::DEFAULT);
+    let mut input = Input::<D, M>::new(rest, source);
+    let len = input.take_header(of, 1, frame).and_then(|()| {
+        let len = input.at();
+        input.take(width).map(|_| len)
+    });
+    len.map_err(|error| error.shifted_by(at))
 }
 
 #[cold]
 #[inline(never)]
-fn bad_varint<I: WireInt>(source: &Source<'_>, rest: &[u8]) -> Error {
+fn bad_varint<I: WireInt>(rest: &[u8], at: usize) -> Error {
     match varint::get(rest) {
-        Some((varint, _)) => too_wide::<I>(varint).at(source.offset_of(rest)),
-        None => source.truncated(rest, rest.len() + 1),
+        Some((varint, _)) => too_wide::<I>(varint).at(at),
+        None => truncated(rest.len() + 1, rest.len(), at),
     }
 }
 

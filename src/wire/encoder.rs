@@ -197,6 +197,16 @@ pub(crate) trait Write<D: Dialect>: Sized {
         result
     }
 
+    /// The same for a slow path.
+    #[inline(always)]
+    fn rarely(
+        &mut self,
+        work: impl FnOnce(&mut Output<'_, D, Self::Mode>) -> Result<()>,
+    ) -> Result<()> {
+        super::cold_path();
+        self.apart(work)
+    }
+
     /// Runs a loop over `count` values with the widest instructions that the processor has.
     #[inline(always)]
     fn widely(

@@ -10,7 +10,7 @@ use crate::raw::decimal::{self, Float};
 #[inline(always)]
 pub(crate) fn put_float<D: Dialect>(out: &mut impl Write<D>, value: f64) -> Result<()> {
     let Some(text) = decimal::Short::new(value) else {
-        return out.apart(move |out| put_text(out, decimal::Long::new(value).as_bytes()));
+        return out.rarely(move |out| put_text(out, decimal::Long::new(value).as_bytes()));
     };
     let sign_len = usize::from(text.negative);
     out.put_length(sign_len + text.whole_len + text.fraction.len())?;
@@ -42,7 +42,7 @@ pub(crate) fn take_float<'de, D: Dialect, T: Float>(input: &mut impl Read<'de, D
         return input.take(len).map(|_| value);
     }
     input.seek(start);
-    input.apart(|input| {
+    input.rarely(|input| {
         let at = input.at();
         let text = take_text(input)?;
         decimal::parse(text).ok_or_else(|| ErrorKind::BadFloat(decimal::excerpt(text)).at(at))

@@ -14,3 +14,8 @@ pub(crate) mod mode;
 pub(crate) mod source;
 pub(crate) mod text;
 mod type_names;
+
+/// Marks the path that calls it as rare, so that registers are saved there and not on the other.
+#[cold]
+#[inline]
+fn cold_path() {}

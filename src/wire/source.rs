@@ -120,11 +120,9 @@ impl<'de> Source<'de> {
 
     // The errors take the decoder's bytes rather than the decoder, so that it can stay in registers.
 
-    #[cold]
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn truncated(&self, rest: &[u8], needed: usize) -> Error {
-        let remaining = rest.len();
-        ErrorKind::Truncated { needed, remaining }.at(self.offset_of(rest))
+        truncated(needed, rest.len(), self.offset_of(rest))
     }
 
     /// The error for having spent, or being about to spend, more than is allowed.
@@ -148,4 +146,10 @@ impl<'de> Source<'de> {
     pub(crate) fn out_of_memory(&self, rest: &[u8], bytes: usize) -> Error {
         ErrorKind::OutOfMemory { bytes }.at(self.offset_of(rest))
     }
+}
+
+#[cold]
+#[inline(never)]
+pub(crate) fn truncated(needed: usize, remaining: usize, at: usize) -> Error {
+    ErrorKind::Truncated { needed, remaining }.at(at)
 }

@@ -13,31 +13,25 @@ use crate::raw::write::FEW_BYTES;
 #[inline(always)]
 pub(crate) fn put_text<D: Dialect>(out: &mut impl Write<D>, text: &[u8]) -> Result<()> {
     if text.len() > FEW_BYTES {
-        return out.apart(move |out| put_long_text(out, text));
+        return out.rarely(move |out| put_long_text(out, text));
     }
+    out.cursor().make_room(8 + FEW_BYTES + 1);
     out.put_int(text.len() as i32 + 1);
-    let (cursor, as_is) = (out.cursor(), |byte| [byte]);
+    let cursor = out.cursor();
     let has_nul = match text.len() {
         0 => false,
         1..4 => {
-            let [[a], [b], _, [c]] = cursor.put_blocks(text, as_is);
+            let [[a], [b], _, [c]] = cursor.put_blocks(text);
             (a == 0) | (b == 0) | (c == 0)
         }
-        4..16 => {
-            nul_mask(
-                &cursor
-                    .put_blocks::<4, 1, _>(text, as_is)
-                    .as_flattened()
-                    .as_chunks()
-                    .0[0],
-            ) != 0
-        }
+        4..16 => nul_mask(&cursor.put_blocks::<4>(text).as_flattened().as_chunks().0[0]) != 0,
         _ => {
-            let [a, b, c, d] = cursor.put_blocks(text, as_is);
+            let [a, b, c, d] = cursor.put_blocks(text);
             nul_mask(&a) | nul_mask(&b) | nul_mask(&c) | nul_mask(&d) != 0
         }
     };
     cursor.put_array([0]);
+    cursor.forget_room();
     if has_nul { Err(inner_nul()) } else { Ok(()) }
 }
 
@@ -68,20 +62,34 @@ fn inner_nul() -> Error {
     ErrorKind::InnerNul.into()
 }
 
-/// Returns the length with the NUL, and the input from the first byte of the text on.
+/// The length that the next string claims, and the bytes from its start on, unless the input is near
+/// its end. Whatever is wrong with the length makes it large.
 #[inline(always)]
-pub(crate) fn take_text_and_onward<'de, D: Dialect>(
-    input: &mut impl Read<'de, D>,
-) -> Result<(usize, &'de [u8])> {
-    let at = input.at();
-    let len = input.take_length()?;
-    let onward = input.rest();
-    let taken = input.take(len)?;
-    if len == 0 || c_string::terminates(onward, len) {
-        Ok((len, onward))
-    } else {
-        Err(unterminated(taken, at))
+fn window<D: Dialect>(rest: &[u8]) -> Option<(usize, &[u8])> {
+    match *rest.first_chunk::<{ 4 + SHORT_STR }>()? {
+        // A varint of a signed number is doubled, and is odd if that is negative.
+        [first, ..] if D::VARINTS => Some((first.rotate_right(1).into(), &rest[1..])),
+        [a, b, c, d, ..] => Some((u32::from_be_bytes([a, b, c, d]) as usize, &rest[4..])),
     }
+}
+
+/// Reads a string or NULL of fewer than 32 bytes with its NUL, if one plainly follows. Returns its
+/// length on the wire, and 32 bytes from its start.
+#[inline(always)]
+pub(crate) fn take_short_text<'de, D: Dialect>(
+    input: &mut impl Read<'de, D>,
+) -> Option<(usize, &'de [u8; 32])> {
+    let (len @ ..32, onward) = window::<D>(input.rest())? else {
+        return None;
+    };
+    let front = onward.first_chunk::<32>()?;
+    let blocks = front.as_chunks().0;
+    let nuls = u32::from(nul_mask(&blocks[0])) | u32::from(nul_mask(&blocks[1])) << 16;
+    if nuls.trailing_zeros() as usize + 1 != len && len != 0 {
+        return None;
+    }
+    input.seek(&onward[len..]);
+    Some((len, front))
 }
 
 #[cold]
@@ -98,12 +106,13 @@ fn unterminated(text: &[u8], at: usize) -> Error {
 pub(crate) fn take_nullable_text<'de, D: Dialect>(
     input: &mut impl Read<'de, D>,
 ) -> Result<Option<&'de [u8]>> {
-    let (len, onward) = take_text_and_onward(input)?;
-    Ok(if len == 0 {
-        None
-    } else {
-        Some(&onward[..len - 1])
-    })
+    let at = input.at();
+    let (len, onward) = (input.take_length()?, input.rest());
+    match input.take(len)? {
+        [] => Ok(None),
+        [text @ .., _] if c_string::terminates(onward, len) => Ok(Some(text)),
+        taken => Err(unterminated(taken, at)),
+    }
 }
 
 #[inline(always)]
@@ -115,18 +124,13 @@ pub(crate) fn take_text<'de, D: Dialect>(input: &mut impl Read<'de, D>) -> Resul
 /// Reads text that has to be UTF-8. One test finds that short text is ASCII and has no inner NUL.
 #[inline(always)]
 pub(crate) fn take_str<'de, D: Dialect>(input: &mut impl Read<'de, D>) -> Result<&'de str> {
-    if let Some(window) = input.rest().first_chunk::<{ 4 + SHORT_STR }>() {
-        let (len, text_at) = match *window {
-            // A varint of a signed number is doubled. An odd or a long one becomes too large here.
-            [first, ..] if D::VARINTS => (first.rotate_right(1).into(), 1),
-            [a, b, c, d, ..] => (u32::from_be_bytes([a, b, c, d]) as usize, 4),
-        };
-        if let Some(text) = kernels::short_str(&window[text_at..], len.wrapping_sub(1)) {
-            input.seek(&input.rest()[text_at + len..]);
-            return Ok(text);
-        }
+    if let Some((len, onward)) = window::<D>(input.rest())
+        && let Some(text) = kernels::short_str(onward, len.wrapping_sub(1))
+    {
+        input.seek(&onward[len..]);
+        return Ok(text);
     }
-    input.apart(take_any_str)
+    input.rarely(take_any_str)
 }
 
 #[inline(always)]

@@ -116,7 +116,7 @@ fn pack<S: Spacing, E: Encoder<Opal>, F: Framing>(
             return Ok(());
         }
     }
-    out.apart(move |out| pack_any::<S, _, F>(list, out, framing, keep))
+    out.rarely(move |out| pack_any::<S, _, F>(list, out, framing, keep))
 }
 
 #[cold]
@@ -176,7 +176,7 @@ impl<'de> UnpackList<'de, Opal> for Attributes {
             input.seek(entry.rest());
             return Ok(Self(storage));
         }
-        let list = input.apart(move |input| unpack_any::<S, _, F>(input, count, framing))?;
+        let list = input.rarely(move |input| unpack_any::<S, _, F>(input, count, framing))?;
         Ok(Self(list.0.in_registers()))
     }
 }

@@ -82,7 +82,7 @@ impl<'de> UnpackList<'de, Opal> for AttributesView<'de> {
             input.seek(rest);
             return Ok(Self(List::passed::<S, Opal, R, F>(input, start, count)));
         }
-        input.apart(move |input| List::unpack_items::<S, _, F>(input, count, framing).map(Self))
+        input.rarely(move |input| List::unpack_items::<S, _, F>(input, count, framing).map(Self))
     }
 }
 

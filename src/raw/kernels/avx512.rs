@@ -2,10 +2,12 @@
 
 #![allow(clippy::incompatible_msrv, reason = "this feature needs Rust 1.89")]
 
+use alloc::vec::Vec;
 use core::arch::x86_64::*;
 use core::mem::transmute;
 use std::is_x86_feature_detected as has;
 
+use crate::raw::varint_runs::eight_numbers;
 use crate::raw::write::CursorOver;
 
 /// Proof that the processor has the instructions.
@@ -21,26 +23,36 @@ impl Vbmi2 {
     }
 
     /// Appends the numbers.
-    pub(crate) fn put(self, vec: &mut alloc::vec::Vec<u8>, numbers: &[[u32; 8]]) {
+    #[inline]
+    pub(crate) fn put<T: Copy>(
+        self,
+        vec: &mut Vec<u8>,
+        items: &[[T; 8]],
+        number: impl Fn(T) -> u32 + Copy,
+    ) {
         // SAFETY: `self` shows that the processor has the features.
-        unsafe { put(vec, numbers) }
+        unsafe { put(vec, items, number) }
     }
 
     /// Reads numbers while all is plain, and returns how many and their length in bytes.
+    #[inline]
     pub(crate) fn get(self, bytes: &[u8], numbers: &mut [u32]) -> (usize, usize) {
         // SAFETY: `self` shows that the processor has the features.
         unsafe { get(bytes, numbers) }
     }
 }
 
+#[inline]
 #[target_feature(enable = "avx512bw,avx512cd,avx512vbmi,avx512vbmi2,popcnt")]
-fn put(vec: &mut alloc::vec::Vec<u8>, numbers: &[[u32; 8]]) {
+fn put<T: Copy>(vec: &mut Vec<u8>, items: &[[T; 8]], number: impl Fn(T) -> u32 + Copy) {
     let group_starts = _mm512_set1_epi64(i64::from_le_bytes([0, 7, 14, 21, 28, 0, 0, 0]));
     let five_groups = _mm512_set1_epi64(0x7f_7f7f_7f7f);
     let mut cursor = CursorOver::new(vec);
-    for &eight in numbers {
+    for eight in items {
         // SAFETY: any 32 bytes are a vector.
-        let wide = _mm512_cvtepu32_epi64(unsafe { transmute::<[u32; 8], __m256i>(eight) });
+        let wide = _mm512_cvtepu32_epi64(unsafe {
+            transmute::<[u32; 8], __m256i>(eight_numbers(eight, number))
+        });
         let groups = _mm512_multishift_epi64_epi8(group_starts, wide);
         let groups = _mm512_and_si512(groups, five_groups);
         let blank = _mm512_lzcnt_epi64(_mm512_or_si512(groups, _mm512_set1_epi64(1)));
@@ -65,6 +77,7 @@ macro_rules! bytes {
     };
 }
 
+#[inline]
 #[target_feature(enable = "avx512bw,avx512vbmi,avx512vbmi2,bmi1,bmi2,popcnt")]
 fn get(bytes: &[u8], numbers: &mut [u32]) -> (usize, usize) {
     let (offsets, lane_of, place_in_lane) = (bytes!(|i| i), bytes!(|i| i / 4), bytes!(|i| i % 4));

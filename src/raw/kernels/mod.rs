@@ -1,5 +1,7 @@
 //! Loops and searches that use vector instructions. Each has a portable twin.
 
+#[cfg(all(feature = "std", any(target_arch = "x86", target_arch = "x86_64")))]
+pub(crate) mod avx2;
 #[cfg(all(feature = "avx512", target_arch = "x86_64"))]
 pub(crate) mod avx512;
 mod fill;
@@ -17,46 +19,14 @@ pub(crate) fn for_run<R>(count: usize, work: impl FnOnce() -> R) -> R {
     const WORTH_A_CALL: usize = 32;
 
     #[cfg(all(feature = "std", any(target_arch = "x86", target_arch = "x86_64")))]
-    if count >= WORTH_A_CALL && avx2::detected() {
-        // SAFETY: the processor has every feature that `avx2::run` is compiled for.
-        return unsafe { avx2::run(work) };
+    if count >= WORTH_A_CALL
+        && let Some(avx2) = avx2::Avx2::detect()
+    {
+        return avx2.run(work);
     }
     // Without `std` there is no detection: the loop gets the features that the build enables.
     let _ = (count, WORTH_A_CALL);
     work()
-}
-
-#[cfg(all(feature = "std", any(target_arch = "x86", target_arch = "x86_64")))]
-mod avx2 {
-    use std::is_x86_feature_detected as has;
-
-    #[inline(never)]
-    pub(super) fn detected() -> bool {
-        has!("avx2")
-            && has!("bmi1")
-            && has!("bmi2")
-            && has!("lzcnt")
-            && has!("movbe")
-            && has!("popcnt")
-    }
-
-    #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,movbe,popcnt")]
-    pub(super) fn run<R>(work: impl FnOnce() -> R) -> R {
-        work()
-    }
-}
-
-/// Asks for the memory a little way past `place`, which a loop is about to reach. The processor's
-/// own prefetching stops at each page, and falls behind on a large job.
-#[inline(always)]
-pub(crate) fn prefetch_past<T: ?Sized>(place: *const T) {
-    let ahead = place.cast::<i8>().wrapping_add(2048);
-    #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
-    // SAFETY: the build enables SSE, and a prefetch of any address has no effect but on the cache.
-    unsafe {
-        core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T0 }>(ahead);
-    }
-    let _ = ahead;
 }
 
 #[cfg(test)]
