@@ -356,3 +356,18 @@ fn a_type_packed_by_hand_says_that_it_has_no_schema() {
         assert!(error.to_string().contains("no schema"));
     }
 }
+
+#[test]
+fn values_of_different_kinds_keep_their_order() {
+    let values = [
+        Value::Bool(true),
+        Value::Float(0.0),
+        Value::List(vec![]),
+        Value::Record(vec![]),
+        Value::Text("".into()),
+        Value::Int(0),
+        Value::Bytes(Default::default()),
+        Value::Null,
+    ];
+    assert!(values.is_sorted_by(|a, b| a < b));
+}

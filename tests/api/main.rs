@@ -7,6 +7,7 @@ mod faults;
 mod jobs;
 mod names;
 mod registry;
+mod rollback;
 mod sealed;
 mod serde;
 mod streams;

@@ -60,3 +60,12 @@ fn process_names_print_and_match_as_in_c() {
         "[job,WILDCARD]"
     );
 }
+
+#[test]
+fn a_policy_contains_no_other_policy() {
+    let by_numa = MappingPolicy::BY_NUMA | MappingPolicy::SPAN;
+    assert_eq!(by_numa.policy(), MappingPolicy::BY_NUMA);
+    assert!(by_numa.contains(MappingPolicy::BY_NUMA) && by_numa.contains(MappingPolicy::SPAN));
+    assert!(!by_numa.contains(MappingPolicy::BY_NODE));
+    assert!(!by_numa.contains(MappingPolicy::BY_NODE | MappingPolicy::SPAN));
+}

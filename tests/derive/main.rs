@@ -1,5 +1,8 @@
 //! The derive: each wire rule in both dialects and modes, typed and dynamic.
 
+#![forbid(unused_must_use)]
+
+mod as_sent;
 mod conditions;
 mod conversions;
 mod enums;
@@ -10,4 +13,5 @@ mod layouts;
 mod lists;
 mod options;
 mod support;
+mod to_the_end;
 mod views;

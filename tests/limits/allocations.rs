@@ -1,9 +1,10 @@
 //! What ordinary use allocates.
 
 use opal_dss::opal::{
-    AppContextView, Job, JobId, JobView, Node, NodeView, ProcView, ProcessName, Vpid,
+    AppContextView, AttributeKey, Attributes, Job, JobId, JobView, Node, NodeView, ProcView,
+    ProcessName, Vpid,
 };
-use opal_dss::{Buffer, Dialect, Mode, Opal, Pack, Pmix, Reader, Unpack, pmix};
+use opal_dss::{AttributeScope, Buffer, Dialect, Mode, Opal, Pack, Pmix, Reader, Unpack, pmix};
 
 use crate::meter::measure;
 use crate::support::*;
@@ -147,4 +148,36 @@ fn a_view_of_columns_inside_columns_allocates_nothing() {
         });
         assert_eq!((same, usage.calls, reader.is_empty()), (true, 0, true));
     }
+}
+
+#[test]
+fn a_condition_copies_nothing_that_it_looks_at() {
+    #[derive(Pack)]
+    #[dss(dialect = opal)]
+    struct Launch {
+        job: Job,
+        hosts: Vec<String>,
+        #[dss(when = !job.procs().is_empty() && !hosts.is_empty())]
+        ports: Vec<u16>,
+    }
+
+    let launch = Launch {
+        job: job(1000, true),
+        hosts: vec!["node001".into()],
+        ports: vec![80],
+    };
+    for mode in MODES {
+        repacks_in_place(Opal, mode, &launch);
+    }
+}
+
+#[test]
+fn setting_an_attribute_does_not_rebuild_a_long_list() {
+    let mut attributes = Attributes::new();
+    let ((), usage) = measure(|| {
+        for key in (0..2000).chain(0..2000) {
+            attributes.set(AttributeKey(key), 7u8, AttributeScope::Global);
+        }
+    });
+    assert!(attributes.len() == 2000 && usage.calls < 100, "{usage:?}");
 }

@@ -1,11 +1,16 @@
 //! Each limit stops each entry point, and the defaults stop no real job.
 
+use std::collections::HashSet;
+
 use opal_dss::dynamic::Type;
 use opal_dss::opal::{Job, JobView};
 use opal_dss::pmix::{DataArray, Pointer};
-use opal_dss::{Buffer, Dialect, Error, Limit, Limits, Mode, Opal, Pack, Pmix, Reader, Unpack};
+use opal_dss::{
+    Buffer, Bytes, Dialect, Error, ErrorKind, Limit, Limits, Mode, Opal, Pack, Pmix, Reader, Text,
+    TextList, Unpack, UnpackOwned,
+};
 
-use crate::meter::measure;
+use crate::meter::{measure, with_ceiling};
 use crate::support::*;
 
 #[derive(Clone, Default, Pack, Unpack)]
@@ -228,5 +233,69 @@ fn a_job_of_a_million_procs_would_pass_as_a_dynamic_value() {
     assert_eq!(
         stopped_by(Type::of::<Job>().unpack(&mut Reader::plain(&wire).with_limits(scaled))),
         None
+    );
+}
+
+#[test]
+fn a_buffer_in_a_list_has_the_readers_limits() {
+    let chosen = limits(|limits| limits.depth = 5);
+    let mut outer = Buffer::new(Pmix, Mode::Plain);
+    outer.pack_slice(&[Buffer::new(Pmix, Mode::Plain)]).unwrap();
+    let list = outer
+        .reader()
+        .with_limits(chosen)
+        .unpack_list::<Buffer<Pmix>>();
+    assert_eq!(list.unwrap().iter().next().unwrap().limits(), chosen);
+}
+
+#[track_caller]
+fn reports_a_refused_allocation<T: Pack + UnpackOwned>(value: &T) {
+    let wire = packed(Opal, Mode::Plain, value);
+    let error = with_ceiling(50_000, || Reader::plain(&wire).unpack::<T>().err()).unwrap();
+    assert!(
+        matches!(error.kind(), ErrorKind::OutOfMemory { bytes } if *bytes > 25_000),
+        "{error}"
+    );
+}
+
+#[test]
+fn an_allocation_that_fails_is_an_error() {
+    #[derive(Pack, Unpack)]
+    struct Ruled {
+        #[dss(as = u8)]
+        wide: Vec<u64>,
+        #[dss(count = rest)]
+        rest: Vec<u64>,
+    }
+
+    let text = "a".repeat(60_000);
+    reports_a_refused_allocation(&text);
+    reports_a_refused_allocation(&Text::from(&*text));
+    reports_a_refused_allocation(&TextList::from_iter([&*text]));
+    reports_a_refused_allocation(&Bytes::from(text));
+    reports_a_refused_allocation(&vec![0u8; 60_000]);
+    reports_a_refused_allocation(&vec![None::<u64>; 9000]);
+    reports_a_refused_allocation(&Box::new([0u64; 9000]));
+    reports_a_refused_allocation(&HashSet::<u64>::from_iter(0..9000));
+    reports_a_refused_allocation(&job(9000, false));
+    for (wide, rest) in [(9000, 0), (0, 9000)] {
+        reports_a_refused_allocation(&Ruled {
+            wide: vec![0; wide],
+            rest: vec![0; rest],
+        });
+    }
+}
+
+/// On 32 bits, the size of this claim does not fit in an `isize`.
+#[test]
+fn a_claim_beyond_the_address_space_is_an_error() {
+    let mut wire = packed(Opal, Mode::Plain, &3_000_000i32);
+    wire.resize(4_000_000, 0);
+    let unlimited = limits(|limits| (limits.heap, limits.expansion) = (usize::MAX, usize::MAX));
+    let mut reader = Reader::plain(&wire).with_limits(unlimited);
+    let error = with_ceiling(1 << 20, || reader.unpack_vec::<Option<[u8; 1000]>>().err()).unwrap();
+    assert!(
+        matches!(error.kind(), ErrorKind::OutOfMemory { .. }),
+        "{error}"
     );
 }

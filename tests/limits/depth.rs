@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Debug;
+use std::sync::Arc;
 
 use opal_dss::dynamic::{Type, Value as Dynamic};
 use opal_dss::pmix::{App, Info, Query, Value};
@@ -240,5 +241,26 @@ fn opaque_bytes_in_a_dynamic_value_cannot_get_round_the_limit() {
             stopped_by(ty.pack(&mut Buffer::new(Pmix, Mode::Plain), &node.value)),
             Some(Limit::Depth)
         );
+    });
+}
+
+#[test]
+fn an_array_behind_a_pointer_stays_off_the_stack() {
+    type Huge = [u64; 1 << 19];
+
+    #[derive(Pack, Unpack)]
+    #[dss(view)]
+    struct Grid {
+        cells: Box<Huge>,
+    }
+
+    on_small_stack(|| {
+        let cells: Box<Huge> = Vec::from_iter(0..1 << 19).try_into().unwrap();
+        let wire = packed(Opal, Mode::Plain, &cells);
+        let reader = || Reader::plain(&wire);
+        assert!(reader().unpack_last::<Box<Huge>>().unwrap() == cells);
+        assert!(*reader().unpack_last::<Arc<Huge>>().unwrap() == *cells);
+        assert!(reader().unpack_last::<Grid>().unwrap().cells == cells);
+        assert!(reader().unpack_last::<GridView>().is_ok());
     });
 }

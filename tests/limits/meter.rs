@@ -4,6 +4,7 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
+use std::ptr;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Usage {
@@ -29,6 +30,16 @@ pub(crate) fn measure<T>(work: impl FnOnce() -> T) -> (T, Usage) {
     (result, USAGE.get())
 }
 
+thread_local!(static CEILING: Cell<usize> = const { Cell::new(usize::MAX) });
+
+/// Runs `work` as if the machine had no block of more than `bytes`.
+pub(crate) fn with_ceiling<T>(bytes: usize, work: impl FnOnce() -> T) -> T {
+    CEILING.set(bytes);
+    let result = work();
+    CEILING.set(usize::MAX);
+    result
+}
+
 fn record(calls: usize, change: isize) {
     let usage = USAGE.get();
     let held = usage.held + change;
@@ -44,15 +55,21 @@ struct Counting;
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
-// SAFETY: every call goes to `System` unchanged, and counting neither allocates nor panics.
+// SAFETY: every call goes to `System` unchanged or fails, and counting neither allocates nor panics.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        if layout.size() > CEILING.get() {
+            return ptr::null_mut();
+        }
         record(1, layout.size() as isize);
         // SAFETY: the caller's promises are those that `System` needs.
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        if size > CEILING.get() {
+            return ptr::null_mut();
+        }
         record(1, size as isize - layout.size() as isize);
         // SAFETY: as above.
         unsafe { System.realloc(block, layout, size) }

@@ -96,6 +96,11 @@ pub(super) fn in_variant(name: &str, fields: TokenStream) -> TokenStream {
     quote!(__p::in_variant(#name, #[cfg_attr(not(debug_assertions), inline(always))] || #fields))
 }
 
+/// `step?`, spelled so that the compiler has no traits to resolve and no calls to inline.
+pub(super) fn tried(step: TokenStream) -> TokenStream {
+    quote!(match #step { __p::Ok(__done) => __done, __p::Err(__error) => return __p::Err(__error) })
+}
+
 /// A framing as a type.
 pub(super) fn framing_type(frame: Option<Frame>) -> TokenStream {
     match frame {

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
-use super::context::{Context, framing};
+use super::context::{Context, framing, tried};
 use crate::model::{self, Presence};
 use crate::plan::{self, Condition, ListCount, Optional, Plan};
 
@@ -19,7 +19,7 @@ pub(super) fn value(cx: &Context, plan: &Plan, framing: &TokenStream, name: &str
 
 /// The value of a step. If it fails, so does the record, with the field's name and offset.
 pub(super) fn or_fail(step: TokenStream, name: &str) -> TokenStream {
-    quote!(__p::located(#step, #name, __at)?)
+    tried(quote!(__p::located(#step, #name, __at)))
 }
 
 pub(super) fn field_check(plan: &Plan) -> Option<TokenStream> {
@@ -126,7 +126,7 @@ fn held(cx: &Context, plan: &Plan, framing: &TokenStream, name: &str) -> TokenSt
         let value = value(cx, plan, framing, name);
         return match from_wire {
             Some(from_wire) => or_fail(quote!(#from_wire(#value?)), name),
-            None => quote!(#value?),
+            None => tried(value),
         };
     };
     let spacing = &list.spacing;

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 
-use super::context::{Context, framing};
+use super::context::{Context, framing, tried};
 use super::{layout, read, read_back};
 use crate::model::{Convert, Field, Fields, Presence, Select, value};
 use crate::plan::{self, Condition, ListCount, Optional, Plan};
@@ -194,7 +194,8 @@ fn one_value(
 ) -> TokenStream {
     let (wire, dialect) = (&plan.wire, &cx.dialect);
     let pack = quote_spanned!(plan.span()=> __p::pack_field::<#wire, #dialect, _, _>);
-    quote!(#pack(__out, #value, #framing, #name)?;)
+    let packed = tried(quote!(#pack(__out, #value, #framing, #name)));
+    quote!(#packed;)
 }
 
 /// Packs the field, or what its option holds.
@@ -235,5 +236,6 @@ pub(super) fn held(cx: &Context, plan: &Plan, framing: &TokenStream, name: &str)
             quote_spanned!(span=> __p::pack_announced::<#spacing, _, #dialect>(__out, __items, *#count, #framing))
         }
     };
-    quote!(#loss let __items = #items; __p::named(#pack, #name)?;)
+    let packed = tried(quote!(__p::named(#pack, #name)));
+    quote!(#loss let __items = #items; #packed;)
 }

@@ -1,0 +1,217 @@
+//! A value that runs to the end of its buffer arrives if it stands last, and is refused elsewhere.
+
+use std::collections::BTreeMap;
+
+use opal_dss::{Buffer, Bytes, Error, ErrorKind, Opal, Pack, Reader, Tail, Unpack};
+
+use crate::support::*;
+
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+struct Exit {
+    code: u8,
+    #[dss(trailing)]
+    signal: Option<u8>,
+}
+
+const CLEAN: Exit = Exit {
+    code: 1,
+    signal: None,
+};
+const KILLED: Exit = Exit {
+    code: 2,
+    signal: Some(3),
+};
+
+#[derive(Debug, PartialEq, Pack, Unpack)]
+struct Rest {
+    #[dss(count = rest)]
+    ranks: Vec<u8>,
+}
+
+fn rest() -> Rest {
+    Rest { ranks: vec![1] }
+}
+
+fn tail(text: &'static str) -> Tail {
+    Tail(Bytes::from(text))
+}
+
+#[track_caller]
+fn refused(value: &impl Pack, kind: ErrorKind, path: &str) {
+    let error: Error = pack_error(value);
+    assert_eq!((error.kind(), error.path().as_str()), (&kind, path));
+}
+
+#[test]
+fn nothing_may_follow_in_a_container() {
+    refused(&vec![CLEAN, KILLED], ErrorKind::NotLast, "[0].signal");
+    refused(&[KILLED, CLEAN, CLEAN], ErrorKind::NotLast, "[1].signal");
+    refused(&(rest(), 9u8), ErrorKind::NotLast, "0.ranks");
+    refused(&(tail("a"), tail("b")), ErrorKind::NotLast, "0");
+    refused(
+        &(Some(Box::new(CLEAN)), 9u8),
+        ErrorKind::NotLast,
+        "0.signal",
+    );
+    let by_rank = BTreeMap::from([(1u8, rest()), (2, rest())]);
+    refused(&by_rank, ErrorKind::NotLast, "[0].1.ranks");
+}
+
+#[test]
+fn nothing_may_follow_in_a_struct_or_a_variant() {
+    #[derive(Pack)]
+    struct Report {
+        exit: Exit,
+        #[dss(trailing)]
+        node: Option<u8>,
+    }
+
+    #[derive(Pack)]
+    enum Event {
+        Listed { list: Rest, node: u8 },
+    }
+
+    let (exit, node) = (CLEAN, Some(9));
+    refused(
+        &Report { exit, node },
+        ErrorKind::NotLast,
+        "report.exit.signal",
+    );
+    let (list, node) = (rest(), 9);
+    refused(
+        &Event::Listed { list, node },
+        ErrorKind::NotLast,
+        "event.listed.list.ranks",
+    );
+}
+
+#[test]
+fn it_arrives_where_it_stands_last() {
+    pinned(
+        &vec![KILLED, CLEAN],
+        "1x9 00000002  1x12 02 1x12 03  1x12 01",
+        "1x9 04  1x12 02 1x12 03  1x12 01",
+    );
+    survives(&(KILLED, rest()));
+    survives(&(tail("a"), tail("")));
+}
+
+#[test]
+fn separate_calls_are_free() {
+    let mut buffer = Buffer::plain();
+    buffer.pack(&tail("a")).unwrap();
+    buffer.pack(&tail("b")).unwrap();
+    assert_eq!(buffer.as_bytes(), b"ab");
+}
+
+#[test]
+fn a_run_is_one_call() {
+    let mut buffer = Buffer::plain();
+    let from_slice = buffer.pack_slice(&[CLEAN, KILLED]).unwrap_err();
+    assert_eq!(from_slice.path(), "exit[0].signal");
+    let from_iterator = buffer.pack_iter([CLEAN, KILLED]).unwrap_err();
+    for error in [from_slice, from_iterator] {
+        assert_eq!(error.kind(), &ErrorKind::NotLast);
+    }
+    assert!(buffer.as_bytes().is_empty());
+}
+
+#[test]
+fn an_envelope_is_an_end_of_its_own() {
+    #[derive(Debug, PartialEq, Pack, Unpack)]
+    struct Wrapped {
+        #[dss(nested = Bytes)]
+        list: Rest,
+        node: u8,
+    }
+
+    survives(&Wrapped {
+        list: rest(),
+        node: 9,
+    });
+}
+
+#[test]
+fn it_cannot_swallow_a_field_that_was_added_later() {
+    #[derive(Debug, PartialEq, Pack, Unpack)]
+    #[dss(extensible)]
+    struct Old {
+        list: Rest,
+    }
+
+    #[derive(Debug, PartialEq, Pack, Unpack)]
+    #[dss(extensible)]
+    struct New {
+        list: Rest,
+        #[dss(default)]
+        extra: u8,
+    }
+
+    refused(
+        &New {
+            list: rest(),
+            extra: 9,
+        },
+        ErrorKind::NotLast,
+        "new.list.ranks",
+    );
+    for mode in MODES {
+        let loaded: New = recast(Opal, mode, &Old { list: rest() });
+        assert_eq!(
+            loaded,
+            New {
+                list: rest(),
+                extra: 0
+            }
+        );
+        assert_eq!(recast::<Old, _>(Opal, mode, &loaded), Old { list: rest() });
+    }
+}
+
+#[test]
+fn a_trailing_value_needs_bytes() {
+    #[derive(Pack)]
+    struct Uncounted(u8, #[dss(trailing, count = rest)] Option<Vec<u8>>);
+
+    #[derive(Pack)]
+    struct Raw(u8, #[dss(trailing)] Option<Tail>);
+
+    #[derive(Pack)]
+    struct Announced {
+        count: u8,
+        #[dss(trailing, count_from = count)]
+        ranks: Option<Vec<u8>>,
+    }
+
+    refused(
+        &Uncounted(1, Some(vec![])),
+        ErrorKind::NoBytes,
+        "uncounted.1",
+    );
+    refused(&Raw(1, Some(tail(""))), ErrorKind::NoBytes, "raw.1");
+    let (count, ranks) = (0, Some(vec![]));
+    refused(
+        &Announced { count, ranks },
+        ErrorKind::NoBytes,
+        "announced.ranks",
+    );
+}
+
+#[test]
+fn an_element_of_the_rest_needs_bytes() {
+    #[derive(Debug, PartialEq, Pack, Unpack)]
+    struct Unit;
+
+    #[derive(Debug, PartialEq, Pack, Unpack)]
+    struct Units {
+        #[dss(count = rest)]
+        all: Vec<Unit>,
+    }
+
+    refused(
+        &Units { all: vec![Unit] },
+        ErrorKind::NoBytes,
+        "units.all[0]",
+    );
+    assert_eq!(Reader::plain(&[]).unpack(), Ok(Units { all: vec![] }));
+}
