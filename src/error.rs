@@ -159,6 +159,14 @@ pub enum ErrorKind {
     /// A value has no bytes, in a place where only bytes can tell a reader that it is there.
     #[error("the value has no bytes, so a reader would not see it")]
     NoBytes,
+    /// The caller's slice is too small for the packed value.
+    #[error("the value takes {needed} bytes, but there is room for {room}")]
+    SliceTooSmall {
+        /// The size of the value.
+        needed: usize,
+        /// The size of the slice.
+        room: usize,
+    },
     /// The allocator refused memory that the limits allow.
     #[error("cannot allocate {bytes} bytes")]
     OutOfMemory {

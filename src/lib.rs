@@ -63,6 +63,7 @@ mod impls;
 mod private;
 
 mod buffer;
+mod format;
 mod macros;
 mod reader;
 mod types;
@@ -91,6 +92,7 @@ pub use opal_dss_derive::{Pack, Unpack};
 
 pub use crate::buffer::Buffer;
 pub use crate::error::{Error, ErrorKind, Hint, Result};
+pub use crate::format::{Format, append_to, from_slice, packed_size, to_slice, to_vec};
 pub use crate::impls::BytesRef;
 pub use crate::limits::{Limit, Limits};
 pub use crate::pack::{Encoder, Pack};

@@ -1,10 +1,10 @@
 //! Writing values.
 
-use alloc::vec::Vec;
 use core::marker::PhantomData;
 
 use crate::error::Result;
 use crate::list::{Together, WriteLoop};
+use crate::raw::store::Store;
 use crate::schema::{Schema, Sent};
 use crate::unpack::Decoder;
 use crate::wire::dialect::{Dialect, Opal};
@@ -117,13 +117,15 @@ pub trait Encoder<D: Dialect>: Write<D> {
     /// Writes a value with the given framing. If that fails, nothing is written.
     #[inline]
     fn pack<T: Pack<D> + ?Sized>(&mut self, value: &T, framing: impl Framing) -> Result<()> {
-        let mut undo = Undo::new(self);
-        // Hand-written code may recurse with no list or box in between.
-        undo.out.descend()?;
-        pack_value(undo.out, value, framing)?;
-        undo.out.ascend();
-        undo.checkpoint = None;
-        Ok(())
+        Undo::unless_it_succeeds(self, |out| pack_value(out, value, framing))
+    }
+
+    /// Writes values as one run, as C does with one call of `opal_dss_pack_buffer` or, under
+    /// [`Call`](crate::Call), of `opal_dss.pack`. The reader has to know their number already. If that
+    /// fails, nothing is written.
+    #[inline]
+    fn pack_run<T: Pack<D>>(&mut self, values: &[T], framing: impl Framing) -> Result<()> {
+        Undo::unless_it_succeeds(self, |out| pack_run(out, values.len(), values.iter(), framing))
     }
 
     /// The buffer's mode.
@@ -132,7 +134,7 @@ pub trait Encoder<D: Dialect>: Write<D> {
     }
 }
 
-impl<D: Dialect, M: StaticMode> Encoder<D> for Output<'_, D, M> {}
+impl<D: Dialect, M: StaticMode, S: Store> Encoder<D> for Output<'_, D, M, S> {}
 
 /// Takes an output back to where it was, after an error or a panic.
 struct Undo<'a, D: Dialect, W: Write<D>> {
@@ -143,15 +145,21 @@ struct Undo<'a, D: Dialect, W: Write<D>> {
 
 impl<'a, D: Dialect, W: Write<D>> Undo<'a, D, W> {
     #[inline]
-    fn new(out: &'a mut W) -> Self {
-        // A panic loses the cursor's place, so the vector has to know it.
+    fn unless_it_succeeds(out: &'a mut W, write: impl FnOnce(&mut W) -> Result<()>) -> Result<()> {
+        // A panic loses the cursor's place, so the store has to know it.
         out.lend();
         out.cursor().resume();
-        Self {
+        let mut undo = Self {
             checkpoint: Some(out.checkpoint()),
             out,
             dialect: PhantomData,
-        }
+        };
+        // Hand-written code may recurse with no list or box in between.
+        undo.out.descend()?;
+        write(undo.out)?;
+        undo.out.ascend();
+        undo.checkpoint = None;
+        Ok(())
     }
 }
 
@@ -179,8 +187,8 @@ pub fn pack_field<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
             result => result,
         };
     }
-    let (vec, progress) = out.lend();
-    let result = pack_apart::<T, D, E::Mode, F>(vec, progress, value, name);
+    let (store, progress) = out.lend();
+    let result = pack_apart::<T, D, E::Mode, E::Store, F>(store, progress, value, name);
     out.cursor().resume();
     result
 }
@@ -197,13 +205,13 @@ pub fn pack_value<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
 
 /// The one function that all fields of a type call, unless the type is inlined.
 #[inline(never)]
-fn pack_apart<T: Pack<D> + ?Sized, D: Dialect, M: StaticMode, F: Framing>(
-    vec: &mut Vec<u8>,
+fn pack_apart<T: Pack<D> + ?Sized, D: Dialect, M: StaticMode, S: Store, F: Framing>(
+    store: &mut S,
     progress: &mut Progress,
     value: &T,
     name: &'static str,
 ) -> Result<()> {
-    let mut out = Output::<D, M>::at_end(vec, progress);
+    let mut out = Output::<D, M, S>::at_end(store, progress);
     if let Err(error) = pack_inline(&mut out, value, F::NEW) {
         return Err(error.in_field(name));
     }

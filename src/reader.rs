@@ -161,6 +161,9 @@ impl<'de, D: Dialect> Reader<'de, D> {
     }
 
     /// Unpacks a call of any count into a new vector.
+    ///
+    /// It reads what [`pack_slice`](crate::Buffer::pack_slice) wrote. **After `pack(&vec)` it would
+    /// return the length**, as a vector of one number; read that with `unpack::<Vec<_>>()`.
     #[inline]
     pub fn unpack_vec<T: Unpack<'de, D>>(&mut self) -> Result<Vec<T>> {
         call!(self, const { T::LAYOUT.name }, |input| unpack_call(input))
@@ -210,6 +213,11 @@ impl<'de, D: Dialect> Reader<'de, D> {
                 id: described.then(|| input.take_tag()).transpose()?,
             })
         })
+    }
+
+    /// Unpacks the next value, and consumes nothing.
+    pub fn peek_value<T: Unpack<'de, D>>(&self) -> Result<T> {
+        self.clone().unpack()
     }
 
     /// Moves on only if `read` succeeds.

@@ -107,17 +107,17 @@ pub trait Decoder<'de, D: Dialect>: Read<'de, D> {
     /// Reads a value with the given framing. If that fails, nothing is consumed.
     #[inline]
     fn unpack<T: Unpack<'de, D>>(&mut self, framing: impl Framing) -> Result<T> {
-        let (rest, spent) = (self.rest(), self.source().spent);
-        // Hand-written code may recurse with no list or box in between.
-        self.descend()?;
-        let result = unpack_value(self, framing);
-        if result.is_ok() {
-            self.ascend();
-        } else {
-            self.seek(rest);
-            self.source_mut().spent = spent;
-        }
-        result
+        all_or_nothing(self, |input| unpack_value(input, framing))
+    }
+
+    /// Reads the `count` values that [`Encoder::pack_run`](crate::Encoder::pack_run) wrote. The count
+    /// is checked against the input and the limits first. If that fails, nothing is consumed.
+    #[inline]
+    fn unpack_run<T: Unpack<'de, D>>(&mut self, count: usize, framing: impl Framing) -> Result<Vec<T>> {
+        all_or_nothing(self, |input| {
+            take_header::<T, D, _, _>(input, count, framing)?;
+            ReadLoop::<T, Together, D>::collect(input, count, framing)
+        })
     }
 
     /// Reads the next value without consuming it.
@@ -144,6 +144,24 @@ pub trait Decoder<'de, D: Dialect>: Read<'de, D> {
 }
 
 impl<'de, D: Dialect, M: StaticMode> Decoder<'de, D> for Input<'_, 'de, D, M> {}
+
+#[inline]
+fn all_or_nothing<'de, T, D: Dialect, R: Read<'de, D>>(
+    input: &mut R,
+    read: impl FnOnce(&mut R) -> Result<T>,
+) -> Result<T> {
+    let (rest, spent) = (input.rest(), input.source().spent);
+    // Hand-written code may recurse with no list or box in between.
+    input.descend()?;
+    let result = read(input);
+    if result.is_ok() {
+        input.ascend();
+    } else {
+        input.seek(rest);
+        input.source_mut().spent = spent;
+    }
+    result
+}
 
 /// The state of a run that is being read.
 #[derive(Clone, Copy, Debug)]

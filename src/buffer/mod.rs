@@ -12,12 +12,14 @@ use core::marker::PhantomData;
 use bytes::Bytes;
 
 use crate::error::{Error, ErrorKind, Result, count_mismatch};
+use crate::format::Format;
 use crate::limits::Limits;
 use crate::list::{Together, WriteLoop, pack_call};
 use crate::pack::{Encoder, Pack, pack_value};
 use crate::raw::write::WINDOW;
 use crate::reader::{Peek, Reader};
 use crate::unpack::Unpack;
+use crate::view::List;
 use crate::wire::dialect::{Dialect, Opal, Pmix};
 use crate::wire::encoder::Output;
 use crate::wire::framing::Call;
@@ -131,6 +133,10 @@ impl<D: Dialect> Buffer<D> {
     }
 
     /// Packs one value: a pack call with a count of 1, or a whole message.
+    ///
+    /// A `Vec` is one value: a call for its length, and then one for its elements. Read it with
+    /// `unpack::<Vec<_>>()`. **[`unpack_vec`](Self::unpack_vec) would read only the length**; it goes
+    /// with [`pack_slice`](Self::pack_slice).
     #[inline]
     pub fn pack<T: Pack<D> + ?Sized>(&mut self, value: &T) -> Result<()> {
         append!(self, const { T::LAYOUT.name }, |out| pack_value(
@@ -161,14 +167,9 @@ impl<D: Dialect> Buffer<D> {
         }
     }
 
-    /// How many bytes [`pack`](Self::pack) would add. It packs the value aside to find out, so it
-    /// is not worth calling just to reserve room.
+    /// How many bytes [`pack`](Self::pack) would add. See [`Format::packed_size`].
     pub fn packed_size<T: Pack<D> + ?Sized>(&self, value: &T) -> Result<usize> {
-        let mut aside = Self {
-            settings: self.settings,
-            ..Self::new(D::default(), self.mode)
-        };
-        aside.pack(value).map(|()| aside.owned.len())
+        Format::<D>::of(self.mode, self.settings).packed_size(value)
     }
 
     #[inline(always)]
@@ -206,9 +207,24 @@ impl<D: Dialect> Buffer<D> {
     }
 
     /// Unpacks a call of any count into a new vector.
+    ///
+    /// It reads what [`pack_slice`](crate::Buffer::pack_slice) wrote. **After `pack(&vec)` it would
+    /// return the length**, as a vector of one number; read that with `unpack::<Vec<_>>()`.
     #[inline]
     pub fn unpack_vec<'a, T: Unpack<'a, D>>(&'a mut self) -> Result<Vec<T>> {
         self.read(Reader::unpack_vec)
+    }
+
+    /// Validates a call of any count, and returns its values as a list that reads them on demand.
+    #[inline]
+    pub fn unpack_list<'a, T: Unpack<'a, D>>(&'a mut self) -> Result<List<'a, T>> {
+        self.read(Reader::unpack_list)
+    }
+
+    /// Borrows a call of `uint8` from the buffer.
+    #[inline]
+    pub fn unpack_bytes(&mut self) -> Result<&[u8]> {
+        self.read(Reader::unpack_bytes)
     }
 
     /// Appends a call of any count to a vector of yours, and returns the count.
@@ -227,6 +243,11 @@ impl<D: Dialect> Buffer<D> {
     /// Tells what the next call holds, and consumes nothing.
     pub fn peek(&self) -> Result<Peek> {
         self.reader().peek()
+    }
+
+    /// Unpacks the next value, and consumes nothing.
+    pub fn peek_value<'a, T: Unpack<'a, D>>(&'a self) -> Result<T> {
+        self.reader().unpack()
     }
 
     /// Checks that every byte has been read, for a buffer that should hold nothing more.
@@ -381,6 +402,20 @@ fn pack_exactly<T: Pack<D>, D: Dialect>(
 impl<D: Dialect> Default for Buffer<D> {
     fn default() -> Self {
         Self::new(D::default(), Mode::Plain)
+    }
+}
+
+/// All the bytes, read or not, as [`as_bytes`](Buffer::as_bytes) gives them.
+impl<D: Dialect> AsRef<[u8]> for Buffer<D> {
+    fn as_ref(&self) -> &[u8] {
+        self.as_bytes()
+    }
+}
+
+/// The unread bytes, as [`into_bytes`](Buffer::into_bytes) gives them.
+impl<D: Dialect> From<Buffer<D>> for Bytes {
+    fn from(buffer: Buffer<D>) -> Self {
+        buffer.into_bytes()
     }
 }
 

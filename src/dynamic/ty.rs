@@ -108,7 +108,7 @@ impl<D: Dialect> Type<D> {
             write::unit(out, self.schema, value)
                 .and_then(|()| out.settle())
                 .map_err(|error| error.in_field(self.name()))?;
-            self.read_back(out.cursor().written(), start, mode, settings)
+            self.read_back(out.written()?, start, mode, settings)
         }))
     }
 

@@ -234,11 +234,9 @@ pub(crate) fn pack_slice<T: Number<D> + Pack<D>, D: Dialect>(
         T::Wire::put_few_big_endian(out.cursor(), items, T::to_wire);
         return Ok(());
     }
-    if const { T::NUMERAL.is_short_varint::<D>() } && items.len() >= LONG_RUN {
-        varint_runs::put(out.lend().0, items, |item| {
-            item.to_wire().to_varint() as u32
-        });
-        out.cursor().resume();
+    if const { T::NUMERAL.is_short_varint::<D>() } && items.len() >= LONG_RUN
+        && let Some(()) = out.with_vec(|vec| varint_runs::put(vec, items, |item| item.to_wire().to_varint() as u32))
+    {
         return Ok(());
     }
     out.apart(
@@ -257,9 +255,9 @@ pub(crate) fn pack_run<'a, T: Number<D> + Pack<D> + 'a, D: Dialect>(
     items: impl Iterator<Item = &'a T> + Clone,
     framing: impl Framing,
 ) -> Result<()> {
-    if const { T::NUMERAL.is_short_varint::<D>() } && count >= LONG_RUN {
-        let written = pack_blocks(out.lend().0, items.map(|item| item.to_wire()));
-        out.cursor().resume();
+    if const { T::NUMERAL.is_short_varint::<D>() } && count >= LONG_RUN
+        && let Some(written) = out.with_vec(|vec| pack_blocks(vec, items.clone().map(|item| item.to_wire())))
+    {
         return expect_count(count, written);
     }
     WriteLoop::<T, Together, D>::rows(out, count, items, framing)

@@ -145,7 +145,7 @@ fn stay_distinct<'a, K: Pack<D> + 'a, D: Dialect>(
     let (checkpoint, mut seen) = (out.checkpoint(), BTreeSet::new());
     for (index, key) in keys.enumerate() {
         pack_value(out, key, Bare)?;
-        if !seen.insert(out.cursor().written()[checkpoint.position..].to_vec()) {
+        if !seen.insert(out.written()?[checkpoint.position..].to_vec()) {
             return Err(repeated(index));
         }
         out.restore(checkpoint);

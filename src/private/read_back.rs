@@ -75,7 +75,7 @@ pub fn read_back<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
 ) -> Result<Option<bool>> {
     let settings = out.progress().settings;
     let sent = Sent {
-        bytes: out.cursor().written(),
+        bytes: out.written()?,
         spans,
         run: None,
         settings,
@@ -142,7 +142,7 @@ pub(crate) fn rehearse<R, D: Dialect, W: Write<D>>(
     let checkpoint = out.checkpoint();
     out.progress().expectations.pending = Default::default();
     let written = write(out).and_then(|()| out.settle());
-    let outcome = written.map(|()| inspect(&out.cursor().written()[checkpoint.position..]));
+    let outcome = written.and_then(|()| Ok(inspect(&out.written()?[checkpoint.position..])));
     out.restore(checkpoint);
     outcome
 }

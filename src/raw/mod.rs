@@ -5,6 +5,8 @@ pub(crate) mod decimal;
 #[allow(unsafe_code)]
 pub(crate) mod kernels;
 pub(crate) mod short;
+#[allow(unsafe_code)]
+pub(crate) mod store;
 pub(crate) mod varint;
 pub(crate) mod varint_runs;
 #[allow(unsafe_code)]

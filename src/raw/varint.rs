@@ -1,5 +1,6 @@
 //! PMIx's variable-length integers: seven bits a byte, lowest first, and a whole ninth byte.
 
+use super::store::Borrowed;
 use super::write::Cursor;
 
 /// The bit of each byte that says another follows.
@@ -9,7 +10,7 @@ const MORE: u64 = u64::from_ne_bytes([0x80; 8]);
 // for each of those lets the processor run ahead, where arithmetic would make it wait.
 
 #[inline(always)]
-pub(crate) fn put<B>(cursor: &mut Cursor<B>, value: u64) {
+pub(crate) fn put(cursor: &mut Cursor<impl Borrowed>, value: u64) {
     let (word, len) = if value < 1 << 7 {
         (value, 1)
     } else if value < 1 << 14 {

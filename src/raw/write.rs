@@ -1,45 +1,41 @@
-//! The write cursor, which appends to a vector through a raw pointer.
+//! The write cursor, which appends to a store through a raw pointer.
 
-use alloc::vec::Vec;
 use core::marker::PhantomData;
 use core::ptr::{self, NonNull};
 use core::slice;
 
+use super::store::{Borrowed, Store};
 use crate::error::Result;
 
 /// How many bytes each test of the capacity asks for, at least.
 pub(crate) const WINDOW: usize = 128;
 
-/// Writes into a vector's spare capacity.
+/// Writes into a store's spare capacity.
 ///
 /// One test of the capacity gives `room` for many small writes. Once they are inlined, `room` is a
-/// constant at each of them, and their own tests vanish.
-///
-/// `Borrow` is always `&mut Vec<u8>`. As a parameter, it lets a trait hide that lifetime.
-pub(crate) struct Cursor<Borrow> {
-    vec: NonNull<Vec<u8>>,
-    /// Invariant: this many bytes of the vector's allocation are initialised.
+/// constant at each of them, and their own tests vanish. A store that cannot grow has no such slack,
+/// so there `room` stays 0 and each write is tested.
+pub(crate) struct Cursor<B: Borrowed> {
+    store: NonNull<B::Store>,
+    /// Invariant: this many bytes of a growing store are initialised.
     len: usize,
     /// Invariant: unless `room` is 0, this points at byte `len`, and is valid for writing `room`.
     next: *mut u8,
     room: usize,
     /// Whether the cursor has only ever used up the room that it was made with.
     within_first_room: bool,
-    borrow: PhantomData<Borrow>,
+    borrow: PhantomData<B>,
 }
 
-/// A cursor over a vector that is borrowed for `'a`.
-pub(crate) type CursorOver<'a> = Cursor<&'a mut Vec<u8>>;
-
-impl<'a> CursorOver<'a> {
+impl<'a, S: Store> Cursor<&'a mut S> {
     #[inline(always)]
-    pub(crate) fn new(vec: &'a mut Vec<u8>) -> Self {
+    pub(crate) fn new(store: &'a mut S) -> Self {
         Self {
-            len: vec.len(),
+            len: store.len(),
             next: ptr::dangling_mut(),
             room: 0,
             within_first_room: false,
-            vec: NonNull::from(vec),
+            store: NonNull::from(store),
             borrow: PhantomData,
         }
     }
@@ -48,24 +44,27 @@ impl<'a> CursorOver<'a> {
     /// returns how many there were. An item of another width costs another test.
     #[inline(always)]
     pub(crate) fn append_each<T, C>(
-        vec: &'a mut Vec<u8>,
+        store: &'a mut S,
         context: &mut C,
         count: usize,
         width: usize,
         items: impl Iterator<Item = T>,
-        write: impl for<'c> Fn(CursorOver<'c>, &'c mut C, T) -> Result<CursorOver<'c>>,
+        write: impl for<'c> Fn(Cursor<&'c mut S>, &'c mut C, T) -> Result<Cursor<&'c mut S>>,
     ) -> Result<usize> {
-        let (mut run, mut written) = (Self::new(vec), 0);
+        let (mut run, mut written) = (Self::new(store), 0);
         run.measure(count.saturating_mul(width));
         for (index, item) in (0..count).zip(items) {
             // Each earlier item took at most `width`, or was followed by a new measure.
             let cell = Cursor {
-                room: width,
+                store: run.store,
+                len: run.len,
+                next: run.next,
+                room: if S::GROWS { width } else { 0 },
                 within_first_room: true,
-                ..run
+                borrow: PhantomData,
             };
             let cell = write(cell, context, item).map_err(|error| error.in_element(index))?;
-            assert!(cell.vec == run.vec, "another cursor came back");
+            assert!(cell.store == run.store, "another cursor came back");
             (run.len, run.next, written) = (cell.len, cell.next, index + 1);
             if !cell.within_first_room {
                 run.measure((count - written).saturating_mul(width));
@@ -76,35 +75,35 @@ impl<'a> CursorOver<'a> {
     }
 }
 
-impl<Borrow> Cursor<Borrow> {
+impl<B: Borrowed> Cursor<B> {
     #[inline(always)]
-    fn vec(&mut self) -> &mut Vec<u8> {
-        // SAFETY: the cursor holds the only borrow of the vector, and the result borrows the cursor.
-        unsafe { self.vec.as_mut() }
+    fn store(&mut self) -> &mut B::Store {
+        // SAFETY: the cursor holds the only borrow of the store, and the result borrows the cursor.
+        unsafe { self.store.as_mut() }
     }
 
-    /// Gives the vector what has been written.
+    /// Gives the store what has been written.
     #[inline(always)]
     pub(crate) fn commit(mut self) {
         self.lend();
     }
 
-    /// Commits, and hands out the vector. Call [`resume`](Self::resume) before writing again.
+    /// Commits, and hands out the store. Call [`resume`](Self::resume) before writing again.
     #[inline(always)]
-    pub(crate) fn lend(&mut self) -> &mut Vec<u8> {
+    pub(crate) fn lend(&mut self) -> &mut B::Store {
         let len = self.len;
-        // The borrower may do anything to the vector, so nothing is known of it any more.
+        // The borrower may do anything to the store, so nothing is known of it any more.
         (self.len, self.room, self.within_first_room) = (0, 0, false);
-        let vec = self.vec();
+        let store = self.store();
         // SAFETY: by the invariant, `len` bytes are initialised.
-        unsafe { vec.set_len(len) };
-        vec
+        unsafe { store.set_len(len) };
+        store
     }
 
-    /// Moves to the end of the vector.
+    /// Moves to the end of the store.
     #[inline(always)]
     pub(crate) fn resume(&mut self) {
-        (self.len, self.room, self.within_first_room) = (self.vec().len(), 0, false);
+        (self.len, self.room, self.within_first_room) = (self.store().len(), 0, false);
     }
 
     /// Forgets what was written after `position`.
@@ -118,11 +117,14 @@ impl<Borrow> Cursor<Borrow> {
         self.len
     }
 
-    /// All that has been written.
+    /// All that has been written, unless the store had no room for some of it.
     #[inline(always)]
-    pub(crate) fn written(&mut self) -> &mut [u8] {
-        // SAFETY: by the invariant, `len` bytes are initialised. The result borrows the cursor.
-        unsafe { slice::from_raw_parts_mut(self.vec().as_mut_ptr(), self.len) }
+    pub(crate) fn written(&mut self) -> Option<&mut [u8]> {
+        if const { !B::Store::GROWS } && self.len > self.store().capacity() {
+            return None;
+        }
+        // SAFETY: `len` bytes are in the store, and are initialised. The result borrows the cursor.
+        Some(unsafe { slice::from_raw_parts_mut(self.store().start(), self.len) })
     }
 
     /// Gives up the room that is left, so that it is a constant again where two paths meet.
@@ -139,80 +141,114 @@ impl<Borrow> Cursor<Borrow> {
         }
     }
 
-    /// Tests the capacity, and makes `room` as large as asked.
+    /// Tests the capacity of a growing store, and makes `room` as large as asked.
     #[inline(always)]
     fn measure(&mut self, room: usize) {
+        if const { !B::Store::GROWS } {
+            return;
+        }
         let len = self.len;
-        let vec = self.vec();
-        if vec.capacity() - len < room {
+        let store = self.store();
+        if store.capacity() - len < room {
             // SAFETY: by the invariant, `len` bytes are initialised.
-            unsafe { grow(vec, len, room) };
+            unsafe { grow(store, len, room) };
         }
         // SAFETY: `len` is within the capacity.
-        self.next = unsafe { vec.as_mut_ptr().add(len) };
+        self.next = unsafe { store.start().add(len) };
         (self.room, self.within_first_room) = (room, false);
     }
 
-    /// Takes `most` bytes of room, and returns where they start.
+    /// Takes `most` bytes of room, and returns where they start. Only a store that cannot grow fails.
     #[inline(always)]
-    fn claim(&mut self, most: usize) -> *mut u8 {
+    fn claim(&mut self, most: usize) -> Option<*mut u8> {
+        if const { !B::Store::GROWS } {
+            let (len, store) = (self.len, self.store());
+            let fits = store.capacity() > 0 && len.saturating_add(most) <= store.capacity();
+            return fits.then(|| store.start().wrapping_add(len));
+        }
         self.make_room(most);
         self.room -= most;
-        self.next
+        Some(self.next)
     }
 
     /// # Safety
     ///
-    /// The first `len` bytes of the last claim must have been written.
+    /// In a growing store, the first `len` bytes of the last claim must have been written.
     #[inline(always)]
     unsafe fn advance(&mut self, len: usize) {
+        if const { !B::Store::GROWS } {
+            return self.len = self.len.saturating_add(len);
+        }
         // SAFETY: the caller vouches that these bytes are in the allocation.
         self.next = unsafe { self.next.add(len) };
         self.len += len;
     }
 
+    /// Lets `write` use `MOST` bytes, and keeps the first `len`.
+    ///
+    /// # Safety
+    ///
+    /// `len` must be at most `MOST`, and `write` must write that many.
+    #[inline(always)]
+    unsafe fn put_by<const MOST: usize, R>(
+        &mut self,
+        len: usize,
+        write: impl FnOnce(*mut u8) -> R,
+    ) -> R {
+        match self.claim(MOST) {
+            Some(to) => {
+                let result = write(to);
+                // SAFETY: the caller vouches for it.
+                unsafe { self.advance(len) };
+                result
+            }
+            None if const { B::Store::GROWS } => unreachable!(),
+            None => {
+                let mut aside = [0; MOST];
+                let result = write(aside.as_mut_ptr());
+                self.put(&aside[..len]);
+                result
+            }
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn put_array<const N: usize>(&mut self, bytes: [u8; N]) {
-        let to = self.claim(N);
-        // SAFETY: `N` bytes were claimed, and are written.
-        unsafe {
-            to.cast::<[u8; N]>().write_unaligned(bytes);
-            self.advance(N);
+        if let Some(to) = self.claim(N) {
+            // SAFETY: `N` bytes were claimed.
+            unsafe { to.cast::<[u8; N]>().write(bytes) };
         }
+        // SAFETY: they have been written.
+        unsafe { self.advance(N) };
     }
 
     /// Writes the first `len` of `bytes`. A copy of fixed size is far cheaper than one of `len`.
     #[inline(always)]
     pub(crate) fn put_front<const N: usize>(&mut self, bytes: [u8; N], len: usize) {
-        let to = self.claim(N);
-        // SAFETY: `N` bytes were claimed and are written, and at most `N` are kept.
+        // SAFETY: `N` bytes are written, and at most `N` are kept.
         unsafe {
-            to.cast::<[u8; N]>().write_unaligned(bytes);
-            self.advance(if len < N { len } else { N });
+            self.put_by::<N, _>(if len < N { len } else { N }, #[inline(always)] |to| to.cast::<[u8; N]>().write(bytes));
         }
     }
 
     #[inline(always)]
     pub(crate) fn put(&mut self, bytes: &[u8]) {
-        let to = self.claim(bytes.len());
-        // SAFETY: these bytes were claimed, in an allocation that nothing else can borrow.
-        unsafe {
-            ptr::copy_nonoverlapping(bytes.as_ptr(), to, bytes.len());
-            self.advance(bytes.len());
+        if let Some(to) = self.claim(bytes.len()) {
+            // SAFETY: these bytes were claimed, in memory that nothing else can borrow.
+            unsafe { ptr::copy_nonoverlapping(bytes.as_ptr(), to, bytes.len()) };
         }
+        // SAFETY: they have been written.
+        unsafe { self.advance(bytes.len()) };
     }
 
-    /// Writes from `B` to `4 * B` bytes as four blocks that overlap, and returns the blocks. That
+    /// Writes from `N` to `4 * N` bytes as four blocks that overlap, and returns the blocks. That
     /// takes no branch on their number, where a loop would end in a mispredicted one.
     #[inline(always)]
-    pub(crate) fn put_blocks<const B: usize>(&mut self, bytes: &[u8]) -> [[u8; B]; 4] {
-        assert!(B <= bytes.len() && bytes.len() <= 4 * B && 4 * B <= FEW_BYTES);
-        let to = self.claim(FEW_BYTES).cast();
-        // SAFETY: the length is in range, and that many bytes were claimed and are written.
+    pub(crate) fn put_blocks<const N: usize>(&mut self, bytes: &[u8]) -> [[u8; N]; 4] {
+        assert!(N <= bytes.len() && bytes.len() <= 4 * N && 4 * N <= FEW_BYTES);
+        // SAFETY: the length is in range, and that many bytes are written.
         unsafe {
-            let blocks = copy_blocks(bytes.as_ptr(), bytes.len(), to, &|byte| [byte]);
-            self.advance(bytes.len());
-            blocks
+            self.put_by::<FEW_BYTES, _>(bytes.len(), #[inline(always)] |to| copy_blocks(bytes.as_ptr(), bytes.len(), to.cast(), &|byte| [byte]))
         }
     }
 
@@ -224,17 +260,18 @@ impl<Borrow> Cursor<Borrow> {
         encode: impl Fn(T) -> [u8; N],
     ) {
         assert!(items.len() <= few(N) && few(N) * N <= FEW_BYTES);
-        let (from, len, to) = (items.as_ptr(), items.len(), self.claim(FEW_BYTES).cast());
-        // SAFETY: each arm has a length in its range, and that many items were claimed and are written.
+        let (from, len) = (items.as_ptr(), items.len());
+        // SAFETY: each arm has a length in its range, and writes that many items.
         unsafe {
-            if const { few(N) > 16 } && len > 16 {
-                copy_blocks::<16, N, T>(from, len, to, &encode);
-            } else if const { few(N) > 4 } && len > 4 {
-                copy_blocks::<4, N, T>(from, len, to, &encode);
-            } else if len > 0 {
-                copy_blocks::<1, N, T>(from, len, to, &encode);
-            }
-            self.advance(len * N);
+            self.put_by::<FEW_BYTES, _>(len * N, #[inline(always)] |to| {
+                if const { few(N) > 16 } && len > 16 {
+                    copy_blocks::<16, N, T>(from, len, to.cast(), &encode);
+                } else if const { few(N) > 4 } && len > 4 {
+                    copy_blocks::<4, N, T>(from, len, to.cast(), &encode);
+                } else if len > 0 {
+                    copy_blocks::<1, N, T>(from, len, to.cast(), &encode);
+                }
+            });
         }
     }
 }
@@ -255,13 +292,13 @@ pub(crate) const fn few(width: usize) -> usize {
 ///
 /// # Safety
 ///
-/// The first `len` bytes of the vector's allocation must be initialised.
+/// The first `len` bytes of the store must be initialised.
 #[cold]
 #[inline(never)]
-unsafe fn grow(vec: &mut Vec<u8>, len: usize, room: usize) {
+unsafe fn grow(store: &mut impl Store, len: usize, room: usize) {
     // SAFETY: the caller vouches for these bytes. `reserve` moves only those within the length.
-    unsafe { vec.set_len(len) };
-    vec.reserve(room);
+    unsafe { store.set_len(len) };
+    store.reserve(room);
 }
 
 /// Encodes `len` items as four blocks of `B` that overlap, and returns the blocks.
@@ -313,7 +350,11 @@ unsafe fn copy_block<const B: usize, const N: usize, T: Copy>(
 mod tests {
     use alloc::boxed::Box;
     use alloc::vec;
+    use alloc::vec::Vec;
 
+    use bytes::BytesMut;
+
+    use super::super::store::{Counter, Fixed};
     use super::*;
     use crate::error::ErrorKind;
 
@@ -332,9 +373,35 @@ mod tests {
                 expected.extend(&[n; 16][..n.min(16).into()]);
                 expected.extend([0, n]);
             }
-            assert_eq!(cursor.written(), expected);
+            assert_eq!(cursor.written().unwrap(), expected);
             cursor.commit();
             assert_eq!(vec, expected);
+        }
+    }
+
+    fn write_every_kind(store: &mut impl Store) -> usize {
+        let mut cursor = Cursor::new(store);
+        for n in 4..16 {
+            cursor.put(&[n; 3]);
+            cursor.put_array([0, n]);
+            cursor.put_blocks::<4>(&[n; 16][..n.into()]);
+            cursor.put_few(&[n; 16][..n.into()], |item| [1, item]);
+            cursor.put_front([n; 16], n.into());
+        }
+        cursor.lend().len()
+    }
+
+    #[test]
+    fn every_store_gets_the_same_bytes_or_counts_them() {
+        let (mut expected, mut growing) = (Vec::new(), BytesMut::new());
+        let len = write_every_kind(&mut expected);
+        write_every_kind(&mut growing);
+        assert_eq!(growing, expected);
+        assert_eq!(write_every_kind(&mut Counter::default()), len);
+        for room in 0..=len {
+            let mut slice = vec![0xee; room];
+            assert_eq!(write_every_kind(&mut Fixed::new(&mut slice)), len);
+            assert!(room < len || slice == expected);
         }
     }
 
@@ -385,7 +452,7 @@ mod tests {
         let mut cursor = Cursor::new(&mut vec);
         cursor.put(&[7; 1000]);
         *cursor.lend() = vec![1];
-        assert!(cursor.written().is_empty());
+        assert!(cursor.written().unwrap().is_empty());
         cursor.resume();
         cursor.put(&[2, 3]);
         cursor.truncate(2);

@@ -102,7 +102,7 @@ impl Blob {
         // The length's own width can depend on its value, so it is written last and moved to the front.
         let len = out.position() - start;
         self.put_length(out, len)?;
-        out.cursor().written()[start..].rotate_left(len);
+        out.move_to_front(start, start + len);
         Ok(())
     }
 

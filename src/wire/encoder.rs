@@ -12,7 +12,8 @@ use super::mode::StaticMode;
 use super::source::Settings;
 use crate::error::{Error, Result, exceeded};
 use crate::limits::Limit;
-use crate::raw::write::{Cursor, CursorOver};
+use crate::raw::store::{Borrowed, Store};
+use crate::raw::write::Cursor;
 use crate::raw::{kernels, varint};
 use crate::type_id::TypeId;
 
@@ -22,6 +23,8 @@ pub(crate) struct Progress {
     pub(crate) settings: Settings,
     pub(crate) expectations: Expectations,
     pub(crate) watch: Watch,
+    /// Whether a rule had to read bytes that the store did not keep.
+    missed_bytes: bool,
 }
 
 /// A point that a pack call can go back to.
@@ -35,15 +38,15 @@ pub(crate) struct Checkpoint {
 
 /// The only [`Encoder`](crate::Encoder). It stays in registers as long as its address is never
 /// taken, so every function that it is passed to is inlined, and [`Write::apart`] makes the calls.
-pub(crate) struct Output<'a, D, M> {
-    cursor: CursorOver<'a>,
+pub(crate) struct Output<'a, D, M, S: Store = Vec<u8>> {
+    cursor: Cursor<&'a mut S>,
     progress: &'a mut Progress,
     wire: PhantomData<(D, M)>,
 }
 
-impl<'a, D: Dialect, M: StaticMode> Output<'a, D, M> {
+impl<'a, D: Dialect, M: StaticMode, S: Store> Output<'a, D, M, S> {
     #[inline(always)]
-    fn new(cursor: CursorOver<'a>, progress: &'a mut Progress) -> Self {
+    fn new(cursor: Cursor<&'a mut S>, progress: &'a mut Progress) -> Self {
         Self {
             cursor,
             progress,
@@ -52,8 +55,8 @@ impl<'a, D: Dialect, M: StaticMode> Output<'a, D, M> {
     }
 
     #[inline(always)]
-    pub(crate) fn at_end(vec: &'a mut Vec<u8>, progress: &'a mut Progress) -> Self {
-        Self::new(Cursor::new(vec), progress)
+    pub(crate) fn at_end(store: &'a mut S, progress: &'a mut Progress) -> Self {
+        Self::new(Cursor::new(store), progress)
     }
 
     #[inline(always)]
@@ -61,14 +64,14 @@ impl<'a, D: Dialect, M: StaticMode> Output<'a, D, M> {
         self.cursor.commit();
     }
 
-    /// Runs `work` on an output of its own at the end of `vec`.
+    /// Runs `work` on an output of its own at the end of `store`.
     #[inline(always)]
     fn run(
-        vec: &mut Vec<u8>,
+        store: &mut S,
         progress: &mut Progress,
-        work: impl FnOnce(&mut Output<'_, D, M>) -> Result<()>,
+        work: impl FnOnce(&mut Output<'_, D, M, S>) -> Result<()>,
     ) -> Result<()> {
-        let mut out = Output::at_end(vec, progress);
+        let mut out = Output::at_end(store, progress);
         work(&mut out)?;
         out.commit();
         Ok(())
@@ -77,17 +80,17 @@ impl<'a, D: Dialect, M: StaticMode> Output<'a, D, M> {
     /// One whole pack call: appends what `write` writes, or nothing if it fails or panics.
     #[inline(always)]
     pub(crate) fn append(
-        vec: &mut Vec<u8>,
+        store: &mut S,
         settings: Settings,
-        write: impl Fn(&mut Output<'_, D, M>) -> Result<()>,
+        write: impl Fn(&mut Output<'_, D, M, S>) -> Result<()>,
     ) -> Result<()> {
         let mut attempt = Attempt {
-            start: vec.len(),
-            vec,
+            start: store.len(),
+            store,
         };
         let mut progress = Progress::new(settings, Expectations::default());
         let written = Self::run(
-            attempt.vec,
+            attempt.store,
             &mut progress,
             #[inline(always)]
             |out| {
@@ -96,13 +99,15 @@ impl<'a, D: Dialect, M: StaticMode> Output<'a, D, M> {
             },
         );
         match (written, progress.expectations.pending.broken) {
+            // A hand-written impl may have dropped the error.
+            _ if const { !S::GROWS } && progress.missed_bytes => Err(bytes_not_kept()),
             (Ok(()), _) => {
                 attempt.start = usize::MAX;
                 Ok(())
             }
             (Err(error), None) => Err(error),
             (Err(error), Some(serial)) => {
-                Err(Self::find_path(settings, serial, &write).unwrap_or(error))
+                Err(Self::find_path(attempt, settings, serial, &write).unwrap_or(error))
             }
         }
     }
@@ -110,25 +115,32 @@ impl<'a, D: Dialect, M: StaticMode> Output<'a, D, M> {
     /// Packs again, for the error of the field whose expectation was broken.
     #[cold]
     fn find_path(
+        attempt: Attempt<'_, S>,
         settings: Settings,
         broken: Serial,
-        write: &dyn Fn(&mut Output<'_, D, M>) -> Result<()>,
+        write: &dyn Fn(&mut Output<'_, D, M, S>) -> Result<()>,
     ) -> Option<Error> {
         let mut progress = Progress::new(settings, Expectations::failing_at(broken));
-        Self::run(&mut Vec::new(), &mut progress, write).err()
+        attempt.store.truncate(attempt.start);
+        Self::run(attempt.store, &mut progress, write).err()
     }
 }
 
-/// Cuts a vector back to `start`.
-struct Attempt<'a> {
-    vec: &'a mut Vec<u8>,
+#[cold]
+fn bytes_not_kept() -> Error {
+    Error::invalid("a rule needs bytes that were only counted")
+}
+
+/// Cuts a store back to `start`.
+struct Attempt<'a, S: Store> {
+    store: &'a mut S,
     start: usize,
 }
 
-impl Drop for Attempt<'_> {
+impl<S: Store> Drop for Attempt<'_, S> {
     #[inline(always)]
     fn drop(&mut self) {
-        self.vec.truncate(self.start);
+        self.store.truncate(self.start);
     }
 }
 
@@ -140,16 +152,18 @@ impl Progress {
             settings,
             expectations,
             watch: Watch::Off,
+missed_bytes: false,
         }
     }
 }
 
-impl<'a, D: Dialect, M: StaticMode> Write<D> for Output<'a, D, M> {
+impl<'a, D: Dialect, M: StaticMode, S: Store> Write<D> for Output<'a, D, M, S> {
     type Mode = M;
-    type Borrow = &'a mut Vec<u8>;
+    type Store = S;
+    type Borrow = &'a mut S;
 
     #[inline(always)]
-    fn cursor(&mut self) -> &mut CursorOver<'a> {
+    fn cursor(&mut self) -> &mut Cursor<&'a mut S> {
         &mut self.cursor
     }
 
@@ -159,40 +173,41 @@ impl<'a, D: Dialect, M: StaticMode> Write<D> for Output<'a, D, M> {
     }
 
     #[inline(always)]
-    fn lend(&mut self) -> (&mut Vec<u8>, &mut Progress) {
+    fn lend(&mut self) -> (&mut S, &mut Progress) {
         (self.cursor.lend(), self.progress)
     }
 }
 
 #[inline(never)]
-fn run_apart<D: Dialect, M: StaticMode>(
-    vec: &mut Vec<u8>,
+fn run_apart<D: Dialect, M: StaticMode, S: Store>(
+    store: &mut S,
     progress: &mut Progress,
-    work: impl FnOnce(&mut Output<'_, D, M>) -> Result<()>,
+    work: impl FnOnce(&mut Output<'_, D, M, S>) -> Result<()>,
 ) -> Result<()> {
-    Output::run(vec, progress, work)
+    Output::run(store, progress, work)
 }
 
 /// The library's side of an `Encoder`. Hand-written impls cannot reach it.
 pub(crate) trait Write<D: Dialect>: Sized {
     type Mode: StaticMode;
-    type Borrow;
+    type Store: Store;
+    type Borrow: Borrowed<Store = Self::Store>;
 
     fn cursor(&mut self) -> &mut Cursor<Self::Borrow>;
 
     fn progress(&mut self) -> &mut Progress;
 
     /// See [`Cursor::lend`].
-    fn lend(&mut self) -> (&mut Vec<u8>, &mut Progress);
+    fn lend(&mut self) -> (&mut Self::Store, &mut Progress);
 
     /// Runs `work` in a function of its own, which is compiled once however often it is called.
     #[inline(always)]
     fn apart(
         &mut self,
-        work: impl FnOnce(&mut Output<'_, D, Self::Mode>) -> Result<()>,
+        work: impl FnOnce(&mut Output<'_, D, Self::Mode, Self::Store>) -> Result<()>,
     ) -> Result<()> {
-        let (vec, progress) = self.lend();
-        let result = run_apart(vec, progress, work);
+        let (store, progress) = self.lend();
+        let result = run_apart(store, progress, work);
         self.cursor().resume();
         result
     }
@@ -201,10 +216,18 @@ pub(crate) trait Write<D: Dialect>: Sized {
     #[inline(always)]
     fn rarely(
         &mut self,
-        work: impl FnOnce(&mut Output<'_, D, Self::Mode>) -> Result<()>,
+        work: impl FnOnce(&mut Output<'_, D, Self::Mode, Self::Store>) -> Result<()>,
     ) -> Result<()> {
         super::cold_path();
         self.apart(work)
+    }
+
+    /// Lets a kernel append to the store by itself, if that is a vector.
+    #[inline(always)]
+    fn with_vec<T>(&mut self, append: impl FnOnce(&mut Vec<u8>) -> T) -> Option<T> {
+        let result = self.lend().0.as_vec().map(append);
+        self.cursor().resume();
+        result
     }
 
     /// Runs a loop over `count` values with the widest instructions that the processor has.
@@ -212,13 +235,13 @@ pub(crate) trait Write<D: Dialect>: Sized {
     fn widely(
         &mut self,
         count: usize,
-        work: impl FnOnce(&mut Output<'_, D, Self::Mode>) -> Result<()>,
+        work: impl FnOnce(&mut Output<'_, D, Self::Mode, Self::Store>) -> Result<()>,
     ) -> Result<()> {
-        let (vec, progress) = self.lend();
+        let (store, progress) = self.lend();
         let result = kernels::for_run(
             count,
             #[inline(always)]
-            move || Output::run(vec, progress, work),
+            move || Output::run(store, progress, work),
         );
         self.cursor().resume();
         result
@@ -232,15 +255,15 @@ pub(crate) trait Write<D: Dialect>: Sized {
         count: usize,
         width: impl Fn() -> usize,
         items: impl Iterator<Item = T>,
-        write: impl Fn(&mut Output<'_, D, Self::Mode>, T) -> Result<()>,
+        write: impl Fn(&mut Output<'_, D, Self::Mode, Self::Store>, T) -> Result<()>,
     ) -> Result<usize> {
-        let (vec, progress) = self.lend();
+        let (store, progress) = self.lend();
         let written = kernels::for_run(
             count,
             #[inline(always)]
             move || {
                 Cursor::append_each(
-                    vec,
+                    store,
                     progress,
                     count,
                     width(),
@@ -260,6 +283,23 @@ pub(crate) trait Write<D: Dialect>: Sized {
     #[inline(always)]
     fn position(&mut self) -> usize {
         self.cursor().position()
+    }
+
+    /// All the bytes so far, for a rule that reads them back.
+    #[inline(always)]
+    fn written(&mut self) -> Result<&[u8]> {
+        if const { !Self::Store::GROWS } && self.cursor().written().is_none() {
+            self.progress().missed_bytes = true;
+        }
+        self.cursor().written().map(|bytes| &*bytes).ok_or_else(bytes_not_kept)
+    }
+
+    /// Moves what was written from `middle` on in front of what was written from `start` on.
+    #[inline]
+    fn move_to_front(&mut self, start: usize, middle: usize) {
+        if let Some(bytes) = self.cursor().written() {
+            bytes[start..].rotate_left(middle - start);
+        }
     }
 
     /// Goes into a list or a box.

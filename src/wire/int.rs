@@ -2,6 +2,7 @@
 
 use super::dialect::Dialect;
 use crate::error::{Error, ErrorKind, Result};
+use crate::raw::store::Borrowed;
 use crate::raw::varint::{unzigzag, zigzag};
 use crate::raw::write::Cursor;
 
@@ -100,10 +101,10 @@ pub(crate) fn bad_length(number: i128) -> Error {
 pub(crate) trait WireInt: Integer {
     const WIDTH: Width;
 
-    fn put_big_endian<B>(self, cursor: &mut Cursor<B>);
+    fn put_big_endian<B: Borrowed>(self, cursor: &mut Cursor<B>);
 
     /// See [`Cursor::put_few`].
-    fn put_few_big_endian<B, T: Copy>(
+    fn put_few_big_endian<B: Borrowed, T: Copy>(
         cursor: &mut Cursor<B>,
         items: &[T],
         to_wire: impl Fn(T) -> Self,
@@ -157,12 +158,12 @@ macro_rules! wire_ints {
             const WIDTH: Width = Width::$width;
 
             #[inline(always)]
-            fn put_big_endian<B>(self, cursor: &mut Cursor<B>) {
+            fn put_big_endian<B: Borrowed>(self, cursor: &mut Cursor<B>) {
                 cursor.put_array(self.to_be_bytes());
             }
 
             #[inline(always)]
-            fn put_few_big_endian<B, T: Copy>(cursor: &mut Cursor<B>, items: &[T], to_wire: impl Fn(T) -> Self) {
+            fn put_few_big_endian<B: Borrowed, T: Copy>(cursor: &mut Cursor<B>, items: &[T], to_wire: impl Fn(T) -> Self) {
                 cursor.put_few(items, |item| to_wire(item).to_be_bytes());
             }
 

@@ -143,7 +143,7 @@ fn record<D: Dialect>(
             && this
                 .applies(
                     Sent {
-                        bytes: out.cursor().written(),
+                        bytes: out.written()?,
                         spans: &spans,
                         run: None,
                         settings,

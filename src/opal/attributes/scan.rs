@@ -4,6 +4,7 @@
 //! or wrong, it gives up, and the caller falls back on the declaration of `Attribute`.
 
 use crate::raw::c_string;
+use crate::raw::store::Borrowed;
 use crate::raw::write::Cursor;
 
 /// An attribute on the wire, without the tags of a described buffer.
@@ -108,7 +109,7 @@ impl<'a> Entry<'a> {
 /// Writes what a described buffer has in front of a datum, unless the datum has tags inside
 /// or none at all.
 #[inline(always)]
-pub(super) fn put_tags<B>(cursor: &mut Cursor<B>, head: [u8; 3]) -> Option<()> {
+pub(super) fn put_tags(cursor: &mut Cursor<impl Borrowed>, head: [u8; 3]) -> Option<()> {
     let tags =
         (!matches!(head[2], NAME | BYTE_OBJECT | PTR)).then(|| tagged(head).to_le_bytes())?;
     cursor.put_array(tags);

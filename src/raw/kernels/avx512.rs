@@ -8,7 +8,7 @@ use core::mem::transmute;
 use std::is_x86_feature_detected as has;
 
 use crate::raw::varint_runs::eight_numbers;
-use crate::raw::write::CursorOver;
+use crate::raw::write::Cursor;
 
 /// Proof that the processor has the instructions.
 #[derive(Clone, Copy)]
@@ -47,7 +47,7 @@ impl Vbmi2 {
 fn put<T: Copy>(vec: &mut Vec<u8>, items: &[[T; 8]], number: impl Fn(T) -> u32 + Copy) {
     let group_starts = _mm512_set1_epi64(i64::from_le_bytes([0, 7, 14, 21, 28, 0, 0, 0]));
     let five_groups = _mm512_set1_epi64(0x7f_7f7f_7f7f);
-    let mut cursor = CursorOver::new(vec);
+    let mut cursor = Cursor::new(vec);
     for eight in items {
         // SAFETY: any 32 bytes are a vector.
         let wide = _mm512_cvtepu32_epi64(unsafe {

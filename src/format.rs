@@ -1,0 +1,195 @@
+//! One value to bytes and back, with no buffer to keep.
+
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+
+use bytes::BytesMut;
+
+use crate::error::{ErrorKind, Result};
+use crate::limits::Limits;
+use crate::pack::{Pack, pack_value};
+use crate::raw::store::{Counter, Fixed, Store};
+use crate::reader::Reader;
+use crate::unpack::Unpack;
+use crate::wire::dialect::{Dialect, Opal, Pmix};
+use crate::wire::encoder::Output;
+use crate::wire::framing::Call;
+use crate::wire::mode::{Mode, Plain, StaticMode, with_static_mode};
+use crate::wire::source::{Settings, Source};
+
+/// Packs a value as a plain DSS buffer. For other dialects and modes, see [`Format`].
+///
+/// ```
+/// let bytes = opal_dss::to_vec(&("node001", 4u16))?;
+/// assert_eq!(opal_dss::from_slice(&bytes), Ok(("node001", 4u16)));
+/// # Ok::<(), opal_dss::Error>(())
+/// ```
+pub fn to_vec<T: Pack + ?Sized>(value: &T) -> Result<Vec<u8>> {
+    // Naming the mode as a type keeps the other one out of the program.
+    let mut bytes = Vec::new();
+    append::<T, Opal, Plain>(value, &mut bytes, Settings::DEFAULT).map(|()| bytes)
+}
+
+/// Unpacks a plain DSS buffer that holds one value. Bytes after it are an error.
+pub fn from_slice<'de, T: Unpack<'de>>(bytes: &'de [u8]) -> Result<T> {
+    Opal::PLAIN.from_slice(bytes)
+}
+
+/// Packs a plain DSS buffer into the front of a slice. See [`Format::to_slice`].
+pub fn to_slice<T: Pack + ?Sized>(value: &T, slice: &mut [u8]) -> Result<usize> {
+    Opal::PLAIN.to_slice(value, slice)
+}
+
+/// Packs a plain DSS buffer onto the end of a `BytesMut`. See [`Format::append_to`].
+pub fn append_to<T: Pack + ?Sized>(value: &T, bytes: &mut BytesMut) -> Result<()> {
+    append::<T, Opal, Plain>(value, bytes, Settings::DEFAULT)
+}
+
+/// The size of a value as a plain DSS buffer. See [`Format::packed_size`].
+pub fn packed_size<T: Pack + ?Sized>(value: &T) -> Result<usize> {
+    Opal::PLAIN.packed_size(value)
+}
+
+/// A dialect, a mode and limits: all that it takes to turn one value into bytes and back.
+///
+/// ```
+/// use opal_dss::{Limits, Opal, Pmix};
+///
+/// assert_eq!(Pmix::PLAIN.to_vec(&300u32)?, [2, 0xac, 2]);
+///
+/// let mut limits = Limits::default();
+/// limits.elements = 2;
+/// let strict = Opal::DESCRIBED.with_limits(limits);
+/// let bytes = strict.to_vec(&vec![1u8, 2, 3])?;
+/// assert!(strict.from_slice::<Vec<u8>>(&bytes).is_err());
+/// # Ok::<(), opal_dss::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Format<D: Dialect = Opal> {
+    mode: Mode,
+    settings: Settings,
+    dialect: PhantomData<D>,
+}
+
+macro_rules! formats {
+    ($($dialect:ident)*) => {$(
+        impl $dialect {
+            /// This dialect with no type tags.
+            pub const PLAIN: Format<Self> = Format::new(Self, Mode::Plain);
+            /// This dialect with type tags.
+            pub const DESCRIBED: Format<Self> = Format::new(Self, Mode::Described);
+        }
+    )*};
+}
+formats!(Opal Pmix);
+
+impl Format<Pmix> {
+    /// Sets the length of a topology's tail. See [`Reader::with_topology_tail`].
+    #[must_use]
+    pub const fn with_topology_tail(mut self, len: u8) -> Self {
+        self.settings.topology_tail = len;
+        self
+    }
+}
+
+impl<D: Dialect> Format<D> {
+    /// Any dialect and mode, with the default limits.
+    pub const fn new(_dialect: D, mode: Mode) -> Self {
+        Self::of(mode, Settings::DEFAULT)
+    }
+
+    pub(crate) const fn of(mode: Mode, settings: Settings) -> Self {
+        Self {
+            mode,
+            settings,
+            dialect: PhantomData,
+        }
+    }
+
+    /// Replaces the default limits.
+    #[must_use]
+    pub const fn with_limits(mut self, limits: Limits) -> Self {
+        self.settings.limits = limits;
+        self
+    }
+
+    /// Packs a value into a new vector.
+    pub fn to_vec<T: Pack<D> + ?Sized>(self, value: &T) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.append(value, &mut bytes).map(|()| bytes)
+    }
+
+    /// Unpacks a buffer that holds one value. Bytes after it are an error.
+    #[allow(clippy::wrong_self_convention, reason = "other serializers use this name")]
+    #[inline]
+    pub fn from_slice<'de, T: Unpack<'de, D>>(self, bytes: &'de [u8]) -> Result<T> {
+        Reader::over(Source::new(bytes, self.settings), self.mode).unpack_last()
+    }
+
+    /// Packs a value straight into the front of a slice, such as a registered MPI buffer, and
+    /// returns its size. The rest of the slice is not touched.
+    ///
+    /// The value is [measured](Self::packed_size) first, so after an error the slice is as it was.
+    ///
+    /// ```
+    /// let mut registered = [0xff; 8];
+    /// assert_eq!(opal_dss::to_slice(&7u16, &mut registered)?, 6);
+    /// assert_eq!(registered, [0, 0, 0, 1, 0, 7, 0xff, 0xff]);
+    /// assert!(opal_dss::to_slice(&7u64, &mut registered).is_err());
+    /// # Ok::<(), opal_dss::Error>(())
+    /// ```
+    pub fn to_slice<T: Pack<D> + ?Sized>(self, value: &T, slice: &mut [u8]) -> Result<usize> {
+        let room = slice.len();
+        let too_small = |needed| ErrorKind::SliceTooSmall { needed, room }.at(0);
+        let Some(size) = self.count(value) else {
+            let bytes = self.to_vec(value)?;
+            let front = slice.get_mut(..bytes.len()).ok_or_else(|| too_small(bytes.len()))?;
+            front.copy_from_slice(&bytes);
+            return Ok(bytes.len());
+        };
+        let store = &mut Fixed::new(slice.get_mut(..size).ok_or_else(|| too_small(size))?);
+        self.append(value, store)?;
+        // The sizes differ only if the value has changed in between, through a cell or a lock.
+        match store.len() {
+            written if written <= size => Ok(written),
+            needed => Err(ErrorKind::SliceTooSmall { needed, room: size }.at(0)),
+        }
+    }
+
+    /// Packs a value straight onto the end of a `BytesMut`, such as the write buffer of a tokio
+    /// codec. After an error it holds what it held.
+    pub fn append_to<T: Pack<D> + ?Sized>(self, value: &T, bytes: &mut BytesMut) -> Result<()> {
+        self.append(value, bytes)
+    }
+
+    /// How many bytes a value takes, or why it cannot be packed.
+    ///
+    /// It counts, and needs no memory for the bytes. The exception is a value with a rule that has
+    /// to [read them back](crate::guide::derive#whatever-packs-arrives), which is packed aside.
+    pub fn packed_size<T: Pack<D> + ?Sized>(self, value: &T) -> Result<usize> {
+        match self.count(value) {
+            Some(size) => Ok(size),
+            None => self.to_vec(value).map(|bytes| bytes.len()),
+        }
+    }
+
+    /// `None` if the value is refused, or cannot be judged without its bytes.
+    fn count<T: Pack<D> + ?Sized>(self, value: &T) -> Option<usize> {
+        let counter = &mut Counter::default();
+        self.append(value, counter).ok().map(|()| counter.len())
+    }
+
+    #[inline]
+    fn append<T: Pack<D> + ?Sized>(self, value: &T, store: &mut impl Store) -> Result<()> {
+        with_static_mode!(self.mode, M => append::<T, D, M>(value, store, self.settings))
+    }
+}
+
+fn append<T: Pack<D> + ?Sized, D: Dialect, M: StaticMode>(
+    value: &T,
+    store: &mut impl Store,
+    settings: Settings,
+) -> Result<()> {
+    Output::<D, M, _>::append(store, settings, |out| pack_value(out, value, Call))
+        .map_err(|error| error.at(store.len()).in_field(const { T::LAYOUT.name }))
+}
