@@ -159,6 +159,9 @@ pub enum ErrorKind {
     /// A value has no bytes, in a place where only bytes can tell a reader that it is there.
     #[error("the value has no bytes, so a reader would not see it")]
     NoBytes,
+    /// The value is a variant with `skip`.
+    #[error("the variant is never sent")]
+    NeverSent,
     /// The caller's slice is too small for the packed value.
     #[error("the value takes {needed} bytes, but there is room for {room}")]
     SliceTooSmall {

@@ -120,7 +120,10 @@ impl<D: Dialect> Format<D> {
     }
 
     /// Unpacks a buffer that holds one value. Bytes after it are an error.
-    #[allow(clippy::wrong_self_convention, reason = "other serializers use this name")]
+    #[allow(
+        clippy::wrong_self_convention,
+        reason = "other serializers use this name"
+    )]
     #[inline]
     pub fn from_slice<'de, T: Unpack<'de, D>>(self, bytes: &'de [u8]) -> Result<T> {
         Reader::over(Source::new(bytes, self.settings), self.mode).unpack_last()
@@ -143,7 +146,9 @@ impl<D: Dialect> Format<D> {
         let too_small = |needed| ErrorKind::SliceTooSmall { needed, room }.at(0);
         let Some(size) = self.count(value) else {
             let bytes = self.to_vec(value)?;
-            let front = slice.get_mut(..bytes.len()).ok_or_else(|| too_small(bytes.len()))?;
+            let front = slice
+                .get_mut(..bytes.len())
+                .ok_or_else(|| too_small(bytes.len()))?;
             front.copy_from_slice(&bytes);
             return Ok(bytes.len());
         };

@@ -33,7 +33,7 @@
 //! | `std` (default) | Streams, paths, hash maps, and vector kernels chosen at run time. Without it the crate needs only `alloc` |
 //! | `avx512` | Faster runs of PMIx integers on processors with AVX-512 VBMI2, chosen at run time. It needs Rust 1.89 |
 //! | `seal` | A checksummed form for storage, in the module `seal` |
-//! | `serde` | `Serialize` and `Deserialize` for the built-in records |
+//! | `serde` | `Serialize` and `Deserialize` for the built-in records, and `#[dss(serde)]` to send any serde type as a field |
 //! | `testing` | Round-trip checks for your own types and `Arbitrary` for the built-in ones, in the module `testing` |
 
 #![no_std]
@@ -76,6 +76,8 @@ pub mod dynamic;
 #[cfg(feature = "seal")]
 pub mod seal;
 #[cfg(feature = "serde")]
+mod serde_field;
+#[cfg(feature = "serde")]
 mod serde_impls;
 #[cfg(feature = "testing")]
 pub mod testing;
@@ -101,11 +103,11 @@ pub use crate::reader::{Peek, Reader};
 pub use crate::schema::Schema;
 pub use crate::type_id::{TypeId, TypeName};
 pub use crate::types::{
-    AttributeScope, Byte, Envar, EnvarView, Int, Pid, Size, Tail, Text, TextList, TextListIter,
-    TextListView, TextRef, Time, Timeval, Uint,
+    AttributeScope, Byte, Envar, EnvarView, Exact, Int, Pid, Size, Tail, TailView, Text, TextList,
+    TextListIter, TextListView, TextListViewIter, TextRef, Time, Timeval, Uint,
 };
 pub use crate::unpack::{Decoder, Unpack, UnpackOwned};
-pub use crate::view::{Deferred, List, ListIter, View, Viewable};
+pub use crate::view::{Deferred, FromView, List, ListIter, View, Viewable};
 pub use crate::wire::dialect::{Dialect, Opal, Pmix};
 pub use crate::wire::framing::{Bare, Call, Framing, Tagged};
 pub use crate::wire::int::Integer;

@@ -49,6 +49,11 @@ pub trait Pack<D: Dialect = Opal> {
     #[doc(hidden)]
     const SCHEMA: &'static Schema = &Schema::OPAQUE;
 
+    /// Whether this is a float with six decimals, or one of Rust's containers of such. It lets `exact`
+    /// refuse a type alias that hides them.
+    #[doc(hidden)]
+    const HOLDS_BARE_FLOATS: bool = false;
+
     /// Writes the value's fields, which take `framing` unless they have a reason not to.
     fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()>;
 
@@ -98,7 +103,7 @@ pub trait Pack<D: Dialect = Opal> {
         Self::pack_run(out, items.len(), items.iter(), framing)
     }
 
-    /// Evaluates one of the type's conditions or checks on the bytes that were sent, unless the
+    /// Evaluates one of the type's conditions, counts or checks on the bytes that were sent, unless the
     /// type cannot be read.
     #[doc(hidden)]
     fn read_back<'x, R: Decoder<'x, D>, F: Framing>(
@@ -106,7 +111,7 @@ pub trait Pack<D: Dialect = Opal> {
         _rule: usize,
         _sent: Sent<'x>,
         _framing: F,
-    ) -> Result<Option<bool>> {
+    ) -> Result<Option<i128>> {
         Ok(None)
     }
 }
@@ -125,7 +130,9 @@ pub trait Encoder<D: Dialect>: Write<D> {
     /// fails, nothing is written.
     #[inline]
     fn pack_run<T: Pack<D>>(&mut self, values: &[T], framing: impl Framing) -> Result<()> {
-        Undo::unless_it_succeeds(self, |out| pack_run(out, values.len(), values.iter(), framing))
+        Undo::unless_it_succeeds(self, |out| {
+            pack_run(out, values.len(), values.iter(), framing)
+        })
     }
 
     /// The buffer's mode.

@@ -113,7 +113,11 @@ pub trait Decoder<'de, D: Dialect>: Read<'de, D> {
     /// Reads the `count` values that [`Encoder::pack_run`](crate::Encoder::pack_run) wrote. The count
     /// is checked against the input and the limits first. If that fails, nothing is consumed.
     #[inline]
-    fn unpack_run<T: Unpack<'de, D>>(&mut self, count: usize, framing: impl Framing) -> Result<Vec<T>> {
+    fn unpack_run<T: Unpack<'de, D>>(
+        &mut self,
+        count: usize,
+        framing: impl Framing,
+    ) -> Result<Vec<T>> {
         all_or_nothing(self, |input| {
             take_header::<T, D, _, _>(input, count, framing)?;
             ReadLoop::<T, Together, D>::collect(input, count, framing)

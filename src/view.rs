@@ -4,7 +4,11 @@ use core::fmt::{self, Debug};
 use core::iter::FusedIterator;
 
 use crate::error::Result;
-use crate::list::{ReadLoop, Spacing, Together, UnpackList, unpack_as_list};
+use crate::list::{
+    PackList, ReadLoop, Sequence, Spacing, Together, UnpackList, WriteLoop, pack_as_list,
+    unpack_as_list,
+};
+use crate::pack::{Encoder, Pack};
 use crate::unpack::{Decoder, Run, Unpack, is_huge, open_run, unpack_inline, unpack_next};
 use crate::wire::decoder::{Input, Read};
 use crate::wire::dialect::Dialect;
@@ -29,15 +33,62 @@ pub trait Viewable {
 /// The view of `T`.
 pub type View<'a, T> = <T as Viewable>::View<'a>;
 
+/// A type that can be made from its view. `#[dss(view)]` implements it.
+///
+/// ```
+/// use opal_dss::{FromView, Pack, Unpack};
+///
+/// #[derive(Debug, PartialEq, Pack, Unpack)]
+/// #[dss(view)]
+/// struct Roster { hosts: Vec<String> }
+///
+/// let sent = Roster { hosts: vec!["node001".into()] };
+/// let bytes = opal_dss::to_vec(&sent)?;
+/// let view: RosterView = opal_dss::from_slice(&bytes)?;
+/// assert_eq!(Roster::from_view(view), sent);
+/// # Ok::<(), opal_dss::Error>(())
+/// ```
+pub trait FromView<'a>: Viewable {
+    /// The value that unpacking the view's bytes gives. Of a key that a map repeats, the last is kept.
+    fn from_view(view: Self::View<'a>) -> Self;
+}
+
 /// Makes types that hold no heap their own views.
 macro_rules! own_views {
     ($($ty:ty),*) => {$(
         impl $crate::view::Viewable for $ty {
             type View<'a> = Self;
         }
+
+        impl $crate::view::FromView<'_> for $ty {
+            #[inline]
+            fn from_view(view: Self) -> Self {
+                view
+            }
+        }
     )*};
 }
 pub(crate) use own_views;
+
+/// Gives types a `$view`, which borrows for `'a`, and the function that makes each from that. A type
+/// that itself borrows does so for `'s`.
+macro_rules! viewed_as {
+    ($view:ty: $($ty:ty = $from_view:expr),*) => {$(
+        #[allow(clippy::extra_unused_lifetimes, clippy::needless_lifetimes, reason = "only some types borrow")]
+        impl<'s> $crate::view::Viewable for $ty {
+            type View<'a> = $view;
+        }
+
+        impl<'a: 's, 's> $crate::view::FromView<'a> for $ty {
+            #[inline]
+            fn from_view(view: $view) -> Self {
+                let from_view: fn($view) -> Self = $from_view;
+                from_view(view)
+            }
+        }
+    )*};
+}
+pub(crate) use viewed_as;
 
 /// A list in the input, whose elements have all been validated and are read as they are visited.
 ///
@@ -151,6 +202,30 @@ impl<'de, D: Dialect, T: Unpack<'de, D>> UnpackList<'de, D> for List<'de, T> {
 }
 
 unpack_as_list!(impl['de, D: Dialect, T: Unpack<'de, D>] 'de, D, List<'de, T>, like [T]);
+
+impl<T> Sequence for List<'_, T> {
+    type Item = T;
+    type Count = i32;
+    type Spacing = Together;
+}
+
+impl<D: Dialect, T: Pack<D>> PackList<D> for List<'_, T> {
+    const ITEM: Layout = T::LAYOUT;
+
+    fn item_count(&self) -> usize {
+        self.len
+    }
+
+    fn pack_items<S: Spacing, E: Encoder<D>, F: Framing>(
+        &self,
+        out: &mut E,
+        framing: F,
+    ) -> Result<()> {
+        WriteLoop::<T, S, D>::stream(out, self.len, self.iter(), framing)
+    }
+}
+
+pack_as_list!(impl[D: Dialect, T: Pack<D>] D, List<'_, T>, T);
 
 impl<T> Default for List<'_, T> {
     #[inline(always)]

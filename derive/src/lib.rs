@@ -4,42 +4,67 @@
 //! refuses rules that do not go together, and `generate` writes the impls from each field's `plan`.
 
 mod check;
+mod conversion;
 mod generate;
 mod model;
 mod parse;
 mod plan;
+mod reach;
 mod report;
 mod tokens;
 
 use proc_macro::TokenStream;
-use syn::DeriveInput;
+use syn::parse::{ParseStream, Parser};
+use syn::{DeriveInput, Result};
 
 /// Derives `Pack`, and records the type's schema. The rules are in `opal_dss::guide::derive`.
 #[proc_macro_derive(Pack, attributes(dss))]
 pub fn derive_pack(input: TokenStream) -> TokenStream {
-    expand(input, generate::pack)
+    finish(
+        syn::parse(input)
+            .and_then(container)
+            .and_then(|container| generate::pack(&container)),
+    )
 }
 
 /// Derives `Unpack`, and the type's view if it asks for one. The rules are in
 /// `opal_dss::guide::derive`.
 #[proc_macro_derive(Unpack, attributes(dss))]
 pub fn derive_unpack(input: TokenStream) -> TokenStream {
-    expand(input, generate::unpack)
+    finish(
+        syn::parse(input)
+            .and_then(container)
+            .and_then(|container| generate::unpack(&container)),
+    )
 }
 
-fn expand(
-    input: TokenStream,
-    generate: fn(&model::Container) -> proc_macro2::TokenStream,
-) -> TokenStream {
-    let generated = syn::parse::<DeriveInput>(input).and_then(|input| {
-        let mut report = report::Report::default();
-        let container = parse::container(input, &mut report);
-        // A rule that could not be read would make the others look wrong.
-        report.finish()?;
-        let mut report = report::Report::default();
-        check::container(&container, &mut report);
-        report.finish().map(|()| generate(&container))
-    });
+/// Derives both traits for types that are declared elsewhere, from copies of their declarations.
+/// Only `opal-dss` itself may do that for the types of the standard library.
+#[doc(hidden)]
+#[proc_macro]
+pub fn __declare(input: TokenStream) -> TokenStream {
+    let all = |input: ParseStream| {
+        let mut impls = proc_macro2::TokenStream::new();
+        while !input.is_empty() {
+            let container = container(input.parse()?)?;
+            impls.extend([generate::pack(&container)?, generate::unpack(&container)?]);
+        }
+        Ok(impls)
+    };
+    finish(all.parse(input))
+}
+
+fn container(input: DeriveInput) -> Result<model::Container> {
+    let mut report = report::Report::default();
+    let container = parse::container(input, &mut report);
+    // A rule that could not be read would make the others look wrong.
+    report.finish()?;
+    let mut report = report::Report::default();
+    check::container(&container, &mut report);
+    report.finish().map(|()| container)
+}
+
+fn finish(generated: Result<proc_macro2::TokenStream>) -> TokenStream {
     generated
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()

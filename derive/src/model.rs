@@ -1,9 +1,9 @@
 //! A type and its rules, as the user wrote them.
 
-use proc_macro2::Span;
-use quote::ToTokens;
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
-use syn::{Attribute, Expr, Generics, Ident, Member, Path, Type, Visibility};
+use syn::{Attribute, Expr, Generics, Ident, Lifetime, Member, Path, Type, Visibility};
 
 use crate::tokens;
 
@@ -27,6 +27,8 @@ pub(crate) struct Container {
     pub(crate) non_exhaustive: bool,
     pub(crate) rules: TypeRules,
     pub(crate) body: Body,
+    /// Whether the type is sent as another. Its body is then one field, which is the whole value.
+    pub(crate) is_converted: bool,
 }
 
 pub(crate) enum Body {
@@ -45,10 +47,18 @@ pub(crate) struct TypeRules {
     pub(crate) extensible: Rule,
     pub(crate) check: Rule<Expr>,
     pub(crate) display: Rule,
-    /// Holds the view's own check.
-    pub(crate) view: Rule<Option<Expr>>,
+    pub(crate) view: Rule<ViewRules>,
+    pub(crate) exact: Rule,
+    pub(crate) convert: Rule<Convert>,
     pub(crate) bound: Rule<Vec<Type>>,
     pub(crate) krate: Rule<Path>,
+}
+
+#[derive(Default)]
+pub(crate) struct ViewRules {
+    pub(crate) check: Rule<Expr>,
+    pub(crate) name: Rule<Ident>,
+    pub(crate) pack: Rule,
 }
 
 #[derive(Clone, Copy)]
@@ -74,9 +84,17 @@ pub(crate) struct Variant {
     pub(crate) ident: Ident,
     pub(crate) docs: Vec<Attribute>,
     pub(crate) name: String,
-    pub(crate) discriminant: i128,
+    pub(crate) discriminant: Discriminant,
     pub(crate) unknown: Rule,
+    pub(crate) skip: Rule,
     pub(crate) fields: Fields,
+}
+
+#[derive(Clone)]
+pub(crate) enum Discriminant {
+    Literal(i128),
+    /// An expression of type `i128`, which only the compiler can evaluate.
+    Constant(TokenStream),
 }
 
 pub(crate) struct Fields {
@@ -106,6 +124,8 @@ pub(crate) struct FieldRules {
     pub(crate) with: Rule<Path>,
     pub(crate) nested: Rule<Type>,
     pub(crate) check: Rule<Expr>,
+    /// The check of the field in the view.
+    pub(crate) view_check: Rule<Expr>,
     /// Every rule on the field.
     pub(crate) all: Vec<Given<()>>,
 }
@@ -125,6 +145,7 @@ pub(crate) enum Presence {
 pub(crate) enum Count {
     Own(Type),
     From(Ident),
+    Computed(Expr),
     Call,
     Rest,
 }
@@ -139,6 +160,16 @@ pub(crate) enum Convert {
     Bits(Type),
     Mask(Expr),
     Exact,
+    /// `into`, with `from` or `try_from`. A type that is only packed or only unpacked needs one.
+    Via {
+        wire: Type,
+        is_fallible: bool,
+        packs: bool,
+        unpacks: bool,
+    },
+    String,
+    Nullable,
+    Serde,
 }
 
 impl Container {
@@ -155,16 +186,42 @@ impl Container {
             .any(|name| name == "Self" || *name == self.ident)
     }
 
-    /// The fields of the struct, or of each variant that is not the unknown one.
+    /// A type as it is spelled away from this declaration, with one lifetime for all.
+    pub(crate) fn standalone(&self, ty: &TokenStream, lifetime: &Lifetime) -> TokenStream {
+        let (ident, arguments) = (&self.ident, self.generics.split_for_impl().1);
+        tokens::with_lifetime(
+            &tokens::without_self(ty, &quote!(#ident #arguments)),
+            lifetime,
+        )
+    }
+
+    /// The type parameters that `ty` names.
+    pub(crate) fn parameters_in(&self, ty: &impl ToTokens) -> Vec<Ident> {
+        let is_parameter = |name: &Ident| {
+            self.generics
+                .type_params()
+                .any(|parameter| parameter.ident == *name)
+        };
+        tokens::names(ty).into_iter().filter(is_parameter).collect()
+    }
+
+    /// The fields of the struct, or of each variant that is sent by its fields.
     pub(crate) fn records(&self) -> Vec<&Fields> {
         match &self.body {
             Body::Struct(fields) => vec![fields],
             Body::Enum(variants) => variants
                 .iter()
-                .filter(|v| v.unknown.is_none())
+                .filter(|v| v.is_sent())
                 .map(|v| &v.fields)
                 .collect(),
         }
+    }
+}
+
+impl Variant {
+    /// Whether it is neither skipped nor the unknown one.
+    pub(crate) fn is_sent(&self) -> bool {
+        self.unknown.is_none() && self.skip.is_none()
     }
 }
 
@@ -191,6 +248,17 @@ impl Fields {
 impl Field {
     pub(crate) fn is_named(&self, name: &Ident) -> bool {
         matches!(&self.member, Member::Named(own) if own == name)
+    }
+
+    /// Whether the field's conversion is the user's code, of which nothing is known.
+    pub(crate) fn has_opaque_conversion(&self) -> bool {
+        let rule = value(&self.rules.convert);
+        self.rules.with.is_some() || matches!(rule, Some(Convert::Via { .. } | Convert::String))
+    }
+
+    /// Whether the field's conversion may send less than it is given.
+    pub(crate) fn has_lossy_conversion(&self) -> bool {
+        self.has_opaque_conversion() || matches!(value(&self.rules.convert), Some(Convert::Mask(_)))
     }
 
     /// The first rule on the field that is none of these.

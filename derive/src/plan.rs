@@ -9,6 +9,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, Ident, Type, parse_quote};
 
+use crate::conversion::{self, Conversion, Converted};
 use crate::model::{
     Body, Container, Convert, Count, Field, Fields, Frame, Presence, Select, value,
 };
@@ -25,11 +26,12 @@ pub(crate) struct Plan<'a> {
     pub(crate) name: String,
     /// `None` inherits the framing of the record itself.
     pub(crate) frame: Option<Frame>,
-    pub(crate) condition: Option<Condition<'a>>,
-    /// The number of the rule that reads the field back, if it has a `check` or a `none`.
+    pub(crate) condition: Option<Formula<'a>>,
+    pub(crate) check: Option<&'a Expr>,
+    /// The number of the rule that reads the field back, if it has a `check`, a `none` or a `try_from`.
     pub(crate) recheck: Option<usize>,
     pub(crate) option: Option<Optional>,
-    pub(crate) list: Option<List>,
+    pub(crate) list: Option<List<'a>>,
     pub(crate) conversion: Option<Conversion>,
     /// The field's type, inside its option.
     pub(crate) held: TokenStream,
@@ -37,10 +39,13 @@ pub(crate) struct Plan<'a> {
     pub(crate) wire: TokenStream,
     /// The same for one element of a list.
     pub(crate) item: TokenStream,
+    /// If it is converted, the types that have to be packable for `wire` to be.
+    pub(crate) parts: Vec<TokenStream>,
 }
 
+/// An expression of earlier fields: a condition or a count.
 #[derive(Clone)]
-pub(crate) struct Condition<'a> {
+pub(crate) struct Formula<'a> {
     pub(crate) expression: &'a Expr,
     /// Tells it from the type's other rules that read fields back.
     pub(crate) number: usize,
@@ -60,27 +65,21 @@ pub(crate) enum Optional {
 }
 
 #[derive(Clone)]
-pub(crate) struct List {
-    pub(crate) count: ListCount,
+pub(crate) struct List<'a> {
+    pub(crate) count: ListCount<'a>,
     pub(crate) spacing: TokenStream,
 }
 
 #[derive(Clone)]
-pub(crate) enum ListCount {
+pub(crate) enum ListCount<'a> {
     Own(TokenStream),
     From(usize),
+    Computed(Formula<'a>),
     Call,
     Rest,
 }
 
-/// Two functions, from `&T` to `Result<W>` and from `W` to `Result<T>`.
-#[derive(Clone)]
-pub(crate) struct Conversion {
-    pub(crate) to_wire: TokenStream,
-    pub(crate) from_wire: TokenStream,
-}
-
-/// The plans of the struct, or of each variant that is not the unknown one.
+/// The plans of the struct, or of each variant that is sent by its fields.
 pub(crate) fn records(container: &Container) -> Vec<Vec<Plan<'_>>> {
     let frame = if container.rules.extensible.is_some() {
         Some(Frame::Call)
@@ -90,7 +89,7 @@ pub(crate) fn records(container: &Container) -> Vec<Vec<Plan<'_>>> {
     let mut rules = WHOLE + 1..;
     let mut record = |fields| -> Vec<_> {
         let sent = Fields::sent(fields).enumerate();
-        sent.map(|(index, field)| Plan::new(fields, field, index, frame, &mut rules))
+        sent.map(|(index, field)| Plan::new(container, fields, field, index, frame, &mut rules))
             .collect()
     };
     container.records().into_iter().map(&mut record).collect()
@@ -112,11 +111,16 @@ pub(crate) fn newtype<'p, 'a>(
     let forwards = rules.id.is_some() || only.frame.is_none();
     let is_plain =
         rules.extensible.is_none() && rules.columns.is_none() && only.field.rules.with.is_none();
-    (is_newtype && forwards && is_plain).then_some(only)
+    let is_simple = only
+        .conversion
+        .iter()
+        .all(|conversion| conversion.is_simple);
+    (is_newtype && forwards && is_plain && is_simple).then_some(only)
 }
 
 impl<'a> Plan<'a> {
     fn new(
+        container: &Container,
         fields: &'a Fields,
         field: &'a Field,
         index: usize,
@@ -125,39 +129,39 @@ impl<'a> Plan<'a> {
     ) -> Self {
         let rules = &field.rules;
         let index_of = |name: &Ident| fields.sent().position(|other| other.is_named(name));
-        let condition = value(&rules.when).map(|expression| Condition {
+        let mut formula = |expression: &'a Expr| Formula {
             expression,
             number: numbers.next().unwrap_or_default(),
             operands: tokens::lone_names(expression)
                 .into_iter()
                 .filter_map(|name| Some((name.clone(), index_of(&name)?)))
                 .collect(),
-        });
+        };
+        let condition = value(&rules.when).map(&mut formula);
 
-        // A conversion reaches into an option or a vector, unless its functions are the user's own.
         let has_list_rule = rules.count.is_some() || rules.each.is_some() || rules.select.is_some();
-        let reaches_in = rules.convert.is_some() && rules.with.is_none();
+        let convert = value(&rules.convert);
         let in_option = tokens::argument_of(&field.ty, "Option");
         let option = match value(&rules.presence) {
             Some(presence) => Some(Optional::Marked(presence.clone())),
             None if in_option.is_none() => None,
+            None if matches!(convert, Some(Convert::Nullable)) && !has_list_rule => None,
             None if condition.is_some() => Some(Optional::Conditional),
-            None => (has_list_rule || reaches_in || rules.nested.is_some())
+            None => (has_list_rule || rules.nested.is_some())
                 .then(|| Optional::Marked(Presence::Flag(parse_quote!(i8)))),
         };
         let held = in_option.filter(|_| option.is_some()).unwrap_or(&field.ty);
 
         let in_vector = tokens::argument_of(held, "Vec");
         let is_reserved = matches!(option, Some(Optional::Marked(Presence::Reserved(_))));
+        let is_whole = rules.with.is_some() || matches!(convert, Some(Convert::Serde));
         let is_list = has_list_rule
-            || in_vector.is_some()
-                && !is_reserved
-                && rules.with.is_none()
-                && (reaches_in || condition.is_some());
+            || in_vector.is_some() && !is_reserved && !is_whole && condition.is_some();
         let list = is_list.then(|| List {
             count: match value(&rules.count) {
                 Some(Count::Own(ty)) => ListCount::Own(ty.to_token_stream()),
                 Some(Count::From(name)) => ListCount::From(index_of(name).unwrap_or_default()),
+                Some(Count::Computed(expression)) => ListCount::Computed(formula(expression)),
                 Some(Count::Call) => ListCount::Call,
                 Some(Count::Rest) => ListCount::Rest,
                 None if in_vector.is_some() => ListCount::Own(quote!(i32)),
@@ -178,15 +182,23 @@ impl<'a> Plan<'a> {
             (true, Some(element)) => element.to_token_stream(),
             (true, None) => sequence(held, "Item"),
         };
-        let (item, conversion) = match conversion(field, &element) {
-            Some((item, conversion)) => (item, Some(conversion)),
-            None => (element, None),
-        };
-        let wire = match (is_list, &conversion) {
-            (_, None) => held.to_token_stream(),
-            (false, Some(_)) => item.clone(),
-            (true, Some(_)) => quote!(__p::Vec<#item>),
-        };
+        let (conversion, wire, item, parts) =
+            match conversion::of(container, field, held, is_list.then_some(&element)) {
+                Some(Converted {
+                    conversion,
+                    wire,
+                    item,
+                    parts,
+                }) => (Some(conversion), wire, item, parts),
+                None => (None, held.to_token_stream(), element, Vec::new()),
+            };
+        let may_refuse = matches!(
+            convert,
+            Some(Convert::Via {
+                is_fallible: true,
+                ..
+            })
+        );
         let (name, frame) = (
             fields.name_of(field),
             value(&rules.framing).copied().or(frame),
@@ -197,7 +209,8 @@ impl<'a> Plan<'a> {
             name,
             frame,
             condition,
-            recheck: (rules.check.is_some() || is_reserved)
+            check: value(&rules.check),
+            recheck: (rules.check.is_some() || is_reserved || may_refuse)
                 .then(|| numbers.next().unwrap_or_default()),
             option,
             list,
@@ -205,6 +218,7 @@ impl<'a> Plan<'a> {
             held: held.to_token_stream(),
             wire,
             item,
+            parts,
         }
     }
 
@@ -248,19 +262,27 @@ impl<'a> Plan<'a> {
         matches!(self.option, Some(Optional::Marked(Presence::Reserved(_))))
     }
 
-    /// Whether the field's conversion may send less than it is given.
-    pub(crate) fn has_lossy_conversion(&self) -> bool {
-        let rules = &self.field.rules;
-        rules.with.is_some() || matches!(value(&rules.convert), Some(Convert::Mask(_)))
+    /// Whether the only thing to read the field back for is whether its `try_from` accepts what its
+    /// wire type has left of it.
+    pub(crate) fn rechecks_only_its_wire_type(&self) -> bool {
+        self.recheck.is_some() && self.check.is_none() && !self.is_reserved()
     }
 
-    /// The earlier fields that the field's condition names.
+    /// The field's condition and its computed count.
+    pub(crate) fn formulas(&self) -> impl Iterator<Item = &Formula<'a>> {
+        self.condition.iter().chain(self.computed_count())
+    }
+
+    pub(crate) fn computed_count(&self) -> Option<&Formula<'a>> {
+        match &self.list.as_ref()?.count {
+            ListCount::Computed(formula) => Some(formula),
+            _ => None,
+        }
+    }
+
+    /// The earlier fields that those name.
     pub(crate) fn operands(&self) -> impl Iterator<Item = usize> {
-        let operands = self
-            .condition
-            .iter()
-            .flat_map(|condition| &condition.operands);
-        operands.map(|(_, index)| *index)
+        self.formulas().flat_map(Formula::indices)
     }
 
     /// The earlier fields that reading this one depends on.
@@ -277,8 +299,11 @@ impl<'a> Plan<'a> {
     /// Whether a view holds the field's own type, because the user's code works on that.
     pub(crate) fn keeps_type_in_view(&self) -> bool {
         let has_default = matches!(value(&self.field.rules.default), Some(Some(_)));
-        self.conversion.is_some()
-            || self.field.rules.check.is_some()
+        let is_nullable = matches!(value(&self.field.rules.convert), Some(Convert::Nullable))
+            && self.list.is_none()
+            && conversion::reach(self.field, &self.field.ty).is_leaf();
+        self.conversion.is_some() && !is_nullable
+            || self.field.rules.check.is_some() && self.field.rules.view_check.is_none()
             || self.is_reserved()
             || has_default
     }
@@ -289,12 +314,19 @@ impl<'a> Plan<'a> {
             held: change(&self.held),
             wire: change(&self.wire),
             item: change(&self.item),
+            parts: self.parts.iter().map(change).collect(),
             ..self.clone()
         }
     }
 }
 
-impl List {
+impl Formula<'_> {
+    pub(crate) fn indices(&self) -> impl Iterator<Item = usize> {
+        self.operands.iter().map(|(_, index)| *index)
+    }
+}
+
+impl List<'_> {
     pub(crate) fn retype(&mut self, change: impl Fn(&TokenStream) -> TokenStream) {
         self.spacing = change(&self.spacing);
         if let ListCount::Own(count) = &mut self.count {
@@ -311,39 +343,4 @@ fn sequence(list: &Type, part: &str) -> TokenStream {
     let span = Span::call_site().located_at(list.span());
     let part = Ident::new(part, span);
     quote_spanned!(span=> <#list as __p::Sequence>::#part)
-}
-
-/// The type that a field's conversion sends `element` as, and how.
-fn conversion(field: &Field, element: &TokenStream) -> Option<(TokenStream, Conversion)> {
-    let rule = field.rules.convert.as_ref()?;
-    let span = Span::call_site().located_at(rule.span);
-    let by = |function: TokenStream, wire: &dyn ToTokens| {
-        (
-            quote_spanned!(span=> __p::by_reference(#function::<#element, #wire>)),
-            quote_spanned!(span=> #function::<#wire, #element>),
-        )
-    };
-    let (wire, (to_wire, from_wire)) = match (&rule.value, value(&field.rules.with)) {
-        (Convert::As(wire), Some(with)) => (
-            quote!(#wire),
-            (quote!(#with::to_wire), quote!(#with::from_wire)),
-        ),
-        (Convert::As(wire), None) => (quote!(#wire), by(quote!(__p::checked), wire)),
-        (Convert::Bits(wire), _) => (quote!(#wire), by(quote!(__p::same_bits), wire)),
-        (Convert::Mask(mask), _) => (
-            element.clone(),
-            (
-                quote_spanned!(span=> __p::masked::<#element>(#mask)),
-                quote_spanned!(span=> __p::unmasked::<#element>(#mask)),
-            ),
-        ),
-        (Convert::Exact, _) => {
-            let exact = quote_spanned!(span=> <#element as __p::Exact>);
-            (
-                quote!(#exact::Bits),
-                (quote!(#exact::to_wire), quote!(#exact::from_wire)),
-            )
-        }
-    };
-    Some((wire, Conversion { to_wire, from_wire }))
 }

@@ -1,33 +1,36 @@
 //! What the derive can learn from the spelling of a type or an expression.
 
 use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
-use quote::ToTokens;
-use syn::{GenericArgument, Lifetime, PathArguments, Type};
+use quote::{ToTokens, quote};
+use syn::{
+    ConstParam, GenericArgument, GenericParam, Generics, Lifetime, PathArguments, Type, TypeParam,
+};
+
+/// The last name in a type's path, and the types among its arguments.
+pub(crate) fn arguments_of(ty: &Type) -> Option<(&Ident, Vec<&Type>)> {
+    let last = match ty {
+        Type::Group(group) => return arguments_of(&group.elem),
+        Type::Path(path) => path.path.segments.last()?,
+        _ => return None,
+    };
+    let PathArguments::AngleBracketed(arguments) = &last.arguments else {
+        return None;
+    };
+    let types = arguments.args.iter().filter_map(|argument| match argument {
+        GenericArgument::Type(ty) => Some(ty),
+        _ => None,
+    });
+    Some((&last.ident, types.collect()))
+}
 
 /// The `T` of a type that is spelled `wrapper<T>`.
 pub(crate) fn argument_of<'a>(ty: &'a Type, wrapper: &str) -> Option<&'a Type> {
-    match ty {
-        Type::Group(group) => argument_of(&group.elem, wrapper),
-        Type::Path(path) => {
-            let last = path
-                .path
-                .segments
-                .last()
-                .filter(|last| last.ident == wrapper)?;
-            let PathArguments::AngleBracketed(arguments) = &last.arguments else {
-                return None;
-            };
-            match arguments.args.first()? {
-                GenericArgument::Type(inner) => Some(inner),
-                _ => None,
-            }
-        }
-        _ => None,
-    }
+    let (name, arguments) = arguments_of(ty)?;
+    arguments.first().copied().filter(|_| name == wrapper)
 }
 
 /// The width of one of Rust's own integers.
-pub(crate) fn bits_of(ty: &Type) -> Option<u32> {
+pub(crate) fn bits_of(ty: &impl ToTokens) -> Option<u32> {
     ty.to_token_stream()
         .to_string()
         .strip_prefix(['u', 'i'])?
@@ -129,6 +132,32 @@ pub(crate) fn with_lifetime(ty: &impl ToTokens, lifetime: &Lifetime) -> TokenStr
     })
 }
 
+/// The same, for only the lifetimes that `generics` declares.
+pub(crate) fn borrowing_for(
+    tokens: &dyn ToTokens,
+    generics: &Generics,
+    lifetime: &Lifetime,
+) -> TokenStream {
+    renamed(
+        tokens.to_token_stream(),
+        &|name, is_lifetime| match is_lifetime
+            && generics.lifetimes().any(|own| own.lifetime.ident == name)
+        {
+            true => lifetime.ident.to_token_stream(),
+            false => name.into_token_stream(),
+        },
+    )
+}
+
+/// A parameter as an impl declares it.
+pub(crate) fn without_default(parameter: &GenericParam) -> TokenStream {
+    match parameter {
+        GenericParam::Type(TypeParam { ident, bounds, .. }) => quote!(#ident: #bounds),
+        GenericParam::Const(ConstParam { ident, ty, .. }) => quote!(const #ident: #ty),
+        lifetime => lifetime.to_token_stream(),
+    }
+}
+
 /// The type with `Self` spelled out, for use outside the type's own impls.
 pub(crate) fn without_self(ty: &impl ToTokens, own: &TokenStream) -> TokenStream {
     renamed(ty.to_token_stream(), &|name, _| {
@@ -138,6 +167,14 @@ pub(crate) fn without_self(ty: &impl ToTokens, own: &TokenStream) -> TokenStream
             name.into_token_stream()
         }
     })
+}
+
+/// A type as a person would write it, for a message.
+pub(crate) fn text_of(ty: &impl ToTokens) -> String {
+    ty.to_token_stream()
+        .to_string()
+        .replace(' ', "")
+        .replace(',', ", ")
 }
 
 pub(crate) fn snake_case(name: &str) -> String {

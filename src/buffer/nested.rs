@@ -3,12 +3,15 @@
 use super::Buffer;
 use crate::error::Result;
 use crate::pack::{Encoder, Pack};
+use crate::reader::Reader;
 use crate::schema::{Schema, Shape};
 use crate::unpack::{Decoder, Unpack};
+use crate::view::{FromView, Viewable};
 use crate::wire::blob::{Blob, Envelope};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
+use crate::wire::source::Source;
 
 impl<D: Dialect> Envelope<D> for Buffer<D> {
     const BLOB: Blob = Blob::buffer::<D>();
@@ -36,5 +39,30 @@ impl<'de, D: Dialect> Unpack<'de, D> for Buffer<D> {
         let mut buffer = Self::from_bytes(D::default(), input.mode(), input.share(bytes)?);
         buffer.settings = input.source().settings();
         Ok(buffer)
+    }
+}
+
+/// A reader is the view of a buffer. Its contents are validated only as they are read.
+impl<D: Dialect> Viewable for Buffer<D> {
+    type View<'a> = Reader<'a, D>;
+}
+
+impl<'a, D: Dialect> FromView<'a> for Buffer<D> {
+    fn from_view(view: Reader<'a, D>) -> Self {
+        let mut buffer = Self::from_bytes(D::default(), view.mode(), view.source.whole.to_vec());
+        buffer.settings = view.source.settings();
+        buffer
+    }
+}
+
+impl<'de, D: Dialect> Unpack<'de, D> for Reader<'de, D> {
+    const LAYOUT: Layout = <Buffer<D> as Pack<D>>::LAYOUT;
+
+    fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, _: F) -> Result<Self> {
+        let bytes = Buffer::<D>::BLOB.take(input)?;
+        Ok(Self::over(
+            Source::new(bytes, input.source().settings()),
+            input.mode(),
+        ))
     }
 }

@@ -17,9 +17,10 @@ fn tree(f: &mut Formatter<'_>, node: &Node, depth: usize) -> fmt::Result {
     match &node.value {
         Value::Null => f.write_str("null"),
         Value::Bool(value) => write!(f, "{value}"),
-        Value::Int(number) => match node.label() {
-            Some(label) => write!(f, "{label} ({number})"),
-            None => write!(f, "{number}"),
+        Value::Int(number) => match (node.label(), node.exact_float()) {
+            (Some(label), _) => write!(f, "{label} ({number})"),
+            (_, Some(float)) => write!(f, "{float:?} ({number})"),
+            _ => write!(f, "{number}"),
         },
         Value::Float(number) if number.is_nan() => f.write_str(if number.is_sign_negative() {
             "-nan"

@@ -9,8 +9,8 @@ use core::ops::Range;
 
 use bytes::Bytes;
 
-use crate::error::Error;
-use crate::schema::{Field, Schema};
+use crate::error::{Error, Result};
+use crate::schema::{Count, Field, Rule, Schema, Shape};
 use crate::types::Text;
 
 /// A value of any type, as it is on the wire. A field that a rule converts has its wire type here.
@@ -92,6 +92,24 @@ impl Node {
         };
         Some(self.schema.label?(number))
             .filter(|label| label.starts_with(|first: char| first.is_alphabetic()))
+    }
+
+    /// The float that this stands for, if it is the integer of an [exact](crate::Exact) one.
+    #[inline]
+    pub fn exact_float(&self) -> Option<f64> {
+        let mut schema = self.schema;
+        while let Shape::Alias(field) = schema.shape {
+            schema = (field.schema)();
+        }
+        match (&self.value, schema.shape) {
+            (&Value::Int(bits), Shape::Numeral(numeral)) if schema.is_float_bits => {
+                Some(match numeral.wire.bytes() {
+                    4 => f32::from_bits(bits as u32).into(),
+                    _ => f64::from_bits(bits as u64),
+                })
+            }
+            _ => None,
+        }
     }
 
     /// The field with this name, or the variant's contents if it has this name.
@@ -251,9 +269,23 @@ macro_rules! equal_by_order {
 }
 equal_by_order!(Value, Node);
 
-/// The number in the field that a `count_from` rule names. An older record may lack it.
+/// The count that a `count_from` rule gives a field, after the `earlier` ones of its record.
 #[inline]
-pub(super) fn count_in(entries: &[Entry], fields: &[Field], index: usize) -> i128 {
+pub(super) fn announced_count(
+    field: &Field,
+    (earlier, all): (&[Entry], &[Field]),
+    evaluate: impl FnOnce(Rule) -> Result<i128>,
+) -> Result<i128> {
+    match field.list {
+        Some((Count::Field(index), _)) => Ok(count_in(earlier, all, index)),
+        Some((Count::Computed(_, rule), _)) => evaluate(rule),
+        _ => Ok(0),
+    }
+}
+
+/// The number in the field with this index. An older record may lack it.
+#[inline]
+fn count_in(entries: &[Entry], fields: &[Field], index: usize) -> i128 {
     let entry = entries.iter().find(|entry| {
         fields
             .get(index)

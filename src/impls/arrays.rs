@@ -8,7 +8,7 @@ use crate::list::{ReadLoop, Together};
 use crate::pack::{Encoder, Pack, begin_run, pack_next, pack_run, schema_of};
 use crate::schema::{Count, Field, Schema};
 use crate::unpack::{Decoder, Unpack, open_run, take_header, unpack_next};
-use crate::view::Viewable;
+use crate::view::{FromView, Viewable};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::{Framing, with_inner_framing};
 use crate::wire::layout::Layout;
@@ -16,6 +16,7 @@ use crate::wire::mode::StaticMode;
 
 impl<D: Dialect, T: Pack<D>, const N: usize> Pack<D> for [T; N] {
     const LAYOUT: Layout = T::LAYOUT.repeated(N);
+    const HOLDS_BARE_FLOATS: bool = T::HOLDS_BARE_FLOATS;
     const SCHEMA: &'static Schema =
         &Schema::unnamed(&[Field::new("", schema_of::<T, D>).list(Count::Fixed(N), false)]);
 
@@ -65,7 +66,7 @@ impl<'de, D: Dialect, T: Unpack<'de, D>, const N: usize> Unpack<'de, D> for [T; 
     }
 }
 
-fn whole<T, const N: usize>(items: Vec<T>) -> Result<Box<[T; N]>> {
+pub(crate) fn whole<T, const N: usize>(items: Vec<T>) -> Result<Box<[T; N]>> {
     items
         .try_into()
         .map_err(|items: Vec<T>| count_mismatch(N, items.len()))
@@ -73,4 +74,10 @@ fn whole<T, const N: usize>(items: Vec<T>) -> Result<Box<[T; N]>> {
 
 impl<T: Viewable, const N: usize> Viewable for [T; N] {
     type View<'a> = [T::View<'a>; N];
+}
+
+impl<'a, T: FromView<'a>, const N: usize> FromView<'a> for [T; N] {
+    fn from_view(view: Self::View<'a>) -> Self {
+        view.map(T::from_view)
+    }
 }

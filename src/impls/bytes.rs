@@ -2,13 +2,13 @@
 
 use core::ops::Deref;
 
-use bytes::Bytes;
+use bytes::{Bytes, BytesMut};
 
 use crate::error::Result;
 use crate::pack::{Encoder, Pack};
 use crate::schema::{Schema, Shape};
 use crate::unpack::{Decoder, Unpack};
-use crate::view::Viewable;
+use crate::view::viewed_as;
 use crate::wire::blob::{Blob, Envelope};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
@@ -39,13 +39,11 @@ macro_rules! byte_objects {
                 const { Blob::byte_object::<D>() }.put(out, self)
             }
         }
-
-        impl Viewable for $ty {
-            type View<'a> = BytesRef<'a>;
-        }
     )*};
 }
-byte_objects!(Bytes, BytesRef<'_>);
+byte_objects!(Bytes, BytesMut, BytesRef<'_>);
+
+viewed_as!(BytesRef<'a>: BytesRef<'s> = |bytes| bytes, Bytes = |bytes| Self::copy_from_slice(&bytes), BytesMut = |bytes| bytes.0.into());
 
 impl<'de: 'a, 'a, D: Dialect> Unpack<'de, D> for BytesRef<'a> {
     const LAYOUT: Layout = <Self as Pack<D>>::LAYOUT;
@@ -63,6 +61,17 @@ impl<'de, D: Dialect> Unpack<'de, D> for Bytes {
     fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, framing: F) -> Result<Self> {
         let BytesRef(bytes) = BytesRef::unpack_from(input, framing)?;
         input.share(bytes)
+    }
+}
+
+impl<'de, D: Dialect> Unpack<'de, D> for BytesMut {
+    const LAYOUT: Layout = <Self as Pack<D>>::LAYOUT;
+
+    #[inline]
+    fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, framing: F) -> Result<Self> {
+        let BytesRef(bytes) = BytesRef::unpack_from(input, framing)?;
+        // With no other owner, neither step copies.
+        Ok(Bytes::from(input.copy(bytes)?).into())
     }
 }
 

@@ -234,8 +234,10 @@ pub(crate) fn pack_slice<T: Number<D> + Pack<D>, D: Dialect>(
         T::Wire::put_few_big_endian(out.cursor(), items, T::to_wire);
         return Ok(());
     }
-    if const { T::NUMERAL.is_short_varint::<D>() } && items.len() >= LONG_RUN
-        && let Some(()) = out.with_vec(|vec| varint_runs::put(vec, items, |item| item.to_wire().to_varint() as u32))
+    if const { T::NUMERAL.is_short_varint::<D>() }
+        && items.len() >= LONG_RUN
+        && let Some(()) = out
+            .with_vec(|vec| varint_runs::put(vec, items, |item| item.to_wire().to_varint() as u32))
     {
         return Ok(());
     }
@@ -255,8 +257,10 @@ pub(crate) fn pack_run<'a, T: Number<D> + Pack<D> + 'a, D: Dialect>(
     items: impl Iterator<Item = &'a T> + Clone,
     framing: impl Framing,
 ) -> Result<()> {
-    if const { T::NUMERAL.is_short_varint::<D>() } && count >= LONG_RUN
-        && let Some(written) = out.with_vec(|vec| pack_blocks(vec, items.clone().map(|item| item.to_wire())))
+    if const { T::NUMERAL.is_short_varint::<D>() }
+        && count >= LONG_RUN
+        && let Some(written) =
+            out.with_vec(|vec| pack_blocks(vec, items.clone().map(|item| item.to_wire())))
     {
         return expect_count(count, written);
     }

@@ -2,16 +2,18 @@
 
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec::Vec;
+use core::borrow::Borrow;
 use core::cell::Cell;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::list::{
-    PackList, Sequence, Spacing, Together, UnpackList, WriteLoop, pack_as_list, unpack_as_list,
+    Elements, PackList, Sequence, Spacing, Together, WriteLoop, elements, pack_as_list,
+    unpack_through_vec,
 };
 use crate::pack::{Encoder, Pack, pack_field, pack_value};
 use crate::private::{watch, watched};
 use crate::unpack::{Decoder, Unpack};
-use crate::view::{List, Viewable};
+use crate::view::{FromView, List, Viewable};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::{Bare, Framing};
 use crate::wire::layout::Layout;
@@ -19,7 +21,7 @@ use crate::wire::layout::Layout;
 /// Implements the traits for a map or a set, as a list of `$item` in which no key repeats.
 macro_rules! keyed {
     (
-        $list:ty, [$key:ident $(, $value:ident)?], [$($hasher:ident)?], $item:ty,
+        $list:ty, [$key:ident $(, $value:ident)?], [$($hasher:ident)?], $item:ty, $element:ty,
         where [$($key_bounds:tt)*],
         sorted: |$this:ident| $sorted:expr,
         pack: $pack:ident,
@@ -32,6 +34,8 @@ macro_rules! keyed {
             type Spacing = Together;
         }
 
+        elements!(impl[$key: Ord + 'e, $($value: 'e,)? $($hasher)?] $list, $element, |$this| $sorted);
+
         impl<D: Dialect, $key: Pack<D> + Ord, $($value: Pack<D>,)? $($hasher)?> PackList<D> for $list {
             const ITEM: Layout = <$item as Pack<D>>::LAYOUT;
 
@@ -40,41 +44,33 @@ macro_rules! keyed {
             }
 
             fn pack_items<S: Spacing, E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
-                let $this = self;
-                $pack::<$key, $($value,)? S, D>(out, self.len(), $sorted, framing)
-            }
-        }
-
-        impl<'de, D: Dialect, $key: Unpack<'de, D> + $($key_bounds)*, $($value: Unpack<'de, D>,)? $($hasher: BuildHasher + Default)?>
-            UnpackList<'de, D> for $list
-        {
-            const ITEM: Layout = <$item as Unpack<'de, D>>::LAYOUT;
-
-            fn unpack_items<S: Spacing, R: Decoder<'de, D>, F: Framing>(input: &mut R, count: usize, framing: F) -> Result<Self> {
-                let at = input.offset();
-                let entries = Vec::<$item>::unpack_items::<S, R, F>(input, count, framing)?;
-                let mut $into = Self::default();
-                input.allocate(table_size::<$item>(entries.len()), || {
-                    $($into.$reserve(entries.len()).ok()?;)?
-                    Some(())
-                })?;
-                for (index, $entry) in entries.into_iter().enumerate() {
-                    if !$is_new {
-                        return Err(repeated(index).at(at));
-                    }
-                }
-                Ok($into)
+                $pack::<$key, $($value,)? S, D>(out, self.len(), self.in_order(), framing)
             }
         }
 
         pack_as_list!(impl[D: Dialect, $key: Pack<D> + Ord, $($value: Pack<D>,)? $($hasher)?] D, $list, $item);
-        unpack_as_list!(
-            impl['de, D: Dialect, $key: Unpack<'de, D> + $($key_bounds)*, $($value: Unpack<'de, D>,)? $($hasher: BuildHasher + Default)?]
-            'de, D, $list, like Self
-        );
+        unpack_through_vec!(impl[$key: $($key_bounds)* $(, $value)? $(, $hasher: BuildHasher + Default)?] $list, $item, |input, entries| {
+            let mut $into = Self::default();
+            input.allocate(table_size::<$item>(entries.len()), || {
+                $($into.$reserve(entries.len()).ok()?;)?
+                Some(())
+            })?;
+            for (index, $entry) in entries.into_iter().enumerate() {
+                if !$is_new {
+                    return Err(repeated(index));
+                }
+            }
+            Ok($into)
+        });
 
         impl<$key: Viewable, $($value: Viewable,)? $($hasher)?> Viewable for $list {
             type View<'a> = List<'a, <$item as Viewable>::View<'a>>;
+        }
+
+        impl<'a, $key: FromView<'a> + $($key_bounds)*, $($value: FromView<'a>,)? $($hasher: BuildHasher + Default)?> FromView<'a> for $list {
+            fn from_view(view: Self::View<'a>) -> Self {
+                view.iter().map(<$item>::from_view).collect()
+            }
         }
     };
 }
@@ -85,14 +81,14 @@ fn table_size<T>(len: usize) -> usize {
 }
 
 keyed! {
-    BTreeSet<K>, [K], [], K, where [Ord],
+    BTreeSet<K>, [K], [], K, &'e K, where [Ord],
     sorted: |set| set.iter(),
     pack: pack_keys,
     is_new: |set, key| set.insert(key),
 }
 
 keyed! {
-    BTreeMap<K, V>, [K, V], [], (K, V), where [Ord],
+    BTreeMap<K, V>, [K, V], [], (K, V), (&'e K, &'e V), where [Ord],
     sorted: |map| map.iter(),
     pack: pack_entries,
     is_new: |map, (key, value)| map.insert(key, value).is_none(),
@@ -112,7 +108,7 @@ fn pack_keys<'a, K: Pack<D> + 'a, S: Spacing, D: Dialect>(
     let watching = watch(out, const { K::LAYOUT.may_lose() });
     WriteLoop::<K, S, D>::stream(out, count, keys.clone(), framing)?;
     if watched(out, watching).is_lossy && const { K::LAYOUT.may_lose() } {
-        return stay_distinct(out, keys);
+        return stay_distinct::<K, D>(out, keys);
     }
     Ok(())
 }
@@ -131,20 +127,20 @@ fn pack_entries<'a, K: Pack<D> + 'a, V: Pack<D> + 'a, S: Spacing, D: Dialect>(
     });
     WriteLoop::<Entry<'_, K, V>, S, D>::stream(out, count, entries, framing)?;
     if const { K::LAYOUT.may_lose() } && has_lossy_key.get() {
-        return stay_distinct(out, pairs.map(|(key, _)| key));
+        return stay_distinct::<K, D>(out, pairs.map(|(key, _)| key));
     }
     Ok(())
 }
 
 /// Checks that keys that lose something on the wire still have different bytes.
 #[cold]
-fn stay_distinct<'a, K: Pack<D> + 'a, D: Dialect>(
+pub(crate) fn stay_distinct<K: Pack<D>, D: Dialect>(
     out: &mut impl Encoder<D>,
-    keys: impl Iterator<Item = &'a K>,
+    keys: impl Iterator<Item: Borrow<K>>,
 ) -> Result<()> {
     let (checkpoint, mut seen) = (out.checkpoint(), BTreeSet::new());
     for (index, key) in keys.enumerate() {
-        pack_value(out, key, Bare)?;
+        pack_value(out, key.borrow(), Bare)?;
         if !seen.insert(out.written()?[checkpoint.position..].to_vec()) {
             return Err(repeated(index));
         }
@@ -180,18 +176,10 @@ mod hashed {
     use std::hash::{BuildHasher, Hash};
 
     use super::*;
-
-    fn sorted<I: IntoIterator<Item: Clone>, K: Ord>(
-        table: I,
-        key: impl FnMut(&I::Item) -> K,
-    ) -> impl Iterator<Item = I::Item> + Clone {
-        let mut entries = Vec::from_iter(table);
-        entries.sort_unstable_by_key(key);
-        entries.into_iter()
-    }
+    use crate::list::sorted;
 
     keyed! {
-        HashSet<K, H>, [K], [H], K, where [Eq + Hash],
+        HashSet<K, H>, [K], [H], K, &'e K, where [Eq + Hash],
         sorted: |set| sorted(set, |key| *key),
         pack: pack_keys,
         reserve: try_reserve,
@@ -199,7 +187,7 @@ mod hashed {
     }
 
     keyed! {
-        HashMap<K, V, H>, [K, V], [H], (K, V), where [Eq + Hash],
+        HashMap<K, V, H>, [K, V], [H], (K, V), (&'e K, &'e V), where [Eq + Hash],
         sorted: |map| sorted(map, |(key, _)| *key),
         pack: pack_entries,
         reserve: try_reserve,

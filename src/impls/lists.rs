@@ -1,15 +1,16 @@
 //! Vectors and slices: an `int32` count, then one run.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use crate::error::Result;
 use crate::list::{
-    PackList, ReadLoop, Sequence, Spacing, Together, UnpackList, WriteLoop, pack_as_list,
-    unpack_as_list,
+    FromElements, PackList, ReadLoop, Sequence, Spacing, Together, UnpackList, WriteLoop, elements,
+    pack_as_list, unpack_as_list,
 };
 use crate::pack::{Encoder, Pack};
 use crate::unpack::{Decoder, Unpack};
-use crate::view::{List, Viewable};
+use crate::view::{FromView, List, Viewable, viewed_as};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::{Framing, with_inner_framing};
 use crate::wire::layout::Layout;
@@ -41,20 +42,34 @@ macro_rules! slices {
         }
     )*};
 }
-slices!([T], &[T], Vec<T>);
+slices!([T], &[T], Vec<T>, Box<[T]>);
 
-impl<'de, D: Dialect, T: Unpack<'de, D>> UnpackList<'de, D> for Vec<T> {
-    const ITEM: Layout = T::LAYOUT;
+elements!(impl[T: 'e] [T], &'e T, |slice| slice.iter());
+elements!(impl[T: 'e] Vec<T>, &'e T, |vec| vec.iter());
 
+impl<T> FromElements<T> for Vec<T> {
     #[inline(always)]
-    fn unpack_items<S: Spacing, R: Decoder<'de, D>, F: Framing>(
-        input: &mut R,
-        count: usize,
-        framing: F,
+    fn from_elements<'de, D: Dialect>(
+        _: &mut impl Decoder<'de, D>,
+        elements: Self,
     ) -> Result<Self> {
-        ReadLoop::<T, S, D>::collect(input, count, framing)
+        Ok(elements)
     }
 }
+
+macro_rules! owned_slices {
+    ($($list:ty),*) => {$(
+        impl<'de, D: Dialect, T: Unpack<'de, D>> UnpackList<'de, D> for $list {
+            const ITEM: Layout = T::LAYOUT;
+
+            #[inline(always)]
+            fn unpack_items<S: Spacing, R: Decoder<'de, D>, F: Framing>(input: &mut R, count: usize, framing: F) -> Result<Self> {
+                ReadLoop::<T, S, D>::collect(input, count, framing).map(Self::from)
+            }
+        }
+    )*};
+}
+owned_slices!(Vec<T>, Box<[T]>);
 
 pack_as_list!(impl[D: Dialect, T: Pack<D>] D, [T], T);
 pack_as_list!(impl[D: Dialect, T: Pack<D>] D, Vec<T>, T);
@@ -65,9 +80,13 @@ impl<T: Viewable> Viewable for Vec<T> {
     type View<'a> = List<'a, T::View<'a>>;
 }
 
-impl Viewable for &[u8] {
-    type View<'a> = &'a [u8];
+impl<'a, T: FromView<'a>> FromView<'a> for Vec<T> {
+    fn from_view(view: Self::View<'a>) -> Self {
+        view.iter().map(T::from_view).collect()
+    }
 }
+
+viewed_as!(&'a [u8]: &'s [u8] = |bytes| bytes);
 
 impl<'de: 'a, 'a, D: Dialect> UnpackList<'de, D> for &'a [u8] {
     const ITEM: Layout = <u8 as Unpack<'de, D>>::LAYOUT;

@@ -1,13 +1,18 @@
 //! `Pack` and `Unpack` for Rust's own types. Their layouts are kept for good.
 
-mod arrays;
+pub(crate) mod arrays;
 mod bytes;
 pub(crate) mod integers;
-mod keyed;
+pub(crate) mod keyed;
 mod lists;
+mod net;
 mod numbers;
+mod plain;
 mod pointers;
+mod queues;
+pub(crate) mod stand_in;
 pub(crate) mod strings;
+mod time;
 mod tuples;
 
 pub use self::bytes::BytesRef;

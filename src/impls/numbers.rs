@@ -1,21 +1,25 @@
-//! Floats, and the numbers that are sent as two integers.
+//! Floats, and the numbers that are sent as other integers.
 
-use core::time::Duration;
+use core::num::NonZero;
 
-use crate::error::{ErrorKind, Result};
-use crate::pack::{Encoder, Pack, pack_value};
+use super::stand_in::sent_as;
+use crate::error::{Error, Result};
+use crate::pack::{Encoder, Pack};
 use crate::schema::{Schema, Shape};
-use crate::unpack::{Decoder, Unpack, unpack_value};
+use crate::types::Size;
+use crate::unpack::{Decoder, Unpack};
 use crate::view::own_views;
 use crate::wire::dialect::Dialect;
 use crate::wire::float::{is_rounded, put_float, take_float, widen};
 use crate::wire::framing::Framing;
+use crate::wire::int::{fit, out_of_range};
 use crate::wire::layout::Layout;
 
 macro_rules! floats {
     ($($float:ty, $id:literal, $name:literal, $shape:ident;)*) => {$(
         impl<D: Dialect> Pack<D> for $float {
             const LAYOUT: Layout = Layout::prefixed::<D>().named($name).with_id::<D>($id, $id);
+            const HOLDS_BARE_FLOATS: bool = true;
             const SCHEMA: &'static Schema = &Schema::new(&<Self as Pack<D>>::LAYOUT, Shape::$shape);
 
             #[inline(always)]
@@ -41,48 +45,25 @@ floats! {
     f64, 17, "double", Double;
 }
 
-/// Sends a type as a pair of numbers.
-macro_rules! as_pair {
-    ($ty:ty => $pair:ty, $split:expr, $join:expr) => {
-        impl<D: Dialect> Pack<D> for $ty {
-            const LAYOUT: Layout = <$pair as Pack<D>>::LAYOUT;
-            const SCHEMA: &'static Schema = <$pair as Pack<D>>::SCHEMA;
+sent_as!(u128 => (u64, u64), |n| Ok(((n >> 64) as u64, *n as u64)), |(high, low)| Ok(u128::from(high) << 64 | u128::from(low)));
+sent_as!(i128 => (i64, u64), |n| Ok(((n >> 64) as i64, *n as u64)), |(high, low)| Ok(i128::from(high) << 64 | i128::from(low)));
+sent_as!(usize => Size, |n| Ok(Size(*n as u64)), |size| fit(size.0.into()), marked);
+sent_as!(isize => i64, |n| Ok(*n as i64), |n| fit(n.into()));
+sent_as!(char => u32, |letter| Ok((*letter).into()), |code| {
+    char::from_u32(code).ok_or_else(|| out_of_range(code.into(), "char"))
+});
 
-            #[inline(always)]
-            fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
-                pack_value::<$pair, D, E, F>(out, &$split(*self), framing)
-            }
-        }
+macro_rules! non_zero {
+    ($($int:ty $(: $marked:ident)?),*) => {$(
+        sent_as!(NonZero<$int> => $int, |n| Ok(n.get()), |n| Self::new(n).ok_or_else(zero) $(, $marked)?);
+        own_views!(NonZero<$int>);
+    )*};
+}
+non_zero!(u8, u16, u32, u64, u128, usize: marked, i8, i16, i32, i64, i128, isize);
 
-        impl<'de, D: Dialect> Unpack<'de, D> for $ty {
-            const LAYOUT: Layout = <$pair as Unpack<'de, D>>::LAYOUT;
-
-            #[inline(always)]
-            fn unpack_from<R: Decoder<'de, D>, F: Framing>(
-                input: &mut R,
-                framing: F,
-            ) -> Result<Self> {
-                let at = input.offset();
-                let joined: Result<Self> = $join(unpack_value::<$pair, D, R, F>(input, framing)?);
-                joined.map_err(|error| error.at(at))
-            }
-        }
-    };
+#[cold]
+fn zero() -> Error {
+    out_of_range(0, "NonZero")
 }
 
-as_pair!(u128 => (u64, u64), |n| ((n >> 64) as u64, n as u64), |(high, low)| Ok(u128::from(high) << 64 | u128::from(low)));
-as_pair!(i128 => (i64, u64), |n| ((n >> 64) as i64, n as u64), |(high, low)| Ok(i128::from(high) << 64 | i128::from(low)));
-as_pair!(Duration => (u64, u32), |span: Duration| (span.as_secs(), span.subsec_nanos()), duration);
-
-fn duration((seconds, nanoseconds): (u64, u32)) -> Result<Duration> {
-    if nanoseconds >= 1_000_000_000 {
-        return Err(ErrorKind::OutOfRange {
-            value: nanoseconds.into(),
-            target: "the nanoseconds of a Duration",
-        }
-        .into());
-    }
-    Ok(Duration::new(seconds, nanoseconds))
-}
-
-own_views!(f32, f64, u128, i128, Duration);
+own_views!(f32, f64, u128, i128, usize, isize, char);

@@ -1,6 +1,8 @@
-//! References, `Box` and `Arc`, which have the layout of what they point to, and `Option`.
+//! References, `Box`, `Rc` and `Arc`, which have the layout of what they point to, and `Option`.
 
 use alloc::boxed::Box;
+use alloc::rc::Rc;
+use alloc::string::String;
 #[cfg(target_has_atomic = "ptr")]
 use alloc::sync::Arc;
 use alloc::vec::Vec;
@@ -8,9 +10,10 @@ use alloc::vec::Vec;
 use crate::error::Result;
 use crate::list::{ReadLoop, Together};
 use crate::pack::{Encoder, Pack, pack_value, schema_of};
+use crate::private::Deeper;
 use crate::schema::{Field, Presence, Schema, Shape};
 use crate::unpack::{Decoder, Run, Unpack, is_huge, unpack_value};
-use crate::view::{Deferred, Viewable};
+use crate::view::{Deferred, FromView, List, Viewable, viewed_as};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
@@ -28,6 +31,7 @@ macro_rules! pointers {
     ($($pointer:ty),*) => {$(
         impl<D: Dialect, T: Pack<D> + ?Sized> Pack<D> for $pointer {
             const LAYOUT: Layout = T::LAYOUT.behind_pointer();
+            const HOLDS_BARE_FLOATS: bool = T::HOLDS_BARE_FLOATS;
             const SCHEMA: &'static Schema = &Schema::new(&T::LAYOUT, Shape::Boxed(schema_of::<T, D>));
 
             #[inline(always)]
@@ -60,7 +64,7 @@ macro_rules! pointers {
         }
     )*};
 }
-pointers!(&T);
+pointers!(&T, Deeper<T>);
 
 /// Implements the traits for a pointer that owns its value, and keeps `$overhead` bytes beside it.
 macro_rules! owner {
@@ -126,14 +130,62 @@ macro_rules! owner {
         impl<T: Viewable> Viewable for $owner<T> {
             type View<'a> = Deferred<'a, T::View<'a>>;
         }
+
+        impl<'a, T: FromView<'a>> FromView<'a> for $owner<T> {
+            fn from_view(view: Self::View<'a>) -> Self {
+                Self::new(T::from_view(view.get()))
+            }
+        }
+
+        impl<'de, D: Dialect, T: Unpack<'de, D>> Unpack<'de, D> for $owner<[T]> {
+            const LAYOUT: Layout = Layout::HEADED.behind_pointer();
+
+            #[inline]
+            fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, framing: F) -> Result<Self> {
+                let elements = deeper!(input, Vec::<T>::unpack_from(input, framing))?;
+                input.charge_heap(copy_size(size_of_val(&*elements), $overhead))?;
+                Ok(elements.into())
+            }
+        }
+
+        impl<T: Viewable> Viewable for $owner<[T]> {
+            type View<'a> = List<'a, T::View<'a>>;
+        }
+
+        impl<'a, T: FromView<'a>> FromView<'a> for $owner<[T]> {
+            fn from_view(view: Self::View<'a>) -> Self {
+                Vec::from_view(view).into()
+            }
+        }
+
+        impl<'de, D: Dialect> Unpack<'de, D> for $owner<str> {
+            const LAYOUT: Layout = <String as Unpack<'de, D>>::LAYOUT.behind_pointer();
+
+            #[inline]
+            fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, framing: F) -> Result<Self> {
+                let text = deeper!(input, String::unpack_from(input, framing))?;
+                input.charge_heap(copy_size(text.len(), $overhead))?;
+                Ok(text.into())
+            }
+        }
+
+        viewed_as!(&'a str: $owner<str> = Self::from);
     };
 }
 owner!(Box, 0);
+owner!(Rc, 2 * size_of::<usize>());
 #[cfg(target_has_atomic = "ptr")]
 owner!(Arc, 2 * size_of::<usize>());
 
+/// A box takes over the memory of a vector. A pointer with counters has to copy it.
+#[inline]
+fn copy_size(bytes: usize, overhead: usize) -> usize {
+    if overhead == 0 { 0 } else { bytes + overhead }
+}
+
 impl<D: Dialect, T: Pack<D>> Pack<D> for Option<T> {
     const LAYOUT: Layout = Layout::HEADED;
+    const HOLDS_BARE_FLOATS: bool = T::HOLDS_BARE_FLOATS;
     const SCHEMA: &'static Schema = &Schema::unnamed(&[
         Field::new("", schema_of::<T, D>).present(Presence::Flag(schema_of::<i8, D>))
     ]);
@@ -162,4 +214,10 @@ impl<'de, D: Dialect, T: Unpack<'de, D>> Unpack<'de, D> for Option<T> {
 
 impl<T: Viewable> Viewable for Option<T> {
     type View<'a> = Option<T::View<'a>>;
+}
+
+impl<'a, T: FromView<'a>> FromView<'a> for Option<T> {
+    fn from_view(view: Self::View<'a>) -> Self {
+        view.map(T::from_view)
+    }
 }

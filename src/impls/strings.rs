@@ -1,18 +1,20 @@
-//! `str`, `String` and paths: C strings that are never NULL.
+//! `str`, `String`, `CString`, `OsString` and paths: C strings that are never NULL.
 
 use alloc::borrow::Cow;
+use alloc::ffi::CString;
 use alloc::string::String;
+use core::ffi::CStr;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::pack::{Encoder, Pack};
 use crate::raw::kernels;
 use crate::schema::{Schema, Shape};
 use crate::unpack::{Decoder, Unpack};
-use crate::view::Viewable;
+use crate::view::viewed_as;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::{Layout, Weight};
-use crate::wire::text::{put_text, take_str};
+use crate::wire::text::{put_text, take_str, take_text};
 
 /// The layout of a C string, in a type whose impl has this weight.
 pub(crate) const fn string_layout<D: Dialect>(weight: Weight) -> Layout {
@@ -71,18 +73,29 @@ unpack_as_string!(String, SMALL, |input| {
     input.allocate(text.len(), || kernels::try_copy_str(text))
 });
 
-macro_rules! viewed_as {
-    ($view:ty: $($ty:ty),*) => {$(
-        impl Viewable for $ty {
-            type View<'a> = &'a $view;
-        }
-    )*};
+viewed_as!(&'a str: String = Self::from, &'s str = |text| text, Cow<'s, str> = Cow::Borrowed);
+
+pack_as_string!(CStr, LARGE, nullable: false, |text, out| put_text(out, text.to_bytes()));
+pack_as_string!(CString, LARGE, nullable: false, |text, out| put_text(out, text.to_bytes()));
+
+unpack_as_string!(&'a CStr where 'a, LARGE, |input| take_c_str(input));
+unpack_as_string!(CString, LARGE, |input| {
+    let text = take_c_str(input)?.to_bytes_with_nul();
+    Self::from_vec_with_nul(input.copy(text)?).map_err(Error::invalid)
+});
+
+viewed_as!(&'a CStr: CString = Self::from, &'s CStr = |text| text);
+
+fn take_c_str<'de, D: Dialect>(input: &mut impl Decoder<'de, D>) -> Result<&'de CStr> {
+    let start = input.rest();
+    let len = take_text(input)?.len() + 1;
+    let taken = input.since(start);
+    CStr::from_bytes_with_nul(&taken[taken.len() - len..]).map_err(Error::invalid)
 }
-viewed_as!(str: String, &str, Cow<'_, str>);
 
 #[cfg(feature = "std")]
 mod paths {
-    use std::ffi::OsString;
+    use std::ffi::{OsStr, OsString};
     use std::path::{Path, PathBuf};
 
     use super::*;
@@ -90,16 +103,23 @@ mod paths {
 
     pack_as_string!(Path, LARGE, nullable: false, |path, out| put_text(out, bytes_of(path)?));
     pack_as_string!(PathBuf, LARGE, nullable: false, |path, out| put_text(out, bytes_of(path)?));
+    pack_as_string!(OsStr, LARGE, nullable: false, |text, out| put_text(out, bytes_of(text.as_ref())?));
+    pack_as_string!(OsString, LARGE, nullable: false, |text, out| put_text(out, bytes_of(text.as_ref())?));
 
     unpack_as_string!(&'a Path where 'a, LARGE, |input| take_path(input));
-    unpack_as_string!(PathBuf, LARGE, |input| {
-        let (path, mut owned) = (take_path(input)?.as_os_str(), OsString::new());
-        input.allocate(path.len(), || owned.try_reserve_exact(path.len()).ok())?;
-        owned.push(path);
-        Ok(owned.into())
-    });
+    unpack_as_string!(&'a OsStr where 'a, LARGE, |input| take_path(input).map(Path::as_os_str));
+    unpack_as_string!(PathBuf, LARGE, |input| take_owned(input).map(Self::from));
+    unpack_as_string!(OsString, LARGE, |input| take_owned(input));
 
-    viewed_as!(Path: PathBuf, &Path);
+    viewed_as!(&'a Path: PathBuf = Self::from, &'s Path = |path| path);
+    viewed_as!(&'a OsStr: OsString = Self::from, &'s OsStr = |text| text);
+
+    fn take_owned<'de, D: Dialect>(input: &mut impl Decoder<'de, D>) -> Result<OsString> {
+        let (text, mut owned) = (take_path(input)?.as_os_str(), OsString::new());
+        input.allocate(text.len(), || owned.try_reserve_exact(text.len()).ok())?;
+        owned.push(text);
+        Ok(owned)
+    }
 
     /// A Unix path is any bytes. Elsewhere only Unicode has a meaning that every peer shares.
     fn bytes_of(path: &Path) -> Result<&[u8]> {
@@ -112,8 +132,8 @@ mod paths {
 
     fn take_path<'de, D: Dialect>(input: &mut impl Decoder<'de, D>) -> Result<&'de Path> {
         #[cfg(unix)]
-        return crate::wire::text::take_text(input)
-            .map(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes)
+        return take_text(input)
+            .map(<OsStr as std::os::unix::ffi::OsStrExt>::from_bytes)
             .map(Path::new);
         #[cfg(not(unix))]
         return take_str(input).map(Path::new);

@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::pack::{Encoder, Pack, pack_field, schema_of};
 use crate::schema::{Field, Schema};
 use crate::unpack::{Decoder, Unpack, unpack_field};
-use crate::view::Viewable;
+use crate::view::{FromView, Viewable};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
@@ -14,6 +14,7 @@ macro_rules! tuples {
         #[allow(unused_variables, reason = "the empty tuple uses none")]
         impl<D: Dialect, $($T: Pack<D>),*> Pack<D> for ($($T,)*) {
             const LAYOUT: Layout = Layout::record(&[$((&$T::LAYOUT, None)),*]);
+            const HOLDS_BARE_FLOATS: bool = $($T::HOLDS_BARE_FLOATS ||)* false;
             const SCHEMA: &'static Schema = &Schema::unnamed(&[$(Field::new(stringify!($index), schema_of::<$T, D>)),*]);
 
             #[inline(always)]
@@ -29,12 +30,22 @@ macro_rules! tuples {
 
             #[inline(always)]
             fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, framing: F) -> Result<Self> {
-                Ok(($(unpack_field(input, framing, stringify!($index))?,)*))
+                Ok(($(match unpack_field(input, framing, stringify!($index)) {
+                    Ok(field) => field,
+                    Err(error) => return Err(error),
+                },)*))
             }
         }
 
         impl<$($T: Viewable),*> Viewable for ($($T,)*) {
             type View<'a> = ($($T::View<'a>,)*);
+        }
+
+        #[allow(unused_variables, clippy::unused_unit, reason = "the empty tuple uses none")]
+        impl<'a, $($T: FromView<'a>),*> FromView<'a> for ($($T,)*) {
+            fn from_view(view: Self::View<'a>) -> Self {
+                ($($T::from_view(view.$index),)*)
+            }
         }
     )*};
 }
@@ -49,4 +60,8 @@ tuples! {
     (0 T0 1 T1 2 T2 3 T3 4 T4 5 T5)
     (0 T0 1 T1 2 T2 3 T3 4 T4 5 T5 6 T6)
     (0 T0 1 T1 2 T2 3 T3 4 T4 5 T5 6 T6 7 T7)
+    (0 T0 1 T1 2 T2 3 T3 4 T4 5 T5 6 T6 7 T7 8 T8)
+    (0 T0 1 T1 2 T2 3 T3 4 T4 5 T5 6 T6 7 T7 8 T8 9 T9)
+    (0 T0 1 T1 2 T2 3 T3 4 T4 5 T5 6 T6 7 T7 8 T8 9 T9 10 T10)
+    (0 T0 1 T1 2 T2 3 T3 4 T4 5 T5 6 T6 7 T7 8 T8 9 T9 10 T10 11 T11)
 }

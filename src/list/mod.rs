@@ -1,9 +1,12 @@
 //! Lists: a count, and then the elements as one run or one by one.
 
+mod collection;
 mod count;
 mod read;
 mod write;
 
+pub use self::collection::{Elements, FromElements};
+pub(crate) use self::collection::{elements, sorted, unpack_through_vec};
 pub use self::count::*;
 pub(crate) use self::read::{ReadLoop, endless};
 pub(crate) use self::write::WriteLoop;
@@ -100,6 +103,7 @@ macro_rules! pack_as_list {
     (impl[$($generics:tt)*] $dialect:ty, $list:ty, $item:ty) => {
         impl<$($generics)*> $crate::pack::Pack<$dialect> for $list {
             const LAYOUT: Layout = Layout::HEADED;
+            const HOLDS_BARE_FLOATS: bool = <$item as $crate::pack::Pack<$dialect>>::HOLDS_BARE_FLOATS;
             const SCHEMA: &'static $crate::schema::Schema = {
                 use $crate::list::{Sequence, Spacing};
                 use $crate::pack::schema_of;
@@ -122,8 +126,8 @@ pub(crate) use pack_as_list;
 
 /// The reverse of [`pack_as_list`], for a type that reads the layout of `$like`.
 macro_rules! unpack_as_list {
-    (impl[$($generics:tt)*] $de:lifetime, $dialect:ty, $list:ty, like $like:ty) => {
-        impl<$($generics)*> $crate::unpack::Unpack<$de, $dialect> for $list {
+    (impl[$($generics:tt)*] $de:lifetime, $dialect:ty, $list:ty, like $like:ty $(, where $($bound:tt)*)?) => {
+        impl<$($generics)*> $crate::unpack::Unpack<$de, $dialect> for $list $(where $($bound)*)? {
             const LAYOUT: Layout = Layout::HEADED;
 
             #[inline(always)]

@@ -35,6 +35,23 @@ impl<T: Pack<D> + ?Sized, S: Spacing, D: Dialect> WriteLoop<T, S, D> {
         })
     }
 
+    /// The same for elements whose making may fail.
+    #[inline(always)]
+    pub(crate) fn try_stream(
+        out: &mut impl Encoder<D>,
+        count: usize,
+        items: impl Iterator<Item = Result<impl Borrow<T>>>,
+        framing: impl Framing,
+    ) -> Result<()> {
+        let mut refusal = None;
+        let items = items.enumerate().map_while(|(index, item)| {
+            item.map_err(|error| refusal = Some(error.in_element(index)))
+                .ok()
+        });
+        let packed = Self::stream(out, count, items, framing);
+        refusal.map_or(packed, Err)
+    }
+
     /// Writes `count` elements one after another. In a run, `framing` is that of their fields.
     #[inline(always)]
     pub(crate) fn rows<E: Encoder<D>, F: Framing>(

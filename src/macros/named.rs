@@ -24,6 +24,13 @@ macro_rules! integer_newtype {
             }
         }
 
+        impl $crate::private::Constant<$name> {
+            /// The number.
+            pub const fn number(self) -> i128 {
+                self.0.0 as i128
+            }
+        }
+
         impl From<$int> for $name {
             #[inline]
             fn from(number: $int) -> Self {

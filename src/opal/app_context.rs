@@ -10,7 +10,7 @@ use crate::types::{Text, TextList};
 /// A program, and how to start it: C's `orte_app_context_t`.
 #[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(id = 107, dialect = opal, view)]
+#[dss(id = 107, dialect = opal, view(pack))]
 pub struct AppContext {
     /// Its place among the job's apps.
     #[dss(bits = StdCntr)]

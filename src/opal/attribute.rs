@@ -15,7 +15,7 @@ use crate::types::{AttributeScope, Byte, Envar, Int, Pid, Size, Text, Timeval, U
 /// A key and its data: C's `orte_attribute_t`.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(id = 117, dialect = opal, view)]
+#[dss(id = 117, dialect = opal, view(pack))]
 pub struct Attribute {
     /// What the data is about.
     pub key: AttributeKey,
@@ -39,7 +39,7 @@ impl Attribute {
 
 data_union! {
     /// The data of an [`Attribute`]: a type id, then a datum of that type.
-    #[dss(discriminant = DataType, dialect = opal, view)]
+    #[dss(discriminant = DataType, dialect = opal, view(pack))]
     pub enum AttributeData {
         /// A pointer, whose address is not sent. Open MPI writes this arm but cannot read it.
         #[dss(id = 28)]

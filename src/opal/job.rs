@@ -36,7 +36,7 @@ use crate::view::List;
 /// [`JOB_FULLY_DESCRIBED`]: AttributeKey::JOB_FULLY_DESCRIBED
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(id = 110, dialect = opal, view)]
+#[dss(id = 110, dialect = opal, view(pack))]
 pub struct Job {
     /// The job's id.
     pub jobid: JobId,

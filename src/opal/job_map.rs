@@ -8,7 +8,7 @@ use crate::types::Text;
 /// How a job's procs are placed, numbered and bound: C's `orte_job_map_t`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(id = 113, dialect = opal, view)]
+#[dss(id = 113, dialect = opal, view(pack))]
 pub struct JobMap {
     /// The mapper that was asked for.
     pub req_mapper: Text,

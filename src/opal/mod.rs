@@ -22,7 +22,7 @@ mod value;
 
 pub use self::app_context::{AppContext, AppContextView};
 pub use self::attribute::{Attribute, AttributeData, AttributeDataView, AttributeView};
-pub use self::attributes::{Attributes, AttributesView};
+pub use self::attributes::{Attributes, AttributesIter, AttributesView};
 pub use self::flags::{
     AppFlags, BindingPolicy, JobFlags, MappingPolicy, NodeFlags, ProcFlags, RankingPolicy,
 };

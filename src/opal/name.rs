@@ -88,7 +88,7 @@ impl fmt::Display for ProcessName {
 /// The processes that take part in a collective operation.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(id = 118, dialect = opal, framing = call, view)]
+#[dss(id = 118, dialect = opal, framing = call, view(pack))]
 pub struct Signature {
     /// The participants. A wildcard rank stands for a whole job.
     #[dss(count = Size)]

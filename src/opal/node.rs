@@ -11,7 +11,7 @@ use crate::types::Text;
 /// A machine: C's `orte_node_t`.
 #[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(id = 111, dialect = opal, view)]
+#[dss(id = 111, dialect = opal, view(pack))]
 pub struct Node {
     /// The host name.
     pub name: Text,

@@ -11,7 +11,7 @@ use crate::types::Pid;
 /// A process of a job: C's `orte_proc_t`.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(id = 112, dialect = opal, view)]
+#[dss(id = 112, dialect = opal, view(pack))]
 pub struct Proc {
     /// Its job and rank.
     pub name: ProcessName,

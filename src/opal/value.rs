@@ -13,7 +13,7 @@ use crate::types::{Byte, Envar, Int, Pid, Size, Text, Timeval, Uint};
 /// A key and its data: C's `opal_value_t`.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(id = 26, dialect = opal, view)]
+#[dss(id = 26, dialect = opal, view(pack))]
 pub struct Value {
     /// What the data is about.
     #[dss(framing = bare)]
@@ -102,7 +102,7 @@ data_union! {
     /// The data of a [`Value`]: a type id, then a datum of that type.
     ///
     /// Open MPI writes the last five arms, but cannot read them: do not send them to a C peer.
-    #[dss(discriminant = u8, dialect = opal, view)]
+    #[dss(discriminant = u8, dialect = opal, view(pack))]
     pub enum ValueData {
         /// A double, sent with six decimals.
         #[dss(id = 17)]

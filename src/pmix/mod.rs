@@ -27,19 +27,32 @@ mod statistics;
 mod status;
 mod topology;
 
-pub use self::blobs::{CompressedBytes, CompressedString, InternalBuffer};
+pub use self::blobs::{
+    CompressedBytes, CompressedBytesView, CompressedString, CompressedStringView, InternalBuffer,
+    InternalBufferView,
+};
 pub use self::codes::{
     AllocDirective, Command, CoordView, DataRange, DataType, DeviceType, InfoDirectives,
     IofChannel, JobState, LinkState, Locality, Persist, ProcState, Rank, Scope, StorageAccessType,
     StorageAccessibility, StorageMedium, StoragePersistence,
 };
 pub use self::data::{
-    App, DataArray, Info, KeyValue, PublishedData, Query, RegisteredAttribute, Value,
+    App, AppView, DataArray, DataArrayView, Info, InfoView, KeyValue, KeyValueView, PublishedData,
+    PublishedDataView, Query, QueryView, RegisteredAttribute, RegisteredAttributeView, Value,
+    ValueView,
 };
-pub use self::fabric::{Coord, DeviceDistance, Endpoint, Geometry};
+pub use self::fabric::{
+    Coord, CoordinateView, DeviceDistance, DeviceDistanceView, Endpoint, EndpointView, Geometry,
+    GeometryView,
+};
 pub use self::pointer::Pointer;
-pub use self::proc::{CpuSet, Nspace, NspaceView, Proc, ProcInfo, ProcView};
-pub use self::regex::Regex;
-pub use self::statistics::{DiskStats, NetStats, NodeStats, ProcStats};
+pub use self::proc::{
+    CpuSet, CpuSetView, Nspace, NspaceView, Proc, ProcInfo, ProcInfoView, ProcView,
+};
+pub use self::regex::{Regex, RegexView};
+pub use self::statistics::{
+    DiskStats, DiskStatsView, NetStats, NetStatsView, NodeStats, NodeStatsView, ProcStats,
+    ProcStatsView,
+};
 pub use self::status::Status;
-pub use self::topology::{SupportFlags, Topology};
+pub use self::topology::{SupportFlags, SupportFlagsView, Topology, TopologyView};

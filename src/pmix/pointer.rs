@@ -4,6 +4,7 @@ use crate::error::Result;
 use crate::pack::{Encoder, Pack};
 use crate::schema::{Schema, Shape};
 use crate::unpack::{Decoder, Run, Unpack};
+use crate::view::own_views;
 use crate::wire::dialect::Pmix;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
@@ -12,6 +13,8 @@ use crate::wire::layout::Layout;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Pointer;
+
+own_views!(Pointer);
 
 impl Pack<Pmix> for Pointer {
     const LAYOUT: Layout = Layout::at_least(0)

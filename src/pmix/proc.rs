@@ -10,7 +10,7 @@ use crate::types::{Pid, Text};
 /// The name of a job: at most 255 bytes, and never NULL.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(id = 60, name = "proc_nspace", dialect = pmix, view(check = |view| view.0.fits::<255>()), check = |name| name.0.fits::<255>())]
+#[dss(id = 60, name = "proc_nspace", dialect = pmix, view(pack, check = |view| view.0.fits::<255>()), check = |name| name.0.fits::<255>())]
 pub struct Nspace(pub Text);
 
 /// The empty namespace.
@@ -38,7 +38,7 @@ impl fmt::Display for Nspace {
 /// A process: C's `pmix_proc_t`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(id = 22, dialect = pmix, view)]
+#[dss(id = 22, dialect = pmix, view(pack))]
 pub struct Proc {
     /// Its job.
     pub nspace: Nspace,
@@ -67,7 +67,7 @@ impl fmt::Display for Proc {
 /// Where a process runs, and how it is doing: C's `pmix_proc_info_t`, whose exit code is not sent.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(id = 38, dialect = pmix)]
+#[dss(id = 38, dialect = pmix, view(pack))]
 pub struct ProcInfo {
     /// The process.
     pub proc: Proc,
@@ -86,5 +86,5 @@ pub struct ProcInfo {
 /// libpmix can read a set that is not empty, but fails to write one.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(id = 52, name = "proc_cpuset", dialect = pmix)]
+#[dss(id = 52, name = "proc_cpuset", dialect = pmix, view(pack))]
 pub struct CpuSet(pub Text);

@@ -6,6 +6,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::pack::{Encoder, Pack};
 use crate::schema::{Schema, Shape};
 use crate::unpack::{Decoder, Unpack};
+use crate::view::viewed_as;
 use crate::wire::dialect::Pmix;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
@@ -106,8 +107,30 @@ impl Pack<Pmix> for Regex {
 impl<'de> Unpack<'de, Pmix> for Regex {
     const LAYOUT: Layout = <Self as Pack<Pmix>>::LAYOUT;
 
-    fn unpack_from<R: Decoder<'de, Pmix>, F: Framing>(input: &mut R, _: F) -> Result<Self> {
-        let bytes = input.take(measure(input.rest()).map_err(|error| error.at(input.at()))?)?;
+    fn unpack_from<R: Decoder<'de, Pmix>, F: Framing>(input: &mut R, framing: F) -> Result<Self> {
+        let RegexView(bytes) = RegexView::unpack_from(input, framing)?;
         input.share(bytes).map(Self)
+    }
+}
+
+/// The view of a [`Regex`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RegexView<'a>(&'a [u8]);
+
+impl<'a> RegexView<'a> {
+    /// The bytes, as they are on the wire.
+    pub fn as_bytes(self) -> &'a [u8] {
+        self.0
+    }
+}
+
+viewed_as!(RegexView<'a>: Regex = |view| Self(Bytes::copy_from_slice(view.0)));
+
+impl<'de> Unpack<'de, Pmix> for RegexView<'de> {
+    const LAYOUT: Layout = <Regex as Pack<Pmix>>::LAYOUT;
+
+    fn unpack_from<R: Decoder<'de, Pmix>, F: Framing>(input: &mut R, _: F) -> Result<Self> {
+        let len = measure(input.rest()).map_err(|error| error.at(input.at()))?;
+        input.take(len).map(Self)
     }
 }

@@ -8,6 +8,7 @@ use crate::pack::{self, Encoder};
 use crate::schema::{Schema, Shape};
 use crate::types::Text;
 use crate::unpack::{self, Decoder};
+use crate::view::viewed_as;
 use crate::wire::dialect::Pmix;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
@@ -17,7 +18,7 @@ use crate::wire::layout::Layout;
 /// It does not say where it ends. See [`with_topology_tail`](crate::Reader::with_topology_tail).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(id = 56, name = "topo", dialect = pmix)]
+#[dss(id = 56, name = "topo", dialect = pmix, view(pack))]
 pub struct Topology {
     /// The topology as hwloc exports it.
     pub xml: Text,
@@ -56,8 +57,24 @@ impl pack::Pack<Pmix> for SupportFlags {
 impl<'de> unpack::Unpack<'de, Pmix> for SupportFlags {
     const LAYOUT: Layout = <Self as pack::Pack<Pmix>>::LAYOUT;
 
-    fn unpack_from<R: Decoder<'de, Pmix>, F: Framing>(input: &mut R, _: F) -> Result<Self> {
-        let flags = input.take(input.source().settings().topology_tail.into())?;
+    fn unpack_from<R: Decoder<'de, Pmix>, F: Framing>(input: &mut R, framing: F) -> Result<Self> {
+        let SupportFlagsView(flags) = SupportFlagsView::unpack_from(input, framing)?;
         input.share(flags).map(Self)
+    }
+}
+
+/// The view of [`SupportFlags`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct SupportFlagsView<'a>(pub &'a [u8]);
+
+viewed_as!(SupportFlagsView<'a>: SupportFlags = |view| Self(Bytes::copy_from_slice(view.0)));
+
+impl<'de> unpack::Unpack<'de, Pmix> for SupportFlagsView<'de> {
+    const LAYOUT: Layout = <SupportFlags as pack::Pack<Pmix>>::LAYOUT;
+
+    fn unpack_from<R: Decoder<'de, Pmix>, F: Framing>(input: &mut R, _: F) -> Result<Self> {
+        input
+            .take(input.source().settings().topology_tail.into())
+            .map(Self)
     }
 }

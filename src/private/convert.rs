@@ -1,10 +1,12 @@
-//! The rules that send a value as another type: `as`, `bits`, `mask` and `exact`.
+//! The rules that send a value as another type.
 
 use alloc::string::{String, ToString};
-use core::fmt::Display;
+use core::fmt::{Display, Write};
+use core::str::FromStr;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::pack::Encoder;
+use crate::types::Exact;
 use crate::wire::dialect::Dialect;
 use crate::wire::int::{Integer, fit};
 
@@ -60,37 +62,88 @@ pub fn note_masked<T: Integer, D: Dialect>(out: &mut impl Encoder<D>, values: &[
     });
 }
 
-/// A float that can be sent as its IEEE 754 bits.
-#[diagnostic::on_unimplemented(message = "`exact` needs `f32` or `f64`, not `{Self}`")]
-pub trait Exact: Copy {
+/// A float whose IEEE 754 bits are a `B`.
+#[diagnostic::on_unimplemented(
+    message = "`exact` is for `f32` and `f64`, alone or in options, lists, arrays, tuples and maps",
+    label = "`{Self}` is none of those",
+    note = "for a type of your own, put `#[dss(exact)]` where it is declared; for a type alias of a container, spell the type out"
+)]
+pub trait Float<B>: Sized {
+    /// To the wire, and from it.
+    const CONVERSIONS: Conversions<Self, B>;
+}
+
+/// A function to the wire, and one from it.
+pub type Conversions<T, B> = (fn(&T) -> Result<B>, fn(B) -> Result<T>);
+
+/// The `exact` rule.
+#[inline(always)]
+pub fn exact<T: Float<B>, B>() -> Conversions<T, B> {
+    T::CONVERSIONS
+}
+
+/// Tells `f32` from `f64` by their size, which also works under an alias.
+pub struct IsSingle<const IS_SINGLE: bool>;
+
+/// The types that go with a float.
+pub trait Precision {
     /// The integer of the same width.
     type Bits;
-
-    /// The bits.
-    fn to_wire(&self) -> Result<Self::Bits>;
-
-    /// The float.
-    fn from_wire(bits: Self::Bits) -> Result<Self>;
+    /// The same in a schema.
+    type Exact;
 }
 
 macro_rules! exact {
-    ($($float:ty => $bits:ty),*) => {$(
-        impl Exact for $float {
+    ($($float:ty, $bits:ty, $is_single:literal;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl Float<$bits> for $float {
+            const CONVERSIONS: Conversions<Self, $bits> = (|float| Ok(float.to_bits()), |bits| Ok(Self::from_bits(bits)));
+        }
+
+        impl Precision for IsSingle<$is_single> {
             type Bits = $bits;
-
-            #[inline]
-            fn to_wire(&self) -> Result<$bits> {
-                Ok(self.to_bits())
-            }
-
-            #[inline]
-            fn from_wire(bits: $bits) -> Result<Self> {
-                Ok(Self::from_bits(bits))
-            }
+            type Exact = Exact<$float>;
         }
     )*};
 }
-exact!(f32 => u32, f64 => u64);
+exact!(f32, u32, true; f64, u64, false;);
+
+/// The `into` rule.
+#[inline]
+pub fn clone_into<T: Clone + TryInto<W, Error: Display>, W>(value: &T) -> Result<W> {
+    try_into(value.clone())
+}
+
+/// The same beside `try_from`, which may refuse what a reader would give it.
+#[inline]
+pub fn clone_into_reversibly<
+    T: Clone + TryInto<W, Error: Display>,
+    W: TryInto<T, Error: Display>,
+>(
+    value: &T,
+) -> Result<W> {
+    try_into::<W, T>(clone_into(value)?)?;
+    clone_into(value)
+}
+
+/// The `from` and `try_from` rules.
+#[inline]
+pub fn try_into<A: TryInto<B, Error: Display>, B>(value: A) -> Result<B> {
+    value.try_into().map_err(Error::invalid)
+}
+
+/// The `string` rule. It refuses text that a reader could not parse.
+pub fn display<T: Display + FromStr<Err: Display>>(value: &T) -> Result<String> {
+    let mut text = String::new();
+    write!(text, "{value}").map_err(Error::invalid)?;
+    text.parse::<T>().map_err(Error::invalid)?;
+    Ok(text)
+}
+
+/// The reverse.
+pub fn parse<T: FromStr<Err: Display>>(text: String) -> Result<T> {
+    text.parse().map_err(Error::invalid)
+}
 
 /// How `T` prints a number, for the `display` rule.
 pub fn label_of<T: Integer + Display>(number: i128) -> String {

@@ -1,12 +1,13 @@
-//! Paths of errors, checks, discriminants and envelopes.
+//! Paths of errors, checks, flags, counts and envelopes.
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::pack::{Encoder, Pack, pack_value};
 use crate::unpack::{Decoder, Unpack, unpack_value};
+use crate::view::FromView;
 use crate::wire::blob::{Blob, Envelope};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
-use crate::wire::int::{Integer, fit};
+use crate::wire::int::{Integer, fit, length};
 
 /// Puts a field's name in the path of an error.
 #[inline]
@@ -58,10 +59,26 @@ pub fn unpack_number<'de, C: Integer + Unpack<'de, D>, D: Dialect>(
     Ok(unpack_value::<C, D, _, _>(input, framing)?.to_i128())
 }
 
-/// The error for a discriminant that the enum does not have.
-#[cold]
-pub fn unknown_variant(of: &'static str, found: i128, at: usize) -> Error {
-    ErrorKind::UnknownVariant { of, found }.at(at)
+/// One step in the expression of a `count_from` rule.
+#[inline(always)]
+pub fn calculate(
+    left: Option<i128>,
+    operation: fn(i128, i128) -> Option<i128>,
+    right: Option<i128>,
+) -> Option<i128> {
+    operation(left?, right?)
+}
+
+/// What that expression comes to.
+#[inline(always)]
+pub fn computed_count(count: Option<i128>) -> Result<usize> {
+    length(count.ok_or_else(|| Error::invalid("the count overflows, or divides by zero"))?)
+}
+
+/// The owned form of a view that is being packed.
+#[inline]
+pub fn owned<'a, T: FromView<'a>>(view: &T::View<'a>) -> T {
+    T::from_view(view.clone())
 }
 
 /// The `nested` rule: writes what `contents` writes inside an `N`.

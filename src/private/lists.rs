@@ -1,13 +1,8 @@
-//! Lists that are filtered or converted on their way to the wire.
-
-use alloc::vec::Vec;
-use core::marker::PhantomData;
+//! Lists that are filtered on their way to the wire.
 
 use crate::error::Result;
 use crate::list::{PackList, Sequence, Spacing, Together, WriteLoop};
 use crate::pack::{Encoder, Pack};
-use crate::raw::kernels;
-use crate::unpack::Decoder;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
@@ -108,57 +103,4 @@ impl<D: Dialect, T: Pack<D>, P: Fn(&T) -> bool> PackList<D> for Filtered<'_, T, 
             framing,
         )
     }
-}
-
-/// The elements of a list, each sent as a `W`.
-pub struct Converted<'a, T, W, C>(&'a [T], C, PhantomData<W>);
-
-/// Any conversion, on a list.
-#[inline]
-pub fn converted<T, W, C: Fn(&T) -> Result<W>>(list: &[T], convert: C) -> Converted<'_, T, W, C> {
-    Converted(list, convert, PhantomData)
-}
-
-impl<T, W, C> Sequence for Converted<'_, T, W, C> {
-    type Item = W;
-    type Count = i32;
-    type Spacing = Together;
-}
-
-impl<D: Dialect, T, W: Pack<D>, C: Fn(&T) -> Result<W>> PackList<D> for Converted<'_, T, W, C> {
-    const ITEM: Layout = W::LAYOUT;
-
-    #[inline]
-    fn item_count(&self) -> usize {
-        self.0.len()
-    }
-
-    #[inline(always)]
-    fn pack_items<S: Spacing, E: Encoder<D>, F: Framing>(
-        &self,
-        out: &mut E,
-        framing: F,
-    ) -> Result<()> {
-        let mut refusal = None;
-        let items = self.0.iter().enumerate().map_while(|(index, item)| {
-            self.1(item)
-                .map_err(|error| refusal = Some(error.in_element(index)))
-                .ok()
-        });
-        let packed = WriteLoop::<W, S, D>::stream(out, self.0.len(), items, framing);
-        refusal.map_or(packed, Err)
-    }
-}
-
-/// The reverse of [`converted`].
-#[inline(always)]
-pub fn convert_all<'de, W, T, D: Dialect>(
-    input: &mut impl Decoder<'de, D>,
-    list: Vec<W>,
-    convert: impl Fn(W) -> Result<T>,
-) -> Result<Vec<T>> {
-    let mut items = input.new_vec(list.len())?;
-    let each = |(index, item)| convert(item).map_err(|error| error.in_element(index));
-    kernels::fill(&mut items, list.into_iter().enumerate(), each)?;
-    Ok(items)
 }

@@ -3,14 +3,19 @@
 mod added;
 mod columns;
 mod convert;
+mod discriminant;
 mod field;
 mod lists;
 mod newtype;
+mod nullable;
 mod option;
 mod probe;
+mod reach;
 mod read_back;
 pub(crate) mod unknown;
 
+pub use alloc::boxed::Box;
+pub use alloc::string::String;
 pub use alloc::vec::Vec;
 pub use core::default::Default;
 pub use core::iter::Iterator;
@@ -20,19 +25,25 @@ pub use core::result::Result::{Err, Ok};
 pub use self::added::*;
 pub use self::columns::*;
 pub use self::convert::*;
+pub use self::discriminant::*;
 pub use self::field::*;
 pub use self::lists::*;
 pub use self::newtype::*;
+pub use self::nullable::*;
 pub use self::option::*;
 pub use self::probe::*;
+pub use self::reach::*;
 pub use self::read_back::*;
 pub use self::unknown::{pack_unknown, unpack_unknown};
 pub use crate::list::{
-    Each, PackList, Sequence, Spacing, Together, UnpackList, pack_announced, pack_call,
-    pack_counted, pack_rest, unpack_announced, unpack_call, unpack_counted, unpack_rest,
+    Each, Elements, FromElements, PackList, Sequence, Spacing, Together, UnpackList,
+    pack_announced, pack_call, pack_counted, pack_rest, unpack_announced, unpack_call,
+    unpack_counted, unpack_rest,
 };
 pub use crate::pack::{begin_run, pack_field, pack_next, pack_run, pack_value, schema_of};
 pub use crate::schema::{Choice, Count, Field, Presence, Rule, Sent, Shape, Span, Variant};
+#[cfg(feature = "serde")]
+pub use crate::serde_field::{Serde, Serializing};
 pub use crate::unpack::{Run, open_run, take_header, unpack_field, unpack_next, unpack_value};
 pub use crate::wire::blob::Envelope;
 pub use crate::wire::framing::Frame;

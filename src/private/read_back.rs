@@ -1,4 +1,4 @@
-//! Judging a value as its reader will: conditions, checks and `none`, after rounding and filtering.
+//! Judging a value as its reader will: conditions, counts and checks, after rounding and filtering.
 //!
 //! The encoder watches the fields that such a rule looks at. If they lose nothing, the value in
 //! memory is what arrives. Otherwise their bytes are read back.
@@ -72,7 +72,7 @@ pub fn read_back<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
     rule: usize,
     spans: &[Span],
     framing: F,
-) -> Result<Option<bool>> {
+) -> Result<Option<i128>> {
     let settings = out.progress().settings;
     let sent = Sent {
         bytes: out.written()?,
@@ -85,8 +85,8 @@ pub fn read_back<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
 
 /// Checks that an option with `none` reads back as what it is.
 #[inline]
-pub fn confirm_option(read_as_some: Option<bool>, is_some: bool) -> Result<()> {
-    if read_as_some == Some(!is_some) {
+pub fn confirm_option(read_as_some: Option<i128>, is_some: bool) -> Result<()> {
+    if read_as_some == Some((!is_some).into()) {
         return Err(misread_option(is_some));
     }
     Ok(())
@@ -98,7 +98,7 @@ pub fn evaluate_rule<T: Pack<D> + ?Sized, D: Dialect>(
     sent: Sent<'_>,
     mode: Mode,
     frame: Frame,
-) -> Result<Option<bool>> {
+) -> Result<Option<i128>> {
     with_static_mode!(mode, M => if const { T::LAYOUT.id.is_some() } {
         evaluate::<T, D, M, _>(rule, sent, Tagged)
     } else {
@@ -116,7 +116,7 @@ fn evaluate<T: Pack<D> + ?Sized, D: Dialect, M: StaticMode, F: Framing>(
     rule: usize,
     sent: Sent<'_>,
     framing: F,
-) -> Result<Option<bool>> {
+) -> Result<Option<i128>> {
     let source = &mut Source::trusted(sent.bytes, sent.settings);
     T::read_back(
         &mut Input::<D, M>::new(sent.bytes, source),
@@ -196,21 +196,21 @@ impl<'de, T: Recheck<'de, D, Part>, D: Dialect, Part> IfReadable<T, D, Part> {
         _outer: &mut R,
         sent: Sent<'de>,
         framing: F,
-    ) -> Result<Option<bool>> {
+    ) -> Result<Option<i128>> {
         let source = &mut Source::trusted(sent.bytes, sent.settings);
         T::recheck(
             &mut Input::<D, R::Mode>::new(sent.bytes, source),
             sent,
             framing,
         )
-        .map(Some)
+        .map(|answer| Some(answer.into()))
     }
 }
 
 /// See [`IfReadable`].
 pub trait OrUnreadable {
     /// Nothing is known.
-    fn recheck<R, F>(_: &mut R, _: Sent<'_>, _: F) -> Result<Option<bool>> {
+    fn recheck<R, F>(_: &mut R, _: Sent<'_>, _: F) -> Result<Option<i128>> {
         Ok(None)
     }
 }

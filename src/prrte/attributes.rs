@@ -11,6 +11,7 @@ use crate::pmix::Value;
 use crate::private::{Filtered, GlobalOnly};
 use crate::types::AttributeScope;
 use crate::unpack::Decoder;
+use crate::view::{List, viewed_as};
 use crate::wire::dialect::Pmix;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
@@ -18,9 +19,9 @@ use crate::wire::layout::Layout;
 /// A key and its value: C's `prte_attribute_t`.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(name = "prte_attribute", dialect = pmix, framing = call)]
+#[dss(name = "prte_attribute", dialect = pmix, framing = call, view(pack))]
 pub struct Attribute {
-    /// What the value is about, in PRRTE's numbering.
+    /// What the value is about: one of [`key`](super::key).
     pub key: u16,
     /// The value.
     pub value: Value,
@@ -62,12 +63,15 @@ impl Attributes {
         self.0.iter()
     }
 
+    /// The first attribute with this key.
+    #[inline]
+    pub fn find(&self, key: u16) -> Option<&Attribute> {
+        self.iter().find(|attribute| attribute.key == key)
+    }
+
     /// The value of the first attribute with this key, if that is a `T`.
     pub fn get<T: TryFrom<Value>>(&self, key: u16) -> Option<T> {
-        self.iter()
-            .find(|attribute| attribute.key == key)?
-            .value
-            .get()
+        self.find(key)?.value.get()
     }
 
     /// Replaces the first attribute with this key, or appends one.
@@ -103,6 +107,25 @@ impl FromIterator<Attribute> for Attributes {
         Self(attributes.into_iter().collect())
     }
 }
+
+impl Extend<Attribute> for Attributes {
+    fn extend<I: IntoIterator<Item = Attribute>>(&mut self, attributes: I) {
+        self.0.extend(attributes);
+    }
+}
+
+impl<'a> IntoIterator for &'a Attributes {
+    type Item = &'a Attribute;
+    type IntoIter = core::slice::Iter<'a, Attribute>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.iter()
+    }
+}
+
+// An attribute has no id, so the elements of a `List` lie just as they do under `each`.
+viewed_as!(List<'a, AttributeView<'a>>: Attributes = |view| Self(Vec::from_view(view)));
 
 impl Sequence for Attributes {
     type Item = Attribute;

@@ -5,18 +5,19 @@ use alloc::vec::Vec;
 use opal_dss_derive::{Pack, Unpack};
 
 use super::attributes::Attributes;
-use super::records::{App, Map, Proc};
+use super::records::{App, Map, Proc, ProcView};
 use crate::pmix::{Info, Nspace, Rank};
 use crate::types::TextList;
+use crate::view::List;
 
 /// A job: C's `prte_job_t`. It always lists its procs.
 #[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(name = "prte_job", dialect = pmix, framing = call)]
+#[dss(name = "prte_job", dialect = pmix, framing = call, view(pack))]
 pub struct Job {
     /// The job's name.
     pub nspace: Nspace,
-    /// Its flags.
+    /// Its [flags](super::job_flags).
     pub flags: u16,
     /// Its attributes.
     #[dss(global_only)]
@@ -46,7 +47,7 @@ pub struct Job {
     /// The index of the node where mapping stopped.
     #[dss(none = -1)]
     pub bookmark: Option<i32>,
-    /// Its state, in PRRTE's numbering.
+    /// Its state: one of [`job_state`](super::job_state).
     pub state: i32,
     /// The job of the tool that started it.
     pub launcher: Nspace,
@@ -77,5 +78,13 @@ impl Job {
     pub fn set_procs(&mut self, procs: impl IntoIterator<Item = Proc>) {
         self.procs = procs.into_iter().collect();
         self.num_procs = self.procs.len();
+    }
+}
+
+impl<'a> JobView<'a> {
+    /// The procs.
+    #[inline]
+    pub fn procs(&self) -> List<'a, ProcView<'a>> {
+        self.procs
     }
 }

@@ -4,8 +4,10 @@
 
 mod attributes;
 mod job;
+mod names;
 mod records;
 
-pub use self::attributes::{Attribute, Attributes};
-pub use self::job::Job;
-pub use self::records::{App, Map, Node, Proc};
+pub use self::attributes::{Attribute, AttributeView, Attributes};
+pub use self::job::{Job, JobView};
+pub use self::names::*;
+pub use self::records::{App, AppView, Map, MapView, Node, NodeView, Proc, ProcView};

@@ -9,7 +9,7 @@ use crate::types::{Text, TextList};
 /// A program, and how to start it: C's `prte_app_context_t`.
 #[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(name = "prte_app", dialect = pmix, framing = call)]
+#[dss(name = "prte_app", dialect = pmix, framing = call, view(pack))]
 pub struct App {
     /// Its place among the job's apps.
     #[dss(bits = i32)]
@@ -28,7 +28,7 @@ pub struct App {
     pub env: TextList,
     /// The working directory.
     pub cwd: Text,
-    /// Its flags.
+    /// Its [flags](super::app_flags).
     #[dss(bits = i8)]
     pub flags: u8,
     /// Its attributes.
@@ -39,7 +39,7 @@ pub struct App {
 /// A process of a job: C's `prte_proc_t`.
 #[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(name = "prte_proc", dialect = pmix, framing = call)]
+#[dss(name = "prte_proc", dialect = pmix, framing = call, view(pack))]
 pub struct Proc {
     /// Its job and rank.
     pub name: pmix::Proc,
@@ -49,7 +49,7 @@ pub struct Proc {
     pub local_rank: u16,
     /// Its place among all procs on the node.
     pub node_rank: u16,
-    /// Its state, in PRRTE's numbering.
+    /// Its state: one of [`proc_state`](super::proc_state).
     pub state: u32,
     /// Which of the job's apps it runs.
     pub app_idx: u32,
@@ -65,17 +65,17 @@ pub struct Proc {
 /// A machine: C's `prte_node_t`.
 #[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(name = "prte_node", dialect = pmix, framing = call)]
+#[dss(name = "prte_node", dialect = pmix, framing = call, view(pack))]
 pub struct Node {
     /// The host name.
     pub name: Text,
     /// How many procs run on it.
     #[dss(bits = Rank)]
     pub num_procs: u32,
-    /// Its flags, of which only one is sent.
+    /// Its [flags](super::node_flags), of which only one is sent.
     #[dss(mask = Node::OVERSUBSCRIBED)]
     pub flags: u8,
-    /// Its state, in PRRTE's numbering.
+    /// Its state: one of [`node_state`](super::node_state).
     pub state: u8,
     /// Its attributes.
     #[dss(global_only)]
@@ -90,7 +90,7 @@ impl Node {
 /// How a job's procs are placed, numbered and bound: C's `prte_job_map_t`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(name = "prte_map", dialect = pmix, framing = call)]
+#[dss(name = "prte_map", dialect = pmix, framing = call, view(pack))]
 pub struct Map {
     /// The mapper that was asked for.
     pub req_mapper: Text,

@@ -227,7 +227,11 @@ impl<B: Borrowed> Cursor<B> {
     pub(crate) fn put_front<const N: usize>(&mut self, bytes: [u8; N], len: usize) {
         // SAFETY: `N` bytes are written, and at most `N` are kept.
         unsafe {
-            self.put_by::<N, _>(if len < N { len } else { N }, #[inline(always)] |to| to.cast::<[u8; N]>().write(bytes));
+            self.put_by::<N, _>(
+                if len < N { len } else { N },
+                #[inline(always)]
+                |to| to.cast::<[u8; N]>().write(bytes),
+            );
         }
     }
 
@@ -248,7 +252,11 @@ impl<B: Borrowed> Cursor<B> {
         assert!(N <= bytes.len() && bytes.len() <= 4 * N && 4 * N <= FEW_BYTES);
         // SAFETY: the length is in range, and that many bytes are written.
         unsafe {
-            self.put_by::<FEW_BYTES, _>(bytes.len(), #[inline(always)] |to| copy_blocks(bytes.as_ptr(), bytes.len(), to.cast(), &|byte| [byte]))
+            self.put_by::<FEW_BYTES, _>(
+                bytes.len(),
+                #[inline(always)]
+                |to| copy_blocks(bytes.as_ptr(), bytes.len(), to.cast(), &|byte| [byte]),
+            )
         }
     }
 
@@ -263,15 +271,19 @@ impl<B: Borrowed> Cursor<B> {
         let (from, len) = (items.as_ptr(), items.len());
         // SAFETY: each arm has a length in its range, and writes that many items.
         unsafe {
-            self.put_by::<FEW_BYTES, _>(len * N, #[inline(always)] |to| {
-                if const { few(N) > 16 } && len > 16 {
-                    copy_blocks::<16, N, T>(from, len, to.cast(), &encode);
-                } else if const { few(N) > 4 } && len > 4 {
-                    copy_blocks::<4, N, T>(from, len, to.cast(), &encode);
-                } else if len > 0 {
-                    copy_blocks::<1, N, T>(from, len, to.cast(), &encode);
-                }
-            });
+            self.put_by::<FEW_BYTES, _>(
+                len * N,
+                #[inline(always)]
+                |to| {
+                    if const { few(N) > 16 } && len > 16 {
+                        copy_blocks::<16, N, T>(from, len, to.cast(), &encode);
+                    } else if const { few(N) > 4 } && len > 4 {
+                        copy_blocks::<4, N, T>(from, len, to.cast(), &encode);
+                    } else if len > 0 {
+                        copy_blocks::<1, N, T>(from, len, to.cast(), &encode);
+                    }
+                },
+            );
         }
     }
 }

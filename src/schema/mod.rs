@@ -11,7 +11,7 @@ use crate::wire::framing::Frame;
 use crate::wire::int::Numeral;
 use crate::wire::layout::Layout;
 use crate::wire::mode::Mode;
-use crate::wire::source::Settings;
+use crate::wire::source::{Settings, Source};
 
 /// The wire layout of a type, as the derive recorded it. It prints as a table of the fields.
 #[derive(Clone, Copy)]
@@ -22,12 +22,18 @@ pub struct Schema {
     /// Names a number, for states, tags, keys and flags.
     pub(crate) label: Option<fn(i128) -> String>,
     pub(crate) check: Option<Rule>,
+    /// Whether it is an integer that holds the bits of a float.
+    pub(crate) is_float_bits: bool,
 }
 
 pub(crate) type SchemaRef = fn() -> &'static Schema;
 
 /// Finds how many of the bytes that remain belong to a value, given the length of a topology's tail.
 pub(crate) type Measure = fn(&[u8], u8) -> Result<usize>;
+
+/// Reads past one value of a type that only its own code can read.
+#[derive(Clone, Copy)]
+pub struct Pass(pub(crate) fn(&mut Source<'_>, Mode, Frame) -> Result<()>);
 
 /// What kind of type a schema describes.
 #[derive(Clone, Copy)]
@@ -53,6 +59,8 @@ pub enum Shape {
     },
     /// All the bytes that remain.
     Tail,
+    /// Whatever a type's `Serialize` writes.
+    Serde(Pass),
     Boxed(SchemaRef),
     /// A newtype with an id: a run of it is one run of the field.
     Alias(&'static Field),
@@ -121,6 +129,8 @@ pub enum Count {
     Own(SchemaRef),
     /// In the field with this index.
     Field(usize),
+    /// In an expression of earlier fields, with this text.
+    Computed(&'static str, Rule),
     /// In the type.
     Fixed(usize),
     /// In the list's own pack call.
@@ -129,19 +139,24 @@ pub enum Count {
     Rest,
 }
 
-/// A condition or a check. Those are Rust code, so a schema calls back into the type.
+/// A condition, a count or a check. Those are Rust code, so a schema calls back into the type.
 #[derive(Clone, Copy)]
 pub struct Rule {
     /// Tells it from the type's other rules.
     pub number: usize,
     /// See `Pack::read_back`.
-    pub evaluate: fn(usize, Sent<'_>, Mode, Frame) -> Result<Option<bool>>,
+    pub evaluate: fn(usize, Sent<'_>, Mode, Frame) -> Result<Option<i128>>,
 }
 
 impl Rule {
     /// Whether a condition holds. A check either holds or gives an error.
     pub(crate) fn holds(self, sent: Sent<'_>, mode: Mode, frame: Frame) -> Result<bool> {
-        Ok((self.evaluate)(self.number, sent, mode, frame)? != Some(false))
+        Ok((self.evaluate)(self.number, sent, mode, frame)? != Some(0))
+    }
+
+    /// What the expression of a count comes to.
+    pub(crate) fn count(self, sent: Sent<'_>, mode: Mode, frame: Frame) -> Result<i128> {
+        Ok((self.evaluate)(self.number, sent, mode, frame)?.unwrap_or_default())
     }
 }
 
@@ -185,6 +200,7 @@ impl Schema {
         shape: Shape::Opaque,
         label: None,
         check: None,
+        is_float_bits: false,
     };
 
     /// The type's name. Rust's lists, options and tuples have an empty one.
@@ -205,6 +221,7 @@ impl Schema {
             shape,
             label: None,
             check: None,
+            is_float_bits: false,
         }
     }
 
@@ -220,6 +237,13 @@ impl Schema {
     pub const fn checked(self, check: Rule) -> Self {
         Self {
             check: Some(check),
+            ..self
+        }
+    }
+
+    pub(crate) const fn of_float_bits(self) -> Self {
+        Self {
+            is_float_bits: true,
             ..self
         }
     }

@@ -58,6 +58,7 @@ fn summary(schema: &Schema) -> String {
         Shape::Null => "a zero byte each".into(),
         Shape::Pointer => "the byte 01 once, whatever the count".into(),
         Shape::Delimited { .. } | Shape::Tail => "bytes with no length in front".into(),
+        Shape::Serde(_) => "the items that its `Serialize` writes".into(),
         Shape::Boxed(inner) => summary(inner()),
         Shape::Alias(field) => format!("sent as {}", described(field, &[], 0)),
         Shape::Record(_) => "these fields, in order".into(),
@@ -165,6 +166,7 @@ fn described(field: &Field, siblings: &[Field], layer: usize) -> String {
                 "{items}, counted by {}",
                 siblings.get(index).map_or("", |count| count.name)
             ),
+            Count::Computed(expression, _) => format!("({expression}) times {items}"),
             Count::Fixed(count) => format!("{count} of {text}"),
             Count::Call => format!("one pack call of {text}"),
             Count::Rest => format!("{text}, repeated to the end"),

@@ -22,7 +22,7 @@ own_views!(Timeval);
 /// An edit to an environment variable. Open MPI 3.1 does not have this type.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(id(opal = 39, pmix = 46), framing = bare, view)]
+#[dss(id(opal = 39, pmix = 46), framing = bare, view(pack))]
 pub struct Envar {
     /// The variable's name.
     pub envar: Text,

@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::pack::{Encoder, Pack};
 use crate::schema::{Schema, Shape};
 use crate::unpack::{Decoder, Unpack};
+use crate::view::viewed_as;
 use crate::wire::arrival::Expectation;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
@@ -37,5 +38,19 @@ impl<'de, D: Dialect> Unpack<'de, D> for Tail {
     fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, _: F) -> Result<Self> {
         let bytes = input.take(input.rest().len())?;
         input.share(bytes).map(Self)
+    }
+}
+
+/// The view of a [`Tail`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct TailView<'a>(pub &'a [u8]);
+
+viewed_as!(TailView<'a>: Tail = |view| Self(Bytes::copy_from_slice(view.0)));
+
+impl<'de, D: Dialect> Unpack<'de, D> for TailView<'de> {
+    const LAYOUT: Layout = <Tail as Pack<D>>::LAYOUT;
+
+    fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, _: F) -> Result<Self> {
+        input.take(input.rest().len()).map(Self)
     }
 }

@@ -4,8 +4,10 @@ use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::cmp::Ordering;
+use core::convert::Infallible;
 use core::fmt::{self, Write};
 use core::hash::{Hash, Hasher};
+use core::str::FromStr;
 
 use crate::error::{ErrorKind, Result};
 use crate::impls::strings::{pack_as_string, string_layout, unpack_as_string};
@@ -13,7 +15,7 @@ use crate::pack::{Encoder, Pack};
 use crate::raw::{c_string, kernels, short};
 use crate::schema::{Schema, Shape};
 use crate::unpack::{Decoder, Unpack};
-use crate::view::Viewable;
+use crate::view::viewed_as;
 use crate::wire::decoder::Read;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
@@ -125,6 +127,14 @@ impl Text {
 }
 
 impl<'a> TextRef<'a> {
+    /// C's NULL.
+    pub const NULL: Self = Self(None);
+
+    /// Borrows any bytes, without a final NUL.
+    pub fn new(text: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
+        Self(Some(text.as_ref()))
+    }
+
     /// The bytes, without a final NUL. NULL has none.
     pub fn as_bytes(self) -> &'a [u8] {
         self.0.unwrap_or_default()
@@ -206,6 +216,15 @@ macro_rules! from_bytes_of {
 }
 from_bytes_of!(&str, String, &String, Vec<u8>);
 
+impl FromStr for Text {
+    type Err = Infallible;
+
+    #[inline]
+    fn from_str(text: &str) -> Result<Self, Infallible> {
+        Ok(text.into())
+    }
+}
+
 impl From<TextRef<'_>> for Text {
     fn from(text: TextRef<'_>) -> Self {
         text.0.map_or(Self::NULL, Self::from)
@@ -215,10 +234,6 @@ impl From<TextRef<'_>> for Text {
 /// What the owned and the borrowed text have in common.
 macro_rules! texts {
     ($($ty:ty),*) => {$(
-        impl Viewable for $ty {
-            type View<'a> = TextRef<'a>;
-        }
-
         impl AsRef<[u8]> for $ty {
             fn as_ref(&self) -> &[u8] {
                 self.as_bytes()
@@ -246,6 +261,8 @@ macro_rules! texts {
     )*};
 }
 texts!(Text, TextRef<'_>);
+
+viewed_as!(TextRef<'a>: Text = Self::from, TextRef<'s> = |text| text);
 
 impl fmt::Debug for TextRef<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

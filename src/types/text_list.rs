@@ -16,7 +16,7 @@ use crate::pack::{Encoder, Pack};
 use crate::raw::c_string;
 use crate::schema::{Schema, Shape};
 use crate::unpack::{Decoder, Unpack};
-use crate::view::{List, Viewable};
+use crate::view::{List, ListIter, viewed_as};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::{Frame, Framing};
 use crate::wire::layout::{Extent, Layout, Weight};
@@ -244,7 +244,7 @@ impl<'a> TextListView<'a> {
 
     /// The entries, in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = TextRef<'a>> + Clone + use<'a> {
-        self.0.iter().map(|entry| TextRef(Some(entry.0)))
+        self.into_iter()
     }
 }
 
@@ -254,9 +254,46 @@ impl fmt::Debug for TextListView<'_> {
     }
 }
 
-impl Viewable for TextList {
-    type View<'a> = TextListView<'a>;
+impl<'a> IntoIterator for TextListView<'a> {
+    type Item = TextRef<'a>;
+    type IntoIter = TextListViewIter<'a>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        TextListViewIter(self.0.iter())
+    }
 }
+
+impl<'a> IntoIterator for &TextListView<'a> {
+    type Item = TextRef<'a>;
+    type IntoIter = TextListViewIter<'a>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        (*self).into_iter()
+    }
+}
+
+/// The iterator of a [`TextListView`].
+#[derive(Clone, Debug)]
+pub struct TextListViewIter<'a>(ListIter<'a, Entry<'a>>);
+
+impl<'a> Iterator for TextListViewIter<'a> {
+    type Item = TextRef<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<TextRef<'a>> {
+        self.0.next().map(|entry| TextRef(Some(entry.0)))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.0.size_hint()
+    }
+}
+
+impl ExactSizeIterator for TextListViewIter<'_> {}
+
+impl FusedIterator for TextListViewIter<'_> {}
+
+viewed_as!(TextListView<'a>: TextList = Self::from_iter);
 
 impl<'de, D: Dialect> UnpackList<'de, D> for TextListView<'de> {
     const ITEM: Layout = <Text as Pack<D>>::LAYOUT;

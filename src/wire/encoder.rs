@@ -152,7 +152,7 @@ impl Progress {
             settings,
             expectations,
             watch: Watch::Off,
-missed_bytes: false,
+            missed_bytes: false,
         }
     }
 }
@@ -291,7 +291,10 @@ pub(crate) trait Write<D: Dialect>: Sized {
         if const { !Self::Store::GROWS } && self.cursor().written().is_none() {
             self.progress().missed_bytes = true;
         }
-        self.cursor().written().map(|bytes| &*bytes).ok_or_else(bytes_not_kept)
+        self.cursor()
+            .written()
+            .map(|bytes| &*bytes)
+            .ok_or_else(bytes_not_kept)
     }
 
     /// Moves what was written from `middle` on in front of what was written from `start` on.

@@ -1,10 +1,13 @@
 //! The laws for the rules of one field.
 
+use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
-use syn::Type;
 use syn::spanned::Spanned;
+use syn::{Expr, Ident, Type};
 
-use crate::model::{Container, Convert, Count, Field, Fields, Presence, value};
+use crate::conversion;
+use crate::model::{Container, Convert, Count, Field, Fields, Given, Presence, value};
+use crate::reach::{Leaves, Reach, is_float};
 use crate::report::Report;
 use crate::tokens::{self, bits_of};
 
@@ -14,32 +17,49 @@ pub(super) fn all(container: &Container, fields: &Fields, report: &mut Report) {
             skipped_field_has_no_wire_rules(field, report);
             continue;
         }
-        usize_is_not_a_wire_width(field, report);
         counts_and_flags_are_integers(field, report);
         bits_keep_the_width(field, report);
         recursion_counts_depth(container, field, report);
         option_rules_need_an_option(field, report);
         list_rules_need_a_list(field, report);
-        conversions_need_a_number(field, report);
+        conversions_fit_the_type(field, report);
+        exact_reaches_every_float(container, field, report);
+        view_check_has_a_twin(field, report);
         rules_combine(field, report);
         count_is_an_earlier_number(field, &fields.list[..index], report);
-        condition_reads_earlier_fields(field, fields, index, report);
+        if let Some(when) = &field.rules.when {
+            reads_earlier_fields(
+                ("a condition", &when.value, when.span),
+                fields,
+                index,
+                report,
+            );
+        }
+        if let Some(Given {
+            value: Count::Computed(count),
+            span,
+            ..
+        }) = &field.rules.count
+        {
+            reads_earlier_fields(("a count", count, *span), fields, index, report);
+        }
     }
 }
 
-/// What a conversion reaches: the field's type, inside an `Option` and a `Vec`.
-fn innermost(field: &Field) -> &Type {
-    let held = tokens::argument_of(&field.ty, "Option").unwrap_or(&field.ty);
-    tokens::argument_of(held, "Vec").unwrap_or(held)
+/// The types that the field's conversion applies to.
+fn leaves(field: &Field) -> Vec<TokenStream> {
+    let reach = conversion::reach(field, &field.ty);
+    let leaves = reach.parts().into_iter().filter(|part| part.is_leaf());
+    leaves.map(|leaf| leaf.ty.clone()).collect()
 }
 
-fn spelling(ty: &Type) -> String {
+fn spelling(ty: &impl ToTokens) -> String {
     ty.to_token_stream().to_string()
 }
 
 /// Whether the spelling alone shows that this is no integer of at most 64 bits. Of other types,
 /// only the compiler can tell.
-fn is_no_integer(ty: &Type) -> bool {
+fn is_no_integer(ty: &impl ToTokens) -> bool {
     matches!(
         spelling(ty).as_str(),
         "f32" | "f64" | "u128" | "i128" | "String"
@@ -47,28 +67,13 @@ fn is_no_integer(ty: &Type) -> bool {
 }
 
 pub(super) fn is_a_wire_integer(ty: &Type, report: &mut Report) {
-    if is_no_integer(ty) || matches!(spelling(ty).as_str(), "usize" | "isize") {
+    if is_no_integer(ty) {
         report.at(
             ty.span(),
             format!(
                 "expected an integer type of the wire, such as `u8`, `i32` or `Size`, found `{}`",
                 spelling(ty)
             ),
-        );
-    }
-}
-
-fn usize_is_not_a_wire_width(field: &Field, report: &mut Report) {
-    let is_converted = matches!(
-        value(&field.rules.convert),
-        Some(Convert::As(_) | Convert::Bits(_))
-    );
-    let (inner, name) = (innermost(field), spelling(innermost(field)));
-    if !is_converted && matches!(name.as_str(), "usize" | "isize") {
-        let choices = "`#[dss(as = u32)]` or `#[dss(as = Size)]`";
-        report.at(
-            inner.span(),
-            format!("`{name}` is not a wire width; choose one, such as {choices}"),
         );
     }
 }
@@ -84,8 +89,11 @@ fn counts_and_flags_are_integers(field: &Field, report: &mut Report) {
 
 fn bits_keep_the_width(field: &Field, report: &mut Report) {
     if let Some(Convert::Bits(wire)) = value(&field.rules.convert)
-        && let Some((own, sent)) = bits_of(innermost(field)).zip(bits_of(wire))
-        && own != sent
+        && let Some(sent) = bits_of(wire)
+        && let Some(own) = leaves(field)
+            .iter()
+            .filter_map(bits_of)
+            .find(|&own| own != sent)
     {
         report.at(
             wire.span(),
@@ -94,10 +102,10 @@ fn bits_keep_the_width(field: &Field, report: &mut Report) {
     }
 }
 
-/// Depth is counted at lists and boxes. Rust makes a type hold itself through one, but only `with`
-/// can send it without.
+/// Depth is counted at lists and boxes. Rust makes a type hold itself through one, but a
+/// conversion can send it without.
 fn recursion_counts_depth(container: &Container, field: &Field, report: &mut Report) {
-    if let Some(Convert::As(wire)) = value(&field.rules.convert)
+    if let Some(Convert::As(wire) | Convert::Via { wire, .. }) = value(&field.rules.convert)
         && container.is_named_in(wire)
         && tokens::lone_names(wire)
             .iter()
@@ -141,7 +149,7 @@ fn list_rules_need_a_list(field: &Field, report: &mut Report) {
     }
 }
 
-fn conversions_need_a_number(field: &Field, report: &mut Report) {
+fn conversions_fit_the_type(field: &Field, report: &mut Report) {
     let Some(rule) = field
         .rules
         .convert
@@ -150,20 +158,53 @@ fn conversions_need_a_number(field: &Field, report: &mut Report) {
     else {
         return;
     };
-    let own = innermost(field);
-    match &rule.value {
-        Convert::Exact if bits_of(own).is_some() => {
-            report.at(rule.span, "`exact` is for `f32` and `f64`")
+    let own = leaves(field);
+    let message = match &rule.value {
+        Convert::Exact if own.is_empty() || own.iter().any(is_no_float) => {
+            "`exact` is for `f32` and `f64`, alone or in options, lists, arrays, tuples and maps".into()
         }
-        Convert::Exact => {}
-        Convert::As(wire) if is_no_integer(own) || is_no_integer(wire) => {
-            report.at(rule.span, "`as` alone converts integers of at most 64 bits; for other types, add `with = module`");
+        Convert::Nullable if own.is_empty() => "`nullable` needs an option of a string, such as `Option<String>`".into(),
+        Convert::As(wire) if own.iter().any(is_no_integer) || is_no_integer(wire) => {
+            "`as` alone converts integers of at most 64 bits; for other types, use `into` and `try_from`, or `string`".into()
         }
-        _ if is_no_integer(own) => report.at(
-            rule.span,
-            format!("`{}` is for integers of at most 64 bits", rule.name),
-        ),
-        _ => {}
+        Convert::Bits(_) | Convert::Mask(_) if own.iter().any(is_no_integer) => {
+            format!("`{}` is for integers of at most 64 bits", rule.name)
+        }
+        _ => return,
+    };
+    report.at(rule.span, message);
+}
+
+fn is_no_float(ty: &TokenStream) -> bool {
+    bits_of(ty).is_some()
+        || matches!(
+            spelling(ty).as_str(),
+            "bool" | "char" | "usize" | "isize" | "String" | "str"
+        )
+}
+
+/// A float inside a type that is not one of Rust's containers would silently keep its six decimals.
+fn exact_reaches_every_float(container: &Container, field: &Field, report: &mut Report) {
+    let is_exact = match value(&field.rules.convert) {
+        Some(rule) => matches!(rule, Convert::Exact),
+        None => container.rules.exact.is_some(),
+    };
+    let reach = Reach::of(&field.ty, Leaves::Floats);
+    if !is_exact || field.rules.convert.is_some() && !reach.has_leaves() {
+        return;
+    }
+    for part in reach.parts().into_iter().filter(|part| !part.has_leaves()) {
+        let names = tokens::names(&part.ty);
+        let is_bare = |pair: &&[Ident]| {
+            is_float(&pair[1].to_token_stream()) && pair[0] != "Exact" && pair[0] != "PhantomData"
+        };
+        if let Some([_, float]) = names.windows(2).find(is_bare) {
+            let ty = tokens::text_of(&part.ty);
+            report.at(
+                float.span(),
+                format!("`exact` does not reach into `{ty}`; write `Exact<{float}>` here"),
+            );
+        }
     }
 }
 
@@ -172,6 +213,15 @@ fn skipped_field_has_no_wire_rules(field: &Field, report: &mut Report) {
         report.at(
             rule.span,
             format!("`{}` has no effect on a skipped field", rule.name),
+        );
+    }
+}
+
+fn view_check_has_a_twin(field: &Field, report: &mut Report) {
+    if let (Some(view), None) = (&field.rules.view_check, &field.rules.check) {
+        report.at(
+            view.span,
+            "a view has to accept what its owned type does, so the field needs a `check` too",
         );
     }
 }
@@ -191,7 +241,9 @@ fn option_rules_need_an_option(field: &Field, report: &mut Report) {
 }
 
 fn rules_combine(field: &Field, report: &mut Report) {
-    const CONVERSIONS: &[&str] = &["as", "bits", "mask", "exact"];
+    const CONVERSIONS: &[&str] = &[
+        "as", "bits", "mask", "exact", "into", "from", "try_from", "string", "nullable", "serde",
+    ];
     const CLASHES: &[(&str, &[&str])] = &[
         (
             "none",
@@ -202,8 +254,10 @@ fn rules_combine(field: &Field, report: &mut Report) {
                 "global_only",
                 "filter",
                 "nested",
+                "serde",
             ],
         ),
+        ("nullable", &["flag", "none", "trailing"]),
         ("global_only", CONVERSIONS),
         ("filter", CONVERSIONS),
         ("count_from", &["global_only", "filter"]),
@@ -226,7 +280,8 @@ fn rules_combine(field: &Field, report: &mut Report) {
             "`with` needs `as = ..`, the type that its functions convert to and from",
         );
     }
-    if let (Some(default), Some(Count::From(_))) = (&rules.default, value(&rules.count))
+    if let (Some(default), Some(Count::From(_) | Count::Computed(_))) =
+        (&rules.default, value(&rules.count))
         && default.value.is_some()
     {
         report.at(
@@ -259,17 +314,15 @@ fn count_is_an_earlier_number(field: &Field, earlier: &[Field], report: &mut Rep
     }
 }
 
-fn condition_reads_earlier_fields(
-    field: &Field,
+/// `what` is "a condition" or "a count".
+fn reads_earlier_fields(
+    (what, expression, span): (&str, &Expr, Span),
     fields: &Fields,
     index: usize,
     report: &mut Report,
 ) {
-    let Some(when) = &field.rules.when else {
-        return;
-    };
     let mut reads_a_field = false;
-    for name in tokens::lone_names(&when.value) {
+    for name in tokens::lone_names(expression) {
         let position = fields.list.iter().position(|other| other.is_named(&name));
         reads_a_field |= position.is_some() || name == "self";
         match position {
@@ -277,7 +330,12 @@ fn condition_reads_earlier_fields(
                 report.at(name.span(), "name the earlier field alone, without `self.`")
             }
             Some(position) if position >= index => {
-                report.at(name.span(), format!("a reader has not seen `{name}` yet; a condition can use only earlier fields"));
+                report.at(
+                    name.span(),
+                    format!(
+                        "a reader has not seen `{name}` yet; {what} can use only earlier fields"
+                    ),
+                );
             }
             Some(position) if fields.list[position].rules.skip.is_some() => {
                 report.at(
@@ -290,10 +348,10 @@ fn condition_reads_earlier_fields(
     }
     if !fields.named {
         report.at(
-            when.span,
-            "a condition names earlier fields, so the fields need names",
+            span,
+            format!("{what} names earlier fields, so the fields need names"),
         );
     } else if !reads_a_field {
-        report.at(when.span, "a condition has to name an earlier field");
+        report.at(span, format!("{what} has to name an earlier field"));
     }
 }

@@ -5,7 +5,9 @@ mod field;
 use quote::ToTokens;
 use syn::spanned::Spanned;
 
-use crate::model::{Body, Container, Count, Dialect, Fields, Presence, Variant, value};
+use crate::model::{
+    Body, Container, Count, Dialect, Discriminant, Fields, Presence, Variant, value,
+};
 use crate::report::Report;
 
 pub(crate) fn container(container: &Container, report: &mut Report) {
@@ -45,7 +47,8 @@ fn id_fits_the_dialect(container: &Container, report: &mut Report) {
 
 fn view_has_its_own_check(container: &Container, report: &mut Report) {
     if let (Some(view), Some(_)) = (&container.rules.view, &container.rules.check)
-        && view.value.is_none()
+        && view.value.check.is_none()
+        && !container.is_converted
     {
         report.at(
             view.span,
@@ -117,35 +120,25 @@ fn discriminants_differ_and_fit(container: &Container, variants: &[Variant], rep
     if let Some(discriminant) = value(&container.rules.discriminant) {
         field::is_a_wire_integer(discriminant, report);
     }
-    let known: Vec<_> = variants
-        .iter()
-        .filter(|variant| variant.unknown.is_none())
-        .collect();
-    for (
-        index,
-        Variant {
-            ident,
-            discriminant,
-            ..
-        },
-    ) in known.iter().enumerate()
-    {
+    let literal = |variant: &'_ Variant| match variant.discriminant {
+        Discriminant::Literal(number) if variant.is_sent() => Some((variant.ident.clone(), number)),
+        _ => None,
+    };
+    let known: Vec<_> = variants.iter().filter_map(literal).collect();
+    for (index, (ident, discriminant)) in known.iter().enumerate() {
         if !range.contains(discriminant) {
             report.at(
                 ident.span(),
                 format!("the discriminant {discriminant} does not fit in `{ty}`"),
             );
         }
-        if let Some(other) = known[..index]
+        if let Some((other, _)) = known[..index]
             .iter()
-            .find(|other| other.discriminant == *discriminant)
+            .find(|(_, other)| other == discriminant)
         {
             report.at(
                 ident.span(),
-                format!(
-                    "`{}` has the discriminant {discriminant} already",
-                    other.ident
-                ),
+                format!("`{other}` has the discriminant {discriminant} already"),
             );
         }
     }
@@ -177,6 +170,8 @@ fn unknown_variant_is_well_formed(
                 unknown.span,
                 "only an `extensible` enum can tell where an unknown variant ends",
             );
+        } else if variant.skip.is_some() {
+            report.at(unknown.span, "`unknown` cannot be combined with `skip`");
         } else if index > 0 {
             report.at(unknown.span, "only one variant can be `unknown`");
         } else if fields.named || fields.list.len() != 1 || !fields.list[0].rules.all.is_empty() {

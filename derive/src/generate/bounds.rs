@@ -16,7 +16,8 @@ use crate::tokens;
 /// Types that are made of these alone serve every dialect, and need no bound.
 const EVERYWHERE: &[&str] = &[
     "bool", "u8", "u16", "u32", "u64", "u128", "i8", "i16", "i32", "i64", "i128", "f32", "f64",
-    "str", "String", "Vec", "Option", "Box", "Cow", "__p", "__dss", "View",
+    "str", "String", "Vec", "Option", "Box", "Cow", "usize", "isize", "char", "Nullable", "__p",
+    "__dss", "View",
 ];
 
 /// `impl<..> Trait for Name<..> where ..`, with `extra` among the bounds.
@@ -83,6 +84,11 @@ pub(super) fn of_field(cx: &Context, plan: &Plan) -> Vec<TokenStream> {
     let (dialect, the_trait) = (&cx.dialect, cx.the_trait());
     let mut asked = Vec::new();
     match (&plan.list, cx.side) {
+        _ if plan.conversion.is_some() => asked.extend(
+            plan.parts
+                .iter()
+                .map(|part| (part.clone(), the_trait.clone())),
+        ),
         (None, _) => asked.push((plan.wire.clone(), the_trait.clone())),
         (Some(_), Side::Unpack) => {
             asked.push((plan.wire.clone(), quote!(__p::UnpackList<'__de, #dialect>)))
@@ -131,7 +137,8 @@ fn of_recursive(cx: &Context, plan: &Plan) -> Vec<TokenStream> {
         bound(&ty, cx.the_trait())
     };
     if cx.container.is_named_in(&plan.wire) {
-        parameters_in(cx, &plan.wire)
+        cx.container
+            .parameters_in(&plan.wire)
             .into_iter()
             .map(each)
             .collect()
@@ -144,21 +151,11 @@ fn bound(ty: &impl ToTokens, asked: TokenStream) -> TokenStream {
     quote!(#ty: #asked)
 }
 
-fn parameters_in(cx: &Context, ty: &impl ToTokens) -> Vec<Ident> {
-    let is_parameter = |name: &Ident| {
-        cx.container
-            .generics
-            .type_params()
-            .any(|parameter| parameter.ident == *name)
-    };
-    tokens::names(ty).into_iter().filter(is_parameter).collect()
-}
-
 fn is_needed(cx: &Context, ty: &impl ToTokens) -> bool {
     let serves_all = tokens::names(ty)
         .iter()
         .all(|name| EVERYWHERE.iter().any(|known| name == known));
-    !parameters_in(cx, ty).is_empty() || cx.serves_any_dialect() && !serves_all
+    !cx.container.parameters_in(ty).is_empty() || cx.serves_any_dialect() && !serves_all
 }
 
 /// Checks at once that each bounded field has a layout in some dialect.
@@ -166,7 +163,7 @@ pub(super) fn early_checks(cx: &Context, records: &[Vec<Plan>]) -> TokenStream {
     let is_concrete = |plan: &&Plan| {
         let has_constant = cx.container.generics.const_params().next().is_some();
         !has_constant
-            && parameters_in(cx, &plan.wire).is_empty()
+            && cx.container.parameters_in(&plan.wire).is_empty()
             && !cx.container.is_named_in(&plan.wire)
     };
     let function = if cx.side == Side::Pack {
@@ -178,9 +175,17 @@ pub(super) fn early_checks(cx: &Context, records: &[Vec<Plan>]) -> TokenStream {
         .iter()
         .flatten()
         .filter(is_concrete)
-        .filter(|plan| is_needed(cx, &plan.wire))
-        .map(|plan| {
-            let ty = tokens::with_lifetime(&plan.wire, &parse_quote!('static));
+        .flat_map(|plan| {
+            let types = if plan.conversion.is_some() {
+                &plan.parts[..]
+            } else {
+                std::slice::from_ref(&plan.wire)
+            };
+            types.iter().map(move |ty| (plan, ty))
+        })
+        .filter(|(_, ty)| is_needed(cx, ty))
+        .map(|(plan, ty)| {
+            let ty = tokens::with_lifetime(ty, &parse_quote!('static));
             quote_spanned!(plan.span()=> __p::InOpal::<#ty>::#function();)
         })
         .collect::<TokenStream>();

@@ -1,9 +1,10 @@
 //! The spellings that all generated code shares.
 
-use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
 
-use crate::model::{Container, Dialect, Frame, value};
+use crate::model::{Body, Container, Convert, Dialect, Discriminant, Frame, Variant, value};
+use crate::tokens;
 
 /// Which of the two traits is being written.
 #[derive(Clone, Copy, PartialEq)]
@@ -78,15 +79,64 @@ impl<'a> Context<'a> {
             .map(|check| quote!(__p::check::<Self>(#reference, #check)?;))
     }
 
+    /// Declares each discriminant that is no literal, so that it can be a pattern.
+    fn discriminant_constants(&self) -> TokenStream {
+        let Body::Enum(variants) = &self.container.body else {
+            return TokenStream::new();
+        };
+        let each = |variant: &Variant| {
+            let Discriminant::Constant(value) = &variant.discriminant else {
+                return None;
+            };
+            let (name, value) = (
+                number_of(variant),
+                tokens::without_self(value, &self.container.ident.to_token_stream()),
+            );
+            Some(quote!(#[allow(non_upper_case_globals)] const #name: i128 = #value;))
+        };
+        variants.iter().filter_map(each).collect()
+    }
+
+    /// Refuses a type whose conversion does not go the way of this trait.
+    pub(super) fn require_direction(&self) -> syn::Result<()> {
+        let fields = self
+            .container
+            .records()
+            .into_iter()
+            .flat_map(|fields| &fields.list);
+        for rule in fields.filter_map(|field| field.rules.convert.as_ref()) {
+            let message = match (&rule.value, self.side) {
+                (Convert::Via { packs: false, .. }, Side::Pack) => "packing needs `into = ..` too",
+                (Convert::Via { unpacks: false, .. }, Side::Unpack) => {
+                    "unpacking needs `try_from = ..` or `from = ..` too"
+                }
+                _ => continue,
+            };
+            return Err(syn::Error::new(rule.span, message));
+        }
+        Ok(())
+    }
+
     pub(super) fn enclosed(&self, items: TokenStream) -> TokenStream {
-        let library = self.library();
+        let (library, constants) = (self.library(), self.discriminant_constants());
         quote! {
             #[allow(dead_code)]
             const _: () = {
                 use #library as __dss;
                 use __dss::__private::{self as __p, fallbacks::*};
+                #constants
                 #items
             };
+        }
+    }
+}
+
+/// A variant's discriminant, as an expression or a pattern.
+pub(super) fn number_of(variant: &Variant) -> TokenStream {
+    match variant.discriminant {
+        Discriminant::Literal(number) => number.to_token_stream(),
+        Discriminant::Constant(_) => {
+            format_ident!("__ID_OF_{}", variant.ident, span = Span::call_site()).into_token_stream()
         }
     }
 }

@@ -14,7 +14,8 @@ pub(super) fn constant(cx: &Context, records: &[Vec<Plan>]) -> TokenStream {
         .records()
         .iter()
         .any(|fields| fields.skipped().next().is_some());
-    let lossy = (skips || plans.clone().any(Plan::has_lossy_conversion)).then(|| quote!(.lossy()));
+    let lossy = (skips || plans.clone().any(|plan| plan.field.has_lossy_conversion()))
+        .then(|| quote!(.lossy()));
     let members = plans
         .clone()
         .map(|plan| member(cx, of_field(cx, plan), plan.frame));
@@ -55,7 +56,7 @@ fn of_field(cx: &Context, plan: &Plan) -> TokenStream {
 
 /// Whether the field may arrive as less than it is, as a constant expression.
 pub(super) fn may_lose(cx: &Context, plan: &Plan) -> TokenStream {
-    let (layout, by_conversion) = (of_field(cx, plan), plan.has_lossy_conversion());
+    let (layout, by_conversion) = (of_field(cx, plan), plan.field.has_lossy_conversion());
     quote!(const { #by_conversion || #layout.may_lose() })
 }
 

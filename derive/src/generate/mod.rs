@@ -6,6 +6,8 @@
 mod bounds;
 mod columns;
 mod context;
+mod count;
+mod from_view;
 mod layout;
 mod newtype;
 mod pack;

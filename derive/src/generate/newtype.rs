@@ -7,15 +7,42 @@ use quote::quote;
 
 use super::context::{Context, framing};
 use super::{read, write};
+use crate::conversion::Conversion;
+use crate::model::{Convert, value};
 use crate::plan::Plan;
 use crate::tokens;
 
 /// Binds what is sent for `self`, after the field's check and conversion.
-fn prepare(plan: &Plan) -> TokenStream {
-    let (binding, check) = (plan.binding(), write::field_check(plan));
-    let loss = write::conversion_loss(plan, quote!(::core::slice::from_ref(#binding)));
+fn prepare(cx: &Context, plan: &Plan) -> TokenStream {
+    let (binding, check, guard) = (
+        plan.binding(),
+        write::field_check(plan),
+        write::exact_guard(cx, plan),
+    );
+    let loss = write::mask_loss(plan, quote!(::core::slice::from_ref(#binding)));
     let to_wire = plan.conversion.iter().map(|conversion| &conversion.to_wire);
-    quote!(let #binding = &self.0; #check #loss #(let #binding = &#to_wire(#binding)?;)*)
+    let field = field_of(cx, quote!(self));
+    quote!(#guard let #binding = #field; #check #loss #(let #binding = &#to_wire(#binding)?;)*)
+}
+
+fn field_of(cx: &Context, reference: TokenStream) -> TokenStream {
+    if cx.container.is_converted {
+        reference
+    } else {
+        quote!(&#reference.0)
+    }
+}
+
+pub(super) fn rechecks_only_its_wire_type(cx: &Context, plan: &Plan) -> bool {
+    plan.rechecks_only_its_wire_type() && cx.container.rules.check.is_none()
+}
+
+/// Whether the wire type could be laid out by column. Numbers and strings are not.
+fn may_go_by_column(plan: &Plan) -> bool {
+    matches!(
+        value(&plan.field.rules.convert),
+        None | Some(Convert::Via { .. })
+    )
 }
 
 /// The function of this name for the field: the library's, which writes the field's header, or else
@@ -44,18 +71,23 @@ fn value_arguments(cx: &Context, plan: &Plan) -> TokenStream {
 
 /// The body of `pack_into`.
 pub(super) fn pack_one(cx: &Context, plan: &Plan) -> TokenStream {
-    let (prepare, arguments) = (prepare(plan), value_arguments(cx, plan));
+    let (prepare, arguments) = (prepare(cx, plan), value_arguments(cx, plan));
     let pack = forward(cx, plan, quote!(pack_value), quote!(pack_into));
-    quote!({ #prepare #pack(#arguments) })
+    let loss = write::opaque_loss(plan).filter(|_| !rechecks_only_its_wire_type(cx, plan));
+    quote!({ #loss #prepare #pack(#arguments) })
 }
 
 pub(super) fn pack_runs(cx: &Context, plan: &Plan) -> TokenStream {
-    let (generics, framing, layout) = (
+    let (generics, framing, loss) = (
         cx.method_generics(),
         framing(plan.frame),
-        cx.layout_of(&quote!(Self)),
+        write::opaque_loss(plan),
     );
-    let (prepare, arguments) = (prepare(plan), value_arguments(cx, plan));
+    let layout = match rechecks_only_its_wire_type(cx, plan) {
+        true => cx.layout_of(&plan.wire),
+        false => cx.layout_of(&quote!(Self)),
+    };
+    let (prepare, arguments) = (prepare(cx, plan), value_arguments(cx, plan));
     let [begin, next, run] = [quote!(begin_run), quote!(pack_next), quote!(pack_run)]
         .map(|name| forward(cx, plan, name.clone(), name));
     let has_checks = cx.container.rules.check.is_some() || plan.recheck.is_some();
@@ -63,10 +95,16 @@ pub(super) fn pack_runs(cx: &Context, plan: &Plan) -> TokenStream {
         let check = cx.whole_check(quote!(self));
         quote!(#check if const { #layout.may_lose() } { __p::check_alone(__out, self, __framing)?; })
     });
-    // A converted field is a number, and so is never laid out by column.
-    let whole_run = plan.conversion.is_none().then(|| {
-        let forward = quote!(#run(__out, __count, __items.map(|__item| &__item.0), #framing));
-        let body = match has_checks {
+    let whole_run = may_go_by_column(plan).then(|| {
+        let (field, has_id) = (field_of(cx, quote!(__item)), cx.container.rules.id.is_some());
+        let forward = match &plan.conversion {
+            None => quote!(#run(__out, __count, __items.map(|__item| #field), #framing)),
+            Some(Conversion { to_wire, .. }) => {
+                let pack = if has_id { quote!(pack_all_with_header) } else { quote!(pack_all) };
+                quote!({ #loss __p::#pack(__out, __count, __items.map(|__item| #to_wire(#field)), #framing) })
+            }
+        };
+        let body = match has_checks || plan.conversion.is_some() {
             true => quote!(__p::pack_checked_newtypes(__out, __count, __items, __framing, |__out, __items| #forward)),
             false => forward,
         };
@@ -81,7 +119,7 @@ pub(super) fn pack_runs(cx: &Context, plan: &Plan) -> TokenStream {
         #[inline(always)]
         fn begin_run<#generics>(__out: &mut __E, __count: usize, __framing: __F) -> __dss::Result<()> { #begin(__out, __count, #framing) }
         #[inline(always)]
-        fn pack_next<#generics>(&self, __out: &mut __E, __framing: __F) -> __dss::Result<()> { #check_next #prepare #next(#arguments) }
+        fn pack_next<#generics>(&self, __out: &mut __E, __framing: __F) -> __dss::Result<()> { #check_next #loss #prepare #next(#arguments) }
         #whole_run
     }
 }
@@ -99,6 +137,11 @@ pub(super) fn unpack(cx: &Context, plan: &Plan, whole_check: &Option<TokenStream
         read::or_fail(quote!(#from_wire(#binding)), "")
     });
     let field_check = read::field_check(plan);
+    let construct = if cx.container.is_converted {
+        quote!(#binding)
+    } else {
+        quote!(Self(#binding))
+    };
     let wrapped = |read: TokenStream| {
         let converted = converted.clone();
         if plan.is_plain() && whole_check.is_none() {
@@ -108,7 +151,7 @@ pub(super) fn unpack(cx: &Context, plan: &Plan, whole_check: &Option<TokenStream
             let #binding = #read?;
             #(let #binding = #converted;)*
             #field_check
-            let __value = Self(#binding);
+            let __value = #construct;
             #whole_check
             __p::Ok(__value)
         }
@@ -120,7 +163,7 @@ pub(super) fn unpack(cx: &Context, plan: &Plan, whole_check: &Option<TokenStream
     let next = wrapped(quote!(__p::unpack_next::<#wire, #dialect, _, _>(__input, __run, #framing)));
     let header = has_id
         .then(|| quote!(__p::take_header::<#wire, #dialect, _, _>(__input, __count, #framing)?;));
-    let whole_run = (plan.conversion.is_none() && tokens::bits_of(&plan.field.ty).is_none()).then(|| {
+    let whole_run = (may_go_by_column(plan) && tokens::bits_of(&plan.field.ty).is_none()).then(|| {
         let wrap = wrapped(quote!(__read));
         quote! {
             #[inline(always)]

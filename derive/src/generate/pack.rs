@@ -1,15 +1,16 @@
 //! The `Pack` impl.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, quote, quote_spanned};
 
-use super::context::{Context, Side, framing, in_variant};
+use super::context::{Context, Side, framing, in_variant, number_of};
 use super::{bounds, columns, layout, newtype, read_back, schema, write};
-use crate::model::{Body, Container, Variant};
+use crate::model::{Body, Container, Discriminant, Variant};
 use crate::plan::{self, Plan, WHOLE};
 
-pub(crate) fn derive(container: &Container) -> TokenStream {
+pub(crate) fn derive(container: &Container) -> syn::Result<TokenStream> {
     let cx = &Context::new(container, Side::Pack);
+    cx.require_direction()?;
     let records = &plan::records(container);
     let (read_back, needs) = read_back::method(cx, records);
     let header = bounds::header(cx, &container.ident, &container.generics, records, needs);
@@ -30,13 +31,18 @@ pub(crate) fn derive(container: &Container) -> TokenStream {
                 .columns
                 .as_ref()
                 .map(|_| columns::pack(cx, fields, plans));
-            (quote!({ let Self #pattern = self; #contents }), columns)
+            let pattern = match container.is_converted {
+                true => plan::binding(0).into_token_stream(),
+                false => quote!(Self #pattern),
+            };
+            (quote!({ let #pattern = self; #contents }), columns)
         }
         (None, Body::Enum(variants)) => (enumeration(cx, variants, records), None),
     };
     let (generics, body) = (cx.method_generics(), checked(cx, records, body));
     let early_checks = bounds::early_checks(cx, records);
-    cx.enclosed(quote! {
+    let distinct = distinct_discriminants(container);
+    Ok(cx.enclosed(quote! {
         #header {
             #layout
             #schema
@@ -46,7 +52,31 @@ pub(crate) fn derive(container: &Container) -> TokenStream {
             #read_back
         }
         #early_checks
-    })
+        #distinct
+    }))
+}
+
+/// The derive can compare only literals, so it leaves constants to the compiler.
+fn distinct_discriminants(container: &Container) -> Option<TokenStream> {
+    let Body::Enum(variants) = &container.body else {
+        return None;
+    };
+    let known: Vec<_> = variants
+        .iter()
+        .filter(|variant| variant.is_sent())
+        .collect();
+    known
+        .iter()
+        .find(|variant| matches!(variant.discriminant, Discriminant::Constant(_)))?;
+    let numbers: Vec<_> = known.iter().map(|variant| number_of(variant)).collect();
+    let checks = known
+        .iter()
+        .enumerate()
+        .map(|(index, Variant { ident, .. })| {
+            let message = format!("an earlier variant has the discriminant of `{ident}` already");
+            quote_spanned!(ident.span()=> ::core::assert!(__p::is_first(__IDS, #index), #message);)
+        });
+    Some(quote!(const __IDS: &[i128] = &[#(#numbers),*]; #(#checks)*))
 }
 
 /// Puts the type's own check around a block: before it, and again if the value has lost anything.
@@ -59,8 +89,12 @@ fn checked(cx: &Context, records: &[Vec<Plan>], body: TokenStream) -> TokenStrea
         cx.layout_of(&quote!(Self)),
         &cx.dialect,
     );
+    let loss = plan::newtype(cx.container, records)
+        .filter(|only| newtype::rechecks_only_its_wire_type(cx, only))
+        .map(write::opaque_loss);
     quote!({
         #check
+        #loss
         let __watch = __p::watch(__out, const { #layout.may_lose() });
         let __packed: __dss::Result<()> = #body;
         __packed?;
@@ -86,18 +120,28 @@ fn enumeration(cx: &Context, variants: &[Variant], records: &[Vec<Plan>]) -> Tok
         return quote!({ match *self {} });
     }
     let (dialect, ty, framing) = (&cx.dialect, cx.discriminant(), framing(cx.own_frame()));
-    let (unknown, known): (Vec<_>, Vec<_>) = variants
+    let known: Vec<_> = variants
         .iter()
-        .partition(|variant| variant.unknown.is_some());
+        .filter(|variant| variant.is_sent())
+        .collect();
     let (idents, numbers): (Vec<_>, Vec<_>) = known
         .iter()
-        .map(|variant| (&variant.ident, variant.discriminant))
+        .map(|variant| (&variant.ident, number_of(variant)))
+        .unzip();
+    let (skipped, skipped_names): (Vec<_>, Vec<_>) = variants
+        .iter()
+        .filter(|variant| variant.skip.is_some())
+        .map(|variant| (&variant.ident, &variant.name))
         .unzip();
     let arms = known
         .iter()
         .zip(records)
         .map(|(variant, plans)| self::variant(cx, variant, plans));
-    let unknown: Vec<_> = unknown.iter().map(|variant| &variant.ident).collect();
+    let unknown: Vec<_> = variants
+        .iter()
+        .filter(|variant| variant.unknown.is_some())
+        .map(|variant| &variant.ident)
+        .collect();
     let unknown_fields = contents(
         cx,
         quote!(__p::pack_unknown(__out, __unknown, &[#(#numbers),*])?;),
@@ -105,10 +149,11 @@ fn enumeration(cx: &Context, variants: &[Variant], records: &[Vec<Plan>]) -> Tok
     quote!({
         let __discriminant = match self {
             #(Self::#idents { .. } => #numbers,)*
+            #(Self::#skipped { .. } => __p::never_sent(#skipped_names)?,)*
             #(Self::#unknown(__unknown) => __dss::UnknownVariant::discriminant(__unknown),)*
         };
         __p::pack_number::<#ty, #dialect>(__out, __discriminant, #framing)?;
-        match self { #(#arms)* #(Self::#unknown(__unknown) => #unknown_fields,)* }
+        match self { #(#arms)* #(Self::#unknown(__unknown) => #unknown_fields,)* #(Self::#skipped { .. } => __p::Ok(()),)* }
     })
 }
 
@@ -131,7 +176,11 @@ fn variant(
             } else {
                 format!("{name}.{}", plan.name)
             };
-            write::held(cx, plan, &framing(plan.frame), &path)
+            let (guard, held) = (
+                write::exact_guard(cx, plan),
+                write::held(cx, plan, &framing(plan.frame), &path),
+            );
+            quote!(#guard #held)
         });
         contents(cx, statements.collect())
     } else {

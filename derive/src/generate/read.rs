@@ -1,11 +1,13 @@
 //! The statements that unpack a record's fields, each into a variable of its own.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 
 use super::context::{Context, framing, tried};
+use super::count;
+use crate::conversion::Conversion;
 use crate::model::{self, Presence};
-use crate::plan::{self, Condition, ListCount, Optional, Plan};
+use crate::plan::{self, Formula, List, ListCount, Optional, Plan};
 
 pub(super) fn fields(cx: &Context, plans: &[Plan]) -> TokenStream {
     plans.iter().map(|plan| field(cx, plan)).collect()
@@ -23,7 +25,7 @@ pub(super) fn or_fail(step: TokenStream, name: &str) -> TokenStream {
 }
 
 pub(super) fn field_check(plan: &Plan) -> Option<TokenStream> {
-    let (binding, check) = (plan.binding(), model::value(&plan.field.rules.check)?);
+    let (binding, check) = (plan.binding(), plan.check?);
     let checked = or_fail(quote!(__p::check(&#binding, #check)), &plan.name);
     Some(quote!(#checked;))
 }
@@ -65,13 +67,26 @@ pub(super) fn default_value(
 }
 
 /// A condition. `borrow` makes a reference of the variable of each field that it names.
-pub(super) fn evaluated(condition: &Condition, borrow: TokenStream) -> TokenStream {
-    let operands = condition.operands.iter().map(|(name, index)| {
+pub(super) fn evaluated(condition: &Formula, borrow: TokenStream) -> TokenStream {
+    let (operands, expression) = (operands(condition, borrow), condition.expression);
+    quote!({ #operands let __holds: bool = #expression; __holds })
+}
+
+/// The same for a count, which is a `Result<usize>`.
+pub(super) fn counted(formula: &Formula, borrow: TokenStream) -> TokenStream {
+    let (operands, count) = (
+        operands(formula, borrow),
+        count::checked(formula.expression),
+    );
+    quote!({ #operands __p::computed_count(#count) })
+}
+
+fn operands(formula: &Formula, borrow: TokenStream) -> TokenStream {
+    let each = |(name, index): &(_, usize)| {
         let binding = plan::binding(*index);
         quote!(let #name = #borrow #binding;)
-    });
-    let expression = condition.expression;
-    quote!({ #(#operands)* let __holds: bool = #expression; __holds })
+    };
+    formula.operands.iter().map(each).collect()
 }
 
 fn optional(cx: &Context, plan: &Plan) -> TokenStream {
@@ -94,7 +109,7 @@ fn optional(cx: &Context, plan: &Plan) -> TokenStream {
             let value = value(cx, plan, &framing, name);
             let option = quote!(__p::unless_reserved(#value?, #none));
             match &plan.conversion {
-                Some(plan::Conversion { from_wire, .. }) => {
+                Some(Conversion { from_wire, .. }) => {
                     or_fail(quote!(#option.map(#from_wire).transpose()), name)
                 }
                 None => option,
@@ -117,36 +132,31 @@ fn enveloped(cx: &Context, plan: &Plan) -> TokenStream {
 }
 
 fn held(cx: &Context, plan: &Plan, framing: &TokenStream, name: &str) -> TokenStream {
-    let (dialect, wire, span) = (&cx.dialect, &plan.wire, plan.span());
-    let from_wire = plan
-        .conversion
-        .as_ref()
-        .map(|conversion| &conversion.from_wire);
-    let Some(list) = &plan.list else {
-        let value = value(cx, plan, framing, name);
-        return match from_wire {
-            Some(from_wire) => or_fail(quote!(#from_wire(#value?)), name),
-            None => tried(value),
-        };
+    let read = match &plan.list {
+        Some(list) => or_fail(items(cx, plan, list, framing, name), name),
+        None => tried(value(cx, plan, framing, name)),
     };
-    let spacing = &list.spacing;
-    let items = match &list.count {
+    let Some(Conversion { from_wire, .. }) = &plan.conversion else {
+        return read;
+    };
+    let converted = or_fail(quote!(#from_wire(__read)), name);
+    quote!({ let __read = #read; #converted })
+}
+
+fn items(cx: &Context, plan: &Plan, list: &List, framing: &TokenStream, name: &str) -> TokenStream {
+    let (dialect, wire, span, spacing) = (&cx.dialect, &plan.wire, plan.span(), &list.spacing);
+    let announced = match &list.count {
         ListCount::Own(count) => {
-            quote_spanned!(span=> __p::unpack_counted::<#count, #spacing, #wire, #dialect>(__input, #framing))
+            return quote_spanned!(span=> __p::unpack_counted::<#count, #spacing, #wire, #dialect>(__input, #framing));
         }
-        ListCount::Call => quote_spanned!(span=> __p::unpack_call::<#wire, #dialect>(__input)),
+        ListCount::Call => {
+            return quote_spanned!(span=> __p::unpack_call::<#wire, #dialect>(__input));
+        }
         ListCount::Rest => {
-            quote_spanned!(span=> __p::unpack_rest::<#wire, #dialect>(__input, #framing))
+            return quote_spanned!(span=> __p::unpack_rest::<#wire, #dialect>(__input, #framing));
         }
-        ListCount::From(index) => {
-            let count = plan::binding(*index);
-            quote_spanned!(span=> __p::unpack_announced::<#spacing, #wire, #dialect>(__input, #count, #framing))
-        }
+        ListCount::From(index) => plan::binding(*index).into_token_stream(),
+        ListCount::Computed(formula) => or_fail(counted(formula, quote!(&)), name),
     };
-    let items = or_fail(items, name);
-    let Some(from_wire) = from_wire else {
-        return items;
-    };
-    let converted = or_fail(quote!(__p::convert_all(__input, __items, #from_wire)), name);
-    quote!({ let __items = #items; #converted })
+    quote_spanned!(span=> __p::unpack_announced::<#spacing, #wire, #dialect>(__input, #announced, #framing))
 }

@@ -1,4 +1,5 @@
-//! The rules that judge a value as its reader will see it: `when`, `check` and `none`.
+//! The rules that judge a value as its reader will see it: `when`, `count_from`, `check`, `none`
+//! and `try_from`.
 //!
 //! If a field has lost something on its way to the wire, the writer reads it back from its own
 //! output, through the `read_back` method. A schema calls the same method.
@@ -12,7 +13,7 @@ use syn::{Lifetime, parse_quote};
 use super::context::{Context, Side};
 use super::{bounds, read, view};
 use crate::model::Container;
-use crate::plan::{self, Plan, WHOLE};
+use crate::plan::{self, Formula, Plan, WHOLE};
 use crate::tokens;
 
 /// Whether checking the type means reading all of it back.
@@ -60,7 +61,26 @@ pub(super) fn method(cx: &Context, records: &[Vec<Plan>]) -> (TokenStream, Vec<T
     if plan::newtype(cx.container, records).is_none() {
         for plans in records {
             for plan in plans {
-                arms.extend(condition_arm(&reading, plan, plans, &mut needs));
+                if let Some(condition) = &plan.condition {
+                    let holds = read::evaluated(condition, quote!(&));
+                    arms.push(formula_arm(
+                        &reading,
+                        condition,
+                        quote!(i128::from(#holds)),
+                        plans,
+                        &mut needs,
+                    ));
+                }
+                if let Some(formula) = plan.computed_count() {
+                    let count = read::counted(formula, quote!(&));
+                    arms.push(formula_arm(
+                        &reading,
+                        formula,
+                        quote!((#count)? as i128),
+                        plans,
+                        &mut needs,
+                    ));
+                }
                 arms.extend(
                     plan.recheck
                         .map(|rule| recheck_arm(cx, rule, quote!(__p::FieldOf<#rule>))),
@@ -76,25 +96,27 @@ pub(super) fn method(cx: &Context, records: &[Vec<Plan>]) -> (TokenStream, Vec<T
         #[inline]
         fn read_back<'__de, #generics>(
             __input: &mut __R, __rule: usize, __sent: __p::Sent<'__de>, __framing: __F,
-        ) -> __dss::Result<__p::Option<bool>> {
+        ) -> __dss::Result<__p::Option<i128>> {
             match __rule { #(#arms)* _ => __p::Ok(__p::None) }
         }
     };
     (method, needs)
 }
 
-fn condition_arm(
+/// Reads back the operands of a formula, and gives `answer`.
+fn formula_arm(
     cx: &Context,
-    plan: &Plan,
+    formula: &Formula,
+    answer: TokenStream,
     plans: &[Plan],
     needs: &mut Vec<TokenStream>,
-) -> Option<TokenStream> {
-    let (condition, lifetime): (_, Lifetime) = (plan.condition.as_ref()?, parse_quote!('__de));
+) -> TokenStream {
+    let lifetime: Lifetime = parse_quote!('__de);
     // Reading views back allocates nothing.
     let use_views =
         cx.container.rules.view.is_some() && cx.container.generics.type_params().next().is_none();
     let mut statements = Vec::new();
-    for index in with_dependencies(plan.operands(), plans) {
+    for index in with_dependencies(formula.indices(), plans) {
         let earlier = if use_views {
             view::plan(cx, &plans[index], &lifetime)
         } else {
@@ -107,8 +129,8 @@ fn condition_arm(
         );
         statements.push(reread(cx, &earlier));
     }
-    let (rule, holds) = (condition.number, read::evaluated(condition, quote!(&)));
-    Some(quote!(#rule => { #(#statements)* __p::Ok(__p::Some(#holds)) }))
+    let rule = formula.number;
+    quote!(#rule => { #(#statements)* __p::Ok(__p::Some(#answer)) })
 }
 
 /// Asks for the `Recheck` impl in a named dialect, since the bounds of `Pack` do not imply it.
@@ -125,7 +147,7 @@ fn recheck_arm(cx: &Context, rule: usize, part: TokenStream) -> TokenStream {
     quote!(#rule => if const { __p::is_opal::<#dialect>() } { #opal } else { #pmix },)
 }
 
-/// The `Recheck` impl of each field that has a `check` or a `none`.
+/// The `Recheck` impl of each field that has a `check`, a `none` or a `try_from`.
 pub(super) fn rechecks(cx: &Context, records: &[Vec<Plan>]) -> TokenStream {
     let (container, dialect, generics) = (cx.container, &cx.dialect, cx.method_generics());
     let each = |plan: &Plan, plans: &[Plan]| {

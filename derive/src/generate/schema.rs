@@ -3,10 +3,10 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 
-use super::context::{Context, optional_frame};
+use super::context::{Context, number_of, optional_frame};
 use super::read_back;
 use crate::model::{Body, Presence, Variant};
-use crate::plan::{self, ListCount, Optional, Plan, WHOLE};
+use crate::plan::{self, Formula, ListCount, Optional, Plan, WHOLE};
 
 pub(super) fn constant(cx: &Context, records: &[Vec<Plan>]) -> TokenStream {
     let (container, the_trait) = (cx.container, cx.the_trait());
@@ -14,8 +14,8 @@ pub(super) fn constant(cx: &Context, records: &[Vec<Plan>]) -> TokenStream {
     let of_shape =
         |shape| quote!(__dss::Schema::new(&<Self as #the_trait>::LAYOUT, __p::Shape::#shape));
     let schema = match (plan::newtype(container, records), &container.body) {
-        (Some(Plan { wire, .. }), _) if rules.id.is_none() => {
-            quote!((*<#wire as #the_trait>::SCHEMA))
+        (Some(Plan { item, .. }), _) if rules.id.is_none() => {
+            quote!((*<#item as #the_trait>::SCHEMA))
         }
         (Some(only), _) => {
             let field = field(
@@ -57,24 +57,22 @@ fn choice(cx: &Context, variants: &[Variant], records: &[Vec<Plan>]) -> TokenStr
         schema_of(cx, &cx.discriminant()),
         optional_frame(cx.own_frame()),
     );
-    let (unknown, known): (Vec<_>, Vec<_>) = variants
+    let known = variants
         .iter()
-        .partition(|variant| variant.unknown.is_some());
-    let known = known.iter().zip(records).map(
-        |(
-            Variant {
-                name, discriminant, ..
-            },
-            plans,
-        )| {
-            let fields = fields(cx, plans);
+        .filter(|variant| variant.is_sent())
+        .zip(records)
+        .map(|(variant, plans)| {
+            let (name, discriminant, fields) =
+                (&variant.name, number_of(variant), fields(cx, plans));
             quote!(__p::Variant { name: #name, discriminant: #discriminant, fields: #fields })
-        },
-    );
-    let unknown = unknown.first().map_or_else(
-        || quote!(__p::None),
-        |Variant { name, .. }| quote!(__p::Some(#name)),
-    );
+        });
+    let unknown = variants
+        .iter()
+        .find(|variant| variant.unknown.is_some())
+        .map_or_else(
+            || quote!(__p::None),
+            |Variant { name, .. }| quote!(__p::Some(#name)),
+        );
     let extensible = cx.container.rules.extensible.is_some();
     quote!(Enum(&__p::Choice {
         discriminant: __p::Field::new("", #discriminant).framed(#frame),
@@ -117,6 +115,12 @@ fn field(cx: &Context, plan: &Plan) -> TokenStream {
                 quote!(Own(#schema))
             }
             ListCount::From(index) => quote!(Field(#index)),
+            ListCount::Computed(Formula {
+                expression, number, ..
+            }) => {
+                let rule = rule(cx, *number);
+                quote!(Computed(::core::stringify!(#expression), #rule))
+            }
             ListCount::Call => quote!(Call),
             ListCount::Rest => quote!(Rest),
         };
@@ -126,7 +130,7 @@ fn field(cx: &Context, plan: &Plan) -> TokenStream {
         .envelope()
         .map(|envelope| quote!(.nested(<#envelope as __p::Envelope<#dialect>>::BLOB)));
     let condition = plan.condition.as_ref().map(
-        |plan::Condition {
+        |Formula {
              expression, number, ..
          }| {
             let rule = rule(cx, *number);

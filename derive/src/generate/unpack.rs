@@ -1,13 +1,13 @@
 //! The `Unpack` impls of a type and of its view.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 use syn::{Expr, Member};
 
-use super::context::{Context, Side, framing, in_variant, view_lifetime};
-use super::{bounds, columns, layout, newtype, read, read_back, view};
-use crate::model::{Body, Container, Fields, Variant, value};
+use super::context::{Context, Side, framing, in_variant, number_of, view_lifetime};
+use super::{bounds, columns, from_view, layout, newtype, read, read_back, view};
+use crate::model::{Body, Container, Fields, Variant, ViewRules, value};
 use crate::plan::{self, Plan};
 
 /// Which of the two types is being read.
@@ -18,8 +18,9 @@ struct Target<'a> {
     check: Option<&'a Expr>,
 }
 
-pub(crate) fn derive(container: &Container) -> TokenStream {
+pub(crate) fn derive(container: &Container) -> syn::Result<TokenStream> {
     let cx = &Context::new(container, Side::Unpack);
+    cx.require_direction()?;
     let records = &plan::records(container);
     let header = bounds::header(
         cx,
@@ -38,20 +39,17 @@ pub(crate) fn derive(container: &Container) -> TokenStream {
     );
     let early_checks = bounds::early_checks(cx, records);
     let (view_type, view_impls) = value(&container.rules.view)
-        .map(|check| with_view(cx, records, check.as_ref()))
+        .map(|rules| with_view(cx, records, rules))
         .unwrap_or_default();
     let rechecks = read_back::rechecks(cx, records);
     let impls = cx.enclosed(quote!(#header { #items } #early_checks #rechecks #view_impls));
-    quote!(#view_type #impls)
+    Ok(quote!(#view_type #impls))
 }
 
 /// The view's declaration, and its impls.
-fn with_view(
-    cx: &Context,
-    records: &[Vec<Plan>],
-    check: Option<&Expr>,
-) -> (TokenStream, TokenStream) {
-    let Some(view) = view::View::new(cx, records) else {
+fn with_view(cx: &Context, records: &[Vec<Plan>], rules: &ViewRules) -> (TokenStream, TokenStream) {
+    let check = value(&rules.check);
+    let Some(view) = view::View::new(cx, records, value(&rules.name)) else {
         return (TokenStream::new(), view::own(cx));
     };
     let viewed = |plans: &Vec<_>| {
@@ -73,9 +71,10 @@ fn with_view(
         ),
         view.viewable(cx),
     );
+    let ways_back = from_view::impls(cx, &view, records, rules.pack.is_some());
     (
         view.declaration(cx, records),
-        quote!(#viewable #header { #items }),
+        quote!(#viewable #header { #items } #ways_back),
     )
 }
 
@@ -91,7 +90,7 @@ fn items(cx: &Context, records: &[Vec<Plan>], target: Target) -> TokenStream {
     let mut columns = None;
     let value = match &container.body {
         Body::Struct(fields) => {
-            let construct = construct(quote!(Self), fields, &records[0], target);
+            let construct = construct(cx, quote!(Self), fields, &records[0], target.is_view);
             columns = container
                 .rules
                 .columns
@@ -116,9 +115,18 @@ fn items(cx: &Context, records: &[Vec<Plan>], target: Target) -> TokenStream {
     }
 }
 
-fn construct(path: TokenStream, fields: &Fields, plans: &[Plan], target: Target) -> TokenStream {
+pub(super) fn construct(
+    cx: &Context,
+    path: TokenStream,
+    fields: &Fields,
+    plans: &[Plan],
+    is_view: bool,
+) -> TokenStream {
+    if cx.container.is_converted {
+        return plan::binding(0).into_token_stream();
+    }
     let sent = plans.iter().map(|plan| {
-        let member = if target.is_view && !fields.named {
+        let member = if is_view && !fields.named {
             Member::from(plan.index)
         } else {
             plan.field.member.clone()
@@ -126,7 +134,7 @@ fn construct(path: TokenStream, fields: &Fields, plans: &[Plan], target: Target)
         let binding = plan.binding();
         quote!(#member: #binding)
     });
-    let skipped = fields.skipped().filter(|_| !target.is_view).map(|field| {
+    let skipped = fields.skipped().filter(|_| !is_view).map(|field| {
         let (member, default) = (
             &field.member,
             value(&field.rules.default).and_then(Option::as_ref),
@@ -161,17 +169,15 @@ fn enumeration(
         framing(cx.own_frame()),
         cx.container.name(),
     );
-    let (unknown, known): (Vec<_>, Vec<_>) = variants
-        .iter()
-        .partition(|variant| variant.unknown.is_some());
-    let arms = known.iter().zip(records).map(|(variant, plans)| {
+    let known = variants.iter().filter(|variant| variant.is_sent());
+    let arms = known.zip(records).map(|(variant, plans)| {
         let (number, value) = (
-            variant.discriminant,
+            number_of(variant),
             self::variant(cx, variant, plans, target),
         );
         quote!(#number => #value,)
     });
-    let otherwise = match unknown.first() {
+    let otherwise = match variants.iter().find(|variant| variant.unknown.is_some()) {
         Some(Variant { ident, .. }) => contents(
             cx,
             TokenStream::new(),
@@ -192,7 +198,7 @@ fn variant(cx: &Context, variant: &Variant, plans: &[Plan], target: Target) -> T
         fields,
         ..
     } = variant;
-    let construct = construct(quote!(Self::#ident), fields, plans, target);
+    let construct = construct(cx, quote!(Self::#ident), fields, plans, target.is_view);
     match plans {
         _ if cx.container.rules.extensible.is_some() => {}
         [] => return quote!(__p::Ok(#construct)),

@@ -5,7 +5,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{GenericParam, Generics, Ident, Lifetime, Member, parse_quote};
 
 use super::context::{Context, view_lifetime};
-use crate::model::{Body, Fields};
+use crate::model::{Body, Fields, value};
 use crate::plan::Plan;
 use crate::tokens;
 
@@ -13,28 +13,19 @@ pub(super) struct View {
     pub(super) ident: Ident,
     pub(super) generics: Generics,
     /// Those of the viewed type, with what it takes to have a view.
-    owner_generics: Generics,
+    pub(super) owner_generics: Generics,
 }
 
 /// A field's plan, for a view that borrows for `lifetime`.
 pub(super) fn plan<'a>(cx: &Context, plan: &Plan<'a>, lifetime: &Lifetime) -> Plan<'a> {
     let mut viewed = plan.retyped(|ty| viewed(cx, plan, ty, lifetime, &quote!(__dss)));
+    if !plan.keeps_type_in_view() {
+        viewed.check = value(&plan.field.rules.view_check);
+    }
     if let Some(list) = &mut viewed.list {
-        list.retype(|ty| standalone(cx, ty, lifetime));
+        list.retype(|ty| cx.container.standalone(ty, lifetime));
     }
     viewed
-}
-
-/// A type as it is spelled away from its declaration, with one lifetime for all.
-fn standalone(cx: &Context, ty: &TokenStream, lifetime: &Lifetime) -> TokenStream {
-    let (ident, arguments) = (
-        &cx.container.ident,
-        cx.container.generics.split_for_impl().1,
-    );
-    tokens::with_lifetime(
-        &tokens::without_self(ty, &quote!(#ident #arguments)),
-        lifetime,
-    )
 }
 
 fn viewed(
@@ -44,7 +35,7 @@ fn viewed(
     lifetime: &Lifetime,
     library: &TokenStream,
 ) -> TokenStream {
-    let ty = standalone(cx, ty, lifetime);
+    let ty = cx.container.standalone(ty, lifetime);
     if plan.keeps_type_in_view() {
         ty
     } else {
@@ -56,12 +47,24 @@ fn viewed(
 pub(super) fn own(cx: &Context) -> TokenStream {
     let (ident, (parameters, arguments, bounds)) =
         (&cx.container.ident, cx.container.generics.split_for_impl());
-    quote!(impl #parameters __dss::Viewable for #ident #arguments #bounds { type View<'__a> = Self; })
+    let each = cx
+        .container
+        .generics
+        .params
+        .iter()
+        .map(tokens::without_default);
+    quote! {
+        impl #parameters __dss::Viewable for #ident #arguments #bounds { type View<'__a> = Self; }
+        impl<'__a, #(#each),*> __dss::FromView<'__a> for #ident #arguments #bounds {
+            #[inline]
+            fn from_view(__view: Self) -> Self { __view }
+        }
+    }
 }
 
 impl View {
     /// `None` if no field has a view of its own.
-    pub(super) fn new(cx: &Context, records: &[Vec<Plan>]) -> Option<Self> {
+    pub(super) fn new(cx: &Context, records: &[Vec<Plan>], name: Option<&Ident>) -> Option<Self> {
         if records.iter().flatten().all(Plan::keeps_type_in_view) {
             return None;
         }
@@ -96,7 +99,9 @@ impl View {
             .chain(others)
             .collect();
         Some(Self {
-            ident: format_ident!("{}View", cx.container.ident),
+            ident: name
+                .cloned()
+                .unwrap_or_else(|| format_ident!("{}View", cx.container.ident)),
             generics,
             owner_generics,
         })
@@ -132,17 +137,20 @@ impl View {
             }
             Body::Enum(variants) => {
                 let mut records = records.iter();
-                let variants = variants.iter().map(|variant| {
-                    let members = match (&variant.unknown, &variant.fields) {
-                        (Some(_), _) => Some(quote!((#library::UnknownVariant))),
-                        (None, fields) => records
-                            .next()
-                            .filter(|plans| !plans.is_empty())
-                            .map(|plans| members(cx, fields, plans)),
-                    };
-                    let (docs, ident) = (&variant.docs, &variant.ident);
-                    quote!(#(#docs)* #ident #members)
-                });
+                let variants = variants
+                    .iter()
+                    .filter(|variant| variant.skip.is_none())
+                    .map(|variant| {
+                        let members = match (&variant.unknown, &variant.fields) {
+                            (Some(_), _) => Some(quote!((#library::UnknownVariant))),
+                            (None, fields) => records
+                                .next()
+                                .filter(|plans| !plans.is_empty())
+                                .map(|plans| members(cx, fields, plans)),
+                        };
+                        let (docs, ident) = (&variant.docs, &variant.ident);
+                        quote!(#(#docs)* #ident #members)
+                    });
                 quote!(enum #ident #generics #bounds { #(#variants),* })
             }
         };

@@ -5,8 +5,11 @@ use quote::{format_ident, quote, quote_spanned};
 
 use super::context::{Context, framing, tried};
 use super::{layout, read, read_back};
+use crate::conversion::{self, Conversion};
 use crate::model::{Convert, Field, Fields, Presence, Select, value};
-use crate::plan::{self, Condition, ListCount, Optional, Plan};
+use crate::plan::{self, Formula, ListCount, Optional, Plan};
+use crate::reach::{Leaves, Reach};
+use crate::tokens;
 
 /// Binds the fields of a struct or a variant.
 pub(super) fn pattern(fields: &Fields, plans: &[Plan]) -> TokenStream {
@@ -35,16 +38,20 @@ pub(super) fn fields(cx: &Context, fields: &Fields, plans: &[Plan]) -> TokenStre
         quote!(__p::note_skipped(__out, || __p::Ok(__p::Known::<#ty>::are_equal(#binding, #default)));)
     });
     let statements = plans.iter().map(|plan| {
-        let (check, field) = (field_check(plan), conditional(cx, plan, plans));
+        let (guard, check, loss) = (exact_guard(cx, plan), field_check(plan), opaque_loss(plan));
+        let field = conditional(cx, plan, plans);
         if !watched.contains(&plan.index) {
-            return quote!(#check #field);
+            return quote!(#guard #check #loss #field);
         }
         let (index, may_lose, recheck) =
             (plan.index, layout::may_lose(cx, plan), recheck(cx, plan));
+        let watch = quote!(let __watch = __p::watch(__out, #may_lose););
+        let start = match plan.rechecks_only_its_wire_type() {
+            true => quote!(#loss #watch),
+            false => quote!(#watch #loss),
+        };
         quote! {
-            #check
-            let __watch = __p::watch(__out, #may_lose);
-            #field
+            #guard #check #start #field
             __spans[#index] = __p::watched(__out, __watch);
             #recheck
         }
@@ -63,14 +70,56 @@ fn default_of(field: &Field) -> TokenStream {
 
 pub(super) fn field_check(plan: &Plan) -> Option<TokenStream> {
     let (binding, name, ty) = (plan.binding(), &plan.name, &plan.field.ty);
-    value(&plan.field.rules.check)
+    plan.check
         .map(|check| quote!(__p::named(__p::check::<#ty>(#binding, #check), #name)?;))
+}
+
+/// Refuses a type under `exact` that has floats where the derive cannot see them.
+pub(super) fn exact_guard(cx: &Context, plan: &Plan) -> TokenStream {
+    let is_exact = match value(&plan.field.rules.convert) {
+        Some(rule) => matches!(rule, Convert::Exact),
+        None => cx.container.rules.exact.is_some(),
+    };
+    let reach = match plan.conversion {
+        Some(_) => conversion::reach(plan.field, &plan.field.ty),
+        None => Reach::of(&plan.field.ty, Leaves::Floats),
+    };
+    let (dialect, span) = (&cx.dialect, plan.span());
+    let each = |part: &Reach| {
+        let ty = if plan.list.is_some() && plan.conversion.is_none() {
+            &plan.item
+        } else {
+            &part.ty
+        };
+        let message = format!(
+            "`exact` cannot see the floats inside `{}`; spell the type out, or put `Exact<_>` in it",
+            tokens::text_of(ty)
+        );
+        let message = message.replace('{', "{{").replace('}', "}}");
+        quote_spanned!(span=> const { ::core::assert!(!<#ty as __dss::Pack<#dialect>>::HOLDS_BARE_FLOATS, #message) };)
+    };
+    let kept = reach
+        .parts()
+        .into_iter()
+        .filter(|part| is_exact && !part.has_leaves());
+    kept.map(each).collect()
 }
 
 /// Whether the field has lost anything, and so has to be read back.
 fn is_lossy(cx: &Context, plan: &Plan) -> TokenStream {
     let (index, may_lose) = (plan.index, layout::may_lose(cx, plan));
     quote!((#may_lose && __spans[#index].is_lossy))
+}
+
+/// Whether a formula has to be evaluated on the bytes, because an operand may differ from them.
+fn needs_bytes(cx: &Context, formula: &Formula, plans: &[Plan]) -> TokenStream {
+    let each = formula
+        .indices()
+        .map(|index| match plans[index].field.has_opaque_conversion() {
+            true => quote!(true),
+            false => is_lossy(cx, &plans[index]),
+        });
+    quote!(#(#each)||*)
 }
 
 fn read_back(cx: &Context, rule: usize) -> TokenStream {
@@ -89,18 +138,29 @@ fn recheck(cx: &Context, plan: &Plan) -> Option<TokenStream> {
 }
 
 fn conditional(cx: &Context, plan: &Plan, plans: &[Plan]) -> TokenStream {
-    let (binding, name, sent) = (plan.binding(), &plan.name, added(cx, plan));
-    let Some(condition @ Condition { number, .. }) = &plan.condition else {
+    let (binding, name, mut sent) = (plan.binding(), &plan.name, added(cx, plan));
+    if let Some(formula) = plan.computed_count() {
+        let (needs_bytes, read_back) = (
+            needs_bytes(cx, formula, plans),
+            read_back(cx, formula.number),
+        );
+        let in_memory = read::counted(formula, quote!());
+        sent = quote!(let __count = if #needs_bytes { #read_back.and_then(__p::computed_count) } else #in_memory; #sent);
+    }
+    let Some(condition) = &plan.condition else {
         return sent;
     };
     let omit = match is_empty(cx, plan) {
         Some(is_empty) => quote!(__p::omit(#is_empty)),
         None => quote_spanned!(plan.span()=> __p::omit_default(__out, #binding)),
     };
-    let are_lossy = plan.operands().map(|index| is_lossy(cx, &plans[index]));
-    let (read_back, in_memory) = (read_back(cx, *number), read::evaluated(condition, quote!()));
+    let needs_bytes = needs_bytes(cx, condition, plans);
+    let (read_back, in_memory) = (
+        read_back(cx, condition.number),
+        read::evaluated(condition, quote!()),
+    );
     quote! {
-        let __holds = if #(#are_lossy)||* { __p::named(#read_back, #name)? == __p::Some(true) } else #in_memory;
+        let __holds = if #needs_bytes { __p::named(#read_back, #name)? == __p::Some(1) } else #in_memory;
         if __holds { #sent } else { __p::named(#omit, #name)?; }
     }
 }
@@ -128,6 +188,7 @@ fn added(cx: &Context, plan: &Plan) -> TokenStream {
             let count = plan::binding(*index);
             quote!(#is_empty && __dss::Integer::to_i128(*#count) != 0)
         }
+        (None, Some(ListCount::Computed(_))) => quote!(#is_empty && __count != __p::Ok(0)),
         _ => quote!(false),
     };
     quote!(__added.pack(__out, #binding, || __p::Ok(#default), |#binding| #is_lacking, |__out, #binding| { #sent __p::Ok(()) })?;)
@@ -152,12 +213,12 @@ fn optional(cx: &Context, plan: &Plan) -> TokenStream {
         },
         Some(Optional::Marked(Presence::Reserved(none))) => {
             let option = match &plan.conversion {
-                Some(plan::Conversion { to_wire, .. }) => {
+                Some(Conversion { to_wire, .. }) => {
                     quote!(&__p::named(#binding.as_ref().map(#to_wire).transpose(), #name)?)
                 }
                 None => quote!(#binding),
             };
-            let loss = conversion_loss(plan, quote!(#binding.as_slice()));
+            let loss = mask_loss(plan, quote!(#binding.as_slice()));
             let sent = quote!(__p::named(__p::or_reserved(#option, &(#none)), #name)?);
             let pack = one_value(cx, plan, sent, &framing, name);
             quote!(#loss #pack)
@@ -175,14 +236,22 @@ fn enveloped(cx: &Context, plan: &Plan) -> TokenStream {
     quote!(__p::named(__p::pack_nested::<#envelope, #dialect, _, _>(__out, #framing, #contents), #name)?;)
 }
 
-/// Tells the encoder what the field's conversion loses of `values`, which is a slice.
-pub(super) fn conversion_loss(plan: &Plan, values: TokenStream) -> Option<TokenStream> {
-    match value(&plan.field.rules.convert)? {
-        Convert::Mask(mask) => Some(quote!(__p::note_masked(__out, #values, #mask);)),
-        _ => plan
-            .has_lossy_conversion()
-            .then(|| quote!(__p::note_loss(__out);)),
-    }
+/// Tells the encoder that a conversion of the user's may lose anything.
+pub(super) fn opaque_loss(plan: &Plan) -> Option<TokenStream> {
+    plan.field
+        .has_opaque_conversion()
+        .then(|| quote!(__p::note_loss(__out);))
+}
+
+/// Tells the encoder what the field's mask loses of `values`, which is a slice.
+pub(super) fn mask_loss(plan: &Plan, values: TokenStream) -> Option<TokenStream> {
+    let Convert::Mask(mask) = value(&plan.field.rules.convert)? else {
+        return None;
+    };
+    Some(match plan.conversion.as_ref()?.is_simple {
+        true => quote!(__p::note_masked(__out, #values, #mask);),
+        false => quote!(__p::note_loss(__out);),
+    })
 }
 
 fn one_value(
@@ -192,7 +261,14 @@ fn one_value(
     framing: &TokenStream,
     name: &str,
 ) -> TokenStream {
-    let (wire, dialect) = (&plan.wire, &cx.dialect);
+    let is_borrowed = plan
+        .conversion
+        .iter()
+        .any(|conversion| !conversion.is_simple);
+    let (wire, dialect) = (
+        if is_borrowed { &quote!(_) } else { &plan.wire },
+        &cx.dialect,
+    );
     let pack = quote_spanned!(plan.span()=> __p::pack_field::<#wire, #dialect, _, _>);
     let packed = tried(quote!(#pack(__out, #value, #framing, #name)));
     quote!(#packed;)
@@ -206,7 +282,7 @@ pub(super) fn held(cx: &Context, plan: &Plan, framing: &TokenStream, name: &str)
         .as_ref()
         .map(|conversion| &conversion.to_wire);
     let Some(list) = &plan.list else {
-        let loss = conversion_loss(plan, quote!(::core::slice::from_ref(#binding)));
+        let loss = mask_loss(plan, quote!(::core::slice::from_ref(#binding)));
         let value = to_wire.map_or(
             quote!(#binding),
             |to_wire| quote!(&__p::named(#to_wire(#binding), #name)?),
@@ -219,10 +295,10 @@ pub(super) fn held(cx: &Context, plan: &Plan, framing: &TokenStream, name: &str)
         (Some(Select::Filter(keep)), _) => {
             quote_spanned!(span=> &__p::filtered(__out, #binding, #keep))
         }
-        (None, Some(to_wire)) => quote_spanned!(span=> &__p::converted(#binding, #to_wire)),
+        (None, Some(to_wire)) => quote!(&__p::named(#to_wire(#binding), #name)?),
         (None, None) => quote!(#binding),
     };
-    let (spacing, loss) = (&list.spacing, conversion_loss(plan, quote!(#binding)));
+    let (spacing, loss) = (&list.spacing, mask_loss(plan, quote!(#binding)));
     let pack = match &list.count {
         ListCount::Own(count) => {
             quote_spanned!(span=> __p::pack_counted::<#count, #spacing, _, #dialect>(__out, __items, #framing))
@@ -230,6 +306,9 @@ pub(super) fn held(cx: &Context, plan: &Plan, framing: &TokenStream, name: &str)
         ListCount::Call => quote_spanned!(span=> __p::pack_call::<_, #dialect>(__out, __items)),
         ListCount::Rest => {
             quote_spanned!(span=> __p::pack_rest::<_, #dialect>(__out, __items, #framing))
+        }
+        ListCount::Computed(_) => {
+            quote_spanned!(span=> __count.clone().and_then(|__count| __p::pack_announced::<#spacing, _, #dialect>(__out, __items, __count, #framing)))
         }
         ListCount::From(index) => {
             let count = plan::binding(*index);

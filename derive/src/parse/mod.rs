@@ -1,12 +1,15 @@
 //! Reads an item into the model.
 
+mod lower;
 mod rules;
 
+use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
+use syn::parse::Parser;
 use syn::spanned::Spanned;
-use syn::{Attribute, Data, DeriveInput, Member};
+use syn::{Attribute, Data, DeriveInput, Expr, Member};
 
-use crate::model::{Body, Container, Field, Fields, Variant};
+use crate::model::{Body, Container, Discriminant, Field, Fields, Variant, value};
 use crate::report::Report;
 use crate::tokens;
 
@@ -30,18 +33,22 @@ pub(crate) fn container(input: DeriveInput, report: &mut Report) -> Container {
         .attrs
         .iter()
         .any(|attribute| attribute.path().is_ident("non_exhaustive"));
-    Container {
+    let mut container = Container {
         ident: input.ident,
         vis: input.vis,
         generics: input.generics,
         non_exhaustive,
         rules,
         body,
-    }
+        is_converted: false,
+    };
+    lower::whole_conversion(&mut container, report);
+    lower::exact(&mut container);
+    container
 }
 
 fn variants(variants: impl IntoIterator<Item = syn::Variant>, report: &mut Report) -> Vec<Variant> {
-    let mut next = 0;
+    let mut next = Discriminant::Literal(0);
     let each = |variant: syn::Variant| {
         let rules = rules::of_variant(&variant.attrs, report);
         if let (Some(id), Some(_)) = (&rules.id, &rules.unknown) {
@@ -50,23 +57,19 @@ fn variants(variants: impl IntoIterator<Item = syn::Variant>, report: &mut Repor
                 "the `unknown` variant keeps the number that it was read with, so it has no `id`",
             );
         }
-        let in_rust = || {
-            let (_, expression) = variant.discriminant.as_ref()?;
-            let literal =
-                syn::parse::Parser::parse2(rules::signed_number, quote::quote!(#expression));
-            literal
-                .map_err(|_| {
-                    report.at(
-                        expression.span(),
-                        "the derive can read only a literal here; add `#[dss(id = ..)]`",
-                    )
-                })
-                .ok()
-        };
-        let discriminant = rules.id.map(|id| id.value).or_else(in_rust).unwrap_or(next);
+        let in_rust = variant
+            .discriminant
+            .as_ref()
+            .map(|(_, expression)| expression);
+        let discriminant = value(&rules.id)
+            .or(in_rust)
+            .map_or_else(|| next.clone(), discriminant);
         // The unknown variant has no number of its own, so variants can be added after it.
         if rules.unknown.is_none() {
-            next = discriminant.saturating_add(1);
+            next = match &discriminant {
+                Discriminant::Literal(number) => Discriminant::Literal(number.saturating_add(1)),
+                Discriminant::Constant(number) => Discriminant::Constant(quote!(#number + 1)),
+            };
         }
         Variant {
             name: rules.name.map_or_else(
@@ -77,10 +80,23 @@ fn variants(variants: impl IntoIterator<Item = syn::Variant>, report: &mut Repor
             docs: docs(&variant.attrs),
             discriminant,
             unknown: rules.unknown,
+            skip: rules.skip,
             fields: fields(variant.fields, report),
         }
     };
     variants.into_iter().map(each).collect()
+}
+
+fn discriminant(expression: &Expr) -> Discriminant {
+    match rules::signed_number.parse2(expression.to_token_stream()) {
+        Ok(number) => Discriminant::Literal(number),
+        Err(_) if tokens::names(expression).is_empty() => {
+            Discriminant::Constant(quote!(__p::Constant::<i64>(#expression).number()))
+        }
+        Err(_) => Discriminant::Constant(
+            quote_spanned!(expression.span()=> __p::Constant(#expression).number()),
+        ),
+    }
 }
 
 fn fields(fields: syn::Fields, report: &mut Report) -> Fields {

@@ -4,17 +4,20 @@ use quote::ToTokens;
 use syn::meta::ParseNestedMeta as Meta;
 use syn::parse::{Parse, ParseStream};
 use syn::spanned::Spanned;
-use syn::{Attribute, Ident, LitInt, LitStr, Result, Token, Type, token};
+use syn::{Attribute, Expr, Ident, LitInt, LitStr, Result, Token, Type, token};
 
 use crate::model::{
     Convert, Count, Dialect, FieldRules, Frame, Given, Ids, Presence, Rule, Select, TypeRules,
+    ViewRules,
 };
 use crate::report::Report;
 
-const ON_TYPES: &str = "id, name, dialect, framing, columns, discriminant, extensible, check, display, view, bound, crate";
-const ON_VARIANTS: &str = "id, name, unknown";
+const ON_TYPES: &str = "id, name, dialect, framing, columns, discriminant, extensible, check, display, view, \
+                        exact, into, from, try_from, string, serde, bound, crate";
+const ON_VARIANTS: &str = "id, name, unknown, skip";
 const ON_FIELDS: &str = "skip, default, framing, flag, none, trailing, when, count, count_from, each, global_only, \
-                         filter, as, bits, mask, exact, with, nested, check";
+                         filter, as, bits, mask, exact, with, into, from, try_from, string, nullable, serde, \
+                         nested, check, view";
 
 pub(super) fn of_type(attributes: &[Attribute], report: &mut Report) -> TypeRules {
     let mut rules = TypeRules::default();
@@ -32,7 +35,11 @@ pub(super) fn of_type(attributes: &[Attribute], report: &mut Report) -> TypeRule
         "extensible" => set(&mut rules.extensible, meta, ()),
         "check" => set(&mut rules.check, meta, code(meta)?),
         "display" => set(&mut rules.display, meta, ()),
-        "view" => set(&mut rules.view, meta, view_check(meta)?),
+        "view" => set(&mut rules.view, meta, view(meta)?),
+        "exact" => set(&mut rules.exact, meta, ()),
+        "into" | "from" | "try_from" | "string" | "serde" => {
+            conversion(&mut rules.convert, name, meta)
+        }
         "bound" => set(&mut rules.bound, meta, types(meta)?),
         "crate" => set(&mut rules.krate, meta, code(meta)?),
         _ => Err(unknown(meta, "a type", ON_TYPES)),
@@ -42,15 +49,17 @@ pub(super) fn of_type(attributes: &[Attribute], report: &mut Report) -> TypeRule
 
 #[derive(Default)]
 pub(super) struct VariantRules {
-    pub(super) id: Rule<i128>,
+    pub(super) id: Rule<Expr>,
     pub(super) name: Rule<String>,
     pub(super) unknown: Rule,
+    pub(super) skip: Rule,
 }
 
 pub(super) fn of_variant(attributes: &[Attribute], report: &mut Report) -> VariantRules {
     let mut rules = VariantRules::default();
     each_rule(attributes, report, |name, meta| match name {
-        "id" => set(&mut rules.id, meta, signed_number(value(meta)?)?),
+        "id" => set(&mut rules.id, meta, code(meta)?),
+        "skip" => set(&mut rules.skip, meta, ()),
         "name" => set(&mut rules.name, meta, wire_name(meta)?),
         "unknown" => set(&mut rules.unknown, meta, ()),
         _ => Err(unknown(meta, "a variant", ON_VARIANTS)),
@@ -81,7 +90,7 @@ pub(super) fn of_field(attributes: &[Attribute], report: &mut Report) -> FieldRu
             "trailing" => set(&mut rules.presence, meta, Presence::Trailing),
             "when" => set(&mut rules.when, meta, code(meta)?),
             "count" => set(&mut rules.count, meta, count(code(meta)?)),
-            "count_from" => set(&mut rules.count, meta, Count::From(code(meta)?)),
+            "count_from" => set(&mut rules.count, meta, count_from(code(meta)?)),
             "each" => set(&mut rules.each, meta, ()),
             "global_only" => set(&mut rules.select, meta, Select::GlobalOnly),
             "filter" => set(&mut rules.select, meta, Select::Filter(code(meta)?)),
@@ -89,6 +98,21 @@ pub(super) fn of_field(attributes: &[Attribute], report: &mut Report) -> FieldRu
             "bits" => set(&mut rules.convert, meta, Convert::Bits(code(meta)?)),
             "mask" => set(&mut rules.convert, meta, Convert::Mask(argument(meta)?)),
             "exact" => set(&mut rules.convert, meta, Convert::Exact),
+            "nullable" => set(&mut rules.convert, meta, Convert::Nullable),
+            "into" | "from" | "try_from" | "string" | "serde" => {
+                conversion(&mut rules.convert, name, meta)
+            }
+            "view" => match view(meta)? {
+                ViewRules {
+                    check: Some(check),
+                    name: None,
+                    pack: None,
+                } => set(&mut rules.view_check, meta, check.value),
+                _ => Err(syn::Error::new(
+                    meta.path.span(),
+                    "on a field, `view` takes only a check: `view(check = ..)`",
+                )),
+            },
             "with" => set(&mut rules.with, meta, code(meta)?),
             "nested" => set(&mut rules.nested, meta, code(meta)?),
             "check" => set(&mut rules.check, meta, code(meta)?),
@@ -239,6 +263,13 @@ fn count(ty: Type) -> Count {
     }
 }
 
+fn count_from(expression: Expr) -> Count {
+    match syn::parse2(expression.to_token_stream()) {
+        Ok(field) => Count::From(field),
+        Err(_) => Count::Computed(expression),
+    }
+}
+
 pub(super) fn signed_number(input: ParseStream) -> Result<i128> {
     let negative = input.parse::<Option<Token![-]>>()?.is_some();
     let number: i128 = input.parse::<LitInt>()?.base10_parse()?;
@@ -271,15 +302,55 @@ fn ids(meta: &Meta) -> Result<Ids> {
     both.ok_or_else(|| meta.error("give an id for both dialects, or write `id = ..`"))
 }
 
-fn view_check(meta: &Meta) -> Result<Option<syn::Expr>> {
-    let mut check = None;
+fn view(meta: &Meta) -> Result<ViewRules> {
+    let mut rules = ViewRules::default();
     if meta.input.peek(token::Paren) {
         meta.parse_nested_meta(|inner| match name(&inner).as_str() {
-            "check" => set(&mut check, &inner, code(&inner)?),
-            _ => Err(inner.error("expected `check`")),
+            "check" => set(&mut rules.check, &inner, code(&inner)?),
+            "name" => set(&mut rules.name, &inner, code(&inner)?),
+            "pack" => set(&mut rules.pack, &inner, ()),
+            _ => Err(inner.error("expected `check`, `name` or `pack`")),
         })?;
     }
-    Ok(check.map(|check| check.value))
+    Ok(rules)
+}
+
+/// One of the conversions that a type can have as well as a field.
+fn conversion(rule: &mut Rule<Convert>, name: &str, meta: &Meta) -> Result<()> {
+    let fail = |message| Err(syn::Error::new(meta.path.span(), message));
+    match name {
+        "string" => return set(rule, meta, Convert::String),
+        "serde" if cfg!(feature = "serde") => return set(rule, meta, Convert::Serde),
+        "serde" => return fail("this rule needs the `serde` feature of `opal-dss`"),
+        _ => {}
+    }
+    let (ty, is_into, may_fail): (Type, _, _) = (code(meta)?, name == "into", name == "try_from");
+    match rule.as_mut().map(|earlier| &mut earlier.value) {
+        Some(Convert::Via {
+            wire,
+            is_fallible,
+            packs,
+            unpacks,
+        }) if *packs != is_into && *unpacks == is_into => {
+            if wire.to_token_stream().to_string() != ty.to_token_stream().to_string() {
+                return fail(
+                    "a value has to be read as the type that it is written as, so name the same one in both rules",
+                );
+            }
+            (*packs, *unpacks, *is_fallible) = (true, true, *is_fallible || may_fail);
+            Ok(())
+        }
+        _ => set(
+            rule,
+            meta,
+            Convert::Via {
+                wire: ty,
+                is_fallible: may_fail,
+                packs: is_into,
+                unpacks: !is_into,
+            },
+        ),
+    }
 }
 
 fn types(meta: &Meta) -> Result<Vec<Type>> {

@@ -2,11 +2,12 @@
 
 use crate::dynamic::value::{Node, Value};
 use crate::error::Result;
-use crate::schema::{Schema, Shape};
+use crate::schema::{Pass, Schema, Shape};
 use crate::types::Text;
 use crate::unpack::Decoder;
 use crate::wire::dialect::Dialect;
 use crate::wire::float::{take_float, widen};
+use crate::wire::framing::Frame;
 use crate::wire::int::Width;
 use crate::wire::text::{take_nullable_text, take_text};
 
@@ -66,6 +67,19 @@ pub(super) fn take<'de, D: Dialect>(
         schema,
         range: start..input.offset(),
     })
+}
+
+/// Keeps the bytes of a value that only its own type can read.
+pub(super) fn passed<'de, D: Dialect>(
+    input: &mut impl Decoder<'de, D>,
+    Pass(pass): Pass,
+    frame: Frame,
+) -> Result<Node> {
+    let (start, mode) = (input.rest(), input.mode());
+    input.source_mut().rest = start;
+    pass(input.source_mut(), mode, frame)?;
+    input.seek(input.source().rest);
+    bytes(input, input.since(start)).map(Node::from)
 }
 
 /// Reads a run of `byte` as one value.

@@ -10,7 +10,7 @@ use core::marker::PhantomData;
 
 use self::partial::{Read, adjust, conclude, keep};
 use self::rows::Rows;
-use super::value::{Entry, Fault, Node, Value, count_in};
+use super::value::{Entry, Fault, Node, Value, announced_count};
 use crate::error::Result;
 use crate::list::endless;
 use crate::private::unknown_variant;
@@ -82,6 +82,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
                 self.extensible(own.unwrap_or(frame), |walk| walk.record(fields, frame))
             }
             Shape::Enum(choice) => self.variant(schema, choice, frame),
+            Shape::Serde(pass) => leaf::passed(self.input, pass, frame).map_err(Fault::from),
             _ => leaf::open(self.input, schema)
                 .and_then(|width| leaf::take(self.input, schema, width))
                 .map_err(Fault::from),
@@ -103,13 +104,12 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
                 self.framed_run((field.schema)(), count, field.frame.unwrap_or(frame))
             }
             Shape::Columns(fields) => self.columns(fields, count, frame),
-            Shape::Record(_) | Shape::Extensible(..) | Shape::Enum(_) => {
-                self.list(Some(count), |walk| {
+            Shape::Record(_) | Shape::Extensible(..) | Shape::Enum(_) | Shape::Serde(_) => self
+                .list(Some(count), |walk| {
                     let start = walk.input.offset();
                     let contents = walk.contents(schema, frame);
                     walk.since(start, contents)
-                })
-            }
+                }),
             _ => {
                 let width = leaf::open(self.input, schema)?;
                 self.list(Some(count), |walk| {
@@ -118,7 +118,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
             }
         };
         let read = match schema.shape {
-            Shape::Record(_) | Shape::Extensible(..) | Shape::Enum(_) => read,
+            Shape::Record(_) | Shape::Extensible(..) | Shape::Enum(_) | Shape::Serde(_) => read,
             _ => self.checked(read, schema, start, Some(count), frame),
         };
         adjust(read, |list| {
@@ -239,7 +239,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         ] = fields
         {
             let start = self.input.rest();
-            let node = self.field(only, frame, &[], fields)?;
+            let node = self.field(only, frame, Ok(0))?;
             if let Some(check) = only.check {
                 check.holds(
                     self.sent(&[self.span_since(start)]),
@@ -250,15 +250,20 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
             return Ok(node);
         }
         let (mut entries, mut spans) = (self.input.new_vec(fields.len())?, Vec::new());
-        let has_rules = fields
-            .iter()
-            .any(|field| field.condition.is_some() || field.check.is_some());
+        let has_rules = fields.iter().any(|field| {
+            field.condition.is_some()
+                || field.check.is_some()
+                || matches!(field.list, Some((Count::Computed(..), _)))
+        });
         let outcome = fields.iter().try_for_each(|field| {
             let (start, at, mode) = (self.input.rest(), self.input.offset(), self.input.mode());
             if !(field.defaulted && start.is_empty())
                 && field.applies(self.sent(&spans), mode, frame)?
             {
-                let read = self.field(field, frame, &entries, fields);
+                let announced = announced_count(field, (&entries, fields), |rule| {
+                    rule.count(self.sent(&spans), mode, frame)
+                });
+                let read = self.field(field, frame, announced);
                 keep(read, |node| {
                     entries.push(Entry {
                         name: field.name.into(),
@@ -275,13 +280,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         conclude(Value::of_fields(entries), outcome)
     }
 
-    fn field(
-        &mut self,
-        field: &'static Field,
-        frame: Frame,
-        earlier: &[Entry],
-        all: &[Field],
-    ) -> Read {
+    fn field(&mut self, field: &'static Field, frame: Frame, announced: Result<i128>) -> Read {
         let (start, frame) = (self.input.offset(), field.frame.unwrap_or(frame));
         let is_present = match field.presence {
             Presence::Always => true,
@@ -290,9 +289,9 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         };
         let mut read = match field.envelope {
             _ if !is_present => Ok(Value::Null.into()),
-            None => self.held(field, frame, earlier, all),
+            None => self.held(field, frame, announced),
             Some(blob) => self.enclosed(blob, frame, |walk| {
-                let node = walk.held(field, Frame::Call, earlier, all)?;
+                let node = walk.held(field, Frame::Call, announced)?;
                 Ok(walk.input.finish().map(|()| node)?)
             }),
         };
@@ -311,13 +310,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         }
     }
 
-    fn held(
-        &mut self,
-        field: &'static Field,
-        frame: Frame,
-        earlier: &[Entry],
-        all: &[Field],
-    ) -> Read {
+    fn held(&mut self, field: &'static Field, frame: Frame, announced: Result<i128>) -> Read {
         let schema = (field.schema)();
         let Some((count, each)) = field.list else {
             return self.value(schema, frame);
@@ -328,7 +321,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
             Count::Fixed(count) => return self.framed_run(schema, count, frame),
             Count::Rest => None,
             Count::Own(count) => Some(self.number(count(), frame)?),
-            Count::Field(index) => Some(count_in(earlier, all, index)),
+            Count::Field(_) | Count::Computed(..) => Some(announced?),
         };
         let list = match count
             .map(length)

@@ -46,12 +46,12 @@ pub(super) fn put<D: Dialect>(
         (Shape::Delimited { text: true, .. }, Value::Bytes(bytes)) if !bytes.contains(&0) => {
             out.cursor().put(&[bytes, &b"\0"[..]].concat())
         }
-        (Shape::Delimited { .. }, Value::Bytes(bytes)) => out.cursor().put(bytes),
+        (Shape::Delimited { .. } | Shape::Serde(_), Value::Bytes(bytes)) => out.cursor().put(bytes),
         (Shape::Tail, Value::Bytes(bytes)) => {
             out.cursor().put(bytes);
             out.expect(Expectation::End)?;
         }
-        (Shape::Blob(_) | Shape::Delimited { .. } | Shape::Tail, _) => {
+        (Shape::Blob(_) | Shape::Delimited { .. } | Shape::Tail | Shape::Serde(_), _) => {
             return Err(expected("bytes", given));
         }
         (Shape::Null, Value::Null) => out.put_int(0u8),

@@ -7,7 +7,7 @@ use alloc::format;
 use alloc::vec::Vec;
 
 use self::given::{Items, entries, expected, find, missing};
-use super::value::{Entry, Value, count_in};
+use super::value::{Entry, Value, announced_count};
 use crate::error::{Error, ErrorKind, Result, expect_count};
 use crate::pack::Encoder;
 use crate::private::trailing;
@@ -132,29 +132,35 @@ fn record<D: Dialect>(
         },
     ] = fields
     {
-        return field(out, only, given, frame, (&[], fields));
+        return field(out, only, given, frame, Ok(0));
     }
     let entries = entries(given, fields)?;
     let (mut spans, mut has_ended) = (Vec::new(), false);
     for this in fields {
         let (start, mode) = (out.position(), out.mode());
         let settings = out.progress().settings;
+        let sent = Sent {
+            bytes: out.written()?,
+            spans: &spans,
+            run: None,
+            settings,
+        };
         let applies = !has_ended
             && this
-                .applies(
-                    Sent {
-                        bytes: out.written()?,
-                        spans: &spans,
-                        run: None,
-                        settings,
-                    },
-                    mode,
-                    frame,
-                )
+                .applies(sent, mode, frame)
                 .map_err(Error::without_offset)?;
+        let announced = announced_count(this, (entries, fields), |rule| {
+            rule.count(sent, mode, frame)
+        });
         match (find(entries, this), applies) {
-            (Some(given), true) => field(out, this, given, frame, (entries, fields))
-                .map_err(|error| error.in_field(this.name))?,
+            (Some(given), true) => field(
+                out,
+                this,
+                given,
+                frame,
+                announced.map_err(Error::without_offset),
+            )
+            .map_err(|error| error.in_field(this.name))?,
             (None, true) if this.defaulted => has_ended = true,
             (None, true) => return Err(missing(this)),
             (None | Some(Value::Null), false) => {}
@@ -167,15 +173,12 @@ fn record<D: Dialect>(
     Ok(())
 }
 
-/// A record's values, and the fields that they are for.
-type Siblings<'a> = (&'a [Entry], &'a [Field]);
-
 fn field<D: Dialect>(
     out: &mut impl Encoder<D>,
     field: &Field,
     mut given: &Value,
     frame: Frame,
-    siblings: Siblings<'_>,
+    announced: Result<i128>,
 ) -> Result<()> {
     let frame = field.frame.unwrap_or(frame);
     if !matches!(field.presence, Presence::Always) {
@@ -192,9 +195,9 @@ fn field<D: Dialect>(
     }
     match field.envelope {
         Some(blob) => blob.enclose(out, frame, |out| {
-            held(out, field, given, Frame::Call, siblings)
+            held(out, field, given, Frame::Call, announced)
         }),
-        None => held(out, field, given, frame, siblings),
+        None => held(out, field, given, frame, announced),
     }
 }
 
@@ -203,7 +206,7 @@ fn held<D: Dialect>(
     field: &Field,
     given: &Value,
     frame: Frame,
-    siblings: Siblings<'_>,
+    announced: Result<i128>,
 ) -> Result<()> {
     let schema = (field.schema)();
     let Some((count, one_by_one)) = field.list else {
@@ -219,9 +222,7 @@ fn held<D: Dialect>(
                 .and_then(|()| framed_run(out, schema, &list, frame));
         }
         Count::Own(count) => value(out, count(), &Value::Int(list.len().to_i128()), frame)?,
-        Count::Field(index) => {
-            expect_count(length(count_in(siblings.0, siblings.1, index))?, list.len())?
-        }
+        Count::Field(_) | Count::Computed(..) => expect_count(length(announced?)?, list.len())?,
         Count::Rest => return rest(out, schema, &list, frame),
         Count::Call => {}
     }

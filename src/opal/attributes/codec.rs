@@ -15,7 +15,7 @@ use crate::private::{Filtered, GlobalOnly};
 use crate::raw::write::WINDOW;
 use crate::types::AttributeScope;
 use crate::unpack::{Decoder, unpack_value};
-use crate::view::Viewable;
+use crate::view::viewed_as;
 use crate::wire::dialect::Opal;
 use crate::wire::framing::{Framing, Tagged};
 use crate::wire::layout::Layout;
@@ -27,9 +27,7 @@ impl Sequence for Attributes {
     type Spacing = Each;
 }
 
-impl Viewable for Attributes {
-    type View<'a> = AttributesView<'a>;
-}
+viewed_as!(AttributesView<'a>: Attributes = |view| view.iter().map(Attribute::from_view).collect());
 
 pack_as_list!(impl[] Opal, Attributes, Attribute);
 unpack_as_list!(impl['de] 'de, Opal, Attributes, like Self);

@@ -101,13 +101,7 @@ impl Attributes {
     /// Copies of the attributes, in order.
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = Attribute> + '_ {
-        let mut at = 0;
-        let from_wire = core::iter::from_fn(move || {
-            let (attribute, len) = self.0.with_wire(|wire| first_in(&wire[at..]))?;
-            at += len;
-            Some(attribute)
-        });
-        from_wire.chain(self.0.values().iter().cloned())
+        self.into_iter()
     }
 
     /// The first attribute with this key.
@@ -210,6 +204,50 @@ impl Attributes {
                 .find(|attribute| attribute.key == key)
                 .is_some_and(is_bool),
         }
+    }
+}
+
+impl<'a> IntoIterator for &'a Attributes {
+    type Item = Attribute;
+    type IntoIter = AttributesIter<'a>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        AttributesIter {
+            storage: &self.0,
+            at: 0,
+            values: self.0.values().iter(),
+        }
+    }
+}
+
+/// The iterator of [`Attributes`], which gives copies.
+#[derive(Clone)]
+pub struct AttributesIter<'a> {
+    storage: &'a Storage,
+    /// How far it has come in the stored bytes.
+    at: usize,
+    values: core::slice::Iter<'a, Attribute>,
+}
+
+impl Iterator for AttributesIter<'_> {
+    type Item = Attribute;
+
+    #[inline]
+    fn next(&mut self) -> Option<Attribute> {
+        let Some((attribute, len)) = self.storage.with_wire(|wire| first_in(&wire[self.at..]))
+        else {
+            return self.values.next().cloned();
+        };
+        self.at += len;
+        Some(attribute)
+    }
+}
+
+impl fmt::Debug for AttributesIter<'_> {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.clone()).finish()
     }
 }
 

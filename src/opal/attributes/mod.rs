@@ -10,5 +10,5 @@ mod scan;
 mod storage;
 mod view;
 
-pub use self::list::Attributes;
+pub use self::list::{Attributes, AttributesIter};
 pub use self::view::AttributesView;

@@ -52,6 +52,26 @@ impl<'a> AttributesView<'a> {
     }
 }
 
+impl<'a> IntoIterator for AttributesView<'a> {
+    type Item = AttributeView<'a>;
+    type IntoIter = ListIter<'a, AttributeView<'a>>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl<'a> IntoIterator for &AttributesView<'a> {
+    type Item = AttributeView<'a>;
+    type IntoIter = ListIter<'a, AttributeView<'a>>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
 impl fmt::Debug for AttributesView<'_> {
     #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,0 +1,181 @@
+//! What a field that is sent as another type turns into, and the code that turns it.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Type, parse_quote};
+
+use crate::model::{Container, Convert, Field, value};
+use crate::reach::{Keys, Leaves, Reach, Shape, is_float};
+use crate::tokens;
+
+#[derive(Clone)]
+pub(crate) struct Conversion {
+    /// A function from a reference to the field to a `Result` of what is packed.
+    pub(crate) to_wire: TokenStream,
+    /// A function from what was read to a `Result` of the field. It may use `__input`.
+    pub(crate) from_wire: TokenStream,
+    /// Whether the field is converted as a whole, to a value of its wire type. Otherwise what is
+    /// packed borrows from the field, and only has the same bytes.
+    pub(crate) is_simple: bool,
+}
+
+/// A conversion, with the types that it leads to.
+pub(crate) struct Converted {
+    pub(crate) conversion: Conversion,
+    pub(crate) wire: TokenStream,
+    /// The same for one element of a list, as the schema has it.
+    pub(crate) item: TokenStream,
+    /// The types that have to be packable for `wire` to be.
+    pub(crate) parts: Vec<TokenStream>,
+}
+
+/// Where the field's rule applies in `ty`, which is its type or a part of that.
+pub(crate) fn reach(field: &Field, ty: &Type) -> Reach {
+    match value(&field.rules.convert) {
+        _ if field.rules.with.is_some() => Reach::leaf(ty),
+        Some(Convert::Serde) => Reach::leaf(ty),
+        Some(Convert::Nullable) => Reach::of(ty, Leaves::Options),
+        // An alias of a float is left to the compiler.
+        Some(Convert::Exact) if Reach::of(ty, Leaves::Floats).has_leaves() => {
+            Reach::of(ty, Leaves::Floats)
+        }
+        _ => Reach::of(ty, Leaves::All),
+    }
+}
+
+/// `element` is that of `held`, if the field is a list.
+pub(crate) fn of(
+    container: &Container,
+    field: &Field,
+    held: &Type,
+    element: Option<&TokenStream>,
+) -> Option<Converted> {
+    let rule = field.rules.convert.as_ref()?;
+    let mut reach = reach(field, held);
+    if let Some(element) = element.filter(|_| reach.element().is_none()) {
+        reach = Reach::new(held, Shape::List(Reach::leaf(element).into(), Keys::None));
+    }
+    let spell = |ty: &TokenStream| container.standalone(ty, &parse_quote!('_));
+    let leaf = Leaf {
+        rule: &rule.value,
+        field,
+        span: Span::call_site().located_at(rule.span),
+        spell: &spell,
+    };
+    let wire = reach.with_leaves(&|ty| leaf.wire(ty));
+    let (to_wire, from_wire) = (|ty: &_| leaf.functions(ty).0, |ty: &_| leaf.functions(ty).1);
+    let conversion = if reach.is_leaf() {
+        Conversion {
+            to_wire: to_wire(&reach.ty),
+            from_wire: from_wire(&reach.ty),
+            is_simple: !matches!(rule.value, Convert::Serde | Convert::Nullable),
+        }
+    } else {
+        let (own, read) = (spell(&reach.ty), spell(&wire));
+        let sent = reach.sent(&to_wire, field.has_lossy_conversion());
+        let received = reach.received(&from_wire, &spell);
+        Conversion {
+            to_wire: quote!(__p::to_wire::<#own, _>(|__value| __p::Ok(#sent))),
+            from_wire: quote!((|__value: #read| -> __dss::Result<#own> { __p::Ok(#received) })),
+            is_simple: false,
+        }
+    };
+    let item = reach
+        .element()
+        .filter(|_| element.is_some())
+        .unwrap_or(&reach);
+    let parts = reach.parts().into_iter();
+    Some(Converted {
+        conversion,
+        wire,
+        item: item.with_leaves(&|ty| leaf.in_schema(ty)),
+        parts: parts
+            .filter(|part| !(part.is_leaf() && matches!(rule.value, Convert::Exact)))
+            .map(|part| part.with_leaves(&|ty| leaf.wire(ty)))
+            .collect(),
+    })
+}
+
+/// The conversion of one value.
+struct Leaf<'a> {
+    rule: &'a Convert,
+    field: &'a Field,
+    span: Span,
+    spell: &'a dyn Fn(&TokenStream) -> TokenStream,
+}
+
+impl Leaf<'_> {
+    fn wire(&self, ty: &TokenStream) -> TokenStream {
+        match self.rule {
+            Convert::As(wire) | Convert::Bits(wire) | Convert::Via { wire, .. } => {
+                wire.to_token_stream()
+            }
+            Convert::Mask(_) => ty.clone(),
+            Convert::Exact => by_size(ty, quote!(Bits)),
+            Convert::String => quote!(__p::String),
+            Convert::Nullable => quote!(__p::Nullable<#ty>),
+            Convert::Serde => quote!(__p::Serde<#ty>),
+        }
+    }
+
+    fn in_schema(&self, ty: &TokenStream) -> TokenStream {
+        match self.rule {
+            Convert::Exact => by_size(ty, quote!(Exact)),
+            _ => self.wire(ty),
+        }
+    }
+
+    /// To the wire, and from it.
+    fn functions(&self, ty: &TokenStream) -> (TokenStream, TokenStream) {
+        let (span, own, wire) = (self.span, (self.spell)(ty), (self.spell)(&self.wire(ty)));
+        let between = |function: TokenStream| {
+            (
+                quote_spanned!(span=> __p::by_reference(#function::<#own, #wire>)),
+                quote_spanned!(span=> #function::<#wire, #own>),
+            )
+        };
+        match (self.rule, value(&self.field.rules.with)) {
+            (_, Some(with)) => (quote!(#with::to_wire), quote!(#with::from_wire)),
+            (Convert::As(_), _) => between(quote!(__p::checked)),
+            (Convert::Bits(_), _) => between(quote!(__p::same_bits)),
+            (Convert::Mask(mask), _) => (
+                quote_spanned!(span=> __p::masked::<#own>(#mask)),
+                quote_spanned!(span=> __p::unmasked::<#own>(#mask)),
+            ),
+            (Convert::Exact, _) => {
+                // Both derives give this the user's span alone, so a wrong type is reported once.
+                let both = quote_spanned!(ty.span()=> __p::exact::<#own, #wire>());
+                (quote!((#both.0)), quote!((#both.1)))
+            }
+            (Convert::Via { is_fallible, .. }, _) => (
+                match is_fallible {
+                    true => quote_spanned!(span=> __p::clone_into_reversibly::<#own, #wire>),
+                    false => quote_spanned!(span=> __p::clone_into::<#own, #wire>),
+                },
+                quote_spanned!(span=> __p::try_into::<#wire, #own>),
+            ),
+            (Convert::String, _) => (
+                quote_spanned!(span=> __p::display::<#own>),
+                quote_spanned!(span=> __p::parse::<#own>),
+            ),
+            (Convert::Nullable, _) => {
+                (quote!(__p::Nullable::of), quote!(__p::Nullable::into_inner))
+            }
+            (Convert::Serde, _) => (
+                quote!(__p::Serializing::<#own>::of),
+                quote!(__p::Serde::into_inner),
+            ),
+        }
+    }
+}
+
+/// A type that goes with a float of this type's size. Every type has a size, so no error arises here.
+fn by_size(float: &TokenStream, which: TokenStream) -> TokenStream {
+    let float = tokens::with_lifetime(float, &parse_quote!('static));
+    let is_single = match is_float(&float) {
+        true => (float.to_string() == "f32").to_token_stream(),
+        false => quote!({ ::core::mem::size_of::<#float>() == 4 }),
+    };
+    quote!(<__p::IsSingle<#is_single> as __p::Precision>::#which)
+}

@@ -1,0 +1,197 @@
+//! The ways back from a view: to its owned type, and through that to the wire.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::{GenericParam, Member};
+
+use super::context::{Context, view_lifetime};
+use super::unpack::construct;
+use super::view::View;
+use crate::model::{Body, Fields};
+use crate::plan::Plan;
+use crate::reach::{Leaves, Reach};
+use crate::tokens;
+
+pub(super) fn impls(cx: &Context, view: &View, records: &[Vec<Plan>], packs: bool) -> TokenStream {
+    // Without bounds, types can hold each other. But a view that is written by hand need not have
+    // a way back, so they are left out only on request.
+    let Some(bounds) = bounds(cx, records, packs) else {
+        return TokenStream::new();
+    };
+    let lifetime = view_lifetime();
+    let own =
+        |tokens: &dyn ToTokens| tokens::borrowing_for(tokens, &cx.container.generics, &lifetime);
+    let mut generics = view.owner_generics.clone();
+    let others = generics
+        .params
+        .into_iter()
+        .filter(|parameter| !matches!(parameter, GenericParam::Lifetime(_)));
+    generics.params = others.collect();
+    let parameters = generics
+        .params
+        .iter()
+        .map(|parameter| own(&tokens::without_default(parameter)));
+    let parameters = quote!(#lifetime, #(#parameters,)*);
+    let predicates = generics
+        .where_clause
+        .iter()
+        .flat_map(|clause| &clause.predicates)
+        .map(|bound| own(bound));
+    let predicates = quote!(#(#predicates,)*);
+    let owner = cx.container.standalone(&quote!(Self), &lifetime);
+    let (ident, arguments, arms) = (
+        &view.ident,
+        view.generics.split_for_impl().1,
+        arms(cx, view, records),
+    );
+    let viewed = quote!(#ident #arguments);
+    let pack = packs.then(|| pack(cx, &parameters, &owner, &viewed, &predicates));
+    quote! {
+        #[automatically_derived]
+        impl<#parameters> __dss::FromView<#lifetime> for #owner where #predicates #(#bounds,)* {
+            #[inline]
+            fn from_view(__view: #viewed) -> Self { match __view { #arms } }
+        }
+        #pack
+    }
+}
+
+/// `None` if the type holds itself in a container that may not have a way back.
+fn bounds(
+    cx: &Context,
+    records: &[Vec<Plan>],
+    only_of_parameters: bool,
+) -> Option<Vec<TokenStream>> {
+    let (container, lifetime) = (cx.container, view_lifetime());
+    let mut bounds = Vec::new();
+    for plan in records.iter().flatten() {
+        if plan
+            .field
+            .ty
+            .to_token_stream()
+            .to_string()
+            .contains("'static")
+        {
+            bounds.push(quote!(#lifetime: 'static));
+        }
+        if plan.keeps_type_in_view() {
+            continue;
+        }
+        let reach = Reach::of(&plan.field.ty, Leaves::All);
+        let parts = match container.is_named_in(&plan.held) {
+            true => reach.parts().into_iter().map(|part| &part.ty).collect(),
+            false => vec![&plan.held],
+        };
+        for part in parts {
+            let spelled = container.standalone(part, &lifetime);
+            if !container.is_named_in(part) {
+                let is_needed = !only_of_parameters || !container.parameters_in(part).is_empty();
+                bounds.extend(is_needed.then(|| quote!(#spelled: __dss::FromView<#lifetime>)));
+            } else if spelled.to_string()
+                != container.standalone(&quote!(Self), &lifetime).to_string()
+                && !only_of_parameters
+            {
+                return None;
+            }
+        }
+    }
+    let mut seen = std::collections::HashSet::new();
+    bounds.retain(|bound| seen.insert(bound.to_string()));
+    Some(bounds)
+}
+
+fn arms(cx: &Context, View { ident: view, .. }: &View, records: &[Vec<Plan>]) -> TokenStream {
+    let variants = match &cx.container.body {
+        Body::Struct(fields) => return arm(cx, quote!(#view), quote!(Self), fields, &records[0]),
+        Body::Enum(variants) => variants,
+    };
+    let sent = variants
+        .iter()
+        .filter(|variant| variant.is_sent())
+        .zip(records)
+        .map(|(variant, plans)| {
+            let ident = &variant.ident;
+            arm(
+                cx,
+                quote!(#view::#ident),
+                quote!(Self::#ident),
+                &variant.fields,
+                plans,
+            )
+        });
+    let unknown = variants
+        .iter()
+        .filter(|variant| variant.unknown.is_some())
+        .map(|variant| &variant.ident);
+    quote!(#(#sent)* #(#view::#unknown(__unknown) => Self::#unknown(__unknown),)*)
+}
+
+fn arm(
+    cx: &Context,
+    view: TokenStream,
+    owner: TokenStream,
+    fields: &Fields,
+    plans: &[Plan],
+) -> TokenStream {
+    let bindings = plans.iter().map(Plan::binding);
+    let members = plans.iter().map(|plan| match fields.named {
+        true => plan.field.member.clone(),
+        false => Member::from(plan.index),
+    });
+    let owned = plans
+        .iter()
+        .filter(|plan| !plan.keeps_type_in_view())
+        .map(|plan| {
+            let (binding, held) = (
+                plan.binding(),
+                cx.container.standalone(&plan.held, &view_lifetime()),
+            );
+            let from_view = quote!(<#held as __dss::FromView>::from_view);
+            match plan.option {
+                Some(_) => quote!(let #binding = #binding.map(#from_view);),
+                None => quote!(let #binding = #from_view(#binding);),
+            }
+        });
+    let construct = construct(cx, owner, fields, plans, false);
+    quote!(#view { #(#members: #bindings),* } => { #(#owned)* #construct })
+}
+
+/// The owned type's rules and checks are code that works on that type, so a view is packed as one.
+fn pack(
+    cx: &Context,
+    parameters: &TokenStream,
+    owner: &TokenStream,
+    viewed: &TokenStream,
+    predicates: &TokenStream,
+) -> TokenStream {
+    let (dialect, lifetime) = (&cx.dialect, view_lifetime());
+    let any = cx.serves_any_dialect().then(|| quote!(__D: __dss::Dialect));
+    let (the_trait, generics) = (
+        quote!(__dss::Pack<#dialect>),
+        quote!(__E: __dss::Encoder<#dialect>, __F: __dss::Framing),
+    );
+    let owned = quote!(__p::owned::<#owner>);
+    quote! {
+        #[automatically_derived]
+        impl<#parameters #any> #the_trait for #viewed
+        where #predicates #owner: #the_trait + __dss::FromView<#lifetime, View<#lifetime> = Self>,
+        {
+            const LAYOUT: __p::Layout = <#owner as #the_trait>::LAYOUT;
+            const SCHEMA: &'static __dss::Schema = <#owner as #the_trait>::SCHEMA;
+            fn pack_into<#generics>(&self, __out: &mut __E, __framing: __F) -> __dss::Result<()> {
+                <#owner as #the_trait>::pack_into(&#owned(self), __out, __framing)
+            }
+            fn begin_run<#generics>(__out: &mut __E, __count: usize, __framing: __F) -> __dss::Result<()> {
+                <#owner as #the_trait>::begin_run(__out, __count, __framing)
+            }
+            fn pack_next<#generics>(&self, __out: &mut __E, __framing: __F) -> __dss::Result<()> {
+                <#owner as #the_trait>::pack_next(&#owned(self), __out, __framing)
+            }
+            fn pack_run<'__a, #generics>(
+                __out: &mut __E, __count: usize, __items: impl __p::Iterator<Item = &'__a Self> + ::core::clone::Clone, __framing: __F,
+            ) -> __dss::Result<()> where Self: '__a {
+                __p::pack_all(__out, __count, __items.map(|__view| __p::Ok(#owned(__view))), __framing)
+            }
+        }
+    }
+}

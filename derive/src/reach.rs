@@ -1,0 +1,264 @@
+//! How a conversion reaches through containers to the values inside them.
+//!
+//! The derive knows containers by their names. It never reaches the keys of a map.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote};
+use syn::{Expr, Type};
+
+use crate::tokens::{argument_of, arguments_of};
+
+/// A type, taken apart as far as it holds values to convert.
+#[derive(Clone)]
+pub(crate) struct Reach {
+    pub(crate) ty: TokenStream,
+    pub(crate) shape: Shape,
+}
+
+#[derive(Clone)]
+pub(crate) enum Shape {
+    /// A value that is converted.
+    Leaf,
+    /// A part with no such value in it.
+    Kept,
+    Option(Box<Reach>),
+    Pointer(Box<Reach>),
+    Array(Box<Reach>, Box<Expr>),
+    Tuple(Vec<Reach>),
+    List(Box<Reach>, Keys),
+}
+
+/// What has to stay distinct in a list.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Keys {
+    None,
+    Elements,
+    /// The first of each pair.
+    Firsts,
+}
+
+/// Which types a conversion applies to.
+#[derive(Clone, Copy)]
+pub(crate) enum Leaves {
+    /// All that are no containers.
+    All,
+    Floats,
+    Options,
+}
+
+impl Reach {
+    pub(crate) fn leaf(ty: &impl ToTokens) -> Self {
+        Self::new(ty, Shape::Leaf)
+    }
+
+    pub(crate) fn new(ty: &impl ToTokens, shape: Shape) -> Self {
+        let ty = ty.to_token_stream();
+        Self { ty, shape }
+    }
+
+    pub(crate) fn of(ty: &Type, leaves: Leaves) -> Self {
+        let is_leaf = match leaves {
+            Leaves::All => false,
+            Leaves::Floats => is_float(&ty.to_token_stream()),
+            Leaves::Options => argument_of(ty, "Option").is_some(),
+        };
+        let shape = match container(ty, leaves) {
+            _ if is_leaf => Shape::Leaf,
+            None if matches!(leaves, Leaves::All) => Shape::Leaf,
+            Some(shape) if shape.children().iter().any(Self::has_leaves) => shape,
+            _ => Shape::Kept,
+        };
+        Self::new(ty, shape)
+    }
+
+    pub(crate) fn is_leaf(&self) -> bool {
+        matches!(self.shape, Shape::Leaf)
+    }
+
+    pub(crate) fn has_leaves(&self) -> bool {
+        !matches!(self.shape, Shape::Kept)
+    }
+
+    /// The leaves and the kept parts.
+    pub(crate) fn parts(&self) -> Vec<&Self> {
+        match self.shape {
+            Shape::Leaf | Shape::Kept => vec![self],
+            _ => self.shape.children().iter().flat_map(Self::parts).collect(),
+        }
+    }
+
+    /// The element, if this is a list.
+    pub(crate) fn element(&self) -> Option<&Self> {
+        match &self.shape {
+            Shape::List(element, _) => Some(element),
+            _ => None,
+        }
+    }
+
+    /// A type with the same bytes, in which each leaf is what `wire` makes of its type.
+    pub(crate) fn with_leaves(&self, wire: &impl Fn(&TokenStream) -> TokenStream) -> TokenStream {
+        let inner = self
+            .shape
+            .children()
+            .iter()
+            .map(|child| child.with_leaves(wire));
+        match &self.shape {
+            Shape::Leaf => wire(&self.ty),
+            Shape::Kept => self.ty.clone(),
+            Shape::Option(_) => quote!(__p::Option<#(#inner)*>),
+            Shape::Pointer(_) => quote!(__p::Box<#(#inner)*>),
+            Shape::Array(_, len) => quote!([#(#inner)*; #len]),
+            Shape::Tuple(_) => quote!((#(#inner,)*)),
+            Shape::List(..) => quote!(__p::Vec<#(#inner)*>),
+        }
+    }
+
+    /// An expression that makes what is packed of `__value`, which is a reference. It borrows, and
+    /// converts lists only as they are written.
+    pub(crate) fn sent(
+        &self,
+        to_wire: &impl Fn(&TokenStream) -> TokenStream,
+        is_lossy: bool,
+    ) -> TokenStream {
+        let inner: Vec<_> = self
+            .shape
+            .children()
+            .iter()
+            .map(|child| child.sent(to_wire, is_lossy))
+            .collect();
+        match &self.shape {
+            Shape::Leaf => {
+                let to_wire = to_wire(&self.ty);
+                quote!(#to_wire(__value)?)
+            }
+            Shape::Kept => quote!(__p::Kept(__value)),
+            Shape::Option(_) => {
+                quote!(match __value { __p::Some(__value) => __p::Some(#(#inner)*), __p::None => __p::None })
+            }
+            Shape::Pointer(_) => quote!({ let __value = &**__value; __p::Deeper(#(#inner)*) }),
+            Shape::Array(..) => {
+                quote!(__p::converted_array(__value, |__value| __p::Ok(#(#inner)*)))
+            }
+            Shape::Tuple(_) => by_parts(&inner),
+            Shape::List(_, keys) => {
+                let list = quote!(__p::converted(__value, |__value| __p::Ok(#(#inner)*)));
+                match keys {
+                    Keys::None => list,
+                    Keys::Elements => quote!(__p::distinct(#list, #list, #is_lossy)),
+                    Keys::Firsts => {
+                        quote!(__p::distinct(#list, __p::converted(__value, |(__key, _)| __p::Ok(__p::Kept(__key))), false))
+                    }
+                }
+            }
+        }
+    }
+
+    /// The reverse: an expression that makes this type of the `__value` that was read from `__input`.
+    /// `spell` gives a type as it has to be written there.
+    pub(crate) fn received(
+        &self,
+        from_wire: &impl Fn(&TokenStream) -> TokenStream,
+        spell: &impl Fn(&TokenStream) -> TokenStream,
+    ) -> TokenStream {
+        let inner: Vec<_> = self
+            .shape
+            .children()
+            .iter()
+            .map(|child| child.received(from_wire, spell))
+            .collect();
+        let ty = spell(&self.ty);
+        match &self.shape {
+            Shape::Leaf => {
+                let from_wire = from_wire(&self.ty);
+                quote!(#from_wire(__value)?)
+            }
+            Shape::Kept => quote!(__value),
+            Shape::Option(_) => {
+                quote!(match __value { __p::Some(__value) => __p::Some(#(#inner)*), __p::None => __p::None })
+            }
+            Shape::Pointer(held) => match &held.shape {
+                Shape::Array(element, _) => {
+                    let element = element.received(from_wire, spell);
+                    quote!(<#ty>::from(__p::convert_boxed(__input, __value, |__input, __value| __p::Ok(#element))?))
+                }
+                _ => {
+                    quote!({ let __value = *__value; let __held = #(#inner)*; __p::charge_for(__input, &__held)?; <#ty>::from(__held) })
+                }
+            },
+            Shape::Array(..) => quote!(__p::convert_array(__value, |__value| __p::Ok(#(#inner)*))?),
+            Shape::Tuple(_) => by_parts(&inner),
+            Shape::List(..) => {
+                let list = if ty.to_string().starts_with('[') {
+                    quote!(__p::Vec<_>)
+                } else {
+                    ty
+                };
+                quote!(__p::convert_all::<#list, _, _, _, _>(__input, __value, |__input, __value| __p::Ok(#(#inner)*))?)
+            }
+        }
+    }
+}
+
+/// Takes the tuple `__value` apart, and makes a tuple of an expression for each part.
+fn by_parts(expressions: &[TokenStream]) -> TokenStream {
+    let parts: Vec<_> = (0..expressions.len())
+        .map(|index| format_ident!("__part{index}"))
+        .collect();
+    quote!({ let (#(#parts,)*) = __value; (#({ let __value = #parts; #expressions },)*) })
+}
+
+impl Shape {
+    fn children(&self) -> &[Reach] {
+        match self {
+            Self::Leaf | Self::Kept => &[],
+            Self::Tuple(parts) => parts,
+            Self::Option(inner)
+            | Self::Pointer(inner)
+            | Self::Array(inner, _)
+            | Self::List(inner, _) => std::slice::from_ref(inner),
+        }
+    }
+}
+
+pub(crate) fn is_float(ty: &TokenStream) -> bool {
+    matches!(ty.to_string().as_str(), "f32" | "f64")
+}
+
+fn container(ty: &Type, leaves: Leaves) -> Option<Shape> {
+    let inside = |ty| Box::new(Reach::of(ty, leaves));
+    Some(match ty {
+        Type::Group(group) => return container(&group.elem, leaves),
+        Type::Paren(paren) => return container(&paren.elem, leaves),
+        Type::Array(array) => Shape::Array(inside(&array.elem), array.len.clone().into()),
+        Type::Slice(slice) => Shape::List(inside(&slice.elem), Keys::None),
+        Type::Reference(reference) => Shape::Pointer(inside(&reference.elem)),
+        Type::Tuple(tuple) => {
+            Shape::Tuple(tuple.elems.iter().map(|ty| Reach::of(ty, leaves)).collect())
+        }
+        _ => {
+            let (name, arguments) = arguments_of(ty)?;
+            match (name.to_string().as_str(), &arguments[..]) {
+                ("Option", [held]) => Shape::Option(inside(held)),
+                ("Box" | "Rc" | "Arc", [held]) => Shape::Pointer(inside(held)),
+                ("Cow", [Type::Slice(slice)]) => Shape::List(inside(&slice.elem), Keys::None),
+                ("Vec" | "VecDeque" | "LinkedList" | "BinaryHeap", [element]) => {
+                    Shape::List(inside(element), Keys::None)
+                }
+                ("BTreeSet" | "HashSet", [key, ..]) => Shape::List(inside(key), Keys::Elements),
+                ("BTreeMap" | "HashMap", [key, value, ..]) => {
+                    let parts = vec![Reach::new(key, Shape::Kept), Reach::of(value, leaves)];
+                    let shape = if parts[1].has_leaves() {
+                        Shape::Tuple(parts)
+                    } else {
+                        Shape::Kept
+                    };
+                    Shape::List(
+                        Reach::new(&quote!((#key, #value)), shape).into(),
+                        Keys::Firsts,
+                    )
+                }
+                _ => return None,
+            }
+        }
+    })
+}

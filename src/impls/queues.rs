@@ -1,0 +1,64 @@
+//! The other collections without keys. Each has the layout of a `Vec`.
+
+use alloc::borrow::Cow;
+use alloc::collections::{BinaryHeap, LinkedList, VecDeque};
+use alloc::vec::Vec;
+
+use crate::error::Result;
+use crate::list::{
+    Elements, PackList, Sequence, Spacing, Together, WriteLoop, elements, pack_as_list, sorted,
+    unpack_through_vec,
+};
+use crate::pack::{Encoder, Pack};
+use crate::unpack::{Decoder, Unpack};
+use crate::view::{FromView, List, Viewable};
+use crate::wire::dialect::Dialect;
+use crate::wire::framing::Framing;
+use crate::wire::layout::Layout;
+
+macro_rules! queues {
+    ($($list:ty, where [$($bound:tt)*], |$this:ident| $in_order:expr, |$input:pat_param, $elements:ident| $build:expr;)*) => {$(
+        impl<T: $($bound)*> Sequence for $list {
+            type Item = T;
+            type Count = i32;
+            type Spacing = Together;
+        }
+
+        elements!(impl[T: 'e + $($bound)*] $list, &'e T, |$this| $in_order);
+
+        impl<D: Dialect, T: Pack<D> + $($bound)*> PackList<D> for $list {
+            const ITEM: Layout = T::LAYOUT;
+
+            fn item_count(&self) -> usize {
+                self.len()
+            }
+
+            fn pack_items<S: Spacing, E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
+                WriteLoop::<T, S, D>::stream(out, self.len(), self.in_order(), framing)
+            }
+        }
+
+        pack_as_list!(impl[D: Dialect, T: Pack<D> + $($bound)*] D, $list, T);
+        unpack_through_vec!(impl[T: $($bound)*] $list, T, |$input, $elements| $build);
+
+        impl<T: Viewable + $($bound)*> Viewable for $list {
+            type View<'a> = List<'a, T::View<'a>>;
+        }
+
+        impl<'a, T: FromView<'a> + $($bound)*> FromView<'a> for $list {
+            fn from_view(view: Self::View<'a>) -> Self {
+                view.iter().map(T::from_view).collect()
+            }
+        }
+    )*};
+}
+
+queues! {
+    VecDeque<T>, where [Sized], |queue| queue.iter(), |_, elements| Ok(elements.into());
+    BinaryHeap<T>, where [Ord], |heap| sorted(heap, |element| *element), |_, elements| Ok(elements.into());
+    Cow<'_, [T]>, where [Clone], |slice| slice.iter(), |_, elements| Ok(elements.into());
+    LinkedList<T>, where [Sized], |list| list.iter(), |input, elements| {
+        input.charge_heap(size_of::<(T, [usize; 2])>().saturating_mul(elements.len()))?;
+        Ok(elements.into_iter().collect())
+    };
+}

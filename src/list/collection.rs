@@ -1,0 +1,87 @@
+//! What a collection has to offer to be sent as a list.
+
+use alloc::vec::Vec;
+
+use crate::error::Result;
+use crate::unpack::Decoder;
+use crate::wire::dialect::Dialect;
+
+/// A collection whose elements can be visited.
+pub trait Elements<'a> {
+    /// A reference to an element, or for a map a pair of references.
+    type Element;
+
+    /// How many there are.
+    fn element_count(&self) -> usize;
+
+    /// The elements in the order of the wire, which is the same for equal collections.
+    fn in_order(&'a self) -> impl Iterator<Item = Self::Element> + Clone;
+}
+
+/// A collection that can be made of the elements that were read.
+pub trait FromElements<T>: Sized {
+    /// Charges the input for any memory beyond the vector's.
+    fn from_elements<'de, D: Dialect>(
+        input: &mut impl Decoder<'de, D>,
+        elements: Vec<T>,
+    ) -> Result<Self>;
+}
+
+/// The elements of a collection that keeps them in no order, sorted.
+pub(crate) fn sorted<I: IntoIterator<Item: Clone>, K: Ord>(
+    collection: I,
+    key: impl FnMut(&I::Item) -> K,
+) -> impl Iterator<Item = I::Item> + Clone {
+    let mut elements = Vec::from_iter(collection);
+    elements.sort_unstable_by_key(key);
+    elements.into_iter()
+}
+
+/// Implements [`Elements`] for a collection.
+macro_rules! elements {
+    (impl[$($generics:tt)*] $list:ty, $element:ty, |$this:ident| $in_order:expr) => {
+        impl<'e, $($generics)*> $crate::list::Elements<'e> for $list {
+            type Element = $element;
+
+            #[inline(always)]
+            fn element_count(&self) -> usize {
+                self.len()
+            }
+
+            #[inline(always)]
+            fn in_order(&'e self) -> impl Iterator<Item = $element> + Clone {
+                let $this = self;
+                $in_order
+            }
+        }
+    };
+}
+pub(crate) use elements;
+
+/// Unpacks a collection as a vector first, and implements [`FromElements`] by `$build`.
+macro_rules! unpack_through_vec {
+    (impl[$($generics:tt)*] $list:ty, $item:ty, |$input:pat_param, $elements:ident| $build:expr) => {
+        impl<$($generics)*> $crate::list::FromElements<$item> for $list {
+            #[inline(always)]
+            fn from_elements<'de, D: Dialect>($input: &mut impl Decoder<'de, D>, $elements: Vec<$item>) -> Result<Self> {
+                $build
+            }
+        }
+
+        impl<'de, $($generics)*, D: Dialect> $crate::list::UnpackList<'de, D> for $list
+        where
+            $item: Unpack<'de, D>,
+        {
+            const ITEM: Layout = <$item as Unpack<'de, D>>::LAYOUT;
+
+            fn unpack_items<S: Spacing, R: Decoder<'de, D>, F: Framing>(input: &mut R, count: usize, framing: F) -> Result<Self> {
+                let at = input.offset();
+                let elements = $crate::list::ReadLoop::<$item, S, D>::collect(input, count, framing)?;
+                $crate::list::FromElements::from_elements(input, elements).map_err(|error| error.at(at))
+            }
+        }
+
+        $crate::list::unpack_as_list!(impl['de, $($generics)*, D: Dialect] 'de, D, $list, like [$item], where $item: Unpack<'de, D>);
+    };
+}
+pub(crate) use unpack_through_vec;

@@ -1,0 +1,96 @@
+//! The `nullable` rule: an option of a string as C's `char *`, in which `None` is NULL.
+
+use alloc::borrow::Cow;
+use alloc::boxed::Box;
+use alloc::ffi::CString;
+use alloc::rc::Rc;
+use alloc::string::String;
+use core::ffi::CStr;
+
+use crate::error::Result;
+use crate::pack::{Encoder, Pack};
+use crate::schema::{Schema, Shape};
+use crate::unpack::{Decoder, Unpack};
+use crate::view::Viewable;
+use crate::wire::dialect::Dialect;
+use crate::wire::framing::Framing;
+use crate::wire::layout::Layout;
+
+/// A type that is sent as a string, and never as NULL.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be `nullable`",
+    label = "this rule is for an option of a `String`, a `CString`, a path or the like"
+)]
+pub trait NeverNull {}
+
+impl NeverNull for str {}
+impl NeverNull for String {}
+impl NeverNull for Cow<'_, str> {}
+impl NeverNull for CStr {}
+impl NeverNull for CString {}
+impl<T: NeverNull + ?Sized> NeverNull for &T {}
+impl<T: NeverNull + ?Sized> NeverNull for Box<T> {}
+impl<T: NeverNull + ?Sized> NeverNull for Rc<T> {}
+#[cfg(target_has_atomic = "ptr")]
+impl<T: NeverNull + ?Sized> NeverNull for alloc::sync::Arc<T> {}
+#[cfg(feature = "std")]
+const _: () = {
+    impl NeverNull for std::ffi::OsStr {}
+    impl NeverNull for std::ffi::OsString {}
+    impl NeverNull for std::path::Path {}
+    impl NeverNull for std::path::PathBuf {}
+};
+
+/// An option, or for packing a reference to one.
+#[derive(Clone, Debug)]
+pub struct Nullable<O>(O);
+
+impl<O> Nullable<O> {
+    /// The conversion to the wire.
+    #[inline(always)]
+    pub fn of(option: O) -> Result<Self> {
+        Ok(Self(option))
+    }
+
+    /// The conversion from it.
+    #[inline(always)]
+    pub fn into_inner(self) -> Result<O> {
+        Ok(self.0)
+    }
+}
+
+macro_rules! packed {
+    ($($option:ty),*) => {$(
+        impl<D: Dialect, T: NeverNull + Pack<D>> Pack<D> for Nullable<$option> {
+            const LAYOUT: Layout = T::LAYOUT;
+            const SCHEMA: &'static Schema = &Schema::new(&T::LAYOUT, Shape::Text { nullable: true });
+
+            #[inline(always)]
+            fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
+                match &self.0 {
+                    Some(text) => text.pack_into(out, framing),
+                    None => out.put_length(0),
+                }
+            }
+        }
+    )*};
+}
+packed!(Option<T>, &Option<T>);
+
+impl<'de, D: Dialect, T: NeverNull + Unpack<'de, D>> Unpack<'de, D> for Nullable<Option<T>> {
+    const LAYOUT: Layout = T::LAYOUT;
+
+    #[inline(always)]
+    fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, framing: F) -> Result<Self> {
+        let start = input.rest();
+        if input.take_length()? == 0 {
+            return Ok(Self(None));
+        }
+        input.seek(start);
+        T::unpack_from(input, framing).map(|text| Self(Some(text)))
+    }
+}
+
+impl<O: Viewable> Viewable for Nullable<O> {
+    type View<'a> = Nullable<O::View<'a>>;
+}

@@ -1,0 +1,245 @@
+//! Containers whose contents are converted. What is packed borrows the field, and copies nothing.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+use core::ops::Deref;
+
+use super::read_back::{watch, watched};
+use crate::error::Result;
+use crate::impls::arrays::whole;
+use crate::impls::keyed::stay_distinct;
+use crate::list::{
+    Elements, FromElements, PackList, Sequence, Spacing, Together, WriteLoop, pack_as_list,
+};
+use crate::pack::{Encoder, Pack, begin_run, pack_next};
+use crate::raw::kernels;
+use crate::unpack::Decoder;
+use crate::wire::dialect::Dialect;
+use crate::wire::framing::Framing;
+use crate::wire::layout::Layout;
+
+/// Going through here gives a closure the type of its argument, and lets its result borrow that.
+#[inline(always)]
+pub fn to_wire<'a, T: 'a, W>(convert: impl Fn(&'a T) -> Result<W>) -> impl Fn(&'a T) -> Result<W> {
+    convert
+}
+
+/// A part that is not converted. Unlike a reference, it counts no depth that reading would not.
+pub struct Kept<'a, T: ?Sized>(pub &'a T);
+
+impl<D: Dialect, T: Pack<D> + ?Sized> Pack<D> for Kept<'_, T> {
+    const LAYOUT: Layout = T::LAYOUT;
+
+    #[inline(always)]
+    fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
+        self.0.pack_into(out, framing)
+    }
+}
+
+/// What a pointer holds, once it is converted. It counts depth as the pointer would.
+pub struct Deeper<T: ?Sized>(pub T);
+
+impl<T: ?Sized> Deref for Deeper<T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+/// The elements of a collection, each sent as a `W`.
+pub struct Converted<'a, L: ?Sized, W, C>(&'a L, C, PhantomData<W>);
+
+/// Any conversion, on a collection.
+#[inline(always)]
+pub fn converted<'a, L: Elements<'a> + ?Sized, W, C: Fn(L::Element) -> Result<W>>(
+    list: &'a L,
+    convert: C,
+) -> Converted<'a, L, W, C> {
+    Converted(list, convert, PhantomData)
+}
+
+impl<L: ?Sized, W, C> Sequence for Converted<'_, L, W, C> {
+    type Item = W;
+    type Count = i32;
+    type Spacing = Together;
+}
+
+impl<'a, D: Dialect, L: Elements<'a> + ?Sized, W: Pack<D>, C: Fn(L::Element) -> Result<W>>
+    PackList<D> for Converted<'a, L, W, C>
+{
+    const ITEM: Layout = W::LAYOUT;
+
+    #[inline(always)]
+    fn item_count(&self) -> usize {
+        self.0.element_count()
+    }
+
+    #[inline(always)]
+    fn pack_items<S: Spacing, E: Encoder<D>, F: Framing>(
+        &self,
+        out: &mut E,
+        framing: F,
+    ) -> Result<()> {
+        WriteLoop::<W, S, D>::try_stream(
+            out,
+            self.0.element_count(),
+            self.0.in_order().map(&self.1),
+            framing,
+        )
+    }
+}
+
+pack_as_list!(impl['a, D: Dialect, L: Elements<'a> + ?Sized, W: Pack<D>, C: Fn(L::Element) -> Result<W>] D, Converted<'a, L, W, C>, W);
+
+/// A converted map or set, and its keys as they are sent.
+pub struct Distinct<L, K> {
+    list: L,
+    keys: K,
+    converts_keys_lossily: bool,
+}
+
+/// Refuses keys that become the same on the wire.
+#[inline(always)]
+pub fn distinct<L, K>(list: L, keys: K, converts_keys_lossily: bool) -> Distinct<L, K> {
+    Distinct {
+        list,
+        keys,
+        converts_keys_lossily,
+    }
+}
+
+impl<L: Sequence, K> Sequence for Distinct<L, K> {
+    type Item = L::Item;
+    type Count = i32;
+    type Spacing = Together;
+}
+
+impl<'a, D: Dialect, L: PackList<D>, M: Elements<'a>, K: Pack<D>, C: Fn(M::Element) -> Result<K>>
+    PackList<D> for Distinct<L, Converted<'a, M, K, C>>
+{
+    const ITEM: Layout = L::ITEM;
+
+    #[inline]
+    fn item_count(&self) -> usize {
+        self.list.item_count()
+    }
+
+    fn pack_items<S: Spacing, E: Encoder<D>, F: Framing>(
+        &self,
+        out: &mut E,
+        framing: F,
+    ) -> Result<()> {
+        let watching = watch(out, const { K::LAYOUT.may_lose() });
+        self.list.pack_items::<S, E, F>(out, framing)?;
+        if watched(out, watching).is_lossy || self.converts_keys_lossily {
+            let Converted(collection, convert, _) = &self.keys;
+            // Each has just been converted with success.
+            return stay_distinct::<K, D>(out, collection.in_order().flat_map(convert));
+        }
+        Ok(())
+    }
+}
+
+pack_as_list!(
+    impl['a, D: Dialect, L: PackList<D, Item: Pack<D>>, M: Elements<'a>, K: Pack<D>, C: Fn(M::Element) -> Result<K>]
+    D, Distinct<L, Converted<'a, M, K, C>>, L::Item
+);
+
+/// The elements of an array, each sent as a `W`.
+pub struct ConvertedArray<'a, T, W, C, const N: usize>(&'a [T; N], C, PhantomData<W>);
+
+/// Any conversion, on an array.
+#[inline(always)]
+pub fn converted_array<'a, T, W, C: Fn(&'a T) -> Result<W>, const N: usize>(
+    array: &'a [T; N],
+    convert: C,
+) -> ConvertedArray<'a, T, W, C, N> {
+    ConvertedArray(array, convert, PhantomData)
+}
+
+impl<'a, D: Dialect, T, W: Pack<D>, C: Fn(&'a T) -> Result<W>, const N: usize> Pack<D>
+    for ConvertedArray<'a, T, W, C, N>
+{
+    const LAYOUT: Layout = W::LAYOUT.repeated(N);
+
+    #[inline(always)]
+    fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
+        if const { W::LAYOUT.by_column || N > 16 } {
+            return pack_all_with_header(out, N, self.0.iter().map(&self.1), framing);
+        }
+        // So few are best written as fields are.
+        begin_run::<W, D, E, F>(out, N, framing)?;
+        for (index, item) in self.0.iter().enumerate() {
+            let packed = self.1(item).and_then(|item| pack_next(out, &item, framing));
+            packed.map_err(|error| error.in_element(index))?;
+        }
+        Ok(())
+    }
+}
+
+/// Writes `count` values that are made on the way as one run, whose header has been written.
+#[inline(always)]
+pub fn pack_all<W: Pack<D>, D: Dialect>(
+    out: &mut impl Encoder<D>,
+    count: usize,
+    items: impl Iterator<Item = Result<W>>,
+    framing: impl Framing,
+) -> Result<()> {
+    WriteLoop::<W, Together, D>::try_stream(out, count, items, framing)
+}
+
+/// The same, and its header first.
+#[inline(always)]
+pub fn pack_all_with_header<W: Pack<D>, D: Dialect, F: Framing>(
+    out: &mut impl Encoder<D>,
+    count: usize,
+    items: impl Iterator<Item = Result<W>>,
+    framing: F,
+) -> Result<()> {
+    out.put_header(const { W::LAYOUT.id }, count, F::FRAME)?;
+    pack_all(out, count, items, framing)
+}
+
+/// The reverse of [`converted`].
+#[inline(always)]
+pub fn convert_all<'de, L: FromElements<T>, T, W, D: Dialect, R: Decoder<'de, D>>(
+    input: &mut R,
+    list: Vec<W>,
+    convert: impl Fn(&mut R, W) -> Result<T>,
+) -> Result<L> {
+    let mut items = input.new_vec(list.len())?;
+    let each = |(index, item)| convert(input, item).map_err(|error| error.in_element(index));
+    kernels::fill(&mut items, list.into_iter().enumerate(), each)?;
+    L::from_elements(input, items)
+}
+
+/// The reverse of [`converted_array`].
+#[inline(always)]
+pub fn convert_array<T, W, const N: usize>(
+    array: [W; N],
+    mut convert: impl FnMut(W) -> Result<T>,
+) -> Result<[T; N]> {
+    let mut items = [const { None }; N];
+    for (index, (place, item)) in items.iter_mut().zip(array).enumerate() {
+        *place = Some(convert(item).map_err(|error| error.in_element(index))?);
+    }
+    Ok(items.map(|item| item.expect("the loop has filled every place")))
+}
+
+/// The same for an array behind a pointer, which may be too large for the stack.
+pub fn convert_boxed<'de, T, W, D: Dialect, R: Decoder<'de, D>, const N: usize>(
+    input: &mut R,
+    array: Box<[W; N]>,
+    convert: impl Fn(&mut R, W) -> Result<T>,
+) -> Result<Box<[T; N]>> {
+    whole(convert_all(input, <[W]>::into_vec(array), convert)?)
+}
+
+/// Accounts for a converted value that is about to be put behind a pointer.
+#[inline(always)]
+pub fn charge_for<'de, T, D: Dialect>(input: &mut impl Decoder<'de, D>, _: &T) -> Result<()> {
+    input.charge_heap(size_of::<T>())
+}

@@ -1,0 +1,127 @@
+//! The `serde` rule: a field that is sent through its `Serialize` and `Deserialize`.
+//!
+//! Each part of serde's data model has the bytes of the Rust type that it stands for, except that
+//! floats are exact and the elements of a sequence are framed one by one.
+
+mod de;
+mod ser;
+
+use core::fmt::Display;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use self::de::Deserializer;
+use self::ser::Serializer;
+use crate::error::{Error, Result};
+use crate::pack::{Encoder, Pack};
+use crate::schema::{Pass, Schema, Shape};
+use crate::unpack::{Decoder, Unpack};
+use crate::wire::decoder::Input;
+use crate::wire::dialect::Dialect;
+use crate::wire::framing::{Bare, Call, Frame, Framing, Tagged};
+use crate::wire::layout::Layout;
+use crate::wire::mode::{Mode, StaticMode, with_static_mode};
+use crate::wire::source::Source;
+
+/// The wire type of such a field.
+pub struct Serde<T>(T);
+
+/// The same by reference, for packing.
+pub struct Serializing<'a, T>(&'a T);
+
+impl<T> Serde<T> {
+    /// The conversion from the wire.
+    #[inline]
+    pub fn into_inner(self) -> Result<T> {
+        Ok(self.0)
+    }
+}
+
+impl<'a, T> Serializing<'a, T> {
+    /// The conversion to the wire.
+    #[inline]
+    pub fn of(value: &'a T) -> Result<Self> {
+        Ok(Self(value))
+    }
+}
+
+/// What a field under the `serde` rule has to be.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be sent through serde",
+    label = "this needs `Serialize`, and a `Deserialize` that does not borrow"
+)]
+pub trait Sendable: Serialize + DeserializeOwned {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Serialize + DeserializeOwned> Sendable for T {}
+
+/// Nothing is known of what a `Serialize` writes or leaves out.
+const LAYOUT: Layout = Layout::BY_HAND;
+
+macro_rules! packed {
+    ($($ty:ty),*) => {$(
+        impl<D: Dialect, T: Sendable> Pack<D> for $ty {
+            const LAYOUT: Layout = LAYOUT;
+            const SCHEMA: &'static Schema = &Schema::new(&LAYOUT.named("serde"), Shape::Serde(Pass(pass::<T, D>)));
+
+            fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
+                let value: &T = &self.0;
+                pack(out, value, framing)
+            }
+        }
+    )*};
+}
+packed!(Serde<T>, Serializing<'_, T>);
+
+impl<'de, D: Dialect, T: Sendable> Unpack<'de, D> for Serde<T> {
+    const LAYOUT: Layout = LAYOUT;
+
+    fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, framing: F) -> Result<Self> {
+        input.apart(|input| T::deserialize(&mut Deserializer::new(input, framing)).map(Self))
+    }
+}
+
+/// Only reading shows that a type needs a self-describing format, so what was written is read back.
+fn pack<T: Sendable, D: Dialect, E: Encoder<D>, F: Framing>(
+    out: &mut E,
+    value: &T,
+    framing: F,
+) -> Result<()> {
+    let (start, settings) = (out.position(), out.progress().settings);
+    out.apart(|out| value.serialize(&mut Serializer::new(out, framing)))?;
+    // A type whose two impls disagree reads rubbish, so the limits apply.
+    let source = &mut Source::new(&out.written()?[start..], settings);
+    pass::<T, D>(source, E::Mode::MODE, F::FRAME)
+        .and_then(|()| source.finish(source.rest))
+        .map_err(Error::without_offset)
+}
+
+/// Reads one value, and drops it.
+fn pass<T: Sendable, D: Dialect>(source: &mut Source<'_>, mode: Mode, frame: Frame) -> Result<()> {
+    with_static_mode!(mode, M => Input::<D, M>::run(source.rest, source, |input| match frame {
+        Frame::Bare => Serde::<T>::unpack_from(input, Bare),
+        Frame::Tagged => Serde::<T>::unpack_from(input, Tagged),
+        Frame::Call => Serde::<T>::unpack_from(input, Call),
+    }))
+    .map(drop)
+}
+
+#[cold]
+fn needs_description(what: &str) -> Error {
+    Error::invalid(format_args!(
+        "{what} needs a self-describing format, and the DSS is not one"
+    ))
+}
+
+impl serde::ser::Error for Error {
+    fn custom<T: Display>(message: T) -> Self {
+        Self::invalid(message)
+    }
+}
+
+impl serde::de::Error for Error {
+    fn custom<T: Display>(message: T) -> Self {
+        Self::invalid(message)
+    }
+}
