@@ -32,6 +32,7 @@
 //! |---|---|
 //! | `std` (default) | Streams, paths, hash maps, and vector kernels chosen at run time. Without it the crate needs only `alloc` |
 //! | `avx512` | Faster runs of PMIx integers on processors with AVX-512 VBMI2, chosen at run time. It needs Rust 1.89 |
+//! | `pmix-views` | Views of all the types in [`pmix`] and [`prrte`]. Without it, only `pmix::Proc` and `Nspace` have one |
 //! | `seal` | A checksummed form for storage, in the module `seal` |
 //! | `serde` | `Serialize` and `Deserialize` for the built-in records, and `#[dss(serde)]` to send any serde type as a field |
 //! | `testing` | Round-trip checks for your own types and `Arbitrary` for the built-in ones, in the module `testing` |

@@ -1,24 +1,34 @@
-//! The `dss` command, as a library for its fuzz targets. None of this is a stable API.
+//! The `dss` command, for a program that adds types of its own to it.
+//!
+//! ```no_run
+#![doc = include_str!("../examples/own_types.rs")]
+//! ```
 
-#![doc(hidden)]
-
-// From the bottom up: each module uses only those in the groups above it.
+// Lowest layer first. The hidden modules are public for the fuzz targets alone.
 mod failure;
+#[doc(hidden)]
 pub mod paint;
+mod registries;
+#[doc(hidden)]
 pub mod text;
 
 mod console;
+#[doc(hidden)]
 pub mod form;
 mod input;
+#[doc(hidden)]
 pub mod json;
+#[doc(hidden)]
 pub mod net;
 mod progress;
 mod table;
 mod tree;
 
+#[doc(hidden)]
 pub mod buffer;
 mod chunks;
 
+#[doc(hidden)]
 pub mod launch;
 
 mod commands;
@@ -31,9 +41,11 @@ use clap::Parser;
 use crate::commands::Command;
 use crate::console::{Console, report_error};
 use crate::failure::Failure;
+pub use crate::registries::Registries;
 
-/// Runs the command that the process's arguments name.
-pub fn run() -> ExitCode {
+/// Runs the command that the process's arguments name. `decode`, `encode` and `types` know these types.
+pub fn run(types: impl Into<Registries>) -> ExitCode {
+    registries::choose(types.into());
     let mut console = Console::new();
     let outcome = Command::parse().run(&mut console);
     let flushed = console.out.flush().map_err(Failure::Output);

@@ -7,7 +7,7 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, Ident, Type, parse_quote};
+use syn::{Expr, Ident, Member, Type, parse_quote};
 
 use crate::conversion::{self, Conversion, Converted};
 use crate::model::{
@@ -225,6 +225,14 @@ impl<'a> Plan<'a> {
     /// The variable that holds the field in generated code.
     pub(crate) fn binding(&self) -> Ident {
         binding(self.index)
+    }
+
+    /// A view has no skipped fields, so the numbers of the others may differ there.
+    pub(crate) fn member_in_view(&self) -> Member {
+        match &self.field.member {
+            Member::Unnamed(_) => self.index.into(),
+            named => named.clone(),
+        }
     }
 
     /// Where an error about the field's type should point.

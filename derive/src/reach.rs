@@ -37,10 +37,9 @@ pub(crate) enum Keys {
     Firsts,
 }
 
-/// Which types a conversion applies to.
+/// Which types a conversion applies to. Of two that are nested, it takes the inner.
 #[derive(Clone, Copy)]
 pub(crate) enum Leaves {
-    /// All that are no containers.
     All,
     Floats,
     Options,
@@ -57,17 +56,14 @@ impl Reach {
     }
 
     pub(crate) fn of(ty: &Type, leaves: Leaves) -> Self {
+        let shape =
+            container(ty, leaves).filter(|shape| shape.children().iter().any(Self::has_leaves));
         let is_leaf = match leaves {
-            Leaves::All => false,
+            Leaves::All => true,
             Leaves::Floats => is_float(&ty.to_token_stream()),
             Leaves::Options => argument_of(ty, "Option").is_some(),
         };
-        let shape = match container(ty, leaves) {
-            _ if is_leaf => Shape::Leaf,
-            None if matches!(leaves, Leaves::All) => Shape::Leaf,
-            Some(shape) if shape.children().iter().any(Self::has_leaves) => shape,
-            _ => Shape::Kept,
-        };
+        let shape = shape.unwrap_or(if is_leaf { Shape::Leaf } else { Shape::Kept });
         Self::new(ty, shape)
     }
 

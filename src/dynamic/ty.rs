@@ -102,9 +102,20 @@ impl<D: Dialect> Type<D> {
     /// Packs one unit, in the buffer's mode. What the Rust type would refuse to read, under the
     /// buffer's limits, is refused.
     pub fn pack(&self, buffer: &mut Buffer<D>, value: &Value) -> Result<()> {
+        self.write(buffer, value, false)
+    }
+
+    /// The same for a value that a person wrote. An `Int` in the place of an [exact](crate::Exact)
+    /// float is then a whole number, where [`pack`](Self::pack) takes it for the float's bits.
+    pub fn pack_floats_by_value(&self, buffer: &mut Buffer<D>, value: &Value) -> Result<()> {
+        self.write(buffer, value, true)
+    }
+
+    fn write(&self, buffer: &mut Buffer<D>, value: &Value, floats_by_value: bool) -> Result<()> {
         let (mode, settings) = (buffer.mode(), buffer.settings);
         with_static_mode!(mode, M => buffer.append::<M>("", |out| {
             let start = out.position();
+            out.progress().floats_by_value = floats_by_value;
             write::unit(out, self.schema, value)
                 .and_then(|()| out.settle())
                 .map_err(|error| error.in_field(self.name()))?;

@@ -24,7 +24,8 @@ pub enum Value {
     Null,
     /// A truth value.
     Bool(bool),
-    /// An integer of any width.
+    /// An integer of any width, or the bits of an [exact float](Node::exact_float). A `Float`, or its
+    /// big-endian `Bytes`, packs as those too.
     Int(i128),
     /// A float. An `Int` packs as one too, as does the `Text` of one, such as `-nan`.
     Float(f64),

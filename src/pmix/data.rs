@@ -17,7 +17,7 @@ use super::status::Status;
 use super::topology::Topology;
 use crate::buffer::Buffer;
 use crate::macros::arms::{arm_conversions, string_conversions};
-use crate::types::{Byte, Envar, Int, Pid, Size, Text, TextList, TextRef, Time, Timeval, Uint};
+use crate::types::{Byte, Envar, Int, Pid, Size, Text, TextList, Time, Timeval, Uint};
 use crate::wire::dialect::Pmix;
 
 /// Declares [`Value`] and [`DataArray`] from one table of the types: id, name, variant and payload.
@@ -32,7 +32,8 @@ macro_rules! unions {
         /// `From` builds one from its payload, and [`get`](Self::get) takes that out again.
         #[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-        #[dss(id = 21, dialect = pmix, discriminant = DataType, view(pack))]
+        #[dss(id = 21, dialect = pmix, discriminant = DataType)]
+        #[cfg_attr(feature = "pmix-views", dss(view(pack)))]
         // With a tag of one byte, each move copies the seven after it in two halves, and stalls.
         #[repr(u64)]
         #[non_exhaustive]
@@ -55,7 +56,8 @@ macro_rules! unions {
         /// [cannot read arrays of some types](crate::guide::pmix#what-libpmix-cannot-read).
         #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-        #[dss(id = 39, dialect = pmix, discriminant = DataType, view(pack))]
+        #[dss(id = 39, dialect = pmix, discriminant = DataType)]
+        #[cfg_attr(feature = "pmix-views", dss(view(pack)))]
         #[non_exhaustive]
         pub enum DataArray {
             /// An array with no type, which has a size but no elements.
@@ -165,10 +167,11 @@ where
 /// A key, its value and how to treat it: C's `pmix_info_t`.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(id = 24, dialect = pmix, view(pack))]
+#[dss(id = 24, dialect = pmix)]
+#[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct Info {
     /// What the value is about: at most 511 bytes, and never NULL.
-    #[dss(check = Text::fits::<511>, view(check = |text: &TextRef<'_>| text.fits::<511>()))]
+    #[dss(check = Text::fits::<511>, view(check = |text| text.fits::<511>()))]
     pub key: Text,
     /// How it is to be treated.
     pub flags: InfoDirectives,
@@ -200,7 +203,8 @@ impl Info {
 /// A key and its value: C's `pmix_kval_t`.
 #[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(id = 28, name = "kval", dialect = pmix, view(pack))]
+#[dss(id = 28, name = "kval", dialect = pmix)]
+#[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct KeyValue {
     /// What the value is about.
     pub key: Text,
@@ -211,12 +215,13 @@ pub struct KeyValue {
 /// A value and who published it: C's `pmix_pdata_t`.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(id = 25, name = "pdata", dialect = pmix, view(pack))]
+#[dss(id = 25, name = "pdata", dialect = pmix)]
+#[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct PublishedData {
     /// The publisher.
     pub proc: Proc,
     /// What the value is about: at most 511 bytes, and never NULL.
-    #[dss(check = Text::fits::<511>, view(check = |text: &TextRef<'_>| text.fits::<511>()))]
+    #[dss(check = Text::fits::<511>, view(check = |text| text.fits::<511>()))]
     pub key: Text,
     /// The value.
     pub value: Value,
@@ -225,7 +230,8 @@ pub struct PublishedData {
 /// A program, and how to start it: C's `pmix_app_t`.
 #[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(id = 23, dialect = pmix, view(pack))]
+#[dss(id = 23, dialect = pmix)]
+#[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct App {
     /// The path of the executable.
     pub cmd: Text,
@@ -260,7 +266,8 @@ impl App {
 /// A request for information: C's `pmix_query_t`.
 #[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(id = 41, dialect = pmix, view(pack))]
+#[dss(id = 41, dialect = pmix)]
+#[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct Query {
     /// What is asked for.
     pub keys: TextList,
@@ -272,12 +279,13 @@ pub struct Query {
 /// The description of a key that a library supports: C's `pmix_regattr_t`.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(id = 48, name = "regattr", dialect = pmix, view(pack))]
+#[dss(id = 48, name = "regattr", dialect = pmix)]
+#[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct RegisteredAttribute {
     /// The name of its macro.
     pub name: Text,
     /// The key itself: at most 511 bytes, and never NULL.
-    #[dss(check = Text::fits::<511>, view(check = |text: &TextRef<'_>| text.fits::<511>()))]
+    #[dss(check = Text::fits::<511>, view(check = |text| text.fits::<511>()))]
     pub string: Text,
     /// The type of its value.
     pub r#type: DataType,

@@ -11,7 +11,8 @@ use crate::types::{Size, Text};
 /// A place in a fabric: C's `pmix_coord_t`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(id = 47, dialect = pmix, view(pack, name = CoordinateView))]
+#[dss(id = 47, dialect = pmix)]
+#[cfg_attr(feature = "pmix-views", dss(view(pack, name = CoordinateView)))]
 pub struct Coord {
     /// Whether it is logical or physical.
     pub view: CoordView,
@@ -23,7 +24,8 @@ pub struct Coord {
 /// The places of a device in a fabric: C's `pmix_geometry_t`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(id = 53, dialect = pmix, view(pack))]
+#[dss(id = 53, dialect = pmix)]
+#[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct Geometry {
     /// The fabric's index.
     #[dss(bits = Size)]
@@ -40,7 +42,8 @@ pub struct Geometry {
 /// How far a device is from a process: C's `pmix_device_distance_t`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(id = 54, name = "device_dist", dialect = pmix, view(pack))]
+#[dss(id = 54, name = "device_dist", dialect = pmix)]
+#[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct DeviceDistance {
     /// The device's unique name.
     pub uuid: Text,
@@ -57,7 +60,8 @@ pub struct DeviceDistance {
 /// An address on a device: C's `pmix_endpoint_t`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(id = 55, dialect = pmix, view(pack))]
+#[dss(id = 55, dialect = pmix)]
+#[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct Endpoint {
     /// The device's unique name.
     pub uuid: Text,

@@ -27,32 +27,31 @@ mod statistics;
 mod status;
 mod topology;
 
-pub use self::blobs::{
-    CompressedBytes, CompressedBytesView, CompressedString, CompressedStringView, InternalBuffer,
-    InternalBufferView,
-};
+pub use self::blobs::{CompressedBytes, CompressedString, InternalBuffer};
 pub use self::codes::{
     AllocDirective, Command, CoordView, DataRange, DataType, DeviceType, InfoDirectives,
     IofChannel, JobState, LinkState, Locality, Persist, ProcState, Rank, Scope, StorageAccessType,
     StorageAccessibility, StorageMedium, StoragePersistence,
 };
 pub use self::data::{
-    App, AppView, DataArray, DataArrayView, Info, InfoView, KeyValue, KeyValueView, PublishedData,
-    PublishedDataView, Query, QueryView, RegisteredAttribute, RegisteredAttributeView, Value,
-    ValueView,
+    App, DataArray, Info, KeyValue, PublishedData, Query, RegisteredAttribute, Value,
 };
-pub use self::fabric::{
-    Coord, CoordinateView, DeviceDistance, DeviceDistanceView, Endpoint, EndpointView, Geometry,
-    GeometryView,
-};
+pub use self::fabric::{Coord, DeviceDistance, Endpoint, Geometry};
 pub use self::pointer::Pointer;
-pub use self::proc::{
-    CpuSet, CpuSetView, Nspace, NspaceView, Proc, ProcInfo, ProcInfoView, ProcView,
-};
+pub use self::proc::{CpuSet, Nspace, NspaceView, Proc, ProcInfo, ProcView};
 pub use self::regex::{Regex, RegexView};
-pub use self::statistics::{
-    DiskStats, DiskStatsView, NetStats, NetStatsView, NodeStats, NodeStatsView, ProcStats,
-    ProcStatsView,
-};
+pub use self::statistics::{DiskStats, NetStats, NodeStats, ProcStats};
 pub use self::status::Status;
-pub use self::topology::{SupportFlags, SupportFlagsView, Topology, TopologyView};
+pub use self::topology::{SupportFlags, SupportFlagsView, Topology};
+#[cfg(feature = "pmix-views")]
+pub use self::{
+    blobs::{CompressedBytesView, CompressedStringView, InternalBufferView},
+    data::{
+        AppView, DataArrayView, InfoView, KeyValueView, PublishedDataView, QueryView,
+        RegisteredAttributeView, ValueView,
+    },
+    fabric::{CoordinateView, DeviceDistanceView, EndpointView, GeometryView},
+    proc::{CpuSetView, ProcInfoView},
+    statistics::{DiskStatsView, NetStatsView, NodeStatsView, ProcStatsView},
+    topology::TopologyView,
+};

@@ -67,7 +67,8 @@ impl fmt::Display for Proc {
 /// Where a process runs, and how it is doing: C's `pmix_proc_info_t`, whose exit code is not sent.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(id = 38, dialect = pmix, view(pack))]
+#[dss(id = 38, dialect = pmix)]
+#[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct ProcInfo {
     /// The process.
     pub proc: Proc,
@@ -86,5 +87,6 @@ pub struct ProcInfo {
 /// libpmix can read a set that is not empty, but fails to write one.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(id = 52, name = "proc_cpuset", dialect = pmix, view(pack))]
+#[dss(id = 52, name = "proc_cpuset", dialect = pmix)]
+#[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct CpuSet(pub Text);

@@ -13,7 +13,8 @@ use crate::types::{Pid, Size, Text, Timeval};
 /// This is what libpmix writes. Its own reader expects one more float, and fails.
 #[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(id = 61, dialect = pmix, view(pack))]
+#[dss(id = 61, dialect = pmix)]
+#[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct ProcStats {
     /// The host name.
     pub node: Text,
@@ -46,7 +47,8 @@ pub struct ProcStats {
 /// The load and memory of a node: C's `pmix_node_stats_t`. Memory is in megabytes.
 #[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(id = 64, dialect = pmix, view(pack))]
+#[dss(id = 64, dialect = pmix)]
+#[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct NodeStats {
     /// The host name.
     pub node: Text,
@@ -82,4 +84,7 @@ pub struct NodeStats {
     pub netstats: Vec<NetStats>,
 }
 
-device_statistics!(disk: #[dss(id = 62, dialect = pmix, view(pack))], net: #[dss(id = 63, dialect = pmix, view(pack))]);
+device_statistics!(
+    disk: #[dss(id = 62, dialect = pmix)] #[cfg_attr(feature = "pmix-views", dss(view(pack)))],
+    net: #[dss(id = 63, dialect = pmix)] #[cfg_attr(feature = "pmix-views", dss(view(pack)))]
+);

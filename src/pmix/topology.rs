@@ -18,7 +18,8 @@ use crate::wire::layout::Layout;
 /// It does not say where it ends. See [`with_topology_tail`](crate::Reader::with_topology_tail).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(id = 56, name = "topo", dialect = pmix, view(pack))]
+#[dss(id = 56, name = "topo", dialect = pmix)]
+#[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct Topology {
     /// The topology as hwloc exports it.
     pub xml: Text,

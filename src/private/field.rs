@@ -3,7 +3,6 @@
 use crate::error::{Error, Result};
 use crate::pack::{Encoder, Pack, pack_value};
 use crate::unpack::{Decoder, Unpack, unpack_value};
-use crate::view::FromView;
 use crate::wire::blob::{Blob, Envelope};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
@@ -73,12 +72,6 @@ pub fn calculate(
 #[inline(always)]
 pub fn computed_count(count: Option<i128>) -> Result<usize> {
     length(count.ok_or_else(|| Error::invalid("the count overflows, or divides by zero"))?)
-}
-
-/// The owned form of a view that is being packed.
-#[inline]
-pub fn owned<'a, T: FromView<'a>>(view: &T::View<'a>) -> T {
-    T::from_view(view.clone())
 }
 
 /// The `nested` rule: writes what `contents` writes inside an `N`.

@@ -13,6 +13,7 @@ mod probe;
 mod reach;
 mod read_back;
 pub(crate) mod unknown;
+mod views;
 
 pub use alloc::boxed::Box;
 pub use alloc::string::String;
@@ -35,6 +36,7 @@ pub use self::probe::*;
 pub use self::reach::*;
 pub use self::read_back::*;
 pub use self::unknown::{pack_unknown, unpack_unknown};
+pub use self::views::*;
 pub use crate::list::{
     Each, Elements, FromElements, PackList, Sequence, Spacing, Together, UnpackList,
     pack_announced, pack_call, pack_counted, pack_rest, unpack_announced, unpack_call,

@@ -12,7 +12,8 @@ use crate::wire::dialect::{Opal, Pmix};
 /// Finds, where a type is declared, a field that no dialect can carry.
 ///
 /// An impl for any dialect only says that it applies where its fields do, so the mistake would
-/// otherwise show at the first use.
+/// otherwise show at the first use. The compiler quotes the lines of the bounds below, so their
+/// comments reach the user.
 pub struct InOpal<T: ?Sized>(PhantomData<T>);
 
 impl<T: Pack<Opal> + ?Sized> InOpal<T> {
@@ -20,7 +21,10 @@ impl<T: Pack<Opal> + ?Sized> InOpal<T> {
     pub fn packs() {}
 }
 
-impl<'de, T: Unpack<'de, Opal>> InOpal<T> {
+impl<'de, T> InOpal<T>
+where
+    T: Unpack<'de, Opal>, // Types that hold each other need `#[dss(bound())]` on one of them.
+{
     /// Compiles if the type can be unpacked.
     pub fn unpacks() {}
 }
@@ -30,7 +34,7 @@ pub trait OrInPmix<T: ?Sized> {
     /// Compiles if the type can be packed.
     fn packs()
     where
-        T: Packable,
+        T: Packable, // Types that hold each other need `#[dss(bound())]` on one of them.
     {
     }
 

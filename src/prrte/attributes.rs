@@ -11,7 +11,6 @@ use crate::pmix::Value;
 use crate::private::{Filtered, GlobalOnly};
 use crate::types::AttributeScope;
 use crate::unpack::Decoder;
-use crate::view::{List, viewed_as};
 use crate::wire::dialect::Pmix;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
@@ -19,7 +18,8 @@ use crate::wire::layout::Layout;
 /// A key and its value: C's `prte_attribute_t`.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(name = "prte_attribute", dialect = pmix, framing = call, view(pack))]
+#[dss(name = "prte_attribute", dialect = pmix, framing = call)]
+#[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct Attribute {
     /// What the value is about: one of [`key`](super::key).
     pub key: u16,
@@ -125,7 +125,8 @@ impl<'a> IntoIterator for &'a Attributes {
 }
 
 // An attribute has no id, so the elements of a `List` lie just as they do under `each`.
-viewed_as!(List<'a, AttributeView<'a>>: Attributes = |view| Self(Vec::from_view(view)));
+#[cfg(feature = "pmix-views")]
+crate::view::viewed_as!(crate::List<'a, AttributeView<'a>>: Attributes = |view| Self(Vec::from_view(view)));
 
 impl Sequence for Attributes {
     type Item = Attribute;

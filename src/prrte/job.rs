@@ -5,15 +5,15 @@ use alloc::vec::Vec;
 use opal_dss_derive::{Pack, Unpack};
 
 use super::attributes::Attributes;
-use super::records::{App, Map, Proc, ProcView};
+use super::records::{App, Map, Proc};
 use crate::pmix::{Info, Nspace, Rank};
 use crate::types::TextList;
-use crate::view::List;
 
 /// A job: C's `prte_job_t`. It always lists its procs.
 #[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(name = "prte_job", dialect = pmix, framing = call, view(pack))]
+#[dss(name = "prte_job", dialect = pmix, framing = call)]
+#[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct Job {
     /// The job's name.
     pub nspace: Nspace,
@@ -81,10 +81,11 @@ impl Job {
     }
 }
 
+#[cfg(feature = "pmix-views")]
 impl<'a> JobView<'a> {
     /// The procs.
     #[inline]
-    pub fn procs(&self) -> List<'a, ProcView<'a>> {
+    pub fn procs(&self) -> crate::List<'a, super::ProcView<'a>> {
         self.procs
     }
 }

@@ -7,7 +7,13 @@ mod job;
 mod names;
 mod records;
 
-pub use self::attributes::{Attribute, AttributeView, Attributes};
-pub use self::job::{Job, JobView};
+pub use self::attributes::{Attribute, Attributes};
+pub use self::job::Job;
 pub use self::names::*;
-pub use self::records::{App, AppView, Map, MapView, Node, NodeView, Proc, ProcView};
+pub use self::records::{App, Map, Node, Proc};
+#[cfg(feature = "pmix-views")]
+pub use self::{
+    attributes::AttributeView,
+    job::JobView,
+    records::{AppView, MapView, NodeView, ProcView},
+};

@@ -9,7 +9,8 @@ use crate::types::{Text, TextList};
 /// A program, and how to start it: C's `prte_app_context_t`.
 #[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(name = "prte_app", dialect = pmix, framing = call, view(pack))]
+#[dss(name = "prte_app", dialect = pmix, framing = call)]
+#[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct App {
     /// Its place among the job's apps.
     #[dss(bits = i32)]
@@ -39,7 +40,8 @@ pub struct App {
 /// A process of a job: C's `prte_proc_t`.
 #[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(name = "prte_proc", dialect = pmix, framing = call, view(pack))]
+#[dss(name = "prte_proc", dialect = pmix, framing = call)]
+#[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct Proc {
     /// Its job and rank.
     pub name: pmix::Proc,
@@ -65,7 +67,8 @@ pub struct Proc {
 /// A machine: C's `prte_node_t`.
 #[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(name = "prte_node", dialect = pmix, framing = call, view(pack))]
+#[dss(name = "prte_node", dialect = pmix, framing = call)]
+#[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct Node {
     /// The host name.
     pub name: Text,
@@ -90,7 +93,8 @@ impl Node {
 /// How a job's procs are placed, numbered and bound: C's `prte_job_map_t`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(name = "prte_map", dialect = pmix, framing = call, view(pack))]
+#[dss(name = "prte_map", dialect = pmix, framing = call)]
+#[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct Map {
     /// The mapper that was asked for.
     pub req_mapper: Text,

@@ -36,11 +36,11 @@ pub struct Envar {
 /// Declares a device's counters. The DSS has them only inside a node's statistics, with no id, so
 /// each dialect wraps this declaration in its own attributes.
 macro_rules! device_statistics {
-    (disk: #[$disk:meta], net: #[$net:meta]) => {
+    (disk: $(#[$disk:meta])+, net: $(#[$net:meta])+) => {
         /// The counters of one disk.
         #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-        #[$disk]
+        $(#[$disk])+
         pub struct DiskStats {
             /// The disk's name.
             pub disk: Text,
@@ -71,7 +71,7 @@ macro_rules! device_statistics {
         /// The counters of one network interface.
         #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-        #[$net]
+        $(#[$net])+
         pub struct NetStats {
             /// The interface's name.
             pub net_interface: Text,

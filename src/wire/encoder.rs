@@ -25,6 +25,8 @@ pub(crate) struct Progress {
     pub(crate) watch: Watch,
     /// Whether a rule had to read bytes that the store did not keep.
     missed_bytes: bool,
+    /// Whether a dynamic integer in the place of an exact float is its value, and not its bits.
+    pub(crate) floats_by_value: bool,
 }
 
 /// A point that a pack call can go back to.
@@ -153,6 +155,7 @@ impl Progress {
             expectations,
             watch: Watch::Off,
             missed_bytes: false,
+            floats_by_value: false,
         }
     }
 }

@@ -4,6 +4,7 @@ mod attributes;
 mod buffer;
 mod dynamic;
 mod faults;
+mod formats;
 mod jobs;
 mod names;
 mod registry;

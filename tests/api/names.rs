@@ -69,3 +69,13 @@ fn a_policy_contains_no_other_policy() {
     assert!(!by_numa.contains(MappingPolicy::BY_NODE));
     assert!(!by_numa.contains(MappingPolicy::BY_NODE | MappingPolicy::SPAN));
 }
+
+#[test]
+fn prrte_numbers_have_names() {
+    use opal_dss::prrte::{Node, job_state, key, node_flags};
+
+    assert_eq!((job_state::RUNNING, key::JOB_TIMEOUT), (14, 271));
+    assert_eq!(key::name(255), Some("JOB_SET_ENVAR"));
+    assert_eq!(job_state::name(17), None);
+    assert_eq!(node_flags::OVERSUBSCRIBED, Node::OVERSUBSCRIBED);
+}

@@ -16,6 +16,5 @@ mod opal;
 mod pmix;
 pub(crate) mod prrte;
 pub(crate) mod types;
-pub(crate) mod views;
 
 pub(crate) const MODES: [opal_dss::Mode; 2] = [opal_dss::Mode::Plain, opal_dss::Mode::Described];

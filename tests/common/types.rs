@@ -175,6 +175,9 @@ macro_rules! pmix_views {
             byte_object: opal_dss::Bytes,
             envar: opal_dss::Envar,
             proc_nspace: opal_dss::pmix::Nspace,
+            value: opal_dss::pmix::Value,
+            info: opal_dss::pmix::Info,
+            data_array: opal_dss::pmix::DataArray,
         }
     };
 }

@@ -20,6 +20,11 @@ const COUNT: usize = 45;
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
     let folder = env::var_os("OUT_DIR").expect("Cargo runs this");
-    let source = generate::source(SEED, COUNT, generate::Dialects::Both);
+    let source = generate::source(
+        SEED,
+        COUNT,
+        generate::Dialects::Both,
+        generate::Vocabulary::Current,
+    );
     fs::write(Path::new(&folder).join("batch.rs"), source)
 }

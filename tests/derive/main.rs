@@ -5,6 +5,7 @@
 mod as_sent;
 mod conditions;
 mod conversions;
+mod converted_types;
 mod enums;
 mod extensible;
 mod framing;
@@ -12,6 +13,9 @@ mod generics;
 mod layouts;
 mod lists;
 mod options;
+mod reach;
+mod serde_fields;
+mod standard;
 mod support;
 mod to_the_end;
 mod views;

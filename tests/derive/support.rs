@@ -2,8 +2,12 @@
 
 use std::fmt::Debug;
 
+use opal_dss::bytes::BytesMut;
 use opal_dss::dynamic::Type;
-use opal_dss::{Buffer, Dialect, Error, Mode, Opal, Pack, Pmix, Reader, UnpackOwned};
+use opal_dss::{
+    Buffer, Dialect, Error, Format, FromView, Mode, Opal, Pack, Pmix, Reader, Unpack, UnpackOwned,
+    View,
+};
 
 pub(crate) const MODES: [Mode; 2] = [Mode::Plain, Mode::Described];
 
@@ -46,6 +50,61 @@ pub(crate) fn packed<D: Dialect>(
     let mut buffer = Buffer::new(dialect, mode);
     buffer.pack(value).unwrap();
     buffer.as_bytes().to_vec()
+}
+
+/// A slice and a `BytesMut` get the same bytes as a buffer, and counting gives their number.
+#[track_caller]
+fn stores_agree<D: Dialect>(dialect: D, mode: Mode, value: &impl Pack<D>) {
+    let (format, expected) = (Format::new(dialect, mode), packed(dialect, mode, value));
+    let (mut slice, mut growing) = (vec![0xee; expected.len() + 1], BytesMut::new());
+    assert_eq!(format.to_slice(value, &mut slice), Ok(expected.len()));
+    assert_eq!(slice, [&expected[..], &[0xee]].concat());
+    format.append_to(value, &mut growing).unwrap();
+    assert_eq!(growing, expected);
+}
+
+/// The value comes back as it was, by way of every store.
+#[track_caller]
+pub(crate) fn survives_every_store<T: Sample<Opal> + Sample<Pmix>>(value: &T) {
+    survives(value);
+    for mode in MODES {
+        stores_agree(Opal, mode, value);
+        stores_agree(Pmix, mode, value);
+    }
+}
+
+/// The view reads the same bytes, and leads back to the value.
+#[track_caller]
+pub(crate) fn survives_as_view<T>(value: &T)
+where
+    T: Sample<Opal> + for<'a> FromView<'a>,
+    for<'a> View<'a, T>: Unpack<'a>,
+{
+    let bytes = packed(Opal, Mode::Described, value);
+    assert_eq!(
+        &T::from_view(Opal::DESCRIBED.from_slice(&bytes).unwrap()),
+        value
+    );
+}
+
+/// Two types have the same bytes, in every dialect and mode.
+#[track_caller]
+pub(crate) fn packs_like(
+    value: &(impl Pack<Opal> + Pack<Pmix>),
+    twin: &(impl Pack<Opal> + Pack<Pmix>),
+) {
+    for mode in MODES {
+        assert_eq!(
+            packed(Opal, mode, value),
+            packed(Opal, mode, twin),
+            "{mode}"
+        );
+        assert_eq!(
+            packed(Pmix, mode, value),
+            packed(Pmix, mode, twin),
+            "{mode}"
+        );
+    }
 }
 
 /// Packs one type, and unpacks all of that as another.

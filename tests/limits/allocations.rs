@@ -4,7 +4,9 @@ use opal_dss::opal::{
     AppContextView, AttributeKey, Attributes, Job, JobId, JobView, Node, NodeView, ProcView,
     ProcessName, Vpid,
 };
-use opal_dss::{AttributeScope, Buffer, Dialect, Mode, Opal, Pack, Pmix, Reader, Unpack, pmix};
+use opal_dss::{
+    AttributeScope, Buffer, Dialect, Mode, Opal, Pack, Pmix, Reader, Text, Unpack, pmix, prrte,
+};
 
 use crate::meter::measure;
 use crate::support::*;
@@ -58,6 +60,35 @@ fn packing_into_a_reused_buffer_allocates_nothing() {
             &vec![pmix::Info::new("key", vec![pmix::Proc::new("job", 1)]); 100],
         );
     }
+}
+
+#[test]
+fn measuring_and_packing_into_a_slice_allocate_nothing() {
+    let (value, mut slice) = ((job(1000, true), roster()), vec![0; 1 << 20]);
+    for format in [Opal::PLAIN, Opal::DESCRIBED] {
+        let size = format.to_vec(&value).unwrap().len();
+        let (sizes, usage) = measure(|| {
+            [
+                format.packed_size(&value),
+                format.to_slice(&value, &mut slice),
+            ]
+        });
+        assert_eq!((sizes, usage.calls), ([Ok(size), Ok(size)], 0));
+    }
+}
+
+#[test]
+fn views_of_pmix_and_prrte_allocate_nothing() {
+    let long = "k".repeat(100);
+    let nested = vec![pmix::Info::new(&long, vec![Text::from(&long)])];
+    let mut job = prrte::Job::new(&long);
+    job.info_cache = vec![pmix::Info::new(&long, nested); 10];
+    job.attributes
+        .set(prrte::key::JOB_CPUSET, &*long, AttributeScope::Global);
+    let wire = packed(Pmix, Mode::Plain, &job);
+    let (view, usage) = measure(|| Pmix::PLAIN.from_slice::<prrte::JobView>(&wire).unwrap());
+    assert_eq!((view.info_cache.len(), usage.calls), (10, 0));
+    assert_eq!(Pmix::PLAIN.to_vec(&view), Ok(wire.clone()));
 }
 
 #[test]

@@ -9,8 +9,8 @@ use opal_dss::{Buffer, Dialect, Mode, Opal, Pack, Pmix, UnpackOwned, View};
 use crate::common::MODES;
 use crate::common::model::{Transmit, assert_same};
 use crate::common::types::{opal_types, opal_views, pmix_types, pmix_views, prrte_types, random};
-use crate::common::views::own;
 use crate::for_any;
+use opal_dss::FromView;
 
 fn round_trips<T, Random, D: Dialect>(dialect: D)
 where
@@ -63,7 +63,7 @@ macro_rules! view_tests {
                 let value = <$ty>::from(value);
                 let mut buffer = Buffer::new(DIALECT, mode);
                 buffer.pack(&value).unwrap();
-                let viewed: $ty = own(buffer.unpack::<View<'_, $ty>>().unwrap());
+                let viewed = <$ty>::from_view(buffer.unpack::<View<'_, $ty>>().unwrap());
                 buffer.finish().unwrap();
                 assert_same(&viewed, &value.as_transmitted(mode));
             });

@@ -1,12 +1,12 @@
 //! The vectors through views.
 
-use opal_dss::{Opal, Pmix, Reader, View};
+use opal_dss::{Format, Opal, Pack, Pmix, Reader, Unpack, UnpackOwned, View, Viewable};
 
 use crate::common::model::{assert_same, build};
-use crate::common::types::{opal_views, pmix_views};
-use crate::common::views::own;
+use crate::common::types::{opal_views, pmix_views, prrte_types};
 use crate::common::{calls, cases};
 use crate::for_each_buffer;
+use opal_dss::FromView;
 
 /// Reads each call of a listed type as a view, and any other as it is.
 macro_rules! read_through_views {
@@ -18,7 +18,7 @@ macro_rules! read_through_views {
                 match call.type_name.as_str() {
                     $(stringify!($name) => {
                         let views = reader.unpack_list::<View<'_, $ty>>().unwrap();
-                        let found: Vec<$ty> = views.iter().map(own).collect();
+                        let found: Vec<$ty> = views.iter().map(<$ty>::from_view).collect();
                         assert_same(&found, &call.values.iter().map(build).collect());
                     })*
                     other => (calls::$module(other).expect)(&mut reader, &call.values).unwrap(),
@@ -45,4 +45,32 @@ fn pmix_views_show_the_values() {
         ($($types:tt)*) => { read_through_views!(Pmix, pmix; $($types)*) };
     }
     pmix_views!(read);
+}
+
+#[test]
+fn prrte_views_pack_to_the_bytes_of_their_objects() {
+    fn check<T: Pack<Pmix> + UnpackOwned<Pmix> + Viewable>(reader: &mut Reader<'_, Pmix>)
+    where
+        for<'a> View<'a, T>: Pack<Pmix> + Unpack<'a, Pmix>,
+    {
+        let (format, start) = (Format::new(Pmix, reader.mode()), reader.remaining());
+        let repacked = format
+            .to_vec(&reader.unpack::<View<'_, T>>().unwrap())
+            .unwrap();
+        assert_eq!(repacked, start[..start.len() - reader.remaining().len()]);
+    }
+
+    for_each_buffer(cases::prrte(), |case, mode| {
+        let reader = &mut Reader::new(Pmix, mode, case.bytes(mode));
+        macro_rules! by_name {
+            ($($name:ident: $ty:ty,)*) => {
+                match cases::prrte_type(case).as_str() {
+                    $(stringify!($name) => check::<$ty>(reader),)*
+                    other => panic!("{other} is no object"),
+                }
+            };
+        }
+        prrte_types!(by_name);
+        reader.finish().unwrap();
+    });
 }

@@ -93,15 +93,16 @@ impl Document<Parsed> {
         for (index, call) in self.calls.iter().enumerate() {
             let ty =
                 D::find(&call.type_name).map_err(|problem| format!("calls[{index}]: {problem}"))?;
-            ty.pack(&mut buffer, &call.values.0).map_err(|error| {
-                let advice = match error.kind() {
-                    ErrorKind::CountMismatch { .. } => {
-                        "\nA count and its list have to be edited together."
-                    }
-                    _ => "",
-                };
-                format!("calls[{index}]: {}: {}{advice}", error.path(), error.kind())
-            })?;
+            ty.pack_floats_by_value(&mut buffer, &call.values.0)
+                .map_err(|error| {
+                    let advice = match error.kind() {
+                        ErrorKind::CountMismatch { .. } => {
+                            "\nA count and its list have to be edited together."
+                        }
+                        _ => "",
+                    };
+                    format!("calls[{index}]: {}: {}{advice}", error.path(), error.kind())
+                })?;
         }
         Ok(buffer)
     }

@@ -9,6 +9,7 @@ use opal_dss::dynamic::{Fault, Node, Registry, Type};
 use opal_dss::{Buffer, Error, Opal, Pmix, Reader};
 use serde::{Deserialize, Serialize};
 
+use crate::registries;
 use crate::tree::{Outline, Shape, Tree};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum, Serialize, Deserialize)]
@@ -68,17 +69,20 @@ pub trait Speech: opal_dss::Dialect {
             .iter()
             .find_map(|prefix| lower.strip_prefix(prefix));
         let bare = bare.unwrap_or(&lower);
-        registry.by_name(bare).ok_or_else(|| {
-            let likeness = |ty: &Type<Self>| strsim::jaro(bare, ty.name());
-            let nearest = registry
-                .iter()
-                .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-            let advice = match nearest.filter(|ty| likeness(ty) > 0.8) {
-                Some(ty) => format!("did you mean {}?", ty.name()),
-                None => format!("`dss types --dialect {}` lists them", Self::NAME),
-            };
-            format!("the {} dialect has no type {name:?}: {advice}", Self::NAME)
-        })
+        registry
+            .by_name(name.trim())
+            .or(registry.by_name(bare))
+            .ok_or_else(|| {
+                let likeness = |ty: &Type<Self>| strsim::jaro(bare, ty.name());
+                let nearest = registry
+                    .iter()
+                    .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+                let advice = match nearest.filter(|ty| likeness(ty) > 0.8) {
+                    Some(ty) => format!("did you mean {}?", ty.name()),
+                    None => format!("`dss types --dialect {}` lists them", Self::NAME),
+                };
+                format!("the {} dialect has no type {name:?}: {advice}", Self::NAME)
+            })
     }
 }
 
@@ -86,7 +90,7 @@ impl Speech for Opal {
     const DIALECT: Dialect = Dialect::Opal;
 
     fn registry() -> Registry<Self> {
-        Registry::opal()
+        registries::current().opal
     }
 }
 
@@ -94,7 +98,7 @@ impl Speech for Pmix {
     const DIALECT: Dialect = Dialect::Pmix;
 
     fn registry() -> Registry<Self> {
-        Registry::pmix()
+        registries::current().pmix
     }
 
     fn with_topology_tail(buffer: Buffer<Self>, len: u8) -> Buffer<Self> {

@@ -214,7 +214,7 @@ impl Decode {
         if self.json && !reading.repacks_to(buffer) {
             console.warn(
                 "`dss encode` will write these values in their usual spelling, which this buffer departs \
-                 from: by a peer's integer width or decimal comma, say",
+                 from: by a peer's integer width, a decimal comma or the fields of a later version, say",
             )?;
         }
         Ok(())

@@ -1,5 +1,6 @@
 //! Values of any type, in the one shape that all output is made from.
 
+mod exact;
 mod from_serde;
 mod outline;
 
@@ -11,6 +12,7 @@ use serde::ser::{Serialize, Serializer};
 
 pub(crate) use outline::{Line, Outline};
 
+use self::exact::ExactFloat;
 use crate::text::Hex;
 
 /// The one key of the JSON object that stands for bytes, and for text that is not UTF-8.
@@ -32,7 +34,9 @@ pub enum Shape {
     Null,
     Bool(bool),
     Integer(i128),
+    /// One that travels with six decimals.
     Float(f64),
+    Exact(ExactFloat),
     Text(Vec<u8>),
     Bytes(Vec<u8>),
     List(Vec<Tree>),
@@ -62,7 +66,9 @@ impl From<&Node> for Tree {
         let field = |entry: &Entry| (entry.name.clone(), Self::from(&entry.node));
         let shape = match &node.value {
             Value::Bool(value) => Shape::Bool(*value),
-            Value::Int(number) => Shape::Integer(*number),
+            Value::Int(number) => {
+                ExactFloat::of(node).map_or(Shape::Integer(*number), Shape::Exact)
+            }
             Value::Float(number) => Shape::Float(*number),
             Value::Text(text) => Shape::Text(text.as_bytes().to_vec()),
             Value::Bytes(bytes) => Shape::Bytes(bytes.to_vec()),
@@ -102,6 +108,7 @@ impl Serialize for Tree {
                 Ok(rounded) if number.is_finite() => json.serialize_f64(rounded),
                 _ => json.serialize_str(&wire_text(*number)),
             },
+            Shape::Exact(float) => float.serialize(json),
             Shape::Text(bytes) | Shape::Bytes(bytes) => {
                 match (&self.shape, str::from_utf8(bytes)) {
                     (Shape::Text(_), Ok(text)) => json.serialize_str(text),

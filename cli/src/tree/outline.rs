@@ -120,6 +120,7 @@ impl Tree {
             (Shape::Bool(value), _) => write!(out, "{value}"),
             (Shape::Integer(number), _) => write!(out, "{number}"),
             (Shape::Float(number), _) => out.write_str(&wire_text(*number)),
+            (Shape::Exact(float), _) => write!(out, "{float}"),
             (Shape::Text(text), _) => write!(out, "{}", painter.paint(TEXT, Quoted(text))),
             (Shape::Bytes(bytes), _) if bytes.is_empty() => out.write_str("0 bytes"),
             (Shape::Bytes(bytes), _) => {

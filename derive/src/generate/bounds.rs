@@ -151,11 +151,15 @@ fn bound(ty: &impl ToTokens, asked: TokenStream) -> TokenStream {
     quote!(#ty: #asked)
 }
 
-fn is_needed(cx: &Context, ty: &impl ToTokens) -> bool {
-    let serves_all = tokens::names(ty)
+pub(super) fn serves_every_dialect(ty: &impl ToTokens) -> bool {
+    tokens::names(ty)
         .iter()
-        .all(|name| EVERYWHERE.iter().any(|known| name == known));
-    !cx.container.parameters_in(ty).is_empty() || cx.serves_any_dialect() && !serves_all
+        .all(|name| EVERYWHERE.iter().any(|known| name == known))
+}
+
+fn is_needed(cx: &Context, ty: &impl ToTokens) -> bool {
+    !cx.container.parameters_in(ty).is_empty()
+        || cx.serves_any_dialect() && !serves_every_dialect(ty)
 }
 
 /// Checks at once that each bounded field has a layout in some dialect.

@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{GenericParam, Member};
+use syn::GenericParam;
 
 use super::context::{Context, view_lifetime};
 use super::unpack::construct;
@@ -134,10 +134,7 @@ fn arm(
     plans: &[Plan],
 ) -> TokenStream {
     let bindings = plans.iter().map(Plan::binding);
-    let members = plans.iter().map(|plan| match fields.named {
-        true => plan.field.member.clone(),
-        false => Member::from(plan.index),
-    });
+    let members = plans.iter().map(Plan::member_in_view);
     let owned = plans
         .iter()
         .filter(|plan| !plan.keeps_type_in_view())

@@ -16,6 +16,7 @@ mod read_back;
 mod schema;
 mod unpack;
 mod view;
+mod view_traits;
 mod write;
 
 pub(crate) use self::pack::derive as pack;

@@ -2,11 +2,11 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
+use syn::Expr;
 use syn::spanned::Spanned;
-use syn::{Expr, Member};
 
 use super::context::{Context, Side, framing, in_variant, number_of, view_lifetime};
-use super::{bounds, columns, from_view, layout, newtype, read, read_back, view};
+use super::{bounds, columns, from_view, layout, newtype, read, read_back, view, view_traits};
 use crate::model::{Body, Container, Fields, Variant, ViewRules, value};
 use crate::plan::{self, Plan};
 
@@ -71,10 +71,11 @@ fn with_view(cx: &Context, records: &[Vec<Plan>], rules: &ViewRules) -> (TokenSt
         ),
         view.viewable(cx),
     );
+    let standard = view_traits::impls(cx, &view, records);
     let ways_back = from_view::impls(cx, &view, records, rules.pack.is_some());
     (
         view.declaration(cx, records),
-        quote!(#viewable #header { #items } #ways_back),
+        quote!(#viewable #standard #header { #items } #ways_back),
     )
 }
 
@@ -126,8 +127,8 @@ pub(super) fn construct(
         return plan::binding(0).into_token_stream();
     }
     let sent = plans.iter().map(|plan| {
-        let member = if is_view && !fields.named {
-            Member::from(plan.index)
+        let member = if is_view {
+            plan.member_in_view()
         } else {
             plan.field.member.clone()
         };

@@ -2,11 +2,17 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::{GenericParam, Generics, Ident, Lifetime, Member, parse_quote};
+use syn::spanned::Spanned;
+use syn::{
+    GenericParam, Generics, Ident, Lifetime, Member, WherePredicate, parse_quote,
+    parse_quote_spanned,
+};
 
+use super::bounds;
 use super::context::{Context, view_lifetime};
 use crate::model::{Body, Fields, value};
 use crate::plan::Plan;
+use crate::reach::{Leaves, Reach};
 use crate::tokens;
 
 pub(super) struct View {
@@ -71,8 +77,17 @@ impl View {
         let lifetime = view_lifetime();
         // A view has no skipped fields, and so cannot have a parameter that only those use.
         let unused = unsent_parameters(cx, records);
-        let owner_generics = with_viewable_parameters(cx, &unused);
+        let mut owner_generics = with_viewable_parameters(cx, &unused);
         let mut generics = owner_generics.clone();
+        let needs = viewable_fields(cx, records);
+        generics
+            .make_where_clause()
+            .predicates
+            .extend(needs.clone());
+        // Types that hold each other have one of these rules, and their bounds would go in a circle.
+        if cx.serves_any_dialect() && cx.container.rules.bound.is_none() {
+            owner_generics.make_where_clause().predicates.extend(needs);
+        }
         if let Some(clause) = &mut generics.where_clause {
             let is_used = |bound: &_| {
                 !tokens::names(bound)
@@ -159,8 +174,40 @@ impl View {
             container.ident
         );
         let non_exhaustive = container.non_exhaustive.then(|| quote!(#[non_exhaustive]));
-        quote!(#[doc = #doc] #[derive(Clone, Debug)] #[allow(dead_code)] #non_exhaustive #vis #item)
+        quote!(#[doc = #doc] #[allow(dead_code)] #non_exhaustive #vis #item)
     }
+}
+
+/// Asks for the view of each type in the fields. Every item states this with the same span, so a
+/// type that has none is reported once, and the rest of the item takes it for granted.
+fn viewable_fields(cx: &Context, records: &[Vec<Plan>]) -> Vec<WherePredicate> {
+    let (container, mut bounds) = (cx.container, Vec::new());
+    for plan in records
+        .iter()
+        .flatten()
+        .filter(|plan| !plan.keeps_type_in_view())
+    {
+        for Reach { ty, .. } in Reach::of(&plan.field.ty, Leaves::All).parts() {
+            let text = ty.to_string();
+            let is_concrete =
+                !text.contains(['\'', '<', '(']) && container.parameters_in(ty).is_empty();
+            let is_unsized = ["Path", "OsStr", "CStr"]
+                .iter()
+                .any(|name| text.ends_with(name));
+            if is_concrete
+                && !container.is_named_in(ty)
+                && !bounds::serves_every_dialect(ty)
+                && !is_unsized
+            {
+                let library = cx.library().into_iter().map(|mut token| {
+                    token.set_span(ty.span());
+                    token
+                });
+                bounds.push(parse_quote_spanned!(ty.span()=> #ty: #(#library)*::Viewable));
+            }
+        }
+    }
+    bounds
 }
 
 fn unsent_parameters(cx: &Context, records: &[Vec<Plan>]) -> Vec<Ident> {

@@ -8,7 +8,7 @@ use arbitrary::Arbitrary;
 use opal_dss::dynamic::Type;
 use opal_dss::opal::{Attributes, ProcessName};
 use opal_dss::{
-    Buffer, Byte, Bytes, Dialect, Error, Mode, Opal, Pack, Pmix, Reader, Result, Size, Tail, Text,
+    Buffer, Byte, Bytes, Dialect, Error, FromView, Mode, Opal, Pack, Pmix, Reader, Result, Size, Tail, Text,
     UnknownVariant, Unpack,
 };
 
@@ -243,12 +243,7 @@ impl Transmit for Roster {}
 
 pub(crate) fn viewed_roster<D: Dialect>() -> Viewed {
     fn read_through_view<D: Dialect>(reader: &mut Reader<'_, D>) -> Result<Roster> {
-        let view: RosterView = reader.unpack()?;
-        Ok(Roster {
-            hosts: view.hosts.iter().map(String::from).collect(),
-            slots: view.slots.iter().collect(),
-            boxed: Box::new(view.boxed.get().iter().collect()),
-        })
+        reader.unpack().map(Roster::from_view)
     }
     Viewed {
         name: (D::NAME, "Roster"),

@@ -7,7 +7,7 @@ use opal_dss::{Dialect, Opal, Pmix, Reader, Result, View};
 
 use crate::case::{Case, Name, assert_same, is_over_budget};
 use crate::common::types::{opal_views, pmix_views};
-use crate::common::views::own;
+use opal_dss::FromView;
 use crate::derived::viewed_roster;
 
 /// A type that has a view, in a dialect.
@@ -25,7 +25,7 @@ macro_rules! viewed {
             check: |case| assert_view_agrees::<Vec<$ty>, $dialect>(
                 case,
                 |reader| reader.unpack_vec(),
-                |reader| Ok(reader.unpack_list::<View<'_, $ty>>()?.iter().map(own).collect()),
+                |reader| Ok(reader.unpack_list::<View<'_, $ty>>()?.iter().map(<$ty>::from_view).collect()),
             ),
         }),*]
     };

@@ -2,6 +2,8 @@
 
 use alloc::format;
 
+use byteorder::{BigEndian, ByteOrder};
+
 use super::given::expected;
 use crate::dynamic::value::Value;
 use crate::error::{ErrorKind, Result};
@@ -29,7 +31,11 @@ pub(super) fn put<D: Dialect>(
     schema: &Schema,
     given: &Value,
 ) -> Result<()> {
+    let gives_bits = matches!(given, Value::Int(_)) && !out.progress().floats_by_value;
     match (schema.shape, given) {
+        (Shape::Numeral(numeral), _) if schema.is_float_bits && !gives_bits => {
+            out.put_numeral(numeral, float_bits(numeral.wire.bytes(), given)?.into())
+        }
         (Shape::Numeral(numeral), _) => {
             out.put_numeral(numeral, number(numeral, schema.name, given)?)
         }
@@ -87,6 +93,16 @@ fn float(given: &Value) -> Result<f64> {
             .ok_or_else(|| ErrorKind::BadFloat(decimal::excerpt(text.as_bytes())).into()),
         _ => Err(expected("a float", given)),
     }
+}
+
+/// The bits of a float of this many bytes. Only `Bytes` can give the payload of a NaN.
+#[inline]
+fn float_bits(width: usize, given: &Value) -> Result<u64> {
+    Ok(match given {
+        Value::Bytes(bytes) if bytes.len() == width => BigEndian::read_uint(bytes, width),
+        _ if width == 4 => (single(float(given)?)? as f32).to_bits().into(),
+        _ => float(given)?.to_bits(),
+    })
 }
 
 /// Rounds to a `float`, which is then printed as a double.

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::fields::Place;
-use super::{Entry, FRAMINGS, Generator, Needs, WIRE_INTEGERS};
+use super::{Entry, FRAMINGS, Generator, Needs, Vocabulary, WIRE_INTEGERS};
 use crate::grammar::Choose;
 use crate::grammar::declaration::{Declaration, Dialect, Kind, Record, TypeRule};
 use crate::grammar::field::{Field, Rule, has};
@@ -47,7 +47,10 @@ impl Generator {
             Kind::Struct => vec![self.record(layout, needs, &[0, 1, 1, 1, 2, 2, 2, 3, 3, 4])],
             _ => self.variants(layout, needs),
         };
-        if needs.dialect.is_none() && may_repeat_a_bound(&records) {
+        if self.vocabulary == Vocabulary::Released
+            && needs.dialect.is_none()
+            && may_repeat_a_bound(&records)
+        {
             needs.dialect = Some(self.rng.pick(&[Dialect::Opal, Dialect::Pmix]));
         }
         let mut declaration = Declaration {
@@ -84,7 +87,10 @@ impl Generator {
 
     fn variants(&mut self, layout: Layout, needs: Needs) -> Vec<Record> {
         let variant = |index: i128| Record {
-            id: self.rng.percent(25).then_some(10 * index + 3),
+            id: self.rng.percent(25).then(|| match self.novelty(50) {
+                true => format!("i8::MAX - {}", 124 - 10 * index),
+                false => (10 * index + 3).to_string(),
+            }),
             ..self.record(layout, needs, &[0, 0, 1, 1, 2])
         };
         (0..3).map(variant).collect()

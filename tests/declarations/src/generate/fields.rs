@@ -23,6 +23,7 @@ pub(super) struct Place<'a> {
 impl Generator {
     pub(super) fn field(&mut self, place: Place) -> Field {
         let mut field = match self.rng.below(100) {
+            0..22 if self.novelty(55) => self.converted_inside(),
             0..22 => self.converted(),
             22..34 => Field::plain(Type::Leaf(Leaf::Int(Integer::U8))),
             _ => Field::plain(self.ty(place.needs)),
@@ -51,10 +52,10 @@ impl Generator {
         loop {
             let field = self.field(place);
             // Those that depend on an earlier field are the hard ones to save again.
-            if !has!(field, Rule::When(..) | Rule::CountFrom(_)) && self.rng.percent(60) {
+            if !has!(field, Rule::When(..) | Rule::CountFrom(..)) && self.rng.percent(60) {
                 continue;
             }
-            let constant = match has!(field, Rule::CountFrom(_) | Rule::Mask(_) | Rule::With(_)) {
+            let constant = match has!(field, Rule::CountFrom(..) | Rule::Mask(_) | Rule::With(_)) {
                 true => None,
                 false => constant(&field.ty).filter(|_| self.rng.bool()),
             };
@@ -117,6 +118,43 @@ impl Generator {
         }
     }
 
+    /// A conversion that has to reach through up to two containers.
+    fn converted_inside(&mut self) -> Field {
+        let (integer, string) = (
+            Leaf::Int(self.rng.pick(Integer::FIXED)),
+            Type::Leaf(Leaf::String),
+        );
+        let (mut ty, rule) = match self.rng.below(9) {
+            0 => (Type::Leaf(integer), Rule::As(self.rng.pick(WIRE_INTEGERS))),
+            1 => (Type::Leaf(integer), Rule::Mask(self.rng.pick(&[2, 0x0e]))),
+            2 | 3 => (
+                Type::Leaf(self.rng.pick(&[Leaf::F32, Leaf::F64])),
+                Rule::Exact,
+            ),
+            4 => (Type::Leaf(integer), Rule::String),
+            5 | 6 => (Type::Leaf(Leaf::F64), Rule::Via("NotZero")),
+            7 => (Type::Option(string.clone().into()), Rule::Nullable),
+            _ => (
+                Type::Leaf(self.rng.pick(&[integer, Leaf::F64, Leaf::String])),
+                Rule::Serde,
+            ),
+        };
+        for _ in 0..self.rng.below(3) {
+            ty = match self.rng.below(8) {
+                0 => Type::Array(ty.into(), self.rng.below(4)),
+                1 if matches!(rule, Rule::Exact) => Type::Tuple(vec![string.clone(), ty]),
+                1 => Type::Tuple(vec![ty.clone(), ty]),
+                2 => Type::Pointer("Box", ty.into()),
+                3 => Type::Map("BTreeMap", Type::Tuple(vec![string.clone(), ty]).into()),
+                4 if ty.can_be_key() => Type::Set("BTreeSet", ty.into()),
+                5 => Type::Queue("VecDeque", ty.into()),
+                6 => Type::Option(ty.into()),
+                _ => Type::Vec(ty.into()),
+            };
+        }
+        Field::plain(ty).with(rule)
+    }
+
     fn reinterpreted(&mut self) -> Field {
         let index = self.rng.below(Integer::FIXED.len());
         let (own, wire) = (Integer::FIXED[index], Integer::FIXED[index ^ 1]);
@@ -141,8 +179,16 @@ impl Generator {
 
         let is_selected = has!(field, Rule::Filter(_) | Rule::GlobalOnly);
         let counts = indices(place.nameable, can_be_count).filter(|_| !is_selected);
+        let masked = indices(place.nameable, is_masked_number).filter(|_| !is_selected);
         let count = match self.rng.pick_if_any(counts) {
-            Some(index) if self.rng.percent(60) => Some(Rule::CountFrom(index)),
+            Some(index) if self.rng.percent(60) => {
+                Some(Rule::CountFrom(index, self.novelty(40).then_some(2)))
+            }
+            _ if self.novelty(50)
+                && let Some(index) = self.rng.pick_if_any(masked) =>
+            {
+                Some(Rule::CountFrom(index, Some(1)))
+            }
             _ if (place.is_at_end || is_nested) && self.rng.percent(45) => {
                 Some(Rule::Count("rest"))
             }
@@ -172,6 +218,7 @@ impl Generator {
 
     fn optional(&mut self, mut field: Field, place: Place) -> Field {
         let presence = match self.reserved_value(&field) {
+            _ if has!(field, Rule::Nullable) => None,
             _ if place.is_at_end && self.rng.percent(50) => Some(Rule::Trailing),
             Some(reserved) if self.rng.percent(65) => Some(Rule::None(reserved)),
             // Only an option rule makes `with` apply to what the option holds.
@@ -227,6 +274,13 @@ fn indices(fields: &[Field], suits: fn(&Field) -> bool) -> impl Iterator<Item = 
     (0..fields.len()).filter(move |index| suits(&fields[*index]))
 }
 
+fn is_masked_number(field: &Field) -> bool {
+    matches!(
+        (&field.ty, &field.rules[..]),
+        (Type::Leaf(_), [Rule::Mask(_)])
+    )
+}
+
 fn can_be_count(field: &Field) -> bool {
     let is_allowed = |rule: &Rule| {
         matches!(
@@ -260,7 +314,7 @@ fn has_sendable_default(field: &Field) -> bool {
         Rule::None(reserved) => {
             matches!(&reserved[..], "0" | "1" | "!0" | "0.0" | "-0.0" | "-1.0")
         }
-        Rule::As("Tail") => false,
+        Rule::As("Tail") | Rule::Via(_) => false,
         _ => true,
     };
     field.ty.has_plain_default() && field.rules.iter().all(allows)

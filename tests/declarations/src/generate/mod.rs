@@ -12,12 +12,22 @@ use std::rc::Rc;
 use fastrand::Rng;
 
 pub use self::program::{Dialects, source};
+use crate::grammar::Choose;
 use crate::grammar::declaration::{Declaration, Dialect};
 use crate::grammar::ty::Type;
 
 const FRAMINGS: &[&str] = &["bare", "tagged", "call"];
 /// For counts, flags, discriminants and `as`.
 const WIRE_INTEGERS: &[&str] = &["u8", "u8", "i8", "u16", "i32", "u64", "Size", "Int"];
+
+/// Which rules and types a batch uses.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Vocabulary {
+    /// Those of the first release, so that the batch can be compared with it.
+    Released,
+    /// All.
+    Current,
+}
 
 /// A declaration of the batch.
 pub(crate) struct Entry {
@@ -36,15 +46,24 @@ struct Needs {
 
 struct Generator {
     rng: Rng,
+    vocabulary: Vocabulary,
     declared: Vec<Rc<Declaration>>,
     /// Using a container again costs little to compile, so they are kept.
     containers: Vec<Type>,
 }
 
+impl Generator {
+    /// Whether to use something that the first release lacks, this often in a hundred.
+    fn novelty(&mut self, percent: usize) -> bool {
+        self.vocabulary == Vocabulary::Current && self.rng.percent(percent)
+    }
+}
+
 /// Each declaration may hold the earlier ones. A longer batch starts with the shorter one.
-pub(crate) fn entries(seed: u64, count: usize) -> Vec<Entry> {
+pub(crate) fn entries(seed: u64, count: usize, vocabulary: Vocabulary) -> Vec<Entry> {
     let mut generator = Generator {
         rng: Rng::with_seed(seed),
+        vocabulary,
         declared: Vec::new(),
         containers: Vec::new(),
     };

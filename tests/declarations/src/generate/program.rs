@@ -1,6 +1,6 @@
 //! Writes a batch as Rust: each declaration, its conversions to and from `Value`, and a table.
 
-use super::{Entry, entries};
+use super::{Entry, Vocabulary, entries};
 use crate::grammar::declaration::{Declaration, Dialect, Kind, Record};
 use crate::grammar::field::Field;
 use crate::grammar::with_commas;
@@ -15,14 +15,14 @@ pub enum Dialects {
 }
 
 /// The source of a module `generated`, whose `batch()` is ready to run.
-pub fn source(seed: u64, count: usize, dialects: Dialects) -> String {
+pub fn source(seed: u64, count: usize, dialects: Dialects, vocabulary: Vocabulary) -> String {
     let preferred = match dialects {
         Dialects::Both => None,
         Dialects::BySeed if seed.is_multiple_of(2) => Some(Dialect::Pmix),
         Dialects::BySeed => Some(Dialect::Opal),
     };
     let (mut items, mut subjects) = (String::new(), String::new());
-    for Entry { declaration, older } in entries(seed, count) {
+    for Entry { declaration, older } in entries(seed, count, vocabulary) {
         for version in [declaration].into_iter().chain(older) {
             items += &item(&version);
             subjects += &subject(&version, preferred);
@@ -35,7 +35,7 @@ use declarations::support::*;
 
 {items}
 pub(crate) fn batch() -> declarations::Batch {{
-let mut batch = declarations::Batch::new({seed}, {count});
+let mut batch = declarations::Batch::new({seed}, {count}, declarations::Vocabulary::{vocabulary:?});
 {subjects}batch
 }}
 }}

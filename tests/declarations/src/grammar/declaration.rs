@@ -53,7 +53,7 @@ pub(crate) struct Record {
     pub(crate) is_named: bool,
     pub(crate) fields: Vec<Field>,
     /// A variant's `id`.
-    pub(crate) id: Option<i128>,
+    pub(crate) id: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -121,7 +121,7 @@ impl fmt::Display for Declaration {
         }
         writeln!(f, "{rules}enum {name} {{")?;
         for (index, record) in self.records.iter().enumerate() {
-            let id = record.id.map(|id| format!("#[dss(id = {id})] "));
+            let id = record.id.as_ref().map(|id| format!("#[dss(id = {id})] "));
             writeln!(f, "    {}V{index}{record},", id.unwrap_or_default())?;
         }
         if self.kind == Kind::EnumWithUnknown {

@@ -16,7 +16,8 @@ pub(crate) enum Rule {
     None(String),
     Trailing,
     Count(&'static str),
-    CountFrom(usize),
+    /// The index of the earlier field, and what an expression multiplies that by.
+    CountFrom(usize, Option<i128>),
     Each,
     Filter(Predicate),
     GlobalOnly,
@@ -26,6 +27,11 @@ pub(crate) enum Rule {
     Bits(&'static str),
     Mask(i128),
     Exact,
+    String,
+    Nullable,
+    Serde,
+    /// A type of `support::conversions`, for `into` and `try_from`.
+    Via(&'static str),
     /// A module of `support::conversions`.
     With(&'static str),
     Nested(&'static str),
@@ -43,7 +49,8 @@ impl fmt::Display for Rule {
             Self::None(reserved) => write!(f, "none = {reserved}"),
             Self::Trailing => write!(f, "trailing"),
             Self::Count(count) => write!(f, "count = {count}"),
-            Self::CountFrom(index) => write!(f, "count_from = f{index}"),
+            Self::CountFrom(index, None) => write!(f, "count_from = f{index}"),
+            Self::CountFrom(index, Some(factor)) => write!(f, "count_from = f{index} * {factor}"),
             Self::Each => write!(f, "each"),
             Self::Filter(predicate) => write!(f, "filter = |it| {predicate:?}.holds(it)"),
             Self::GlobalOnly => write!(f, "global_only"),
@@ -52,6 +59,10 @@ impl fmt::Display for Rule {
             Self::Bits(ty) => write!(f, "bits = {ty}"),
             Self::Mask(mask) => write!(f, "mask = {mask}"),
             Self::Exact => write!(f, "exact"),
+            Self::String => write!(f, "string"),
+            Self::Nullable => write!(f, "nullable"),
+            Self::Serde => write!(f, "serde"),
+            Self::Via(ty) => write!(f, "into = {ty}, try_from = {ty}"),
             Self::With(module) => write!(f, "with = {module}"),
             Self::Nested(envelope) => write!(f, "nested = {envelope}"),
             Self::Check(predicate) => write!(f, "check = |it| {predicate:?}.require(it)"),
@@ -96,12 +107,20 @@ impl Field {
     pub(crate) fn is_converted(&self) -> bool {
         has!(
             self,
-            Rule::As(_) | Rule::Bits(_) | Rule::Mask(_) | Rule::Exact
+            Rule::As(_)
+                | Rule::Bits(_)
+                | Rule::Mask(_)
+                | Rule::Exact
+                | Rule::String
+                | Rule::Nullable
+                | Rule::Serde
+                | Rule::Via(_)
         )
     }
 
     pub(crate) fn keeps_type_in_view(&self) -> bool {
-        self.is_converted()
+        let is_nullable_string = has!(self, Rule::Nullable) && self.ty.descendants().len() == 2;
+        self.is_converted() && !is_nullable_string
             || has!(
                 self,
                 Rule::None(_) | Rule::Check(_) | Rule::Default(Some(_))

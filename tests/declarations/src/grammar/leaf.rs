@@ -57,6 +57,8 @@ pub(crate) enum Leaf {
     Tail,
     /// `opal::Attributes`, as a list of a key and whether it is local.
     Attributes,
+    /// A type of the standard library, as the `u16` that `support::standard` makes a value of.
+    Standard(&'static str),
 }
 
 /// An expression for a rule, and what it comes to.
@@ -83,22 +85,46 @@ impl Leaf {
         }
     }
 
+    /// One that the first release lacks.
+    pub(crate) fn standard(rng: &mut Rng) -> Self {
+        const TYPES: &[&str] = &[
+            "char",
+            "NonZero<usize>",
+            "Wrapping<u16>",
+            "IpAddr",
+            "SocketAddr",
+            "SystemTime",
+            "CString",
+            "RangeInclusive<u8>",
+            "Bound<u16>",
+            "std::result::Result<u16, u8>",
+        ];
+        match rng.percent(20) {
+            true => Self::Int(Integer::USIZE),
+            false => Self::Standard(rng.pick(TYPES)),
+        }
+    }
+
     pub(crate) fn has_view(self) -> bool {
         self != Self::Tail
     }
 
     pub(crate) fn can_be_key(self) -> bool {
-        !matches!(self, Self::F32 | Self::F64 | Self::Tail | Self::Attributes)
+        !matches!(
+            self,
+            Self::F32 | Self::F64 | Self::Tail | Self::Attributes | Self::Standard(_)
+        )
     }
 
-    pub(crate) fn default_value(self) -> Value {
-        match self {
+    pub(crate) fn default_value(self) -> Option<Value> {
+        Some(match self {
+            Self::Standard(_) => return None,
             Self::Int(_) | Self::Bool => Value::Int(0),
             Self::F32 | Self::F64 => Value::float(0.0),
             Self::String | Self::Bytes | Self::Tail => Value::Bytes(Vec::new()),
             Self::Text => Value::Absent,
             Self::Attributes => Value::List(Vec::new()),
-        }
+        })
     }
 
     /// A value other than the default, for `default = ..`.
@@ -133,6 +159,7 @@ impl Leaf {
                 2 => rng.pick(&[-1, 16, 17, 127, 128, 256]).clamp(min, max),
                 _ => rng.i128(0..4),
             }),
+            Self::Standard(_) => Value::Int(rng.u16(..).into()),
             Self::Bool => Value::Int(rng.bool().into()),
             Self::F32 => Value::float(match draw_float(rng) {
                 // A cast need not keep the sign of a NaN.
@@ -178,6 +205,7 @@ impl fmt::Display for Leaf {
             Self::Bytes => "Bytes",
             Self::Tail => "Tail",
             Self::Attributes => "Attributes",
+            Self::Standard(name) => name,
         })
     }
 }

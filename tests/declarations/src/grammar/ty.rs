@@ -14,9 +14,11 @@ pub(crate) enum Type {
     Declared(Rc<Declaration>),
     Option(Rc<Type>),
     Vec(Rc<Type>),
+    /// `VecDeque` or `LinkedList`.
+    Queue(&'static str, Rc<Type>),
     Array(Rc<Type>, usize),
     Tuple(Vec<Type>),
-    /// `Box` or `Arc`.
+    /// `Box`, `Rc` or `Arc`.
     Pointer(&'static str, Rc<Type>),
     Set(&'static str, Rc<Type>),
     /// Holds the tuple of a key and a value.
@@ -31,6 +33,7 @@ impl Type {
             Self::Tuple(fields) => fields,
             Self::Option(inner)
             | Self::Vec(inner)
+            | Self::Queue(_, inner)
             | Self::Array(inner, _)
             | Self::Pointer(_, inner)
             | Self::Set(_, inner)
@@ -80,10 +83,10 @@ impl Type {
     /// What `Default` gives, if the type has it.
     pub(crate) fn default_value(&self) -> Option<Value> {
         Some(match self {
-            Self::Leaf(leaf) => leaf.default_value(),
+            Self::Leaf(leaf) => leaf.default_value()?,
             Self::Declared(declared) => declared.default_value()?,
             Self::Option(_) => Value::Absent,
-            Self::Vec(_) => Value::List(Vec::new()),
+            Self::Vec(_) | Self::Queue(..) => Value::List(Vec::new()),
             Self::Array(element, len) => Value::List(vec![element.default_value()?; *len]),
             Self::Tuple(fields) => {
                 let fields = fields.iter().map(Self::default_value);
@@ -98,12 +101,14 @@ impl Type {
     /// and the type's view has it too.
     pub(crate) fn has_plain_default(&self) -> bool {
         match self {
-            Self::Leaf(leaf) => *leaf != Leaf::Tail,
+            Self::Leaf(leaf) => !matches!(leaf, Leaf::Tail | Leaf::Standard(_)),
             Self::Declared(_) | Self::Pointer(..) => false,
             Self::Array(..) | Self::Tuple(_) => {
                 self.arguments().iter().all(Self::has_plain_default)
             }
-            Self::Option(_) | Self::Vec(_) | Self::Set(..) | Self::Map(..) => true,
+            Self::Option(_) | Self::Vec(_) | Self::Queue(..) | Self::Set(..) | Self::Map(..) => {
+                true
+            }
         }
     }
 }
@@ -117,7 +122,9 @@ impl fmt::Display for Type {
             Self::Vec(element) => write!(f, "Vec<{element}>"),
             Self::Array(element, len) => write!(f, "[{element}; {len}]"),
             Self::Tuple(fields) => write!(f, "({},)", with_commas(fields)),
-            Self::Pointer(name, inner) | Self::Set(name, inner) => write!(f, "{name}<{inner}>"),
+            Self::Pointer(name, inner) | Self::Queue(name, inner) | Self::Set(name, inner) => {
+                write!(f, "{name}<{inner}>")
+            }
             Self::Map(name, entry) => write!(f, "{name}<{}>", with_commas(entry.arguments())),
         }
     }

@@ -32,10 +32,10 @@ pub struct Batch {
 
 impl Batch {
     /// Makes the declarations that [`source`](crate::source) wrote for these arguments.
-    pub fn new(seed: u64, count: usize) -> Self {
+    pub fn new(seed: u64, count: usize, vocabulary: crate::Vocabulary) -> Self {
         Self {
             seed,
-            entries: generate::entries(seed, count),
+            entries: generate::entries(seed, count, vocabulary),
             opal: HashMap::new(),
             pmix: HashMap::new(),
         }

@@ -46,7 +46,7 @@ pub(super) fn of_field(field: &Field, value: &Value, earlier: &[Value]) -> Value
             .expect("a skipped field has a default");
     }
     let kept = field.rules.iter().fold(value.clone(), after_rule);
-    let arrived = match has!(field, Rule::Exact) {
+    let arrived = match has!(field, Rule::Exact | Rule::Serde) {
         true => kept,
         false => of_type(&field.ty, &kept),
     };

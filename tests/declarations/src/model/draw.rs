@@ -59,8 +59,8 @@ fn suits(field: &Field, value: &Value) -> bool {
 
 fn of_field(field: &Field, earlier: &[Value], rng: &mut Rng) -> Value {
     let announced = field.rules.iter().find_map(|rule| match rule {
-        Rule::CountFrom(index) => match earlier[*index] {
-            Value::Int(count @ 0..20) => Some(count as usize),
+        Rule::CountFrom(index, factor) => match earlier[*index] {
+            Value::Int(count @ 0..20) => Some((count * factor.unwrap_or(1)) as usize),
             _ => None,
         },
         _ => None,
@@ -81,7 +81,7 @@ fn of_type(ty: &Type, len: Option<usize>, rng: &mut Rng) -> Value {
         Type::Option(_) if rng.percent(35) => Value::Absent,
         Type::Option(held) => Value::present(of_type(held, len, rng)),
         Type::Pointer(_, held) => of_type(held, None, rng),
-        Type::Vec(element) => Value::List(elements(element, len, rng)),
+        Type::Vec(element) | Type::Queue(_, element) => Value::List(elements(element, len, rng)),
         Type::Array(element, len) => Value::List(elements(element, Some(*len), rng)),
         Type::Tuple(fields) => {
             Value::Record(0, fields.iter().map(|ty| of_type(ty, None, rng)).collect())

@@ -2,8 +2,9 @@
 //!
 //! These are compiled anew for each element type, and plain loops cost far less than adaptors.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, LinkedList, VecDeque};
 use std::hash::Hash;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use opal_dss::{Deferred, List};
@@ -39,6 +40,10 @@ macro_rules! collection {
 }
 
 collection!(Vec<T>, [T], Value::List, |list, it| list.push(T::build(it)));
+collection!(VecDeque<T>, [T], Value::List, |list, it| list
+    .push_back(T::build(it)));
+collection!(LinkedList<T>, [T], Value::List, |list, it| list
+    .push_back(T::build(it)));
 collection!(BTreeSet<K>, [K: Ord], Value::set, |set, it| set.insert(K::build(it)));
 collection!(HashSet<K>, [K: Eq, Hash], Value::set, |set, it| set.insert(K::build(it)));
 collection!(BTreeMap<K, V>, [K: Ord; V], Value::set,
@@ -118,6 +123,7 @@ macro_rules! pointer {
 }
 
 pointer!(Box);
+pointer!(Rc);
 pointer!(Arc);
 
 impl<T: Describe> Describe for &T {

@@ -1,4 +1,28 @@
-//! Modules for `with`. Neither loses anything.
+//! Modules for `with`, neither of which loses anything, and a type for `try_from`.
+
+use opal_dss::{Pack, Unpack};
+
+/// A float that is refused if it arrives as 0, which it may do only because it was rounded.
+#[derive(Pack, Unpack)]
+pub struct NotZero(f64);
+
+impl From<f64> for NotZero {
+    fn from(number: f64) -> Self {
+        Self(number)
+    }
+}
+
+impl TryFrom<NotZero> for f64 {
+    type Error = &'static str;
+
+    fn try_from(NotZero(number): NotZero) -> Result<Self, Self::Error> {
+        if number == 0.0 {
+            Err("zero")
+        } else {
+            Ok(number)
+        }
+    }
+}
 
 /// A number as its digits.
 pub mod decimal {

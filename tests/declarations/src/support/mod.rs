@@ -4,9 +4,16 @@ mod codec;
 mod containers;
 mod conversions;
 mod scalars;
+mod standard;
 
-pub use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+pub use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, LinkedList, VecDeque};
+pub use std::ffi::CString;
+pub use std::net::{IpAddr, SocketAddr};
+pub use std::num::{NonZero, Wrapping};
+pub use std::ops::{Bound, RangeInclusive};
+pub use std::rc::Rc;
 pub use std::sync::Arc;
+pub use std::time::SystemTime;
 
 pub use opal_dss::opal::Attributes;
 pub use opal_dss::{Buffer, Bytes, Int, Pack, Pmix, Size, Tail, Text, UnknownVariant, Unpack};
@@ -14,7 +21,7 @@ use opal_dss::{Error, Result};
 
 pub use self::codec::Codec;
 pub(crate) use self::codec::{Form, Read};
-pub use self::conversions::{decimal, unframed};
+pub use self::conversions::{NotZero, decimal, unframed};
 pub use crate::grammar::predicate::Predicate::{self, *};
 pub use crate::grammar::value::Value;
 

@@ -1,0 +1,14 @@
+use opal_dss::{Pack, Unpack};
+
+#[derive(Pack, Unpack)]
+struct Folder {
+    entries: Vec<Entry>,
+}
+
+#[derive(Pack, Unpack)]
+enum Entry {
+    File(String),
+    Folder(Folder),
+}
+
+fn main() {}
