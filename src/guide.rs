@@ -6,6 +6,9 @@ pub mod derive {}
 #[doc = include_str!("../docs/from-c.md")]
 pub mod from_c {}
 
+#[doc = include_str!("../docs/from-serde.md")]
+pub mod from_serde {}
+
 #[doc = include_str!("../docs/dss.md")]
 pub mod dss {}
 

@@ -2,7 +2,7 @@
 //! types and no C in the build.
 //!
 //! ```
-//! use opal_dss::{Buffer, Pack, Unpack};
+//! use opal_dss::{Pack, Unpack};
 //!
 //! #[derive(Debug, PartialEq, Pack, Unpack)]
 //! struct Heartbeat {
@@ -11,15 +11,17 @@
 //! }
 //!
 //! let sent = Heartbeat { host: "node001".into(), ranks: vec![0, 1] };
-//! let mut buffer = Buffer::plain();
-//! buffer.pack(&sent)?;
-//! assert_eq!(buffer.unpack::<Heartbeat>()?, sent);
+//! let bytes = opal_dss::to_vec(&sent)?;
+//! assert_eq!(opal_dss::from_slice::<Heartbeat>(&bytes)?, sent);
 //! # Ok::<(), opal_dss::Error>(())
 //! ```
 //!
 //! | To | Use |
 //! |---|---|
-//! | Pack and unpack | [`Buffer`], or [`Reader`] over a `&[u8]` |
+//! | Pack and unpack one value | [`to_vec`] and [`from_slice`], or a [`Format`] |
+//! | Pack and unpack several | [`Buffer`], or [`Reader`] over a `&[u8]` |
+//! | Keep more than six decimals of a float | [`Exact`], or [`#[dss(exact)]`](guide::derive#exact-floats) |
+//! | Port a serde protocol | [the guide](guide::from_serde) |
 //! | Give your own type a layout | [`Pack`](macro@Pack), [`Unpack`](macro@Unpack) and [their rules](guide::derive) |
 //! | Talk to Open MPI 3.1 to 4.1 | the [`Opal`] dialect and the types in [`opal`] |
 //! | Talk to PMIx, Open MPI 5 or Slurm | the [`Pmix`] dialect and the types in [`pmix`] and [`prrte`] |
