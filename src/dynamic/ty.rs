@@ -27,8 +27,10 @@ pub struct Type<D: Dialect = Opal> {
     schema: &'static Schema,
     /// Reads one unit as the Rust type, for what a schema cannot hold: conversions, UTF-8, the
     /// order of keys and hand-written impls. No built-in type needs it.
-    as_rust: Option<fn(&mut Reader<'_, D>) -> Result<()>>,
+    as_rust: Option<ReadUnit<D>>,
 }
+
+type ReadUnit<D> = fn(&mut Reader<'_, D>) -> Result<()>;
 
 impl<D: Dialect> Type<D> {
     /// The type `T`, which need not be registered.

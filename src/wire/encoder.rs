@@ -120,13 +120,15 @@ impl<'a, D: Dialect, M: StaticMode, S: Store> Output<'a, D, M, S> {
         attempt: Attempt<'_, S>,
         settings: Settings,
         broken: Serial,
-        write: &dyn Fn(&mut Output<'_, D, M, S>) -> Result<()>,
+        write: &PackCall<'_, D, M, S>,
     ) -> Option<Error> {
         let mut progress = Progress::new(settings, Expectations::failing_at(broken));
         attempt.store.truncate(attempt.start);
         Self::run(attempt.store, &mut progress, write).err()
     }
 }
+
+type PackCall<'a, D, M, S> = dyn Fn(&mut Output<'_, D, M, S>) -> Result<()> + 'a;
 
 #[cold]
 fn bytes_not_kept() -> Error {

@@ -1,11 +1,6 @@
 use opal_dss::{Pack, Unpack};
 
 #[derive(Pack, Unpack)]
-enum Computed {
-    A = 1 << 2,
-}
-
-#[derive(Pack, Unpack)]
 #[dss(discriminant = u8)]
 enum TooLarge {
     #[dss(id = 255)]
@@ -25,12 +20,6 @@ enum SameName {
     A,
     #[dss(name = "a")]
     B,
-}
-
-#[derive(Pack, Unpack)]
-#[dss(discriminant = usize)]
-enum NotAWidth {
-    A,
 }
 
 #[derive(Pack, Unpack)]

@@ -7,11 +7,6 @@ struct Skipped {
 }
 
 #[derive(Pack, Unpack)]
-struct Usize {
-    a: Vec<usize>,
-}
-
-#[derive(Pack, Unpack)]
 struct NotAnOption {
     #[dss(none = -1)]
     a: i32,

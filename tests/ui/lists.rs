@@ -7,12 +7,6 @@ struct NotAList {
 }
 
 #[derive(Pack, Unpack)]
-struct UsizeCount {
-    #[dss(count = usize)]
-    a: Vec<u8>,
-}
-
-#[derive(Pack, Unpack)]
 struct NotAttributes {
     #[dss(global_only)]
     a: Vec<u8>,

@@ -120,7 +120,7 @@ impl<'a> Context<'a> {
     pub(super) fn enclosed(&self, items: TokenStream) -> TokenStream {
         let (library, constants) = (self.library(), self.discriminant_constants());
         quote! {
-            #[allow(dead_code)]
+            #[allow(dead_code, unused_qualifications, non_local_definitions, clippy::all, clippy::pedantic, clippy::nursery)]
             const _: () = {
                 use #library as __dss;
                 use __dss::__private::{self as __p, fallbacks::*};

@@ -8,8 +8,8 @@ use arbitrary::Arbitrary;
 use opal_dss::dynamic::Type;
 use opal_dss::opal::{Attributes, ProcessName};
 use opal_dss::{
-    Buffer, Byte, Bytes, Dialect, Error, FromView, Mode, Opal, Pack, Pmix, Reader, Result, Size, Tail, Text,
-    UnknownVariant, Unpack,
+    Buffer, Byte, Bytes, Dialect, Error, FromView, Mode, Opal, Pack, Pmix, Reader, Result, Size,
+    Tail, Text, UnknownVariant, Unpack,
 };
 
 use crate::common::model::Transmit;

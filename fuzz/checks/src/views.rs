@@ -7,8 +7,8 @@ use opal_dss::{Dialect, Opal, Pmix, Reader, Result, View};
 
 use crate::case::{Case, Name, assert_same, is_over_budget};
 use crate::common::types::{opal_views, pmix_views};
-use opal_dss::FromView;
 use crate::derived::viewed_roster;
+use opal_dss::FromView;
 
 /// A type that has a view, in a dialect.
 pub struct Viewed {

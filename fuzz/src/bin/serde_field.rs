@@ -22,7 +22,14 @@ enum Model {
     Unit,
     Signed(i8, i16, i32, i64, i128),
     Unsigned(u8, u16, u32, u64, u128),
-    Others { flag: bool, letter: char, single: f32, double: f64, nothing: (), marker: Marker },
+    Others {
+        flag: bool,
+        letter: char,
+        single: f32,
+        double: f64,
+        nothing: (),
+        marker: Marker,
+    },
     Text(String),
     Bytes(std::ffi::CString),
     Optional(Option<Box<Model>>),
@@ -66,7 +73,10 @@ fn raw_bytes<D: Dialect>(dialect: D, mode: Mode, bytes: &[u8]) {
             arrives(Format::new(dialect, mode), &message);
         }
         Err(error) => {
-            assert!(dynamic.is_err() && reader.position() == 0 && error.offset() <= bytes.len(), "{error}");
+            assert!(
+                dynamic.is_err() && reader.position() == 0 && error.offset() <= bytes.len(),
+                "{error}"
+            );
         }
     }
 }
@@ -81,7 +91,10 @@ fn arrives<D: Dialect>(format: Format<D>, sent: &Message) {
     let bytes = match format.to_vec(sent) {
         Ok(bytes) => bytes,
         Err(error) => {
-            let is_due = matches!(error.kind(), ErrorKind::InnerNul | ErrorKind::LimitExceeded { .. });
+            let is_due = matches!(
+                error.kind(),
+                ErrorKind::InnerNul | ErrorKind::LimitExceeded { .. }
+            );
             return assert!(is_due, "{error}: {sent:?}");
         }
     };

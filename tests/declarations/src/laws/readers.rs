@@ -120,6 +120,8 @@ fn dynamic_agrees<D: Dialect>(
         .and_then(|()| (codec.unpack)(&mut repacked.reader(), form));
     match again {
         Ok(again) if again == owned => Ok(Some(repacked.as_bytes().into())),
+        // Bytes that are left over can make a reader see a `trailing` value that has none itself.
+        Err(error) if *error.kind() == ErrorKind::NoBytes && typed < bytes.len() => Ok(None),
         again => breach!(
             "the dynamic value does not pack as it was read",
             "bytes {bytes:02x?}\ntyped {owned}\nagain {}",

@@ -90,7 +90,13 @@ fn of_type(ty: &Type, len: Option<usize>, rng: &mut Rng) -> Value {
             let mut entries = elements(entry, len, rng);
             // If a key loses anything on the way, then it collides with what is left of it.
             if let Some(first) = entries.first().filter(|_| rng.percent(15)) {
-                entries.push(arrival::of_type(entry, first));
+                let arrived = arrival::of_type(entry, first);
+                entries.push(match ty {
+                    Type::Map(..) => {
+                        Value::Record(0, vec![arrived.part(0).clone(), first.part(1).clone()])
+                    }
+                    _ => arrived,
+                });
             }
             entries.sort();
             entries.dedup_by(|a, b| match ty {

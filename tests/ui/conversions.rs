@@ -1,0 +1,31 @@
+use opal_dss::{Pack, Unpack};
+
+#[derive(Pack, Unpack)]
+#[dss(exact)]
+struct OutOfReach {
+    span: std::ops::Range<f64>,
+}
+
+#[derive(Clone, Pack, Unpack)]
+#[dss(try_from = u8)]
+struct OneWay(u8);
+
+#[derive(Clone, Pack, Unpack)]
+#[dss(try_from = u8, into = u16)]
+struct TwoTypes(u8);
+
+#[derive(Clone, Pack, Unpack)]
+#[dss(string)]
+struct RuleInside(#[dss(as = u8)] u16);
+
+#[derive(Pack, Unpack)]
+struct NoOption(#[dss(nullable)] String);
+
+#[derive(Pack, Unpack)]
+struct LaterCount {
+    #[dss(count_from = rows * 2)]
+    cells: Vec<u8>,
+    rows: u8,
+}
+
+fn main() {}
