@@ -84,6 +84,41 @@ fn a_stand_in_may_go_by_column() {
 }
 
 #[test]
+fn a_type_can_go_as_text_or_through_serde() {
+    #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+    #[dss(string)]
+    struct Version(u8);
+
+    impl std::fmt::Display for Version {
+        fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            write!(f, "v{}", self.0)
+        }
+    }
+
+    impl std::str::FromStr for Version {
+        type Err = std::num::ParseIntError;
+
+        fn from_str(text: &str) -> Result<Self, Self::Err> {
+            text.trim_start_matches('v').parse().map(Self)
+        }
+    }
+
+    #[derive(Debug, PartialEq, serde::Serialize, serde::Deserialize, Pack, Unpack)]
+    #[dss(serde)]
+    enum Level {
+        Off,
+        At(u8),
+    }
+
+    packs_like(&(vec![Version(4); 2], Level::Off), &(vec!["v4"; 2], 0));
+    survives(&vec![Version(4); 2]);
+    assert_eq!(
+        recast::<Level, _>(Opal, opal_dss::Mode::Plain, &(1, 7u8)),
+        Level::At(7)
+    );
+}
+
+#[test]
 fn a_constant_can_be_an_id() {
     const BASE: u16 = 200;
 

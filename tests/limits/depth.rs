@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use std::sync::Arc;
 
 use opal_dss::dynamic::{Type, Value as Dynamic};
-use opal_dss::pmix::{App, Info, Query, Value};
+use opal_dss::pmix::{App, Info, Query, Value, ValueView};
 use opal_dss::{
     Buffer, Bytes, Decoder, Dialect, Framing, Limit, Mode, Opal, Pack, Pmix, Reader, Result, Tail,
     Unpack, UnpackOwned,
@@ -196,6 +196,7 @@ fn a_million_levels_stop_at_the_limit() {
             stopped_by(Type::of::<Value>().unpack(&mut reader)),
             Some(Limit::Depth)
         );
+        assert_eq!(stopped_by(reader.unpack::<ValueView>()), Some(Limit::Depth));
     });
 }
 
@@ -254,6 +255,9 @@ fn an_array_behind_a_pointer_stays_off_the_stack() {
         cells: Box<Huge>,
     }
 
+    #[derive(Unpack)]
+    struct Field(#[dss(exact)] Box<[f64; 1 << 19]>);
+
     on_small_stack(|| {
         let cells: Box<Huge> = Vec::from_iter(0..1 << 19).try_into().unwrap();
         let wire = packed(Opal, Mode::Plain, &cells);
@@ -262,5 +266,6 @@ fn an_array_behind_a_pointer_stays_off_the_stack() {
         assert!(*reader().unpack_last::<Arc<Huge>>().unwrap() == *cells);
         assert!(reader().unpack_last::<Grid>().unwrap().cells == cells);
         assert!(reader().unpack_last::<GridView>().is_ok());
+        assert_eq!(reader().unpack_last::<Field>().unwrap().0[1].to_bits(), 1);
     });
 }

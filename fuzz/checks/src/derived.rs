@@ -1,12 +1,16 @@
 //! Derived types that between them use every wire rule, and what is left of each after the wire.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::LazyLock;
-use std::time::Duration;
+use std::collections::{BTreeMap, BTreeSet, LinkedList, VecDeque};
+use std::ffi::CString;
+use std::net::{IpAddr, SocketAddr};
+use std::num::NonZero;
+use std::ops::{Bound, RangeInclusive};
+use std::sync::{Arc, LazyLock};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use arbitrary::Arbitrary;
+use arbitrary::{Arbitrary, Unstructured};
 use opal_dss::dynamic::Type;
-use opal_dss::opal::{Attributes, ProcessName};
+use opal_dss::opal::{Attributes, DaemonCmd, ProcessName};
 use opal_dss::{
     Buffer, Byte, Bytes, Dialect, Error, FromView, Mode, Opal, Pack, Pmix, Reader, Result, Size,
     Tail, Text, UnknownVariant, Unpack,
@@ -27,6 +31,8 @@ pub static SUBJECTS: LazyLock<Vec<Box<dyn Subject>>> = LazyLock::new(|| {
     }
     subjects! {
         Natives: Opal Pmix,
+        Standard: Opal Pmix,
+        Reaching: Opal Pmix,
         Framed: Opal Pmix,
         Options: Opal Pmix,
         Lists: Opal Pmix,
@@ -54,6 +60,41 @@ struct Natives {
 }
 
 impl Transmit for Natives {}
+
+#[derive(Clone, Debug, PartialEq, Arbitrary, Pack, Unpack)]
+enum Standard {
+    Numbers(usize, isize, char, NonZero<u16>),
+    Addresses(IpAddr, SocketAddr),
+    Time(#[arbitrary(with = time)] SystemTime),
+    Ranges(RangeInclusive<u8>, Bound<i8>, Result<u8, bool>),
+    Lists(VecDeque<u8>, LinkedList<u16>, Arc<[usize]>),
+    Strings(CString, Box<str>),
+}
+
+fn time(noise: &mut Unstructured<'_>) -> arbitrary::Result<SystemTime> {
+    let (after, before): (u64, u64) = noise.arbitrary()?;
+    Ok(UNIX_EPOCH + Duration::from_nanos(after) - Duration::from_nanos(before))
+}
+
+impl Transmit for Standard {}
+
+#[derive(Clone, Debug, PartialEq, Arbitrary, Pack, Unpack)]
+#[dss(exact, framing = bare)]
+enum Reaching {
+    Floats(BTreeMap<u8, Vec<[f32; 2]>>, Option<Box<f64>>),
+    Narrowed(#[dss(as = u8)] BTreeSet<i16>),
+    Spelled(#[dss(string)] Vec<IpAddr>, #[dss(nullable)] Option<CString>),
+    Letters(#[dss(into = u8, try_from = u8)] Vec<char>),
+    #[dss(id = DaemonCmd::EXIT)]
+    Table {
+        rows: u64,
+        columns: i8,
+        #[dss(count_from = rows * rows / columns)]
+        cells: Vec<u8>,
+    },
+}
+
+impl Transmit for Reaching {}
 
 #[derive(Clone, Debug, PartialEq, Arbitrary, Pack, Unpack)]
 #[dss(id(opal = 150, pmix = 500), name = "three_ways")]
