@@ -6,7 +6,7 @@ struct OutOfReach {
     span: std::ops::Range<f64>,
 }
 
-#[derive(Clone, Pack, Unpack)]
+#[derive(Clone, Pack)]
 #[dss(try_from = u8)]
 struct OneWay(u8);
 
