@@ -42,12 +42,44 @@ pub fn watch<D: Dialect>(out: &mut impl Encoder<D>, may_lose: bool) -> Watching 
 /// Ends a watch, and returns what was written under it.
 #[inline(always)]
 pub fn watched<D: Dialect>(out: &mut impl Encoder<D>, watching: Watching) -> Span {
-    let mut span = Span::new(watching.start, out.position());
+    let mut span = span_since(out, watching.start);
     if let Some(outer) = watching.outer {
         span.is_lossy = mem::replace(&mut out.progress().watch, outer) == Watch::Lost;
         out.note_loss(|| span.is_lossy);
     }
     span
+}
+
+/// What has been written from `start` on.
+#[inline(always)]
+pub(crate) fn span_since<D: Dialect>(out: &mut impl Encoder<D>, start: usize) -> Span {
+    let end = out.position();
+    Span::new(
+        start,
+        end,
+        out.progress().expectations.pending.needs_more_at(end),
+    )
+}
+
+/// Shows `judge` the fields that have been written. One spare byte stands for those yet to come.
+#[inline(always)]
+pub(crate) fn with_sent<T, D: Dialect>(
+    out: &mut impl Encoder<D>,
+    spans: &[Span],
+    judge: impl FnOnce(Sent<'_>) -> Result<T>,
+) -> Result<T> {
+    let (end, settings) = (out.position(), out.progress().settings);
+    out.cursor().put_array([0]);
+    let verdict = out.written().and_then(|bytes| {
+        judge(Sent {
+            bytes,
+            spans,
+            run: None,
+            settings,
+        })
+    });
+    out.cursor().truncate(end);
+    verdict.map_err(Error::without_offset)
 }
 
 /// Records a loss that cannot be ruled out, such as one in a user's conversion.
@@ -73,14 +105,9 @@ pub fn read_back<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
     spans: &[Span],
     framing: F,
 ) -> Result<Option<i128>> {
-    let settings = out.progress().settings;
-    let sent = Sent {
-        bytes: out.written()?,
-        spans,
-        run: None,
-        settings,
-    };
-    evaluate::<T, D, E::Mode, F>(rule, sent, framing).map_err(Error::without_offset)
+    with_sent(out, spans, |sent| {
+        evaluate::<T, D, E::Mode, F>(rule, sent, framing)
+    })
 }
 
 /// Checks that an option with `none` reads back as what it is.

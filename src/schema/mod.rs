@@ -175,6 +175,7 @@ pub struct Sent<'x> {
 #[derive(Clone, Copy)]
 pub struct Span {
     pub(crate) start: usize,
+    /// Its end, or one byte further if it has to be read as having bytes after it.
     pub(crate) end: usize,
     /// Whether the field arrives as less than it is in memory.
     pub is_lossy: bool,
@@ -182,12 +183,12 @@ pub struct Span {
 
 impl Span {
     /// That of a field that no rule reads.
-    pub const NONE: Self = Self::new(0, 0);
+    pub const NONE: Self = Self::new(0, 0, false);
 
-    pub(crate) const fn new(start: usize, end: usize) -> Self {
+    pub(crate) const fn new(start: usize, end: usize, is_followed: bool) -> Self {
         Self {
             start,
-            end,
+            end: end + is_followed as usize,
             is_lossy: false,
         }
     }

@@ -41,6 +41,12 @@ impl Pending {
     pub(crate) fn has_ended(&self) -> bool {
         self.first_end.is_some()
     }
+
+    /// Whether a reader has to find more bytes at this position.
+    #[inline]
+    pub(crate) fn needs_more_at(&self, position: usize) -> bool {
+        !self.has_ended() && self.last_more.is_some_and(|(at, _)| at == position)
+    }
 }
 
 /// An expectation turns out to be false only later, when the path to its field is gone. So the

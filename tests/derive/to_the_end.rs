@@ -198,6 +198,37 @@ fn a_trailing_value_needs_bytes() {
 }
 
 #[test]
+fn a_rule_sees_a_trailing_value_of_no_bytes_that_others_follow() {
+    #[derive(Debug, PartialEq, Pack, Unpack)]
+    struct Marked {
+        load: f64,
+        #[dss(trailing)]
+        mark: Option<()>,
+    }
+
+    #[derive(Debug, PartialEq, Pack, Unpack)]
+    struct Report {
+        #[dss(check = |head| head.mark.ok_or_else(|| Error::invalid("unmarked")))]
+        head: Marked,
+        #[dss(when = head.mark.is_some())]
+        code: Option<u8>,
+    }
+
+    let report = |load| Report {
+        head: Marked {
+            load,
+            mark: Some(()),
+        },
+        code: Some(7),
+    };
+    survives(&report(1.0));
+    assert_eq!(
+        recast::<Report, _>(Opal, opal_dss::Mode::Plain, &report(1e-9)),
+        report(0.0)
+    );
+}
+
+#[test]
 fn an_element_of_the_rest_needs_bytes() {
     #[derive(Debug, PartialEq, Pack, Unpack)]
     struct Unit;

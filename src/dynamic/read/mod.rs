@@ -175,7 +175,11 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
     }
 
     fn span_since(&self, start: &[u8]) -> Span {
-        Span::new(self.input.source().offset_of(start), self.input.offset())
+        Span::new(
+            self.input.source().offset_of(start),
+            self.input.offset(),
+            !self.input.rest().is_empty(),
+        )
     }
 
     fn framed_run(&mut self, schema: &'static Schema, count: usize, frame: Frame) -> Read {

@@ -10,8 +10,8 @@ use self::given::{Items, entries, expected, find, missing};
 use super::value::{Entry, Value, announced_count};
 use crate::error::{Error, ErrorKind, Result, expect_count};
 use crate::pack::Encoder;
-use crate::private::trailing;
-use crate::schema::{Choice, Count, Field, Presence, Schema, Sent, Shape, Span};
+use crate::private::{span_since, trailing, with_sent};
+use crate::schema::{Choice, Count, Field, Presence, Schema, Shape};
 use crate::wire::arrival::Expectation;
 use crate::wire::blob::Blob;
 use crate::wire::dialect::Dialect;
@@ -138,29 +138,13 @@ fn record<D: Dialect>(
     let (mut spans, mut has_ended) = (Vec::new(), false);
     for this in fields {
         let (start, mode) = (out.position(), out.mode());
-        let settings = out.progress().settings;
-        let sent = Sent {
-            bytes: out.written()?,
-            spans: &spans,
-            run: None,
-            settings,
-        };
-        let applies = !has_ended
-            && this
-                .applies(sent, mode, frame)
-                .map_err(Error::without_offset)?;
+        let applies = !has_ended && with_sent(out, &spans, |sent| this.applies(sent, mode, frame))?;
         let announced = announced_count(this, (entries, fields), |rule| {
-            rule.count(sent, mode, frame)
+            with_sent(out, &spans, |sent| rule.count(sent, mode, frame))
         });
         match (find(entries, this), applies) {
-            (Some(given), true) => field(
-                out,
-                this,
-                given,
-                frame,
-                announced.map_err(Error::without_offset),
-            )
-            .map_err(|error| error.in_field(this.name))?,
+            (Some(given), true) => field(out, this, given, frame, announced)
+                .map_err(|error| error.in_field(this.name))?,
             (None, true) if this.defaulted => has_ended = true,
             (None, true) => return Err(missing(this)),
             (None | Some(Value::Null), false) => {}
@@ -168,7 +152,7 @@ fn record<D: Dialect>(
             (Some(Value::Bytes(bytes)), false) if bytes.is_empty() => {}
             (Some(_), false) => return Err(Error::from(ErrorKind::WouldDrop).in_field(this.name)),
         }
-        spans.push(Span::new(start, out.position()));
+        spans.push(span_since(out, start));
     }
     Ok(())
 }
