@@ -11,5 +11,6 @@ mod registry;
 mod rollback;
 mod sealed;
 mod serde;
+mod standard_traits;
 mod streams;
 mod support;
