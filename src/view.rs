@@ -94,6 +94,7 @@ pub(crate) use viewed_as;
 ///
 /// It is also the view of a map or a set. Finding a repeated key takes memory, so a view does not.
 pub struct List<'a, T> {
+    /// The input from the first element on. It goes past the last, since `trailing` looks there.
     bytes: &'a [u8],
     len: usize,
     /// Reads one element. It keeps the dialect and the mode out of this type's parameters.
@@ -135,10 +136,6 @@ impl<'a, T> List<'a, T> {
         }
     }
 
-    pub(crate) fn bytes(&self) -> &'a [u8] {
-        self.bytes
-    }
-
     /// The `len` elements that `input` has passed since `start` remained.
     #[inline(always)]
     pub(crate) fn passed<S: Spacing, D: Dialect, R: Decoder<'a, D>, F: Framing>(
@@ -150,7 +147,7 @@ impl<'a, T> List<'a, T> {
         T: Unpack<'a, D>,
     {
         Self {
-            bytes: input.since(start),
+            bytes: start,
             len,
             step: step::<T, S, D, R::Mode, F>,
             settings: input.source().settings(),
@@ -358,17 +355,7 @@ impl<'de, D: Dialect, T: Unpack<'de, D>> Unpack<'de, D> for Deferred<'de, T> {
         }
         input.ascend();
         let list = List::passed::<Together, D, R, F>(input, start, 1);
-        Ok(Self(
-            List {
-                bytes: if T::LAYOUT.by_column {
-                    start
-                } else {
-                    list.bytes
-                },
-                ..list
-            },
-            opened,
-        ))
+        Ok(Self(list, opened))
     }
 }
 

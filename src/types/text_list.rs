@@ -199,16 +199,18 @@ impl<'de, D: Dialect> UnpackList<'de, D> for TextList {
         count: usize,
         framing: F,
     ) -> Result<Self> {
+        let start = input.remaining();
         let TextListView(entries) = TextListView::unpack_items::<S, R, F>(input, count, framing)?;
+        let wire = input.since(start);
         if const { is_stored_form::<S, D>(R::Mode::MODE, F::FRAME) } {
             return Ok(Self {
-                wire: input.copy(entries.bytes())?,
+                wire: input.copy(wire)?,
                 len: entries.len(),
                 needs_care: false,
             });
         }
         // A length takes at least one byte on the wire, and four here.
-        let size = entries.bytes().len() + 3 * entries.len();
+        let size = wire.len() + 3 * entries.len();
         let mut list = Self {
             wire: input.new_vec(size)?,
             ..Self::new()

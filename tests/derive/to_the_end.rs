@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use opal_dss::{Buffer, Bytes, Error, ErrorKind, Opal, Pack, Reader, Tail, Unpack};
+use opal_dss::{Buffer, Bytes, Error, ErrorKind, FromView, Opal, Pack, Reader, Tail, Unpack};
 
 use crate::support::*;
 
@@ -226,6 +226,38 @@ fn a_rule_sees_a_trailing_value_of_no_bytes_that_others_follow() {
         recast::<Report, _>(Opal, opal_dss::Mode::Plain, &report(1e-9)),
         report(0.0)
     );
+}
+
+#[test]
+fn a_view_sees_a_trailing_value_of_no_bytes_that_others_follow() {
+    #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+    #[dss(view)]
+    struct Ranks {
+        count: u8,
+        #[dss(count_from = count, trailing)]
+        ranks: Option<Vec<u32>>,
+    }
+
+    #[derive(Debug, PartialEq, Pack, Unpack)]
+    #[dss(view)]
+    struct Report {
+        listed: Vec<Ranks>,
+        boxed: Box<Ranks>,
+        code: u8,
+    }
+
+    let empty = Ranks {
+        count: 0,
+        ranks: Some(vec![]),
+    };
+    let sent = Report {
+        listed: vec![empty.clone(), empty.clone()],
+        boxed: Box::new(empty),
+        code: 7,
+    };
+    let bytes = opal_dss::to_vec(&sent).unwrap();
+    let view: ReportView = opal_dss::from_slice(&bytes).unwrap();
+    assert_eq!(Report::from_view(view), sent);
 }
 
 #[test]
