@@ -191,6 +191,12 @@ pub enum Hint {
     /// It starts as a zlib stream does.
     #[error("the bytes look like a zlib stream; inflate them first")]
     LooksCompressed,
+    /// It was read as [`Pmix`](crate::Pmix), but starts as a [`PmixV3`](crate::PmixV3) buffer does.
+    #[error("the buffer looks like libpmix 3's, whose integers have a fixed width")]
+    LooksPmixV3,
+    /// The reverse.
+    #[error("the buffer looks like that of libpmix 4.1 or later, but was read as libpmix 3's")]
+    LooksPmix,
 }
 
 impl Error {
@@ -260,9 +266,10 @@ impl Error {
         self
     }
 
-    /// Corrects an offset that was counted from a later start than the buffer's.
+    /// Adds `start` to the offset, for an error in bytes that lie there in a larger buffer.
     #[cold]
-    pub(crate) fn shifted_by(mut self, start: usize) -> Self {
+    #[must_use]
+    pub fn shifted_by(mut self, start: usize) -> Self {
         self.0.offset = Some(start + self.offset());
         self
     }

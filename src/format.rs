@@ -8,9 +8,11 @@ use bytes::BytesMut;
 use crate::error::{ErrorKind, Result};
 use crate::limits::Limits;
 use crate::pack::{Pack, pack_value};
+use crate::pmix::UntypedArray;
 use crate::raw::store::{Counter, Fixed, Store};
 use crate::reader::Reader;
 use crate::unpack::Unpack;
+use crate::wire::coding::{Coding, PmixV3};
 use crate::wire::dialect::{Dialect, Opal, Pmix};
 use crate::wire::encoder::Output;
 use crate::wire::framing::Call;
@@ -65,23 +67,23 @@ pub fn packed_size<T: Pack + ?Sized>(value: &T) -> Result<usize> {
 /// # Ok::<(), opal_dss::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
-pub struct Format<D: Dialect = Opal> {
+pub struct Format<D: Dialect = Opal, C = D> {
     mode: Mode,
     settings: Settings,
-    dialect: PhantomData<D>,
+    dialect: PhantomData<(D, C)>,
 }
 
 macro_rules! formats {
-    ($($dialect:ident)*) => {$(
-        impl $dialect {
+    ($($coding:ident: $dialect:ident),*) => {$(
+        impl $coding {
             /// This dialect with no type tags.
-            pub const PLAIN: Format<Self> = Format::new(Self, Mode::Plain);
+            pub const PLAIN: Format<$dialect, Self> = Format::new(Self, Mode::Plain);
             /// This dialect with type tags.
-            pub const DESCRIBED: Format<Self> = Format::new(Self, Mode::Described);
+            pub const DESCRIBED: Format<$dialect, Self> = Format::new(Self, Mode::Described);
         }
     )*};
 }
-formats!(Opal Pmix);
+formats!(Opal: Opal, Pmix: Pmix, PmixV3: Pmix);
 
 impl Format<Pmix> {
     /// Sets the length of a topology's tail. See [`Reader::with_topology_tail`].
@@ -90,11 +92,18 @@ impl Format<Pmix> {
         self.settings.topology_tail = len;
         self
     }
+
+    /// Sets the form of an untyped data array, for packing and unpacking.
+    #[must_use]
+    pub const fn with_untyped_array(mut self, form: UntypedArray) -> Self {
+        self.settings.has_tag_only_arrays = matches!(form, UntypedArray::TagOnly);
+        self
+    }
 }
 
-impl<D: Dialect> Format<D> {
+impl<D: Dialect, C: Coding<Dialect = D>> Format<D, C> {
     /// Any dialect and mode, with the default limits.
-    pub const fn new(_dialect: D, mode: Mode) -> Self {
+    pub const fn new(_dialect: C, mode: Mode) -> Self {
         Self::of(mode, Settings::DEFAULT)
     }
 
@@ -126,7 +135,7 @@ impl<D: Dialect> Format<D> {
     )]
     #[inline]
     pub fn from_slice<'de, T: Unpack<'de, D>>(self, bytes: &'de [u8]) -> Result<T> {
-        Reader::over(Source::new(bytes, self.settings), self.mode).unpack_last()
+        Reader::<D, C>::over(Source::new(bytes, self.settings), self.mode).unpack_last()
     }
 
     /// Packs a value straight into the front of a slice, such as a registered MPI buffer, and
@@ -186,7 +195,7 @@ impl<D: Dialect> Format<D> {
 
     #[inline]
     fn append<T: Pack<D> + ?Sized>(self, value: &T, store: &mut impl Store) -> Result<()> {
-        with_static_mode!(self.mode, M => append::<T, D, M>(value, store, self.settings))
+        with_static_mode!(self.mode, M => append::<T, D, M<C>>(value, store, self.settings))
     }
 }
 

@@ -25,6 +25,7 @@
 //! | Give your own type a layout | [`Pack`](macro@Pack), [`Unpack`](macro@Unpack) and [their rules](guide::derive) |
 //! | Talk to Open MPI 3.1 to 4.1 | the [`Opal`] dialect and the types in [`opal`] |
 //! | Talk to PMIx, Open MPI 5 or Slurm | the [`Pmix`] dialect and the types in [`pmix`] and [`prrte`] |
+//! | Talk to PMIx 3, which Open MPI 4 bundles | the same types, in a buffer of [`PmixV3`] |
 //! | Read a few fields of a huge value | a [view](Viewable), such as [`opal::JobView`] |
 //! | Handle a type that is known only at run time | [`dynamic`] |
 //!
@@ -111,6 +112,7 @@ pub use crate::types::{
 };
 pub use crate::unpack::{Decoder, Unpack, UnpackOwned};
 pub use crate::view::{Deferred, FromView, List, ListIter, View, Viewable};
+pub use crate::wire::coding::{Coding, PmixV3};
 pub use crate::wire::dialect::{Dialect, Opal, Pmix};
 pub use crate::wire::framing::{Bare, Call, Framing, Tagged};
 pub use crate::wire::int::Integer;

@@ -236,7 +236,7 @@ pub(crate) fn pack_inline<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Fra
         return value.pack_into(out, WithCount);
     }
     if const { T::LAYOUT.id.is_some() } {
-        out.put_prefix(const { Prefix::of::<D>(T::LAYOUT.id, E::Mode::MODE, F::FRAME) });
+        out.put_prefix(const { Prefix::of::<D, E::Mode>(T::LAYOUT.id, F::FRAME) });
         return value.pack_into(out, Tagged);
     }
     if const { T::LAYOUT.is_by_hand() } {

@@ -6,11 +6,13 @@ use core::marker::PhantomData;
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
 use crate::list::{ReadLoop, Together, unpack_call};
+use crate::pmix::UntypedArray;
 use crate::type_id::TypeId;
 use crate::unpack::{Decoder, Unpack, open_run, unpack_next, unpack_value};
 use crate::view::List;
+use crate::wire::coding::{Coding, diagnose};
 use crate::wire::decoder::{Input, Read};
-use crate::wire::dialect::{Dialect, Opal, Pmix, diagnose};
+use crate::wire::dialect::{Dialect, Opal, Pmix};
 use crate::wire::framing::{Call, Frame, with_inner_framing};
 use crate::wire::mode::{Mode, StaticMode, with_static_mode};
 use crate::wire::source::{Settings, Source};
@@ -28,10 +30,10 @@ use crate::wire::source::{Settings, Source};
 /// # Ok::<(), opal_dss::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Reader<'de, D: Dialect = Opal> {
+pub struct Reader<'de, D: Dialect = Opal, C = D> {
     pub(crate) source: Source<'de>,
     mode: Mode,
-    dialect: PhantomData<D>,
+    dialect: PhantomData<(D, C)>,
 }
 
 /// What the next pack call holds.
@@ -60,11 +62,21 @@ impl<'de> Reader<'de, Opal> {
 
 impl Reader<'_, Pmix> {
     /// Sets how many bytes follow the XML of a [`Topology`](crate::pmix::Topology), which does not
-    /// say so itself. The default of 32 is right for hwloc 2.9; hwloc 2.12 writes 33.
+    /// say so itself. The default of 32 is right for hwloc 2.4 to 2.10. Later ones write 33.
     #[must_use]
     pub fn with_topology_tail(mut self, len: u8) -> Self {
         self.source.configure(Settings {
             topology_tail: len,
+            ..self.source.settings()
+        });
+        self
+    }
+
+    /// Sets what follows the tag of an untyped data array, which libpmix 6.1 has changed.
+    #[must_use]
+    pub fn with_untyped_array(mut self, form: UntypedArray) -> Self {
+        self.source.configure(Settings {
+            has_tag_only_arrays: form == UntypedArray::TagOnly,
             ..self.source.settings()
         });
         self
@@ -74,7 +86,7 @@ impl Reader<'_, Pmix> {
 /// Runs `$body` on an `$input` in the reader's mode, as one all-or-nothing call.
 macro_rules! call {
     ($reader:expr, $name:expr, |$input:ident| $body:expr) => {
-        with_static_mode!($reader.mode, M => $reader.commit::<M, _>(
+        with_static_mode!($reader.mode, M => $reader.commit::<M<C>, _>(
             $name,
             #[inline(always)]
             |$input| $body,
@@ -82,10 +94,10 @@ macro_rules! call {
     };
 }
 
-impl<'de, D: Dialect> Reader<'de, D> {
+impl<'de, D: Dialect, C: Coding<Dialect = D>> Reader<'de, D, C> {
     /// Reads a buffer of any dialect and mode.
     #[inline]
-    pub fn new(_dialect: D, mode: Mode, bytes: &'de [u8]) -> Self {
+    pub fn new(_dialect: C, mode: Mode, bytes: &'de [u8]) -> Self {
         Self::over(Source::new(bytes, Settings::DEFAULT), mode)
     }
 
@@ -234,7 +246,7 @@ impl<'de, D: Dialect> Reader<'de, D> {
                 (self.source.rest, self.source.spent) = (input.rest(), input.source().spent);
                 Ok(value)
             }
-            Err(error) => Err(explain::<D>(error, name, rest, self.position(), self.mode)),
+            Err(error) => Err(explain::<C>(error, name, rest, self.position(), self.mode)),
         }
     }
 }
@@ -254,7 +266,7 @@ impl<T> Drop for Undo<'_, T> {
 /// Completes the error of a call that began with `rest` unread, at the offset `at`.
 #[cold]
 #[inline(never)]
-fn explain<D: Dialect>(
+fn explain<C: Coding>(
     error: Error,
     name: &'static str,
     rest: &[u8],
@@ -266,7 +278,7 @@ fn explain<D: Dialect>(
     }
     // Further in, a wrong type that went unnoticed could make any byte look like a first one.
     let hint = if at == 0 {
-        diagnose::<D>(rest, mode)
+        diagnose::<C>(rest, mode)
     } else {
         None
     };

@@ -24,7 +24,8 @@ use base64::{DecodeError, Engine};
 use byteorder::{BigEndian, ByteOrder};
 
 use crate::buffer::Buffer;
-use crate::wire::dialect::{Coding, Dialect, Opal, Pmix};
+use crate::wire::coding::{Coding, PmixV3, code_of};
+use crate::wire::dialect::{Dialect, Opal, Pmix};
 use crate::wire::mode::Mode;
 
 /// Like PNG's, it is changed by a transfer that strips the high bit or converts line ends.
@@ -72,7 +73,7 @@ pub enum OpenError {
     /// It is whole, but in another dialect than the one asked for.
     #[error("the sealed buffer is in the {found} dialect, not {expected}")]
     WrongDialect {
-        /// The [name](Dialect::NAME) of the dialect asked for.
+        /// The [name](Coding::name) of the dialect asked for.
         expected: &'static str,
         /// The name of its own.
         found: &'static str,
@@ -80,12 +81,15 @@ pub enum OpenError {
 }
 
 /// Seals the buffer's unread bytes, with its dialect and mode.
-pub fn to_bytes<D: Dialect>(buffer: &Buffer<D>) -> Vec<u8> {
+pub fn to_bytes<D: Dialect>(buffer: &Buffer<D, impl Coding<Dialect = D>>) -> Vec<u8> {
     let contents = buffer.remaining();
     let mut sealed = Vec::with_capacity(HEADER_LEN + contents.len() + CHECKSUM_LEN);
     sealed.extend(MAGIC);
     sealed.extend(VERSION.to_be_bytes());
-    sealed.extend([D::CODE, u8::from(buffer.mode() == Mode::Described)]);
+    sealed.extend([
+        code_of_buffer(buffer),
+        u8::from(buffer.mode() == Mode::Described),
+    ]);
     sealed.extend((contents.len() as u64).to_be_bytes());
     sealed.extend(checksum(&sealed));
     sealed.extend(contents);
@@ -94,7 +98,7 @@ pub fn to_bytes<D: Dialect>(buffer: &Buffer<D>) -> Vec<u8> {
 }
 
 /// The same as one line of text, which is safe in URLs and shells. It has no line end.
-pub fn to_text<D: Dialect>(buffer: &Buffer<D>) -> String {
+pub fn to_text<D: Dialect>(buffer: &Buffer<D, impl Coding<Dialect = D>>) -> String {
     let mut line = String::from(TEXT_PREFIX);
     BASE64.encode_string(to_bytes(buffer), &mut line);
     line
@@ -107,7 +111,10 @@ pub fn is_sealed(bytes: impl AsRef<[u8]>) -> bool {
 
 /// Checks either form, and returns the buffer in the mode that it was sealed in. White space and a
 /// byte order mark around the text form are ignored.
-pub fn open<D: Dialect>(dialect: D, sealed: impl AsRef<[u8]>) -> Result<Buffer<D>, OpenError> {
+pub fn open<C: Coding>(
+    dialect: C,
+    sealed: impl AsRef<[u8]>,
+) -> Result<Buffer<C::Dialect, C>, OpenError> {
     let sealed = binary_form(sealed.as_ref())?;
     let cut = |expected| OpenError::Cut {
         expected,
@@ -133,20 +140,29 @@ pub fn open<D: Dialect>(dialect: D, sealed: impl AsRef<[u8]>) -> Result<Buffer<D
         Some(0) => {}
     }
     let contents = verified(body).ok_or(OpenError::AlteredContents)?;
-    if found != D::NAME {
+    if found != C::name() {
         return Err(OpenError::WrongDialect {
-            expected: D::NAME,
+            expected: C::name(),
             found,
         });
     }
     Ok(Buffer::from_bytes(dialect, mode, contents.to_vec()))
 }
 
+fn code<C: Coding>() -> u8 {
+    code_of::<C::Dialect, C::Plain>()
+}
+
+fn code_of_buffer<C: Coding>(_: &Buffer<C::Dialect, C>) -> u8 {
+    code::<C>()
+}
+
 fn dialect_and_mode(header: &[u8]) -> Result<(&'static str, Mode), OpenError> {
     let unsupported = |what, number| Err(OpenError::Unsupported { what, number });
     let dialect = match (BigEndian::read_u16(&header[8..]), header[10]) {
-        (VERSION, Opal::CODE) => Opal::NAME,
-        (VERSION, Pmix::CODE) => Pmix::NAME,
+        (VERSION, found) if found == code::<Opal>() => Opal::name(),
+        (VERSION, found) if found == code::<Pmix>() => Pmix::name(),
+        (VERSION, found) if found == code::<PmixV3>() => PmixV3::name(),
         (VERSION, other) => return unsupported("dialect", other.into()),
         (other, _) => return unsupported("format version", other),
     };

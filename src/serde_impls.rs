@@ -10,6 +10,7 @@ use serde::ser::{Serialize, SerializeSeq, Serializer};
 use crate::buffer::Buffer;
 use crate::opal::{Attribute, Attributes};
 use crate::types::{Text, TextList, TextRef};
+use crate::wire::coding::Coding;
 use crate::wire::dialect::Dialect;
 use crate::wire::mode::Mode;
 
@@ -113,7 +114,7 @@ struct Stored {
     bytes: Bytes,
 }
 
-impl<D: Dialect> Serialize for Buffer<D> {
+impl<D: Dialect, C: Coding<Dialect = D>> Serialize for Buffer<D, C> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         Stored {
             mode: self.mode(),
@@ -123,9 +124,9 @@ impl<D: Dialect> Serialize for Buffer<D> {
     }
 }
 
-impl<'de, D: Dialect> Deserialize<'de> for Buffer<D> {
+impl<'de, D: Dialect, C: Coding<Dialect = D>> Deserialize<'de> for Buffer<D, C> {
     fn deserialize<S: Deserializer<'de>>(deserializer: S) -> Result<Self, S::Error> {
         Stored::deserialize(deserializer)
-            .map(|stored| Self::from_bytes(D::default(), stored.mode, stored.bytes))
+            .map(|stored| Self::from_bytes(C::default(), stored.mode, stored.bytes))
     }
 }

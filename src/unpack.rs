@@ -250,9 +250,9 @@ pub(crate) fn unpack_inline<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, 
     if const { T::LAYOUT.id.is_none() } {
         return T::unpack_from(input, framing);
     }
-    if const { Prefix::of::<D>(T::LAYOUT.id, R::Mode::MODE, F::FRAME).len > 0 } {
+    if const { Prefix::of::<D, R::Mode>(T::LAYOUT.id, F::FRAME).len > 0 } {
         input.take_prefix(
-            const { &Prefix::of::<D>(T::LAYOUT.id, R::Mode::MODE, F::FRAME) },
+            const { &Prefix::of::<D, R::Mode>(T::LAYOUT.id, F::FRAME) },
             const {
                 if T::LAYOUT.one(R::Mode::MODE, F::FRAME).exact {
                     T::LAYOUT.number_width

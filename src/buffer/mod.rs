@@ -16,10 +16,12 @@ use crate::format::Format;
 use crate::limits::Limits;
 use crate::list::{Together, WriteLoop, pack_call};
 use crate::pack::{Encoder, Pack, pack_value};
+use crate::pmix::UntypedArray;
 use crate::raw::write::WINDOW;
 use crate::reader::{Peek, Reader};
 use crate::unpack::Unpack;
 use crate::view::List;
+use crate::wire::coding::Coding;
 use crate::wire::dialect::{Dialect, Opal, Pmix};
 use crate::wire::encoder::Output;
 use crate::wire::framing::Call;
@@ -30,6 +32,8 @@ use crate::wire::source::{Cost, Settings, Source};
 ///
 /// Every call is all or nothing. A failed pack leaves the bytes as they were, and a failed unpack
 /// leaves the position. Two buffers are equal if they hold the same bytes.
+///
+/// `D` is the [`Dialect`]. The second parameter is needed only for [`PmixV3`](crate::PmixV3).
 ///
 /// ```
 /// use opal_dss::Buffer;
@@ -44,7 +48,7 @@ use crate::wire::source::{Cost, Settings, Source};
 /// # Ok::<(), opal_dss::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Buffer<D: Dialect = Opal> {
+pub struct Buffer<D: Dialect = Opal, C = D> {
     /// The bytes, unless they are `shared`. Then it is empty, and keeps its capacity for later.
     owned: Vec<u8>,
     shared: Option<Bytes>,
@@ -52,7 +56,7 @@ pub struct Buffer<D: Dialect = Opal> {
     spent: Cost,
     pub(crate) settings: Settings,
     mode: Mode,
-    dialect: PhantomData<D>,
+    dialect: PhantomData<(D, C)>,
 }
 
 impl Buffer<Opal> {
@@ -74,12 +78,19 @@ impl Buffer<Pmix> {
         self.settings.topology_tail = len;
         self
     }
+
+    /// Sets the form of an untyped data array, for packing and unpacking.
+    #[must_use]
+    pub fn with_untyped_array(mut self, form: UntypedArray) -> Self {
+        self.settings.has_tag_only_arrays = form == UntypedArray::TagOnly;
+        self
+    }
 }
 
 /// Runs `$body` on an `$out` in the buffer's mode, as one all-or-nothing call.
 macro_rules! append {
     ($buffer:expr, $name:expr, |$out:ident| $body:expr) => {
-        with_static_mode!($buffer.mode, M => $buffer.append::<M>(
+        with_static_mode!($buffer.mode, M => $buffer.append::<M<C>>(
             $name,
             #[inline(always)]
             |$out| $body,
@@ -87,9 +98,9 @@ macro_rules! append {
     };
 }
 
-impl<D: Dialect> Buffer<D> {
+impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
     /// An empty buffer of any dialect and mode.
-    pub const fn new(_dialect: D, mode: Mode) -> Self {
+    pub const fn new(_dialect: C, mode: Mode) -> Self {
         Self {
             owned: Vec::new(),
             shared: None,
@@ -102,7 +113,7 @@ impl<D: Dialect> Buffer<D> {
     }
 
     /// A buffer over bytes that were received. They are not copied.
-    pub fn from_bytes(dialect: D, mode: Mode, bytes: impl Into<Bytes>) -> Self {
+    pub fn from_bytes(dialect: C, mode: Mode, bytes: impl Into<Bytes>) -> Self {
         let mut buffer = Self::new(dialect, mode);
         buffer.load(bytes);
         buffer
@@ -169,7 +180,7 @@ impl<D: Dialect> Buffer<D> {
 
     /// How many bytes [`pack`](Self::pack) would add. See [`Format::packed_size`].
     pub fn packed_size<T: Pack<D> + ?Sized>(&self, value: &T) -> Result<usize> {
-        Format::<D>::of(self.mode, self.settings).packed_size(value)
+        Format::<D, C>::of(self.mode, self.settings).packed_size(value)
     }
 
     #[inline(always)]
@@ -257,7 +268,7 @@ impl<D: Dialect> Buffer<D> {
 
     /// A reader of the unread bytes, which leaves the buffer's own position alone.
     #[inline]
-    pub fn reader(&self) -> Reader<'_, D> {
+    pub fn reader(&self) -> Reader<'_, D, C> {
         Reader::over(
             source(
                 &self.owned,
@@ -274,7 +285,7 @@ impl<D: Dialect> Buffer<D> {
     #[inline(always)]
     pub fn read<'a, T, E>(
         &'a mut self,
-        calls: impl FnOnce(&mut Reader<'a, D>) -> Result<T, E>,
+        calls: impl FnOnce(&mut Reader<'a, D, C>) -> Result<T, E>,
     ) -> Result<T, E> {
         let mut reader = Reader::over(
             source(
@@ -406,31 +417,31 @@ impl<D: Dialect> Default for Buffer<D> {
 }
 
 /// All the bytes, read or not, as [`as_bytes`](Buffer::as_bytes) gives them.
-impl<D: Dialect> AsRef<[u8]> for Buffer<D> {
+impl<D: Dialect, C: Coding<Dialect = D>> AsRef<[u8]> for Buffer<D, C> {
     fn as_ref(&self) -> &[u8] {
         self.as_bytes()
     }
 }
 
 /// The unread bytes, as [`into_bytes`](Buffer::into_bytes) gives them.
-impl<D: Dialect> From<Buffer<D>> for Bytes {
-    fn from(buffer: Buffer<D>) -> Self {
+impl<D: Dialect, C: Coding<Dialect = D>> From<Buffer<D, C>> for Bytes {
+    fn from(buffer: Buffer<D, C>) -> Self {
         buffer.into_bytes()
     }
 }
 
-impl<D: Dialect> PartialEq for Buffer<D> {
+impl<D: Dialect, C: Coding<Dialect = D>> PartialEq for Buffer<D, C> {
     fn eq(&self, other: &Self) -> bool {
         self.as_bytes() == other.as_bytes()
     }
 }
 
-impl<D: Dialect> Eq for Buffer<D> {}
+impl<D: Dialect, C: Coding<Dialect = D>> Eq for Buffer<D, C> {}
 
-impl<D: Dialect> fmt::Debug for Buffer<D> {
+impl<D: Dialect, C: Coding<Dialect = D>> fmt::Debug for Buffer<D, C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Buffer")
-            .field("dialect", &D::default())
+            .field("dialect", &C::default())
             .field("mode", &self.mode)
             .field("position", &self.position)
             .field(

@@ -8,6 +8,7 @@ use crate::schema::{Schema, Shape};
 use crate::unpack::{Decoder, Unpack};
 use crate::view::{FromView, Viewable};
 use crate::wire::blob::{Blob, Envelope};
+use crate::wire::coding::Coding;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
@@ -18,44 +19,44 @@ impl<D: Dialect> Envelope<D> for Buffer<D> {
 }
 
 /// All the bytes are sent, even those that have been read, as in C. The mode is not sent.
-impl<D: Dialect> Pack<D> for Buffer<D> {
-    const LAYOUT: Layout = Self::BLOB.layout::<D>();
+impl<D: Dialect, C: Coding<Dialect = D>> Pack<D> for Buffer<D, C> {
+    const LAYOUT: Layout = Buffer::<D>::BLOB.layout::<D>();
     const SCHEMA: &'static Schema =
-        &Schema::new(&<Self as Pack<D>>::LAYOUT, Shape::Blob(Self::BLOB));
+        &Schema::new(&<Self as Pack<D>>::LAYOUT, Shape::Blob(Buffer::<D>::BLOB));
 
     fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, _: F) -> Result<()> {
         let mode = out.mode();
         out.note_loss(|| self.position != 0 || self.mode != mode);
-        Self::BLOB.put(out, self.as_bytes())
+        Buffer::<D>::BLOB.put(out, self.as_bytes())
     }
 }
 
 /// It takes the mode and the limits of the buffer around it.
-impl<'de, D: Dialect> Unpack<'de, D> for Buffer<D> {
+impl<'de, D: Dialect, C: Coding<Dialect = D>> Unpack<'de, D> for Buffer<D, C> {
     const LAYOUT: Layout = <Self as Pack<D>>::LAYOUT;
 
     fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, _: F) -> Result<Self> {
-        let bytes = Self::BLOB.take(input)?;
-        let mut buffer = Self::from_bytes(D::default(), input.mode(), input.share(bytes)?);
+        let bytes = Buffer::<D>::BLOB.take(input)?;
+        let mut buffer = Self::from_bytes(C::default(), input.mode(), input.share(bytes)?);
         buffer.settings = input.source().settings();
         Ok(buffer)
     }
 }
 
 /// A reader is the view of a buffer. Its contents are validated only as they are read.
-impl<D: Dialect> Viewable for Buffer<D> {
-    type View<'a> = Reader<'a, D>;
+impl<D: Dialect, C: Coding<Dialect = D>> Viewable for Buffer<D, C> {
+    type View<'a> = Reader<'a, D, C>;
 }
 
-impl<'a, D: Dialect> FromView<'a> for Buffer<D> {
-    fn from_view(view: Reader<'a, D>) -> Self {
-        let mut buffer = Self::from_bytes(D::default(), view.mode(), view.source.whole.to_vec());
+impl<'a, D: Dialect, C: Coding<Dialect = D>> FromView<'a> for Buffer<D, C> {
+    fn from_view(view: Reader<'a, D, C>) -> Self {
+        let mut buffer = Self::from_bytes(C::default(), view.mode(), view.source.whole.to_vec());
         buffer.settings = view.source.settings();
         buffer
     }
 }
 
-impl<'de, D: Dialect> Unpack<'de, D> for Reader<'de, D> {
+impl<'de, D: Dialect, C: Coding<Dialect = D>> Unpack<'de, D> for Reader<'de, D, C> {
     const LAYOUT: Layout = <Buffer<D> as Pack<D>>::LAYOUT;
 
     fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, _: F) -> Result<Self> {

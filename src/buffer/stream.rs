@@ -6,9 +6,10 @@ use std::{format, vec::Vec};
 use super::Buffer;
 use crate::error::exceeded;
 use crate::limits::Limit;
+use crate::wire::coding::Coding;
 use crate::wire::dialect::Dialect;
 
-impl<D: Dialect> Buffer<D> {
+impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
     /// Writes the unread bytes after their length, as a big-endian `u32`. More than `max_size` of
     /// them is an [`InvalidInput`](ErrorKind::InvalidInput) error, and nothing is written.
     ///

@@ -1,11 +1,14 @@
 //! The types that each C library registers.
 
+use alloc::vec::Vec;
+
 use bytes::Bytes;
 
 use super::registry::Registry;
 use super::ty::Type;
 use crate::buffer::Buffer;
 use crate::types::{Byte, Envar, Int, Pid, Size, Text, Time, Timeval, Uint};
+use crate::wire::coding::{Coding, PmixV3};
 use crate::wire::dialect::{Dialect, Opal, Pmix};
 use crate::{opal, pmix, prrte};
 
@@ -48,39 +51,17 @@ impl Registry<Opal> {
             IofTag,
             Attribute,
             Signature,
+            Buffer,
         ])
     }
 }
 
 impl Registry<Pmix> {
-    /// The 67 types of libpmix 4.1 to 5, and PRRTE's five objects as messages.
+    /// The 71 types of libpmix 4.1 to 6.1, and PRRTE's five objects as messages.
     #[inline]
     pub fn pmix() -> Self {
         use pmix::*;
-        with_shared(&types![
-            Status,
-            Value,
-            Proc,
-            App,
-            Info,
-            PublishedData,
-            InternalBuffer,
-            KeyValue,
-            Persist,
-            Pointer,
-            Scope,
-            DataRange,
-            Command,
-            InfoDirectives,
-            DataType,
-            ProcState,
-            ProcInfo,
-            DataArray,
-            Rank,
-            Query,
-            CompressedString,
-            AllocDirective,
-            IofChannel,
+        of_pmix(&types![
             Coord,
             RegisteredAttribute,
             Regex,
@@ -99,10 +80,15 @@ impl Registry<Pmix> {
             DiskStats,
             NetStats,
             NodeStats,
+            Buffer<Pmix>,
             StorageMedium,
             StorageAccessibility,
             StoragePersistence,
             StorageAccessType,
+            Device,
+            ResourceBlockDirective,
+            ResourceUnit,
+            NodePid,
             prrte::Job,
             prrte::App,
             prrte::Proc,
@@ -112,32 +98,51 @@ impl Registry<Pmix> {
     }
 }
 
-fn with_shared<D: Dialect>(own: &[Type<D>]) -> Registry<D> {
-    let shared = types![
-        Byte,
-        bool,
-        Text,
-        Size,
-        Pid,
-        Int,
-        i8,
-        i16,
-        i32,
-        i64,
-        Uint,
-        u8,
-        u16,
-        u32,
-        u64,
-        f32,
-        f64,
-        Timeval,
-        Time,
-        Bytes,
-        Buffer<D>,
-        Envar,
+impl Registry<Pmix, PmixV3> {
+    /// The 46 types of libpmix 3.
+    #[inline]
+    pub fn pmix_v3() -> Self {
+        of_pmix(&types![pmix::Modex, pmix::InfoArray])
+    }
+}
+
+/// Adds the types that both of PMIx's codings have.
+fn of_pmix<C: Coding<Dialect = Pmix>>(own: &[Type<Pmix, C>]) -> Registry<Pmix, C> {
+    use pmix::*;
+    let common = types![
+        Status,
+        Value,
+        Proc,
+        App,
+        Info,
+        PublishedData,
+        InternalBuffer,
+        KeyValue,
+        Persist,
+        Pointer,
+        Scope,
+        DataRange,
+        Command,
+        InfoDirectives,
+        DataType,
+        ProcState,
+        ProcInfo,
+        DataArray,
+        Rank,
+        Query,
+        CompressedString,
+        AllocDirective,
+        IofChannel,
     ];
-    let mut registry = Registry::empty();
+    with_shared(&[&common, own].concat())
+}
+
+fn with_shared<D: Dialect, C: Coding<Dialect = D>>(own: &[Type<D, C>]) -> Registry<D, C> {
+    let shared = types![
+        Byte, bool, Text, Size, Pid, Int, i8, i16, i32, i64, Uint, u8, u16, u32, u64, f32, f64,
+        Timeval, Time, Bytes, Envar,
+    ];
+    let mut registry = Registry { types: Vec::new() };
     shared.iter().chain(own).for_each(|ty| registry.insert(*ty));
     registry
 }

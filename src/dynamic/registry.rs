@@ -8,14 +8,15 @@ use crate::pack::Pack;
 use crate::reader::Reader;
 use crate::type_id::TypeId;
 use crate::unpack::UnpackOwned;
+use crate::wire::coding::Coding;
 use crate::wire::dialect::{Dialect, Opal, named};
 
 /// A set of types, which are looked up by id or by name. Nothing is global, and typed packing never
 /// consults one.
-#[derive(Clone, Debug, Default)]
-pub struct Registry<D: Dialect = Opal> {
+#[derive(Clone, Debug)]
+pub struct Registry<D: Dialect = Opal, C: Coding<Dialect = D> = D> {
     /// Ordered by id, with messages last.
-    types: Vec<Type<D>>,
+    pub(super) types: Vec<Type<D, C>>,
 }
 
 /// Why a type could not be registered.
@@ -45,26 +46,42 @@ impl<D: Dialect> Registry<D> {
     pub const fn empty() -> Self {
         Self { types: Vec::new() }
     }
+}
 
+impl<D: Dialect> Default for Registry<D> {
+    fn default() -> Self {
+        Self::empty()
+    }
+}
+
+impl<D: Dialect, C: Coding<Dialect = D>> Registry<D, C> {
     /// Adds a type under the id and name of its `#[dss(..)]` attribute. A message is added under its
     /// name alone. ORTE leaves the ids from 150 up to others.
+    ///
+    /// One of libpmix 6's four types gives way to a type of yours with its id or its name.
     pub fn register<T: Pack<D> + UnpackOwned<D>>(&mut self) -> Result<(), RegisterError> {
-        let ty = Type::of::<T>();
+        let ty = Type::of_in::<T>(C::default());
         if ty.name().is_empty() {
             return Err(RegisterError::Anonymous);
         }
-        if let Some((id, holder)) = ty.id().and_then(|id| Some((id, self.by_id(id)?.name()))) {
+        let holders = || self.iter().filter(|held| !held.gives_way());
+        if let Some(id) = ty.id()
+            && let Some(holder) = holders().find(|held| held.id() == ty.id())
+        {
+            let holder = holder.name();
             return Err(RegisterError::IdTaken { id, holder });
         }
-        if self.by_name(ty.name()).is_some() {
+        if holders().any(|held| held.name() == ty.name()) {
             return Err(RegisterError::NameTaken(ty.name()));
         }
+        self.types
+            .retain(|held| !held.gives_way() || held.id() != ty.id() && held.name() != ty.name());
         self.insert(ty);
         Ok(())
     }
 
-    pub(super) fn insert(&mut self, ty: Type<D>) {
-        let rank = |ty: &Type<D>| (ty.id().is_none(), ty.id());
+    pub(super) fn insert(&mut self, ty: Type<D, C>) {
+        let rank = |ty: &Type<D, C>| (ty.id().is_none(), ty.id());
         self.types.insert(
             self.types.partition_point(|other| rank(other) <= rank(&ty)),
             ty,
@@ -72,22 +89,22 @@ impl<D: Dialect> Registry<D> {
     }
 
     /// The type with this id.
-    pub fn by_id(&self, id: TypeId) -> Option<Type<D>> {
+    pub fn by_id(&self, id: TypeId) -> Option<Type<D, C>> {
         self.iter().find(|ty| ty.id() == Some(id))
     }
 
     /// The type with this name.
-    pub fn by_name(&self, name: &str) -> Option<Type<D>> {
+    pub fn by_name(&self, name: &str) -> Option<Type<D, C>> {
         self.iter().find(|ty| ty.name() == name)
     }
 
     /// The types in the order of their ids, and then the messages.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = Type<D>> + '_ {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Type<D, C>> + '_ {
         self.types.iter().copied()
     }
 
     /// The type of the next call in a described buffer.
-    pub fn next_type(&self, reader: &Reader<'_, D>) -> Result<Type<D>> {
+    pub fn next_type(&self, reader: &Reader<'_, D, C>) -> Result<Type<D, C>> {
         let untagged = || Error::invalid("a plain buffer does not say what types it holds");
         let id = reader
             .peek()?

@@ -13,6 +13,7 @@ use crate::reader::Reader;
 use crate::schema::Schema;
 use crate::type_id::TypeId;
 use crate::unpack::UnpackOwned;
+use crate::wire::coding::Coding;
 use crate::wire::dialect::{Dialect, Opal};
 use crate::wire::encoder::Write;
 use crate::wire::mode::{Mode, with_static_mode};
@@ -23,19 +24,26 @@ use crate::wire::source::{Settings, Source};
 /// One unit of a type with an id is a pack call, which is a list of any length. One unit of a
 /// message is the message.
 #[derive(Clone, Copy)]
-pub struct Type<D: Dialect = Opal> {
+pub struct Type<D: Dialect = Opal, C = D> {
     schema: &'static Schema,
     /// Reads one unit as the Rust type, for what a schema cannot hold: conversions, UTF-8, the
     /// order of keys and hand-written impls. No built-in type needs it.
-    as_rust: Option<ReadUnit<D>>,
+    as_rust: Option<ReadUnit<D, C>>,
 }
 
-type ReadUnit<D> = fn(&mut Reader<'_, D>) -> Result<()>;
+type ReadUnit<D, C> = fn(&mut Reader<'_, D, C>) -> Result<()>;
 
 impl<D: Dialect> Type<D> {
     /// The type `T`, which need not be registered.
     pub fn of<T: Pack<D> + UnpackOwned<D>>() -> Self {
-        let as_rust = |reader: &mut Reader<'_, D>| {
+        Self::of_in::<T>(D::default())
+    }
+}
+
+impl<D: Dialect, C: Coding<Dialect = D>> Type<D, C> {
+    /// The type `T` in any coding, as in `Type::of_in::<T>(PmixV3)`.
+    pub fn of_in<T: Pack<D> + UnpackOwned<D>>(_coding: C) -> Self {
+        let as_rust = |reader: &mut Reader<'_, D, C>| {
             if const { <T as Pack<D>>::LAYOUT.id.is_some() } {
                 reader.unpack_vec::<T>().map(drop)
             } else {
@@ -56,6 +64,11 @@ impl<D: Dialect> Type<D> {
         }
     }
 
+    /// Whether it is one of libpmix 6's, whose id or name a program may have taken before them.
+    pub(super) fn gives_way(&self) -> bool {
+        self.as_rust.is_none() && matches!(self.id(), Some(TypeId(70..=73)))
+    }
+
     /// Its name, such as `job`.
     pub fn name(&self) -> &'static str {
         self.schema.name
@@ -73,7 +86,7 @@ impl<D: Dialect> Type<D> {
 
     /// Unpacks one unit. It accepts what the Rust type accepts, and after a fault the position is
     /// where it was.
-    pub fn unpack(&self, reader: &mut Reader<'_, D>) -> Result<Node, Fault> {
+    pub fn unpack(&self, reader: &mut Reader<'_, D, C>) -> Result<Node, Fault> {
         // This goes first, so that the Rust value is gone before the tree is built.
         let verdict = self
             .as_rust
@@ -90,9 +103,9 @@ impl<D: Dialect> Type<D> {
         Ok(node)
     }
 
-    fn walk(&self, reader: &mut Reader<'_, D>, purpose: Purpose) -> Result<Node, Fault> {
+    fn walk(&self, reader: &mut Reader<'_, D, C>, purpose: Purpose) -> Result<Node, Fault> {
         let mut partial = None;
-        let read = with_static_mode!(reader.mode(), M => reader.commit::<M, _>(self.name(), |input| {
+        let read = with_static_mode!(reader.mode(), M => reader.commit::<M<C>, _>(self.name(), |input| {
             Walk::new(input, purpose).unit(self.schema).map_err(|fault| {
                 partial = fault.partial;
                 fault.error
@@ -103,19 +116,19 @@ impl<D: Dialect> Type<D> {
 
     /// Packs one unit, in the buffer's mode. What the Rust type would refuse to read, under the
     /// buffer's limits, is refused.
-    pub fn pack(&self, buffer: &mut Buffer<D>, value: &Value) -> Result<()> {
+    pub fn pack(&self, buffer: &mut Buffer<D, C>, value: &Value) -> Result<()> {
         self.write(buffer, value, false)
     }
 
     /// The same for a value that a person wrote. An `Int` in the place of an [exact](crate::Exact)
     /// float is then a whole number, where [`pack`](Self::pack) takes it for the float's bits.
-    pub fn pack_floats_by_value(&self, buffer: &mut Buffer<D>, value: &Value) -> Result<()> {
+    pub fn pack_floats_by_value(&self, buffer: &mut Buffer<D, C>, value: &Value) -> Result<()> {
         self.write(buffer, value, true)
     }
 
-    fn write(&self, buffer: &mut Buffer<D>, value: &Value, floats_by_value: bool) -> Result<()> {
+    fn write(&self, buffer: &mut Buffer<D, C>, value: &Value, floats_by_value: bool) -> Result<()> {
         let (mode, settings) = (buffer.mode(), buffer.settings);
-        with_static_mode!(mode, M => buffer.append::<M>("", |out| {
+        with_static_mode!(mode, M => buffer.append::<M<C>>("", |out| {
             let start = out.position();
             out.progress().floats_by_value = floats_by_value;
             write::unit(out, self.schema, value)
@@ -129,7 +142,7 @@ impl<D: Dialect> Type<D> {
     fn read_back(&self, bytes: &[u8], start: usize, mode: Mode, settings: Settings) -> Result<()> {
         let mut source = Source::new(bytes, settings);
         source.rest = &bytes[start..];
-        let mut reader = Reader::over(source, mode);
+        let mut reader = Reader::<D, C>::over(source, mode);
         if let Some(read) = self.as_rust {
             read(&mut reader)?;
         } else {
@@ -146,7 +159,7 @@ impl<D: Dialect> Type<D> {
     }
 }
 
-impl<D: Dialect> fmt::Debug for Type<D> {
+impl<D: Dialect, C: Coding<Dialect = D>> fmt::Debug for Type<D, C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Type")
             .field("name", &self.name())

@@ -13,6 +13,7 @@ use crate::wire::decoder::Read;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::int::{Integer, Numeral, Width, WireInt};
+use crate::wire::mode::StaticMode;
 
 /// A type that travels as one of C's numbers.
 pub(crate) trait Number<D: Dialect>: Integer {
@@ -69,7 +70,7 @@ macro_rules! number {
 
                 #[inline(always)]
                 fn begin_run<E: Encoder<D>, F: Framing>(out: &mut E, _: usize, _: F) -> Result<()> {
-                    integers::put_mark::<Self, D>(out);
+                    integers::put_mark::<Self, D, E>(out);
                     Ok(())
                 }
 
@@ -118,7 +119,7 @@ macro_rules! number {
                     count: usize,
                     _: F,
                 ) -> Result<Run> {
-                    integers::open_run::<Self, D>(input, count)
+                    integers::open_run::<Self, D, R>(input, count)
                 }
 
                 #[inline(always)]
@@ -162,8 +163,8 @@ number!(
 );
 
 #[inline(always)]
-pub(crate) fn put_mark<T: Number<D>, D: Dialect>(out: &mut impl Encoder<D>) {
-    if const { T::NUMERAL.marked } {
+pub(crate) fn put_mark<T: Number<D>, D: Dialect, E: Encoder<D>>(out: &mut E) {
+    if const { T::NUMERAL.is_marked::<E::Mode>() } {
         out.put_mark(T::NUMERAL);
     }
 }
@@ -173,20 +174,22 @@ pub(crate) fn pack_one<T: Number<D>, D: Dialect, F: Framing>(out: &mut impl Enco
     if const { F::WRITES_COUNT } {
         return out.put_int(1 << 32 | u64::from(number.to_wire().to_i128() as u32));
     }
-    put_mark::<T, D>(out);
+    put_mark::<T, D, _>(out);
     out.put_int(number.to_wire());
 }
 
 #[inline(always)]
-pub(crate) fn unpack_one<'de, T: Number<D>, D: Dialect>(
-    input: &mut impl Decoder<'de, D>,
+pub(crate) fn unpack_one<'de, T: Number<D>, D: Dialect, R: Decoder<'de, D>>(
+    input: &mut R,
 ) -> Result<T> {
-    if const { T::NUMERAL.marked } {
+    if const { T::NUMERAL.is_marked::<R::Mode>() } {
         match input.rest() {
-            [mark, rest @ ..] if *mark == T::NUMERAL.wire as u8 => input.seek(rest),
+            [mark, rest @ ..] if !R::Mode::IS_V3 && *mark == T::NUMERAL.wire as u8 => {
+                input.seek(rest)
+            }
             _ => {
                 return input.rarely(|input| {
-                    open_run::<T, D>(input, 1).and_then(|run| unpack_next(input, &run))
+                    open_run::<T, D, _>(input, 1).and_then(|run| unpack_next(input, &run))
                 });
             }
         }
@@ -195,12 +198,12 @@ pub(crate) fn unpack_one<'de, T: Number<D>, D: Dialect>(
 }
 
 #[inline(always)]
-pub(crate) fn open_run<'de, T: Number<D>, D: Dialect>(
-    input: &mut impl Decoder<'de, D>,
+pub(crate) fn open_run<'de, T: Number<D>, D: Dialect, R: Decoder<'de, D>>(
+    input: &mut R,
     count: usize,
 ) -> Result<Run> {
     let mut run = Run::new(count);
-    if const { T::NUMERAL.marked } {
+    if const { T::NUMERAL.is_marked::<R::Mode>() } {
         run.foreign_width =
             Some(input.take_mark(T::NUMERAL)?).filter(|&width| width != T::NUMERAL.wire);
     }
@@ -208,12 +211,12 @@ pub(crate) fn open_run<'de, T: Number<D>, D: Dialect>(
 }
 
 #[inline(always)]
-pub(crate) fn unpack_next<'de, T: Number<D>, D: Dialect>(
-    input: &mut impl Decoder<'de, D>,
+pub(crate) fn unpack_next<'de, T: Number<D>, D: Dialect, R: Decoder<'de, D>>(
+    input: &mut R,
     run: &Run,
 ) -> Result<T> {
     // A peer's C type may have another width than ours.
-    if const { T::NUMERAL.marked }
+    if const { T::NUMERAL.is_marked::<R::Mode>() }
         && let Some(width) = run.foreign_width
     {
         return input
@@ -223,18 +226,18 @@ pub(crate) fn unpack_next<'de, T: Number<D>, D: Dialect>(
 }
 
 #[inline(always)]
-pub(crate) fn pack_slice<T: Number<D> + Pack<D>, D: Dialect>(
-    out: &mut impl Encoder<D>,
+pub(crate) fn pack_slice<T: Number<D> + Pack<D>, D: Dialect, E: Encoder<D>>(
+    out: &mut E,
     items: &[T],
     framing: impl Framing,
 ) -> Result<()> {
     if const { T::LAYOUT.number_width > 0 } && items.len() <= const { few(T::LAYOUT.number_width) }
     {
-        put_mark::<T, D>(out);
+        put_mark::<T, D, _>(out);
         T::Wire::put_few_big_endian(out.cursor(), items, T::to_wire);
         return Ok(());
     }
-    if const { T::NUMERAL.is_short_varint::<D>() }
+    if const { T::NUMERAL.is_short_varint::<D, E::Mode>() }
         && items.len() >= LONG_RUN
         && let Some(()) = out
             .with_vec(|vec| varint_runs::put(vec, items, |item| item.to_wire().to_varint() as u32))
@@ -251,13 +254,13 @@ pub(crate) fn pack_slice<T: Number<D> + Pack<D>, D: Dialect>(
 const LONG_RUN: usize = 64;
 
 #[inline(always)]
-pub(crate) fn pack_run<'a, T: Number<D> + Pack<D> + 'a, D: Dialect>(
-    out: &mut impl Encoder<D>,
+pub(crate) fn pack_run<'a, T: Number<D> + Pack<D> + 'a, D: Dialect, E: Encoder<D>>(
+    out: &mut E,
     count: usize,
     items: impl Iterator<Item = &'a T> + Clone,
     framing: impl Framing,
 ) -> Result<()> {
-    if const { T::NUMERAL.is_short_varint::<D>() }
+    if const { T::NUMERAL.is_short_varint::<D, E::Mode>() }
         && count >= LONG_RUN
         && let Some(written) =
             out.with_vec(|vec| pack_blocks(vec, items.clone().map(|item| item.to_wire())))
@@ -285,20 +288,20 @@ fn pack_blocks(vec: &mut Vec<u8>, mut numbers: impl Iterator<Item: WireInt> + Cl
 }
 
 #[inline(always)]
-pub(crate) fn unpack_run<'de, T: Number<D> + Unpack<'de, D>, D: Dialect>(
-    input: &mut impl Decoder<'de, D>,
+pub(crate) fn unpack_run<'de, T: Number<D> + Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>>(
+    input: &mut R,
     count: usize,
     framing: impl Framing,
     into: &mut Vec<T>,
 ) -> Result<()> {
-    if const { T::NUMERAL.is_short_varint::<D>() } && count >= LONG_RUN {
+    if const { T::NUMERAL.is_short_varint::<D, R::Mode>() } && count >= LONG_RUN {
         return input.apart(|input| unpack_blocks(input, count, into));
     }
     ReadLoop::<T, Together, D>::rows(input, count, framing, into)
 }
 
-fn unpack_blocks<'de, T: Number<D>, D: Dialect>(
-    input: &mut impl Decoder<'de, D>,
+fn unpack_blocks<'de, T: Number<D>, D: Dialect, R: Decoder<'de, D>>(
+    input: &mut R,
     count: usize,
     into: &mut Vec<T>,
 ) -> Result<()> {

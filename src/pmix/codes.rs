@@ -1,4 +1,4 @@
-//! The integer types that have ids of their own, numbered as in libpmix 4.2.
+//! The integer types that have ids of their own, numbered as in libpmix 4.2 to 6.1.
 
 use crate::macros::named::named;
 
@@ -63,7 +63,7 @@ named! {
     #[dss(id = 43, dialect = pmix)]
     pub struct AllocDirective(u8);
     values {
-        NEW = 1, EXTEND = 2, RELEASE = 3, REAQUIRE = 4, EXTERNAL = 128,
+        NEW = 1, EXTEND = 2, RELEASE = 3, REAQUIRE = 4, REQ_CANCEL = 5, EXTERNAL = 128,
     }
 
     /// The streams that forwarded I/O belongs to.
@@ -93,6 +93,7 @@ named! {
     pub struct DeviceType(u64);
     flags {
         BLOCK = 0x01, GPU = 0x02, NETWORK = 0x04, OPENFABRICS = 0x08, DMA = 0x10, COPROC = 0x20,
+        MEMORY = 0x40, CORE = 0x80, HWT = 0x100, CPU = 0x200, NODE = 0x400,
     }
 
     /// What two procs share.
@@ -131,6 +132,13 @@ named! {
     pub struct StorageAccessType(u16);
     flags {
         RD = 0x01, WR = 0x02, RDWR = 0x03,
+    }
+
+    /// What to do with a block of resources, from libpmix 6 on.
+    #[dss(id = 71, name = "resblock_directive", dialect = pmix)]
+    pub struct ResourceBlockDirective(u8);
+    values {
+        DEFINE = 1, EXTEND = 2, REMOVE = 3, DELETE = 4, EXTERNAL = 128,
     }
 
     /// Whether a [`Coord`](super::Coord) is logical or physical.

@@ -12,9 +12,11 @@ use super::fabric::{Coord, DeviceDistance, Endpoint, Geometry};
 use super::pointer::Pointer;
 use super::proc::{CpuSet, Nspace, Proc, ProcInfo};
 use super::regex::Regex;
+use super::resources::{Device, NodePid, ResourceUnit};
 use super::statistics::{DiskStats, NetStats, NodeStats, ProcStats};
 use super::status::Status;
 use super::topology::Topology;
+use super::untyped::UntypedSize;
 use crate::buffer::Buffer;
 use crate::macros::arms::{arm_conversions, string_conversions};
 use crate::types::{Byte, Envar, Int, Pid, Size, Text, TextList, Time, Timeval, Uint};
@@ -26,6 +28,8 @@ macro_rules! unions {
         inline { $($id:literal $name:literal $variant:ident($payload:ty),)* }
         boxed { $($boxed_id:literal $boxed_name:literal $boxed:ident($large:ty),)* }
         only_in_arrays { $($array_id:literal $array_name:literal $array:ident($element:ty),)* }
+        // These come last in both enums, so that serde's numbers for the others stay as they are.
+        added_in_6 { $($new_id:literal $new_name:literal $new:ident($new_payload:ty as $held:ty),)* }
     ) => {
         /// One datum of any type that C's `pmix_value_t` has room for.
         ///
@@ -43,11 +47,12 @@ macro_rules! unions {
             Undef,
             $(#[doc = concat!("One `", $name, "`.")] #[dss(id = $id, name = $name)] $variant($payload),)*
             $(#[doc = concat!("One `", $boxed_name, "`.")] #[dss(id = $boxed_id, name = $boxed_name)] $boxed(Box<$large>),)*
+            $(#[doc = concat!("One `", $new_name, "`.")] #[dss(id = $new_id, name = $new_name)] $new($held),)*
         }
 
-        arm_conversions!(Value: $($variant($payload),)* $($boxed($large),)*);
+        arm_conversions!(Value: $($variant($payload),)* $($boxed($large),)* $($new($new_payload),)*);
 
-        unions!(@array $($id $name $variant($payload),)* $($boxed_id $boxed_name $boxed($large),)* $($array_id $array_name $array($element),)*);
+        unions!(@array $($id $name $variant($payload),)* $($boxed_id $boxed_name $boxed($large),)* $($array_id $array_name $array($element),)* $($new_id $new_name $new($new_payload),)*);
     };
     (@array $($id:literal $name:literal $variant:ident($element:ty),)*) => {
         /// Any number of data of one type: C's `pmix_data_array_t`.
@@ -60,8 +65,8 @@ macro_rules! unions {
         #[cfg_attr(feature = "pmix-views", dss(view(pack)))]
         #[non_exhaustive]
         pub enum DataArray {
-            /// An array with no type, which has a size but no elements.
-            Undef(Size),
+            /// An array with no type, which has a size but no elements. See [`UntypedArray`](super::UntypedArray).
+            Undef(#[dss(into = UntypedSize, from = UntypedSize)] Size),
             $(#[doc = concat!("Any number of `", $name, "`.")] #[dss(id = $id, name = $name)] $variant(#[dss(count = Size)] Vec<$element>),)*
         }
 
@@ -142,6 +147,12 @@ unions! {
         26 "buffer" InternalBuffer(InternalBuffer),
         28 "kval" KeyValue(KeyValue),
         41 "query" Query(Query),
+    }
+    added_in_6 {
+        70 "device" Device(Device as Box<Device>),
+        71 "resblock_directive" ResourceBlockDirective(ResourceBlockDirective as ResourceBlockDirective),
+        72 "resource_unit" ResourceUnit(ResourceUnit as ResourceUnit),
+        73 "node_pid" NodePid(NodePid as Box<NodePid>),
     }
 }
 

@@ -1,4 +1,5 @@
-//! The packable types of PMIx, which exist only in the [`Pmix`](crate::Pmix) dialect.
+//! The packable types of PMIx, which exist only in the [`Pmix`](crate::Pmix) dialect. They serve
+//! its older coding, [`PmixV3`](crate::PmixV3), too.
 //!
 //! Types that both dialects have, such as [`Text`](crate::Text) and [`Size`](crate::Size), are at
 //! the root of the crate. Fields keep the names that they have in C.
@@ -23,15 +24,18 @@ mod fabric;
 mod pointer;
 mod proc;
 mod regex;
+mod resources;
+mod retired;
 mod statistics;
 mod status;
 mod topology;
+mod untyped;
 
 pub use self::blobs::{CompressedBytes, CompressedString, InternalBuffer};
 pub use self::codes::{
     AllocDirective, Command, CoordView, DataRange, DataType, DeviceType, InfoDirectives,
-    IofChannel, JobState, LinkState, Locality, Persist, ProcState, Rank, Scope, StorageAccessType,
-    StorageAccessibility, StorageMedium, StoragePersistence,
+    IofChannel, JobState, LinkState, Locality, Persist, ProcState, Rank, ResourceBlockDirective,
+    Scope, StorageAccessType, StorageAccessibility, StorageMedium, StoragePersistence,
 };
 pub use self::data::{
     App, DataArray, Info, KeyValue, PublishedData, Query, RegisteredAttribute, Value,
@@ -40,9 +44,13 @@ pub use self::fabric::{Coord, DeviceDistance, Endpoint, Geometry};
 pub use self::pointer::Pointer;
 pub use self::proc::{CpuSet, Nspace, NspaceView, Proc, ProcInfo, ProcView};
 pub use self::regex::{Regex, RegexView};
+pub use self::resources::{Device, NodePid, ResourceUnit};
+pub use self::retired::{InfoArray, Modex};
 pub use self::statistics::{DiskStats, NetStats, NodeStats, ProcStats};
 pub use self::status::Status;
 pub use self::topology::{SupportFlags, SupportFlagsView, Topology};
+pub use self::untyped::UntypedArray;
+pub(crate) use self::untyped::UntypedSize;
 #[cfg(feature = "pmix-views")]
 pub use self::{
     blobs::{CompressedBytesView, CompressedStringView, InternalBufferView},
@@ -52,6 +60,7 @@ pub use self::{
     },
     fabric::{CoordinateView, DeviceDistanceView, EndpointView, GeometryView},
     proc::{CpuSetView, ProcInfoView},
+    resources::{DeviceView, NodePidView, ResourceUnitView},
     statistics::{DiskStatsView, NetStatsView, NodeStatsView, ProcStatsView},
     topology::TopologyView,
 };

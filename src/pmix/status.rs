@@ -1,4 +1,4 @@
-//! Status codes, numbered as in libpmix 4.2.
+//! Status codes, numbered as in libpmix 4.2 to 6.1.
 
 use crate::macros::named::named;
 
@@ -29,6 +29,7 @@ named! {
         ERR_JOB_SYS_OP_FAILED = -235, ERR_PROC_REQUESTED_ABORT = -8, ERR_PROC_TERM_WO_SYNC = -200,
         ERR_PROC_KILLED_BY_CMD = -400, ERR_PROC_FAILED_TO_START = -401,
         ERR_PROC_ABORTED_BY_SIG = -402, ERR_PROC_SENSOR_BOUND_EXCEEDED = -403,
-        ERR_EXIT_NONZERO_TERM = -404,
+        ERR_EXIT_NONZERO_TERM = -404, MONITOR_RESUSAGE_UPDATE = -114, EVENT_JOB_START = -191,
+        EVENT_JOB_END = -145, EVENT_PROC_TERMINATED = -201,
     }
 }

@@ -16,7 +16,7 @@ use crate::wire::decoder::Input;
 use crate::wire::dialect::{Dialect, Family};
 use crate::wire::encoder::Write;
 use crate::wire::framing::{Bare, Call, Frame, Framing, Tagged};
-use crate::wire::mode::{Mode, StaticMode, with_static_mode};
+use crate::wire::mode::{Mode, StaticMode, with_any_coding};
 use crate::wire::source::Source;
 
 /// A watch that has begun.
@@ -63,8 +63,8 @@ pub(crate) fn span_since<D: Dialect>(out: &mut impl Encoder<D>, start: usize) ->
 
 /// Shows `judge` the fields that have been written. One spare byte stands for those yet to come.
 #[inline(always)]
-pub(crate) fn with_sent<T, D: Dialect>(
-    out: &mut impl Encoder<D>,
+pub(crate) fn with_sent<T, D: Dialect, E: Encoder<D>>(
+    out: &mut E,
     spans: &[Span],
     judge: impl FnOnce(Sent<'_>) -> Result<T>,
 ) -> Result<T> {
@@ -76,6 +76,7 @@ pub(crate) fn with_sent<T, D: Dialect>(
             spans,
             run: None,
             settings,
+            is_v3: E::Mode::IS_V3,
         })
     });
     out.cursor().truncate(end);
@@ -126,7 +127,7 @@ pub fn evaluate_rule<T: Pack<D> + ?Sized, D: Dialect>(
     mode: Mode,
     frame: Frame,
 ) -> Result<Option<i128>> {
-    with_static_mode!(mode, M => if const { T::LAYOUT.id.is_some() } {
+    with_any_coding!(D, sent.is_v3, mode, M => if const { T::LAYOUT.id.is_some() } {
         evaluate::<T, D, M, _>(rule, sent, Tagged)
     } else {
         match frame {

@@ -6,13 +6,14 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::pack::Encoder;
 use crate::unpack::Decoder;
 use crate::view::own_views;
+use crate::wire::coding::code_of;
 use crate::wire::dialect::Dialect;
 use crate::wire::mode::Mode;
 
 /// A variant that a newer program wrote, kept so that it can be passed on or stored again.
 ///
 /// Its fields are bytes that only their writer understands, so it can be packed only in the
-/// dialect and mode that it was read in.
+/// dialect, coding and mode that it was read in.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct UnknownVariant {
     discriminant: i128,
@@ -35,21 +36,21 @@ impl UnknownVariant {
 own_views!(UnknownVariant);
 
 /// Keeps the bytes that remain as the fields of a variant.
-pub fn unpack_unknown<'de, D: Dialect>(
-    input: &mut impl Decoder<'de, D>,
+pub fn unpack_unknown<'de, D: Dialect, R: Decoder<'de, D>>(
+    input: &mut R,
     discriminant: i128,
 ) -> Result<UnknownVariant> {
     let fields = input.remaining();
     Ok(UnknownVariant {
         discriminant,
         fields: input.share(fields)?,
-        wire: (D::CODE, input.mode()),
+        wire: (code_of::<D, R::Mode>(), input.mode()),
     })
 }
 
 /// Writes the fields of `variant`, whose discriminant must be none of the `known` ones.
-pub fn pack_unknown<D: Dialect>(
-    out: &mut impl Encoder<D>,
+pub fn pack_unknown<D: Dialect, E: Encoder<D>>(
+    out: &mut E,
     variant: &UnknownVariant,
     known: &[i128],
 ) -> Result<()> {
@@ -58,7 +59,7 @@ pub fn pack_unknown<D: Dialect>(
             "the unknown variant has the discriminant of a known one",
         ));
     }
-    if variant.wire != (D::CODE, out.mode()) {
+    if variant.wire != (code_of::<D, E::Mode>(), out.mode()) {
         return Err(ErrorKind::ModeMismatch.into());
     }
     out.cursor().put(&variant.fields);

@@ -31,9 +31,10 @@ pub(crate) type SchemaRef = fn() -> &'static Schema;
 /// Finds how many of the bytes that remain belong to a value, given the length of a topology's tail.
 pub(crate) type Measure = fn(&[u8], u8) -> Result<usize>;
 
-/// Reads past one value of a type that only its own code can read.
+/// Reads past one value of a type that only its own code can read. It is told whether the coding is
+/// `PmixV3`.
 #[derive(Clone, Copy)]
-pub struct Pass(pub(crate) fn(&mut Source<'_>, Mode, Frame) -> Result<()>);
+pub struct Pass(pub(crate) fn(&mut Source<'_>, bool, Mode, Frame) -> Result<()>);
 
 /// What kind of type a schema describes.
 #[derive(Clone, Copy)]
@@ -52,6 +53,8 @@ pub enum Shape {
     Null,
     /// One byte for the whole run, which means nothing.
     Pointer,
+    /// The size of an untyped PMIx data array, which a setting can leave out.
+    UntypedSize,
     /// Bytes with no length in front, which `measure` finds the end of. Text keeps a final NUL.
     Delimited {
         measure: Measure,
@@ -169,6 +172,8 @@ pub struct Sent<'x> {
     /// For a check of a whole type, the count of the run, unless the value stands alone.
     pub(crate) run: Option<usize>,
     pub(crate) settings: Settings,
+    /// Whether the coding is `PmixV3`.
+    pub(crate) is_v3: bool,
 }
 
 /// Where a field lies in the bytes.

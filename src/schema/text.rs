@@ -55,6 +55,7 @@ fn summary(schema: &Schema) -> String {
             "the tag of the writer's size type; a length; the bytes".into()
         }
         Shape::Blob(blob) => format!("a length as {}; the bytes", blob.length.wire.name()),
+        Shape::UntypedSize => "a size, or nothing from libpmix 6.1".into(),
         Shape::Null => "a zero byte each".into(),
         Shape::Pointer => "the byte 01 once, whatever the count".into(),
         Shape::Delimited { .. } | Shape::Tail => "bytes with no length in front".into(),

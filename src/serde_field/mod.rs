@@ -21,7 +21,7 @@ use crate::wire::decoder::Input;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::{Bare, Call, Frame, Framing, Tagged};
 use crate::wire::layout::Layout;
-use crate::wire::mode::{Mode, StaticMode, with_static_mode};
+use crate::wire::mode::{Mode, with_any_coding};
 use crate::wire::source::Source;
 
 /// The wire type of such a field.
@@ -92,14 +92,21 @@ fn pack<T: Sendable, D: Dialect, E: Encoder<D>, F: Framing>(
     out.apart(|out| value.serialize(&mut Serializer::new(out, framing)))?;
     // A type whose two impls disagree reads rubbish, so the limits apply.
     let source = &mut Source::new(&out.written()?[start..], settings);
-    pass::<T, D>(source, E::Mode::MODE, F::FRAME)
-        .and_then(|()| source.finish(source.rest))
-        .map_err(Error::without_offset)
+    Input::<D, E::Mode>::run(source.rest, source, |input| {
+        Serde::<T>::unpack_from(input, framing)
+    })
+    .and_then(|_| source.finish(source.rest))
+    .map_err(Error::without_offset)
 }
 
 /// Reads one value, and drops it.
-fn pass<T: Sendable, D: Dialect>(source: &mut Source<'_>, mode: Mode, frame: Frame) -> Result<()> {
-    with_static_mode!(mode, M => Input::<D, M>::run(source.rest, source, |input| match frame {
+fn pass<T: Sendable, D: Dialect>(
+    source: &mut Source<'_>,
+    is_v3: bool,
+    mode: Mode,
+    frame: Frame,
+) -> Result<()> {
+    with_any_coding!(D, is_v3, mode, M => Input::<D, M>::run(source.rest, source, |input| match frame {
         Frame::Bare => Serde::<T>::unpack_from(input, Bare),
         Frame::Tagged => Serde::<T>::unpack_from(input, Tagged),
         Frame::Call => Serde::<T>::unpack_from(input, Call),

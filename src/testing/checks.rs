@@ -9,7 +9,7 @@ use crate::limits::Limits;
 use crate::pack::Pack;
 use crate::reader::Reader;
 use crate::unpack::UnpackOwned;
-use crate::wire::dialect::Dialect;
+use crate::wire::coding::Coding;
 use crate::wire::mode::Mode;
 
 /// Sends a value through a buffer of each mode, and returns it as it arrives.
@@ -28,8 +28,8 @@ use crate::wire::mode::Mode;
 #[track_caller]
 pub fn round_trip<T, D>(dialect: D, value: &T) -> Result<T>
 where
-    T: Pack<D> + UnpackOwned<D> + Debug,
-    D: Dialect,
+    T: Pack<D::Dialect> + UnpackOwned<D::Dialect> + Debug,
+    D: Coding,
 {
     let call = Call::<T, D>::of_one(dialect);
     let (plain, arrived) = call.send(Mode::Plain, value)?;
@@ -52,12 +52,12 @@ where
 #[track_caller]
 pub fn check_bytes<T, D>(dialect: D, bytes: &[u8])
 where
-    T: Pack<D> + UnpackOwned<D> + Debug,
-    D: Dialect,
+    T: Pack<D::Dialect> + UnpackOwned<D::Dialect> + Debug,
+    D: Coding,
 {
     for mode in [Mode::Plain, Mode::Described] {
         Call::<T, D>::of_one(dialect).receive(mode, bytes);
-        if const { <T as Pack<D>>::LAYOUT.id.is_some() } {
+        if const { <T as Pack<D::Dialect>>::LAYOUT.id.is_some() } {
             let of_many = Call {
                 dialect,
                 pack: |buffer, values: &alloc::vec::Vec<T>| buffer.pack_slice(values),
@@ -69,13 +69,13 @@ where
 }
 
 /// One way to pack a `T`, and the matching way to unpack it.
-struct Call<T, D: Dialect> {
+struct Call<T, D: Coding> {
     dialect: D,
-    pack: fn(&mut Buffer<D>, &T) -> Result<()>,
-    unpack: fn(&mut Reader<'_, D>) -> Result<T>,
+    pack: fn(&mut Buffer<D::Dialect, D>, &T) -> Result<()>,
+    unpack: fn(&mut Reader<'_, D::Dialect, D>) -> Result<T>,
 }
 
-impl<T: Pack<D> + UnpackOwned<D>, D: Dialect> Call<T, D> {
+impl<T: Pack<D::Dialect> + UnpackOwned<D::Dialect>, D: Coding> Call<T, D> {
     fn of_one(dialect: D) -> Self {
         Self {
             dialect,
@@ -85,9 +85,9 @@ impl<T: Pack<D> + UnpackOwned<D>, D: Dialect> Call<T, D> {
     }
 }
 
-impl<T: Debug, D: Dialect> Call<T, D> {
+impl<T: Debug, D: Coding> Call<T, D> {
     #[track_caller]
-    fn packed(&self, mode: Mode, value: &T) -> Result<Buffer<D>> {
+    fn packed(&self, mode: Mode, value: &T) -> Result<Buffer<D::Dialect, D>> {
         let mut buffer = Buffer::new(self.dialect, mode);
         let packed = (self.pack)(&mut buffer, value);
         assert!(
@@ -99,7 +99,7 @@ impl<T: Debug, D: Dialect> Call<T, D> {
 
     /// Gives the bytes of a value, and what a reader makes of them.
     #[track_caller]
-    fn send(&self, mode: Mode, value: &T) -> Result<(Buffer<D>, T)> {
+    fn send(&self, mode: Mode, value: &T) -> Result<(Buffer<D::Dialect, D>, T)> {
         let first = self.packed(mode, value)?;
         // Packing can shorten an input, which would then earn less heap than its values need.
         let mut reader = first.reader().with_limits(Limits {

@@ -15,7 +15,7 @@ newtypes! {
     Status, Rank, Persist, Scope, DataRange, Command, InfoDirectives, DataType, ProcState,
     AllocDirective, IofChannel, JobState, LinkState, DeviceType, Locality, StorageMedium,
     StorageAccessibility, StoragePersistence, StorageAccessType, CoordView, CompressedString,
-    CompressedBytes, CpuSet,
+    CompressedBytes, CpuSet, ResourceBlockDirective,
 }
 
 records! {
@@ -32,6 +32,11 @@ records! {
     Geometry { fabric, uuid, osname, coordinates }
     DeviceDistance { uuid, osname, r#type, mindist, maxdist }
     Endpoint { uuid, osname, endpt }
+    Device { uuid, osname, r#type }
+    ResourceUnit { r#type, count }
+    NodePid { hostname, nodeid, pid }
+    Modex { blob }
+    InfoArray { array }
     ProcStats {
         node, proc, pid, cmd, state, time, priority, num_threads, pss, vsize, rss, processor,
         sample_time,
@@ -55,7 +60,7 @@ macro_rules! data_union {
             CpuSet, DeviceType, Locality, CompressedBytes, Nspace, StorageMedium,
             StorageAccessibility, StoragePersistence, StorageAccessType, ProcInfo, Envar, Coord,
             RegisteredAttribute, Geometry, DeviceDistance, Endpoint, Topology, ProcStats, DiskStats,
-            NetStats, NodeStats, Buffer,
+            NetStats, NodeStats, Buffer, Device, ResourceBlockDirective, ResourceUnit, NodePid,
         });
     };
 }

@@ -32,7 +32,7 @@ c_numbers! {
     Size(u64) as u64: (4, 4), "size", Numeral::size::<D>();
 
     /// C's `pid_t`, which is signed but travels as unsigned. A peer of another width is read by value.
-    Pid(i32) as u32: (5, 5), "pid", Numeral { value: Some(Width::I32), wire: Width::U32, marked: true };
+    Pid(i32) as u32: (5, 5), "pid", Numeral { value: Some(Width::I32), wire: Width::U32, marked: true, marked_in_v3: true };
 
     /// C's `int`. A DSS peer of another width is read by value.
     Int(i32) as i32: (6, 6), "int", Numeral::system::<D>(Some(Width::I32), Width::I32);
@@ -41,5 +41,5 @@ c_numbers! {
     Uint(u32) as i32: (11, 11), "uint", Numeral::system::<D>(Some(Width::U32), Width::I32);
 
     /// C's `time_t`: seconds since the Unix epoch.
-    Time(i64) as u64: (19, 19), "time", Numeral { value: Some(Width::I64), wire: D::FAMILY.pick(Width::I64, Width::U64), marked: false };
+    Time(i64) as u64: (19, 19), "time", Numeral { value: Some(Width::I64), wire: D::FAMILY.pick(Width::I64, Width::U64), marked: false, marked_in_v3: false };
 }

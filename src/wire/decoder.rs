@@ -5,6 +5,7 @@ use core::marker::PhantomData;
 
 use bytes::Bytes;
 
+use super::coding::has_varints;
 use super::dialect::{COUNT_TAG, Dialect, named};
 use super::framing::Frame;
 use super::header::{Header, Prefix};
@@ -274,7 +275,7 @@ pub(crate) trait Read<'de, D: Dialect>: Sized {
     #[inline(always)]
     fn take_int<I: WireInt>(&mut self) -> Result<I> {
         let start = self.rest();
-        if const { D::VARINTS && I::BITS > 8 } {
+        if const { has_varints::<D, Self::Mode>() && I::BITS > 8 } {
             if let Some((varint, rest)) = varint::get(start)
                 && let Some(number) = I::from_varint(varint)
             {
@@ -377,7 +378,7 @@ pub(crate) trait Read<'de, D: Dialect>: Sized {
             return Ok(());
         }
         // Only a varint can be spelled in another way and still be right.
-        if const { !D::VARINTS } {
+        if const { !has_varints::<D, Self::Mode>() } {
             return Err(wrong_prefix::<D, Self::Mode>(
                 start,
                 self.at(),
@@ -393,7 +394,7 @@ pub(crate) trait Read<'de, D: Dialect>: Sized {
     /// Opens a run of numbers, and returns the width that they have.
     #[inline(always)]
     fn take_mark(&mut self, numeral: Numeral) -> Result<Width> {
-        if !numeral.marked {
+        if !numeral.is_marked::<Self::Mode>() {
             return Ok(numeral.wire);
         }
         let at = self.at();

@@ -5,12 +5,11 @@ use core::hash::Hash;
 
 use super::mode::Mode;
 use super::type_names;
-use crate::error::Hint;
 use crate::type_id::{TypeId, TypeName};
 
 /// A wire format: [`Opal`] or [`Pmix`]. The trait is sealed, so that more can be added.
 #[allow(private_bounds, reason = "this seals the trait")]
-pub trait Dialect: Coding + Copy + Debug + Default + Eq + Hash + Send + Sync + 'static {
+pub trait Dialect: Rules + Copy + Debug + Default + Eq + Hash + Send + Sync + 'static {
     /// The dialect's name in lower case.
     const NAME: &'static str;
 
@@ -28,14 +27,15 @@ pub trait Dialect: Coding + Copy + Debug + Default + Eq + Hash + Send + Sync + '
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Opal;
 
-/// The buffers of libpmix 4.1 to 5 (bfrops v41): variable-length integers and tags.
+/// The buffers of libpmix 4.1 to 6.1: variable-length integers and tags. Its types can also be sent
+/// in the older coding [`PmixV3`](crate::PmixV3).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Pmix;
 
 /// The tag in front of each call's count: int32, in both dialects.
 pub(crate) const COUNT_TAG: u8 = 9;
 
-/// Which numbering of types a dialect uses. Codings of one family share their registered types.
+/// Which numbering of types a dialect uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Family {
     Opal,
@@ -52,11 +52,11 @@ impl Family {
 }
 
 /// The choices that make a dialect. All are constants, so none is tested at run time.
-pub(crate) trait Coding {
+pub(crate) trait Rules {
     const FAMILY: Family;
     /// Stands for the dialect in stored bytes, and so never changes.
     const CODE: u8;
-    /// Whether integers of 16 bits and more are varints rather than big-endian.
+    /// Whether, in its usual coding, integers of 16 bits and more are varints.
     const VARINTS: bool;
     /// Whether a tag is a `u16` rather than a `u8`.
     const WIDE_TAGS: bool;
@@ -67,7 +67,7 @@ pub(crate) trait Coding {
     fn starts_a_count(byte: u8) -> bool;
 }
 
-impl Coding for Opal {
+impl Rules for Opal {
     const FAMILY: Family = Family::Opal;
     const CODE: u8 = 1;
     const VARINTS: bool = false;
@@ -83,7 +83,7 @@ impl Dialect for Opal {
     const NAME: &'static str = "opal";
 }
 
-impl Coding for Pmix {
+impl Rules for Pmix {
     const FAMILY: Family = Family::Pmix;
     const CODE: u8 = 2;
     const VARINTS: bool = true;
@@ -110,18 +110,4 @@ pub(crate) fn named<D: Dialect>(id: TypeId) -> TypeName {
             .find(|(known, _)| *known == id.0)
             .map(|(_, name)| *name),
     }
-}
-
-/// What an input that failed to unpack in `mode` appears to be.
-#[cold]
-pub(crate) fn diagnose<D: Dialect>(bytes: &[u8], mode: Mode) -> Option<Hint> {
-    if let [0x78, 0x01 | 0x5e | 0x9c | 0xda, ..] = bytes {
-        return Some(Hint::LooksCompressed);
-    }
-    D::detect_mode(bytes)
-        .filter(|&looks| looks != mode)
-        .map(|looks| match looks {
-            Mode::Plain => Hint::LooksPlain,
-            Mode::Described => Hint::LooksDescribed,
-        })
 }

@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 use core::marker::PhantomData;
 
 use super::arrival::{Expectation, Expectations, Pending, Serial, Watch};
+use super::coding::has_varints;
 use super::dialect::{COUNT_TAG, Dialect};
 use super::framing::Frame;
 use super::header::{Header, Prefix};
@@ -377,7 +378,7 @@ pub(crate) trait Write<D: Dialect>: Sized {
 
     #[inline(always)]
     fn put_int<I: WireInt>(&mut self, value: I) {
-        if const { D::VARINTS && I::BITS > 8 } {
+        if const { has_varints::<D, Self::Mode>() && I::BITS > 8 } {
             varint::put(self.cursor(), value.to_varint());
         } else {
             value.put_big_endian(self.cursor());
@@ -446,7 +447,7 @@ pub(crate) trait Write<D: Dialect>: Sized {
     /// Opens a run of numbers.
     #[inline(always)]
     fn put_mark(&mut self, numeral: Numeral) {
-        if numeral.marked {
+        if numeral.is_marked::<Self::Mode>() {
             self.put_tag(TypeId(numeral.wire as u16));
         }
     }

@@ -1,8 +1,9 @@
 //! What a framing puts in front of values that have an id.
 
+use super::coding::has_varints;
 use super::dialect::{COUNT_TAG, Dialect};
 use super::framing::Frame;
-use super::mode::Mode;
+use super::mode::{Mode, StaticMode};
 use crate::type_id::TypeId;
 
 /// The parts of a header, in the order of the wire.
@@ -38,36 +39,37 @@ pub(crate) struct Prefix {
 }
 
 impl Prefix {
-    pub(crate) const fn of<D: Dialect>(id: Option<TypeId>, mode: Mode, frame: Frame) -> Self {
+    pub(crate) const fn of<D: Dialect, M: StaticMode>(id: Option<TypeId>, frame: Frame) -> Self {
         let (mut prefix, header) = (
             Self {
                 bytes: [0; 8],
                 len: 0,
             },
-            Header::of::<D>(mode, frame),
+            Header::of::<D>(M::MODE, frame),
         );
         let Some(TypeId(id)) = id else { return prefix };
+        let varints = has_varints::<D, M>();
         let tag_size = if D::WIDE_TAGS { 2 } else { 1 };
         if header.has_count_tag {
-            prefix.push::<D>(COUNT_TAG as u32, tag_size);
+            prefix.push(varints, COUNT_TAG as u32, tag_size);
         }
         if header.has_count {
             // A varint of a signed number is doubled.
-            prefix.push::<D>(if D::VARINTS { 2 } else { 1 }, 4);
+            prefix.push(varints, if varints { 2 } else { 1 }, 4);
         }
         if header.has_tag {
-            prefix.push::<D>(id as u32, tag_size);
+            prefix.push(varints, id as u32, tag_size);
         }
         prefix
     }
 
     /// Appends an integer of `size` bytes.
-    const fn push<D: Dialect>(&mut self, mut number: u32, mut size: u32) {
-        while D::VARINTS && number >= 0x80 {
+    const fn push(&mut self, varints: bool, mut number: u32, mut size: u32) {
+        while varints && number >= 0x80 {
             self.bytes[self.len] = number as u8 | 0x80;
             (self.len, number) = (self.len + 1, number >> 7);
         }
-        if D::VARINTS {
+        if varints {
             size = 1;
         }
         while size > 0 {

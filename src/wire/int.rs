@@ -1,6 +1,8 @@
 //! The eight integer types of the wire, and conversions between integers.
 
+use super::coding::has_varints;
 use super::dialect::Dialect;
+use super::mode::StaticMode;
 use crate::error::{Error, ErrorKind, Result};
 use crate::raw::store::Borrowed;
 use crate::raw::varint::{unzigzag, zigzag};
@@ -234,6 +236,8 @@ pub struct Numeral {
     pub(crate) wire: Width,
     /// Whether each run opens with the tag of the writer's width, in both modes.
     pub(crate) marked: bool,
+    /// The same in the `PmixV3` coding.
+    pub(crate) marked_in_v3: bool,
 }
 
 impl Numeral {
@@ -242,15 +246,17 @@ impl Numeral {
             value: Some(width),
             wire: width,
             marked: false,
+            marked_in_v3: false,
         }
     }
 
-    /// A system-width type, which only the DSS marks.
+    /// A system-width type, which the DSS marks, and `PmixV3` does unless it is `bool`.
     pub(crate) const fn system<D: Dialect>(value: Option<Width>, wire: Width) -> Self {
         Self {
             value,
             wire,
             marked: D::FAMILY.pick(true, false),
+            marked_in_v3: value.is_some(),
         }
     }
 
@@ -258,9 +264,18 @@ impl Numeral {
         Self::system::<D>(Some(Width::U64), Width::U64)
     }
 
+    #[inline(always)]
+    pub(crate) const fn is_marked<M: StaticMode>(self) -> bool {
+        if M::IS_V3 {
+            self.marked_in_v3
+        } else {
+            self.marked
+        }
+    }
+
     /// Whether a run is nothing but varints of at most 32 bits.
-    pub(crate) const fn is_short_varint<D: Dialect>(self) -> bool {
-        D::VARINTS && !self.marked && matches!(self.wire.bytes(), 2 | 4)
+    pub(crate) const fn is_short_varint<D: Dialect, M: StaticMode>(self) -> bool {
+        has_varints::<D, M>() && !self.marked && matches!(self.wire.bytes(), 2 | 4)
     }
 
     /// The meaning of a number that arrived at the width `found`.

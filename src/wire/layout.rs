@@ -133,6 +133,9 @@ impl Weight {
 
 /// The id, name and widths of a type in one dialect.
 ///
+/// They are those of the usual coding. They hold for `PmixV3` too, since a varint counts as at least
+/// one byte and is never exact.
+///
 /// Fixed widths let a run share one bounds check, and least widths let a false count be refused
 /// before anything is allocated. Nothing unsafe relies on either.
 #[derive(Clone, Copy, Debug)]

@@ -2,6 +2,7 @@
 
 pub(crate) mod arrival;
 pub(crate) mod blob;
+pub(crate) mod coding;
 pub(crate) mod decoder;
 pub(crate) mod dialect;
 pub(crate) mod encoder;

@@ -22,39 +22,65 @@ impl fmt::Display for Mode {
     }
 }
 
-/// A mode as a type, so that it is tested once a call and compiled in below that.
+/// A mode and a coding as a type, so that they are tested once a call and compiled in below that.
 pub(crate) trait StaticMode: Copy + 'static {
     const MODE: Mode;
     const DESCRIBED: bool = matches!(Self::MODE, Mode::Described);
+    /// Whether the coding is `PmixV3`, and not the dialect's usual one.
+    const IS_V3: bool;
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Plain;
+macro_rules! static_modes {
+    ($($name:ident: $mode:ident, $is_v3:literal;)*) => {$(
+        #[derive(Clone, Copy)]
+        pub(crate) struct $name;
 
-#[derive(Clone, Copy)]
-pub(crate) struct Described;
-
-impl StaticMode for Plain {
-    const MODE: Mode = Mode::Plain;
+        impl StaticMode for $name {
+            const MODE: Mode = Mode::$mode;
+            const IS_V3: bool = $is_v3;
+        }
+    )*};
 }
 
-impl StaticMode for Described {
-    const MODE: Mode = Mode::Described;
+static_modes! {
+    Plain: Plain, false;
+    Described: Described, false;
+    PlainV3: Plain, true;
+    DescribedV3: Described, true;
 }
 
-/// Evaluates `$body` with the type `$M` standing for the run-time `$mode`.
+/// Evaluates `$body` with `$M<C>` standing for the run-time `$mode` in the coding `C`.
 macro_rules! with_static_mode {
     ($mode:expr, $M:ident => $body:expr) => {
         match $mode {
             $crate::wire::mode::Mode::Plain => {
-                type $M = $crate::wire::mode::Plain;
+                type $M<C> = <C as $crate::wire::coding::Modes>::Plain;
                 $body
             }
             $crate::wire::mode::Mode::Described => {
-                type $M = $crate::wire::mode::Described;
+                type $M<C> = <C as $crate::wire::coding::Modes>::Described;
                 $body
             }
         }
     };
 }
 pub(crate) use with_static_mode;
+
+/// The same for a schema, which learns at run time too whether the coding is `PmixV3`. `$M` takes no
+/// parameter.
+macro_rules! with_any_coding {
+    (@ $M:ident = $mode:ty, $body:expr) => {{
+        type $M = $mode;
+        $body
+    }};
+    ($D:ty, $is_v3:expr, $mode:expr, $M:ident => $body:expr) => {{
+        use $crate::wire::mode::{Described, DescribedV3, Mode, Plain, PlainV3};
+        match $mode {
+            Mode::Plain if const { <$D>::VARINTS } && $is_v3 => with_any_coding!(@ $M = PlainV3, $body),
+            Mode::Described if const { <$D>::VARINTS } && $is_v3 => with_any_coding!(@ $M = DescribedV3, $body),
+            Mode::Plain => with_any_coding!(@ $M = Plain, $body),
+            Mode::Described => with_any_coding!(@ $M = Described, $body),
+        }
+    }};
+}
+pub(crate) use with_any_coding;

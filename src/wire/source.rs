@@ -11,6 +11,8 @@ pub(crate) struct Settings {
     pub(crate) limits: Limits,
     /// How many bytes follow a PMIx topology's XML.
     pub(crate) topology_tail: u8,
+    /// Whether an untyped PMIx data array has no size.
+    pub(crate) has_tag_only_arrays: bool,
 }
 
 impl Settings {
@@ -18,6 +20,7 @@ impl Settings {
     pub(crate) const DEFAULT: Self = Self {
         limits: Limits::DEFAULT,
         topology_tail: 32,
+        has_tag_only_arrays: false,
     };
 }
 

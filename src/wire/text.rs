@@ -1,5 +1,6 @@
 //! C strings: a length that counts the final NUL, or 0 for NULL; the bytes; NUL.
 
+use super::coding::has_varints;
 use super::decoder::{Input, Read};
 use super::dialect::Dialect;
 use super::encoder::Write;
@@ -65,10 +66,13 @@ fn inner_nul() -> Error {
 /// The length that the next string claims, and the bytes from its start on, unless the input is near
 /// its end. Whatever is wrong with the length makes it large.
 #[inline(always)]
-fn window<D: Dialect>(rest: &[u8]) -> Option<(usize, &[u8])> {
+fn window<'de, D: Dialect, R: Read<'de, D>>(input: &R) -> Option<(usize, &'de [u8])> {
+    let rest = input.rest();
     match *rest.first_chunk::<{ 4 + SHORT_STR }>()? {
         // A varint of a signed number is doubled, and is odd if that is negative.
-        [first, ..] if D::VARINTS => Some((first.rotate_right(1).into(), &rest[1..])),
+        [first, ..] if const { has_varints::<D, R::Mode>() } => {
+            Some((first.rotate_right(1).into(), &rest[1..]))
+        }
         [a, b, c, d, ..] => Some((u32::from_be_bytes([a, b, c, d]) as usize, &rest[4..])),
     }
 }
@@ -79,7 +83,7 @@ fn window<D: Dialect>(rest: &[u8]) -> Option<(usize, &[u8])> {
 pub(crate) fn take_short_text<'de, D: Dialect>(
     input: &mut impl Read<'de, D>,
 ) -> Option<(usize, &'de [u8; 32])> {
-    let (len @ ..32, onward) = window::<D>(input.rest())? else {
+    let (len @ ..32, onward) = window(input)? else {
         return None;
     };
     let front = onward.first_chunk::<32>()?;
@@ -124,7 +128,7 @@ pub(crate) fn take_text<'de, D: Dialect>(input: &mut impl Read<'de, D>) -> Resul
 /// Reads text that has to be UTF-8. One test finds that short text is ASCII and has no inner NUL.
 #[inline(always)]
 pub(crate) fn take_str<'de, D: Dialect>(input: &mut impl Read<'de, D>) -> Result<&'de str> {
-    if let Some((len, onward)) = window::<D>(input.rest())
+    if let Some((len, onward)) = window(input)
         && let Some(text) = kernels::short_str(onward, len.wrapping_sub(1))
     {
         input.seek(&onward[len..]);

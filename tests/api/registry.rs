@@ -26,7 +26,7 @@ fn the_built_in_types_are_listed_by_id() {
             pmix.iter().filter_map(|ty| ty.id()).count(),
             pmix.iter().len()
         ),
-        (67, 72)
+        (71, 76)
     );
     assert!(
         opal.iter()

@@ -145,7 +145,7 @@ fn another_dialect_or_a_later_format_is_named() {
         seal::open(Opal, sealed).unwrap_err()
     };
     for (at, what) in [(9, "format version"), (10, "dialect"), (11, "mode")] {
-        assert_eq!(with(at, &[3]), OpenError::Unsupported { what, number: 3 });
+        assert_eq!(with(at, &[9]), OpenError::Unsupported { what, number: 9 });
     }
     assert!(matches!(
         with(12, &[0xff; 8]),

@@ -2,26 +2,27 @@
 
 use std::fmt::Debug;
 
-use opal_dss::{Buffer, Dialect, Opal, Pack, Pmix, Reader, Result, UnpackOwned};
+use opal_dss::{Coding, Opal, Pack, Pmix, PmixV3, Result, UnpackOwned};
 use serde_json::Value as Json;
 
 use super::model::{FromJson, Transmit, assert_same, build};
-use super::types::{opal_types, pmix_types};
+use super::types::{opal_types, pmix_types, pmix_v3_types};
+use super::{Buffer, Reader};
 
 /// What can be done with a call of one Rust type.
-pub(crate) struct Typed<D: Dialect> {
+pub(crate) struct Typed<C: Coding> {
     /// Builds these values and packs them.
-    pub(crate) pack: fn(&mut Buffer<D>, &[Json]) -> Result<()>,
+    pub(crate) pack: fn(&mut Buffer<C>, &[Json]) -> Result<()>,
     /// Unpacks a call, and panics unless it holds these values as transmitted.
-    pub(crate) expect: fn(&mut Reader<'_, D>, &[Json]) -> Result<()>,
+    pub(crate) expect: fn(&mut Reader<'_, C>, &[Json]) -> Result<()>,
     /// Unpacks a call, and packs it again.
-    pub(crate) copy: fn(&mut Reader<'_, D>, &mut Buffer<D>) -> Result<()>,
+    pub(crate) copy: fn(&mut Reader<'_, C>, &mut Buffer<C>) -> Result<()>,
 }
 
-impl<D: Dialect> Typed<D> {
+impl<C: Coding> Typed<C> {
     fn of<T>() -> Self
     where
-        T: Pack<D> + UnpackOwned<D> + FromJson + Transmit + Debug + PartialEq,
+        T: Pack<C::Dialect> + UnpackOwned<C::Dialect> + FromJson + Transmit + Debug + PartialEq,
     {
         fn built<T: FromJson>(values: &[Json]) -> Vec<T> {
             values.iter().map(build).collect()
@@ -54,4 +55,8 @@ pub(crate) fn opal(type_name: &str) -> Typed<Opal> {
 
 pub(crate) fn pmix(type_name: &str) -> Typed<Pmix> {
     pmix_types!(by_name)(type_name)
+}
+
+pub(crate) fn pmix_v3(type_name: &str) -> Typed<PmixV3> {
+    pmix_v3_types!(by_name)(type_name)
 }

@@ -1,6 +1,6 @@
 //! The vectors: buffers that the C libraries wrote, with the values that went into them.
 
-use opal_dss::Mode;
+use opal_dss::{Buffer, Coding, Mode};
 use serde_json::Value as Json;
 
 /// One buffer, in both modes.
@@ -35,6 +35,15 @@ impl Case {
         }
     }
 
+    /// Puts in the bytes of the buffer's mode.
+    pub(crate) fn loaded_into<C: Coding>(
+        &self,
+        mut buffer: Buffer<C::Dialect, C>,
+    ) -> Buffer<C::Dialect, C> {
+        buffer.load(self.bytes(buffer.mode()).to_vec());
+        buffer
+    }
+
     pub(crate) fn bytes(&self, mode: Mode) -> &[u8] {
         match mode {
             Mode::Plain => &self.plain,
@@ -51,6 +60,24 @@ pub(crate) fn opal() -> Vec<Case> {
 /// Written by libpmix 4.2.2.
 pub(crate) fn pmix() -> Vec<Case> {
     parse(include_str!("../data/vectors/pmix.jsonl"), 94)
+}
+
+/// Written in the v3 coding, by libpmix 4.2.2 and then by 3.2.5.
+pub(crate) fn pmix_v3() -> Vec<Case> {
+    let fixed = parse(include_str!("../data/vectors/pmix-v3-fixed.jsonl"), 69);
+    let random = parse(include_str!("../data/vectors/pmix-v3-seed1.jsonl"), 100);
+    [fixed, random].concat()
+}
+
+/// Written by libpmix 6.0.0 and then by 6.1.0, with hwloc 2.11 or later.
+pub(crate) fn pmix_6() -> Vec<Case> {
+    [
+        parse(include_str!("../data/vectors/pmix-v51-fixed.jsonl"), 101),
+        parse(include_str!("../data/vectors/pmix-v51-seed1.jsonl"), 100),
+        parse(include_str!("../data/vectors/pmix-v61-fixed.jsonl"), 100),
+        parse(include_str!("../data/vectors/pmix-v61-seed1.jsonl"), 100),
+    ]
+    .concat()
 }
 
 /// One object each, which PRRTE 3.0.11 repacks unchanged. A name starts with the kind of object.

@@ -17,4 +17,10 @@ mod pmix;
 pub(crate) mod prrte;
 pub(crate) mod types;
 
-pub(crate) const MODES: [opal_dss::Mode; 2] = [opal_dss::Mode::Plain, opal_dss::Mode::Described];
+use opal_dss::{Coding, Mode};
+
+pub(crate) const MODES: [Mode; 2] = [Mode::Plain, Mode::Described];
+
+/// The library's types, by coding alone.
+pub(crate) type Buffer<C> = opal_dss::Buffer<<C as Coding>::Dialect, C>;
+pub(crate) type Reader<'a, C> = opal_dss::Reader<'a, <C as Coding>::Dialect, C>;

@@ -108,7 +108,8 @@ macro_rules! union {
     ($ty:ty, $key:literal, $odd_name:literal => $odd:expr; $($name:literal $variant:ident,)*) => {
         impl FromJson for $ty {
             fn from_json(json: &Json) -> Self {
-                match super::cases::string(&json["type"]) {
+                // libpmix 6.1 has a NULL array, which is an untyped one here.
+                match json.get("type").map_or($odd_name, super::cases::string) {
                     $odd_name => ($odd as fn(&Json) -> Self)(json),
                     $($name => Self::$variant(build(super::cases::field(json, $key))),)*
                     other => panic!("{} has no arm `{other}`", stringify!($ty)),

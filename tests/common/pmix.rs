@@ -13,7 +13,7 @@ newtypes! {
     Status, Rank, Persist, Scope, DataRange, Command, InfoDirectives, DataType, ProcState,
     AllocDirective, IofChannel, JobState, LinkState, DeviceType, Locality, StorageMedium,
     StorageAccessibility, StoragePersistence, StorageAccessType, CoordView, CompressedString,
-    CompressedBytes, Nspace,
+    CompressedBytes, Nspace, ResourceBlockDirective,
 }
 
 lossless! {
@@ -40,6 +40,11 @@ records! {
     Geometry { fabric, uuid, osname, coordinates }
     DeviceDistance { uuid, osname, r#type, mindist, maxdist }
     Endpoint { uuid, osname, endpt }
+    Device { uuid, osname, r#type }
+    ResourceUnit { r#type, count }
+    NodePid { hostname, nodeid, pid }
+    Modex { blob }
+    InfoArray { array }
     ProcStats {
         node, proc, pid, cmd, state, time, priority, num_threads, pss, vsize, rss, processor,
         sample_time
@@ -72,13 +77,14 @@ macro_rules! data_union {
             "proc_info" ProcInfo, "envar" Envar, "coord" Coord, "regattr" RegisteredAttribute,
             "geometry" Geometry, "device_dist" DeviceDistance, "endpoint" Endpoint, "topo" Topology,
             "proc_stats" ProcStats, "disk_stats" DiskStats, "net_stats" NetStats,
-            "node_stats" NodeStats, "data_buffer" Buffer,
+            "node_stats" NodeStats, "data_buffer" Buffer, "device" Device,
+            "resblock_directive" ResourceBlockDirective, "resource_unit" ResourceUnit, "node_pid" NodePid,
         }
     };
 }
 data_union!(Value, "data", "undef" => |_| Self::Undef;);
 data_union! {
-    DataArray, "array", "undef" => |json| Self::Undef(build(field(json, "size")));
+    DataArray, "array", "undef" => |json| Self::Undef(json.get("size").map(build).unwrap_or_default());
     "value" Value, "app" App, "info" Info, "pdata" PublishedData, "buffer" InternalBuffer,
     "kval" KeyValue, "query" Query,
 }

@@ -56,9 +56,9 @@ macro_rules! opal_types {
 }
 pub(crate) use opal_types;
 
-/// The 67 types of PMIx, in the order of their ids.
-macro_rules! pmix_types {
-    ($callback:ident) => {
+/// The 44 types that both of PMIx's codings have, in the order of their ids, and then some more.
+macro_rules! common_pmix_types {
+    ($callback:ident $($more:tt)*) => {
         $callback! {
             bool: bool,
             byte: opal_dss::Byte,
@@ -104,6 +104,29 @@ macro_rules! pmix_types {
             alloc_directive: opal_dss::pmix::AllocDirective,
             iof_channel: opal_dss::pmix::IofChannel,
             envar: opal_dss::Envar,
+            $($more)*
+        }
+    };
+}
+pub(crate) use common_pmix_types;
+
+/// The 46 types of libpmix 3.
+macro_rules! pmix_v3_types {
+    ($callback:ident) => {
+        $crate::common::types::common_pmix_types! {
+            $callback
+            modex: opal_dss::pmix::Modex,
+            info_array: opal_dss::pmix::InfoArray,
+        }
+    };
+}
+pub(crate) use pmix_v3_types;
+
+/// The 67 types of libpmix 4.2, in the order of their ids, and then some more.
+macro_rules! pmix_4_types {
+    ($callback:ident $($more:tt)*) => {
+        $crate::common::types::common_pmix_types! {
+            $callback
             coord: opal_dss::pmix::Coord,
             regattr: opal_dss::pmix::RegisteredAttribute,
             regex: opal_dss::pmix::Regex,
@@ -127,6 +150,21 @@ macro_rules! pmix_types {
             stor_access: opal_dss::pmix::StorageAccessibility,
             stor_persist: opal_dss::pmix::StoragePersistence,
             stor_access_type: opal_dss::pmix::StorageAccessType,
+            $($more)*
+        }
+    };
+}
+pub(crate) use pmix_4_types;
+
+/// The 71 types of libpmix 4.1 to 6.1.
+macro_rules! pmix_types {
+    ($callback:ident) => {
+        $crate::common::types::pmix_4_types! {
+            $callback
+            device: opal_dss::pmix::Device,
+            resblock_directive: opal_dss::pmix::ResourceBlockDirective,
+            resource_unit: opal_dss::pmix::ResourceUnit,
+            node_pid: opal_dss::pmix::NodePid,
         }
     };
 }

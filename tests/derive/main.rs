@@ -13,6 +13,7 @@ mod generics;
 mod layouts;
 mod lists;
 mod options;
+mod pmix_v3;
 mod reach;
 mod serde_fields;
 mod standard;

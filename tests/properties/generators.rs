@@ -30,8 +30,8 @@ fn kinds<T: for<'a> Arbitrary<'a> + Debug, K: Eq + Hash>(observe: impl Fn(T) -> 
 fn every_arm_comes_up() {
     assert_eq!(kinds(|data: opal::ValueData| discriminant(&data)), 28);
     assert_eq!(kinds(|data: opal::AttributeData| discriminant(&data)), 23);
-    assert_eq!(kinds(|value: pmix::Value| discriminant(&value)), 61);
-    assert_eq!(kinds(|array: pmix::DataArray| discriminant(&array)), 68);
+    assert_eq!(kinds(|value: pmix::Value| discriminant(&value)), 65);
+    assert_eq!(kinds(|array: pmix::DataArray| discriminant(&array)), 72);
 }
 
 #[test]

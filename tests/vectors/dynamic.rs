@@ -1,15 +1,19 @@
 //! The vectors as dynamic values.
 
 use opal_dss::dynamic::{Entry, Node, Registry, Type, Value};
-use opal_dss::{Buffer, Dialect, Mode, Opal, Pmix, Reader, Text};
+use opal_dss::{Buffer, Coding, Mode, Opal, Pmix, Reader, Text};
 use serde_json::Value as Json;
 
 use crate::common::cases::{self, Case, field, hex, list, string};
 use crate::common::model::{Transmit, assert_same, build};
-use crate::for_each_buffer;
+use crate::{empty, for_each_buffer};
 
 /// Reads one unit, and checks that it packs to C's bytes in either mode.
-fn read<D: Dialect>(ty: Type<D>, reader: &mut Reader<'_, D>, copies: &mut [Buffer<D>]) -> Node {
+fn read<C: Coding>(
+    ty: Type<C::Dialect, C>,
+    reader: &mut Reader<'_, C::Dialect, C>,
+    copies: &mut [Buffer<C::Dialect, C>],
+) -> Node {
     let start = reader.position();
     let node = ty.unpack(reader).unwrap();
     assert_eq!(node.range(), start..reader.position());
@@ -19,14 +23,15 @@ fn read<D: Dialect>(ty: Type<D>, reader: &mut Reader<'_, D>, copies: &mut [Buffe
     node
 }
 
-fn with_copies<D: Dialect>(
-    dialect: D,
+fn with_copies<C: Coding>(
+    empty: impl Fn(&Case, Mode) -> Buffer<C::Dialect, C>,
     case: &Case,
     mode: Mode,
-    read_all: impl FnOnce(&mut Reader<'_, D>, &mut [Buffer<D>]),
+    read_all: impl FnOnce(&mut Reader<'_, C::Dialect, C>, &mut [Buffer<C::Dialect, C>]),
 ) {
-    let mut reader = Reader::new(dialect, mode, case.bytes(mode));
-    let mut copies = crate::MODES.map(|mode| Buffer::new(dialect, mode));
+    let written = case.loaded_into(empty(case, mode));
+    let mut reader = written.reader();
+    let mut copies = crate::MODES.map(|mode| empty(case, mode));
     read_all(&mut reader, &mut copies);
     reader.finish().unwrap();
     for copy in copies {
@@ -34,9 +39,13 @@ fn with_copies<D: Dialect>(
     }
 }
 
-fn match_values_and_bytes<D: Dialect>(dialect: D, registry: &Registry<D>, cases: Vec<Case>) {
+pub(crate) fn match_values_and_bytes<C: Coding>(
+    empty: impl Fn(&Case, Mode) -> Buffer<C::Dialect, C>,
+    registry: &Registry<C::Dialect, C>,
+    cases: Vec<Case>,
+) {
     for_each_buffer(cases, |case, mode| {
-        with_copies(dialect, case, mode, |reader, copies| {
+        with_copies(&empty, case, mode, |reader, copies| {
             for call in &case.calls {
                 let node = read(registry.by_name(&call.type_name).unwrap(), reader, copies);
                 assert_spells(&call.values.clone().into(), &node);
@@ -47,12 +56,12 @@ fn match_values_and_bytes<D: Dialect>(dialect: D, registry: &Registry<D>, cases:
 
 #[test]
 fn opal_vectors_match_their_values_and_bytes() {
-    match_values_and_bytes(Opal, &Registry::opal(), cases::opal());
+    match_values_and_bytes(empty(Opal), &Registry::opal(), cases::opal());
 }
 
 #[test]
 fn pmix_vectors_match_their_values_and_bytes() {
-    match_values_and_bytes(Pmix, &Registry::pmix(), cases::pmix());
+    match_values_and_bytes(empty(Pmix), &Registry::pmix(), cases::pmix());
 }
 
 #[test]
@@ -70,7 +79,7 @@ fn prrte_objects_match_their_values_and_bytes() {
 
     let registry = Registry::pmix();
     for_each_buffer(cases::prrte(), |case, mode| {
-        with_copies(Pmix, case, mode, |reader, copies| {
+        with_copies(empty(Pmix), case, mode, |reader, copies| {
             let object = read(
                 registry.by_name(&cases::prrte_type(case)).unwrap(),
                 reader,
@@ -124,6 +133,10 @@ fn assert_spells(json: &Json, node: &Node) {
                 assert_spells(json, element);
             }
         }
+        // The NULL array of libpmix 6.1.
+        Value::Variant(arm) if json.is_null() => {
+            assert_eq!((&*arm.name, &arm.node.value), ("undef", &Value::Int(0)))
+        }
         Value::Variant(arm) => {
             assert_eq!(arm.name, string(&json["type"]));
             let key = match (node.type_name(), &*arm.name) {
@@ -174,7 +187,7 @@ fn assert_spells_record(json: &Json, type_name: &str, fields: &[Entry]) {
         unseen.retain(|key, _| !keys.contains(&key.as_str()));
     }
     // C keeps a list's length beside it, and a job that does not list its procs has none.
-    let lengths = "num_apps sz dims ncoords ninfo nqual ndiskstats nnetstats bytes_used";
+    let lengths = "num_apps sz dims ncoords ninfo nqual ndiskstats nnetstats bytes_used size";
     unseen.retain(|key, _| !lengths.split(' ').any(|length| length == key));
     unseen.retain(|key, value| !(key == "procs" && list(value).is_empty()));
     assert!(unseen.is_empty(), "{type_name} lacks {unseen:?}");

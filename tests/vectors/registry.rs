@@ -27,8 +27,8 @@ fn the_opal_registry_holds_47_types() {
 }
 
 #[test]
-fn the_pmix_registry_holds_67_types_and_5_objects() {
-    let (types, objects): ([_; 67], [_; 5]) = (pmix_types!(listed), prrte_types!(listed));
+fn the_pmix_registry_holds_71_types_and_5_objects() {
+    let (types, objects): ([_; 71], [_; 5]) = (pmix_types!(listed), prrte_types!(listed));
     assert_holds(&Registry::pmix(), &[&types[..], &objects].concat());
 }
 

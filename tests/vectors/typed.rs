@@ -2,17 +2,23 @@
 
 use std::collections::BTreeSet;
 
-use opal_dss::{Buffer, Dialect, Opal, Pmix, Reader};
+use opal_dss::{Buffer, Coding, Mode, Opal, Pmix};
 
 use crate::common::calls::{self, Typed};
 use crate::common::cases::{self, Case};
 use crate::common::prrte::from_calls;
 use crate::common::types::prrte_types;
-use crate::for_each_buffer;
+use crate::{empty, for_each_buffer};
 
-fn unpack_to_their_values<D: Dialect>(dialect: D, cases: Vec<Case>, typed: fn(&str) -> Typed<D>) {
+/// `empty` gives a buffer with the coding and the settings that a case needs.
+pub(crate) fn unpack_to_their_values<C: Coding>(
+    empty: impl Fn(&Case, Mode) -> Buffer<C::Dialect, C>,
+    cases: Vec<Case>,
+    typed: fn(&str) -> Typed<C>,
+) {
     for_each_buffer(cases, |case, mode| {
-        let mut reader = Reader::new(dialect, mode, case.bytes(mode));
+        let written = case.loaded_into(empty(case, mode));
+        let mut reader = written.reader();
         for call in &case.calls {
             (typed(&call.type_name).expect)(&mut reader, &call.values).unwrap();
         }
@@ -20,10 +26,15 @@ fn unpack_to_their_values<D: Dialect>(dialect: D, cases: Vec<Case>, typed: fn(&s
     });
 }
 
-fn pack_to_their_bytes<D: Dialect>(dialect: D, cases: Vec<Case>, typed: fn(&str) -> Typed<D>) {
+pub(crate) fn pack_to_their_bytes<C: Coding>(
+    empty: impl Fn(&Case, Mode) -> Buffer<C::Dialect, C>,
+    cases: Vec<Case>,
+    typed: fn(&str) -> Typed<C>,
+) {
     for_each_buffer(cases, |case, mode| {
-        let (mut built, mut copied) = (Buffer::new(dialect, mode), Buffer::new(dialect, mode));
-        let mut reader = Reader::new(dialect, mode, case.bytes(mode));
+        let (mut built, mut copied) = (empty(case, mode), empty(case, mode));
+        let written = case.loaded_into(empty(case, mode));
+        let mut reader = written.reader();
         for call in &case.calls {
             let typed = typed(&call.type_name);
             (typed.pack)(&mut built, &call.values).unwrap();
@@ -36,22 +47,30 @@ fn pack_to_their_bytes<D: Dialect>(dialect: D, cases: Vec<Case>, typed: fn(&str)
 
 #[test]
 fn opal_vectors_unpack_to_their_values() {
-    unpack_to_their_values(Opal, cases::opal(), calls::opal);
+    unpack_to_their_values(empty(Opal), cases::opal(), calls::opal);
 }
 
 #[test]
 fn opal_values_pack_to_their_bytes() {
-    pack_to_their_bytes(Opal, cases::opal(), calls::opal);
+    pack_to_their_bytes(empty(Opal), cases::opal(), calls::opal);
 }
 
 #[test]
 fn pmix_vectors_unpack_to_their_values() {
-    unpack_to_their_values(Pmix, [cases::pmix(), cases::prrte()].concat(), calls::pmix);
+    unpack_to_their_values(
+        empty(Pmix),
+        [cases::pmix(), cases::prrte()].concat(),
+        calls::pmix,
+    );
 }
 
 #[test]
 fn pmix_values_pack_to_their_bytes() {
-    pack_to_their_bytes(Pmix, [cases::pmix(), cases::prrte()].concat(), calls::pmix);
+    pack_to_their_bytes(
+        empty(Pmix),
+        [cases::pmix(), cases::prrte()].concat(),
+        calls::pmix,
+    );
 }
 
 #[test]
@@ -83,5 +102,5 @@ fn the_vectors_hold_every_type() {
         calls.map(|call| call.type_name).collect()
     };
     assert_eq!(types(cases::opal()).len(), 47);
-    assert_eq!(types(cases::pmix()).len(), 67);
+    assert_eq!(types([cases::pmix(), cases::pmix_6()].concat()).len(), 71);
 }

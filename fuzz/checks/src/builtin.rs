@@ -3,11 +3,13 @@
 use std::sync::LazyLock;
 
 use opal_dss::dynamic::Registry;
+use opal_dss::pmix::{DataArray, InfoArray, Modex, Value};
+use opal_dss::{Pid, Size};
 
 use crate::common::types::{opal_types, pmix_types, prrte_types, random};
 use crate::subject::{Subject, Typed};
 
-/// The DSS's types, then PMIx's, then PRRTE's objects.
+/// The DSS's types, then PMIx's, then PRRTE's objects, then some in PMIx's v3 coding.
 pub static SUBJECTS: LazyLock<Vec<Box<dyn Subject>>> = LazyLock::new(|| {
     // The dynamic types come from the registries, where they follow their schemas alone.
     // `Type::of` also runs the typed decoder, and so could never accept more than that does.
@@ -29,5 +31,8 @@ pub static SUBJECTS: LazyLock<Vec<Box<dyn Subject>>> = LazyLock::new(|| {
     opal_types!(add_opal);
     pmix_types!(add_pmix);
     prrte_types!(add_pmix);
+    // A value and a data array hold all the other types.
+    let v3 = Registry::pmix_v3();
+    add!(v3; size: Size, pid: Pid, value: Value, data_array: DataArray, modex: Modex, info_array: InfoArray,);
     subjects
 });

@@ -2,7 +2,7 @@
 
 use std::fmt::{Debug, Display};
 
-use opal_dss::{Buffer, Dialect, Error, ErrorKind, Limit, Limits, Mode, Reader};
+use opal_dss::{Buffer, Coding, Error, ErrorKind, Limit, Limits, Mode, Reader};
 
 use crate::common::model;
 
@@ -52,11 +52,11 @@ impl<'a> Case<'a> {
         [&[index, choices], bytes].concat()
     }
 
-    pub(crate) fn buffer<D: Dialect>(&self) -> Buffer<D> {
+    pub(crate) fn buffer<D: Coding>(&self) -> Buffer<D::Dialect, D> {
         Buffer::new(D::default(), self.mode)
     }
 
-    pub(crate) fn reader<D: Dialect>(&self) -> Reader<'a, D> {
+    pub(crate) fn reader<D: Coding>(&self) -> Reader<'a, D::Dialect, D> {
         let mut limits = Limits::default();
         if !self.is_thorough {
             // By default, a few bytes can claim 65,536 elements that have no bytes of their own.

@@ -2,17 +2,18 @@
 
 use std::fmt::Debug;
 
-use opal_dss::{Buffer, Dialect, Limits, Reader, Result};
+use opal_dss::{Coding, Limits, Result};
 
 use crate::case::Case;
+use crate::common::{Buffer, Reader};
 
 /// One way to pack a `T`, and the matching way to unpack it.
-pub(crate) struct Codec<T, D: Dialect> {
+pub(crate) struct Codec<T, D: Coding> {
     pub(crate) pack: fn(&mut Buffer<D>, &T) -> Result<()>,
     pub(crate) unpack: fn(&mut Reader<'_, D>) -> Result<T>,
 }
 
-impl<T: Debug, D: Dialect> Codec<T, D> {
+impl<T: Debug, D: Coding> Codec<T, D> {
     /// The value as it arrives, or the error if packing refuses it.
     pub(crate) fn send(&self, case: &Case, sent: &T) -> Result<T> {
         let first = self.packed(case, sent)?;

@@ -1,7 +1,7 @@
 //! The first inputs of each target.
 
 use opal_dss::dynamic::Registry;
-use opal_dss::{Dialect, Mode, Pmix, Reader};
+use opal_dss::{Coding, Mode, Pmix, Reader};
 
 use crate::case::{Case, Name};
 use crate::common::{MODES, cases};
@@ -58,8 +58,9 @@ fn vectors() -> Vec<Vector> {
     for mode in MODES {
         split(&cases::opal(), &Registry::opal(), mode, &mut vectors);
         split(&cases::pmix(), &Registry::pmix(), mode, &mut vectors);
+        split(&cases::pmix_v3(), &Registry::pmix_v3(), mode, &mut vectors);
         vectors.extend(cases::prrte().iter().map(|case| Vector {
-            dialect: Pmix::NAME,
+            dialect: Pmix::name(),
             type_name: cases::prrte_type(case),
             mode,
             bytes: case.bytes(mode).to_vec(),
@@ -68,9 +69,9 @@ fn vectors() -> Vec<Vector> {
     vectors
 }
 
-fn split<D: Dialect>(
+fn split<D: Coding>(
     cases: &[cases::Case],
-    registry: &Registry<D>,
+    registry: &Registry<D::Dialect, D>,
     mode: Mode,
     into: &mut Vec<Vector>,
 ) {
@@ -80,7 +81,7 @@ fn split<D: Dialect>(
             let ty = registry.by_name(&call.type_name).unwrap();
             let range = ty.unpack(&mut reader).expect("the vectors unpack").range();
             into.push(Vector {
-                dialect: D::NAME,
+                dialect: D::name(),
                 type_name: call.type_name.clone(),
                 mode,
                 bytes: case.bytes(mode)[range].to_vec(),

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use arbitrary::{Arbitrary, Unstructured};
 use opal_dss::dynamic::Type;
-use opal_dss::{Buffer, Dialect, Mode, Pack, UnpackOwned};
+use opal_dss::{Buffer, Coding, Mode, Pack, UnpackOwned};
 
 use crate::agreement::assert_dynamic_agrees;
 use crate::case::{Case, Name, assert_same};
@@ -31,16 +31,16 @@ pub trait Subject: Send + Sync {
 }
 
 /// The type `T`, whose random values are drawn as a `Random`.
-pub(crate) struct Typed<T, Random, D: Dialect> {
+pub(crate) struct Typed<T, Random, D: Coding> {
     name: &'static str,
-    dynamic: Type<D>,
+    dynamic: Type<D::Dialect, D>,
     may_refuse: bool,
     types: PhantomData<fn(Random) -> T>,
 }
 
-impl<T, Random, D: Dialect> Typed<T, Random, D>
+impl<T, Random, D: Coding> Typed<T, Random, D>
 where
-    T: Pack<D> + UnpackOwned<D>,
+    T: Pack<D::Dialect> + UnpackOwned<D::Dialect>,
     Random: for<'a> Arbitrary<'a> + Into<T>,
 {
     const ONE: Codec<T, D> = Codec {
@@ -52,7 +52,7 @@ where
         unpack: |reader| reader.unpack_vec(),
     };
 
-    pub(crate) fn new(name: &'static str, dynamic: Type<D>) -> Self {
+    pub(crate) fn new(name: &'static str, dynamic: Type<D::Dialect, D>) -> Self {
         Self {
             name,
             dynamic,
@@ -79,13 +79,13 @@ where
     }
 }
 
-impl<T, Random, D: Dialect> Subject for Typed<T, Random, D>
+impl<T, Random, D: Coding> Subject for Typed<T, Random, D>
 where
-    T: Pack<D> + UnpackOwned<D> + Transmit + Debug + PartialEq,
+    T: Pack<D::Dialect> + UnpackOwned<D::Dialect> + Transmit + Debug + PartialEq,
     Random: for<'a> Arbitrary<'a> + Into<T>,
 {
     fn name(&self) -> Name {
-        (D::NAME, self.name)
+        (D::name(), self.name)
     }
 
     fn raw_bytes(&self, case: &Case) {

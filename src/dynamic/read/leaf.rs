@@ -2,6 +2,7 @@
 
 use crate::dynamic::value::{Node, Value};
 use crate::error::Result;
+use crate::pmix::UntypedSize;
 use crate::schema::{Pass, Schema, Shape};
 use crate::types::Text;
 use crate::unpack::Decoder;
@@ -9,6 +10,7 @@ use crate::wire::dialect::Dialect;
 use crate::wire::float::{take_float, widen};
 use crate::wire::framing::Frame;
 use crate::wire::int::Width;
+use crate::wire::mode::StaticMode;
 use crate::wire::text::{take_nullable_text, take_text};
 
 /// Reads what stands once in front of a run of leaves.
@@ -47,6 +49,7 @@ pub(super) fn take<'de, D: Dialect>(
         Shape::Blob(blob) => blob.take(input).and_then(|taken| bytes(input, taken))?,
         Shape::Null => input.take_int::<u8>().map(|_| Value::Null)?,
         Shape::Pointer => Value::Null,
+        Shape::UntypedSize => Value::Int(UntypedSize::take(input)?.0.0.into()),
         Shape::Tail => input
             .take(input.rest().len())
             .and_then(|taken| bytes(input, taken))?,
@@ -70,14 +73,14 @@ pub(super) fn take<'de, D: Dialect>(
 }
 
 /// Keeps the bytes of a value that only its own type can read.
-pub(super) fn passed<'de, D: Dialect>(
-    input: &mut impl Decoder<'de, D>,
+pub(super) fn passed<'de, D: Dialect, R: Decoder<'de, D>>(
+    input: &mut R,
     Pass(pass): Pass,
     frame: Frame,
 ) -> Result<Node> {
     let (start, mode) = (input.rest(), input.mode());
     input.source_mut().rest = start;
-    pass(input.source_mut(), mode, frame)?;
+    pass(input.source_mut(), R::Mode::IS_V3, mode, frame)?;
     input.seek(input.source().rest);
     bytes(input, input.since(start)).map(Node::from)
 }

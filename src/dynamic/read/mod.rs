@@ -17,9 +17,11 @@ use crate::private::unknown_variant;
 use crate::schema::{Choice, Count, Field, Presence, Schema, Sent, Shape, Span};
 use crate::unpack::Decoder;
 use crate::wire::blob::Blob;
+use crate::wire::coding::name_of;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Frame;
 use crate::wire::int::length;
+use crate::wire::mode::StaticMode;
 
 /// What a walk is for.
 #[derive(Clone, Copy, PartialEq)]
@@ -171,6 +173,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
             spans,
             run: None,
             settings: source.settings(),
+            is_v3: R::Mode::IS_V3,
         }
     }
 
@@ -385,7 +388,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         let fields = self.input.remaining();
         let mode = leaf::text(
             self.input,
-            alloc::format!("{} {}", D::NAME, self.input.mode()).as_bytes(),
+            alloc::format!("{} {}", name_of::<D, R::Mode>(), self.input.mode()).as_bytes(),
         )?;
         let entries = [
             ("discriminant", Value::Int(discriminant)),

@@ -8,8 +8,10 @@ use super::given::expected;
 use crate::dynamic::value::Value;
 use crate::error::{ErrorKind, Result};
 use crate::pack::Encoder;
+use crate::pmix::UntypedSize;
 use crate::raw::decimal;
 use crate::schema::{Schema, Shape};
+use crate::types::Size;
 use crate::wire::arrival::Expectation;
 use crate::wire::dialect::Dialect;
 use crate::wire::float::{put_float, widen};
@@ -38,6 +40,10 @@ pub(super) fn put<D: Dialect>(
         }
         (Shape::Numeral(numeral), _) => {
             out.put_numeral(numeral, number(numeral, schema.name, given)?)
+        }
+        (Shape::UntypedSize, _) => {
+            let size = number(Numeral::size::<D>(), schema.name, given)?;
+            UntypedSize(Size::wrapping_from(size)).put(out)?
         }
         (Shape::Double, _) => put_float(out, float(given)?)?,
         (Shape::Float, _) => put_float(out, single(float(given)?)?)?,

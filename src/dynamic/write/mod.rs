@@ -14,6 +14,7 @@ use crate::private::{span_since, trailing, with_sent};
 use crate::schema::{Choice, Count, Field, Presence, Schema, Shape};
 use crate::wire::arrival::Expectation;
 use crate::wire::blob::Blob;
+use crate::wire::coding::name_of;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Frame;
 use crate::wire::int::{Integer, length};
@@ -220,8 +221,8 @@ fn held<D: Dialect>(
 }
 
 /// Elements that run to the end.
-fn rest<D: Dialect>(
-    out: &mut impl Encoder<D>,
+fn rest<D: Dialect, E: Encoder<D>>(
+    out: &mut E,
     schema: &Schema,
     list: &Items<'_>,
     frame: Frame,
@@ -281,7 +282,7 @@ fn variant<D: Dialect, E: Encoder<D>>(
             schema.name
         )));
     };
-    if wire.as_bytes() != format!("{} {}", D::NAME, out.mode()).as_bytes() {
+    if wire.as_bytes() != format!("{} {}", name_of::<D, E::Mode>(), out.mode()).as_bytes() {
         return Err(ErrorKind::ModeMismatch.into());
     }
     put_discriminant(out, number)?;

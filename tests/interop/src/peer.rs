@@ -5,10 +5,10 @@
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
-use opal_dss::{Buffer, Dialect, Mode, Pack};
+use opal_dss::{Buffer, Coding, Dialect, Mode, Pack};
 use serde_json::Value as Json;
 
-/// The C library of dialect `D`, in one mode.
+/// The C library of the coding `D`, in one mode.
 pub struct Peer<D> {
     dialect: D,
     mode: Mode,
@@ -20,7 +20,7 @@ pub struct Peer<D> {
 #[derive(Debug)]
 pub struct Answer(Json);
 
-impl<D: Dialect> Peer<D> {
+impl<D: Coding> Peer<D> {
     /// A peer in each mode.
     pub fn in_both_modes(dialect: D) -> impl Iterator<Item = Self> {
         let modes = [Mode::Plain, Mode::Described].into_iter();
@@ -29,8 +29,8 @@ impl<D: Dialect> Peer<D> {
 
     fn start(dialect: D, mode: Mode) -> Self {
         // Both libraries take settings from the environment, and would join a launcher found there.
-        let mut child = Command::new(format!("{}/{}-peer", env!("OUT_DIR"), D::NAME))
-            .arg(mode.to_string())
+        let mut child = Command::new(format!("{}/{}-peer", env!("OUT_DIR"), D::Dialect::NAME))
+            .args([&mode.to_string(), D::name()])
             .env_clear()
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -52,19 +52,19 @@ impl<D: Dialect> Peer<D> {
     }
 
     /// An empty buffer that C can read.
-    pub fn buffer(&self) -> Buffer<D> {
+    pub fn buffer(&self) -> Buffer<D::Dialect, D> {
         Buffer::new(self.dialect, self.mode)
     }
 
     /// What C should have written for one call of these values.
-    pub fn expected_bytes<T: Pack<D>>(&self, values: &[T]) -> Buffer<D> {
+    pub fn expected_bytes<T: Pack<D::Dialect>>(&self, values: &[T]) -> Buffer<D::Dialect, D> {
         let mut buffer = self.buffer();
         buffer.pack_slice(values).unwrap();
         buffer
     }
 
     /// The buffer that C packed for a request.
-    pub fn written(&self, answer: &Answer) -> Buffer<D> {
+    pub fn written(&self, answer: &Answer) -> Buffer<D::Dialect, D> {
         Buffer::from_bytes(self.dialect, self.mode, answer.bytes("bytes"))
     }
 

@@ -8,6 +8,17 @@ use opal_dss::{Integer, opal, pmix};
 const OPAL_NUMBERS: &str = include_str!(concat!(env!("OUT_DIR"), "/opal-numbers.txt"));
 const PMIX_NUMBERS: &str = include_str!(concat!(env!("OUT_DIR"), "/pmix-numbers.txt"));
 
+/// Debian's libpmix 4.2 has no numbers to compare these with.
+const SINCE_LIBPMIX_5: [(&str, &str); 7] = [
+    ("AllocDirective", "REQ_CANCEL"),
+    ("DeviceType", "MEMORY"),
+    ("DeviceType", "CORE"),
+    ("DeviceType", "HWT"),
+    ("DeviceType", "CPU"),
+    ("DeviceType", "NODE"),
+    ("Status", "MONITOR_RESUSAGE_UPDATE"),
+];
+
 /// A number that a header defines.
 #[derive(Clone, Copy, Debug)]
 struct Definition {
@@ -62,7 +73,12 @@ fn names_in_c<T: Integer + Display>(list: &'static str, patterns: &[&str]) -> Ve
         assert_eq!(number, found.number, "{ty}::{name} against {}", found.name);
         found.name
     };
-    constants.into_iter().map(check).collect()
+    let is_in_4 = |(name, _): &(String, i128)| {
+        !SINCE_LIBPMIX_5
+            .iter()
+            .any(|(of, new)| ty.ends_with(of) && new == name)
+    };
+    constants.into_iter().filter(is_in_4).map(check).collect()
 }
 
 macro_rules! names_in_c {

@@ -10,7 +10,8 @@ use crate::grammar::with_commas;
 pub enum Dialects {
     /// In both.
     Both,
-    /// In the DSS if the seed is odd, and otherwise in PMIx.
+    /// In the DSS if the seed is odd, and otherwise in PMIx: in its v3 coding if 4 divides the seed
+    /// and the batch need not compile with the first release.
     BySeed,
 }
 
@@ -21,11 +22,13 @@ pub fn source(seed: u64, count: usize, dialects: Dialects, vocabulary: Vocabular
         Dialects::BySeed if seed.is_multiple_of(2) => Some(Dialect::Pmix),
         Dialects::BySeed => Some(Dialect::Opal),
     };
+    let is_v3 = preferred.is_some() && seed.is_multiple_of(4) && vocabulary == Vocabulary::Current;
+    let pmix = if is_v3 { "pmix_v3" } else { "pmix" };
     let (mut items, mut subjects) = (String::new(), String::new());
     for Entry { declaration, older } in entries(seed, count, vocabulary) {
         for version in [declaration].into_iter().chain(older) {
             items += &item(&version);
-            subjects += &subject(&version, preferred);
+            subjects += &subject(&version, preferred, pmix);
         }
     }
     format!(
@@ -65,7 +68,7 @@ fn item(declaration: &Declaration) -> String {
     lines.join("\n") + "\n\n"
 }
 
-fn subject(declaration: &Declaration, preferred: Option<Dialect>) -> String {
+fn subject(declaration: &Declaration, preferred: Option<Dialect>, pmix: &str) -> String {
     let only = preferred.filter(|dialect| declaration.serves(*dialect));
     let name = &declaration.name;
     let constructor = if declaration.has_view() {
@@ -73,7 +76,7 @@ fn subject(declaration: &Declaration, preferred: Option<Dialect>) -> String {
     } else {
         "of"
     };
-    let dialects = [(Dialect::Opal, "opal"), (Dialect::Pmix, "pmix")].into_iter();
+    let dialects = [(Dialect::Opal, "opal"), (Dialect::Pmix, pmix)].into_iter();
     dialects
         .filter(|(dialect, _)| declaration.serves(*dialect))
         .filter(|(dialect, _)| only.is_none_or(|only| only == *dialect))

@@ -5,7 +5,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::rc::Rc;
 
 use fastrand::Rng;
-use opal_dss::{Dialect, Mode, Opal, Pmix};
+use opal_dss::{Mode, Opal, Pmix};
 
 use super::case::{Case, Subject};
 use super::report::{Outcome, Report, Transcript};
@@ -15,6 +15,7 @@ use crate::generate::{self, Entry};
 use crate::grammar::Choose;
 use crate::grammar::declaration::Declaration;
 use crate::model::draw;
+use crate::support::wire::Coding;
 use crate::support::{Codec, Form, Value};
 
 /// For each type in each dialect. Each is sent in both modes.
@@ -28,6 +29,8 @@ pub struct Batch {
     entries: Vec<Entry>,
     opal: Codecs<Opal>,
     pmix: Codecs<Pmix>,
+    #[cfg(not(first_release))]
+    pmix_v3: Codecs<opal_dss::PmixV3>,
 }
 
 impl Batch {
@@ -38,6 +41,8 @@ impl Batch {
             entries: generate::entries(seed, count, vocabulary),
             opal: HashMap::new(),
             pmix: HashMap::new(),
+            #[cfg(not(first_release))]
+            pmix_v3: HashMap::new(),
         }
     }
 
@@ -49,6 +54,12 @@ impl Batch {
     /// Gives the code of a declaration for PMIx.
     pub fn pmix(&mut self, name: &'static str, codec: Codec<Pmix>) {
         self.pmix.insert(name, codec);
+    }
+
+    /// Gives the code of a declaration for PMIx's v3 coding.
+    #[cfg(not(first_release))]
+    pub fn pmix_v3(&mut self, name: &'static str, codec: Codec<opal_dss::PmixV3>) {
+        self.pmix_v3.insert(name, codec);
     }
 
     /// Holds random values to the laws. They depend on the seed alone.
@@ -65,6 +76,8 @@ impl Batch {
         for entry in &self.entries {
             run.entry(entry, &self.opal);
             run.entry(entry, &self.pmix);
+            #[cfg(not(first_release))]
+            run.entry(entry, &self.pmix_v3);
         }
         run.report
     }
@@ -76,7 +89,7 @@ struct Run {
 }
 
 impl Run {
-    fn entry<D: Dialect>(&mut self, entry: &Entry, codecs: &Codecs<D>) {
+    fn entry<D: Coding>(&mut self, entry: &Entry, codecs: &Codecs<D>) {
         let Some(newer) = subject(&entry.declaration, codecs) else {
             return;
         };
@@ -87,7 +100,7 @@ impl Run {
         }
     }
 
-    fn subject<D: Dialect>(
+    fn subject<D: Coding>(
         &mut self,
         entry: &Entry,
         subject: Subject<D>,
@@ -113,7 +126,7 @@ impl Run {
                     readers::check(&case, &bytes, &mut rng)
                 });
                 let name = &subject.declaration.name;
-                let label = format!("{name} {} {mode} {form:?} {number}", D::NAME);
+                let label = format!("{name} {} {mode} {form:?} {number}", D::name());
                 self.report.add(entry, label, value, outcome, verdict);
             }
         }
@@ -130,7 +143,7 @@ impl Run {
 }
 
 /// `None` if the declaration is not run in this dialect.
-fn subject<'a, D: Dialect>(
+fn subject<'a, D: Coding>(
     declaration: &'a Rc<Declaration>,
     codecs: &'a Codecs<D>,
 ) -> Option<Subject<'a, D>> {

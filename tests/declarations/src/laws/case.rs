@@ -1,26 +1,27 @@
 //! One value of one type, on its way through one kind of buffer.
 
-use opal_dss::{Buffer, Dialect, Mode, Reader, Result};
+use opal_dss::{Mode, Result};
 
 use crate::grammar::declaration::Declaration;
 use crate::model::arrival;
+use crate::support::wire::{Buffer, Coding, Reader};
 use crate::support::{Codec, Form, Value};
 
 /// A declaration, and its compiled code.
 #[derive(Clone, Copy)]
-pub(super) struct Subject<'a, D: Dialect> {
+pub(super) struct Subject<'a, D: Coding> {
     pub(super) declaration: &'a Declaration,
     pub(super) codec: &'a Codec<D>,
 }
 
-pub(super) struct Case<'a, D: Dialect> {
+pub(super) struct Case<'a, D: Coding> {
     pub(super) subject: Subject<'a, D>,
     pub(super) mode: Mode,
     pub(super) form: Form,
     pub(super) value: &'a Value,
 }
 
-impl<D: Dialect> Case<'_, D> {
+impl<D: Coding> Case<'_, D> {
     pub(super) fn expected(&self) -> Value {
         let arrived = |value: &Value| arrival::of_declared(self.subject.declaration, value);
         match self.form {

@@ -1,17 +1,18 @@
 //! The typed, view and dynamic readers agree, on good bytes and on damaged ones.
 
 use fastrand::Rng;
-use opal_dss::{Dialect, Error, ErrorKind, Limits, Reader};
+use opal_dss::{Error, ErrorKind, Limits};
 
 use super::case::Case;
 use super::{Verdict, breach, shown};
 use crate::grammar::Choose;
+use crate::support::wire::{Coding, Reader};
 use crate::support::{Form, Read, Value};
 
 const DAMAGED_COPIES: usize = 3;
 
 /// `bytes` are those of a value that arrives.
-pub(super) fn check<D: Dialect>(case: &Case<D>, bytes: &[u8], rng: &mut Rng) -> Verdict {
+pub(super) fn check<D: Coding>(case: &Case<D>, bytes: &[u8], rng: &mut Rng) -> Verdict {
     if let Some(repacked) = agree(case, bytes)?.filter(|repacked| repacked != bytes) {
         return breach!(
             "the dynamic value packs to other bytes",
@@ -38,7 +39,7 @@ fn damaged(bytes: &[u8], rng: &mut Rng) -> Vec<u8> {
 }
 
 /// Gives the bytes that the dynamic value packs to, if one was read.
-fn agree<D: Dialect>(case: &Case<D>, bytes: &[u8]) -> Verdict<Option<Vec<u8>>> {
+fn agree<D: Coding>(case: &Case<D>, bytes: &[u8]) -> Verdict<Option<Vec<u8>>> {
     // A damaged count can stand for very many elements of no bytes.
     let mut limits = Limits::default();
     limits.elements = 2_000;
@@ -56,7 +57,7 @@ fn agree<D: Dialect>(case: &Case<D>, bytes: &[u8]) -> Verdict<Option<Vec<u8>>> {
     }
 }
 
-fn view_agrees<D: Dialect>(case: &Case<D>, view: Read<D>, start: &Reader<D>) -> Verdict {
+fn view_agrees<D: Coding>(case: &Case<D>, view: Read<D>, start: &Reader<D>) -> Verdict {
     let (mut typed, mut viewing) = (start.clone(), start.clone());
     let owned = (case.subject.codec.unpack)(&mut typed, case.form);
     let viewed = view(&mut viewing, case.form);
@@ -91,7 +92,7 @@ fn shows(viewed: &Value, owned: &Value) -> bool {
     }
 }
 
-fn dynamic_agrees<D: Dialect>(
+fn dynamic_agrees<D: Coding>(
     case: &Case<D>,
     form: Form,
     start: &Reader<D>,

@@ -1,15 +1,14 @@
 //! The law itself: a value arrives, or it is refused and leaves no trace.
 
-use opal_dss::{Buffer, Dialect};
-
 use super::case::Case;
 use super::{Verdict, breach};
+use crate::support::wire::{Buffer, Coding};
 
 /// What the buffer holds already, and has to keep.
 const EARLIER: &[u8] = b"earlier";
 
 /// The bytes of a value that arrives, or `None` for one that is refused.
-pub(super) fn check<D: Dialect>(case: &Case<D>) -> Verdict<Option<Vec<u8>>> {
+pub(super) fn check<D: Coding>(case: &Case<D>) -> Verdict<Option<Vec<u8>>> {
     let mut buffer = Buffer::from_bytes(D::default(), case.mode, EARLIER);
     let packed = (case.subject.codec.pack)(&mut buffer, case.form, case.value);
     let bytes = match (packed, buffer.as_bytes().strip_prefix(EARLIER)) {

@@ -1,20 +1,21 @@
 //! Two versions of an extensible type read each other. The bytes are those of a value that arrives.
 
-use opal_dss::{Dialect, Result};
+use opal_dss::Result;
 
 use super::case::{Case, Subject};
 use super::{Verdict, breach, shown};
 use crate::model::arrival;
+use crate::support::wire::Coding;
 use crate::support::{Form, Value};
 
 /// The other version of a subject.
 #[derive(Clone, Copy)]
-pub(super) enum Relative<'a, D: Dialect> {
+pub(super) enum Relative<'a, D: Coding> {
     Newer(Subject<'a, D>),
     Older(Subject<'a, D>),
 }
 
-pub(super) fn check<D: Dialect>(case: &Case<D>, relative: Relative<D>, bytes: &[u8]) -> Verdict {
+pub(super) fn check<D: Coding>(case: &Case<D>, relative: Relative<D>, bytes: &[u8]) -> Verdict {
     match (case.form, relative) {
         (Form::Alone, Relative::Newer(newer)) => loads_and_saves_as_newer(case, newer, bytes),
         (Form::Alone, Relative::Older(older)) => loads_as_older(case, older, bytes),
@@ -22,11 +23,7 @@ pub(super) fn check<D: Dialect>(case: &Case<D>, relative: Relative<D>, bytes: &[
     }
 }
 
-fn loads_and_saves_as_newer<D: Dialect>(
-    case: &Case<D>,
-    newer: Subject<D>,
-    bytes: &[u8],
-) -> Verdict {
+fn loads_and_saves_as_newer<D: Coding>(case: &Case<D>, newer: Subject<D>, bytes: &[u8]) -> Verdict {
     let expected = arrival::in_newer(newer.declaration, &case.expected());
     let loaded = case.load(newer, bytes);
     if loaded.as_ref() != Ok(&expected) {
@@ -51,7 +48,7 @@ fn loads_and_saves_as_newer<D: Dialect>(
     Ok(())
 }
 
-fn loads_as_older<D: Dialect>(case: &Case<D>, older: Subject<D>, bytes: &[u8]) -> Verdict {
+fn loads_as_older<D: Coding>(case: &Case<D>, older: Subject<D>, bytes: &[u8]) -> Verdict {
     let expected = arrival::in_older(older.declaration, &case.expected());
     match (expected, case.load(older, bytes)) {
         (Some(expected), Ok(loaded)) if loaded == expected => Ok(()),
@@ -70,7 +67,7 @@ fn loads_as_older<D: Dialect>(case: &Case<D>, older: Subject<D>, bytes: &[u8]) -
     }
 }
 
-fn saved<D: Dialect>(case: &Case<D>, by: Subject<D>, bytes: &[u8]) -> Result<Vec<u8>> {
+fn saved<D: Coding>(case: &Case<D>, by: Subject<D>, bytes: &[u8]) -> Result<Vec<u8>> {
     let mut buffer = case.buffer();
     (by.codec.copy)(&mut case.reader(bytes), &mut buffer)?;
     Ok(buffer.as_bytes().into())

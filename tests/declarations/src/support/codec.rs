@@ -1,9 +1,9 @@
 //! The library's calls for one type, behind function pointers. Nothing else of the checks is
 //! compiled for each type.
 
-use opal_dss::dynamic::Type;
-use opal_dss::{Buffer, Dialect, Pack, Reader, Result, Unpack, UnpackOwned, View, Viewable};
+use opal_dss::{Pack, Result, Unpack, UnpackOwned, View, Viewable};
 
+use super::wire::{Buffer, Coding, Of, Reader, Type, type_of};
 use super::{Build, Describe, Value};
 
 /// Which pair of calls carries a value.
@@ -17,8 +17,8 @@ pub(crate) enum Form {
 
 pub(crate) type Read<D> = fn(&mut Reader<'_, D>, Form) -> Result<Value>;
 
-/// One type in one dialect.
-pub struct Codec<D: Dialect> {
+/// One type in one coding.
+pub struct Codec<D: Coding> {
     pub(crate) pack: fn(&mut Buffer<D>, Form, &Value) -> Result<()>,
     pub(crate) unpack: Read<D>,
     pub(crate) view: Option<Read<D>>,
@@ -27,9 +27,9 @@ pub struct Codec<D: Dialect> {
     pub(crate) dynamic: Type<D>,
 }
 
-impl<D: Dialect> Codec<D> {
+impl<D: Coding> Codec<D> {
     /// For a type with no view.
-    pub fn of<T: Pack<D> + UnpackOwned<D> + Build + Describe>() -> Self {
+    pub fn of<T: Pack<Of<D>> + UnpackOwned<Of<D>> + Build + Describe>() -> Self {
         Self {
             pack: |buffer, form, value| match form {
                 Form::Alone => buffer.pack(&T::build(value)),
@@ -44,15 +44,15 @@ impl<D: Dialect> Codec<D> {
                 Ok(value) => buffer.pack(&value),
                 Err(error) => Err(error),
             },
-            dynamic: Type::of::<T>(),
+            dynamic: type_of::<T, D>(),
         }
     }
 
     /// For a type with one.
     pub fn with_view<T>() -> Self
     where
-        T: Pack<D> + UnpackOwned<D> + Build + Describe + Viewable,
-        for<'a> View<'a, T>: Unpack<'a, D> + Describe,
+        T: Pack<Of<D>> + UnpackOwned<Of<D>> + Build + Describe + Viewable,
+        for<'a> View<'a, T>: Unpack<'a, Of<D>> + Describe,
     {
         Self {
             view: Some(|reader, form| match form {

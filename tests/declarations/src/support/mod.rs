@@ -5,6 +5,7 @@ mod containers;
 mod conversions;
 mod scalars;
 mod standard;
+pub mod wire;
 
 pub use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, LinkedList, VecDeque};
 pub use std::ffi::CString;

@@ -1,4 +1,4 @@
-/* Drives a C library for the tests: `peer plain` or `peer described`.
+/* Drives a C library for the tests: `peer plain|described opal|pmix|pmix-v3`.
  *
  * Each line of standard input is a request, and gets one line of JSON.
  *
@@ -14,6 +14,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+
+bool is_v3;
 
 static void *loaded;
 static struct {
@@ -75,7 +77,8 @@ static void answer_unpack(void) {
 }
 
 int main(int argc, char **argv) {
-    if (argc != 2) die("usage: peer plain|described");
+    if (argc != 3) die("usage: peer plain|described opal|pmix|pmix-v3");
+    is_v3 = !strcmp(argv[2], "pmix-v3");
     start(!strcmp(argv[1], "described"));
 
     char *line = NULL;

@@ -15,6 +15,9 @@
 _Noreturn void die(const char *why);
 
 /* Each library provides these. A slot is one element of the array that its pack call takes. */
+/* Whether libpmix is made to use its v3 coding. */
+extern bool is_v3;
+
 void start(bool described);
 int type_named(const char *name);
 size_t slot_size(int type);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Debug;
 
-use opal_dss::{Buffer, Bytes, Dialect, Opal, Pack, Pmix, Text, Timeval, Unpack};
+use opal_dss::{Buffer, Bytes, Coding, Opal, Pack, Pmix, PmixV3, Text, Timeval, Unpack};
 use opal_dss_interop::Peer;
 
 use crate::common::model::FromJson;
@@ -56,7 +56,7 @@ enum Order {
 /// Has C make one unpack call, which has to give just these values. Returns how many bytes are left.
 #[track_caller]
 fn reads<T: FromJson + Debug + PartialEq>(
-    peer: &mut Peer<impl Dialect>,
+    peer: &mut Peer<impl Coding>,
     name: &str,
     expected: &[T],
 ) -> usize {
@@ -65,11 +65,11 @@ fn reads<T: FromJson + Debug + PartialEq>(
     answer.left()
 }
 
-fn byte_object(peer: &mut Peer<impl Dialect>) -> Bytes {
+fn byte_object(peer: &mut Peer<impl Coding>) -> Bytes {
     built(&peer.ask("unpack byte_object 1")).remove(0)
 }
 
-fn c_reads_a_message(dialect: impl Dialect) {
+fn c_reads_a_message(dialect: impl Coding) {
     let heartbeat = Heartbeat {
         host: "node001".into(),
         ranks: vec![0, 300, 70_000],
@@ -104,7 +104,7 @@ fn c_reads_a_message(dialect: impl Dialect) {
     }
 }
 
-fn c_writes_a_message<D: Dialect>(dialect: D) {
+fn c_writes_a_message<D: Coding>(dialect: D) {
     let mut rng = seeded();
     for mut c in Peer::in_both_modes(dialect) {
         for _ in 0..CALLS {
@@ -123,7 +123,7 @@ fn c_writes_a_message<D: Dialect>(dialect: D) {
     }
 }
 
-fn c_reads_extensible_records(dialect: impl Dialect) {
+fn c_reads_extensible_records(dialect: impl Coding) {
     let worker = |rank| Worker {
         rank,
         host: "node001".into(),
@@ -155,19 +155,22 @@ fn c_reads_extensible_records(dialect: impl Dialect) {
 }
 
 #[test]
-fn c_reads_a_message_in_both_dialects() {
+fn c_reads_a_message_in_every_coding() {
     c_reads_a_message(Opal);
     c_reads_a_message(Pmix);
+    c_reads_a_message(PmixV3);
 }
 
 #[test]
-fn c_writes_a_message_in_both_dialects() {
+fn c_writes_a_message_in_every_coding() {
     c_writes_a_message(Opal);
     c_writes_a_message(Pmix);
+    c_writes_a_message(PmixV3);
 }
 
 #[test]
-fn c_reads_extensible_records_in_both_dialects() {
+fn c_reads_extensible_records_in_every_coding() {
     c_reads_extensible_records(Opal);
     c_reads_extensible_records(Pmix);
+    c_reads_extensible_records(PmixV3);
 }

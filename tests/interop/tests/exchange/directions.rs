@@ -6,7 +6,7 @@ use std::fmt::Debug;
 
 use fastrand::Rng;
 use opal_dss::testing::arbitrary::{Arbitrary, Unstructured};
-use opal_dss::{Bytes, Dialect, Mode, Pack, Tail, Text, UnpackOwned};
+use opal_dss::{Bytes, Coding, Dialect, Mode, Pack, Tail, Text, UnpackOwned};
 use opal_dss_interop::{Answer, Peer};
 use serde_json::Value as Json;
 
@@ -56,7 +56,7 @@ fn counts<T>(calls: usize) -> impl Iterator<Item = usize> {
 /// C packs random values. Rust has to pack them to the same bytes, and unpack them from those.
 ///
 /// Returns the values as C spells them.
-pub(crate) fn c_to_rust<T: Exchanged<D>, D: Dialect>(
+pub(crate) fn c_to_rust<T: Exchanged<D::Dialect>, D: Coding>(
     dialect: D,
     name: &str,
     calls: usize,
@@ -84,7 +84,7 @@ pub(crate) fn c_to_rust<T: Exchanged<D>, D: Dialect>(
 /// Rust packs random values. C has to unpack them, and pack what it got to the same bytes.
 ///
 /// Returns the values as C spells them.
-pub(crate) fn rust_to_c<T: Exchanged<D>, D: Dialect>(
+pub(crate) fn rust_to_c<T: Exchanged<D::Dialect>, D: Coding>(
     dialect: D,
     name: &str,
     calls: usize,
@@ -111,7 +111,7 @@ pub(crate) fn rust_to_c<T: Exchanged<D>, D: Dialect>(
 
 /// Has C unpack one call of these values, and checks that it stops just where the call ends.
 #[track_caller]
-pub(crate) fn deliver<T: Pack<D> + Debug, D: Dialect>(
+pub(crate) fn deliver<T: Pack<D::Dialect> + Debug, D: Coding>(
     peer: &mut Peer<D>,
     name: &str,
     values: &[T],
@@ -128,7 +128,7 @@ pub(crate) fn deliver<T: Pack<D> + Debug, D: Dialect>(
 
 /// Has C try to unpack one call of these values, and also gives the length of the call that follows.
 /// There is one since libpmix cannot read an empty call of integers that ends a buffer.
-pub(crate) fn offer<T: Pack<D>, D: Dialect>(
+pub(crate) fn offer<T: Pack<D::Dialect>, D: Coding>(
     peer: &mut Peer<D>,
     name: &str,
     values: &[T],

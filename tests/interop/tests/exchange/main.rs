@@ -9,3 +9,4 @@ mod directions;
 mod opal;
 mod pmix;
 mod pmix_oddities;
+mod pmix_v3;

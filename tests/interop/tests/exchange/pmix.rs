@@ -1,13 +1,14 @@
-//! PMIx's 67 types against libpmix.
+//! The 67 types of libpmix 4.2, against that library.
 
 use std::any::Any;
+use std::cell::Cell;
 
 use fastrand::Rng;
-use opal_dss::Pmix;
 use opal_dss::pmix::*;
 use opal_dss::testing::arbitrary::Arbitrary;
+use opal_dss::{Pack, Pmix};
 
-use crate::common::types::pmix_types;
+use crate::common::types::pmix_4_types;
 use crate::directions::{CALLS, arms, c_to_rust, random, random_bytes, rust_to_c};
 
 /// libpmix cannot read a filled data array of these types.
@@ -37,7 +38,7 @@ macro_rules! tests {
             $(
                 #[test]
                 fn $name() {
-                    c_to_rust::<$ty, _>(Pmix, stringify!($name), CALLS);
+                    c_to_rust::<$ty, _>(CODING, stringify!($name), CALLS);
                 }
             )*
         }
@@ -56,17 +57,30 @@ macro_rules! tests {
     (@to_c $name:ident $ty:ty, $draw:expr) => {
         #[test]
         fn $name() {
-            rust_to_c::<$ty, _>(Pmix, stringify!($name), CALLS, $draw);
+            rust_to_c::<$ty, _>(CODING, stringify!($name), CALLS, $draw);
         }
     };
 }
-pmix_types!(tests);
+pub(crate) use tests;
+
+const CODING: Pmix = Pmix;
+pmix_4_types!(tests);
 
 /// A random value, less what C cannot handle.
-fn readable<T: for<'a> Arbitrary<'a> + Any>(rng: &mut Rng) -> T {
+pub(crate) fn readable<T: for<'a> Arbitrary<'a> + Any>(rng: &mut Rng) -> T {
     let mut value = random(rng);
     make_readable(&mut value);
     value
+}
+
+thread_local! {
+    /// The last type id that the test's peer knows. Each test has a thread of its own.
+    pub(crate) static LAST_ID: Cell<u16> = const { Cell::new(69) };
+}
+
+/// Whether the peer knows the type of this value or data array, whose id follows the count.
+fn is_known(union: &impl Pack<Pmix>) -> bool {
+    u16::from(Pmix::PLAIN.to_vec(union).unwrap()[1]) <= LAST_ID.get()
 }
 
 /// Leaves what libpmix can both read and write. The rest is among the oddities.
@@ -115,6 +129,7 @@ fn make_all_readable(elements: &mut [impl Any]) {
 
 fn make_value_readable(value: &mut Value) {
     match value {
+        _ if !is_known(value) => *value = Value::Undef,
         Value::Buffer(_) | Value::ProcStats(_) | Value::Topology(_) => *value = Value::Undef,
         Value::CpuSet(set) => make_readable(set),
         Value::DataArray(array) => make_array_readable(array),
@@ -135,6 +150,9 @@ fn make_array_readable(array: &mut DataArray) {
                 _ => {}
             }
         };
+    }
+    if !is_known(array) {
+        *array = DataArray::Rank(Vec::new());
     }
     by_element! {
         repair App CpuSet DataType Info NodeStats PublishedData Query RegisteredAttribute Value;

@@ -8,6 +8,7 @@
 void start(bool described) {
     setenv("PMIX_BFROP_BUFFER_TYPE",
            described ? "PMIX_BFROP_BUFFER_FULLY_DESC" : "PMIX_BFROP_BUFFER_NON_DESC", 1);
+    if (is_v3) setenv("PMIX_MCA_bfrops", "v3", 1);
     pmix_proc_t self;
     pmix_info_t alone = {PMIX_TOOL_DO_NOT_CONNECT, 0, {PMIX_BOOL, {.flag = true}}};
     if (PMIx_tool_init(&self, &alone, 1)) die("cannot start libpmix");

@@ -11,7 +11,7 @@ static bool holds_values(int type) {
 
 static int random_type(void) {
     for (;;) {
-        int type = below(8) ? below(NUM_TYPES) : PMIX_DATA_ARRAY;
+        int type = below(8) ? below(is_v3 ? PMIX_ENVAR + 1 : NUM_TYPES) : PMIX_DATA_ARRAY;
         bool nests = holds_values(type) || type == PMIX_DATA_ARRAY;
         if (TYPES[type].name && !(nests && depth > 4)) return type;
     }

@@ -1,0 +1,75 @@
+//! The data array with no type, which libpmix 6.1 has changed.
+
+use crate::error::{ErrorKind, Result};
+use crate::pack::{Encoder, Pack};
+use crate::schema::{Schema, Shape};
+use crate::types::Size;
+use crate::unpack::{Decoder, Unpack};
+use crate::wire::dialect::{Dialect, Pmix};
+use crate::wire::framing::{Bare, Framing};
+use crate::wire::layout::Layout;
+
+/// What follows the tag of a [`DataArray::Undef`](super::DataArray::Undef). The bytes do not tell.
+///
+/// Every release reads an empty array of a real type, so send that if you can.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum UntypedArray {
+    /// A size, as libpmix reads up to 6.0.
+    #[default]
+    Sized,
+    /// Nothing, as libpmix 6.1 reads, and as it writes a NULL array. The size has to be 0.
+    TagOnly,
+}
+
+/// The size of an untyped array, which is sent or not as the buffer's setting says.
+pub(crate) struct UntypedSize(pub(crate) Size);
+
+impl From<Size> for UntypedSize {
+    #[inline]
+    fn from(size: Size) -> Self {
+        Self(size)
+    }
+}
+
+impl From<UntypedSize> for Size {
+    #[inline]
+    fn from(UntypedSize(size): UntypedSize) -> Self {
+        size
+    }
+}
+
+impl UntypedSize {
+    pub(crate) fn put<D: Dialect>(&self, out: &mut impl Encoder<D>) -> Result<()> {
+        match out.progress().settings.has_tag_only_arrays {
+            false => self.0.pack_into(out, Bare),
+            true if self.0 == Size(0) => Ok(()),
+            true => Err(ErrorKind::WouldDrop.into()),
+        }
+    }
+
+    pub(crate) fn take<'de, D: Dialect>(input: &mut impl Decoder<'de, D>) -> Result<Self> {
+        match input.source().settings().has_tag_only_arrays {
+            false => Size::unpack_from(input, Bare).map(Self),
+            true => Ok(Self(Size(0))),
+        }
+    }
+}
+
+impl Pack<Pmix> for UntypedSize {
+    const LAYOUT: Layout = Layout::at_least(0).lossless();
+    const SCHEMA: &'static Schema =
+        &Schema::new(&Layout::at_least(0).named("size"), Shape::UntypedSize);
+
+    fn pack_into<E: Encoder<Pmix>, F: Framing>(&self, out: &mut E, _: F) -> Result<()> {
+        self.put(out)
+    }
+}
+
+impl<'de> Unpack<'de, Pmix> for UntypedSize {
+    const LAYOUT: Layout = <Self as Pack<Pmix>>::LAYOUT;
+
+    fn unpack_from<R: Decoder<'de, Pmix>, F: Framing>(input: &mut R, _: F) -> Result<Self> {
+        Self::take(input)
+    }
+}
