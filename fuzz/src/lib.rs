@@ -15,3 +15,13 @@ pub fn seed(inputs: impl IntoIterator<Item = Vec<u8>>) {
         std::fs::write(file, input).expect("SEED_CORPUS is a directory that can be written");
     }
 }
+
+/// The contents of each file in a folder, but not of those in its folders.
+pub fn files_in(folder: &str) -> impl Iterator<Item = Vec<u8>> + use<> {
+    let paths = std::fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    paths
+        .filter(|path| path.is_file())
+        .map(|path| std::fs::read(path).unwrap())
+}

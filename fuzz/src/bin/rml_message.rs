@@ -1,6 +1,6 @@
 //! Messages and replies: what decodes also encodes, and from then on its bytes stay the same.
 //!
-//! An input is a tag, a byte that picks the query for a reply, and a payload.
+//! An input is a tag, a byte that picks the version or the query for a reply, and a payload.
 
 #![no_main]
 
@@ -10,9 +10,10 @@ use std::{env, fs};
 use libfuzzer_sys::fuzz_target;
 use opal_dss::opal::{JobId, RmlTag, Vpid};
 use opal_dss::{Dialect, Opal, Text};
+use opal_dss_fuzz::files_in;
 use opal_rml::frame::{Header, NameOrder};
 use opal_rml::message::{Command, Message, Reply};
-use opal_rml::{Error, Limits};
+use opal_rml::{Error, Limits, Version};
 
 const QUERIES: [Command; 4] = [
     Command::Contact,
@@ -24,13 +25,17 @@ const QUERIES: [Command; 4] = [
     },
 ];
 
+fn version(choice: u8) -> Version {
+    ["4.0.0", "3.1.4"][usize::from(choice % 2)].parse().unwrap()
+}
+
 fn decode(tag: u8, query: u8, payload: &[u8], limits: Limits) -> Result<Message, Error> {
     match RmlTag(tag.into()) {
         RmlTag::TOOL => {
             let query = &QUERIES[usize::from(query) % QUERIES.len()];
             Reply::decode(query, payload, limits).map(Message::Reply)
         }
-        tag => Message::decode(tag, payload, limits),
+        tag => Message::decode_as(version(query), tag, payload, limits),
     }
 }
 
@@ -40,8 +45,7 @@ fn write_seeds() {
         return;
     };
     let captures = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/data/captures");
-    for file in fs::read_dir(captures).unwrap() {
-        let bytes = fs::read(file.unwrap().path()).unwrap();
+    for bytes in files_in(captures).chain(files_in(&format!("{captures}/v3"))) {
         for (header, rest) in (0..bytes.len()).filter_map(|at| bytes[at..].split_first_chunk()) {
             if let Ok((
                 Header {
@@ -68,7 +72,7 @@ fuzz_target!(init: write_seeds(), |data: &[u8]| {
     let Ok(message) = decode(tag, query, payload, small) else { return };
 
     let mode = Opal::detect_mode(payload).unwrap_or_default();
-    let first = message.encode(mode).unwrap();
+    let first = message.encode_as(version(query), mode).unwrap();
     let again = decode(tag, query, &first, Limits::default()).unwrap();
-    assert_eq!(again.encode(mode).unwrap(), first);
+    assert_eq!(again.encode_as(version(query), mode).unwrap(), first);
 });

@@ -8,7 +8,7 @@ use std::{env, fs};
 use libfuzzer_sys::fuzz_target;
 use opal_rml::routing::Module;
 use opal_rml::text::{Host, expand_node_regex, expand_procs_per_node, expand_slots};
-use opal_rml::{Limits, Uri};
+use opal_rml::{Limits, Uri, Version, prrte};
 
 const MAX_BYTES: usize = 1 << 16;
 
@@ -19,6 +19,8 @@ fn write_seeds() {
     let seeds = [
         "65536.1;tcp://10.0.0.1,localhost:1,2;tcp6://[fe80::1,::ffff:1.2.3.4]:3",
         "head,n[2:1,3-4]-ib,[1:7]@0,5(2),4294967295(2)",
+        "prterun-a.b-1@0.2;tcp://10.0.0.1,10.0.1.1:1,2:24,8;tcp6://[::1]:3:64",
+        "3.0.6rc1",
         "1[4],2[1]",
         "0,1,0@0(2),2",
         "^radix,direct",
@@ -34,6 +36,12 @@ fuzz_target!(init: write_seeds(), |data: &[u8]| {
 
     if let Ok(uri) = text.parse::<Uri>() {
         assert_eq!(uri.to_string().parse::<Uri>().unwrap(), uri);
+    }
+    if let Ok(uri) = text.parse::<prrte::Uri>() {
+        assert_eq!(uri.to_string().parse::<prrte::Uri>().unwrap().addresses(), uri.addresses());
+    }
+    if let Ok(version) = text.parse::<Version>() {
+        assert_eq!(version.as_str(), text);
     }
     if let Ok(module) = Module::select(text) {
         assert_eq!(module.name().parse::<Module>().unwrap(), module);

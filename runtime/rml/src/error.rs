@@ -66,11 +66,13 @@ pub enum Error {
     },
 
     /// The peer's handshake names another version of the protocol.
-    #[error("the peer speaks protocol version {version:?}, and only \"4.0.0\" is supported")]
+    #[error("the peer speaks protocol version {version:?}, and we speak {expected:?}")]
     #[non_exhaustive]
     Version {
         /// The peer's version.
         version: String,
+        /// Ours.
+        expected: String,
     },
 
     /// The peer turned the connection down, as it does when it has one with that name already.
@@ -85,6 +87,16 @@ pub enum Error {
         expected: ProcessName,
         /// The one that was found.
         found: ProcessName,
+    },
+
+    /// A contact URI of Open MPI 5 leads to another daemon than it should.
+    #[error("expected {expected:?}, found {found:?}: is the contact URI stale?")]
+    #[non_exhaustive]
+    WrongDaemon {
+        /// The daemon that was meant, as logs spell it.
+        expected: String,
+        /// The one that was found.
+        found: String,
     },
 
     /// No address in a contact URI took the connection.
@@ -113,8 +125,8 @@ pub enum Error {
 
     /// The peer closed the connection instead of answering the handshake.
     #[error(
-        "the peer closed the connection during the handshake: \
-         it may speak another version or another protocol"
+        "the peer closed the connection during the handshake: it may speak another protocol, or \
+         another version, since Open MPI 3.1 and 5 answer only the text of their own release"
     )]
     ClosedInHandshake,
 

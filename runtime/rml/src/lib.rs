@@ -1,4 +1,4 @@
-//! Open MPI's control protocol: what mpirun 4.x and its daemons say to each other.
+//! Open MPI's control protocol: what mpirun and its daemons say to each other.
 //!
 //! ```no_run
 //! use opal_rml::{Client, Options, Uri};
@@ -22,6 +22,8 @@
 //! | Read and write what frames carry | [`message`] |
 //! | Expand a node regex, or a like text | [`text`] |
 //! | Find a daemon's parent, children and next hops | [`routing`] |
+//! | Speak to Open MPI 3.1 | The same, with a [`Version`] |
+//! | Speak to Open MPI 5 | [`prrte`] |
 //!
 //! # Features
 //!
@@ -30,12 +32,15 @@
 //! | `serde` | `Serialize` for headers and messages |
 //! | `tokio` | `frame::Codec`, for `tokio-util` |
 
-// From the bottom up: each module uses only those above it in this list.
+// Lowest layer first.
 mod error;
 
 mod limits;
 mod name;
+mod payload;
 mod uri;
+mod version;
+mod zlib;
 
 pub mod frame;
 pub mod text;
@@ -45,6 +50,7 @@ pub mod message;
 pub mod routing;
 
 mod client;
+pub mod prrte;
 
 pub use opal_dss;
 #[cfg(feature = "tokio")]
@@ -55,6 +61,7 @@ pub use crate::connection::{Connection, Options, Receiver, Sender};
 pub use crate::error::Error;
 pub use crate::limits::Limits;
 pub use crate::uri::Uri;
+pub use crate::version::Version;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

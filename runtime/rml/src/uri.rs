@@ -80,28 +80,43 @@ impl FromStr for Uri {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        if text.len() > MAX_LEN {
-            return Err(bad("at most 64 KiB", text));
+        let (name, parts) = split(text)?;
+        Ok(Self {
+            name: parse_name(name).ok_or_else(|| bad("JOBID.VPID in decimal", name))?,
+            addresses: parse_parts(parts, Ok)?,
+        })
+    }
+}
+
+/// The name in a URI, and the parts after it.
+pub(crate) fn split(text: &str) -> Result<(&str, &str)> {
+    if text.len() > MAX_LEN {
+        return Err(bad("at most 64 KiB", text));
+    }
+    let text = text.trim();
+    Ok(text.split_once(';').unwrap_or((text, "")))
+}
+
+/// The addresses in the TCP parts. `trim` cuts each down to its addresses and ports.
+pub(crate) fn parse_parts<'a>(
+    parts: &'a str,
+    trim: impl Fn(&'a str) -> Result<&'a str>,
+) -> Result<Vec<SocketAddr>> {
+    let mut addresses = Vec::new();
+    for part in parts.split(';') {
+        match part.split_once("://") {
+            Some(("tcp", rest)) => parse_part(trim(rest)?, Ipv4Addr::LOCALHOST, &mut addresses)?,
+            Some(("tcp6", rest)) => parse_part(trim(rest)?, Ipv6Addr::LOCALHOST, &mut addresses)?,
+            _ => {}
         }
-        let text = text.trim();
-        let (name, parts) = text.split_once(';').unwrap_or((text, ""));
-        let name = parse_name(name).ok_or_else(|| bad("JOBID.VPID in decimal", name))?;
-        let mut addresses = Vec::new();
-        for part in parts.split(';') {
-            match part.split_once("://") {
-                Some(("tcp", rest)) => parse_part(rest, Ipv4Addr::LOCALHOST, &mut addresses)?,
-                Some(("tcp6", rest)) => parse_part(rest, Ipv6Addr::LOCALHOST, &mut addresses)?,
-                _ => {}
-            }
-        }
-        match addresses.is_empty() {
-            false => Ok(Self { name, addresses }),
-            true if parts.contains("tcp4://") => Err(bad(
-                "a tcp:// part (tcp4:// is a PMIx listener, another protocol)",
-                parts,
-            )),
-            true => Err(bad("a ;tcp:// or ;tcp6:// part", parts)),
-        }
+    }
+    match addresses.is_empty() {
+        false => Ok(addresses),
+        true if parts.contains("tcp4://") => Err(bad(
+            "a tcp:// part (tcp4:// is a PMIx listener, another protocol)",
+            parts,
+        )),
+        true => Err(bad("a ;tcp:// or ;tcp6:// part", parts)),
     }
 }
 
@@ -143,7 +158,7 @@ where
     Ok(())
 }
 
-fn bad(expected: &'static str, found: &str) -> Error {
+pub(crate) fn bad(expected: &'static str, found: &str) -> Error {
     Error::bad_text("contact URI", expected, found)
 }
 

@@ -199,3 +199,25 @@ fn an_answer_to_another_request_is_noticed() {
         Err(Error::OutOfStep)
     ));
 }
+
+#[test]
+fn the_job_states_of_open_mpi_3_are_renumbered() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let uri = Uri::new(daemon(0), listener.local_addr().unwrap());
+    let options = Options::default().with_version("3.1.4".parse().unwrap());
+    thread::spawn(move || {
+        let mut connection = Connection::accept(daemon(0), listener.accept()?.0, options)?;
+        connection.receive()?;
+        let jobs = [12, 13, 21, 52].map(|state| {
+            let mut job = Job::new(JobId(JOB.0 + state as u32));
+            job.state = JobState(state);
+            job
+        });
+        let reply = Message::Reply(Reply::Jobs(jobs.into()));
+        connection.send(&reply.to_frame(daemon(0), connection.peer(), Mode::Plain)?)?;
+        connection.receive()
+    });
+    let jobs = Client::connect(&uri, options).unwrap().jobs().unwrap();
+    let states = Vec::from_iter(jobs.iter().map(|job| job.state.to_string()));
+    assert_eq!(states, ["LAUNCH_APPS", "RUNNING", "TERMINATED", "ABORTED"]);
+}

@@ -275,3 +275,41 @@ fn closing_the_sender_wakes_the_receiver() {
     sender.close();
     assert!(matches!(waiting.join().unwrap(), Err(Error::Closed)));
 }
+
+#[test]
+fn a_version_is_claimed_and_expected() {
+    let options = Options::default().with_version("3.1.4".parse().unwrap());
+    let hello = |version: &str| {
+        answer(
+            1,
+            &Handshake::Hello {
+                version: version.into(),
+            },
+        )
+    };
+    let (connection, mut far) = accepted(&hello("3.1.4"), options);
+    let mut ours = [0; HELLO_LEN];
+    far.read_exact(&mut ours).unwrap();
+    assert!(connection.is_ok() && ours.ends_with(b"3.1.4\0"));
+
+    let error = accepted(&hello("3.1.0"), options).0.unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        r#"the peer speaks protocol version "3.1.0", and we speak "3.1.4""#
+    );
+}
+
+#[test]
+fn an_unanswered_handshake_points_at_the_version() {
+    let (_listener, uri) = listen();
+    let error = Connection::connect(
+        daemon(1),
+        &uri,
+        Options::default().with_timeout(Some(Duration::from_secs(1))),
+    );
+    let error = error.unwrap_err();
+    assert!(
+        matches!(error, Error::TimedOut { .. }) && error.to_string().contains("version text"),
+        "{error}"
+    );
+}

@@ -9,8 +9,8 @@ use opal_dss::opal::{
 use opal_dss::{Buffer, Bytes, Int, Mode, Opal, Pack, Pid, Size, Tail, Text};
 use opal_rml::message::{
     Callback, Command, Contact, DaemonFailed, DataOperation, DataRange, DataRequest, Help,
-    JobReport, Launch, LaunchResponse, LegacyContact, Message, NodeMap, Output, Plm, ProcReport,
-    Reply, Wireup, Xcast,
+    JobReport, Launch, LaunchResponse, LegacyContact, Message, Nested, NodeMap, Output, Plm,
+    ProcReport, Reply, RunningJob, Wireup, Xcast,
 };
 use opal_rml::{Error, Limits, Uri};
 use support::daemon;
@@ -139,7 +139,8 @@ fn only_commands_with_no_variant_are_unknown() {
             decode(RmlTag::DAEMON, &payload),
             Ok(Message::UnknownCommand { .. })
         );
-        assert_eq!(is_unknown, has_none, "{number}");
+        // Only Open MPI 3.1 has command 5.
+        assert_eq!(is_unknown, has_none || number == 5, "{number}");
     }
 }
 
@@ -428,4 +429,76 @@ fn a_message_serializes() {
     let json = serde_json::to_value(&message).unwrap();
     let expected = serde_json::json!({ "command": { "signal": { "job": 1, "signal": 10 } } });
     assert_eq!(json["xcast"]["message"], expected);
+}
+
+#[test]
+fn mpirun_acknowledges_a_closed_subscription_with_no_data() {
+    check_layout(
+        3,
+        Message::OutputClosed(daemon(2)),
+        &(IofTag::CLOSE, daemon(2)),
+    );
+}
+
+#[test]
+fn open_mpi_3_counts_its_running_jobs_and_keeps_them_in_one_buffer() {
+    let (version, mut running) = ("3.1.6".parse().unwrap(), Job::new(JOB));
+    running.set_num_procs(2);
+    let launch = Launch {
+        node_regex: Text::NULL,
+        node_map: None,
+        running_jobs: Some(vec![Nested(RunningJob {
+            job: running.clone(),
+            daemons: vec![Vpid(1), Vpid(2)],
+        })]),
+        job: Job::new(JOB),
+        procs_per_node: Some("1".into()),
+        instant_on: None,
+    };
+    let message = Message::Command(Command::Launch(launch.clone().into()));
+    for mode in MODES {
+        let jobs = Buffer::from_bytes(Opal, mode, calls(mode, &(&running, Vpid(1), Vpid(2))));
+        let layout = (
+            DaemonCmd::ADD_LOCAL_PROCS,
+            Text::NULL,
+            0i8,
+            1i8,
+            1i32,
+            jobs,
+            &launch.job,
+            "1",
+        );
+        let payload = message.encode_as(version, mode).unwrap();
+        assert_eq!(payload, calls(mode, &layout));
+        let read = Message::decode_as(version, RmlTag::DAEMON, &payload, Limits::default());
+        assert_eq!(read.unwrap(), message);
+    }
+
+    let instant_on = Launch {
+        instant_on: Some(Vec::new()),
+        ..launch
+    };
+    let error =
+        Message::Command(Command::Launch(instant_on.into())).encode_as(version, Mode::Plain);
+    assert!(error.unwrap_err().to_string().contains("instant_on"));
+}
+
+#[test]
+fn command_5_is_a_tree_spawn_only_in_open_mpi_3() {
+    let spawn = Message::Command(Command::TreeSpawn("/opt".into()));
+    let payload = spawn
+        .encode_as("3.1.0".parse().unwrap(), Mode::Plain)
+        .unwrap();
+    assert_eq!(payload, calls(Mode::Plain, &(DaemonCmd(5), "/opt")));
+    assert!(matches!(
+        decode(RmlTag::DAEMON, &payload),
+        Ok(Message::UnknownCommand { .. })
+    ));
+    assert!(
+        spawn
+            .encode(Mode::Plain)
+            .unwrap_err()
+            .to_string()
+            .contains("only Open MPI 3.1")
+    );
 }

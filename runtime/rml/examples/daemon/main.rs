@@ -1,27 +1,29 @@
-//! Stands in for orted under a real mpirun, for programs that do not use MPI:
+//! Stands in for Open MPI's daemon under a real mpirun, for programs that do not use MPI:
 //!
 //! ```sh
 //! cargo build -p opal-rml --example daemon
-//! mpirun --mca orte_launch_agent $PWD/target/debug/examples/daemon --bind-to none -H a,b hostname
+//! daemon=$PWD/target/debug/examples/daemon
+//! mpirun --mca orte_launch_agent $daemon --bind-to none -H a,b hostname                                # Open MPI 4
+//! mpirun --prtemca prte_launch_agent "$daemon --prrte-version 3.0.14" --bind-to none -H a,b hostname   # Open MPI 5
 //! ```
-//!
-//! It can be a leaf or an inner node of the tree, among real daemons or others like it. `links`
-//! says whose orders it takes.
 
-mod arguments;
-mod daemon;
-mod event;
 mod hardware;
-mod links;
+mod orted;
 mod procs;
-mod ranks;
+mod program;
+mod prted;
 
 use std::process::ExitCode;
 
 type Result<T, E = Box<dyn std::error::Error + Send + Sync>> = std::result::Result<T, E>;
 
 fn main() -> ExitCode {
-    match arguments::Arguments::parse(std::env::args().skip(1).collect()).and_then(daemon::run) {
+    let words: Vec<_> = std::env::args().skip(1).collect();
+    let outcome = match words.iter().any(|word| word == "--prtemca") {
+        true => prted::run(&words),
+        false => orted::run(words),
+    };
+    match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("daemon: {error}");

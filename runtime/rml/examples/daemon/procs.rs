@@ -1,21 +1,23 @@
 //! The processes that we run.
 
 use std::collections::HashMap;
-use std::ffi::OsStr;
 use std::io::{self, Read, Write};
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
 use std::thread;
 
-use opal_rml::message::{Message, Output, ProcReport};
+use opal_rml::message::{Output, ProcReport};
 use opal_rml::opal_dss::Pid;
-use opal_rml::opal_dss::opal::{AppContext, ExitCode, IofTag, Job, ProcState, ProcessName, Vpid};
+use opal_rml::opal_dss::opal::{ExitCode, IofTag, ProcState, ProcessName, Vpid};
 use rustix::process::{Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 
-use crate::event::{Event, Events};
+/// What the threads that watch a process tell the daemon.
+pub(crate) enum News {
+    Wrote(ProcessName, IofTag, Vec<u8>),
+    /// All of its output has been told.
+    Exited(ProcessName),
+}
 
 struct Proc {
     child: Child,
@@ -30,16 +32,19 @@ pub(crate) struct Procs(HashMap<ProcessName, Proc>);
 impl Procs {
     pub(crate) fn start(
         &mut self,
-        job: &Job,
-        app: &AppContext,
-        vpid: Vpid,
-        events: &Events,
+        name: ProcessName,
+        mut command: Command,
+        events: &mpsc::Sender<impl From<News> + Send + 'static>,
     ) -> ProcReport {
-        let name = ProcessName::new(job.jobid, vpid);
-        let mut child = match command(job, app, vpid).spawn() {
+        let vpid = name.vpid;
+        command
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .process_group(0);
+        let mut child = match command.spawn() {
             Ok(child) => child,
             Err(error) => {
-                eprintln!("daemon: cannot start {:?}: {error}", app.app);
+                eprintln!("daemon: cannot start {:?}: {error}", command.get_program());
                 return report(vpid, 0, ProcState::FAILED_TO_START, 127);
             }
         };
@@ -61,7 +66,7 @@ impl Procs {
         running
     }
 
-    /// Collects a process that has [exited](Event::Exited).
+    /// Collects a process that has [exited](News::Exited).
     pub(crate) fn reap(&mut self, name: ProcessName) -> io::Result<ProcReport> {
         let mut proc = self.0.remove(&name).ok_or(io::ErrorKind::NotFound)?;
         let status = proc.child.wait()?;
@@ -119,42 +124,12 @@ fn report(vpid: Vpid, pid: u32, state: ProcState, code: i32) -> ProcReport {
     }
 }
 
-fn command(job: &Job, app: &AppContext, rank: Vpid) -> Command {
-    let mut command = Command::new(OsStr::from_bytes(app.app.as_bytes()));
-    command.args(
-        app.argv
-            .iter()
-            .skip(1)
-            .map(|arg| OsStr::from_bytes(arg.as_bytes())),
-    );
-    for variable in &app.env {
-        let mut parts = variable
-            .as_bytes()
-            .splitn(2, |&byte| byte == b'=')
-            .map(OsStr::from_bytes);
-        command.envs(parts.next().zip(parts.next()));
-    }
-    command.env("OMPI_COMM_WORLD_RANK", rank.0.to_string());
-    command.env("OMPI_COMM_WORLD_SIZE", job.num_procs().to_string());
-    let directory = Path::new(OsStr::from_bytes(app.cwd.as_bytes()));
-    if directory.is_dir() {
-        command.current_dir(directory);
-    }
-    let reads_stdin = [rank, Vpid::WILDCARD].contains(&job.stdin_target);
-    command.stdin(if reads_stdin {
-        Stdio::piped()
-    } else {
-        Stdio::null()
-    });
-    command
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .process_group(0);
-    command
-}
-
 /// Forwards the output to its end, and only then tells of the exit.
-fn watch(child: &mut Child, name: ProcessName, events: Events) {
+fn watch(
+    child: &mut Child,
+    name: ProcessName,
+    events: mpsc::Sender<impl From<News> + Send + 'static>,
+) {
     let (stdout, stderr) = (child.stdout.take(), child.stderr.take());
     let pid = rustix::process::Pid::from_child(child);
     thread::spawn(move || {
@@ -167,15 +142,21 @@ fn watch(child: &mut Child, name: ProcessName, events: Events) {
             WaitId::Pid(pid),
             WaitIdOptions::EXITED | WaitIdOptions::NOWAIT,
         );
-        events.send(Event::Exited(name)).ok()
+        events.send(News::Exited(name).into()).ok()
     });
 }
 
-fn forward(mut pipe: impl Read, stream: IofTag, name: ProcessName, events: &Events) -> Option<()> {
+fn forward(
+    mut pipe: impl Read,
+    stream: IofTag,
+    name: ProcessName,
+    events: &mpsc::Sender<impl From<News>>,
+) -> Option<()> {
     let mut chunk = [0; Output::MAX_DATA];
     while let len @ 1.. = pipe.read(&mut chunk).ok()? {
-        let output = Output::new(stream, name, chunk[..len].to_vec());
-        events.send(Event::Tell(Message::Output(output))).ok()?;
+        events
+            .send(News::Wrote(name, stream, chunk[..len].to_vec()).into())
+            .ok()?;
     }
     Some(())
 }

@@ -49,7 +49,8 @@ pub struct Client {
 }
 
 impl Client {
-    /// Connects under a random name of another job family.
+    /// Connects under a random name of another job family. For Open MPI 3.1, give its release in
+    /// [`Options::with_version`].
     ///
     /// The peer's buffer mode is found out by the first request. If that is described, the request
     /// takes a second longer, and the peer logs one failed unpack.
@@ -66,12 +67,17 @@ impl Client {
         self.session.peer
     }
 
-    /// All jobs, by rising jobid. The first is that of the daemons.
+    /// All jobs, by rising jobid. The first is that of the daemons. Their states are numbered as in
+    /// Open MPI 4, whatever the peer's release.
     pub fn jobs(&mut self) -> Result<Vec<Job>> {
         let Reply::Jobs(mut jobs) = self.query(Command::JobInfo(JobId::WILDCARD))? else {
             return Err(Error::OutOfStep);
         };
         jobs.sort_by_key(|job| job.jobid);
+        if self.session.version().is_open_mpi_3() {
+            jobs.iter_mut()
+                .for_each(|job| job.state = renumbered(job.state));
+        }
         Ok(jobs)
     }
 
@@ -255,6 +261,15 @@ fn check(what: &'static str, status: Status) -> Result<()> {
     } else {
         Err(Error::Refused { what, status })
     }
+}
+
+/// Open MPI 4 has put a new state in front of `RUNNING`, and moved those of a job that has ended.
+fn renumbered(JobState(in_3): JobState) -> JobState {
+    JobState(match in_3 {
+        13..=18 => in_3 + 1,
+        20..=25 => in_3 + 10,
+        _ => in_3,
+    })
 }
 
 fn user() -> Value {

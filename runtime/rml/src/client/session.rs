@@ -8,10 +8,11 @@ use opal_dss::{Bytes, Dialect, Int, Mode, Opal};
 
 use crate::connection::{Connection, Deadline, Options, Receiver, Sender};
 use crate::error::{Error, Result};
-use crate::frame::Kind;
+use crate::frame::{Frame, Kind};
 use crate::limits::Limits;
 use crate::message::Message;
 use crate::uri::Uri;
+use crate::version::Version;
 
 /// How long a first request waits for its answer before it is sent in described mode too.
 const PLAIN_HEAD_START: Duration = Duration::from_secs(1);
@@ -49,6 +50,10 @@ impl Session {
 
     pub(super) fn limits(&self) -> Limits {
         self.options.limits
+    }
+
+    pub(super) fn version(&self) -> Version {
+        self.options.version
     }
 
     pub(super) fn next_request(&mut self) -> Int {
@@ -94,8 +99,13 @@ impl Session {
     }
 
     fn send(&mut self, message: &Message, mode: Mode) -> Result<()> {
-        self.sender
-            .send(&message.to_frame(self.name, self.peer, mode)?)
+        let payload = message.encode_as(self.options.version, mode)?;
+        self.sender.send(&Frame::message(
+            self.name,
+            self.peer,
+            message.tag(),
+            payload,
+        ))
     }
 
     fn wait_for(&mut self, tag: RmlTag, deadline: Deadline) -> Result<Bytes> {

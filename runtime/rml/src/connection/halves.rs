@@ -1,33 +1,35 @@
 //! The two directions of a connection.
 
 use std::io::IoSlice;
+use std::marker::PhantomData;
 use std::net::{Shutdown, TcpStream};
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::socket::{self, Deadline};
 use crate::error::{Error, Result};
-use crate::frame::{Decoder, Frame, Header, NameOrder};
+use crate::frame::{AnyFrame, Decoder, Frame, NameOrder};
 
 /// The sending half of a [`Connection`](crate::Connection). The socket closes when both halves are
 /// dropped, or on [`close`](Self::close).
 #[derive(Debug)]
-pub struct Sender {
+pub struct Sender<F = Frame> {
     pub(super) stream: Arc<TcpStream>,
     pub(super) order: NameOrder,
     pub(super) timeout: Option<Duration>,
+    pub(super) frame: PhantomData<fn() -> F>,
 }
 
-impl Sender {
+impl<F: AnyFrame> Sender<F> {
     /// Sends a frame, which may be for the peer or for it to relay.
     ///
     /// # Errors
     ///
     /// [`Error::TimedOut`] or [`Error::Closed`]. Part of the frame may have gone, after which no
     /// other could be understood, so the connection is closed.
-    pub fn send(&mut self, frame: &Frame) -> Result<()> {
-        let header = frame.encode_header(self.order)?;
-        let mut parts = [IoSlice::new(&header), IoSlice::new(&frame.payload)];
+    pub fn send(&mut self, frame: &F) -> Result<()> {
+        let header = frame.to_header(self.order)?;
+        let mut parts = [IoSlice::new(header.as_ref()), IoSlice::new(frame.payload())];
         let deadline = Deadline::new("take a frame", self.timeout);
         socket::write_all(&self.stream, &mut parts, deadline).inspect_err(|_| self.close())
     }
@@ -41,20 +43,20 @@ impl Sender {
 
 /// The receiving half of a [`Connection`](crate::Connection).
 #[derive(Debug)]
-pub struct Receiver {
+pub struct Receiver<F = Frame> {
     pub(super) stream: Arc<TcpStream>,
-    pub(super) decoder: Decoder,
+    pub(super) decoder: Decoder<F>,
     pub(super) timeout: Option<Duration>,
 }
 
-impl Receiver {
+impl<F: AnyFrame> Receiver<F> {
     /// Waits for the next frame.
     ///
     /// # Errors
     ///
     /// [`Error::TimedOut`], which loses nothing: call again to wait longer. Also [`Error::Closed`],
     /// [`Error::Truncated`], and the errors of [`Decoder::next_frame`].
-    pub fn receive(&mut self) -> Result<Frame> {
+    pub fn receive(&mut self) -> Result<F> {
         self.receive_by(Deadline::new("send a frame", self.timeout))
     }
 
@@ -63,7 +65,7 @@ impl Receiver {
         self.timeout = timeout;
     }
 
-    pub(crate) fn receive_by(&mut self, deadline: Deadline) -> Result<Frame> {
+    pub(crate) fn receive_by(&mut self, deadline: Deadline) -> Result<F> {
         loop {
             match self.decoder.next_frame()? {
                 Some(frame) => return Ok(frame),
@@ -73,13 +75,11 @@ impl Receiver {
     }
 
     /// Waits for a whole header, and leaves it in the decoder.
-    pub(super) fn peek_header(&mut self, deadline: Deadline) -> Result<[u8; Header::LEN]> {
-        loop {
-            match self.decoder.pending().first_chunk() {
-                Some(&header) => return Ok(header),
-                None => self.read_more(deadline)?,
-            }
+    pub(super) fn peek_header(&mut self, deadline: Deadline) -> Result<&[u8]> {
+        while self.decoder.pending().len() < F::HEADER_LEN {
+            self.read_more(deadline)?;
         }
+        Ok(&self.decoder.pending()[..F::HEADER_LEN])
     }
 
     fn read_more(&mut self, deadline: Deadline) -> Result<()> {

@@ -1,12 +1,14 @@
 use std::time::Duration;
 
 use crate::limits::Limits;
+use crate::version::Version;
 
-/// How long to wait for a peer, and how much to take from it.
+/// How long to wait for a peer, how much to take from it, and which version it speaks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Options {
     pub(crate) timeout: Option<Duration>,
     pub(crate) limits: Limits,
+    pub(crate) version: Version,
 }
 
 impl Options {
@@ -24,6 +26,14 @@ impl Options {
         self.limits = limits;
         self
     }
+
+    /// Sets the version that we claim and expect. The default suits all of Open MPI 4. Open MPI 3.1
+    /// and 5 do not answer any but their own, so it cannot be learnt from them.
+    #[must_use]
+    pub const fn with_version(mut self, version: Version) -> Self {
+        self.version = version;
+        self
+    }
 }
 
 impl Default for Options {
@@ -31,6 +41,7 @@ impl Default for Options {
         Self {
             timeout: Some(Duration::from_secs(30)),
             limits: Limits::default(),
+            version: Version::default(),
         }
     }
 }

@@ -1,7 +1,8 @@
 use bytes::BytesMut;
 use tokio_util::codec;
 
-use super::decoder::{Framing, check_end};
+use super::decoder::Framing;
+use super::format::AnyFrame;
 use super::header::NameOrder;
 use super::whole::Frame;
 use crate::error::{Error, Result};
@@ -11,22 +12,17 @@ use crate::limits::Limits;
 ///
 /// The handshake is the caller's first frame each way: see [`Frame::handshake`]. Names are written
 /// in the order of the first frame read, and in this machine's until then.
-#[derive(Clone, Debug, Default)]
-pub struct Codec {
-    framing: Framing,
+///
+/// [`Codec::new`] is for Open MPI 3.1 and 4, and [`Codec::prrte`] for Open MPI 5.
+#[derive(Clone, Debug)]
+pub struct Codec<F = Frame> {
+    framing: Framing<F>,
 }
 
 impl Codec {
     /// A codec with the default limits.
     pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Sets the limit on the length of a payload that is read.
-    #[must_use]
-    pub fn with_limits(mut self, limits: Limits) -> Self {
-        self.framing.limits = limits;
-        self
+        Self::empty()
     }
 
     /// Sets the order of names for both directions.
@@ -37,26 +33,47 @@ impl Codec {
     }
 }
 
-impl codec::Decoder for Codec {
-    type Item = Frame;
+impl Default for Codec {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<F: AnyFrame> Codec<F> {
+    pub(crate) fn empty() -> Self {
+        Self {
+            framing: Framing::new(),
+        }
+    }
+
+    /// Sets the limit on the length of a payload that is read.
+    #[must_use]
+    pub fn with_limits(mut self, limits: Limits) -> Self {
+        self.framing.limits = limits;
+        self
+    }
+}
+
+impl<F: AnyFrame> codec::Decoder for Codec<F> {
+    type Item = F;
     type Error = Error;
 
-    fn decode(&mut self, pending: &mut BytesMut) -> Result<Option<Frame>> {
+    fn decode(&mut self, pending: &mut BytesMut) -> Result<Option<F>> {
         self.framing.split_frame(pending)
     }
 
-    fn decode_eof(&mut self, pending: &mut BytesMut) -> Result<Option<Frame>> {
+    fn decode_eof(&mut self, pending: &mut BytesMut) -> Result<Option<F>> {
         match self.decode(pending)? {
-            None => check_end(pending).map(|()| None),
+            None => self.framing.check_end(pending).map(|()| None),
             frame => Ok(frame),
         }
     }
 }
 
-impl codec::Encoder<Frame> for Codec {
+impl<F: AnyFrame> codec::Encoder<F> for Codec<F> {
     type Error = Error;
 
-    fn encode(&mut self, frame: Frame, out: &mut BytesMut) -> Result<()> {
-        frame.encode(self.framing.order.unwrap_or(NameOrder::NATIVE), out)
+    fn encode(&mut self, frame: F, out: &mut BytesMut) -> Result<()> {
+        frame.append_to(self.framing.order.unwrap_or(NameOrder::NATIVE), out)
     }
 }

@@ -1,6 +1,9 @@
+use std::marker::PhantomData;
+
 use bytes::{Buf, BytesMut};
 
-use super::header::{Header, NameOrder};
+use super::format::AnyFrame;
+use super::header::NameOrder;
 use super::whole::Frame;
 use crate::error::{Error, Result};
 use crate::limits::Limits;
@@ -8,9 +11,10 @@ use crate::limits::Limits;
 /// Cuts one direction of a connection into frames, whatever pieces it arrives in.
 ///
 /// Memory grows with the bytes pushed, never with the length that a header claims.
-#[derive(Clone, Debug, Default)]
-pub struct Decoder {
-    framing: Framing,
+/// [`Decoder::new`] reads Open MPI 3.1 and 4, and [`Decoder::prrte`] reads Open MPI 5.
+#[derive(Clone, Debug)]
+pub struct Decoder<F = Frame> {
+    framing: Framing<F>,
     pending: BytesMut,
 }
 
@@ -18,7 +22,38 @@ impl Decoder {
     /// A decoder with the default limits, which [guesses](NameOrder::guess) the order of names from
     /// the first header.
     pub fn new() -> Self {
-        Self::default()
+        Self::empty()
+    }
+
+    /// Sets the order of names, so that it is not guessed.
+    #[must_use]
+    pub fn with_name_order(mut self, order: NameOrder) -> Self {
+        self.settle_order(order);
+        self
+    }
+
+    /// The order of names, once it is set or guessed.
+    pub fn name_order(&self) -> Option<NameOrder> {
+        self.framing.order
+    }
+}
+
+impl Default for Decoder {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<F: AnyFrame> Decoder<F> {
+    pub(crate) fn empty() -> Self {
+        Self {
+            framing: Framing::new(),
+            pending: BytesMut::new(),
+        }
+    }
+
+    pub(crate) fn settle_order(&mut self, order: NameOrder) {
+        self.framing.order = Some(order);
     }
 
     /// Sets the limit on a payload's length.
@@ -26,18 +61,6 @@ impl Decoder {
     pub fn with_limits(mut self, limits: Limits) -> Self {
         self.framing.limits = limits;
         self
-    }
-
-    /// Sets the order of names, so that it is not guessed.
-    #[must_use]
-    pub fn with_name_order(mut self, order: NameOrder) -> Self {
-        self.framing.order = Some(order);
-        self
-    }
-
-    /// The order of names, once it is set or guessed.
-    pub fn name_order(&self) -> Option<NameOrder> {
-        self.framing.order
     }
 
     /// Adds the next bytes of the stream.
@@ -56,7 +79,7 @@ impl Decoder {
     ///
     /// [`Error::BadFrame`] or [`Error::TooLarge`], as soon as the header is whole. A stream has no
     /// marks to resume at, so the bytes stay [pending](Self::pending) and the error repeats.
-    pub fn next_frame(&mut self) -> Result<Option<Frame>> {
+    pub fn next_frame(&mut self) -> Result<Option<F>> {
         self.framing.split_frame(&mut self.pending)
     }
 
@@ -66,47 +89,53 @@ impl Decoder {
     ///
     /// [`Error::Truncated`] if part of a frame is pending.
     pub fn finish(&self) -> Result<()> {
-        check_end(&self.pending)
+        self.framing.check_end(&self.pending)
     }
 }
 
 /// The decoder without its buffer, since a codec is lent one.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Framing {
+#[derive(Clone, Debug)]
+pub(super) struct Framing<F> {
     pub(super) limits: Limits,
     pub(super) order: Option<NameOrder>,
+    frame: PhantomData<fn() -> F>,
 }
 
-impl Framing {
-    pub(super) fn split_frame(&mut self, pending: &mut BytesMut) -> Result<Option<Frame>> {
-        let Some((header, rest)) = pending.split_first_chunk() else {
+impl<F: AnyFrame> Framing<F> {
+    pub(super) fn new() -> Self {
+        Self {
+            limits: Limits::default(),
+            order: None,
+            frame: PhantomData,
+        }
+    }
+
+    pub(super) fn split_frame(&mut self, pending: &mut BytesMut) -> Result<Option<F>> {
+        let Some((header, rest)) = pending.split_at_checked(F::HEADER_LEN) else {
             return Ok(None);
         };
-        let order = *self.order.get_or_insert_with(|| NameOrder::guess(header));
-        let (header, payload_len) = Header::decode(header, order)?;
+        let order = *self.order.get_or_insert_with(|| F::guess_order(header));
+        let (frame, payload_len) = F::from_header(header, order)?;
         let payload_len = self
             .limits
             .admit("the frame's payload", payload_len.into())?;
         if rest.len() < payload_len {
             return Ok(None);
         }
-        pending.advance(Header::LEN);
-        Ok(Some(Frame {
-            header,
-            payload: pending.split_to(payload_len).freeze(),
-        }))
+        pending.advance(F::HEADER_LEN);
+        let payload = pending.split_to(payload_len).freeze();
+        Ok(Some(frame.with_payload(payload)))
     }
-}
 
-pub(super) fn check_end(pending: &[u8]) -> Result<()> {
-    let payload_len = match pending.first_chunk() {
-        Some(header) => Header::decode(header, NameOrder::NATIVE)?.1,
-        None if pending.is_empty() => return Ok(()),
-        None => 0,
-    };
-    let expected = Header::LEN as u64 + u64::from(payload_len);
-    Err(Error::Truncated {
-        received: pending.len(),
-        expected,
-    })
+    pub(super) fn check_end(&self, pending: &[u8]) -> Result<()> {
+        let payload_len = match pending.get(..F::HEADER_LEN) {
+            Some(header) => F::from_header(header, NameOrder::NATIVE)?.1,
+            None if pending.is_empty() => return Ok(()),
+            None => 0,
+        };
+        Err(Error::Truncated {
+            received: pending.len(),
+            expected: F::HEADER_LEN as u64 + u64::from(payload_len),
+        })
+    }
 }

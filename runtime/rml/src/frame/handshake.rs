@@ -2,6 +2,7 @@ use bytes::Bytes;
 
 use super::header::until_nul;
 use crate::error::{Error, Result, excerpt};
+use crate::version::Version;
 
 /// The payload of the first frame that each side of a connection sends.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -27,9 +28,7 @@ impl Handshake {
 
     /// The greeting of Open MPI 4.
     pub fn current() -> Self {
-        Self::Hello {
-            version: Self::VERSION.to_owned(),
-        }
+        Version::OPEN_MPI_4.into()
     }
 
     /// Reads the payload of an [`Ident`](crate::frame::Kind::Ident) frame, of any version.
@@ -49,25 +48,43 @@ impl Handshake {
         }
     }
 
-    /// Checks that the peer wants the connection and speaks our version.
+    /// Checks that the peer wants the connection and is Open MPI 4.
     ///
     /// # Errors
     ///
     /// [`Error::Declined`] or [`Error::Version`].
     pub fn check(&self) -> Result<()> {
+        self.check_for(Version::OPEN_MPI_4)
+    }
+
+    /// Checks that the peer wants the connection and speaks the version `expected`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Declined`] or [`Error::Version`].
+    pub fn check_for(&self, expected: Version) -> Result<()> {
         match self {
-            Self::Hello { version } if version == Self::VERSION => Ok(()),
+            Self::Hello { version } if version == expected.as_str() => Ok(()),
             Self::Hello { version } => Err(Error::Version {
                 version: excerpt(version),
+                expected: expected.to_string(),
             }),
             Self::Decline => Err(Error::Declined),
         }
     }
 
-    pub(super) fn encode(&self) -> Bytes {
+    pub(crate) fn encode(&self) -> Bytes {
         match self {
             Self::Hello { version } => [&[0, 1], version.as_bytes(), &[0]].concat().into(),
             Self::Decline => Bytes::from_static(&[0, 0]),
+        }
+    }
+}
+
+impl From<Version> for Handshake {
+    fn from(version: Version) -> Self {
+        Self::Hello {
+            version: version.to_string(),
         }
     }
 }

@@ -4,6 +4,7 @@ use std::str::FromStr;
 use bytes::{Buf, BufMut};
 use opal_dss::opal::{JobId, ProcessName, RmlTag, Vpid};
 
+use super::format::Trailer;
 use crate::error::{Error, Result};
 
 /// The byte order of the names and the sequence number in a header.
@@ -50,14 +51,14 @@ impl NameOrder {
         }
     }
 
-    fn get(self, bytes: &mut &[u8]) -> u32 {
+    pub(super) fn get(self, bytes: &mut &[u8]) -> u32 {
         match self {
             Self::LittleEndian => bytes.get_u32_le(),
             Self::BigEndian => bytes.get_u32(),
         }
     }
 
-    fn put(self, value: u32, bytes: &mut &mut [u8]) {
+    pub(super) fn put(self, value: u32, bytes: &mut &mut [u8]) {
         match self {
             Self::LittleEndian => bytes.put_u32_le(value),
             Self::BigEndian => bytes.put_u32(value),
@@ -92,7 +93,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    fn from_byte(byte: u8) -> Result<Self> {
+    pub(super) fn from_byte(byte: u8) -> Result<Self> {
         [Self::Ident, Self::Probe, Self::Ping, Self::Message]
             .into_iter()
             .find(|&kind| kind as u8 == byte)
@@ -117,7 +118,7 @@ impl fmt::Display for Kind {
 pub struct ModuleName([u8; Self::FIELD_LEN]);
 
 impl ModuleName {
-    const FIELD_LEN: usize = 32;
+    pub(super) const FIELD_LEN: usize = 32;
 
     /// The name as text.
     pub fn as_str(&self) -> &str {
@@ -133,7 +134,7 @@ impl ModuleName {
     }
 }
 
-pub(super) fn until_nul(bytes: &[u8]) -> &[u8] {
+pub(crate) fn until_nul(bytes: &[u8]) -> &[u8] {
     bytes.split(|&byte| byte == 0).next().unwrap_or_default()
 }
 
@@ -197,23 +198,16 @@ impl Header {
         let mut bytes = &bytes[..];
         let origin = order.get_name(&mut bytes);
         let destination = order.get_name(&mut bytes);
-        let tag = RmlTag(bytes.get_u32());
-        let sequence = order.get(&mut bytes);
-        let payload_len = bytes.get_u32();
-        let kind = Kind::from_byte(bytes.get_u8())?;
-        let module = ModuleName::new(until_nul(&bytes[..ModuleName::FIELD_LEN]))
-            .ok_or_else(|| Error::bad_frame("the routing module's name is not text"))?;
-        Ok((
-            Self {
-                origin,
-                destination,
-                tag,
-                sequence,
-                kind,
-                module,
-            },
-            payload_len,
-        ))
+        let trailer = Trailer::get(bytes, order)?;
+        let header = Self {
+            origin,
+            destination,
+            tag: RmlTag(trailer.tag),
+            sequence: trailer.sequence,
+            kind: trailer.kind,
+            module: trailer.module,
+        };
+        Ok((header, trailer.payload_len))
     }
 
     /// Writes the header of a payload of `payload_len` bytes.
@@ -224,11 +218,14 @@ impl Header {
             order.put(name.jobid.0, &mut bytes);
             order.put(name.vpid.0, &mut bytes);
         }
-        bytes.put_u32(self.tag.0);
-        order.put(self.sequence, &mut bytes);
-        bytes.put_u32(payload_len);
-        bytes.put_u8(self.kind as u8);
-        bytes.put_slice(&self.module.0);
+        let trailer = Trailer {
+            tag: self.tag.0,
+            sequence: self.sequence,
+            payload_len,
+            kind: self.kind,
+            module: self.module,
+        };
+        trailer.put(bytes, order);
         header
     }
 }

@@ -20,6 +20,7 @@
 #[cfg(feature = "tokio")]
 mod codec;
 mod decoder;
+mod format;
 mod handshake;
 mod header;
 mod whole;
@@ -27,6 +28,9 @@ mod whole;
 #[cfg(feature = "tokio")]
 pub use codec::Codec;
 pub use decoder::Decoder;
+pub use format::AnyFrame;
+pub(crate) use format::{Format, Trailer, payload_len};
 pub use handshake::Handshake;
+pub(crate) use header::until_nul;
 pub use header::{Header, Kind, ModuleName, NameOrder};
 pub use whole::Frame;

@@ -1,9 +1,10 @@
 use bytes::{BufMut, Bytes};
 use opal_dss::opal::{ProcessName, RmlTag};
 
+use super::format::{AnyFrame, Format, payload_len};
 use super::handshake::Handshake;
 use super::header::{Header, Kind, ModuleName, NameOrder};
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 /// A header and its payload. A clone shares the payload, so relaying copies nothing.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,29 +49,43 @@ impl Frame {
     ///
     /// # Errors
     ///
-    /// [`Error::TooLarge`] if the payload's length does not fit the header, or the frame does not
+    /// [`Error::TooLarge`](crate::Error::TooLarge) if the payload's length does not fit the header, or the frame does not
     /// fit `out`. Nothing is written then.
     pub fn encode(&self, order: NameOrder, out: &mut impl BufMut) -> Result<()> {
-        let header = self.encode_header(order)?;
-        let (size, limit) = (Header::LEN + self.payload.len(), out.remaining_mut());
-        if size > limit {
-            return Err(Error::TooLarge {
-                what: "the frame",
-                size: size as u64,
-                limit,
-            });
-        }
-        out.put_slice(&header);
-        out.put_slice(&self.payload);
-        Ok(())
+        self.append_to(order, out)
+    }
+}
+
+impl AnyFrame for Frame {
+    type Name = ProcessName;
+}
+
+impl Format for Frame {
+    const HEADER_LEN: usize = Header::LEN;
+
+    fn guess_order(header: &[u8]) -> NameOrder {
+        NameOrder::guess(&header.as_chunks().0[0])
     }
 
-    pub(crate) fn encode_header(&self, order: NameOrder) -> Result<[u8; Header::LEN]> {
-        let payload_len = u32::try_from(self.payload.len()).map_err(|_| Error::TooLarge {
-            what: "the frame's payload",
-            size: self.payload.len() as u64,
-            limit: u32::MAX as usize,
-        })?;
-        Ok(self.header.encode(payload_len, order))
+    fn from_header(header: &[u8], order: NameOrder) -> Result<(Self, u32)> {
+        let (header, payload_len) = Header::decode(&header.as_chunks().0[0], order)?;
+        let payload = Bytes::new();
+        Ok((Self { header, payload }, payload_len))
+    }
+
+    fn with_payload(self, payload: Bytes) -> Self {
+        Self { payload, ..self }
+    }
+
+    fn to_header(&self, order: NameOrder) -> Result<impl AsRef<[u8]>> {
+        Ok(self.header.encode(payload_len(&self.payload)?, order))
+    }
+
+    fn kind(&self) -> Kind {
+        self.header.kind
+    }
+
+    fn payload(&self) -> &[u8] {
+        &self.payload
     }
 }

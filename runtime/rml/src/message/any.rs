@@ -1,6 +1,6 @@
 //! A message of any tag.
 
-use opal_dss::opal::{DaemonCmd, ProcessName, RmlTag, Signature};
+use opal_dss::opal::{DaemonCmd, IofTag, ProcessName, RmlTag, Signature};
 use opal_dss::{Buffer, Bytes, Mode, Opal, Reader, Tail, Text};
 
 use super::callback::{Callback, TopologyReport};
@@ -9,13 +9,15 @@ use super::command::Command;
 use super::data::{DataReply, DataRequest};
 use super::iof::{Input, Output};
 use super::notice::{DaemonFailed, Event, Help};
-use super::payload;
 use super::plm::{LaunchResponse, Plm};
 use super::reply::Reply;
-use super::zlib::{self, Inflater};
+use super::{compression, v3};
 use crate::error::Result;
 use crate::frame::Frame;
 use crate::limits::Limits;
+use crate::payload;
+use crate::version::Version;
+use crate::zlib::Inflater;
 
 /// The payload of a frame. Each variant belongs to one RML [tag](Self::tag).
 #[derive(Clone, Debug, PartialEq)]
@@ -81,6 +83,8 @@ pub enum Message {
         /// The whole payload. It is written back as it is, whatever the mode.
         payload: Tail,
     },
+    /// Tag 3: mpirun acknowledges that a tool has closed its subscription to this process's output.
+    OutputClosed(ProcessName),
 }
 
 /// A message that goes down the whole tree. Each daemon sends it anew to its children, as origin.
@@ -96,7 +100,7 @@ pub struct Xcast {
 }
 
 impl Message {
-    /// Reads the whole payload of a frame with this `tag`, in the mode that it
+    /// Reads the whole payload of a frame of Open MPI 4 with this `tag`, in the mode that it
     /// [appears](opal_dss::Dialect::detect_mode) to have.
     ///
     /// # Errors
@@ -104,25 +108,48 @@ impl Message {
     /// [`Error::Payload`](crate::Error::Payload) if it is malformed or has bytes left over, and
     /// [`Error::TooLarge`](crate::Error::TooLarge) if it would inflate past the limit.
     pub fn decode(tag: RmlTag, payload: &[u8], limits: Limits) -> Result<Self> {
+        Self::decode_as(Version::OPEN_MPI_4, tag, payload, limits)
+    }
+
+    /// [Decodes](Self::decode) a payload from a peer whose handshake had this `version`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`decode`](Self::decode).
+    pub fn decode_as(
+        version: Version,
+        tag: RmlTag,
+        payload: &[u8],
+        limits: Limits,
+    ) -> Result<Self> {
         let mut reader = payload::reader(payload, None, limits);
         let mut inflater = Inflater::new(limits);
         let message = match tag {
-            RmlTag::XCAST => Self::Xcast(inflater.unwrap(&mut reader, Xcast::read)?.into()),
-            _ => Self::read(tag, &mut reader, &mut inflater)?,
+            RmlTag::XCAST => Self::Xcast(Xcast::read(version, &mut reader, &mut inflater)?.into()),
+            _ => Self::read(version, tag, &mut reader, &mut inflater)?,
         };
         reader.finish()?;
         Ok(message)
     }
 
-    /// Writes the payload. `mode` must be the receiver's.
+    /// Writes the payload for Open MPI 4. `mode` must be the receiver's.
     ///
     /// # Errors
     ///
     /// [`Error::Payload`](crate::Error::Payload) if a reader would not get the same message back,
     /// as when a text has a NUL in it or fields contradict each other.
     pub fn encode(&self, mode: Mode) -> Result<Bytes> {
+        self.encode_as(Version::OPEN_MPI_4, mode)
+    }
+
+    /// [Encodes](Self::encode) the payload for a peer whose handshake had this `version`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`encode`](Self::encode), and if that version has no such message.
+    pub fn encode_as(&self, version: Version, mode: Mode) -> Result<Bytes> {
         let mut buffer = Buffer::new(Opal, mode);
-        self.write(&mut buffer)?;
+        self.write(version, &mut buffer)?;
         Ok(buffer.into_bytes())
     }
 
@@ -150,7 +177,7 @@ impl Message {
         match self {
             Self::Command(_) | Self::UnknownCommand { .. } => RmlTag::DAEMON,
             Self::Output(_) => RmlTag::IOF_HNP,
-            Self::Input(_) => RmlTag::IOF_PROXY,
+            Self::Input(_) | Self::OutputClosed(_) => RmlTag::IOF_PROXY,
             Self::Plm(_) => RmlTag::PLM,
             Self::LaunchResponse(_) => RmlTag::LAUNCH_RESP,
             Self::Callbacks(_) => RmlTag::ORTED_CALLBACK,
@@ -173,9 +200,19 @@ impl Message {
     }
 
     /// Reads any message but an xcast, so that no payload can make this recurse.
-    fn read(tag: RmlTag, reader: &mut Reader<'_>, inflater: &mut Inflater) -> Result<Self> {
+    fn read(
+        version: Version,
+        tag: RmlTag,
+        reader: &mut Reader<'_>,
+        inflater: &mut Inflater,
+    ) -> Result<Self> {
+        if version.is_open_mpi_3()
+            && let Some(message) = v3::read(tag, reader)?
+        {
+            return Ok(message);
+        }
         Ok(match tag {
-            RmlTag::DAEMON if Command::has_variant(reader.clone().unpack()?) => {
+            RmlTag::DAEMON if Command::has_variant(reader.peek_value()?) => {
                 Self::Command(reader.unpack()?)
             }
             RmlTag::DAEMON => Self::UnknownCommand {
@@ -183,7 +220,10 @@ impl Message {
                 arguments: reader.unpack()?,
             },
             RmlTag::IOF_HNP => Self::Output(reader.unpack()?),
-            RmlTag::IOF_PROXY => Self::Input(reader.unpack()?),
+            RmlTag::IOF_PROXY => match reader.clone().unpack_last::<(IofTag, ProcessName)>() {
+                Ok((IofTag::CLOSE, _)) => Self::OutputClosed(reader.unpack::<(IofTag, _)>()?.1),
+                _ => Self::Input(reader.unpack()?),
+            },
             RmlTag::PLM => Self::Plm(reader.unpack()?),
             RmlTag::LAUNCH_RESP => Self::LaunchResponse(reader.unpack()?),
             RmlTag::ORTED_CALLBACK => Self::Callbacks(Callback::read_all(reader, inflater)?),
@@ -208,8 +248,14 @@ impl Message {
         })
     }
 
-    fn write(&self, buffer: &mut Buffer) -> Result<()> {
+    fn write(&self, version: Version, buffer: &mut Buffer) -> Result<()> {
+        if version.is_open_mpi_3() && v3::write(self, buffer)? {
+            return Ok(());
+        }
         match self {
+            Self::Command(Command::TreeSpawn(_)) => {
+                return Err(opal_dss::Error::invalid("only Open MPI 3.1 has a tree spawn").into());
+            }
             Self::Command(command) => buffer.pack(command)?,
             Self::UnknownCommand { command, arguments } => {
                 buffer.pack(command)?;
@@ -217,11 +263,12 @@ impl Message {
             }
             Self::Output(output) => buffer.pack(output)?,
             Self::Input(input) => buffer.pack(input)?,
+            Self::OutputClosed(source) => buffer.pack(&(IofTag::CLOSE, source))?,
             Self::Plm(plm) => buffer.pack(plm)?,
             Self::LaunchResponse(response) => buffer.pack(response)?,
             Self::Callbacks(records) => Callback::write_all(records, buffer)?,
             Self::DaemonFailed(failure) => buffer.pack(failure)?,
-            Self::Xcast(xcast) => zlib::wrap(buffer, xcast.compressed, |inner| xcast.write(inner))?,
+            Self::Xcast(xcast) => xcast.write(version, buffer)?,
             Self::Reply(reply) => reply.write(buffer)?,
             Self::DataRequest(request) => buffer.pack(request)?,
             Self::DataReply(reply) => buffer.pack(reply)?,
@@ -241,19 +288,22 @@ impl Message {
 }
 
 impl Xcast {
-    fn read(reader: &mut Reader<'_>, inflater: &mut Inflater, compressed: bool) -> Result<Self> {
-        let signature = reader.unpack()?;
-        let message = Message::read(reader.unpack()?, reader, inflater)?;
-        Ok(Self {
-            compressed,
-            signature,
-            message,
+    fn read(version: Version, reader: &mut Reader<'_>, inflater: &mut Inflater) -> Result<Self> {
+        compression::unwrap(reader, inflater, |inner, inflater, compressed| {
+            let signature = inner.unpack()?;
+            let message = Message::read(version, inner.unpack()?, inner, inflater)?;
+            Ok(Self {
+                compressed,
+                signature,
+                message,
+            })
         })
     }
 
-    fn write(&self, buffer: &mut Buffer) -> Result<()> {
-        buffer.pack(&self.signature)?;
-        buffer.pack(&self.message.tag())?;
-        self.message.write(buffer)
+    fn write(&self, version: Version, buffer: &mut Buffer) -> Result<()> {
+        compression::wrap(buffer, self.compressed, |inner| {
+            inner.pack(&(&self.signature, self.message.tag()))?;
+            self.message.write(version, inner)
+        })
     }
 }

@@ -3,9 +3,11 @@
 use opal_dss::opal::{Topology, Vpid};
 use opal_dss::{Buffer, Pack, Reader, Text, Unpack};
 
+use super::compression;
 use super::contact::Contact;
-use super::zlib::{self, Inflater};
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::payload::in_callback;
+use crate::zlib::Inflater;
 
 /// One daemon's report that it has started.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,7 +39,7 @@ impl Callback {
     pub(super) fn read_all(reader: &mut Reader<'_>, inflater: &mut Inflater) -> Result<Vec<Self>> {
         let mut records = Vec::new();
         while !reader.is_empty() {
-            let in_place = |error| in_record(error, records.len());
+            let in_place = |error| in_callback(error, records.len());
             records.push(Self::read(reader, inflater).map_err(in_place)?);
         }
         Ok(records)
@@ -48,7 +50,7 @@ impl Callback {
         numbered.try_for_each(|(index, record)| {
             record
                 .write(buffer)
-                .map_err(|error| in_record(error, index))
+                .map_err(|error| in_callback(error, index))
         })
     }
 
@@ -64,9 +66,11 @@ impl Callback {
         let signature = reader.unpack()?;
         check_signature(&signature).map_err(|error| error.at(start))?;
         let (topology, compressed) = match contact.name.vpid {
-            Self::TOPOLOGY_SENDER => inflater.unwrap(reader, |inner, _, compressed| {
-                Ok((Some(inner.unpack()?), compressed))
-            })?,
+            Self::TOPOLOGY_SENDER => {
+                compression::unwrap(reader, inflater, |inner, _, compressed| {
+                    Ok((Some(inner.unpack()?), compressed))
+                })?
+            }
             _ => (None, false),
         };
         Ok(Self {
@@ -92,7 +96,7 @@ impl Callback {
         buffer.pack(&self.signature)?;
         match &self.topology {
             Some(topology) => {
-                zlib::wrap(buffer, self.compressed, |inner| Ok(inner.pack(topology)?))
+                compression::wrap(buffer, self.compressed, |inner| Ok(inner.pack(topology)?))
             }
             None => Ok(()),
         }
@@ -104,16 +108,6 @@ fn check_signature(signature: &Text) -> opal_dss::Result<()> {
         return Err(opal_dss::Error::from(opal_dss::ErrorKind::NullString).in_field("signature"));
     }
     Ok(())
-}
-
-fn in_record(error: Error, index: usize) -> Error {
-    match error {
-        Error::Payload { cause, inflated } => Error::Payload {
-            cause: cause.in_element(index).in_field("callbacks"),
-            inflated,
-        },
-        error => error,
-    }
 }
 
 /// A host's hardware, which mpirun asked for.
@@ -134,7 +128,7 @@ pub struct TopologyReport {
 
 impl TopologyReport {
     pub(super) fn read(reader: &mut Reader<'_>, inflater: &mut Inflater) -> Result<Self> {
-        inflater.unwrap(reader, |inner, _, compressed| {
+        compression::unwrap(reader, inflater, |inner, _, compressed| {
             let (signature, topology, coprocessors, coprocessor_host) = inner.unpack()?;
             Ok(Self {
                 compressed,
@@ -153,6 +147,6 @@ impl TopologyReport {
             &self.coprocessors,
             &self.coprocessor_host,
         );
-        zlib::wrap(buffer, self.compressed, |inner| Ok(inner.pack(&fields)?))
+        compression::wrap(buffer, self.compressed, |inner| Ok(inner.pack(&fields)?))
     }
 }

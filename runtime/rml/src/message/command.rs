@@ -66,6 +66,9 @@ pub enum Command {
     /// 33: asks for a [`TopologyReport`](crate::message::TopologyReport).
     #[dss(id = 33)]
     ReportTopology,
+    /// 5, in Open MPI 3.1 only: starts the daemon's children, with this installation prefix or NULL.
+    #[dss(id = 5)]
+    TreeSpawn(Text),
 }
 
 impl Command {
@@ -77,6 +80,7 @@ impl Command {
         )
     }
 
+    /// Whether Open MPI 4 has this command, and there is a variant for it.
     pub(super) fn has_variant(command: DaemonCmd) -> bool {
         matches!(command.0, 1..=4 | 7 | 14..=19 | 30 | 33)
     }

@@ -20,7 +20,7 @@ pub struct Output {
     pub subscriber: Option<ProcessName>,
     /// What it wrote, unless the message is for control. mpirun takes [`Self::MAX_DATA`] at most.
     #[dss(when = is_data(*flags), count = call, bits = Byte)]
-    #[cfg_attr(feature = "serde", serde(serialize_with = "as_bytes"))]
+    #[cfg_attr(feature = "serde", serde(serialize_with = "crate::payload::as_bytes"))]
     pub data: Vec<u8>,
 }
 
@@ -39,7 +39,7 @@ impl Output {
     }
 }
 
-fn is_flow_control(flags: IofTag) -> bool {
+pub(crate) fn is_flow_control(flags: IofTag) -> bool {
     flags.contains(IofTag::XON) || flags.contains(IofTag::XOFF)
 }
 
@@ -58,11 +58,6 @@ pub struct Input {
     pub target: ProcessName,
     /// The bytes. None means the end of the file.
     #[dss(count = call, bits = Byte)]
-    #[cfg_attr(feature = "serde", serde(serialize_with = "as_bytes"))]
+    #[cfg_attr(feature = "serde", serde(serialize_with = "crate::payload::as_bytes"))]
     pub data: Vec<u8>,
-}
-
-#[cfg(feature = "serde")]
-fn as_bytes<S: serde::Serializer>(data: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.serialize_bytes(data)
 }

@@ -4,6 +4,7 @@ use opal_dss::opal::{Job, Topology, Value, Vpid};
 use opal_dss::{Buffer, Bytes, Pack, Text, Unpack};
 
 use super::contact::Wireup;
+use crate::payload::flag;
 
 /// Tells every daemon about a job, so that each starts its share.
 ///
@@ -55,17 +56,6 @@ pub struct NodeMap {
     /// Where each daemon listens.
     #[dss(nested = Bytes)]
     pub wireup: Wireup,
-}
-
-/// A truth value in a `uint8`.
-mod flag {
-    pub(super) fn to_wire(value: &bool) -> opal_dss::Result<u8> {
-        Ok((*value).into())
-    }
-
-    pub(super) fn from_wire(byte: u8) -> opal_dss::Result<bool> {
-        Ok(byte != 0)
-    }
 }
 
 /// The hardware of some nodes in a row.

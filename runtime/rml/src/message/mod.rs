@@ -1,4 +1,4 @@
-//! The payloads of frames, as one type for each RML tag.
+//! The payloads of Open MPI 3.1 and 4, as one type for each RML tag.
 //!
 //! ```
 //! use opal_rml::message::{Command, Message};
@@ -19,15 +19,15 @@ mod any;
 mod callback;
 mod collective;
 mod command;
+mod compression;
 mod contact;
 mod data;
 mod iof;
 mod launch;
 mod notice;
-mod payload;
 mod plm;
 mod reply;
-mod zlib;
+mod v3;
 
 pub use any::{Message, Xcast};
 pub use callback::{Callback, TopologyReport};
@@ -35,6 +35,7 @@ pub use collective::{Allgather, ModexReply, ModexRequest, Release};
 pub use command::Command;
 pub use contact::{Contact, LegacyContact, Wireup};
 pub use data::{DataOperation, DataRange, DataReply, DataRequest, Persistence, Published};
+pub(crate) use iof::is_flow_control;
 pub use iof::{Input, Output};
 pub use launch::{Launch, Nested, NodeMap, RunningJob, TopologyRun};
 pub use notice::{DaemonFailed, Event, Help};

@@ -1,7 +1,9 @@
 //! Messages to and from mpirun's process launch manager.
 
 use opal_dss::opal::{ExitCode, Job, JobId, PlmCmd, ProcState, Status, Vpid};
-use opal_dss::{Decoder, Encoder, Error, Framing, Int, Opal, Pack, Pid, Result, Unpack};
+use opal_dss::{Decoder, Encoder, Framing, Int, Opal, Pack, Pid, Result, Unpack};
+
+use crate::payload::{Listed, only_the_last_is_open, pack_procs, unpack_procs};
 
 /// A launch request, or news of processes.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
@@ -18,7 +20,7 @@ pub enum Plm {
     LaunchJob(Box<Job>),
     /// Processes have changed state.
     #[dss(id = 2)]
-    ProcStates(#[dss(count = rest, check = |jobs| only_the_last_is_open(jobs))] Vec<JobReport>),
+    ProcStates(#[dss(count = rest, check = |jobs| check_reports(jobs))] Vec<JobReport>),
     /// Processes have called `MPI_Init`.
     #[dss(id = 3)]
     Registered {
@@ -30,13 +32,8 @@ pub enum Plm {
     },
 }
 
-fn only_the_last_is_open(jobs: &[JobReport]) -> Result<()> {
-    if jobs.iter().rev().skip(1).all(|job| job.terminated) {
-        return Ok(());
-    }
-    Err(Error::invalid(
-        "only the last job's list can lack its terminator",
-    ))
+fn check_reports(jobs: &[JobReport]) -> Result<()> {
+    only_the_last_is_open(jobs.iter().map(|job| job.terminated))
 }
 
 /// The states of some processes of one job.
@@ -66,20 +63,19 @@ pub struct ProcReport {
     pub exit_code: ExitCode,
 }
 
+impl Listed for ProcReport {
+    type Rank = Vpid;
+    const END: Vpid = Vpid::INVALID;
+
+    fn rank(&self) -> &Vpid {
+        &self.vpid
+    }
+}
+
 impl Pack for JobReport {
     fn pack_into<E: Encoder<Opal>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
-        if self.procs.iter().any(|proc| proc.vpid == Vpid::INVALID) {
-            return Err(Error::invalid("an invalid vpid would end the list").in_field("procs"));
-        }
         out.pack(&self.job, framing)?;
-        self.procs
-            .iter()
-            .try_for_each(|proc| out.pack(proc, framing))?;
-        if self.terminated {
-            out.pack(&Vpid::INVALID, framing)
-        } else {
-            Ok(())
-        }
+        pack_procs(&self.procs, self.terminated, out, framing)
     }
 }
 
@@ -88,23 +84,11 @@ impl<'de> Unpack<'de> for JobReport {
         let job = input
             .unpack(framing)
             .map_err(|error| error.in_field("job"))?;
-        let mut procs = Vec::new();
-        while !input.remaining().is_empty() {
-            if input.peek(framing) == Ok(Vpid::INVALID) {
-                input.unpack::<Vpid>(framing)?;
-                return Ok(Self {
-                    job,
-                    procs,
-                    terminated: true,
-                });
-            }
-            let in_place = |error: Error| error.in_element(procs.len()).in_field("procs");
-            procs.push(input.unpack(framing).map_err(in_place)?);
-        }
+        let (procs, terminated) = unpack_procs(input, framing)?;
         Ok(Self {
             job,
             procs,
-            terminated: false,
+            terminated,
         })
     }
 }

@@ -4,9 +4,9 @@ use opal_dss::opal::{Job, Node, Proc};
 use opal_dss::{Buffer, Pack, Pid, Reader, Text, Unpack, UnpackOwned};
 
 use super::command::Command;
-use super::payload;
 use crate::error::{Error, Result};
 use crate::limits::Limits;
+use crate::payload;
 
 /// The answer to a query. Nothing in it says which kind it is, but answers come in order.
 #[derive(Clone, Debug, PartialEq)]

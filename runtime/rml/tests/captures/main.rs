@@ -2,5 +2,7 @@
 
 mod frames;
 mod messages;
+mod prrte;
 mod reader;
 mod routing;
+mod v3;

@@ -32,6 +32,8 @@ pub struct Cluster {
     home: TempDir,
     stand_in: PathBuf,
     stand_in_hosts: String,
+    /// Where the programs of Open MPI are.
+    programs: PathBuf,
 }
 
 impl Cluster {
@@ -52,7 +54,36 @@ impl Cluster {
             home,
             stand_in: program.into(),
             stand_in_hosts: hosts.into(),
+            programs: "/usr/bin".into(),
         }
+    }
+
+    /// The same with another release of Open MPI, which `.ci/releases` has installed.
+    #[must_use]
+    pub fn of_release(self, release: &str) -> Self {
+        let folder = std::env::var("OPEN_MPI_RELEASES").expect("run this with .ci/releases");
+        Self {
+            programs: format!("{folder}/openmpi-{release}/bin").into(),
+            ..self
+        }
+    }
+
+    /// Starts the mpirun of Open MPI 5, whose PRRTE has this `version`. See [`mpirun`](Self::mpirun).
+    pub fn prterun(&self, version: &str, options: &str, program: &[&str]) -> Running {
+        // Its daemons ignore loopback. This fails if another test has added the interface already.
+        let mut ip = self.command("sh");
+        ip.args([
+            "-c",
+            "ip link add cluster up type bridge; ip address add 192.0.2.100/24 dev cluster",
+        ]);
+        ip.output().unwrap();
+
+        let mut command = self.command("mpirun");
+        command.env("PRRTE_VERSION", version);
+        command.args(["--bind-to", "none", "--prtemca", "plm_ssh_agent"]);
+        command.arg(format!("{SOURCES}/prte-agent.sh"));
+        let arguments = options.split(' ').chain(program.iter().copied());
+        Running::start(command, "--report-uri", arguments)
     }
 
     /// The directory that programs start in. It goes when the cluster does.
@@ -63,7 +94,13 @@ impl Cluster {
     /// Starts mpirun with `options`, split at spaces, and then `program` with its arguments.
     pub fn mpirun(&self, options: &str, program: &[&str]) -> Running {
         let mut command = self.command("mpirun");
-        command.args(["--bind-to", "none", "--mca", "plm_rsh_agent"]);
+        command.args([
+            "--allow-run-as-root",
+            "--bind-to",
+            "none",
+            "--mca",
+            "plm_rsh_agent",
+        ]);
         command.arg(format!("{SOURCES}/agent.sh"));
         Running::start(
             command,
@@ -100,8 +137,11 @@ impl Cluster {
         command
             .env("STAND_IN", &self.stand_in)
             .env("STAND_INS", &self.stand_in_hosts);
+        command.env(
+            "PATH",
+            format!("{}:/usr/bin:/bin:/usr/sbin", self.programs.display()),
+        );
         command.envs([
-            ("PATH", "/usr/bin:/bin:/usr/sbin"),
             ("HWLOC_SYNTHETIC", "package:1 core:4 pu:1"),
             ("OMPI_ALLOW_RUN_AS_ROOT", "1"),
             ("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"),

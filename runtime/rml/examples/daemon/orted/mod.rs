@@ -1,4 +1,10 @@
-//! What the daemon does with each event.
+//! Stands in for Open MPI 4's orted, as a leaf or an inner node of the tree, among real daemons or
+//! others like it. `links` says whose orders it takes.
+
+mod arguments;
+mod event;
+mod links;
+mod ranks;
 
 use std::os::unix::process::ExitStatusExt;
 use std::process::Stdio;
@@ -7,7 +13,7 @@ use std::thread;
 
 use opal_rml::frame::Frame;
 use opal_rml::message::{
-    Callback, Command, Contact, DaemonFailed, JobReport, Launch, Message, Plm, ProcReport,
+    Callback, Command, Contact, DaemonFailed, JobReport, Launch, Message, Output, Plm, ProcReport,
     TopologyReport,
 };
 use opal_rml::opal_dss::opal::{JobId, ProcessName, Vpid};
@@ -17,11 +23,12 @@ use opal_rml::text::{Host, expand_node_regex};
 use opal_rml::{Limits, Uri};
 use rustix::process::Signal;
 
-use crate::arguments::Arguments;
-use crate::event::{Event, Events};
-use crate::links::Links;
-use crate::procs::Procs;
-use crate::{Result, hardware, ranks};
+use self::arguments::Arguments;
+use self::event::{Event, Events};
+use self::links::Links;
+use crate::procs::{News, Procs};
+use crate::program::Program;
+use crate::{Result, hardware};
 
 struct Daemon {
     arguments: Arguments,
@@ -35,7 +42,8 @@ struct Daemon {
     awaited: Vec<ProcessName>,
 }
 
-pub(crate) fn run(arguments: Arguments) -> Result<()> {
+pub(crate) fn run(words: Vec<String>) -> Result<()> {
+    let arguments = Arguments::parse(words)?;
     let (events, inbox) = mpsc::channel();
     let (links, uri, contact) = Links::open(&arguments, events.clone())?;
     let mut daemon = Daemon {
@@ -134,7 +142,10 @@ impl Daemon {
                 self.router.route_lost(peer)?;
             }
             Event::Tell(message) => self.send(mpirun, &message)?,
-            Event::Exited(proc) => {
+            Event::Proc(News::Wrote(proc, stream, data)) => {
+                self.send(mpirun, &Message::Output(Output::new(stream, proc, data)))?;
+            }
+            Event::Proc(News::Exited(proc)) => {
                 let report = self.procs.reap(proc)?;
                 self.report(proc.jobid, vec![report])?;
             }
@@ -238,7 +249,19 @@ impl Daemon {
         let (job, mut reports) = (&launch.job, Vec::new());
         for (rank, app) in ranks::of(self.arguments.name.vpid, launch, &self.hosts)? {
             let app = job.apps.get(app).ok_or("the launch lacks an app")?;
-            reports.push(self.procs.start(job, app, rank, &self.events));
+            let program = Program {
+                path: &app.app,
+                argv: &app.argv,
+                env: &app.env,
+                cwd: &app.cwd,
+            };
+            let reads_stdin = [rank, Vpid::WILDCARD].contains(&job.stdin_target);
+            let command = program.command(rank.0, job.num_procs(), reads_stdin);
+            reports.push(self.procs.start(
+                ProcessName::new(job.jobid, rank),
+                command,
+                &self.events,
+            ));
         }
         self.report(job.jobid, reports)
     }

@@ -20,9 +20,9 @@ use opal_rml::message::{Command, Contact, Message, Wireup};
 use opal_rml::opal_dss::opal::{ProcessName, Value};
 use opal_rml::{Connection, Limits, Options, Receiver, Sender, Uri};
 
+use super::arguments::Arguments;
+use super::event::{Event, Events};
 use crate::Result;
-use crate::arguments::Arguments;
-use crate::event::{Event, Events};
 
 pub(crate) struct Links {
     name: ProcessName,

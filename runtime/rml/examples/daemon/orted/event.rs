@@ -7,6 +7,8 @@ use opal_rml::frame::Frame;
 use opal_rml::message::Message;
 use opal_rml::opal_dss::opal::ProcessName;
 
+use crate::procs::News;
+
 pub(crate) type Events = mpsc::Sender<Event>;
 
 pub(crate) enum Event {
@@ -20,6 +22,11 @@ pub(crate) enum Event {
     Lost(ProcessName),
     /// A message for mpirun.
     Tell(Message),
-    /// A process of ours has exited, and all of its output has been told.
-    Exited(ProcessName),
+    Proc(News),
+}
+
+impl From<News> for Event {
+    fn from(news: News) -> Self {
+        Self::Proc(news)
+    }
 }

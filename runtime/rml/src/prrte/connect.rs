@@ -1,0 +1,54 @@
+use std::net::TcpStream;
+
+use opal_dss::pmix::Proc;
+
+use super::frame::Frame;
+use super::uri::Uri;
+use crate::connection::{Connection, Greeting, Options, dial};
+use crate::error::{Error, Result};
+use crate::frame::{Handshake, NameOrder};
+
+/// Connects to `uri` as the daemon `name`, trying its addresses in turn until one completes the
+/// handshake. `options` must have the peer's exact [version](Options::with_version).
+///
+/// # Errors
+///
+/// [`Error::Connect`] if nothing listens. Otherwise the first failed handshake's error, such as
+/// [`Error::WrongDaemon`], or [`Error::ClosedInHandshake`] for another version.
+pub fn connect(name: Proc, uri: &Uri, options: Options) -> Result<Connection<Frame>> {
+    dial(uri, uri.addresses(), options, |open| {
+        let names = [name.clone(), uri.name().clone()];
+        Connection::greet(open()?, names, NameOrder::NATIVE, options)
+    })
+}
+
+/// Answers the handshake on a socket that a listener accepted, as the daemon `name`.
+///
+/// # Errors
+///
+/// [`Error::Version`], or as for [`connect`]. A probe is answered, and ends in [`Error::Closed`].
+pub fn accept(name: Proc, stream: TcpStream, options: Options) -> Result<Connection<Frame>> {
+    Connection::answer(stream, name, |_| NameOrder::NATIVE, options)
+}
+
+impl Greeting for Frame {
+    fn hello(from: Proc, to: Proc, handshake: &Handshake) -> Self {
+        Self::handshake(from, to, handshake)
+    }
+
+    fn origin(&self) -> Proc {
+        self.header.origin.clone()
+    }
+
+    fn returned_by(mut self, name: Proc) -> Self {
+        self.header.destination = std::mem::replace(&mut self.header.origin, name);
+        self
+    }
+
+    fn wrong_peer(expected: Proc, found: Proc) -> Error {
+        Error::WrongDaemon {
+            expected: expected.to_string(),
+            found: found.to_string(),
+        }
+    }
+}

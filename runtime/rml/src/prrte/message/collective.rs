@@ -1,0 +1,104 @@
+//! Messages that carry PMIx's data, which is opaque here.
+
+use opal_dss::pmix::{Info, Proc, Status};
+use opal_dss::{Byte, Bytes, Int, Pack, Size, Tail, Unpack};
+
+/// A subtree's part of a fence or of a group's construction, on its way up.
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[dss(dialect = pmix)]
+pub struct Allgather {
+    /// The processes that take part. A wildcard rank stands for a whole job.
+    #[dss(count = Size)]
+    pub signature: Vec<Proc>,
+    /// PMIx's directives.
+    #[dss(nested = Bytes, count = Size)]
+    pub directives: Vec<Info>,
+    /// Their data, one after another; none in a barrier.
+    pub data: Tail,
+}
+
+/// The end of a collective. It comes in an xcast.
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[dss(dialect = pmix)]
+pub struct Release {
+    /// The processes that took part.
+    #[dss(count = Size)]
+    pub signature: Vec<Proc>,
+    /// Whether it succeeded.
+    #[dss(bits = i32)]
+    pub status: Status,
+    /// What came of it, such as a group's `pmix.grp.ctxid`.
+    #[dss(nested = Bytes, count = rest)]
+    pub results: Vec<Info>,
+    /// The data of all of them.
+    pub data: Tail,
+}
+
+/// An [`Allgather`] of PRRTE 3.0.0.
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[dss(dialect = pmix)]
+pub struct LegacyAllgather {
+    /// The processes that take part.
+    #[dss(count = Size)]
+    pub signature: Vec<Proc>,
+    /// 1 to ask for a context id, or else 0.
+    pub mode: i32,
+    /// Whether it has succeeded so far.
+    pub status: Status,
+    /// Their data.
+    pub data: Tail,
+}
+
+/// A [`Release`] of PRRTE 3.0.0.
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[dss(dialect = pmix)]
+pub struct LegacyRelease {
+    /// The processes that took part.
+    #[dss(count = Size)]
+    pub signature: Vec<Proc>,
+    /// Whether it succeeded.
+    #[dss(bits = i32)]
+    pub status: Status,
+    /// As in the allgather.
+    pub mode: i32,
+    /// The group's number, if the mode is 1.
+    #[dss(when = *mode == 1)]
+    pub context_id: Option<u32>,
+    /// The data of all of them.
+    pub data: Tail,
+}
+
+/// Asks a daemon for what one of its processes has published.
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[dss(dialect = pmix)]
+pub struct ModexRequest {
+    /// The process.
+    pub target: Proc,
+    /// A number that the reply repeats.
+    pub request: Int,
+    /// PMIx's directives. `pmix.req.key` names the key that is wanted.
+    #[dss(count = Size)]
+    pub directives: Vec<Info>,
+}
+
+/// The answer to a [`ModexRequest`].
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[dss(dialect = pmix)]
+pub struct ModexReply {
+    /// Whether the data was found.
+    pub status: Status,
+    /// The process.
+    pub target: Proc,
+    /// The request's number.
+    pub request: Int,
+    /// The data, if it was found.
+    #[dss(when = *status == Status::SUCCESS, count = Size, bits = Byte)]
+    #[cfg_attr(feature = "serde", serde(serialize_with = "crate::payload::as_bytes"))]
+    pub data: Vec<u8>,
+}

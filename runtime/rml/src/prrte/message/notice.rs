@@ -1,0 +1,115 @@
+//! News that needs no answer.
+
+use opal_dss::pmix::{DataRange, Info, Nspace, Proc, Rank, Status};
+use opal_dss::{Bytes, Pack, Pid, Size, Text, Unpack};
+
+use super::command::Nested;
+
+/// A daemon could not start one of its children.
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[dss(dialect = pmix)]
+pub struct DaemonFailed {
+    /// The child.
+    pub daemon: Rank,
+    /// How the launch agent ended, as `waitpid` gives it.
+    pub wait_status: i32,
+}
+
+/// A PMIx event, for daemons to pass to their processes. It comes in an xcast.
+///
+/// A job ends with the code `EVENT_JOB_END`, and its exit status under `pmix.job.term.status`.
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[dss(dialect = pmix)]
+pub struct Event {
+    /// The daemon that raised it, which need not deliver it again. It is invalid at the end of a job.
+    pub sender: Rank,
+    /// What happened.
+    pub code: Status,
+    /// Who says so.
+    pub source: Proc,
+    /// Who should hear of it.
+    pub range: DataRange,
+    /// The details.
+    #[dss(count = Size)]
+    pub infos: Vec<Info>,
+}
+
+/// Text for mpirun to show or log, such as a help message.
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[dss(into = Counted, from = Counted, dialect = pmix)]
+pub struct Log {
+    /// The process that logs.
+    pub source: Proc,
+    /// What to log, and where: `pmix.log.stderr` holds text for standard error.
+    pub data: Vec<Info>,
+    /// How to log it.
+    pub directives: Vec<Info>,
+}
+
+/// A [`Log`] as it travels.
+#[derive(Pack, Unpack)]
+#[dss(dialect = pmix, name = "log")]
+struct Counted {
+    source: Proc,
+    #[dss(as = Size)]
+    data_count: usize,
+    #[dss(as = Size)]
+    directive_count: usize,
+    #[dss(nested = Bytes, count_from = data_count, each)]
+    data: Vec<Info>,
+    #[dss(nested = Bytes, count_from = directive_count, each)]
+    directives: Vec<Info>,
+}
+
+impl From<Log> for Counted {
+    fn from(log: Log) -> Self {
+        Self {
+            source: log.source,
+            data_count: log.data.len(),
+            directive_count: log.directives.len(),
+            data: log.data,
+            directives: log.directives,
+        }
+    }
+}
+
+impl From<Counted> for Log {
+    fn from(log: Counted) -> Self {
+        Self {
+            source: log.source,
+            data: log.data,
+            directives: log.directives,
+        }
+    }
+}
+
+/// Where one daemon's processes of a job stand, when it has run past its time limit.
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[dss(dialect = pmix)]
+pub struct StackTraces {
+    /// The job.
+    pub job: Nspace,
+    /// One for each process.
+    #[dss(count = rest)]
+    pub traces: Vec<Nested<StackTrace>>,
+}
+
+/// What `gstack` says of one process.
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[dss(dialect = pmix)]
+pub struct StackTrace {
+    /// The process.
+    pub name: Proc,
+    /// Its host's name.
+    pub host: Text,
+    /// Its process id on that host.
+    pub pid: Pid,
+    /// The trace, or why there is none.
+    #[dss(count = rest)]
+    pub lines: Vec<Text>,
+}

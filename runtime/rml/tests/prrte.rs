@@ -1,0 +1,525 @@
+//! Open MPI 5: the messages that no capture holds, bad input, and connections on loopback.
+
+use std::net::TcpListener;
+use std::thread;
+
+use opal_dss::opal::{ExitCode, IofTag, ProcState};
+use opal_dss::pmix::{AllocDirective, Info, Nspace, Proc, Rank, Status, SupportFlags, Topology};
+use opal_dss::{Buffer, Bytes, Int, Mode, Pack, Pid, Pmix, Size, Tail, Text};
+use opal_rml::frame::Decoder;
+use opal_rml::prrte::message::*;
+use opal_rml::prrte::{self, Frame, Tag, Uri};
+use opal_rml::{Error, Limits, Options, Version};
+
+const MODES: [Mode; 2] = [Mode::Plain, Mode::Described];
+const LATEST: &str = "3.0.14";
+
+fn version(text: &str) -> Version {
+    text.parse().unwrap()
+}
+
+fn daemon(rank: u32) -> Proc {
+    Proc::new("prterun-head-7@0", rank)
+}
+
+fn job() -> Nspace {
+    "prterun-head-7@1".into()
+}
+
+/// The bytes of one pack call for each part of a tuple, as a C program would make them.
+fn calls(mode: Mode, calls: &impl Pack<Pmix>) -> Bytes {
+    let mut buffer = Buffer::new(Pmix, mode);
+    buffer.pack(calls).unwrap();
+    buffer.into_bytes()
+}
+
+fn decode(release: &str, tag: u32, payload: &[u8]) -> Result<Message, Error> {
+    Message::decode(version(release), Tag(tag), payload, Limits::default())
+}
+
+#[track_caller]
+fn check_layout<T: Pack<Pmix>>(
+    release: &str,
+    tag: u32,
+    message: Message,
+    layout: impl Fn(Mode) -> T,
+) {
+    assert_eq!(message.tag(), Tag(tag));
+    for mode in MODES {
+        let payload = calls(mode, &layout(mode));
+        assert_eq!(message.encode(version(release), mode).unwrap(), payload);
+        assert_eq!(decode(release, tag, &payload).unwrap(), message);
+    }
+}
+
+#[track_caller]
+fn check_refused(release: &str, message: Message, cause: &str) {
+    let error = message
+        .encode(version(release), Mode::Plain)
+        .unwrap_err()
+        .to_string();
+    assert!(error.contains(cause), "{error}");
+}
+
+#[test]
+fn commands() {
+    let (a, b) = (Proc::new(job(), 0), Proc::new(job(), 1));
+    let both = || vec![a.clone(), b.clone()];
+    check_layout(
+        LATEST,
+        1,
+        Message::Command(Command::Kill(Vec::new())),
+        |_| 2u8,
+    );
+    check_layout(LATEST, 1, Message::Command(Command::Nothing), |_| 11u8);
+    check_layout(LATEST, 1, Message::Command(Command::Halt), |_| 19u8);
+    check_layout(LATEST, 1, Message::Command(Command::Abort(both())), |_| {
+        (28u8, 2i32, &a, &b)
+    });
+    let set = Command::DefineSet {
+        name: "pair".into(),
+        members: both(),
+    };
+    check_layout(LATEST, 1, Message::Command(set), |_| {
+        (50u8, "pair", 2i32, [&a, &b])
+    });
+    let unknown = Message::UnknownCommand {
+        command: 22,
+        arguments: Tail(Bytes::from_static(b"xy")),
+    };
+    check_layout(LATEST, 1, unknown, |_| {
+        (22u8, Tail(Bytes::from_static(b"xy")))
+    });
+}
+
+#[test]
+fn news_of_processes_and_flow_control() {
+    let (rank, pid) = (Rank(3), Pid(40));
+    let ready = Plm::ReadyForDebugger {
+        job: job(),
+        procs: vec![Stopped { rank, pid }],
+    };
+    check_layout(LATEST, 5, Message::Plm(ready), |_| (5u8, job(), rank, pid));
+    let failed = Launched {
+        rank,
+        pid,
+        state: ProcState::FAILED_TO_START,
+        exit_code: Some(ExitCode(-73)),
+    };
+    let launched = Plm::Launched {
+        job: job(),
+        procs: vec![failed],
+    };
+    check_layout(LATEST, 5, Message::Plm(launched), |_| {
+        (6u8, job(), rank, pid, 53u32, -73i32)
+    });
+    let pause = Output {
+        flags: IofTag::XOFF,
+        source: None,
+        data: Vec::new(),
+    };
+    check_layout(LATEST, 2, Message::Output(pause), |_| 0x2000u16);
+}
+
+#[test]
+fn requests_for_the_data_server_and_the_scheduler() {
+    let (request, source, info) = (Int(4), daemon(1), Info::new("key", 1u8));
+    let purge = DataRequest {
+        request,
+        operation: DataOperation::Purge(daemon(1)),
+    };
+    check_layout(LATEST, 27, Message::DataRequest(purge), |_| {
+        (request, 4u8, &source)
+    });
+
+    let allocate = SchedulerRequest {
+        command: 0,
+        request,
+        source: daemon(1),
+        directive: Some(AllocDirective::NEW),
+        session: None,
+        infos: vec![info.clone()],
+    };
+    let control = SchedulerRequest {
+        command: 1,
+        directive: None,
+        session: Some(9),
+        infos: Vec::new(),
+        ..allocate.clone()
+    };
+    check_layout(LATEST, 72, Message::SchedulerRequest(allocate), |_| {
+        (0u8, request, &source, AllocDirective::NEW, Size(1), &info)
+    });
+    check_layout(LATEST, 72, Message::SchedulerRequest(control), |_| {
+        (1u8, request, &source, 9u32, Size(0))
+    });
+}
+
+#[test]
+fn a_tool_is_told_of_in_the_layout_of_its_release() {
+    let request = Int(4);
+    let attached = |tool| Message::Plm(Plm::ToolAttached { request, tool });
+    check_layout("3.0.11", 5, attached(None), |_| (4u8, request));
+    let nameless = Tool {
+        is_named: false,
+        name: None,
+        rank: Some(Rank(0)),
+        command_line: Text::NULL,
+        pid: Pid(9),
+    };
+    check_layout("3.0.12", 5, attached(Some(nameless)), |_| {
+        (4u8, request, false, Rank(0), Text::NULL, Pid(9))
+    });
+
+    let accepted = |status, nspace| {
+        Message::ToolAccepted(ToolAccepted {
+            status,
+            request,
+            nspace,
+        })
+    };
+    check_layout("3.0.11", 24, accepted(0, Some(job())), |_| {
+        (0i32, job(), request)
+    });
+    check_layout("3.0.12rc1", 24, accepted(0, Some(job())), |_| {
+        (0i32, request, job())
+    });
+    check_layout("3.0.12", 24, accepted(-1, None), |_| (-1i32, request));
+    check_refused("3.0.11", accepted(-1, None), "nspace");
+}
+
+#[test]
+fn not_found_has_the_number_of_its_release() {
+    let miss = || {
+        Message::DataReply(DataReply {
+            request: Int(4),
+            operation: 2,
+            status: Status::ERR_NOT_FOUND,
+            found: None,
+        })
+    };
+    check_layout("3.0.8", 28, miss(), |_| (Int(4), 2u8, Int(-13)));
+    check_layout("3.0.9", 28, miss(), |_| (Int(4), 2u8, Status(-46)));
+}
+
+#[test]
+fn the_first_release_has_collectives_of_its_own() {
+    let (signature, status, data) = (vec![daemon(1)], Status::SUCCESS, Tail::default());
+    let part = LegacyAllgather {
+        signature: signature.clone(),
+        mode: 1,
+        status,
+        data: data.clone(),
+    };
+    check_layout("3.0.0", 33, Message::LegacyAllgather(part.clone()), |_| {
+        (Size(1), daemon(1), 1i32, status)
+    });
+    let end = LegacyRelease {
+        signature: signature.clone(),
+        status,
+        mode: 1,
+        context_id: Some(7),
+        data: data.clone(),
+    };
+    check_layout("3.0.0", 31, Message::LegacyRelease(end), |_| {
+        (Size(1), daemon(1), 0i32, 1i32, 7u32)
+    });
+
+    check_refused("3.0.1", Message::LegacyAllgather(part), "another layout");
+    check_refused(
+        "3.0.0",
+        Message::Allgather(Allgather {
+            signature,
+            directives: Vec::new(),
+            data,
+        }),
+        "another layout",
+    );
+}
+
+fn exit_order(compressed: bool, signature: Vec<Proc>) -> Message {
+    Message::Xcast(Box::new(Xcast {
+        compressed,
+        signature,
+        message: Message::Command(Command::Exit),
+    }))
+}
+
+#[test]
+fn an_xcast_of_prrte_4_has_no_signature() {
+    check_layout("4.0.0", 15, exit_order(false, Vec::new()), |mode| {
+        (false, calls(mode, &(1u32, 7u8)))
+    });
+    check_refused(
+        "4.0.0",
+        exit_order(false, vec![daemon(0)]),
+        "another layout",
+    );
+    assert!(matches!(
+        decode("4.0.0", 33, b"\x02\x01"),
+        Ok(Message::Unknown { .. })
+    ));
+}
+
+fn topology(tail: usize) -> Topology {
+    Topology {
+        xml: "<topology/>".into(),
+        support: SupportFlags(vec![1; tail].into()),
+    }
+}
+
+fn callback(rank: u32, topology: Option<Topology>) -> Callback {
+    Callback {
+        name: daemon(rank),
+        uri: "uri".into(),
+        host: "host".into(),
+        aliases: Vec::new(),
+        signature: "x:le".into(),
+        compressed: topology.is_some(),
+        topology,
+        inventory: Some(vec![Info::new("key", 1u8)]),
+    }
+}
+
+#[test]
+fn a_topology_has_whatever_tail_reaches_to_its_end() {
+    for tail in [0, 28, 32, 33, 64] {
+        let report = TopologyReport {
+            compressed: false,
+            signature: "x:le".into(),
+            topology: topology(tail),
+            coprocessors: "mic0".into(),
+            coprocessor_host: Text::NULL,
+        };
+        let layout = |mode| {
+            (
+                false,
+                calls(mode, &("x:le", topology(tail), "mic0", Text::NULL)),
+            )
+        };
+        check_layout(LATEST, 62, Message::TopologyReport(report.into()), layout);
+
+        let callbacks =
+            Message::Callbacks(vec![callback(1, Some(topology(tail))), callback(3, None)]);
+        let payload = callbacks.encode(version(LATEST), Mode::Plain).unwrap();
+        assert_eq!(decode(LATEST, 10, &payload).unwrap(), callbacks);
+    }
+}
+
+#[test]
+fn topologies_come_from_daemon_1_or_from_all() {
+    let of = |ranks: [(u32, bool); 2]| {
+        Message::Callbacks(
+            ranks
+                .map(|(rank, has)| callback(rank, has.then(|| topology(33))))
+                .into(),
+        )
+    };
+    check_refused(
+        LATEST,
+        of([(2, true), (3, false)]),
+        "daemon 1 sends a topology",
+    );
+    check_refused(
+        LATEST,
+        of([(1, false), (3, false)]),
+        "daemon 1 sends a topology",
+    );
+    check_refused("3.0.10", of([(2, true), (3, true)]), "from PRRTE 3.0.11");
+}
+
+fn node_map(name: &str, daemon: u32) -> Message {
+    let node = |name: &str, aliases, daemon| Node {
+        name: name.into(),
+        aliases,
+        daemon: Rank(daemon),
+    };
+    let nodes = vec![
+        node("head", Text::NULL, 0),
+        node(name, "b,c".into(), daemon),
+    ];
+    Message::NodeMap(NodeMap {
+        mpirun_is_allocated: true,
+        managed: false,
+        nodes,
+        compressed: [false; 3],
+    })
+}
+
+#[test]
+fn a_node_map_is_three_lists_in_either_byte_order() {
+    let layout = |names: &'static [u8], daemons: [u8; 4]| {
+        let lists =
+            [names, b"PRTENONE;b,c\0", &[[0; 4], daemons].concat()].map(Bytes::copy_from_slice);
+        let [names, aliases, daemons] = lists.map(|list| (false, list));
+        (1u8, 0u8, names, aliases, daemons)
+    };
+    check_layout(LATEST, 64, node_map("a", 1), |_| {
+        layout(b"head,a\0", 1u32.to_ne_bytes())
+    });
+    let swapped = calls(
+        Mode::Plain,
+        &layout(b"head,a\0", (1u32 << 24).to_ne_bytes()),
+    );
+    assert_eq!(decode(LATEST, 64, &swapped).unwrap(), node_map("a", 1));
+
+    let error = decode(LATEST, 64, &calls(Mode::Plain, &layout(b"head\0", [0; 4]))).unwrap_err();
+    assert!(
+        error.to_string().contains("do not describe the same nodes"),
+        "{error}"
+    );
+    check_refused(LATEST, node_map("a,b", 1), "separator");
+    check_refused(LATEST, node_map("a", 1 << 24), "impossible daemon");
+}
+
+#[test]
+fn a_compressed_part_is_checked_against_its_length_and_the_limit() {
+    let order = exit_order(true, vec![daemon(0); 100]);
+    let payload = order.encode(version(LATEST), Mode::Plain).unwrap();
+    let (_, object): (bool, Bytes) = Pmix::PLAIN.from_slice(&payload).unwrap();
+    let with_len = |len: [u8; 4]| {
+        calls(
+            Mode::Plain,
+            &(true, Bytes::from([&len, &object[4..]].concat())),
+        )
+    };
+    let len = u32::from_ne_bytes(object[..4].try_into().unwrap());
+
+    assert_eq!(
+        decode(LATEST, 15, &with_len(len.swap_bytes().to_ne_bytes())).unwrap(),
+        order
+    );
+    let error = decode(LATEST, 15, &with_len((len + 1).to_ne_bytes())).unwrap_err();
+    assert!(error.to_string().contains("does not inflate"), "{error}");
+    let error = Message::decode(
+        version(LATEST),
+        Tag::XCAST,
+        &payload,
+        Limits::default().with_max_bytes(1000),
+    );
+    assert!(matches!(error, Err(Error::TooLarge { .. })));
+}
+
+#[test]
+fn a_fault_inside_an_xcast_has_its_offset_in_the_payload() {
+    let inner = calls(Mode::Plain, &(Size(0), 1u32, 7u8, 0u8));
+    let payload = calls(Mode::Plain, &(false, inner));
+    let Err(Error::Payload {
+        cause, inflated, ..
+    }) = decode(LATEST, 15, &payload)
+    else {
+        panic!("it decodes");
+    };
+    assert_eq!((cause.offset(), inflated), (payload.len() - 2, false));
+}
+
+#[test]
+fn uris() {
+    let uri: Uri = "a.b-1@0.2;tcp://10.0.0.1,10.0.1.1:5,6:24,8;tcp6://[::1]:7:64\n"
+        .parse()
+        .unwrap();
+    assert_eq!(uri.name(), &Proc::new("a.b-1@0", 2));
+    let addresses = Vec::from_iter(uri.addresses().iter().map(ToString::to_string));
+    assert_eq!(
+        addresses,
+        [
+            "10.0.0.1:5",
+            "10.0.0.1:6",
+            "10.0.1.1:5",
+            "10.0.1.1:6",
+            "[::1]:7"
+        ]
+    );
+    for &address in uri.addresses() {
+        let made = Uri::new(daemon(1), address, 24);
+        assert_eq!(made.to_string().parse::<Uri>().unwrap(), made);
+    }
+    for (text, cause) in [
+        ("a@0;tcp://10.0.0.1:5:24", "NSPACE.RANK"),
+        ("a@0.0;tcp://10.0.0.1:5", "MASKBITS"),
+        ("a@0.0;tcp4://10.0.0.1:5", "PMIx listener"),
+    ] {
+        assert!(
+            text.parse::<Uri>().unwrap_err().to_string().contains(cause),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn versions() {
+    assert_eq!(version("3.0.2a1").to_string(), "3.0.2a1");
+    for bad in [
+        "",
+        "3.1",
+        "v3.1.4",
+        "3.1.4 ",
+        "3.1.x",
+        &format!("3.1.4{}", "a".repeat(60)),
+    ] {
+        assert!(
+            matches!(bad.parse::<Version>(), Err(Error::BadText { .. })),
+            "{bad}"
+        );
+    }
+}
+
+#[test]
+fn a_name_has_to_fit_its_field() {
+    let frame =
+        |nspace: String| Frame::message(Proc::new(nspace, 1), daemon(0), Tag::PLM, Bytes::new());
+    let mut wire = Vec::new();
+    for nspace in ["a".repeat(256), "a\0b".into()] {
+        assert!(matches!(
+            frame(nspace).encode(&mut wire),
+            Err(Error::BadText { .. })
+        ));
+    }
+    frame("a".repeat(255)).encode(&mut wire).unwrap();
+    assert_eq!(wire.len(), prrte::Header::LEN);
+
+    wire[255] = b'a';
+    let mut decoder = Decoder::prrte();
+    decoder.push(&wire);
+    assert!(matches!(decoder.next_frame(), Err(Error::BadFrame { .. })));
+}
+
+/// Connects daemon 1 to a listener that calls itself `name` and speaks `release`, and has it echo a frame.
+fn echo(name: Proc, release: &str) -> Result<(), Error> {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let uri = Uri::new(daemon(0), listener.local_addr().unwrap(), 8);
+    let theirs = Options::default().with_version(version(release));
+    thread::spawn(move || {
+        let mut connection = prrte::accept(name, listener.accept()?.0, theirs)?;
+        assert_eq!(connection.peer(), daemon(1));
+        let frame = connection.receive()?;
+        connection.send(&frame)
+    });
+    let mut connection = prrte::connect(
+        daemon(1),
+        &uri,
+        Options::default().with_version(version(LATEST)),
+    )?;
+    let frame = exit_order(false, Vec::new()).to_frame(
+        daemon(1),
+        daemon(0),
+        version(LATEST),
+        Mode::Plain,
+    )?;
+    connection.send(&frame)?;
+    assert_eq!(connection.receive()?, frame);
+    Ok(())
+}
+
+#[test]
+fn a_connection_needs_the_right_daemon_and_the_same_version() {
+    echo(daemon(0), LATEST).unwrap();
+    assert!(matches!(
+        echo(daemon(2), LATEST),
+        Err(Error::WrongDaemon { .. })
+    ));
+    assert!(matches!(
+        echo(daemon(0), "3.0.13"),
+        Err(Error::Version { .. })
+    ));
+}
