@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use opal_dss::dynamic::Registry;
-use opal_dss::{Opal, Pmix};
+use opal_dss::{Opal, Pmix, PmixV3};
 
 /// The types of each dialect. One registry converts to this, with the built-in types for the others.
 #[derive(Clone, Debug)]
@@ -13,6 +13,8 @@ pub struct Registries {
     pub opal: Registry<Opal>,
     /// Those of `--dialect pmix`.
     pub pmix: Registry<Pmix>,
+    /// Those of `--dialect pmix-v3`.
+    pub pmix_v3: Registry<Pmix, PmixV3>,
 }
 
 /// The built-in types.
@@ -21,6 +23,7 @@ impl Default for Registries {
         Self {
             opal: Registry::opal(),
             pmix: Registry::pmix(),
+            pmix_v3: Registry::pmix_v3(),
         }
     }
 }
@@ -38,6 +41,15 @@ impl From<Registry<Pmix>> for Registries {
     fn from(pmix: Registry<Pmix>) -> Self {
         Self {
             pmix,
+            ..Self::default()
+        }
+    }
+}
+
+impl From<Registry<Pmix, PmixV3>> for Registries {
+    fn from(pmix_v3: Registry<Pmix, PmixV3>) -> Self {
+        Self {
+            pmix_v3,
             ..Self::default()
         }
     }

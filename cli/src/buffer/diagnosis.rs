@@ -1,8 +1,8 @@
 //! Explains why bytes did not unpack.
 
-use opal_dss::{Buffer, Dialect as _, Error, ErrorKind, Hint, Mode, Opal, Pmix, Reader};
+use opal_dss::{Coding, Error, ErrorKind, Hint, Mode, Opal, Pmix, PmixV3};
 
-use super::{Dialect, Reading, Speech};
+use super::{Buffer, Dialect, Reader, Reading, Speech};
 use crate::text::Hex;
 
 /// How many bytes are shown on either side of a fault.
@@ -41,6 +41,8 @@ pub fn likely_cause<D: Speech>(error: &Error, buffer: &Buffer<D>, has_types: boo
     match (error.hint(), error.kind()) {
         (Some(hint @ Hint::LooksDescribed), _) => format!("{hint}: try --mode described"),
         (Some(hint @ Hint::LooksPlain), _) => format!("{hint}: try --mode plain with --types"),
+        (Some(hint @ Hint::LooksPmixV3), _) => format!("{hint}: try --dialect pmix-v3"),
+        (Some(hint @ Hint::LooksPmix), _) => format!("{hint}: try --dialect pmix"),
         (Some(hint), _) => hint.to_string(),
         (_, ErrorKind::End) => {
             "--types names more calls than the sender packed, or the buffer was cut between calls"
@@ -92,15 +94,18 @@ pub(crate) fn mistaken_identity<D: Speech>(bytes: &[u8]) -> Option<&'static str>
     match D::DIALECT {
         _ if is_capture => Some("this is a packet capture: try `dss capture`"),
         _ if bytes.starts_with(&[0x1f, 0x8b, 8]) => Some("this is a gzip file: inflate it first"),
-        Dialect::Opal if reads_as_described::<Pmix>(bytes) => {
+        Dialect::Opal | Dialect::PmixV3 if reads_as_described::<Pmix>(bytes) => {
             Some("this is a PMIx buffer: try --dialect pmix")
         }
-        Dialect::Pmix if reads_as_described::<Opal>(bytes) => {
+        Dialect::Opal | Dialect::Pmix if reads_as_described::<PmixV3>(bytes) => {
+            Some("this is a buffer of PMIx 3: try --dialect pmix-v3")
+        }
+        Dialect::Pmix | Dialect::PmixV3 if reads_as_described::<Opal>(bytes) => {
             Some("this is a DSS buffer: try --dialect opal")
         }
-        Dialect::Pmix if bytes.starts_with(&[0, 0, 0]) && Opal::detect_mode(bytes).is_some() => {
-            Some("this starts as a plain DSS buffer does: try --dialect opal")
-        }
+        Dialect::Pmix if bytes.starts_with(&[0, 0, 0]) && Opal::mode_of(bytes).is_some() => Some(
+            "this starts as a plain buffer of the DSS or of PMIx 3 does: try --dialect opal or pmix-v3",
+        ),
         _ => None,
     }
 }

@@ -2,12 +2,13 @@
 
 use std::fmt::{self, Formatter};
 
+use opal_dss::ErrorKind;
 use opal_dss::dynamic::{Entry, Value};
-use opal_dss::{Buffer, ErrorKind};
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize};
 
-use super::{Dialect, Mode, Reading, Speech};
+use super::unsaid::{ArrayForm, Unsaid};
+use super::{Buffer, Dialect, Mode, Reading, Speech};
 use crate::form::{as_text, hex};
 use crate::tree::{HEX_KEY, Tree};
 
@@ -24,6 +25,8 @@ pub struct Document<V> {
     pub mode: Option<Mode>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub topology_tail: Option<u8>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub untyped_array: Option<ArrayForm>,
     calls: Vec<Call<V>>,
     /// Marks a document that holds only what came before a fault.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -42,12 +45,13 @@ struct Call<V> {
 }
 
 impl Document<Tree> {
-    pub fn of<D: Speech>(reading: &Reading<D>, mode: Mode, topology_tail: Option<u8>) -> Self {
+    pub fn of<D: Speech>(reading: &Reading<D>, mode: Mode, unsaid: Unsaid) -> Self {
         let calls = reading.calls.iter().chain(&reading.unfinished);
         Self {
             dialect: Some(D::DIALECT),
             mode: Some(mode),
-            topology_tail,
+            topology_tail: unsaid.topology_tail,
+            untyped_array: unsaid.untyped_array,
             calls: calls
                 .map(|call| Call {
                     type_name: call.ty.name().into(),
@@ -86,10 +90,11 @@ impl Document<Parsed> {
     }
 
     pub fn pack<D: Speech>(&self, mode: Mode) -> Result<Buffer<D>, String> {
-        let mut buffer = Buffer::new(D::default(), mode.into());
-        if let Some(len) = self.topology_tail {
-            buffer = D::with_topology_tail(buffer, len);
-        }
+        let unsaid = Unsaid {
+            topology_tail: self.topology_tail,
+            untyped_array: self.untyped_array,
+        };
+        let mut buffer = D::configure(Buffer::new(D::default(), mode.into()), unsaid);
         for (index, call) in self.calls.iter().enumerate() {
             let ty =
                 D::find(&call.type_name).map_err(|problem| format!("calls[{index}]: {problem}"))?;

@@ -2,9 +2,7 @@
 
 use std::io::{self, Write};
 
-use opal_dss::Buffer;
-
-use super::{Reading, Speech};
+use super::{Buffer, Reading, Speech};
 use crate::paint::{FAINT, HEADING, Painter};
 use crate::text::{Count, Hex};
 use crate::tree::{Line, Outline};
@@ -21,7 +19,7 @@ pub fn write<D: Speech>(
     let bytes = buffer.as_bytes();
     let title = format!(
         "{} buffer, {}, {}",
-        D::NAME,
+        D::name(),
         buffer.mode(),
         Count(bytes.len(), "byte")
     );

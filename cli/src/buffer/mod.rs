@@ -3,24 +3,55 @@
 pub mod diagnosis;
 pub mod document;
 pub mod listing;
+pub mod unsaid;
 
 use clap::ValueEnum;
-use opal_dss::dynamic::{Fault, Node, Registry, Type};
-use opal_dss::{Buffer, Error, Opal, Pmix, Reader};
+use opal_dss::dynamic::{self, Fault, Node};
+use opal_dss::pmix::UntypedArray;
+use opal_dss::{Coding, Error, Opal, Pmix, PmixV3};
 use serde::{Deserialize, Serialize};
 
+use self::unsaid::{ArrayForm, Unsaid};
 use crate::registries;
 use crate::tree::{Outline, Shape, Tree};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 pub enum Dialect {
     /// The DSS of Open MPI 3.1 to 4.1
     #[default]
     Opal,
-    /// The buffers of PMIx 4.1 to 5: Open MPI 5, PRRTE and Slurm
+    /// The buffers of PMIx 4.1 to 6.1: Open MPI 5, PRRTE and Slurm
     Pmix,
+    /// The buffers of PMIx 2.1 to 3.2, which Open MPI 3.1 and 4 bundle
+    PmixV3,
 }
+
+/// Evaluates `$body` with the type `$D` standing for the run-time `$dialect`.
+macro_rules! with_dialect {
+    ($dialect:expr, $D:ident => $body:expr) => {
+        match $dialect {
+            $crate::buffer::Dialect::Opal => {
+                type $D = opal_dss::Opal;
+                $body
+            }
+            $crate::buffer::Dialect::Pmix => {
+                type $D = opal_dss::Pmix;
+                $body
+            }
+            $crate::buffer::Dialect::PmixV3 => {
+                type $D = opal_dss::PmixV3;
+                $body
+            }
+        }
+    };
+}
+pub(crate) use with_dialect;
+
+pub type Buffer<D> = opal_dss::Buffer<<D as Coding>::Dialect, D>;
+pub type Reader<'a, D> = opal_dss::Reader<'a, <D as Coding>::Dialect, D>;
+pub type Registry<D> = dynamic::Registry<<D as Coding>::Dialect, D>;
+pub type Type<D> = dynamic::Type<<D as Coding>::Dialect, D>;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -52,13 +83,13 @@ impl From<opal_dss::Mode> for Mode {
 }
 
 /// What the command needs of a dialect besides its wire format.
-pub trait Speech: opal_dss::Dialect {
+pub trait Speech: Coding {
     const DIALECT: Dialect;
 
     fn registry() -> Registry<Self>;
 
-    /// Sets the length of what follows a topology, in the dialect where that is not on the wire.
-    fn with_topology_tail(buffer: Buffer<Self>, _len: u8) -> Buffer<Self> {
+    /// Applies the settings, in the dialect that has them.
+    fn configure(buffer: Buffer<Self>, _: Unsaid) -> Buffer<Self> {
         buffer
     }
 
@@ -79,9 +110,12 @@ pub trait Speech: opal_dss::Dialect {
                     .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
                 let advice = match nearest.filter(|ty| likeness(ty) > 0.8) {
                     Some(ty) => format!("did you mean {}?", ty.name()),
-                    None => format!("`dss types --dialect {}` lists them", Self::NAME),
+                    None => format!("`dss types --dialect {}` lists them", Self::name()),
                 };
-                format!("the {} dialect has no type {name:?}: {advice}", Self::NAME)
+                format!(
+                    "the {} dialect has no type {name:?}: {advice}",
+                    Self::name()
+                )
             })
     }
 }
@@ -101,8 +135,23 @@ impl Speech for Pmix {
         registries::current().pmix
     }
 
-    fn with_topology_tail(buffer: Buffer<Self>, len: u8) -> Buffer<Self> {
-        buffer.with_topology_tail(len)
+    fn configure(mut buffer: Buffer<Self>, unsaid: Unsaid) -> Buffer<Self> {
+        if let Some(len) = unsaid.topology_tail {
+            buffer = buffer.with_topology_tail(len);
+        }
+        match unsaid.untyped_array {
+            Some(ArrayForm::TagOnly) => buffer.with_untyped_array(UntypedArray::TagOnly),
+            Some(ArrayForm::Sized) => buffer.with_untyped_array(UntypedArray::Sized),
+            None => buffer,
+        }
+    }
+}
+
+impl Speech for PmixV3 {
+    const DIALECT: Dialect = Dialect::PmixV3;
+
+    fn registry() -> Registry<Self> {
+        registries::current().pmix_v3
     }
 }
 

@@ -3,19 +3,18 @@
 use std::io::{self, Write};
 use std::ops::ControlFlow;
 
-use opal_dss::opal::{RmlTag, Vpid};
 use opal_rml::frame::Kind;
 
 use crate::chunks::{Arrival, Source};
 use crate::console::Console;
 use crate::failure::Outcome;
 use crate::input::Input;
-use crate::launch::{Body, Event, Interpreter, Summary, timeline};
+use crate::launch::{Body, Event, Interpreter, Summary, Tag, timeline};
 use crate::net::{RawFrame, Report, Sniffer};
 use crate::progress::Progress;
 use crate::text::Count;
 
-/// Print the timeline of an Open MPI 4 launch from a packet capture
+/// Print the timeline of a launch of Open MPI 3.1, 4 or 5 from a packet capture
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -36,7 +35,7 @@ pub(crate) struct Capture {
     summary: bool,
     /// Only messages with these RML tags, by name or number
     #[arg(long, value_name = "TAG,...", value_delimiter = ',', value_parser = parse_tag)]
-    tag: Vec<RmlTag>,
+    tag: Vec<u32>,
     /// Only frames from, to or through these daemons; mpirun is 0
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
     daemon: Vec<u32>,
@@ -44,18 +43,15 @@ pub(crate) struct Capture {
     file: Input,
 }
 
-fn parse_tag(text: &str) -> Result<RmlTag, String> {
+fn parse_tag(text: &str) -> Result<u32, String> {
     let upper = text.trim().to_uppercase().replace('-', "_");
-    let name = upper.strip_prefix("ORTE_RML_TAG_").unwrap_or(&upper);
-    let by_name = || {
-        (0..RmlTag::MAX.0)
-            .map(RmlTag)
-            .find(|tag| tag.to_string() == name)
-    };
+    let mut prefixes = ["ORTE_RML_TAG_", "PRTE_RML_TAG_"].into_iter();
+    let name = prefixes
+        .find_map(|prefix| upper.strip_prefix(prefix))
+        .unwrap_or(&upper);
     name.parse()
         .ok()
-        .map(RmlTag)
-        .or_else(by_name)
+        .or_else(|| Tag::number_of(name))
         .ok_or_else(|| "no such tag: `dss capture --summary FILE` lists those in a capture".into())
 }
 
@@ -92,12 +88,13 @@ impl Capture {
         printer.finish(&report)
     }
 
-    fn wants_daemon(&self, is_concerned: impl Fn(Vpid) -> bool) -> bool {
-        self.daemon.is_empty() || self.daemon.iter().any(|&vpid| is_concerned(Vpid(vpid)))
+    fn wants_daemon(&self, is_concerned: impl Fn(u32) -> bool) -> bool {
+        self.daemon.is_empty() || self.daemon.iter().any(|&number| is_concerned(number))
     }
 
     fn wants(&self, event: &Event) -> bool {
-        let has_tag = event.header.kind == Kind::Message && self.tag.contains(&event.header.tag);
+        let has_tag =
+            event.header.kind == Kind::Message && self.tag.contains(&event.header.tag.number);
         (self.tag.is_empty() || has_tag) && self.wants_daemon(|daemon| event.involves(daemon))
     }
 }
@@ -160,7 +157,7 @@ impl<'a> Printer<'a> {
             timeline::write_json(out, event)?;
         } else {
             if self.wanted_frames == 1 {
-                timeline::write_heading(out, *painter)?;
+                timeline::write_heading(out, *painter, event)?;
             }
             timeline::write_line(out, *painter, event)?;
             if self.options.full {
@@ -199,7 +196,7 @@ impl<'a> Printer<'a> {
             }
         }
         self.summary
-            .conclude(|vpid| self.options.wants_daemon(|daemon| daemon == vpid));
+            .conclude(|number| self.options.wants_daemon(|daemon| daemon == number));
         match self.options.json {
             true => self.summary.write_json(&mut self.console.out),
             false => self

@@ -1,11 +1,14 @@
 //! `dss decode`
 
-use opal_dss::dynamic::Type;
+use clap::ValueEnum;
+use opal_dss::Opal;
 use opal_dss::seal::{self, OpenError};
-use opal_dss::{Buffer, Opal, Pmix};
 
 use crate::buffer::document::Document;
-use crate::buffer::{Dialect, Mode, Reading, Speech, diagnosis, listing};
+use crate::buffer::unsaid::{ArrayForm, Unsaid};
+use crate::buffer::{
+    Buffer, Dialect, Mode, Reading, Speech, Type, diagnosis, listing, with_dialect,
+};
 use crate::console::Console;
 use crate::failure::{Failure, Outcome};
 use crate::form::{Form, as_text};
@@ -34,9 +37,13 @@ pub(crate) struct Decode {
     /// How the file spells the bytes [default: detected]
     #[arg(long, value_enum, ignore_case = true)]
     form: Option<Form>,
-    /// The bytes after the XML of a PMIx topology: 32 with hwloc 2.9, 33 with hwloc 2.12
+    /// The bytes after the XML of a PMIx topology: 32 with hwloc 2.4 to 2.10, 33 with later ones
+    /// [default: what fits the buffer]
     #[arg(long, value_name = "BYTES")]
     topology_tail: Option<u8>,
+    /// What follows the tag of an untyped PMIx data array [default: sized]
+    #[arg(long, value_enum, ignore_case = true, value_name = "FORM")]
+    untyped_array: Option<ArrayForm>,
     /// Print JSON that `dss encode` turns back into the buffer
     #[arg(long)]
     json: bool,
@@ -51,6 +58,21 @@ pub(crate) struct Decode {
 struct Attempt<D: Speech> {
     buffer: Buffer<D>,
     reading: Reading<D>,
+    unsaid: Unsaid,
+    /// If there is a fault, the settings that would avoid it.
+    mended: Option<Unsaid>,
+}
+
+impl<D: Speech> Attempt<D> {
+    fn of(buffer: Buffer<D>, unsaid: Unsaid, types: Option<&[Type<D>]>) -> Self {
+        let buffer = D::configure(buffer, unsaid);
+        Self {
+            reading: Reading::of(buffer.reader(), types),
+            buffer,
+            unsaid,
+            mended: None,
+        }
+    }
 }
 
 impl Decode {
@@ -58,15 +80,12 @@ impl Decode {
         let file = self.file.read()?;
         let mut readings = self.readings(&file);
         let first = readings.next().expect("any file can be read as binary");
-        let is_sealed_pmix = || {
-            let opened = first.1.as_ref().map(|bytes| seal::open(Opal, bytes));
-            matches!(opened, Ok(Err(OpenError::WrongDialect { .. })))
+        let sealed_in = || match seal::open(Opal, first.1.as_ref().ok()?) {
+            Err(OpenError::WrongDialect { found, .. }) => Dialect::from_str(found, false).ok(),
+            _ => None,
         };
-        match self.dialect {
-            Some(Dialect::Pmix) => self.decode::<Pmix>(first, readings, console),
-            None if is_sealed_pmix() => self.decode::<Pmix>(first, readings, console),
-            Some(Dialect::Opal) | None => self.decode::<Opal>(first, readings, console),
-        }
+        let dialect = self.dialect.or_else(sealed_in).unwrap_or_default();
+        with_dialect!(dialect, D => self.decode::<D>(first, readings, console))
     }
 
     /// The bytes that the file could stand for, likeliest first.
@@ -148,14 +167,11 @@ impl Decode {
         bytes: Vec<u8>,
         types: Option<&[Type<D>]>,
     ) -> Result<Attempt<D>, Failure> {
-        let mut buffer = if seal::is_sealed(&bytes) {
+        let buffer = if seal::is_sealed(&bytes) {
             self.unseal(&bytes)?
         } else {
             self.bare(bytes, types.is_some())
         };
-        if let Some(len) = self.topology_tail {
-            buffer = D::with_topology_tail(buffer, len);
-        }
         if types.is_none() && buffer.mode() == opal_dss::Mode::Plain && !buffer.is_empty() {
             return Err(Failure::Usage(format!(
                 "{} is a plain buffer, which does not say what types it holds\nName each pack call with \
@@ -163,9 +179,22 @@ impl Decode {
                 self.file
             )));
         }
-        Ok(Attempt {
-            reading: Reading::of(buffer.reader(), types),
-            buffer,
+        let given = Unsaid {
+            topology_tail: self.topology_tail,
+            untyped_array: self.untyped_array,
+        };
+        let mut attempt = Attempt::of(buffer, given, types);
+        if attempt.reading.fault.is_some() {
+            attempt.mended = given.mend(&attempt.buffer, types);
+        }
+        Ok(match attempt.mended {
+            // A tail that fits is as good as certain. An array's form changes what the values mean.
+            Some(mended)
+                if given.topology_tail.is_none() && mended.untyped_array == given.untyped_array =>
+            {
+                Attempt::of(attempt.buffer, mended, types)
+            }
+            _ => attempt,
         })
     }
 
@@ -181,7 +210,7 @@ impl Decode {
     }
 
     fn bare<D: Speech>(&self, bytes: Vec<u8>, has_types: bool) -> Buffer<D> {
-        let detected = match D::detect_mode(&bytes) {
+        let detected = match D::mode_of(&bytes) {
             // Without types, only the described reading can say what is wrong with such bytes.
             _ if !has_types && diagnosis::mistaken_identity::<D>(&bytes).is_some() => {
                 Mode::Described
@@ -194,19 +223,27 @@ impl Decode {
 
     fn show<D: Speech>(
         &self,
-        Attempt { buffer, reading }: &Attempt<D>,
+        Attempt {
+            buffer,
+            reading,
+            unsaid,
+            mended,
+        }: &Attempt<D>,
         console: &mut Console,
     ) -> Outcome {
         if self.json {
             json::write_pretty(
                 &mut console.out,
-                &Document::of(reading, buffer.mode().into(), self.topology_tail),
+                &Document::of(reading, buffer.mode().into(), *unsaid),
             )?;
         } else {
             listing::write(&mut console.out, console.painter, buffer, reading, self.hex)?;
         }
         if let Some(error) = &reading.fault {
-            let cause = diagnosis::likely_cause(error, buffer, self.types.is_some());
+            let cause = match *mended {
+                Some(mended) => unsaid.advice(mended),
+                None => diagnosis::likely_cause(error, buffer, self.types.is_some()),
+            };
             return Err(self
                 .file
                 .bad(diagnosis::explain(error, buffer.as_bytes(), &cause)));

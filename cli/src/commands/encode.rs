@@ -2,10 +2,8 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use opal_dss::{Buffer, Opal, Pmix};
-
 use crate::buffer::document::Document;
-use crate::buffer::{Dialect, Mode};
+use crate::buffer::{Buffer, Dialect, Mode, with_dialect};
 use crate::console::Console;
 use crate::failure::Outcome;
 use crate::input::Input;
@@ -35,10 +33,8 @@ impl Encode {
         let document =
             Document::parse(&self.file.read()?).map_err(|problem| self.file.bad(problem))?;
         let mode = self.mode.or(document.mode).unwrap_or_default();
-        let bytes = match self.dialect.or(document.dialect).unwrap_or_default() {
-            Dialect::Opal => document.pack::<Opal>(mode).map(Buffer::into_bytes),
-            Dialect::Pmix => document.pack::<Pmix>(mode).map(Buffer::into_bytes),
-        };
+        let dialect = self.dialect.or(document.dialect).unwrap_or_default();
+        let bytes = with_dialect!(dialect, D => document.pack::<D>(mode).map(Buffer::into_bytes));
         let bytes = bytes.map_err(|problem| self.file.bad(problem))?;
         if io::stdout().is_terminal() {
             bytes

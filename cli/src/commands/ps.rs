@@ -7,7 +7,7 @@ use std::time::Duration;
 use opal_dss::Text;
 use opal_dss::opal::{AppContext, Job, Node, NodeFlags};
 use opal_rml::message::ProcInfo;
-use opal_rml::{Client, Error, Options, Uri};
+use opal_rml::{Client, Error, Options, Uri, Version};
 
 use crate::console::Console;
 use crate::failure::{Failure, Outcome};
@@ -27,6 +27,9 @@ pub(crate) struct Ps {
     /// mpirun's contact URI, or the file that its --report-uri wrote
     #[arg(long, value_name = "URI|file:PATH", value_parser = parse_contact)]
     uri: Contact,
+    /// mpirun's release, if it is Open MPI 3.1, which answers no other
+    #[arg(long, value_name = "3.1.N")]
+    release: Option<Version>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -68,9 +71,14 @@ struct Snapshot {
 
 impl Ps {
     pub(crate) fn run(&self, console: &mut Console) -> Outcome {
-        let snapshot = self
-            .query()
-            .map_err(|error| Failure::Data(error.to_string()))?;
+        let snapshot = self.query().map_err(|error| {
+            let is_unanswered = match &error {
+                Error::TimedOut { action, .. } => action.contains("handshake"),
+                other => matches!(other, Error::ClosedInHandshake),
+            };
+            let advice = "\nFor Open MPI 3.1, name the release that `mpirun --version` prints with --release.";
+            Failure::Data(format!("{error}{}", if is_unanswered { advice } else { "" }))
+        })?;
         if self.json {
             json::write_pretty(&mut console.out, &snapshot.to_tree())?;
         } else {
@@ -84,8 +92,12 @@ impl Ps {
             Contact::Uri(uri) => uri.clone(),
             Contact::File(path) => Uri::from_file(path)?,
         };
-        let mut client =
-            Client::connect(&uri, Options::default().with_timeout(Some(self.timeout)))?;
+        // Every release of Open MPI 4 claims to be the same one.
+        let version = self
+            .release
+            .filter(|release| !release.as_str().starts_with("4."));
+        let options = Options::default().with_timeout(Some(self.timeout));
+        let mut client = Client::connect(&uri, options.with_version(version.unwrap_or_default()))?;
         let (jobs, nodes, mut procs) = (client.jobs()?, client.nodes()?, Vec::new());
         for job in &jobs {
             match client.procs(job.jobid) {

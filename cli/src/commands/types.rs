@@ -2,9 +2,9 @@
 
 use std::io::Write;
 
-use opal_dss::{Opal, Pmix, TypeId};
+use opal_dss::TypeId;
 
-use crate::buffer::{Dialect, Speech};
+use crate::buffer::{Dialect, Speech, with_dialect};
 use crate::console::Console;
 use crate::failure::{Failure, Outcome};
 use crate::table::Table;
@@ -26,10 +26,7 @@ pub(crate) struct Types {
 
 impl Types {
     pub(crate) fn run(&self, console: &mut Console) -> Outcome {
-        match self.dialect {
-            Dialect::Opal => self.show::<Opal>(console),
-            Dialect::Pmix => self.show::<Pmix>(console),
-        }
+        with_dialect!(self.dialect, D => self.show::<D>(console))
     }
 
     fn show<D: Speech>(&self, console: &mut Console) -> Outcome {

@@ -2,11 +2,14 @@
 
 use std::time::Duration;
 
-use opal_dss::opal::{ProcessName, Vpid};
-use opal_rml::frame::{Handshake, Header};
-use opal_rml::message::Message;
+use opal_dss::{Coding, Mode, Opal, Pmix};
+use opal_rml::frame::{Handshake, Kind};
 
-use crate::net::Hop;
+use super::fact::Fact;
+use super::name::{Name, Tag};
+use super::{orte, prrte};
+use crate::net::{Generation, Hop};
+use crate::tree::Tree;
 
 pub struct Event {
     /// Since the Unix epoch.
@@ -15,20 +18,44 @@ pub struct Event {
     pub elapsed: Duration,
     pub hop: Hop,
     /// The processes at the ends of the hop, if their handshake was captured.
-    pub ends: Option<[ProcessName; 2]>,
+    pub ends: Option<[Name; 2]>,
     pub header: Header,
-    /// Of the payload, as the header gives it.
-    pub length: u32,
     pub payload: Vec<u8>,
     pub body: Body,
+}
+
+pub struct Header {
+    pub origin: Name,
+    pub destination: Name,
+    pub tag: Tag,
+    pub kind: Kind,
+    /// Of the payload, which may not all have been captured.
+    pub length: u32,
 }
 
 pub enum Body {
     /// A probe or a ping.
     Empty,
     Handshake(Handshake),
-    Message(Message),
+    Message(Box<dyn Message>),
     Bad(Fault),
+}
+
+/// A message of either generation. An xcast answers for the message that it holds.
+pub trait Message {
+    /// What it says, in a few words.
+    fn gist(&self) -> String;
+
+    /// All of it.
+    fn tree(&self) -> Tree;
+
+    /// For an xcast, the tag of what it holds.
+    fn inner_tag(&self) -> Option<u32>;
+
+    /// The standard input or output, or the piece of a file, that it carries.
+    fn forwarded(&self) -> Option<&[u8]>;
+
+    fn facts(&self) -> Vec<Fact>;
 }
 
 pub struct Fault {
@@ -39,26 +66,41 @@ pub struct Fault {
 }
 
 impl Event {
-    /// The message, or the one that it broadcasts.
-    pub(crate) fn innermost(&self) -> Option<&Message> {
+    pub(super) fn message(&self) -> Option<&dyn Message> {
         match &self.body {
-            Body::Message(Message::Xcast(xcast)) => Some(&xcast.message),
-            Body::Message(message) => Some(message),
+            Body::Message(message) => Some(&**message),
             _ => None,
         }
     }
 
+    pub(super) fn mode(&self) -> Option<Mode> {
+        match self.header.tag.generation {
+            _ if self.header.kind != Kind::Message => None,
+            Generation::Orte => Opal::mode_of(&self.payload),
+            Generation::Prrte => Pmix::mode_of(&self.payload),
+        }
+    }
+
+    /// Adds the calls that can be read of a payload that does not decode.
+    pub(super) fn salvage(&self, depth: usize, outline: &mut crate::tree::Outline) {
+        let (tag, payload) = (self.header.tag.number, &self.payload);
+        match self.header.tag.generation {
+            Generation::Orte => orte::salvage(tag, payload).outline(depth, outline),
+            Generation::Prrte => prrte::salvage(tag, payload).outline(depth, outline),
+        }
+    }
+
     /// The ends of the hop, if it is only part of the frame's way.
-    pub(crate) fn relay(&self) -> Option<[ProcessName; 2]> {
-        self.ends
-            .filter(|&ends| ends != [self.header.origin, self.header.destination])
+    pub(crate) fn relay(&self) -> Option<&[Name; 2]> {
+        let way = [&self.header.origin, &self.header.destination];
+        self.ends.as_ref().filter(|ends| ends.each_ref() != way)
     }
 
     /// Whether the daemon sends or receives the frame, at the ends of its way or on this hop.
-    pub(crate) fn involves(&self, daemon: Vpid) -> bool {
-        let names = [self.header.origin, self.header.destination].into_iter();
+    pub(crate) fn involves(&self, daemon: u32) -> bool {
+        let names = [&self.header.origin, &self.header.destination].into_iter();
         names
-            .chain(self.ends.into_iter().flatten())
-            .any(|name| name.jobid.local() == 0 && name.vpid == daemon)
+            .chain(self.ends.iter().flatten())
+            .any(|name| name.is_daemon() && name.number() == daemon)
     }
 }

@@ -1,15 +1,12 @@
-//! What a frame says, in a few words.
+//! What a frame says, in a few words, and the phrases that both generations use for that.
 
 use std::fmt::Display;
 
-use opal_dss::opal::{Job, JobId, ProcState, Vpid};
+use opal_dss::opal::{ExitCode, IofTag, ProcState};
 use opal_rml::frame::Handshake;
-use opal_rml::message::{
-    Command, DataOperation, JobReport, Message, Output, Plm, ProcReport, Reply,
-};
 
 use super::event::Body;
-use crate::text::{Count, Escaped, Quoted, job_name};
+use crate::text::{Escaped, Quoted};
 
 const MAX_ITEMS: usize = 4;
 const MAX_TEXT_LEN: usize = 60;
@@ -19,163 +16,47 @@ pub(super) fn of(body: &Body) -> String {
         Body::Empty => String::new(),
         Body::Handshake(Handshake::Hello { version }) => format!("version {}", Escaped(version)),
         Body::Handshake(_) => "declined".into(),
-        Body::Message(message) => of_message(message),
+        Body::Message(message) => message.gist(),
         Body::Bad(fault) => format!("error: {}", Escaped(&fault.brief)),
     }
 }
 
-fn of_message(message: &Message) -> String {
-    match message {
-        Message::Command(command) => of_command(command),
-        Message::UnknownCommand { command, .. } => format!("command {command}"),
-        Message::Output(Output {
-            flags,
-            source: Some(source),
-            data,
-            ..
-        }) => {
-            format!("{flags} of {source} {}", excerpt(data))
-        }
-        Message::Output(output) => output.flags.to_string(),
-        Message::Input(input) if input.data.is_empty() => {
-            format!("end of STDIN for {}", input.target)
-        }
-        Message::Input(input) => format!("STDIN for {} {}", input.target, excerpt(&input.data)),
-        Message::Plm(Plm::LaunchJob(job)) => format!("asks to launch {}", programs(job)),
-        Message::Plm(Plm::ProcStates(jobs)) => some_of(jobs.iter().map(states)),
-        Message::Plm(Plm::Registered { job, ranks }) => {
-            format!(
-                "job {}: {} registered",
-                job_name(*job),
-                Count(ranks.len(), "rank")
-            )
-        }
-        Message::LaunchResponse(response) => {
-            format!("job {}: {}", job_name(response.job), response.status)
-        }
-        Message::Callbacks(callbacks) => some_of(callbacks.iter().map(|callback| {
-            format!(
-                "daemon {} on {}",
-                callback.contact.name.vpid,
-                Escaped(callback.host.as_bytes())
-            )
-        })),
-        Message::DaemonFailed(failure) => format!("daemon {} failed to start", failure.daemon),
-        Message::Xcast(xcast) => {
-            let zlib = if xcast.compressed { " (zlib)" } else { "" };
-            format!(
-                "{}{zlib}: {}",
-                xcast.message.tag(),
-                of_message(&xcast.message)
-            )
-        }
-        Message::Reply(Reply::Contact(uri)) => excerpt(uri.as_bytes()),
-        Message::Reply(Reply::Jobs(jobs)) => Count(jobs.len(), "job").to_string(),
-        Message::Reply(Reply::Nodes(nodes)) => Count(nodes.len(), "node").to_string(),
-        Message::Reply(Reply::Procs(procs)) => Count(procs.len(), "proc").to_string(),
-        Message::DataRequest(request) => of_operation(&request.operation),
-        Message::DataReply(reply) => {
-            format!("{}, {}", reply.status, Count(reply.found.len(), "value"))
-        }
-        Message::Release(release) => format!(
-            "{} for {}",
-            release.status,
-            some_of(&release.signature.names)
-        ),
-        Message::Allgather(part) => format!("for {}", some_of(&part.signature.names)),
-        Message::Help(help) => format!(
-            "{}: {}",
-            Escaped(help.file.as_bytes()),
-            Escaped(help.topic.as_bytes())
-        ),
-        Message::ModexRequest(request) => format!("asks for the data of {}", request.target),
-        Message::ModexReply(reply) => format!("{} for {}", reply.status, reply.target),
-        Message::Event(event) => format!("{} from {}", event.code, event.source),
-        Message::TopologyReport(report) => excerpt(report.signature.as_bytes()),
-        Message::NodeRegex(regex) => excerpt(regex.as_bytes()),
-        _ => String::new(),
+pub(super) fn output(flags: IofTag, source: Option<impl Display>, data: &[u8]) -> String {
+    match source {
+        Some(source) => format!("{flags} of {source} {}", excerpt(data)),
+        None => flags.to_string(),
     }
 }
 
-fn of_command(command: &Command) -> String {
-    let jobs = |job| {
-        if job == JobId::WILDCARD {
-            "all jobs".into()
-        } else {
-            format!("job {}", job_name(job))
-        }
-    };
-    match command {
-        Command::Contact => "asks for the contact URI".into(),
-        Command::Kill(names) if names.is_empty() => "kill all procs".into(),
-        Command::Kill(names) => format!("kill {}", some_of(names)),
-        Command::Signal { job, signal } => format!("signal {signal} to {}", jobs(*job)),
-        Command::Launch(launch) | Command::DvmLaunch(launch) => {
-            format!(
-                "launch {}: {}",
-                jobs(launch.job.jobid),
-                programs(&launch.job)
-            )
-        }
-        Command::Exit => "exit".into(),
-        Command::JobInfo(job) => format!("asks for {}", jobs(*job)),
-        Command::NodeInfo(name) if name.is_null() => "asks for all nodes".into(),
-        Command::NodeInfo(name) => format!("asks for node {}", Escaped(name.as_bytes())),
-        Command::ProcInfo {
-            job,
-            vpid: Vpid::WILDCARD,
-        } => format!("asks for the procs of {}", jobs(*job)),
-        Command::ProcInfo { job, vpid } => format!("asks for rank {vpid} of {}", jobs(*job)),
-        Command::Spawn(job) => format!("spawn {}", programs(job)),
-        Command::EndJob(job) => format!("end {}", jobs(*job)),
-        Command::Halt => "halt".into(),
-        Command::ReportTopology => "asks for the topology".into(),
-        _ => String::new(),
+pub(super) fn input(target: impl Display, data: &[u8]) -> String {
+    match data {
+        [] => format!("end of STDIN for {target}"),
+        _ => format!("STDIN for {target} {}", excerpt(data)),
     }
 }
 
-fn of_operation(operation: &DataOperation) -> String {
-    let (verb, keys): (_, Vec<_>) = match operation {
-        DataOperation::Publish { values, .. } => {
-            ("publish", values.iter().map(|value| &value.key).collect())
-        }
-        DataOperation::Lookup { keys, .. } => ("look up", keys.iter().collect()),
-        DataOperation::Unpublish { keys, .. } => ("unpublish", keys.iter().collect()),
-        DataOperation::Purge(owner) => return format!("purge {owner}"),
-        _ => return String::new(),
-    };
-    format!(
-        "{verb} {}",
-        some_of(keys.iter().map(|key| excerpt(key.as_bytes())))
-    )
+pub(super) fn xcast(tag: impl Display, compressed: bool, inner: &str) -> String {
+    format!("{tag}{}: {inner}", if compressed { " (zlib)" } else { "" })
 }
 
-fn programs(job: &Job) -> String {
-    some_of(
-        job.apps
-            .iter()
-            .map(|app| format!("{} x {}", app.num_procs, Escaped(app.app.as_bytes()))),
-    )
+pub(super) fn daemon(number: impl Display, host: &[u8]) -> String {
+    format!("daemon {number} on {}", Escaped(host))
 }
 
-fn states(report: &JobReport) -> String {
-    let state = |ProcReport {
-                     vpid,
-                     state,
-                     exit_code,
-                     ..
-                 }: &ProcReport| match *state > ProcState::UNTERMINATED {
-        true => format!("rank {vpid} {state} (exit {})", exit_code.0),
-        false => format!("rank {vpid} {state}"),
-    };
-    format!(
-        "job {}: {}",
-        job_name(report.job),
-        some_of(report.procs.iter().map(state))
-    )
+pub(super) fn rank(rank: impl Display, state: ProcState, exit_code: ExitCode) -> String {
+    match state > ProcState::UNTERMINATED {
+        true => format!("rank {rank} {state} (exit {})", exit_code.0),
+        false => format!("rank {rank} {state}"),
+    }
 }
 
-fn some_of(items: impl IntoIterator<Item: Display, IntoIter: ExactSizeIterator>) -> String {
+pub(super) fn program(count: i32, path: &[u8]) -> String {
+    format!("{count} x {}", Escaped(path))
+}
+
+pub(super) fn some_of(
+    items: impl IntoIterator<Item: Display, IntoIter: ExactSizeIterator>,
+) -> String {
     let mut items = items.into_iter();
     let shown: Vec<_> = items
         .by_ref()
@@ -188,7 +69,7 @@ fn some_of(items: impl IntoIterator<Item: Display, IntoIter: ExactSizeIterator>)
     }
 }
 
-fn excerpt(text: &[u8]) -> String {
+pub(super) fn excerpt(text: &[u8]) -> String {
     let ellipsis = if text.len() > MAX_TEXT_LEN { "..." } else { "" };
     format!(
         "{}{ellipsis}",

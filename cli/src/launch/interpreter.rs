@@ -1,62 +1,58 @@
 //! Decodes frames, with what earlier frames told about their connection.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 use std::time::Duration;
 
-use opal_dss::Text;
-use opal_dss::opal::{JobId, ProcessName, RmlTag, Vpid};
-use opal_rml::frame::{Handshake, Header, Kind, NameOrder};
-use opal_rml::message::{Command, Message, Reply};
-use opal_rml::{Error, Limits};
+use opal_rml::frame::{Handshake, Kind};
+use opal_rml::{Error, Version};
 
-use super::event::{Body, Event, Fault};
+use super::event::{Body, Event, Fault, Header};
+use super::name::Name;
+use super::{orte, prrte};
 use crate::buffer::diagnosis;
-use crate::net::{Cause, Hop, RawFrame};
-
-/// Older queries than these are taken to have gone unanswered.
-const MAX_OPEN_QUERIES: usize = 64;
+use crate::net::{Cause, Generation, Hop, RawFrame};
 
 #[derive(Default)]
 pub struct Interpreter {
-    hops: HashMap<Hop, Link>,
+    /// What the handshake on each hop said.
+    greetings: HashMap<Hop, Greeting>,
+    orte: orte::Links,
     start: Option<Duration>,
 }
 
-struct Link {
-    order: NameOrder,
-    ends: Option<[ProcessName; 2]>,
-    /// The queries that went this way and have no answer yet, oldest first.
-    queries: VecDeque<Command>,
+struct Greeting {
+    ends: [Name; 2],
+    version: Option<Version>,
 }
 
 impl Interpreter {
     pub fn interpret(&mut self, frame: RawFrame) -> Result<Event, Error> {
-        let guess = || Link {
-            order: NameOrder::guess(&frame.header),
-            ends: None,
-            queries: VecDeque::new(),
+        let header = match frame.generation {
+            Generation::Orte => self.orte.header(&frame)?,
+            Generation::Prrte => prrte::header(&frame)?,
         };
-        let link = self.hops.entry(frame.hop).or_insert_with(guess);
-        let (header, length) = Header::decode(&frame.header, link.order)?;
-        if header.kind == Kind::Ident {
-            link.ends = Some([header.origin, header.destination]);
-        }
-        let ends = link.ends;
         let body = match frame.cut {
-            Some(cause) => Body::Bad(incomplete(frame.payload.len(), length, cause)),
+            Some(cause) => Body::Bad(incomplete(frame.payload.len(), header.length, cause)),
             None => self
                 .body(&header, &frame)
                 .unwrap_or_else(|error| Body::Bad(malformed(&error, &frame.payload))),
         };
+        if header.kind == Kind::Ident {
+            let version = match &body {
+                Body::Handshake(Handshake::Hello { version }) => version.parse().ok(),
+                _ => None,
+            };
+            let ends = [header.origin.clone(), header.destination.clone()];
+            self.greetings.insert(frame.hop, Greeting { ends, version });
+        }
         let (time, hop, payload) = (frame.time.clock, frame.hop, frame.payload);
         self.start.get_or_insert(time);
         Ok(Event {
             time,
             elapsed: self.elapsed(time),
             hop,
-            ends,
+            ends: self.ends(hop).cloned(),
             header,
-            length,
             payload,
             body,
         })
@@ -66,60 +62,37 @@ impl Interpreter {
         time.saturating_sub(self.start.unwrap_or(time))
     }
 
-    pub(crate) fn ends(&self, hop: Hop) -> Option<[ProcessName; 2]> {
-        self.hops.get(&hop)?.ends
+    pub(crate) fn ends(&self, hop: Hop) -> Option<&[Name; 2]> {
+        Some(&self.greetings.get(&hop)?.ends)
     }
 
     fn body(&mut self, header: &Header, frame: &RawFrame) -> Result<Body, Error> {
-        let message = match (header.kind, header.tag) {
-            (Kind::Ident, _) => return Handshake::decode(&frame.payload).map(Body::Handshake),
-            (Kind::Message, RmlTag::TOOL) => self.reply(frame)?,
-            (Kind::Message, tag) => Message::decode(tag, &frame.payload, Limits::default())?,
+        match header.kind {
+            Kind::Ident => return Handshake::decode(&frame.payload).map(Body::Handshake),
+            Kind::Message => {}
             _ => return Ok(Body::Empty),
+        }
+        let mut ways = [frame.hop, frame.hop.reversed()].into_iter();
+        let known = ways.find_map(|hop| self.greetings.get(&hop)?.version);
+        let mut decode = |version| match frame.generation {
+            Generation::Orte => self.orte.message(version, header.tag.number, frame),
+            Generation::Prrte => prrte::message(version, header.tag.number, &frame.payload),
         };
-        if let (Message::Command(query), Some(link)) = (&message, self.hops.get_mut(&frame.hop))
-            && query.is_query()
-        {
-            link.queries.push_back(query.clone());
-            link.queries
-                .drain(..link.queries.len().saturating_sub(MAX_OPEN_QUERIES));
-        }
-        Ok(Body::Message(message))
-    }
-
-    /// Nothing in a reply says what it answers. Answers come in order, but some queries get none.
-    fn reply(&mut self, frame: &RawFrame) -> Result<Message, Error> {
-        let decode = |query: &Command| Reply::decode(query, &frame.payload, Limits::default());
-        let mut none = VecDeque::new();
-        let open = self
-            .hops
-            .get_mut(&frame.hop.reversed())
-            .map_or(&mut none, |link| &mut link.queries);
-        if let Some((index, reply)) = open
-            .iter()
-            .enumerate()
-            .find_map(|(index, query)| Some((index, decode(query).ok()?)))
-        {
-            open.drain(..=index);
-            return Ok(Message::Reply(reply));
-        }
-        // The query may not have been captured.
-        let any = [
-            Command::Contact,
-            Command::JobInfo(JobId::WILDCARD),
-            Command::NodeInfo(Text::NULL),
-            Command::ProcInfo {
-                job: JobId::WILDCARD,
-                vpid: Vpid::WILDCARD,
-            },
-        ];
-        if let Some(reply) = any.iter().find_map(|query| decode(query).ok()) {
-            return Ok(Message::Reply(reply));
-        }
-        match open.pop_front() {
-            Some(query) => decode(&query).map(Message::Reply),
-            None => Message::decode(RmlTag::TOOL, &frame.payload, Limits::default()),
-        }
+        let message = match known {
+            Some(version) => decode(version),
+            // The handshake was missed, so each layout gets its turn. An error is that of the likeliest.
+            None => {
+                let (likeliest, others) = match frame.generation {
+                    Generation::Orte => orte::LAYOUTS,
+                    Generation::Prrte => prrte::LAYOUTS,
+                };
+                decode(likeliest.parse()?).or_else(|error| {
+                    let mut others = others.iter().filter_map(|text| text.parse().ok());
+                    others.find_map(|version| decode(version).ok()).ok_or(error)
+                })
+            }
+        };
+        message.map(Body::Message)
     }
 }
 

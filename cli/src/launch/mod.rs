@@ -1,12 +1,18 @@
 //! What the control frames of a capture say about the launch.
+//!
+//! `orte` and `prrte` know the messages of one generation each. All else works on their [`Event`]s.
 
 mod event;
+mod fact;
 mod gist;
 mod interpreter;
-mod salvage;
+mod name;
+mod orte;
+mod prrte;
 mod summary;
 pub mod timeline;
 
 pub use event::{Body, Event};
 pub use interpreter::Interpreter;
+pub(crate) use name::Tag;
 pub use summary::Summary;

@@ -4,14 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::time::Duration;
 
-use opal_dss::opal::{JobId, ProcState, ProcessName, RmlTag, Vpid};
-use opal_rml::Limits;
+use opal_dss::opal::ProcState;
 use opal_rml::frame::Kind;
-use opal_rml::message::{Command, JobReport, Message, Plm};
-use opal_rml::text::expand_node_regex;
 use serde::Serialize;
 
 use super::event::Event;
+use super::fact::Fact;
+use super::name::{Name, Tag};
 use super::timeline::{seconds, tag_name};
 use crate::json;
 use crate::paint::Painter;
@@ -24,8 +23,8 @@ const MAX_GAP: u32 = 4096;
 #[derive(Default)]
 pub struct Summary {
     /// Handshakes and the like are under `None`.
-    totals: BTreeMap<Option<RmlTag>, Total>,
-    daemons: BTreeMap<ProcessName, Daemon>,
+    totals: BTreeMap<Option<Tag>, Total>,
+    daemons: BTreeMap<Name, Daemon>,
     has_launch: bool,
 }
 
@@ -35,10 +34,16 @@ struct Total {
     bytes: u64,
 }
 
+impl Total {
+    fn add(&mut self, other: Self) {
+        self.frames += other.frames;
+        self.bytes += other.bytes;
+    }
+}
+
 /// Times are in seconds since the first frame.
 #[derive(Default, Serialize)]
 struct Daemon {
-    name: ProcessName,
     host: Option<String>,
     connected: Option<f64>,
     called_back: Option<f64>,
@@ -49,7 +54,7 @@ struct Daemon {
     #[serde(skip)]
     has_children: bool,
     #[serde(skip)]
-    running: BTreeSet<ProcessName>,
+    running: BTreeSet<Name>,
     #[serde(skip)]
     first_failure: Option<String>,
 }
@@ -58,64 +63,58 @@ impl Summary {
     /// Adds a frame to the totals.
     pub fn count(&mut self, event: &Event) {
         let tag = (event.header.kind == Kind::Message).then_some(event.header.tag);
-        let total = self.totals.entry(tag).or_default();
-        total.frames += 1;
-        total.bytes += u64::from(event.length);
+        let bytes = event.header.length.into();
+        self.totals
+            .entry(tag)
+            .or_default()
+            .add(Total { frames: 1, bytes });
     }
 
     /// Takes what a frame tells about daemons.
     pub fn observe(&mut self, event: &Event) {
-        let (origin, time) = (event.header.origin, seconds(event.elapsed));
-        let peer = |vpid| ProcessName::new(origin.jobid, vpid);
-        self.update(event.header.destination, |_| {});
+        let (origin, time) = (&event.header.origin, seconds(event.elapsed));
+        self.update(&event.header.destination, |_| {});
         self.update(origin, |daemon| {
             if event.header.kind == Kind::Ident {
                 daemon.connected.get_or_insert(time);
             }
         });
-        match event.innermost() {
-            Some(Message::Callbacks(callbacks)) => callbacks.iter().for_each(|callback| {
-                self.update(callback.contact.name, |daemon| {
+        for fact in event
+            .message()
+            .map(|message| message.facts())
+            .unwrap_or_default()
+        {
+            match fact {
+                Fact::CalledBack {
+                    daemon: name,
+                    host,
+                    is_merged,
+                } => self.update(&name, |daemon| {
                     daemon.called_back.get_or_insert(time);
-                    daemon.has_children |= callback.contact.name == origin && callbacks.len() > 1;
-                    daemon.host = Some(Escaped(callback.host.as_bytes()).to_string());
-                });
-            }),
-            Some(Message::Plm(Plm::ProcStates(jobs))) => {
-                self.update(origin, |daemon| daemon.take_states(jobs, time))
-            }
-            Some(Message::DaemonFailed(failure)) => self.update(peer(failure.daemon), |daemon| {
-                daemon.first_failure = Some(format!(
-                    "failed to start (status {})",
-                    failure.wait_status.0
-                ));
-            }),
-            Some(Message::NodeRegex(regex)) => {
-                let hosts =
-                    expand_node_regex(regex.to_str().unwrap_or_default(), Limits::default());
-                for host in hosts.unwrap_or_default() {
-                    if let Some(vpid) = host.daemon {
-                        self.update(peer(vpid), |daemon| {
-                            daemon.host = Some(Escaped(&host.name).to_string())
-                        });
-                    }
+                    daemon.has_children |= name == *origin && is_merged;
+                    daemon.host = Some(Escaped(host).to_string());
+                }),
+                Fact::Placed { daemon, host } => self.update(&origin.sibling(daemon), |daemon| {
+                    daemon.host = Some(Escaped(host).to_string())
+                }),
+                Fact::DaemonFailed {
+                    daemon,
+                    wait_status,
+                } => self.update(&origin.sibling(daemon), |daemon| {
+                    daemon.first_failure = Some(format!("failed to start (status {wait_status})"));
+                }),
+                Fact::Launched => self.has_launch = true,
+                Fact::Changed { proc, state } => {
+                    self.update(origin, |daemon| daemon.take_state(proc, state, time))
                 }
             }
-            Some(Message::Command(Command::Launch(_) | Command::DvmLaunch(_))) => {
-                self.has_launch = true
-            }
-            _ => {}
         }
     }
 
     /// Notes that one process closed its connection to another. A daemon closes the one that leads
     /// to mpirun as it exits.
-    pub(crate) fn observe_closing(
-        &mut self,
-        [sender, receiver]: [ProcessName; 2],
-        elapsed: Duration,
-    ) {
-        if sender.jobid == receiver.jobid && receiver.vpid < sender.vpid {
+    pub(crate) fn observe_closing(&mut self, [sender, receiver]: &[Name; 2], elapsed: Duration) {
+        if sender.is_sibling_of(receiver) && receiver.number() < sender.number() {
             self.update(sender, |daemon| {
                 daemon.exited = Some(seconds(elapsed).max(daemon.exited.unwrap_or(0.0)))
             });
@@ -123,30 +122,24 @@ impl Summary {
     }
 
     /// Changes the record of a process, if it is a daemon other than mpirun.
-    fn update(&mut self, name: ProcessName, change: impl FnOnce(&mut Daemon)) {
-        if name.jobid.local() == 0 && (1..Vpid::WILDCARD.0).contains(&name.vpid.0) {
-            change(self.daemons.entry(name).or_insert_with(|| Daemon {
-                name,
-                ..Daemon::default()
-            }));
+    fn update(&mut self, name: &Name, change: impl FnOnce(&mut Daemon)) {
+        if name.is_daemon() && name.number() != 0 {
+            change(self.daemons.entry(name.clone()).or_default());
         }
     }
 
     /// Draws the conclusions, and then keeps the daemons that are wanted.
-    pub fn conclude(&mut self, is_wanted: impl Fn(Vpid) -> bool) {
+    pub fn conclude(&mut self, is_wanted: impl Fn(u32) -> bool) {
         // Daemons are numbered from 1 with no gaps, so one that left no trace shows by its number.
-        let mut last = ProcessName::new(JobId::INVALID, Vpid(0));
-        for name in Vec::from_iter(self.daemons.keys().copied()) {
-            let first = if name.jobid == last.jobid {
-                last.vpid.0 + 1
-            } else {
-                1
-            };
-            if name.vpid.0 - first <= MAX_GAP {
-                (first..name.vpid.0)
-                    .for_each(|vpid| self.update(ProcessName::new(name.jobid, Vpid(vpid)), |_| {}));
+        let mut last: Option<Name> = None;
+        for name in Vec::from_iter(self.daemons.keys().cloned()) {
+            let before = last.filter(|last| last.is_sibling_of(&name));
+            let first = before.map_or(1, |before| before.number() + 1);
+            if name.number() - first <= MAX_GAP {
+                (first..name.number())
+                    .for_each(|number| self.update(&name.sibling(number), |_| {}));
             }
-            last = name;
+            last = Some(name);
         }
         self.daemons.values_mut().for_each(Daemon::conclude);
         // A parent holds its callback until it has its children's, so their delay is not its own.
@@ -158,7 +151,7 @@ impl Summary {
             }
         });
         self.mark_last("slowest to launch", |daemon| daemon.launched);
-        self.daemons.retain(|name, _| is_wanted(name.vpid));
+        self.daemons.retain(|name, _| is_wanted(name.number()));
     }
 
     fn mark_last(&mut self, note: &str, time: impl Fn(&Daemon) -> Option<f64>) {
@@ -184,10 +177,7 @@ impl Summary {
                 total.frames.to_string(),
                 total.bytes.to_string(),
             ]);
-            sum = Total {
-                frames: sum.frames + total.frames,
-                bytes: sum.bytes + total.bytes,
-            };
+            sum.add(*total);
         }
         totals.push(["all".into(), sum.frames.to_string(), sum.bytes.to_string()]);
         totals.write(out, painter)?;
@@ -206,9 +196,9 @@ impl Summary {
             "NOTES",
         ]);
         let time = |time: Option<f64>| time.map_or("-".into(), |seconds| format!("{seconds:.6}"));
-        for daemon in self.daemons.values() {
+        for (name, daemon) in &self.daemons {
             daemons.push([
-                daemon.name.to_string(),
+                name.to_string(),
                 daemon.host.clone().unwrap_or("-".into()),
                 time(daemon.connected),
                 time(daemon.called_back),
@@ -236,40 +226,46 @@ impl Summary {
             handshakes: Total,
             tags: BTreeMap<u32, Total>,
             launch_seen: bool,
-            daemons: Vec<&'a Daemon>,
+            daemons: Vec<Named<'a>>,
+        }
+        #[derive(Serialize)]
+        struct Named<'a> {
+            name: &'a Name,
+            #[serde(flatten)]
+            daemon: &'a Daemon,
+        }
+        let mut tags = BTreeMap::<u32, Total>::new();
+        for (tag, total) in &self.totals {
+            if let Some(tag) = tag {
+                tags.entry(tag.number).or_default().add(*total);
+            }
         }
         let record = Record {
             handshakes: self.totals.get(&None).copied().unwrap_or_default(),
-            tags: self
-                .totals
-                .iter()
-                .filter_map(|(tag, total)| Some(((*tag)?.0, *total)))
-                .collect(),
+            tags,
             launch_seen: self.has_launch,
-            daemons: self.daemons.values().collect(),
+            daemons: self
+                .daemons
+                .iter()
+                .map(|(name, daemon)| Named { name, daemon })
+                .collect(),
         };
         json::write_line(out, &record)
     }
 }
 
 impl Daemon {
-    fn take_states(&mut self, jobs: &[JobReport], time: f64) {
-        for (job, proc) in jobs
-            .iter()
-            .flat_map(|report| report.procs.iter().map(|proc| (report.job, proc)))
-        {
-            let name = ProcessName::new(job, proc.vpid);
-            if proc.state > ProcState::UNTERMINATED {
-                self.running.remove(&name);
-                self.procs_ended = Some(time);
-            } else {
-                self.running.insert(name);
-                self.launched.get_or_insert(time);
-            }
-            if proc.state > ProcState::ERROR {
-                self.first_failure
-                    .get_or_insert_with(|| format!("rank {} {}", proc.vpid, proc.state));
-            }
+    fn take_state(&mut self, proc: Name, state: ProcState, time: f64) {
+        if state > ProcState::ERROR {
+            self.first_failure
+                .get_or_insert_with(|| format!("rank {} {state}", proc.number()));
+        }
+        if state > ProcState::UNTERMINATED {
+            self.running.remove(&proc);
+            self.procs_ended = Some(time);
+        } else {
+            self.running.insert(proc);
+            self.launched.get_or_insert(time);
         }
     }
 

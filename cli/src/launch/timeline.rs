@@ -3,15 +3,14 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
-use opal_dss::opal::{ProcessName, RmlTag};
-use opal_dss::{Dialect, Opal};
 use opal_rml::frame::Kind;
-use opal_rml::message::Message;
 use serde::Serialize;
 
 use super::event::{Body, Event};
-use super::{gist, salvage};
+use super::gist;
+use super::name::{Name, Tag};
 use crate::json;
+use crate::net::Generation;
 use crate::paint::{ERROR, FAINT, HEADING, NAME, Painter};
 use crate::text::Escaped;
 use crate::tree::{Outline, Shape, Tree};
@@ -21,25 +20,38 @@ pub(super) fn seconds(time: Duration) -> f64 {
     time.as_micros() as f64 / 1e6
 }
 
-pub(super) fn tag_name(tag: RmlTag) -> String {
+pub(super) fn tag_name(tag: Tag) -> String {
     let name = tag.to_string();
-    if name == tag.0.to_string() {
+    if name == tag.number.to_string() {
         format!("tag {name}")
     } else {
-        format!("{name} ({})", tag.0)
+        format!("{name} ({})", tag.number)
     }
 }
 
-pub(crate) fn write_heading(out: &mut impl Write, painter: Painter) -> io::Result<()> {
+/// Room for the usual names of the event's generation.
+fn name_width(event: &Event) -> usize {
+    match event.header.tag.generation {
+        Generation::Orte => 14,
+        Generation::Prrte => 28,
+    }
+}
+
+pub(crate) fn write_heading(
+    out: &mut impl Write,
+    painter: Painter,
+    first: &Event,
+) -> io::Result<()> {
+    let width = name_width(first);
     let heading = format!(
-        "{:>10}  {:14}   {:14}  {:22} {:>7}  CONTENT",
+        "{:>10}  {:width$}   {:width$}  {:22} {:>7}  CONTENT",
         "SECONDS", "ORIGIN", "DESTINATION", "TAG", "BYTES"
     );
     writeln!(out, "{}", painter.paint(HEADING, heading))
 }
 
 pub fn write_line(out: &mut impl Write, painter: Painter, event: &Event) -> io::Result<()> {
-    let header = &event.header;
+    let (header, width) = (&event.header, name_width(event));
     let what = if header.kind == Kind::Message {
         tag_name(header.tag)
     } else {
@@ -51,16 +63,19 @@ pub fn write_line(out: &mut impl Write, painter: Painter, event: &Event) -> io::
     }
     if let Some([from, to]) = event.relay() {
         content += &painter
-            .paint(FAINT, format_args!(" (hop {} > {})", from.vpid, to.vpid))
+            .paint(
+                FAINT,
+                format_args!(" (hop {} > {})", from.number(), to.number()),
+            )
             .to_string();
     }
     let line = format!(
-        "{:10.6}  {:14} > {:14}  {:22} {:7}  {}",
+        "{:10.6}  {:width$} > {:width$}  {:22} {:7}  {}",
         painter.paint(FAINT, seconds(event.elapsed)),
         header.origin,
         header.destination,
         painter.paint(NAME, what),
-        event.length,
+        header.length,
         content.trim_start()
     );
     writeln!(out, "{}", line.trim_end())
@@ -75,7 +90,7 @@ pub fn write_body(out: &mut impl Write, painter: Painter, event: &Event) -> io::
             outline.add(DEPTH, &name, &contents)
         }
         (Body::Bad(_), _) => {
-            salvage::read(event.header.tag, &event.payload).outline(DEPTH, &mut outline);
+            event.salvage(DEPTH, &mut outline);
             outline.add(
                 DEPTH,
                 "payload",
@@ -102,7 +117,7 @@ pub fn write_body(out: &mut impl Write, painter: Painter, event: &Event) -> io::
 fn body(event: &Event) -> Option<Tree> {
     let mut tree = match &event.body {
         Body::Handshake(handshake) => Tree::of(handshake),
-        Body::Message(message) => Tree::of(message),
+        Body::Message(message) => message.tree(),
         Body::Empty | Body::Bad(_) => return None,
     };
     if forwarded(event).is_some() {
@@ -111,13 +126,8 @@ fn body(event: &Event) -> Option<Tree> {
     Some(tree)
 }
 
-/// The standard input or output that the frame carries.
 fn forwarded(event: &Event) -> Option<&[u8]> {
-    match event.innermost()? {
-        Message::Output(output) => Some(&output.data),
-        Message::Input(input) => Some(&input.data),
-        _ => None,
-    }
+    event.message()?.forwarded()
 }
 
 fn bytes_to_text(tree: &mut Tree) {
@@ -132,15 +142,15 @@ fn bytes_to_text(tree: &mut Tree) {
 }
 
 #[derive(Serialize)]
-struct Record {
+struct Record<'a> {
     time: f64,
     kind: Kind,
     tag: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     tag_name: Option<String>,
-    origin: ProcessName,
-    destination: ProcessName,
-    hop: HopRecord,
+    origin: &'a Name,
+    destination: &'a Name,
+    hop: HopRecord<'a>,
     length: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     mode: Option<crate::buffer::Mode>,
@@ -156,11 +166,11 @@ struct Record {
 }
 
 #[derive(Serialize)]
-struct HopRecord {
+struct HopRecord<'a> {
     from: String,
     to: String,
-    sender: Option<ProcessName>,
-    receiver: Option<ProcessName>,
+    sender: Option<&'a Name>,
+    receiver: Option<&'a Name>,
 }
 
 pub fn write_json(out: &mut impl Write, event: &Event) -> io::Result<()> {
@@ -180,24 +190,19 @@ pub fn write_json(out: &mut impl Write, event: &Event) -> io::Result<()> {
     let record = Record {
         time: seconds(event.time),
         kind: header.kind,
-        tag: header.tag.0,
+        tag: header.tag.number,
         tag_name: is_message.then(|| header.tag.to_string()),
-        origin: header.origin,
-        destination: header.destination,
+        origin: &header.origin,
+        destination: &header.destination,
         hop: HopRecord {
             from: hop.from.to_string(),
             to: hop.to.to_string(),
-            sender: ends.map(|[sender, _]| sender),
-            receiver: ends.map(|[_, receiver]| receiver),
+            sender: ends.as_ref().map(|[sender, _]| sender),
+            receiver: ends.as_ref().map(|[_, receiver]| receiver),
         },
-        length: event.length,
-        mode: Opal::detect_mode(payload)
-            .filter(|_| is_message)
-            .map(Into::into),
-        inner_tag: event
-            .innermost()
-            .filter(|_| header.tag == RmlTag::XCAST)
-            .map(|inner| inner.tag().0),
+        length: header.length,
+        mode: event.mode().map(Into::into),
+        inner_tag: event.message().and_then(|message| message.inner_tag()),
         text: forwarded(event).map(|bytes| String::from_utf8_lossy(bytes).into_owned()),
         body: body(event),
         error: fault.map(|fault| fault.brief.clone()),

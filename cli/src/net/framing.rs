@@ -1,6 +1,6 @@
 //! Cuts a stream into frames, and finds its footing again after a gap.
 
-use super::landmark::{Candidate, HEADER_LEN, SIGNIFICANT_LEN, distance_to_next};
+use super::landmark::{Candidate, Generation};
 use super::moment::Moment;
 use super::reassembly::{Cause, Piece};
 use super::segment::Hop;
@@ -14,7 +14,9 @@ pub struct RawFrame {
     /// When its last byte was seen.
     pub time: Moment,
     pub hop: Hop,
-    pub header: [u8; HEADER_LEN],
+    pub generation: Generation,
+    /// Whole: what the snap length cut off it is zeros.
+    pub header: Vec<u8>,
     pub payload: Vec<u8>,
     /// Why the payload is shorter than the header says, if it is.
     pub cut: Option<Cause>,
@@ -32,14 +34,15 @@ pub(crate) struct Losses {
     pub unfinished: u64,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+/// From the least hopeful to the most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Verdict {
-    Undecided,
-    Control,
     /// Its first bytes are those of another protocol.
     Foreign,
     /// Its start was missed, and no frame turned up.
     Unpromising,
+    Undecided,
+    Control,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -51,21 +54,73 @@ enum Footing {
     Searching,
 }
 
-pub(super) struct Framer {
-    pub hop: Hop,
+/// Reads a stream as each generation would have written it, until one of them is borne out.
+pub(super) struct Framers(Vec<Framer>);
+
+impl Framers {
+    pub(super) fn new(hop: Hop) -> Self {
+        Self(
+            Generation::ALL
+                .map(|generation| Framer::new(hop, generation))
+                .into(),
+        )
+    }
+
+    /// Notes that the next byte is the first of the connection.
+    pub(super) fn open(&mut self) {
+        self.0
+            .iter_mut()
+            .for_each(|framer| framer.footing = Footing::Opening);
+    }
+
+    pub(super) fn push(&mut self, time: Moment, piece: Piece<'_>, frames: &mut Vec<RawFrame>) {
+        self.try_each(|framer| framer.push(time, piece, frames));
+    }
+
+    pub(super) fn verdict(&self) -> Verdict {
+        let verdicts = self.0.iter().map(|framer| framer.verdict);
+        verdicts.max().unwrap_or(Verdict::Foreign)
+    }
+
+    /// Gives up the last frames, and says what was lost if this was a control stream.
+    pub(super) fn finish(mut self, frames: &mut Vec<RawFrame>) -> Option<(Hop, Losses)> {
+        self.try_each(|framer| framer.finish(frames));
+        let framer = self
+            .0
+            .iter()
+            .find(|framer| framer.verdict == Verdict::Control)?;
+        Some((framer.hop, framer.losses))
+    }
+
+    fn try_each(&mut self, mut step: impl FnMut(&mut Framer)) {
+        let is_borne_out = |framer: &mut Framer| {
+            step(framer);
+            framer.verdict == Verdict::Control
+        };
+        if let Some(index) = self.0.iter_mut().position(is_borne_out) {
+            self.0.swap(0, index);
+            self.0.truncate(1);
+        }
+    }
+}
+
+struct Framer {
+    hop: Hop,
+    generation: Generation,
     footing: Footing,
     held: Vec<u8>,
     /// What is still to come of a frame that has been reported as cut.
     to_skip: u64,
     time: Moment,
-    pub verdict: Verdict,
-    pub losses: Losses,
+    verdict: Verdict,
+    losses: Losses,
 }
 
 impl Framer {
-    pub(super) fn new(hop: Hop) -> Self {
+    fn new(hop: Hop, generation: Generation) -> Self {
         Self {
             hop,
+            generation,
             footing: Footing::Searching,
             held: Vec::new(),
             to_skip: 0,
@@ -75,12 +130,7 @@ impl Framer {
         }
     }
 
-    /// Notes that the next byte is the first of the connection.
-    pub(super) fn open(&mut self) {
-        self.footing = Footing::Opening;
-    }
-
-    pub(super) fn push(&mut self, time: Moment, piece: Piece<'_>, frames: &mut Vec<RawFrame>) {
+    fn push(&mut self, time: Moment, piece: Piece<'_>, frames: &mut Vec<RawFrame>) {
         if matches!(self.verdict, Verdict::Foreign | Verdict::Unpromising) {
             return;
         }
@@ -109,7 +159,7 @@ impl Framer {
         }
     }
 
-    pub(super) fn finish(&mut self, frames: &mut Vec<RawFrame>) {
+    fn finish(&mut self, frames: &mut Vec<RawFrame>) {
         self.break_off(Cause::EndOfCapture, frames);
         self.losses.unfinished = self.to_skip;
     }
@@ -118,10 +168,13 @@ impl Framer {
     fn break_off(&mut self, cause: Cause, frames: &mut Vec<RawFrame>) {
         self.cut_frames(true, frames);
         let held = std::mem::take(&mut self.held);
-        match Candidate::at(&held) {
+        match Candidate::at(&held, self.generation) {
             Some(candidate) if self.footing == Footing::InStep => {
                 let frame_len = candidate.frame_len();
-                frames.push(self.frame(&held, Some(cause).filter(|_| frame_len > HEADER_LEN)));
+                frames.push(self.frame(
+                    &held,
+                    Some(cause).filter(|_| frame_len > self.generation.header_len()),
+                ));
                 self.to_skip = (frame_len - held.len()) as u64;
             }
             _ => self.losses.stray += held.len() as u64,
@@ -132,7 +185,11 @@ impl Framer {
     fn cut_frames(&mut self, is_last_look: bool, frames: &mut Vec<RawFrame>) {
         let mut held = std::mem::take(&mut self.held);
         let mut rest = &held[..];
-        while let Some(candidate) = Candidate::at(rest)
+        if self.footing == Footing::Opening && !self.generation.could_open(rest) {
+            self.verdict = Verdict::Foreign;
+            return;
+        }
+        while let Some(candidate) = Candidate::at(rest, self.generation)
             && (is_last_look || candidate.is_in_full_view())
         {
             match self.footing {
@@ -154,11 +211,11 @@ impl Framer {
                 Footing::Searching => {
                     // Half a header is too little to go on in a stream that may be anything.
                     let is_enough =
-                        self.verdict == Verdict::Control || rest.len() >= SIGNIFICANT_LEN;
+                        self.verdict == Verdict::Control || candidate.has_whole_header();
                     if is_enough && candidate.is_convincing() {
                         self.fall_in_step(candidate);
                     } else {
-                        let distance = distance_to_next(rest);
+                        let distance = self.generation.distance_to_next(rest);
                         rest = &rest[distance..];
                         self.losses.stray += distance as u64;
                     }
@@ -182,12 +239,13 @@ impl Framer {
     }
 
     fn frame(&self, bytes: &[u8], cut: Option<Cause>) -> RawFrame {
-        let (seen, payload) = bytes.split_at(bytes.len().min(HEADER_LEN));
-        let mut header = [0; HEADER_LEN];
+        let mut header = vec![0; self.generation.header_len()];
+        let (seen, payload) = bytes.split_at(bytes.len().min(header.len()));
         header[..seen.len()].copy_from_slice(seen);
         RawFrame {
             time: self.time,
             hop: self.hop,
+            generation: self.generation,
             header,
             payload: payload.to_vec(),
             cut,

@@ -1,10 +1,11 @@
 //! Tells a frame header from other bytes, with no stream position to go by.
 
-pub(super) const HEADER_LEN: usize = 64;
-/// The header up to its kind, which is enough to place a frame that the snap length cut.
-pub(super) const ESSENTIAL_LEN: usize = 29;
-/// The header without its padding.
-pub(super) const SIGNIFICANT_LEN: usize = 61;
+/// After the two names: the tag, the sequence number, the length and the kind. That is enough to
+/// place a frame that the snap length cut.
+const ESSENTIAL_LEN: usize = 13;
+const MODULE_LEN: usize = 32;
+const PADDING_LEN: usize = 3;
+const NSPACE_LEN: usize = 256;
 
 const MAX_PAYLOAD_LEN: u32 = 256 << 20;
 const MAX_TAG: u32 = 0xffff;
@@ -13,44 +14,97 @@ const PROBE: u8 = 2;
 const MESSAGE: u8 = 4;
 const MODULES: [&[u8]; 4] = [b"radix", b"binomial", b"direct", b"debruijn"];
 
-/// How many bytes, at least one, can be passed over without missing a convincing candidate.
-pub(super) fn distance_to_next(bytes: &[u8]) -> usize {
-    let kinds = bytes.get(ESSENTIAL_LEN..).unwrap_or_default();
-    1 + memchr::memchr2(IDENT, MESSAGE, kinds).unwrap_or(kinds.len())
+/// Which runtime wrote a stream. Their headers differ only in the two names at the front.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Generation {
+    /// Open MPI 3.1 and 4.
+    Orte,
+    /// Open MPI 5.
+    Prrte,
+}
+
+impl Generation {
+    pub(super) const ALL: [Self; 2] = [Self::Orte, Self::Prrte];
+
+    fn name_len(self) -> usize {
+        match self {
+            Self::Orte => 8,
+            Self::Prrte => NSPACE_LEN + 4,
+        }
+    }
+
+    pub(super) fn header_len(self) -> usize {
+        2 * self.name_len() + ESSENTIAL_LEN + MODULE_LEN + PADDING_LEN
+    }
+
+    /// How many bytes, at least one, can be passed over without missing a convincing candidate.
+    pub(super) fn distance_to_next(self, bytes: &[u8]) -> usize {
+        let kinds = bytes
+            .get(2 * self.name_len() + ESSENTIAL_LEN..)
+            .unwrap_or_default();
+        1 + memchr::memchr2(IDENT, MESSAGE, kinds).unwrap_or(kinds.len())
+    }
+
+    /// Whether a connection could start with these bytes, however few. This spares waiting for a
+    /// long header that another protocol may never fill.
+    pub(super) fn could_open(self, bytes: &[u8]) -> bool {
+        self == Self::Orte || bytes.is_empty() || is_nspace(&bytes[..bytes.len().min(NSPACE_LEN)])
+    }
+}
+
+/// Visible text, and then nothing but zeros.
+fn is_nspace(field: &[u8]) -> bool {
+    let len = field
+        .iter()
+        .take_while(|byte| byte.is_ascii_graphic())
+        .count();
+    (1..NSPACE_LEN).contains(&len) && field[len..].iter().all(|&byte| byte == 0)
 }
 
 /// Bytes that may be the start of a frame. Its tests judge as much as there is to see.
 #[derive(Clone, Copy)]
 pub(super) struct Candidate<'a> {
+    generation: Generation,
+    names: &'a [u8],
     fixed: &'a [u8; ESSENTIAL_LEN],
     rest: &'a [u8],
 }
 
 impl<'a> Candidate<'a> {
-    pub(super) fn at(bytes: &'a [u8]) -> Option<Self> {
-        bytes
-            .split_first_chunk()
-            .map(|(fixed, rest)| Self { fixed, rest })
+    pub(super) fn at(bytes: &'a [u8], generation: Generation) -> Option<Self> {
+        let (names, rest) = bytes.split_at_checked(2 * generation.name_len())?;
+        let (fixed, rest) = rest.split_first_chunk()?;
+        Some(Self {
+            generation,
+            names,
+            fixed,
+            rest,
+        })
     }
 
     pub(super) fn frame_len(self) -> usize {
-        HEADER_LEN.saturating_add(self.payload_len() as usize)
+        self.generation
+            .header_len()
+            .saturating_add(self.payload_len() as usize)
+    }
+
+    /// Whether all of the header but its padding can be seen.
+    pub(super) fn has_whole_header(self) -> bool {
+        self.rest.len() >= MODULE_LEN
     }
 
     /// Whether there is enough to see for every test.
     pub(super) fn is_in_full_view(self) -> bool {
-        ESSENTIAL_LEN + self.rest.len() >= self.frame_len().min(HEADER_LEN + 4)
+        self.rest.len() >= MODULE_LEN + PADDING_LEN + self.payload_len().min(4) as usize
     }
 
     /// The mild test, for where a header is due.
     pub(super) fn is_sane(self) -> bool {
+        let mut module = self.module().iter().take_while(|&&byte| byte != 0);
         (IDENT..=MESSAGE).contains(&self.kind())
             && self.payload_len() <= MAX_PAYLOAD_LEN
-            && self
-                .module()
-                .iter()
-                .take_while(|&&byte| byte != 0)
-                .all(u8::is_ascii_graphic)
+            && module.all(u8::is_ascii_graphic)
+            && (self.generation == Generation::Orte || self.has_names())
     }
 
     /// The strict test, for anywhere in any stream.
@@ -77,30 +131,38 @@ impl<'a> Candidate<'a> {
             [0, 0 | 1, digit, b'.', ..] => digit.is_ascii_digit(),
             seen => seen.len() < 4,
         };
-        self.is_bare() && (8..=64).contains(&self.payload_len()) && has_version
+        (8..=64).contains(&self.payload_len()) && has_version && self.is_bare()
     }
 
     fn is_message(self) -> bool {
-        if !(self.has_names() && (1..=MAX_TAG).contains(&self.word(16)) && self.is_sane()) {
+        if !((1..=MAX_TAG).contains(&self.tag()) && self.has_names() && self.is_sane()) {
             return false;
         }
+        let is_unrouted = self.names_module(b"") && matches!(self.sequence(), 0 | u32::MAX);
         let starts_with_count = match self.payload() {
             [0, 0, 0, 1, ..] | [9, 0, 0, 0, ..] => true,
             seen => seen.len() < 4 && self.payload_len() > 0,
         };
-        MODULES.iter().any(|module| self.names_module(module))
-            || (self.names_module(b"")
-                && matches!(self.word(20), 0 | u32::MAX)
-                && starts_with_count)
+        match self.generation {
+            Generation::Orte => {
+                MODULES.iter().any(|module| self.names_module(module))
+                    || is_unrouted && starts_with_count
+            }
+            Generation::Prrte => is_unrouted,
+        }
     }
 
     /// Handshakes have names, but no tag and no routing module.
     fn is_bare(self) -> bool {
-        self.has_names() && self.word(16) == 0 && self.names_module(b"")
+        self.tag() == 0 && self.names_module(b"") && self.has_names()
     }
 
     fn has_names(self) -> bool {
-        self.word(0) != 0 && self.word(8) != 0
+        let mut names = self.names.chunks(self.generation.name_len());
+        match self.generation {
+            Generation::Orte => names.all(|name| name[..4] != [0; 4]),
+            Generation::Prrte => names.all(|name| is_nspace(&name[..NSPACE_LEN])),
+        }
     }
 
     fn names_module(self, name: &[u8]) -> bool {
@@ -111,26 +173,34 @@ impl<'a> Candidate<'a> {
             .all(|(seen, due)| seen == due)
     }
 
-    fn word(self, offset: usize) -> u32 {
-        u32::from_be_bytes(self.fixed.as_chunks().0[offset / 4])
+    fn word(self, index: usize) -> u32 {
+        u32::from_be_bytes(self.fixed.as_chunks().0[index])
+    }
+
+    fn tag(self) -> u32 {
+        self.word(0)
+    }
+
+    fn sequence(self) -> u32 {
+        self.word(1)
     }
 
     fn payload_len(self) -> u32 {
-        self.word(24)
+        self.word(2)
     }
 
     fn kind(self) -> u8 {
-        self.fixed[28]
+        self.fixed[12]
     }
 
     fn module(self) -> &'a [u8] {
-        &self.rest[..self.rest.len().min(SIGNIFICANT_LEN - ESSENTIAL_LEN)]
+        &self.rest[..self.rest.len().min(MODULE_LEN)]
     }
 
     fn payload(self) -> &'a [u8] {
         let after_header = self
             .rest
-            .get(HEADER_LEN - ESSENTIAL_LEN..)
+            .get(MODULE_LEN + PADDING_LEN..)
             .unwrap_or_default();
         &after_header[..after_header.len().min(self.payload_len() as usize)]
     }

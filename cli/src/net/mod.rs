@@ -13,6 +13,7 @@ mod segment;
 mod streams;
 
 pub use framing::RawFrame;
+pub use landmark::Generation;
 pub(crate) use reassembly::Cause;
 pub use report::Report;
 pub(crate) use segment::Hop;

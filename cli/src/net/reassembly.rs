@@ -9,6 +9,7 @@ use super::segment::Segment;
 const MAX_LAG: u64 = 64 << 20;
 
 /// The next stretch of a stream.
+#[derive(Clone, Copy)]
 pub(super) enum Piece<'a> {
     Data(&'a [u8]),
     Gap(u64, Cause),

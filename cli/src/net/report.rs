@@ -39,8 +39,8 @@ impl Report {
     pub fn absence(&self) -> Option<String> {
         self.streams.is_empty().then(|| {
             format!(
-                "no Open MPI 4 control traffic in {}\nThat traffic passes between mpirun and its \
-                 daemons on other nodes; Open MPI 5 speaks another protocol.",
+                "no Open MPI control traffic in {}\nThat traffic passes between mpirun and its \
+                 daemons on other nodes.",
                 Count(self.packets, "packet")
             )
         })

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use foldhash::HashMap;
 
-use super::framing::{Framer, RawFrame, Verdict};
-use super::landmark::Candidate;
+use super::framing::{Framers, RawFrame, Verdict};
+use super::landmark::{Candidate, Generation};
 use super::moment::Moment;
 use super::reassembly::Reassembly;
 use super::report::EndedStream;
@@ -42,7 +42,7 @@ enum State {
 
 struct Follower {
     reassembly: Reassembly,
-    framer: Framer,
+    framer: Framers,
     closed: Option<Duration>,
 }
 
@@ -87,7 +87,7 @@ impl Streams {
         });
 
         let weight = segment.data.len() + OVERHEAD;
-        if framer.verdict == Verdict::Control {
+        if framer.verdict() == Verdict::Control {
             self.control_weight += weight;
             self.pass_acknowledgement(segment);
         } else {
@@ -111,7 +111,7 @@ impl Streams {
     pub(super) fn give_up(&mut self, time: Moment, all: bool) {
         for stream in self.by_hop.values_mut() {
             if let State::Followed(follower) = &mut stream.state
-                && (all || follower.framer.verdict != Verdict::Control)
+                && (all || follower.framer.verdict() != Verdict::Control)
             {
                 let Follower {
                     reassembly, framer, ..
@@ -146,7 +146,7 @@ impl Stream {
             is_idle: false,
             state: State::Followed(Box::new(Follower {
                 reassembly: Reassembly::near(segment.sequence),
-                framer: Framer::new(segment.hop),
+                framer: Framers::new(segment.hop),
                 closed: None,
             })),
         }
@@ -163,14 +163,16 @@ impl Stream {
             State::Watched => {
                 let is_frame =
                     |start: Candidate<'_>| start.is_convincing() && start.is_in_full_view();
-                segment.opens || Candidate::at(segment.data).is_some_and(is_frame)
+                let starts_with_frame =
+                    |generation| Candidate::at(segment.data, generation).is_some_and(is_frame);
+                segment.opens || Generation::ALL.into_iter().any(starts_with_frame)
             }
         }
     }
 
     fn verdict(&self) -> Verdict {
         match &self.state {
-            State::Followed(follower) => follower.framer.verdict,
+            State::Followed(follower) => follower.framer.verdict(),
             State::Foreign => Verdict::Foreign,
             State::Watched => Verdict::Unpromising,
         }
@@ -199,11 +201,11 @@ impl Stream {
             closed,
         } = *follower;
         reassembly.finish(&mut |time, piece| framer.push(time, piece, frames));
-        framer.finish(frames);
-        (framer.verdict == Verdict::Control).then_some(EndedStream {
-            hop: framer.hop,
+        let (hop, losses) = framer.finish(frames)?;
+        Some(EndedStream {
+            hop,
             closed,
-            losses: framer.losses,
+            losses,
         })
     }
 }

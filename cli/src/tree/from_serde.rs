@@ -1,48 +1,23 @@
 //! A tree from anything that is `Serialize`, which is how messages describe themselves.
 
-use opal_dss::opal::{self, JobId, ProcessName, Vpid};
+use opal_dss::opal::{JobId, ProcessName, Vpid};
 use serde::ser::{self, Serialize};
 use serde_json::Error;
 
-use super::{Key, Shape, Tree};
+use super::{Key, Labels, Shape, Tree};
 
 impl Tree {
+    /// For a value whose numbers, if any have names, are the DSS's.
     pub(crate) fn of(value: &impl Serialize) -> Self {
+        Self::labelled(value, Labels::Opal)
+    }
+
+    pub(crate) fn labelled(value: &impl Serialize, labels: Labels) -> Self {
         // Only a hand-written `Serialize` can fail, and then its complaint is the best there is to show.
         value
-            .serialize(Grower)
+            .serialize(Grower(labels))
             .unwrap_or_else(|error| Shape::Text(error.to_string().into()).into())
     }
-}
-
-/// The name of a number of one of the types that have names for them.
-fn label(type_name: &str, number: i128) -> Option<String> {
-    macro_rules! by_type {
-        ($($name:ident),*) => {
-            match type_name {
-                $(stringify!($name) => opal::$name(number.try_into().ok()?).to_string(),)*
-                _ => return None,
-            }
-        };
-    }
-    let label = by_type!(
-        AttributeKey,
-        BindingPolicy,
-        DaemonCmd,
-        IofTag,
-        JobFlags,
-        JobId,
-        JobState,
-        MappingPolicy,
-        NodeFlags,
-        NodeState,
-        ProcState,
-        RankingPolicy,
-        RmlTag,
-        Status,
-        Vpid
-    );
-    label.starts_with(char::is_alphabetic).then_some(label)
 }
 
 fn process_name(fields: &[(Key, Tree)]) -> Option<ProcessName> {
@@ -66,7 +41,8 @@ fn arm(name: &str, value: Tree) -> Tree {
     Shape::Variant(snake.into(), Box::new(value)).into()
 }
 
-struct Grower;
+#[derive(Clone, Copy)]
+struct Grower(Labels);
 
 macro_rules! leaves {
     ($($method:ident($($argument:ident: $ty:ty),*) => $shape:expr;)*) => {$(
@@ -77,9 +53,9 @@ macro_rules! leaves {
 }
 
 macro_rules! branches {
-    ($($method:ident($($argument:tt: $ty:ty),*) => $branch:expr;)*) => {$(
+    ($($method:ident($($argument:tt: $ty:ty),*) => $name:expr;)*) => {$(
         fn $method(self, $($argument: $ty),*) -> Result<Branch, Error> {
-            Ok($branch)
+            Ok(Branch { grower: self, name: $name, elements: Vec::new(), fields: Vec::new() })
         }
     )*};
 }
@@ -119,12 +95,12 @@ impl ser::Serializer for Grower {
     }
 
     branches! {
-        serialize_seq(_: Option<usize>) => Branch::default();
-        serialize_tuple(_: usize) => Branch::default();
-        serialize_tuple_struct(_: Name, _: usize) => Branch::default();
-        serialize_tuple_variant(_: Name, _: u32, name: Name, _: usize) => Branch { name, ..Branch::default() };
-        serialize_struct(name: Name, _: usize) => Branch { name, ..Branch::default() };
-        serialize_struct_variant(_: Name, _: u32, name: Name, _: usize) => Branch { name, ..Branch::default() };
+        serialize_seq(_: Option<usize>) => "";
+        serialize_tuple(_: usize) => "";
+        serialize_tuple_struct(_: Name, _: usize) => "";
+        serialize_tuple_variant(_: Name, _: u32, name: Name, _: usize) => name;
+        serialize_struct(name: Name, _: usize) => name;
+        serialize_struct_variant(_: Name, _: u32, name: Name, _: usize) => name;
     }
 
     fn serialize_map(self, _: Option<usize>) -> Result<Self::SerializeMap, Error> {
@@ -143,7 +119,7 @@ impl ser::Serializer for Grower {
         let tree = value.serialize(self)?;
         Ok(match tree.shape {
             Shape::Integer(number) => Tree {
-                label: label(name, number).or(tree.label),
+                label: self.0.of_type(name, number).or(tree.label),
                 ..tree
             },
             _ => tree,
@@ -161,8 +137,8 @@ impl ser::Serializer for Grower {
     }
 }
 
-#[derive(Default)]
 struct Branch {
+    grower: Grower,
     /// Of the struct or the variant.
     name: Name,
     elements: Vec<Tree>,
@@ -176,7 +152,7 @@ macro_rules! lists {
             type Error = Error;
 
             fn $method<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Error> {
-                value.serialize(Grower).map(|tree| self.elements.push(tree))
+                value.serialize(self.grower).map(|tree| self.elements.push(tree))
             }
 
             fn end(self) -> Result<Tree, Error> {
@@ -207,7 +183,15 @@ impl ser::SerializeStruct for Branch {
             (self.name, key),
             ("Attribute", "scope") | ("Proc", "pid") | ("Node", "slots")
         ) {
-            self.fields.push((key.into(), value.serialize(Grower)?));
+            let mut tree = value.serialize(self.grower)?;
+            if let Shape::Integer(number) = tree.shape {
+                tree.label = self
+                    .grower
+                    .0
+                    .of_field(self.name, key, number)
+                    .or(tree.label);
+            }
+            self.fields.push((key.into(), tree));
         }
         Ok(())
     }
@@ -231,7 +215,7 @@ impl ser::SerializeStructVariant for Branch {
         value: &T,
     ) -> Result<(), Error> {
         value
-            .serialize(Grower)
+            .serialize(self.grower)
             .map(|tree| self.fields.push((key.into(), tree)))
     }
 

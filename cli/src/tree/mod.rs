@@ -2,6 +2,7 @@
 
 mod exact;
 mod from_serde;
+mod labels;
 mod outline;
 
 use std::borrow::Cow;
@@ -10,6 +11,7 @@ use std::ops::Range;
 use opal_dss::dynamic::{Entry, Node, Value};
 use serde::ser::{Serialize, Serializer};
 
+pub(crate) use labels::Labels;
 pub(crate) use outline::{Line, Outline};
 
 use self::exact::ExactFloat;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::packets::{Style, capture_path, segments_of};
 use crate::run::{Run, dss_on};
 
-fn capture(options: &str, name: &str) -> Run {
+pub(crate) fn capture(options: &str, name: &str) -> Run {
     dss_on(
         &format!("capture {options}"),
         fs::read(capture_path(name)).unwrap(),
@@ -27,16 +27,25 @@ fn tally<'a>(frames: impl Iterator<Item = &'a Value>, key: &str) -> Value {
 
 #[test]
 fn every_capture_meets_its_expectations() {
-    let paths = fs::read_dir(capture_path(""))
+    check_expectations("", 29);
+}
+
+#[test]
+fn every_capture_of_open_mpi_5_meets_its_expectations() {
+    check_expectations("prrte/", 28);
+}
+
+fn check_expectations(folder: &str, count: usize) {
+    let paths = fs::read_dir(capture_path(folder))
         .unwrap()
         .map(|entry| entry.unwrap().path());
     let paths: Vec<_> = paths
-        .filter(|path| path.extension().unwrap() == "json")
+        .filter(|path| path.extension().is_some_and(|end| end == "json"))
         .collect();
-    assert_eq!(paths.len(), 29);
+    assert_eq!(paths.len(), count);
     for path in paths {
         let expected: Value = serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
-        let name = expected["file"].as_str().unwrap();
+        let name = &format!("{folder}{}", expected["file"].as_str().unwrap());
         let frames = capture("--json", name).json_lines();
         let of_kind = |kind: &'static str| frames.iter().filter(move |frame| frame["kind"] == kind);
         let hops: BTreeSet<_> = frames

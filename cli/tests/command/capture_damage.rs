@@ -150,7 +150,7 @@ fn a_snap_length_that_hides_everything_is_named() {
     }
     .capture(&segments_of("hostname2.pcap"));
     dss_on("capture", file)
-        .fails(1, "no Open MPI 4")
+        .fails(1, "no Open MPI")
         .fails(1, "snap length of 60 bytes");
 }
 
@@ -245,11 +245,11 @@ fn no_open_mpi_traffic() {
     let others: Vec<_> = other_traffic(4).take(50).collect();
     assert_eq!(
         read(&others)
-            .fails(1, "no Open MPI 4 control traffic in 50 packets")
+            .fails(1, "no Open MPI control traffic in 50 packets")
             .text(),
         ""
     );
-    read(&[]).fails(1, "no Open MPI 4 control traffic in 0 packets");
+    read(&[]).fails(1, "no Open MPI control traffic in 0 packets");
 }
 
 #[test]

@@ -244,5 +244,5 @@ fn a_file_transfer_that_contains_frames_is_not_a_control_stream() {
         segment.data[..30].copy_from_slice(b"PUT /launch.bin HTTP/1.1\r\n\r\n..");
     }
     let run = dss_on("capture", Style::default().capture(&segments));
-    assert_eq!(run.fails(1, "no Open MPI 4 control traffic").text(), "");
+    assert_eq!(run.fails(1, "no Open MPI control traffic").text(), "");
 }

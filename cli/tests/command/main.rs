@@ -6,6 +6,7 @@ mod run;
 mod capture;
 mod capture_damage;
 mod capture_forms;
+mod capture_releases;
 mod decode;
 mod encode;
 mod forms;

@@ -119,12 +119,15 @@ fn json_from_a_uri_file() {
 fn a_peer_that_fails_is_status_1() {
     ps(|uri| format!("--timeout 300 --uri {uri}"), drop).fails(1, "closed");
     let stall = |mut stream: TcpStream| drop(std::io::copy(&mut stream, &mut std::io::sink()));
-    ps(|uri| format!("--timeout 1 --uri {uri}"), stall).fails(1, "timed out");
+    ps(|uri| format!("--timeout 1 --uri {uri}"), stall)
+        .fails(1, "timed out")
+        .fails(1, "with --release");
     dss("ps --uri file:no-such-file").fails(1, "cannot read a contact URI");
 }
 
 #[test]
 fn a_bad_uri_or_timeout_is_status_2() {
     dss("ps --uri 458752.0").fails(2, "Quote a URI");
+    dss("ps --uri file:unread --release 3.1").fails(2, "three numbers");
     dss("ps --uri file:unread --timeout 0").fails(2, "positive");
 }

@@ -52,7 +52,7 @@ fn impossible_routes_are_bad_usage() {
 
 #[test]
 fn types_and_their_layouts() {
-    for (dialect, count) in [("opal", 47), ("pmix", 67 + 5)] {
+    for (dialect, count) in [("opal", 47), ("pmix", 71 + 5), ("pmix-v3", 46)] {
         let list = dss(&format!("types --dialect {dialect}")).ok();
         let names: Vec<_> = list
             .text()

@@ -17,7 +17,11 @@ impl Vector {
             "{}/../tests/data/vectors/{file}.jsonl",
             env!("CARGO_MANIFEST_DIR")
         );
-        let dialect = if file == "opal" { "opal" } else { "pmix" };
+        let dialect = match file {
+            "opal" => "opal",
+            _ if file.starts_with("pmix-v3") => "pmix-v3",
+            _ => "pmix",
+        };
         let lines = std::fs::read_to_string(path).unwrap();
         lines
             .lines()
@@ -60,10 +64,16 @@ fn assert_round_trips(file: &str, count: usize) {
     assert_eq!(vectors.len(), count);
     for vector in vectors {
         let name = &vector.fields["name"];
-        let [plain, described] = MODES.map(|mode| vector.decode(mode, "--json").ok());
+        let has_null_array = name.as_str().unwrap().ends_with("_null_data_array");
+        let options = if has_null_array {
+            "--json --untyped-array tag-only"
+        } else {
+            "--json"
+        };
+        let [plain, described] = MODES.map(|mode| vector.decode(mode, options).ok());
         assert_eq!(plain.json()["calls"], described.json()["calls"], "{name}");
         let untyped = dss_fed(
-            &format!("decode --dialect {} --json -", vector.dialect),
+            &format!("decode --dialect {} {options} -", vector.dialect),
             vector.bytes("described"),
         );
         assert_eq!(untyped, described, "{name}");
@@ -91,6 +101,47 @@ fn opal_from_each_mode_into_both() {
 #[test]
 fn pmix_from_each_mode_into_both() {
     assert_round_trips("pmix", 94);
+}
+
+#[test]
+fn pmix_3_and_6_from_each_mode_into_both() {
+    assert_round_trips("pmix-v3-fixed", 69);
+    assert_round_trips("pmix-v61-fixed", 100);
+}
+
+#[test]
+fn a_fault_names_the_coding_the_array_or_the_tail() {
+    for mode in MODES {
+        let misread = |file, name, dialect| {
+            Vector {
+                dialect,
+                ..Vector::named(file, name)
+            }
+            .decode(mode, "")
+        };
+        misread("pmix-v3-fixed", "proc", "pmix").fails(1, "pmix-v3");
+        misread("pmix", "proc", "pmix-v3").fails(1, "try --dialect pmix\n");
+        misread("pmix-v61-fixed", "info_null_data_array", "pmix")
+            .fails(1, "try --untyped-array tag-only");
+
+        let topology = Vector::named("pmix-v61-fixed", "topo");
+        assert_eq!(
+            topology.decode(mode, "--json").ok().json()["topology_tail"],
+            33
+        );
+        topology
+            .decode(mode, "--topology-tail 32")
+            .fails(1, "try --topology-tail 33");
+    }
+}
+
+#[test]
+fn a_sealed_buffer_of_pmix_3_names_its_dialect() {
+    let sealed = include_bytes!("../../../tests/data/golden/pmix-v3-described.dss");
+    assert_eq!(
+        dss_fed("decode --json -", sealed).ok().json()["dialect"],
+        "pmix-v3"
+    );
 }
 
 #[test]

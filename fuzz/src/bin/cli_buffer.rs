@@ -4,10 +4,10 @@
 #![no_main]
 
 use dss_cli::buffer::document::Document;
-use dss_cli::buffer::{Dialect, Mode, Reading, Speech, diagnosis, listing};
+use dss_cli::buffer::{Buffer, Dialect, Mode, Reading, Speech, diagnosis, listing};
 use dss_cli::form::{self, Form};
 use dss_cli::{json, paint, text};
-use opal_dss::{Buffer, Opal, Pmix};
+use opal_dss::{Opal, Pmix, PmixV3};
 use opal_dss_fuzz::seed;
 
 libfuzzer_sys::fuzz_target!(init: seed_with_vectors(), |file: &[u8]| {
@@ -15,6 +15,7 @@ libfuzzer_sys::fuzz_target!(init: seed_with_vectors(), |file: &[u8]| {
         // A `*` line can stand for megabytes, which would only slow the search.
         if let Some(bytes) = form.read(file).ok().filter(|bytes| bytes.len() < 1 << 16) {
             decode(&Buffer::from_bytes(Opal, Mode::Described.into(), bytes.clone()));
+            decode(&Buffer::from_bytes(PmixV3, Mode::Described.into(), bytes.clone()));
             decode(&Buffer::from_bytes(Pmix, Mode::Described.into(), bytes));
         }
     }
@@ -22,6 +23,7 @@ libfuzzer_sys::fuzz_target!(init: seed_with_vectors(), |file: &[u8]| {
         let outcome = match document.dialect.unwrap_or_default() {
             Dialect::Opal => document.pack::<Opal>(Mode::Described).map(|buffer| decode(&buffer)),
             Dialect::Pmix => document.pack::<Pmix>(Mode::Described).map(|buffer| decode(&buffer)),
+            Dialect::PmixV3 => document.pack::<PmixV3>(Mode::Described).map(|buffer| decode(&buffer)),
         };
         assert_ne!(outcome, Ok(false), "what was encoded does not decode");
     }
@@ -69,7 +71,11 @@ fn decode<D: Speech>(buffer: &Buffer<D>) -> bool {
 
 fn to_json<D: Speech>(reading: &Reading<D>) -> Vec<u8> {
     let mut json = Vec::new();
-    json::write_line(&mut json, &Document::of(reading, Mode::Described, None)).unwrap();
+    json::write_line(
+        &mut json,
+        &Document::of(reading, Mode::Described, Default::default()),
+    )
+    .unwrap();
     json
 }
 
@@ -85,4 +91,7 @@ fn seed_with_vectors() {
     }
     add::<Opal>(include_str!("../../../tests/data/vectors/opal.jsonl"));
     add::<Pmix>(include_str!("../../../tests/data/vectors/pmix.jsonl"));
+    add::<PmixV3>(include_str!(
+        "../../../tests/data/vectors/pmix-v3-fixed.jsonl"
+    ));
 }

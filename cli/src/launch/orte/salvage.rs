@@ -8,7 +8,8 @@ use opal_rml::message::{self, Command, Contact, DataReply, DataRequest, Help, In
 use crate::buffer::Reading;
 
 /// The calls before the fault.
-pub(super) fn read(tag: RmlTag, payload: &[u8]) -> Reading<Opal> {
+pub(crate) fn salvage(tag: u32, payload: &[u8]) -> Reading<Opal> {
+    let tag = RmlTag(tag);
     if Opal::detect_mode(payload) == Some(Mode::Described) {
         return Reading::of(Reader::described(payload), None);
     }

@@ -1,0 +1,95 @@
+//! Names and tags of either generation.
+
+use std::fmt::{self, Display, Formatter};
+
+use opal_dss::opal::{ProcessName, RmlTag, Vpid};
+use opal_dss::pmix;
+use opal_rml::prrte;
+use serde::Serialize;
+
+use crate::net::Generation;
+use crate::text::Escaped;
+
+/// A process.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(untagged)]
+pub enum Name {
+    Orte(ProcessName),
+    Prrte(#[serde(serialize_with = "as_tree")] pmix::Proc),
+}
+
+/// A namespace that is not UTF-8 is then spelled as all other text is.
+fn as_tree<S: serde::Serializer>(name: &pmix::Proc, json: S) -> Result<S::Ok, S::Error> {
+    crate::tree::Tree::of(name).serialize(json)
+}
+
+impl Name {
+    /// Its rank. That of a daemon is its number, and mpirun's is 0.
+    pub(crate) fn number(&self) -> u32 {
+        match self {
+            Self::Orte(name) => name.vpid.0,
+            Self::Prrte(name) => name.rank.0,
+        }
+    }
+
+    /// The process of the same job that has this rank.
+    pub(crate) fn sibling(&self, number: u32) -> Self {
+        match self {
+            Self::Orte(name) => Self::Orte(ProcessName::new(name.jobid, Vpid(number))),
+            Self::Prrte(name) => Self::Prrte(pmix::Proc::new(name.nspace.clone(), number)),
+        }
+    }
+
+    pub(crate) fn is_sibling_of(&self, other: &Self) -> bool {
+        self.sibling(other.number()) == *other
+    }
+
+    /// Whether it is one daemon or mpirun, and no wildcard.
+    pub(crate) fn is_daemon(&self) -> bool {
+        match self {
+            Self::Orte(name) => name.jobid.local() == 0 && name.vpid < Vpid::WILDCARD,
+            Self::Prrte(name) => {
+                name.nspace.0.as_bytes().ends_with(b"@0") && name.rank < pmix::Rank::VALID
+            }
+        }
+    }
+}
+
+impl Display for Name {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Orte(name) => name.fmt(f),
+            Self::Prrte(name) => f.pad(&format!(
+                "[{},{}]",
+                Escaped(name.nspace.0.as_bytes()),
+                name.rank
+            )),
+        }
+    }
+}
+
+/// A channel. Its name depends on the generation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Tag {
+    pub number: u32,
+    pub generation: Generation,
+}
+
+impl Tag {
+    /// The number that has this name in either generation.
+    pub(crate) fn number_of(name: &str) -> Option<u32> {
+        let has_name = |&number: &u32| {
+            RmlTag(number).to_string() == name || prrte::Tag(number).to_string() == name
+        };
+        (0..RmlTag::MAX.0).find(has_name)
+    }
+}
+
+impl Display for Tag {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self.generation {
+            Generation::Orte => RmlTag(self.number).fmt(f),
+            Generation::Prrte => prrte::Tag(self.number).fmt(f),
+        }
+    }
+}

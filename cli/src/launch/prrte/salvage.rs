@@ -1,0 +1,52 @@
+//! What can be read of a payload that does not decode.
+
+use opal_dss::dynamic::Type;
+use opal_dss::pmix::Proc;
+use opal_dss::{Coding, Mode, Pmix, Reader, Size, Text};
+use opal_rml::prrte::Tag;
+use opal_rml::prrte::message::{Command, DataRequest, Event, Input, Output, Plm, StackTraces};
+
+use crate::buffer::Reading;
+
+/// The calls before the fault.
+pub(crate) fn salvage(tag: u32, payload: &[u8]) -> Reading<Pmix> {
+    let mode = Pmix::mode_of(payload).unwrap_or_default();
+    let broadcast = broadcast(payload).filter(|_| Tag(tag) == Tag::XCAST);
+    let reader = Reader::new(Pmix, mode, broadcast.unwrap_or(payload));
+    if mode == Mode::Described {
+        return Reading::of(reader, None);
+    }
+    let types = match reader.peek_value::<(Size, Proc, Tag)>() {
+        Ok((_, _, inner)) if broadcast.is_some() => {
+            let envelope = vec![Type::of::<Size>(), Type::of::<Proc>(), Type::of::<u32>()];
+            [envelope, opening(inner)].concat()
+        }
+        _ => opening(Tag(tag)),
+    };
+    Reading::of(reader, Some(&types))
+}
+
+/// What there is of the contents of an xcast that is not compressed. They are in a byte object, which
+/// cannot be unpacked once it is cut.
+fn broadcast(payload: &[u8]) -> Option<&[u8]> {
+    let ([2, 0, 2, sized @ ..] | [9, 2, 1, 0, 9, 2, 27, sized @ ..]) = payload else {
+        return None;
+    };
+    let last_of_size = sized.iter().position(|&byte| byte < 0x80)?;
+    Some(&sized[last_of_size + 1..])
+}
+
+/// What a message starts with, for the tags whose messages can be long.
+fn opening(tag: Tag) -> Vec<Type<Pmix>> {
+    match tag {
+        Tag::DAEMON => vec![Type::of::<Command>()],
+        Tag::IOF_HNP => vec![Type::of::<Output>()],
+        Tag::IOF_PROXY => vec![Type::of::<Input>()],
+        Tag::PLM => vec![Type::of::<Plm>()],
+        Tag::PRTED_CALLBACK => vec![Type::of::<Proc>(), Type::of::<Text>(), Type::of::<Text>()],
+        Tag::DATA_SERVER => vec![Type::of::<DataRequest>()],
+        Tag::NOTIFICATION => vec![Type::of::<Event>()],
+        Tag::STACK_TRACE => vec![Type::of::<StackTraces>()],
+        _ => Vec::new(),
+    }
+}
