@@ -17,12 +17,12 @@ install_cargo_fuzz() {
     cargo fuzz --version 2>/dev/null || cargo install cargo-fuzz --version 0.13.2 --locked
 }
 
-# conda_install FOLDER PACKAGE...: installs conda-forge packages, without their dependencies.
+# conda_install FOLDER PACKAGE...: installs conda-forge packages. Options go to micromamba.
 conda_install() {
     local folder=$1
     shift
     [[ ! -e $folder/installed ]] || return 0
-    micromamba create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge --no-deps "$@"
+    micromamba create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "$@"
     touch "$folder/installed"
 }
 
