@@ -102,7 +102,7 @@ fn the_daemon_reports_a_failure_and_passes_signals() {
 fn the_client_needs_the_release_of_open_mpi_3() {
     let cluster = Cluster::real().of_release("3.1.4");
     let waiter = ["sh", "-c", "echo $$; until [ -e stop ]; do sleep 0.1; done"];
-    let mut mpirun = cluster.mpirun("-H node001,node002", &waiter);
+    let mut mpirun = cluster.mpirun("-H node001:2,node002 --map-by node -n 2", &waiter);
     mpirun.wait_for_lines(2);
 
     let impatient = Options::default().with_timeout(Some(std::time::Duration::from_secs(3)));

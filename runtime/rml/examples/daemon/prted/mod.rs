@@ -89,6 +89,12 @@ fn topology() -> Topology {
 }
 
 impl Daemon {
+    /// Differs for each daemon, since mpirun crashes when a second daemon gives a signature whose
+    /// topology it is still waiting for.
+    fn signature(&self) -> Text {
+        format!("{}:{}", self.arguments.name.rank, hardware::signature()).into()
+    }
+
     fn call_back(&mut self, uri: &Uri) -> Result<()> {
         let name = self.arguments.name.clone();
         let sends_topology =
@@ -98,7 +104,7 @@ impl Daemon {
             uri: uri.to_string().into(),
             host: rustix::system::uname().nodename().to_bytes().into(),
             aliases: Vec::new(),
-            signature: hardware::signature(),
+            signature: self.signature(),
             topology: sends_topology.then(topology),
             compressed: false,
             inventory: None,
@@ -160,7 +166,7 @@ impl Daemon {
             Message::Command(Command::ReportTopology) => {
                 let report = TopologyReport {
                     compressed: false,
-                    signature: hardware::signature(),
+                    signature: self.signature(),
                     topology: topology(),
                     coprocessors: Text::NULL,
                     coprocessor_host: Text::NULL,
