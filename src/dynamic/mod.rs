@@ -29,6 +29,7 @@
 //! ```
 
 mod builtin;
+mod deferred;
 mod print;
 mod read;
 mod registry;
@@ -36,6 +37,7 @@ mod ty;
 mod value;
 mod write;
 
+pub use self::deferred::Deferred;
 pub use self::registry::{RegisterError, Registry};
 pub use self::ty::Type;
 pub use self::value::{Entry, Fault, Node, Value};

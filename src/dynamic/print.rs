@@ -37,13 +37,14 @@ fn tree(f: &mut Formatter<'_>, node: &Node, depth: usize) -> fmt::Result {
         ),
         Value::List(elements) => {
             write!(f, "{}[{}]", node.type_name(), elements.len())?;
-            elements
-                .iter()
-                .enumerate()
-                .try_for_each(|(index, element)| {
-                    write!(f, "\n{:indent$}[{index}]: ", "")?;
-                    tree(f, element, depth + 1)
-                })
+            let mut numbered = elements.iter().enumerate();
+            numbered.try_for_each(|(index, node)| element(f, index, node, depth))
+        }
+        Value::Deferred(list) => {
+            write!(f, "{}[{}]", node.type_name(), list.count())?;
+            let mut numbered = list.elements().enumerate();
+            numbered
+                .try_for_each(|(index, node)| element(f, index, &node.or(Err(fmt::Error))?, depth))
         }
         Value::Record(entries) => {
             f.write_str(if node.type_name().is_empty() {
@@ -61,4 +62,10 @@ fn tree(f: &mut Formatter<'_>, node: &Node, depth: usize) -> fmt::Result {
             tree(f, &entry.node, depth)
         }
     }
+}
+
+#[inline]
+fn element(f: &mut Formatter<'_>, index: usize, node: &Node, depth: usize) -> fmt::Result {
+    write!(f, "\n{:indent$}[{index}]: ", "", indent = 2 * depth)?;
+    tree(f, node, depth + 1)
 }

@@ -87,12 +87,36 @@ impl<D: Dialect, C: Coding<Dialect = D>> Type<D, C> {
     /// Unpacks one unit. It accepts what the Rust type accepts, and after a fault the position is
     /// where it was.
     pub fn unpack(&self, reader: &mut Reader<'_, D, C>) -> Result<Node, Fault> {
+        self.read(reader, Purpose::Value)
+    }
+
+    /// Like [`unpack`](Self::unpack), for input too large to hold as a tree. All of it is checked, but
+    /// each long list becomes a [`Value::Deferred`], whose elements are read as they are asked for.
+    ///
+    /// ```
+    /// use opal_dss::Buffer;
+    /// use opal_dss::dynamic::{Type, Value};
+    ///
+    /// let mut buffer = Buffer::plain();
+    /// buffer.pack_slice(&[7u32; 100_000])?;
+    /// let call = Type::of::<u32>().skim(&mut buffer.reader())?;
+    /// let Value::Deferred(list) = call.value else { unreachable!() };
+    /// for element in list.elements() {
+    ///     assert_eq!(element?.value, Value::Int(7));
+    /// }
+    /// # Ok::<(), opal_dss::Error>(())
+    /// ```
+    pub fn skim(&self, reader: &mut Reader<'_, D, C>) -> Result<Node, Fault> {
+        self.read(reader, Purpose::Skim)
+    }
+
+    fn read(&self, reader: &mut Reader<'_, D, C>, purpose: Purpose) -> Result<Node, Fault> {
         // This goes first, so that the Rust value is gone before the tree is built.
         let verdict = self
             .as_rust
             .map_or(Ok(()), |read| read(&mut reader.clone()));
         let mut ahead = reader.clone();
-        let node = self.walk(&mut ahead, Purpose::Value)?;
+        let node = self.walk(&mut ahead, purpose)?;
         if let Err(error) = verdict {
             return Err(Fault {
                 error,

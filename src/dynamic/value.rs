@@ -9,6 +9,7 @@ use core::ops::Range;
 
 use bytes::Bytes;
 
+use super::deferred::Deferred;
 use crate::error::{Error, Result};
 use crate::schema::{Count, Field, Rule, Schema, Shape};
 use crate::types::Text;
@@ -41,6 +42,9 @@ pub enum Value {
     ///
     /// An option that is present, but whose value would look absent, is a variant named `some`.
     Variant(Box<Entry>),
+    /// A long list, from [`Type::skim`](super::Type::skim) alone. It packs, prints and compares as
+    /// the `List` would.
+    Deferred(Box<Deferred>),
 }
 
 /// A field of a record, or the variant of an enum.
@@ -123,7 +127,7 @@ impl Node {
             .map(|entry| &entry.node)
     }
 
-    /// The elements, if this is a list.
+    /// The elements, if this is a [`Value::List`].
     #[inline]
     pub fn elements(&self) -> &[Self] {
         if let Value::List(elements) = &self.value {
@@ -198,7 +202,7 @@ impl Value {
         match self {
             Self::Bool(_) => 0,
             Self::Float(_) => 1,
-            Self::List(_) => 2,
+            Self::List(_) | Self::Deferred(_) => 2,
             Self::Record(_) => 3,
             Self::Text(_) => 4,
             Self::Variant(_) => 5,
@@ -218,7 +222,7 @@ impl Value {
             Self::Float(_) => "a float",
             Self::Text(_) => "a string",
             Self::Bytes(_) => "bytes",
-            Self::List(_) => "a list",
+            Self::List(_) | Self::Deferred(_) => "a list",
             Self::Record(_) => "a record",
             Self::Variant(_) => "a variant",
         }
@@ -237,6 +241,8 @@ impl Ord for Value {
             (Self::List(a), Self::List(b)) => a.cmp(b),
             (Self::Record(a), Self::Record(b)) => a.cmp(b),
             (Self::Variant(a), Self::Variant(b)) => a.cmp(b),
+            (Self::Deferred(a), b) => a.to_list().cmp(b),
+            (a, Self::Deferred(b)) => a.cmp(&b.to_list()),
             _ => self.rank().cmp(&other.rank()),
         }
     }

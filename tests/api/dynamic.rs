@@ -3,8 +3,8 @@
 use opal_dss::dynamic::{Entry, Node, Type, Value};
 use opal_dss::opal::{self, Job, ProcState};
 use opal_dss::{
-    Buffer, Bytes, Decoder, Encoder, Error, Framing, Mode, Opal, Pack, Pmix, Reader, Result, Text,
-    Unpack, pmix,
+    Buffer, Byte, Bytes, Coding, Decoder, Dialect, Encoder, Error, Framing, Mode, Opal, Pack, Pmix,
+    Reader, Result, Text, Unpack, pmix,
 };
 
 use crate::support::*;
@@ -370,4 +370,83 @@ fn values_of_different_kinds_keep_their_order() {
         Value::Null,
     ];
     assert!(values.is_sorted_by(|a, b| a < b));
+}
+
+#[derive(Clone, Pack, Unpack)]
+#[dss(id = 150, columns)]
+struct Sample {
+    flag: Byte,
+    name: String,
+}
+
+#[derive(Clone, Pack, Unpack)]
+struct Survey {
+    groups: Vec<Vec<u16>>,
+    samples: Vec<Sample>,
+    #[dss(nested = Bytes, count = rest)]
+    ranks: Vec<Option<u32>>,
+}
+
+/// Reads every deferred list, and lists each value's type, place and contents.
+fn flatten(node: &Node, lines: &mut Vec<String>, deferred: &mut usize) {
+    let place = Some(node.range()).filter(|range| !range.is_empty());
+    lines.push(format!("{} {place:?}", node.type_name()));
+    match &node.value {
+        Value::List(elements) => elements
+            .iter()
+            .for_each(|node| flatten(node, lines, deferred)),
+        Value::Deferred(list) => {
+            *deferred += 1;
+            assert_eq!(list.elements().count(), list.count());
+            list.elements()
+                .for_each(|node| flatten(&node.unwrap(), lines, deferred));
+        }
+        Value::Record(entries) => entries
+            .iter()
+            .for_each(|entry| flatten(&entry.node, lines, deferred)),
+        Value::Variant(entry) => flatten(&entry.node, lines, deferred),
+        leaf => lines.push(format!("{leaf:?}")),
+    }
+}
+
+#[test]
+fn a_skimmed_value_is_the_unpacked_one_with_its_long_lists_deferred() {
+    fn check<D: Dialect + Coding<Dialect = D>>(dialect: D, mode: Mode) {
+        let survey = Survey {
+            groups: vec![Vec::from_iter(0..3000); 8],
+            samples: Vec::from_iter((0..1500).map(|n| Sample {
+                flag: Byte(n as u8),
+                name: n.to_string(),
+            })),
+            ranks: Vec::from_iter((0..1500).map(|n| Some(n).filter(|n| n % 3 > 0))),
+        };
+        let mut buffer = Buffer::new(dialect, mode);
+        buffer.pack(&survey).unwrap();
+        let (ty, bytes) = (Type::<D>::of::<Survey>(), buffer.as_bytes());
+
+        for len in (1..=8).map(|eighths| bytes.len() * eighths / 8) {
+            let reader = Reader::new(dialect, mode, &bytes[..len]);
+            let [whole, skimmed] = [ty.unpack(&mut reader.clone()), ty.skim(&mut reader.clone())]
+                .map(|read| {
+                    let error = read.as_ref().err().map(ToString::to_string);
+                    let (node, mut lines, mut deferred) = (
+                        read.unwrap_or_else(|fault| *fault.partial.unwrap()),
+                        Vec::new(),
+                        0,
+                    );
+                    flatten(&node, &mut lines, &mut deferred);
+                    ((error, lines, node.to_string(), node), deferred)
+                });
+            assert!(whole.0 == skimmed.0, "{mode} at {len}");
+            assert!(whole.1 == 0 && skimmed.1 > 0);
+        }
+        let mut copy = Buffer::new(dialect, mode);
+        ty.pack(&mut copy, &ty.skim(&mut buffer.reader()).unwrap().value)
+            .unwrap();
+        assert!(copy.as_bytes() == bytes);
+    }
+    for mode in [Mode::Plain, Mode::Described] {
+        check(Opal, mode);
+        check(Pmix, mode);
+    }
 }

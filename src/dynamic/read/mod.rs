@@ -1,6 +1,7 @@
 //! Reads a dynamic value by following a schema.
 
 mod leaf;
+mod list;
 mod partial;
 mod rows;
 
@@ -8,11 +9,11 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
+pub(super) use self::list::Element;
 use self::partial::{Read, adjust, conclude, keep};
-use self::rows::Rows;
+pub(super) use self::rows::{cells, row};
 use super::value::{Entry, Fault, Node, Value, announced_count};
 use crate::error::Result;
-use crate::list::endless;
 use crate::private::unknown_variant;
 use crate::schema::{Choice, Count, Field, Presence, Schema, Sent, Shape, Span};
 use crate::unpack::Decoder;
@@ -27,6 +28,8 @@ use crate::wire::mode::StaticMode;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Purpose {
     Value,
+    /// A value whose long lists are deferred.
+    Skim,
     /// Only to see whether the bytes can be read. Lists keep only their last element.
     Verdict,
 }
@@ -106,17 +109,12 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
                 self.framed_run((field.schema)(), count, field.frame.unwrap_or(frame))
             }
             Shape::Columns(fields) => self.columns(fields, count, frame),
-            Shape::Record(_) | Shape::Extensible(..) | Shape::Enum(_) | Shape::Serde(_) => self
-                .list(Some(count), |walk| {
-                    let start = walk.input.offset();
-                    let contents = walk.contents(schema, frame);
-                    walk.since(start, contents)
-                }),
+            Shape::Record(_) | Shape::Extensible(..) | Shape::Enum(_) | Shape::Serde(_) => {
+                self.list(Some(count), Element::Contents(schema, frame))
+            }
             _ => {
                 let width = leaf::open(self.input, schema)?;
-                self.list(Some(count), |walk| {
-                    Ok(leaf::take(walk.input, schema, width)?)
-                })
+                self.list(Some(count), Element::Leaf(schema, width))
             }
         };
         let read = match schema.shape {
@@ -125,10 +123,12 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         };
         adjust(read, |list| {
             list.schema = schema;
-            if let Value::List(elements) = &mut list.value {
-                elements
+            match &mut list.value {
+                Value::List(elements) => elements
                     .iter_mut()
-                    .for_each(|element| retype(element, schema));
+                    .for_each(|element| retype(element, schema)),
+                Value::Deferred(list) if !schema.name.is_empty() => list.named = Some(schema),
+                _ => {}
             }
         })
     }
@@ -188,52 +188,6 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
     fn framed_run(&mut self, schema: &'static Schema, count: usize, frame: Frame) -> Read {
         self.input.take_header(&schema.type_name(), count, frame)?;
         self.run(schema, count, frame)
-    }
-
-    /// `count` elements, or with `None` all up to the end.
-    fn list(&mut self, count: Option<usize>, mut read: impl FnMut(&mut Self) -> Read) -> Read {
-        let (mut elements, mut index) = (Vec::new(), 0);
-        let mut more = || -> Result<()> {
-            // Room is earned by elements that are really there, so that a cut list shows its start.
-            while count.map_or(!self.input.remaining().is_empty(), |count| index < count) {
-                let at = self.input.offset();
-                self.input.admit(1, 0)?;
-                if self.purpose == Purpose::Verdict {
-                    elements.clear();
-                }
-                if elements.len() == elements.capacity() {
-                    let room = count
-                        .map_or(usize::MAX, |count| count - index)
-                        .min(index.max(1).max(self.input.remaining().len().min(16)));
-                    let bytes = room.saturating_mul(size_of::<Node>());
-                    self.input
-                        .allocate(bytes, || elements.try_reserve_exact(room).ok())?;
-                }
-                keep(read(self), |node| elements.push(node))
-                    .map_err(|error| error.in_element(index))?;
-                if count.is_none() && self.input.offset() == at {
-                    return Err(endless(at));
-                }
-                index += 1;
-            }
-            Ok(())
-        };
-        let outcome = more();
-        conclude(Value::List(elements), outcome)
-    }
-
-    fn columns(&mut self, fields: &'static [Field], count: usize, frame: Frame) -> Read {
-        let mut rows = Rows::new(fields.len());
-        let outcome = fields.iter().try_for_each(|field| {
-            let column = self.framed_run((field.schema)(), count, field.frame.unwrap_or(frame));
-            let mut added = Ok(());
-            keep(column, |column| {
-                added = rows.add(self.input, field.name, column)
-            })
-            .and(added)
-            .map_err(|error| error.in_field(field.name))
-        });
-        conclude(rows.into_list(), outcome)
     }
 
     fn record(&mut self, fields: &'static [Field], frame: Frame) -> Read {
@@ -338,7 +292,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
             Some(0) if schema.is_byte() && !each => Ok(leaf::byte_run(self.input, 0)?),
             Some(0) => Ok(Value::List(Vec::new()).into()),
             Some(count) if !each => self.deeper(|walk| walk.framed_run(schema, count, frame)),
-            count => self.deeper(|walk| walk.list(count, |walk| walk.value(schema, frame))),
+            count => self.deeper(|walk| walk.list(count, Element::Framed(schema, frame))),
         };
         adjust(list, |list| list.schema = schema)
     }
@@ -447,8 +401,8 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
 }
 
 /// Gives a node its outermost named type. A list keeps that of its elements.
-fn retype(node: &mut Node, schema: &'static Schema) {
-    if !schema.name.is_empty() && !matches!(node.value, Value::List(_)) {
+pub(super) fn retype(node: &mut Node, schema: &'static Schema) {
+    if !schema.name.is_empty() && !matches!(node.value, Value::List(_) | Value::Deferred(_)) {
         node.schema = schema;
     }
 }

@@ -1,7 +1,9 @@
 //! Turns a run that was laid out column by column into a list of records.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 
+use crate::dynamic::deferred::Elements;
 use crate::dynamic::value::{Entry, Node, Value};
 use crate::error::Result;
 use crate::unpack::Decoder;
@@ -30,14 +32,7 @@ impl Rows {
     ) -> Result<()> {
         match column.value {
             Value::List(cells) => self.deal(input, name, cells.into_iter()),
-            Value::Bytes(bytes) => {
-                let cell = |(&byte, at)| Node {
-                    value: Value::Int(i128::from(byte)),
-                    schema: column.schema,
-                    range: at..at + 1,
-                };
-                self.deal(input, name, bytes.iter().zip(column.range).map(cell))
-            }
+            Value::Bytes(ref bytes) => self.deal(input, name, byte_cells(&column, bytes)),
             _ => Ok(()),
         }
     }
@@ -68,13 +63,30 @@ impl Rows {
 
     #[inline]
     pub(super) fn into_list(self) -> Value {
-        Value::List(self.rows.into_iter().map(record).collect())
+        Value::List(self.rows.into_iter().map(row).collect())
     }
+}
+
+/// The cells of a column, one by one.
+pub(in crate::dynamic) fn cells(column: &Node) -> Elements<'_> {
+    match &column.value {
+        Value::Bytes(bytes) => Box::new(byte_cells(column, bytes).map(Ok)),
+        Value::Deferred(list) => Box::new(list.elements()),
+        _ => Box::new(column.elements().iter().cloned().map(Ok)),
+    }
+}
+
+fn byte_cells(column: &Node, bytes: &[u8]) -> impl ExactSizeIterator<Item = Node> {
+    bytes.iter().zip(column.range()).map(|(&byte, at)| Node {
+        value: Value::Int(i128::from(byte)),
+        schema: column.schema,
+        range: at..at + 1,
+    })
 }
 
 /// A row's range reaches from its first cell to its last, and so overlaps those of the other rows.
 #[inline]
-fn record(mut cells: Vec<Entry>) -> Node {
+pub(in crate::dynamic) fn row(mut cells: Vec<Entry>) -> Node {
     // A newtype is its field, in a run as it is alone.
     if cells.len() == 1
         && let Some(only) = cells.pop_if(|cell| cell.name.is_empty())

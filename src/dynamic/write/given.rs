@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use crate::dynamic::deferred::Deferred;
 use crate::dynamic::value::{Entry, Value};
 use crate::error::{Error, Result};
 use crate::schema::Field;
@@ -11,6 +12,7 @@ use crate::schema::Field;
 pub(super) enum Items<'v> {
     Values(Vec<&'v Value>),
     Bytes(&'v [u8]),
+    Deferred(&'v Deferred),
 }
 
 impl<'v> Items<'v> {
@@ -19,6 +21,7 @@ impl<'v> Items<'v> {
         match list {
             Value::List(nodes) => Ok(Self::Values(nodes.iter().map(|node| &node.value).collect())),
             Value::Bytes(bytes) => Ok(Self::Bytes(bytes)),
+            Value::Deferred(list) => Ok(Self::Deferred(list)),
             other => Err(expected("a list", other)),
         }
     }
@@ -28,18 +31,22 @@ impl<'v> Items<'v> {
         match self {
             Self::Values(values) => values.len(),
             Self::Bytes(bytes) => bytes.len(),
+            Self::Deferred(list) => list.count(),
         }
     }
 
     /// Calls `write` on each, and puts the index of one that fails in the path.
     pub(super) fn each(&self, mut write: impl FnMut(&Value) -> Result<()>) -> Result<()> {
-        (0..self.len()).try_for_each(|index| {
-            let written = match self {
-                Self::Values(values) => write(values[index]),
-                Self::Bytes(bytes) => write(&Value::Int(bytes[index].into())),
-            };
-            written.map_err(|error| error.in_element(index))
-        })
+        let mut index = 0;
+        let mut next = |value: &Value| write(value).map(|()| index += 1);
+        match self {
+            Self::Values(values) => values.iter().try_for_each(|value| next(value)),
+            Self::Bytes(bytes) => bytes
+                .iter()
+                .try_for_each(|&byte| next(&Value::Int(byte.into()))),
+            Self::Deferred(list) => list.elements().try_for_each(|node| next(&node?.value)),
+        }
+        .map_err(|error| error.in_element(index))
     }
 
     /// The value that each of these records has for `field`, which is one of `fields`.
@@ -59,6 +66,9 @@ impl<'v> Items<'v> {
                 .collect::<Result<_>>()
                 .map(Self::Values),
             Self::Bytes(_) => Err(Error::invalid("expected a list of records, found bytes")),
+            Self::Deferred(rows) => {
+                Self::of(rows.column(field.name).ok_or_else(|| missing(field))?)
+            }
         }
     }
 }

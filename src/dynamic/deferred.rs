@@ -1,0 +1,154 @@
+//! Long lists that stay as bytes until their elements are asked for.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::{fmt, iter};
+
+use bytes::Bytes;
+
+use super::read::{Element, cells, retype, row};
+use super::value::{Entry, Node, Value};
+use crate::error::Result;
+use crate::schema::Schema;
+use crate::wire::source::{Settings, Source};
+
+/// A long list that [`Type::skim`](super::Type::skim) has checked, and left as bytes.
+#[derive(Clone)]
+pub struct Deferred {
+    parts: Parts,
+    /// The outermost named type of the elements, if that is not the one that they are read as.
+    pub(super) named: Option<&'static Schema>,
+}
+
+#[derive(Clone)]
+enum Parts {
+    /// The last element is kept, since a fault may have left it partial.
+    Run { most: Run, last: Option<Node> },
+    /// A list for each field.
+    Columns(Vec<Entry>),
+}
+
+/// Elements that lie one after another.
+#[derive(Clone)]
+pub(super) struct Run {
+    pub(super) bytes: Bytes,
+    /// Where the bytes lay in their buffer.
+    pub(super) offset: usize,
+    pub(super) count: usize,
+    pub(super) element: Element,
+    pub(super) settings: Settings,
+    /// Reads one element, in the buffer's dialect and mode.
+    pub(super) read: fn(&mut Source<'_>, Element) -> Result<Node>,
+}
+
+pub(super) type Elements<'a> = Box<dyn Iterator<Item = Result<Node>> + 'a>;
+
+impl Deferred {
+    pub(super) fn run(most: Run, last: Option<Node>) -> Self {
+        let (parts, named) = (Parts::Run { most, last }, None);
+        Self { parts, named }
+    }
+
+    pub(super) fn columns(columns: Vec<Entry>) -> Self {
+        let (parts, named) = (Parts::Columns(columns), None);
+        Self { parts, named }
+    }
+
+    /// How many elements there are.
+    pub fn count(&self) -> usize {
+        match &self.parts {
+            Parts::Run { most, last } => most.count + usize::from(last.is_some()),
+            Parts::Columns(columns) => match columns.first().map(|first| &first.node.value) {
+                Some(Value::List(cells)) => cells.len(),
+                Some(Value::Bytes(cells)) => cells.len(),
+                Some(Value::Deferred(cells)) => cells.count(),
+                _ => 0,
+            },
+        }
+    }
+
+    /// Reads the elements one by one. Long lists inside them are deferred in turn.
+    ///
+    /// The bytes have been checked, so an element fails only if memory runs out.
+    pub fn elements(&self) -> impl Iterator<Item = Result<Node>> {
+        let elements: Elements<'_> = match &self.parts {
+            Parts::Run { most, last } => Box::new(most.elements().chain(last.clone().map(Ok))),
+            Parts::Columns(columns) => Box::new(rows(columns).take(self.count())),
+        };
+        elements.map(|element| {
+            let mut node = element?;
+            self.named.inspect(|schema| retype(&mut node, schema));
+            Ok(node)
+        })
+    }
+
+    /// The list of this field's values, if the records were sent column by column.
+    pub(super) fn column(&self, name: &str) -> Option<&Value> {
+        let Parts::Columns(columns) = &self.parts else {
+            return None;
+        };
+        let column = columns.iter().find(|column| column.name == name)?;
+        Some(&column.node.value)
+    }
+
+    /// The list in full, for the rare uses that need it so.
+    pub(super) fn to_list(&self) -> Value {
+        Value::List(self.elements().map_while(Result::ok).collect())
+    }
+}
+
+impl fmt::Debug for Deferred {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Deferred({} elements)", self.count())
+    }
+}
+
+impl Run {
+    fn elements(&self) -> impl Iterator<Item = Result<Node>> {
+        let mut source = Source::trusted(&self.bytes, self.settings);
+        source.origin = Some(&self.bytes);
+        (0..self.count).map(move |_| {
+            let mut node = (self.read)(&mut source, self.element)?;
+            shift(&mut node, self.offset);
+            Ok(node)
+        })
+    }
+}
+
+/// A fault can leave the later columns short, and then so are the rows.
+fn rows(columns: &[Entry]) -> impl Iterator<Item = Result<Node>> {
+    let mut unread = Vec::from_iter(columns.iter().map(|column| cells(&column.node)));
+    iter::repeat_with(move || {
+        let entries = columns
+            .iter()
+            .zip(&mut unread)
+            .filter_map(|(column, cells)| {
+                let name = column.name.clone();
+                Some(cells.next()?.map(|node| Entry { name, node }))
+            });
+        entries.collect::<Result<_>>().map(row)
+    })
+}
+
+/// Turns ranges within a run into ranges within its buffer.
+fn shift(node: &mut Node, by: usize) {
+    node.range = node.range.start + by..node.range.end + by;
+    let shift_all = |entries: &mut [Entry]| {
+        for entry in entries {
+            shift(&mut entry.node, by);
+        }
+    };
+    match &mut node.value {
+        Value::List(elements) => elements.iter_mut().for_each(|node| shift(node, by)),
+        Value::Record(entries) => shift_all(entries),
+        Value::Variant(entry) => shift(&mut entry.node, by),
+        Value::Deferred(list) => match &mut list.parts {
+            Parts::Run { most, last } => {
+                most.offset += by;
+                last.iter_mut().for_each(|node| shift(node, by));
+            }
+            Parts::Columns(columns) => shift_all(columns),
+        },
+        _ => {}
+    }
+}
