@@ -8,7 +8,7 @@ use super::collective::{Allgather, ModexReply, ModexRequest, Release};
 use super::command::Command;
 use super::data::{DataReply, DataRequest};
 use super::iof::{Input, Output};
-use super::notice::{DaemonFailed, Event, Help};
+use super::notice::{DaemonFailed, Event, Help, StackTraces};
 use super::plm::{LaunchResponse, Plm};
 use super::reply::Reply;
 use super::{compression, v3};
@@ -85,6 +85,8 @@ pub enum Message {
     },
     /// Tag 3: mpirun acknowledges that a tool has closed its subscription to this process's output.
     OutputClosed(ProcessName),
+    /// Tag 60: stack traces, which `mpirun --get-stack-traces` asks for.
+    StackTraces(StackTraces),
 }
 
 /// A message that goes down the whole tree. Each daemon sends it anew to its children, as origin.
@@ -192,6 +194,7 @@ impl Message {
             Self::ModexRequest(_) => RmlTag::DIRECT_MODEX,
             Self::ModexReply(_) => RmlTag::DIRECT_MODEX_RESP,
             Self::Event(_) => RmlTag::NOTIFICATION,
+            Self::StackTraces(_) => RmlTag::STACK_TRACE,
             Self::TopologyReport(_) => RmlTag::TOPOLOGY_REPORT,
             Self::WarmUp => RmlTag::WARMUP_CONNECTION,
             Self::NodeRegex(_) => RmlTag::NODE_REGEX_REPORT,
@@ -236,6 +239,7 @@ impl Message {
             RmlTag::DIRECT_MODEX => Self::ModexRequest(reader.unpack()?),
             RmlTag::DIRECT_MODEX_RESP => Self::ModexReply(reader.unpack()?),
             RmlTag::NOTIFICATION => Self::Event(reader.unpack()?),
+            RmlTag::STACK_TRACE => Self::StackTraces(reader.unpack()?),
             RmlTag::TOPOLOGY_REPORT => {
                 Self::TopologyReport(TopologyReport::read(reader, inflater)?.into())
             }
@@ -278,6 +282,7 @@ impl Message {
             Self::ModexRequest(request) => buffer.pack(request)?,
             Self::ModexReply(reply) => buffer.pack(reply)?,
             Self::Event(event) => buffer.pack(event)?,
+            Self::StackTraces(stacks) => buffer.pack(stacks)?,
             Self::TopologyReport(report) => report.write(buffer)?,
             Self::WarmUp => {}
             Self::NodeRegex(regex) => buffer.pack(regex)?,

@@ -38,6 +38,6 @@ pub use data::{DataOperation, DataRange, DataReply, DataRequest, Persistence, Pu
 pub(crate) use iof::is_flow_control;
 pub use iof::{Input, Output};
 pub use launch::{Launch, Nested, NodeMap, RunningJob, TopologyRun};
-pub use notice::{DaemonFailed, Event, Help};
+pub use notice::{DaemonFailed, Event, Help, StackTrace, StackTraces};
 pub use plm::{JobReport, LaunchResponse, Plm, ProcReport};
 pub use reply::{ProcInfo, Reply};

@@ -1,7 +1,9 @@
 //! News that needs no answer.
 
 use opal_dss::opal::{ProcessName, Status, Value, Vpid};
-use opal_dss::{Int, Pack, Text, Unpack};
+use opal_dss::{Int, Pack, Pid, Text, Unpack};
+
+use super::launch::Nested;
 
 /// A daemon could not start one of its children.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
@@ -41,4 +43,30 @@ pub struct Event {
     /// The details.
     #[dss(count = Int, each)]
     pub values: Vec<Value>,
+}
+
+/// Where one daemon's processes stand, when their job has run past its time limit.
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[dss(dialect = opal)]
+pub struct StackTraces {
+    /// One for each process.
+    #[dss(count = rest)]
+    pub traces: Vec<Nested<StackTrace>>,
+}
+
+/// What `gstack` says of one process.
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[dss(dialect = opal)]
+pub struct StackTrace {
+    /// The process.
+    pub name: ProcessName,
+    /// Its host's name.
+    pub host: Text,
+    /// Its process id on that host.
+    pub pid: Pid,
+    /// The trace, or why there is none.
+    #[dss(count = rest)]
+    pub lines: Vec<Text>,
 }
