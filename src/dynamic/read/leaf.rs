@@ -9,7 +9,7 @@ use crate::unpack::Decoder;
 use crate::wire::dialect::Dialect;
 use crate::wire::float::{take_float, widen};
 use crate::wire::framing::Frame;
-use crate::wire::int::Width;
+use crate::wire::int::{Numeral, Width};
 use crate::wire::mode::StaticMode;
 use crate::wire::text::{take_nullable_text, take_text};
 
@@ -33,10 +33,7 @@ pub(super) fn take<'de, D: Dialect>(
 ) -> Result<Node> {
     let start = input.offset();
     let value = match schema.shape {
-        Shape::Numeral(numeral) if numeral.value.is_none() => {
-            Value::Bool(input.take_numeral(numeral, width)? != 0)
-        }
-        Shape::Numeral(numeral) => Value::Int(input.take_numeral(numeral, width)?),
+        Shape::Numeral(numeral) => number(numeral, input.take_numeral(numeral, width)?),
         Shape::Float => {
             let single: f32 = take_float(input)?;
             Value::Float(widen(single, single.is_sign_negative()))
@@ -70,6 +67,14 @@ pub(super) fn take<'de, D: Dialect>(
         schema,
         range: start..input.offset(),
     })
+}
+
+#[inline(always)]
+pub(super) fn number(numeral: Numeral, number: i128) -> Value {
+    match numeral.value {
+        Some(_) => Value::Int(number),
+        None => Value::Bool(number != 0),
+    }
 }
 
 /// Keeps the bytes of a value that only its own type can read.

@@ -69,6 +69,17 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
     fn value(&mut self, schema: &'static Schema, frame: Frame) -> Read {
         let start = self.input.offset();
         self.input.take_header(&schema.type_name(), 1, frame)?;
+        // Most values are numbers, and each layer that a node passes through copies it.
+        if let (Shape::Numeral(numeral), None) = (schema.shape, schema.check) {
+            let width = self.input.take_mark(numeral)?;
+            let value = leaf::number(numeral, self.input.take_numeral(numeral, width)?);
+            let range = start..self.input.offset();
+            return Ok(Node {
+                value,
+                schema,
+                range,
+            });
+        }
         let contents = self.contents(schema, frame);
         self.since(start, contents)
     }
@@ -134,6 +145,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
     }
 
     /// Runs the type's own check on what has been read since `start` remained.
+    #[inline(always)]
     fn checked(
         &self,
         read: Read,
@@ -243,6 +255,9 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
 
     fn field(&mut self, field: &'static Field, frame: Frame, announced: Result<i128>) -> Read {
         let (start, frame) = (self.input.offset(), field.frame.unwrap_or(frame));
+        if let (Presence::Always, None, None) = (field.presence, field.envelope, field.list) {
+            return self.value((field.schema)(), frame);
+        }
         let is_present = match field.presence {
             Presence::Always => true,
             Presence::Flag(flag) => self.number(flag(), frame)? != 0,
@@ -395,6 +410,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         read
     }
 
+    #[inline(always)]
     fn since(&self, start: usize, read: Read) -> Read {
         adjust(read, |node| node.range = start..self.input.offset())
     }

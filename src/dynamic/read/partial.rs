@@ -8,6 +8,7 @@ use crate::error::Result;
 pub(super) type Read = Result<Node, Fault>;
 
 /// Changes what was read, whether it is whole or partial.
+#[inline(always)]
 pub(super) fn adjust(mut read: Read, change: impl FnOnce(&mut Node)) -> Read {
     match &mut read {
         Ok(node) => change(node),
@@ -21,15 +22,18 @@ pub(super) fn adjust(mut read: Read, change: impl FnOnce(&mut Node)) -> Read {
 }
 
 /// Hands what was read, whole or partial, to its parent.
+#[inline(always)]
 pub(super) fn keep(read: Read, push: impl FnOnce(Node)) -> Result<()> {
-    let (node, outcome) = match read {
-        Ok(node) => (Some(node), Ok(())),
-        Err(Fault { error, partial }) => (partial.map(|node| *node), Err(error)),
-    };
-    if let Some(node) = node {
-        push(node);
+    match read {
+        Ok(node) => push(node),
+        Err(Fault { error, partial }) => {
+            if let Some(node) = partial {
+                push(*node);
+            }
+            return Err(error);
+        }
     }
-    outcome
+    Ok(())
 }
 
 #[inline]
