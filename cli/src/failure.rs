@@ -8,6 +8,8 @@ pub(crate) enum Failure {
     Data(String),
     /// The command line asks for something that cannot be done.
     Usage(String),
+    /// The command has worked, and its output says what did not.
+    Verdict,
     /// Standard output refused a write.
     Output(io::Error),
 }

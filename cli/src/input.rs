@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fmt::{self, Display, Formatter};
-use std::fs;
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::PathBuf;
 
@@ -16,11 +16,18 @@ pub(crate) enum Input {
 
 impl Input {
     pub(crate) fn read(&self) -> Result<Vec<u8>, Failure> {
+        self.read_up_to(u64::MAX)
+    }
+
+    pub(crate) fn read_up_to(&self, len: u64) -> Result<Vec<u8>, Failure> {
         let mut bytes = Vec::new();
         match self {
-            Self::Stdin => io::stdin().read_to_end(&mut bytes).map(|_| bytes),
-            Self::File(path) => fs::read(path),
+            Self::Stdin => io::stdin().take(len).read_to_end(&mut bytes),
+            Self::File(path) => {
+                File::open(path).and_then(|file| file.take(len).read_to_end(&mut bytes))
+            }
         }
+        .map(|_| bytes)
         .map_err(|error| self.unreadable(&error))
     }
 

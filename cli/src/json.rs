@@ -1,33 +1,47 @@
 //! Writes JSON that is as safe for a terminal as the rest of the output.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 use serde::Serialize;
 
 use crate::text::is_unsafe;
 
 pub fn write_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
-    write_escaped(out, &serde_json::to_string(value)?)
+    Escaper(&mut *out).write_all(&serde_json::to_vec(value)?)?;
+    writeln!(out)
 }
 
+/// Streams, since a buffer's JSON can be far larger than the buffer.
 pub(crate) fn write_pretty(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
-    write_escaped(out, &serde_json::to_string_pretty(value)?)
+    let mut json = BufWriter::with_capacity(1 << 17, Escaper(out));
+    serde_json::to_writer_pretty(&mut json, value)?;
+    writeln!(json)?;
+    json.into_inner()?;
+    Ok(())
 }
 
 /// JSON itself escapes only the characters below the space. The others can occur in strings alone.
-fn write_escaped(out: &mut impl Write, json: &str) -> io::Result<()> {
-    let mut written = 0;
-    for (start, character) in json
-        .char_indices()
-        .filter(|&(_, c)| c > ' ' && is_unsafe(c))
-    {
-        write!(
-            out,
-            "{}\\u{:04x}",
-            &json[written..start],
-            u32::from(character)
-        )?;
-        written = start + character.len_utf8();
+/// It is given whole characters, as neither `serde_json` nor `BufWriter` splits one.
+struct Escaper<W>(W);
+
+impl<W: Write> Write for Escaper<W> {
+    fn write(&mut self, json: &[u8]) -> io::Result<usize> {
+        let mut written = 0;
+        if !json.is_ascii() || memchr::memchr(0x7f, json).is_some() {
+            let characters = str::from_utf8(json)
+                .map_err(io::Error::other)?
+                .char_indices();
+            for (start, character) in characters.filter(|&(_, c)| c > ' ' && is_unsafe(c)) {
+                self.0.write_all(&json[written..start])?;
+                write!(self.0, "\\u{:04x}", u32::from(character))?;
+                written = start + character.len_utf8();
+            }
+        }
+        self.0.write_all(&json[written..])?;
+        Ok(json.len())
     }
-    writeln!(out, "{}", &json[written..])
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
 }

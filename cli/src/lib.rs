@@ -30,6 +30,8 @@ mod chunks;
 
 #[doc(hidden)]
 pub mod launch;
+mod replay;
+mod session;
 
 mod commands;
 
@@ -56,6 +58,7 @@ pub fn run(types: impl Into<Registries>) -> ExitCode {
             return ExitCode::SUCCESS;
         }
         Err(Failure::Output(error)) => (1, format!("cannot write the output: {error}")),
+        Err(Failure::Verdict) => return ExitCode::FAILURE,
         Err(Failure::Data(message)) => (1, message),
         Err(Failure::Usage(message)) => (2, message),
     };

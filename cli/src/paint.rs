@@ -6,6 +6,8 @@ use std::io::IsTerminal;
 
 use anstyle::{AnsiColor, Style};
 
+use crate::text::Escaped;
+
 pub(crate) const HEADING: Style = Style::new().bold();
 pub(crate) const FAINT: Style = Style::new().dimmed();
 pub(crate) const NAME: Style = AnsiColor::Cyan.on_default();
@@ -25,6 +27,14 @@ impl Painter {
             || env::var_os("TERM").is_some_and(|term| term == "dumb");
         Self {
             enabled: stream.is_terminal() && !declined,
+        }
+    }
+
+    /// Adds a name to a line. Names are most of a large listing, so the usual ones skip the formatter.
+    pub(crate) fn push(self, line: &mut String, style: Style, name: &str) {
+        match self.enabled || !name.bytes().all(|byte| byte.is_ascii_graphic()) {
+            true => *line += &self.paint(style, Escaped(name)).to_string(),
+            false => *line += name,
         }
     }
 

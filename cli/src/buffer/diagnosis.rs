@@ -1,8 +1,8 @@
 //! Explains why bytes did not unpack.
 
-use opal_dss::{Coding, Error, ErrorKind, Hint, Mode, Opal, Pmix, PmixV3};
+use opal_dss::{Bytes, Coding, Error, ErrorKind, Hint, Mode, Opal, Pmix, PmixV3};
 
-use super::{Buffer, Dialect, Reader, Reading, Speech};
+use super::{Buffer, Dialect, Reading, Speech};
 use crate::text::Hex;
 
 /// How many bytes are shown on either side of a fault.
@@ -33,9 +33,8 @@ pub fn explain(error: &Error, bytes: &[u8], cause: &str) -> String {
 
 /// The likeliest cause of a fault in a buffer that was read with `--types`, or without.
 pub fn likely_cause<D: Speech>(error: &Error, buffer: &Buffer<D>, has_types: bool) -> String {
-    let bytes = buffer.as_bytes();
     let is_described = buffer.mode() == Mode::Described;
-    if let Some(cause) = mistaken_identity::<D>(bytes) {
+    if let Some(cause) = mistaken_identity::<D>(&buffer.clone().into_bytes()) {
         return cause.into();
     }
     match (error.hint(), error.kind()) {
@@ -82,12 +81,15 @@ pub(crate) fn cause_in_known_types(error: &Error) -> &'static str {
 }
 
 /// What the bytes are, if they are evidently not a buffer of this dialect.
-pub(crate) fn mistaken_identity<D: Speech>(bytes: &[u8]) -> Option<&'static str> {
-    fn reads_as_described<D: Speech>(bytes: &[u8]) -> bool {
+pub(crate) fn mistaken_identity<D: Speech>(bytes: &Bytes) -> Option<&'static str> {
+    fn reads_as_described<D: Speech>(bytes: &Bytes) -> bool {
         !bytes.is_empty()
-            && Reading::of(Reader::new(D::default(), Mode::Described, bytes), None)
-                .fault
-                .is_none()
+            && Reading::of(
+                Buffer::from_bytes(D::default(), Mode::Described, bytes.clone()),
+                None,
+            )
+            .fault
+            .is_none()
     }
     let is_capture =
         pcap_parser::parse_pcap_header(bytes).is_ok() || bytes.starts_with(b"\n\r\r\n");

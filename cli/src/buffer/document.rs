@@ -1,16 +1,18 @@
 //! The JSON that `decode` writes and `encode` reads.
 
+use std::borrow::Cow;
 use std::fmt::{self, Formatter};
 
 use opal_dss::ErrorKind;
 use opal_dss::dynamic::{Entry, Value};
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::ser::{self, SerializeSeq, Serializer};
 use serde::{Deserialize, Serialize};
 
 use super::unsaid::{ArrayForm, Unsaid};
 use super::{Buffer, Dialect, Mode, Reading, Speech};
 use crate::form::{as_text, hex};
-use crate::tree::{HEX_KEY, Tree};
+use crate::tree::{HEX_KEY, Json};
 
 /// More than the deepest value that the library reads, and far less than the stack holds.
 const MAX_DEPTH: usize = 512;
@@ -20,14 +22,14 @@ const MAX_DEPTH: usize = 512;
     deny_unknown_fields,
     expecting = "an object with \"calls\", as `dss decode --json` writes"
 )]
-pub struct Document<V> {
+pub struct Document<C> {
     pub dialect: Option<Dialect>,
     pub mode: Option<Mode>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub topology_tail: Option<u8>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub untyped_array: Option<ArrayForm>,
-    calls: Vec<Call<V>>,
+    calls: C,
     /// Marks a document that holds only what came before a fault.
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<String>,
@@ -38,32 +40,43 @@ pub struct Document<V> {
     deny_unknown_fields,
     expecting = "an object with \"type\" and \"values\""
 )]
-struct Call<V> {
+pub struct Call<V> {
     #[serde(rename = "type")]
-    type_name: String,
+    type_name: Cow<'static, str>,
     values: V,
 }
 
-impl Document<Tree> {
-    pub fn of<D: Speech>(reading: &Reading<D>, mode: Mode, unsaid: Unsaid) -> Self {
-        let calls = reading.calls.iter().chain(&reading.unfinished);
+impl<'a, D: Speech> Document<&'a Reading<D>> {
+    pub fn of(reading: &'a Reading<D>, unsaid: Unsaid) -> Self {
         Self {
             dialect: Some(D::DIALECT),
-            mode: Some(mode),
+            mode: Some(reading.buffer.mode().into()),
             topology_tail: unsaid.topology_tail,
             untyped_array: unsaid.untyped_array,
-            calls: calls
-                .map(|call| Call {
-                    type_name: call.ty.name().into(),
-                    values: (&call.node).into(),
-                })
-                .collect(),
+            calls: reading,
             error: reading.fault.as_ref().map(ToString::to_string),
         }
     }
 }
 
-impl Document<Parsed> {
+/// As the array of its calls.
+impl<D: Speech> Serialize for Reading<D> {
+    fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
+        let mut array = json.serialize_seq(None)?;
+        self.for_each_call(
+            |call| {
+                array.serialize_element(&Call {
+                    type_name: call.ty.name().into(),
+                    values: Json(&call.node),
+                })
+            },
+            ser::Error::custom,
+        )?;
+        array.end()
+    }
+}
+
+impl Document<Vec<Call<Parsed>>> {
     pub fn parse(file: &[u8]) -> Result<Self, String> {
         let (text, is_malformed) = as_text(file);
         if is_malformed {

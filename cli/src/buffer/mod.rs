@@ -3,17 +3,18 @@
 pub mod diagnosis;
 pub mod document;
 pub mod listing;
+mod reading;
 pub mod unsaid;
 
 use clap::ValueEnum;
-use opal_dss::dynamic::{self, Fault, Node};
+use opal_dss::dynamic;
 use opal_dss::pmix::UntypedArray;
-use opal_dss::{Coding, Error, Opal, Pmix, PmixV3};
+use opal_dss::{Coding, Opal, Pmix, PmixV3};
 use serde::{Deserialize, Serialize};
 
+pub use self::reading::Reading;
 use self::unsaid::{ArrayForm, Unsaid};
 use crate::registries;
-use crate::tree::{Outline, Shape, Tree};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -152,84 +153,5 @@ impl Speech for PmixV3 {
 
     fn registry() -> Registry<Self> {
         registries::current().pmix_v3
-    }
-}
-
-/// One pack call, or one of PRRTE's objects.
-pub struct Call<D: Speech> {
-    pub ty: Type<D>,
-    pub node: Node,
-}
-
-/// A buffer, as far as it could be read.
-pub struct Reading<D: Speech> {
-    pub calls: Vec<Call<D>>,
-    /// The call in which the fault lies, up to the fault.
-    pub unfinished: Option<Call<D>>,
-    pub fault: Option<Error>,
-}
-
-impl<D: Speech> Reading<D> {
-    /// Reads calls of the given types, or else of the types that a described buffer names.
-    pub fn of(mut reader: Reader<'_, D>, types: Option<&[Type<D>]>) -> Self {
-        let mut reading = Self {
-            calls: Vec::new(),
-            unfinished: None,
-            fault: None,
-        };
-        reading.fault = reading.read_all(&mut reader, types).err();
-        reading
-    }
-
-    fn read_all(
-        &mut self,
-        reader: &mut Reader<'_, D>,
-        types: Option<&[Type<D>]>,
-    ) -> Result<(), Error> {
-        if let Some(types) = types {
-            types.iter().try_for_each(|&ty| self.read(reader, ty))?;
-            return reader.finish();
-        }
-        let registry = D::registry();
-        while !reader.is_empty() {
-            self.read(reader, registry.next_type(reader)?)?;
-        }
-        Ok(())
-    }
-
-    fn read(&mut self, reader: &mut Reader<'_, D>, ty: Type<D>) -> Result<(), Error> {
-        match ty.unpack(reader) {
-            Ok(node) => {
-                self.calls.push(Call { ty, node });
-                Ok(())
-            }
-            Err(Fault { error, partial, .. }) => {
-                self.unfinished = partial.map(|node| Call { ty, node: *node });
-                Err(error.at(reader.position()))
-            }
-        }
-    }
-
-    pub(crate) fn outline(&self, depth: usize, outline: &mut Outline) {
-        for Call { ty, node } in self.calls.iter().chain(&self.unfinished) {
-            let tree = Tree::from(node);
-            match &tree.shape {
-                // Most calls are of one value. Beside the bytes, the count needs a line of its own.
-                Shape::List(values) if values.len() == 1 && !outline.is_spread => {
-                    outline.add(depth, ty.name(), &values[0])
-                }
-                _ => outline.add(depth, ty.name(), &tree),
-            }
-        }
-    }
-
-    /// Whether the calls pack to exactly the bytes that they were read from.
-    pub(crate) fn repacks_to(&self, original: &Buffer<D>) -> bool {
-        let mut copy = original.clone();
-        copy.clear();
-        self.calls
-            .iter()
-            .all(|call| call.ty.pack(&mut copy, &call.node.value).is_ok())
-            && copy.as_bytes() == original.as_bytes()
     }
 }

@@ -47,7 +47,7 @@ impl Unsaid {
             })
             .filter(|other| D::DIALECT == Dialect::Pmix && *other != self)
             .find(|&other| {
-                Reading::of(D::configure(buffer.clone(), other).reader(), types)
+                Reading::of(D::configure(buffer.clone(), other), types)
                     .fault
                     .is_none()
             })

@@ -1,17 +1,14 @@
 //! `dss capture`
 
 use std::io::{self, Write};
-use std::ops::ControlFlow;
 
 use opal_rml::frame::Kind;
 
-use crate::chunks::{Arrival, Source};
 use crate::console::Console;
 use crate::failure::Outcome;
 use crate::input::Input;
-use crate::launch::{Body, Event, Interpreter, Summary, Tag, timeline};
-use crate::net::{RawFrame, Report, Sniffer};
-use crate::progress::Progress;
+use crate::launch::{Course, Event, Summary, Tag, Totals, Verdict, timeline};
+use crate::replay::Replay;
 use crate::text::Count;
 
 /// Print the timeline of a launch of Open MPI 3.1, 4 or 5 from a packet capture
@@ -30,7 +27,7 @@ pub(crate) struct Capture {
     /// Print each whole message below its line
     #[arg(long, conflicts_with = "summary")]
     full: bool,
-    /// Print frames and bytes by tag, and when each daemon called back, launched and exited
+    /// Print frames and bytes by tag, when each daemon called back, launched and exited, and a verdict
     #[arg(long)]
     summary: bool,
     /// Only messages with these RML tags, by name or number
@@ -57,151 +54,75 @@ fn parse_tag(text: &str) -> Result<u32, String> {
 
 impl Capture {
     pub(crate) fn run(&self, console: &mut Console) -> Outcome {
-        let source = Source::open(&self.file).map_err(|error| self.file.unreadable(&error))?;
-        let mut printer = Printer::new(self, console, Progress::new(source.total()));
-        let (mut sniffer, mut printed) = (Sniffer::default(), Ok(()));
-        let read = source.read(|arrival| {
-            printed = printer.print(match arrival {
-                Arrival::Bytes(piece) => sniffer.push(piece),
-                Arrival::Pause => sniffer.pause(),
-            });
-            if let Arrival::Bytes(piece) = arrival {
-                printer.progress.advance(piece.len());
+        let (mut course, mut totals, mut wanted_frames) =
+            (Course::default(), Totals::default(), 0u64);
+        let replay = Replay::of(&self.file, console, |console, event| {
+            if self.summary {
+                course.observe(event);
             }
-            if printed.is_err() || sniffer.is_stuck() {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
+            if !self.wants(event) {
+                return Ok(());
             }
-        });
-        printer.progress.clear();
-        printed?;
+            wanted_frames += 1;
+            totals.count(event);
+            self.print(console, event, wanted_frames == 1)
+        })?;
 
-        let (frames, mut report) = sniffer.finish();
-        match (read, &report.file_fault) {
-            (Err(error), _) if !report.is_capture => return Err(self.file.unreadable(&error)),
-            (Err(error), _) => report.file_fault = Some(format!("cannot read to the end: {error}")),
-            (Ok(()), Some(fault)) if !report.is_capture => return Err(self.file.bad(fault)),
-            (Ok(()), _) => {}
+        let absence = replay.report.absence();
+        if self.summary {
+            course.finish(&replay.interpreter, &replay.report);
+            let Console { out, painter } = console;
+            let summary = Summary::new(totals, &course, &self.daemon);
+            match (&absence, self.json) {
+                (None, true) => summary.write_json(out)?,
+                (None, false) => summary.write_text(out, *painter)?,
+                // Connections that were refused explain why there is no traffic.
+                (Some(_), _) if !Verdict::of(&course).has_findings() => {}
+                (Some(_), true) => summary.write_json(out)?,
+                (Some(_), false) => Verdict::of(&course).write_text(out, *painter)?,
+            }
         }
-        printer.print(frames)?;
-        printer.finish(&report)
-    }
-
-    fn wants_daemon(&self, is_concerned: impl Fn(u32) -> bool) -> bool {
-        self.daemon.is_empty() || self.daemon.iter().any(|&number| is_concerned(number))
+        replay.warn(console)?;
+        let problem = match (absence, replay.bad_frames) {
+            (Some(absence), _) => absence,
+            (None, 1..) => format!("{} did not decode", Count(replay.bad_frames, "frame")),
+            (None, 0) if !replay.report.is_whole() => {
+                "part of the capture could not be read".into()
+            }
+            (None, 0) if wanted_frames == 0 => {
+                return Ok(console.warn("no frame passes the filters")?);
+            }
+            (None, 0) => return Ok(()),
+        };
+        Err(self.file.bad(problem))
     }
 
     fn wants(&self, event: &Event) -> bool {
         let has_tag =
             event.header.kind == Kind::Message && self.tag.contains(&event.header.tag.number);
-        (self.tag.is_empty() || has_tag) && self.wants_daemon(|daemon| event.involves(daemon))
-    }
-}
-
-struct Printer<'a> {
-    options: &'a Capture,
-    console: &'a mut Console,
-    progress: Progress,
-    interpreter: Interpreter,
-    summary: Summary,
-    wanted_frames: u64,
-    bad_frames: u64,
-}
-
-impl<'a> Printer<'a> {
-    fn new(options: &'a Capture, console: &'a mut Console, progress: Progress) -> Self {
-        let (interpreter, summary) = Default::default();
-        Self {
-            options,
-            console,
-            progress,
-            interpreter,
-            summary,
-            wanted_frames: 0,
-            bad_frames: 0,
-        }
+        let has_daemon = self.daemon.iter().any(|&daemon| event.involves(daemon));
+        (self.tag.is_empty() || has_tag) && (self.daemon.is_empty() || has_daemon)
     }
 
-    fn print(&mut self, frames: Vec<RawFrame>) -> io::Result<()> {
-        if frames.is_empty() {
+    fn print(
+        &self,
+        Console { out, painter }: &mut Console,
+        event: &Event,
+        is_first: bool,
+    ) -> io::Result<()> {
+        if self.summary {
             return Ok(());
         }
-        self.progress.clear();
-        for frame in frames {
-            let hop = frame.hop;
-            match self.interpreter.interpret(frame) {
-                Ok(event) => self.print_event(&event)?,
-                Err(error) => {
-                    self.bad_frames += 1;
-                    self.console.warn(&format!("{hop}: {error}"))?;
-                }
-            }
+        if self.json {
+            return timeline::write_json(out, event);
         }
-        self.console.out.flush()
-    }
-
-    fn print_event(&mut self, event: &Event) -> io::Result<()> {
-        self.bad_frames += u64::from(matches!(event.body, Body::Bad(_)));
-        if self.options.summary {
-            self.summary.observe(event);
+        if is_first {
+            timeline::write_heading(out, *painter, event)?;
         }
-        if !self.options.wants(event) {
-            return Ok(());
-        }
-        self.wanted_frames += 1;
-        let Console { out, painter } = self.console;
-        if self.options.summary {
-            self.summary.count(event);
-        } else if self.options.json {
-            timeline::write_json(out, event)?;
-        } else {
-            if self.wanted_frames == 1 {
-                timeline::write_heading(out, *painter, event)?;
-            }
-            timeline::write_line(out, *painter, event)?;
-            if self.options.full {
-                timeline::write_body(out, *painter, event)?;
-            }
+        writeln!(out, "{}", timeline::line(*painter, event))?;
+        if self.full {
+            timeline::write_body(out, *painter, event)?;
         }
         Ok(())
-    }
-
-    fn finish(mut self, report: &Report) -> Outcome {
-        let absence = report.absence();
-        if self.options.summary && absence.is_none() {
-            self.print_summary(report)?;
-        }
-        report
-            .warnings()
-            .iter()
-            .try_for_each(|warning| self.console.warn(warning))?;
-        let problem = match (absence, self.bad_frames) {
-            (Some(absence), _) => absence,
-            (None, 1..) => format!("{} did not decode", Count(self.bad_frames, "frame")),
-            (None, 0) if !report.is_whole() => "part of the capture could not be read".into(),
-            (None, 0) if self.wanted_frames == 0 => {
-                return Ok(self.console.warn("no frame passes the filters")?);
-            }
-            (None, 0) => return Ok(()),
-        };
-        Err(self.options.file.bad(problem))
-    }
-
-    fn print_summary(&mut self, report: &Report) -> io::Result<()> {
-        for stream in &report.streams {
-            if let Some((ends, time)) = self.interpreter.ends(stream.hop).zip(stream.closed) {
-                self.summary
-                    .observe_closing(ends, self.interpreter.elapsed(time));
-            }
-        }
-        self.summary
-            .conclude(|number| self.options.wants_daemon(|daemon| daemon == number));
-        match self.options.json {
-            true => self.summary.write_json(&mut self.console.out),
-            false => self
-                .summary
-                .write_text(&mut self.console.out, self.console.painter),
-        }
     }
 }

@@ -1,8 +1,10 @@
 //! `dss decode`
 
+use std::thread;
+
 use clap::ValueEnum;
-use opal_dss::Opal;
 use opal_dss::seal::{self, OpenError};
+use opal_dss::{Bytes, Opal};
 
 use crate::buffer::document::Document;
 use crate::buffer::unsaid::{ArrayForm, Unsaid};
@@ -11,7 +13,7 @@ use crate::buffer::{
 };
 use crate::console::Console;
 use crate::failure::{Failure, Outcome};
-use crate::form::{Form, as_text};
+use crate::form::{Form, plain_text};
 use crate::input::Input;
 use crate::json;
 
@@ -54,9 +56,11 @@ pub(crate) struct Decode {
     file: Input,
 }
 
+/// A form, and the bytes that the file stands for in it.
+type Spelling = (Form, Result<Bytes, String>);
+
 /// What came of taking the file to be in one form.
 struct Attempt<D: Speech> {
-    buffer: Buffer<D>,
     reading: Reading<D>,
     unsaid: Unsaid,
     /// If there is a fault, the settings that would avoid it.
@@ -65,10 +69,8 @@ struct Attempt<D: Speech> {
 
 impl<D: Speech> Attempt<D> {
     fn of(buffer: Buffer<D>, unsaid: Unsaid, types: Option<&[Type<D>]>) -> Self {
-        let buffer = D::configure(buffer, unsaid);
         Self {
-            reading: Reading::of(buffer.reader(), types),
-            buffer,
+            reading: Reading::of(D::configure(buffer, unsaid), types),
             unsaid,
             mended: None,
         }
@@ -77,7 +79,7 @@ impl<D: Speech> Attempt<D> {
 
 impl Decode {
     pub(crate) fn run(&self, console: &mut Console) -> Outcome {
-        let file = self.file.read()?;
+        let file = Bytes::from(self.file.read()?);
         let mut readings = self.readings(&file);
         let first = readings.next().expect("any file can be read as binary");
         let sealed_in = || match seal::open(Opal, first.1.as_ref().ok()?) {
@@ -89,11 +91,8 @@ impl Decode {
     }
 
     /// The bytes that the file could stand for, likeliest first.
-    fn readings<'a>(
-        &self,
-        file: &'a [u8],
-    ) -> impl Iterator<Item = (Form, Result<Vec<u8>, String>)> + use<'a> {
-        let (text, _) = as_text(file);
+    fn readings<'a>(&self, file: &'a Bytes) -> impl Iterator<Item = Spelling> + use<'a> {
+        let text = plain_text(file).unwrap_or_default();
         let is_sealed_text = self.form.is_none() && text.trim_start().starts_with("dss:");
         // Mail and editors wrap the sealed line.
         let line = is_sealed_text.then(|| text.split_whitespace().collect::<String>());
@@ -102,7 +101,7 @@ impl Decode {
             Some(form) => vec![form],
             None => Form::candidates(file),
         };
-        let sealed = line.map(|line| (Form::Binary, Ok(line.into_bytes())));
+        let sealed = line.map(|line| (Form::Binary, Ok(line.into())));
         sealed
             .into_iter()
             .chain(forms.into_iter().map(|form| (form, form.read(file))))
@@ -110,29 +109,39 @@ impl Decode {
 
     fn decode<D: Speech>(
         &self,
-        (likeliest, bytes): (Form, Result<Vec<u8>, String>),
-        mut others: impl Iterator<Item = (Form, Result<Vec<u8>, String>)>,
+        (likeliest, bytes): Spelling,
+        mut others: impl Iterator<Item = Spelling>,
         console: &mut Console,
     ) -> Outcome {
         let types = self.types::<D>()?;
         let attempt = |bytes| self.attempt(bytes, types.as_deref());
         let is_good = |attempt: &Attempt<D>| attempt.reading.fault.is_none();
-        let mut outcome = bytes
-            .map_err(|problem| self.unreadable(likeliest, &problem))
-            .and_then(attempt);
-        if !outcome.as_ref().is_ok_and(is_good)
-            && let Some((form, good)) = others.find_map(|(form, bytes)| {
-                // Nothing is not a better reading of a file that holds something.
-                let bytes = bytes.ok().filter(|bytes| !bytes.is_empty())?;
-                Some((form, attempt(bytes).ok().filter(is_good)?))
-            })
+        let first = bytes.map_err(|problem| self.unreadable(likeliest, &problem));
+        let first_bytes = first.as_ref().ok().cloned();
+        let mut outcome = first.and_then(attempt);
+        // Nothing is not a better reading of a file that holds something.
+        let differs = |bytes: &Bytes| !bytes.is_empty() && Some(bytes) != first_bytes.as_ref();
+        let decoded =
+            |bytes: Result<Bytes, _>| attempt(bytes.ok().filter(differs)?).ok().filter(is_good);
+        let (file, name) = (&self.file, likeliest.name());
+
+        if outcome.as_ref().is_ok_and(is_good) {
+            if likeliest.can_pass_for_hex()
+                && others.any(|(form, bytes)| form == Form::Hex && decoded(bytes).is_some())
+            {
+                console.warn(&format!("{file} is ambiguous: it was read as a {name}, and decodes as hex too, to other values: --form settles it"))?;
+            }
+        } else if let Some((form, good)) =
+            others.find_map(|(form, bytes)| Some((form.name(), decoded(bytes)?)))
         {
-            let (likeliest, form) = (likeliest.name(), form.name());
             console.warn(&format!(
-                "{} looks like {likeliest} but decodes only as {form}: --form settles it",
-                self.file
+                "{file} looks like {name} but decodes only as {form}: --form settles it"
             ))?;
             outcome = Ok(good);
+        } else if outcome.is_ok() && self.form.is_none() && likeliest.can_pass_for_hex() {
+            console.warn(&format!(
+                "{file} was read as a {name}: if it is in another form, name that with --form"
+            ))?;
         }
         self.show(&outcome?, console)
     }
@@ -164,7 +173,7 @@ impl Decode {
 
     fn attempt<D: Speech>(
         &self,
-        bytes: Vec<u8>,
+        bytes: Bytes,
         types: Option<&[Type<D>]>,
     ) -> Result<Attempt<D>, Failure> {
         let buffer = if seal::is_sealed(&bytes) {
@@ -185,14 +194,14 @@ impl Decode {
         };
         let mut attempt = Attempt::of(buffer, given, types);
         if attempt.reading.fault.is_some() {
-            attempt.mended = given.mend(&attempt.buffer, types);
+            attempt.mended = given.mend(&attempt.reading.buffer, types);
         }
         Ok(match attempt.mended {
             // A tail that fits is as good as certain. An array's form changes what the values mean.
             Some(mended)
                 if given.topology_tail.is_none() && mended.untyped_array == given.untyped_array =>
             {
-                Attempt::of(attempt.buffer, mended, types)
+                Attempt::of(attempt.reading.buffer, mended, types)
             }
             _ => attempt,
         })
@@ -209,7 +218,7 @@ impl Decode {
         }
     }
 
-    fn bare<D: Speech>(&self, bytes: Vec<u8>, has_types: bool) -> Buffer<D> {
+    fn bare<D: Speech>(&self, bytes: Bytes, has_types: bool) -> Buffer<D> {
         let detected = match D::mode_of(&bytes) {
             // Without types, only the described reading can say what is wrong with such bytes.
             _ if !has_types && diagnosis::mistaken_identity::<D>(&bytes).is_some() => {
@@ -224,21 +233,25 @@ impl Decode {
     fn show<D: Speech>(
         &self,
         Attempt {
-            buffer,
             reading,
             unsaid,
             mended,
         }: &Attempt<D>,
         console: &mut Console,
     ) -> Outcome {
-        if self.json {
-            json::write_pretty(
-                &mut console.out,
-                &Document::of(reading, buffer.mode().into(), *unsaid),
-            )?;
-        } else {
-            listing::write(&mut console.out, console.painter, buffer, reading, self.hex)?;
-        }
+        let (Console { out, painter }, buffer) = (&mut *console, &reading.buffer);
+        let repacks = match self.json {
+            // For a large buffer, the check takes as long as the JSON.
+            true => thread::scope(|scope| {
+                let check = thread::Builder::new()
+                    .spawn_scoped(scope, || reading.fault.is_some() || reading.repacks())?;
+                json::write_pretty(out, &Document::of(reading, *unsaid))?;
+                Ok(check
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            }),
+            false => listing::write(out, *painter, reading, self.hex).map(|()| true),
+        }?;
         if let Some(error) = &reading.fault {
             let cause = match *mended {
                 Some(mended) => unsaid.advice(mended),
@@ -248,7 +261,7 @@ impl Decode {
                 .file
                 .bad(diagnosis::explain(error, buffer.as_bytes(), &cause)));
         }
-        if self.json && !reading.repacks_to(buffer) {
+        if !repacks {
             console.warn(
                 "`dss encode` will write these values in their usual spelling, which this buffer departs \
                  from: by a peer's integer width, a decimal comma or the fields of a later version, say",

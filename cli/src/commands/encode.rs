@@ -24,14 +24,24 @@ pub(crate) struct Encode {
     /// The mode to write [default: what the JSON says, or plain]
     #[arg(long, value_enum, ignore_case = true)]
     mode: Option<Mode>,
+    /// The most JSON to take. It is held as a tree, in several times as much memory
+    #[arg(long, value_name = "MB", default_value_t = 64)]
+    max_size: u32,
     /// The JSON, or - for standard input
     file: Input,
 }
 
 impl Encode {
     pub(crate) fn run(&self, console: &mut Console) -> Outcome {
-        let document =
-            Document::parse(&self.file.read()?).map_err(|problem| self.file.bad(problem))?;
+        let limit = u64::from(self.max_size) * 1_000_000;
+        let json = self.file.read_up_to(limit + 1)?;
+        if json.len() as u64 > limit {
+            return Err(self.file.bad(format_args!(
+                "the JSON is larger than the limit of {} MB\nIt has to fit in memory several times over. If it does, raise --max-size.",
+                self.max_size
+            )));
+        }
+        let document = Document::parse(&json).map_err(|problem| self.file.bad(problem))?;
         let mode = self.mode.or(document.mode).unwrap_or_default();
         let dialect = self.dialect.or(document.dialect).unwrap_or_default();
         let bytes = with_dialect!(dialect, D => document.pack::<D>(mode).map(Buffer::into_bytes));

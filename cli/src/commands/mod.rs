@@ -2,6 +2,7 @@
 
 mod capture;
 mod decode;
+mod diagnose;
 mod encode;
 mod ps;
 mod route;
@@ -27,14 +28,16 @@ Examples:
   dss decode --json message.bin > message.json
   dss encode --mode plain message.json > plain.bin
   dss capture --summary launch.pcap
-  dss ps --uri file:mpirun.uri
+  dss diagnose launch.pcap
+  dss ps
 
-Exit status: 0 on success, 1 for bad data or a failed peer, 2 for bad usage."
+Exit status: 0 on success, 1 for bad data, a failed peer or a failed launch, 2 for bad usage."
 )]
 pub(crate) enum Command {
     Decode(decode::Decode),
     Encode(encode::Encode),
     Capture(capture::Capture),
+    Diagnose(diagnose::Diagnose),
     Ps(ps::Ps),
     Route(route::Route),
     Types(types::Types),
@@ -55,6 +58,7 @@ impl Command {
             Self::Decode(decode) => decode.run(console),
             Self::Encode(encode) => encode.run(console),
             Self::Capture(capture) => capture.run(console),
+            Self::Diagnose(diagnose) => diagnose.run(console),
             Self::Ps(ps) => ps.run(console),
             Self::Route(route) => route.run(console),
             Self::Types(types) => types.run(console),

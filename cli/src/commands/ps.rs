@@ -2,6 +2,8 @@
 
 use std::io;
 use std::path::PathBuf;
+use std::sync::mpsc;
+use std::thread;
 use std::time::Duration;
 
 use opal_dss::Text;
@@ -12,6 +14,7 @@ use opal_rml::{Client, Error, Options, Uri, Version};
 use crate::console::Console;
 use crate::failure::{Failure, Outcome};
 use crate::json;
+use crate::session;
 use crate::table::Table;
 use crate::text::{Escaped, Quoted, job_name};
 use crate::tree::{Shape, Tree};
@@ -20,13 +23,14 @@ use crate::tree::{Shape, Tree};
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
+  dss ps
   mpirun --report-uri mpirun.uri -n 64 ./solver &
   dss ps --uri file:mpirun.uri
   dss ps --json --uri '305397760.0;tcp://127.0.0.1:38871'")]
 pub(crate) struct Ps {
-    /// mpirun's contact URI, or the file that its --report-uri wrote
+    /// mpirun's contact URI, or the file that its --report-uri wrote [default: your one mpirun on this node]
     #[arg(long, value_name = "URI|file:PATH", value_parser = parse_contact)]
-    uri: Contact,
+    uri: Option<Contact>,
     /// mpirun's release, if it is Open MPI 3.1, which answers no other
     #[arg(long, value_name = "3.1.N")]
     release: Option<Version>,
@@ -48,7 +52,7 @@ fn parse_contact(text: &str) -> Result<Contact, String> {
     if let Some(path) = text.strip_prefix("file:") {
         return Ok(Contact::File(path.into()));
     }
-    text.parse().map(Contact::Uri).map_err(|error: Error| {
+    session::parse_uri(text).map(Contact::Uri).map_err(|error| {
         format!("{error}\nQuote a URI, since it has a semicolon; put file: before a path.")
     })
 }
@@ -71,7 +75,12 @@ struct Snapshot {
 
 impl Ps {
     pub(crate) fn run(&self, console: &mut Console) -> Outcome {
-        let snapshot = self.query().map_err(|error| {
+        let uri = match &self.uri {
+            Some(Contact::Uri(uri)) => Ok(uri.clone()),
+            Some(Contact::File(path)) => session::uri_in(path),
+            None => session::find_mpirun().and_then(|path| session::uri_in(&path)),
+        };
+        let snapshot = self.query(&uri.map_err(Failure::Data)?).map_err(|error| {
             let is_unanswered = match &error {
                 Error::TimedOut { action, .. } => action.contains("handshake"),
                 other => matches!(other, Error::ClosedInHandshake),
@@ -87,17 +96,13 @@ impl Ps {
         Ok(())
     }
 
-    fn query(&self) -> Result<Snapshot, Error> {
-        let uri = match &self.uri {
-            Contact::Uri(uri) => uri.clone(),
-            Contact::File(path) => Uri::from_file(path)?,
-        };
+    fn query(&self, uri: &Uri) -> Result<Snapshot, Error> {
         // Every release of Open MPI 4 claims to be the same one.
         let version = self
             .release
             .filter(|release| !release.as_str().starts_with("4."));
         let options = Options::default().with_timeout(Some(self.timeout));
-        let mut client = Client::connect(&uri, options.with_version(version.unwrap_or_default()))?;
+        let mut client = connect(uri, options.with_version(version.unwrap_or_default()))?;
         let (jobs, nodes, mut procs) = (client.jobs()?, client.nodes()?, Vec::new());
         for job in &jobs {
             match client.procs(job.jobid) {
@@ -108,6 +113,35 @@ impl Ps {
         }
         Ok(Snapshot { jobs, nodes, procs })
     }
+}
+
+/// Tries the addresses together, since a packet to one of another network tends to vanish.
+fn connect(uri: &Uri, options: Options) -> Result<Client, Error> {
+    /// An address that works has nearly always answered by then, so mpirun sees one client.
+    const HEAD_START: Duration = Duration::from_millis(100);
+    let (finish, finished) = mpsc::channel();
+    let mut failures = Vec::new();
+    for &address in uri.addresses() {
+        let (uri, finish) = (Uri::new(uri.name(), address), finish.clone());
+        thread::Builder::new().spawn(move || finish.send(Client::connect(&uri, options)).ok())?;
+        match finished.recv_timeout(HEAD_START) {
+            Ok(Ok(client)) => return Ok(client),
+            Ok(Err(error)) => failures.push(error),
+            Err(_) => {}
+        }
+    }
+    drop(finish);
+    for outcome in finished {
+        match outcome {
+            Ok(client) => return Ok(client),
+            Err(error) => failures.push(error),
+        }
+    }
+    // A peer that was reached has more to tell than one that was not.
+    let telling = failures
+        .into_iter()
+        .min_by_key(|error| matches!(error, Error::Connect { .. }));
+    Err(telling.expect("a URI has an address"))
 }
 
 impl Snapshot {

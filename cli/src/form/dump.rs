@@ -1,55 +1,45 @@
-//! Dumps that start each line with an offset: those of xxd, hexdump, od and gdb.
+//! Rows that start with an offset, as xxd, hexdump, od, gdb, lldb, tcpdump, strace and Wireshark write.
+//!
+//! A row is an offset, perhaps a `<label>`, groups of hex digits, and perhaps the same bytes as text.
 
-use super::{Form, hex, numbered_lines};
+use super::{hex, output_lines};
 
 /// How far a `*` line may carry a dump, so that a small file cannot claim all memory.
 const MAX_REPEATED_LEN: u64 = 64 << 20;
 
-/// The lines that are the tool's output, without the prompts that get pasted along with them.
-fn output_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let is_prompt = |line: &str| {
-        ["(gdb)", "$", "#"]
-            .iter()
-            .any(|prompt| line.starts_with(prompt))
+/// Whether the first word is more likely an offset than data.
+pub(super) fn resembles(text: &str) -> bool {
+    let mut lines = output_lines(text).map(|(_, line)| Line::of(line));
+    let Some(first) = lines.next().filter(Line::has_offset) else {
+        return false;
     };
-    numbered_lines(text)
-        .map(|(number, line)| (number, line.trim()))
-        .filter(move |(_, line)| !line.is_empty() && !is_prompt(line))
+    let row = first.read().ok();
+    let starts_at_zero = first.offset.bytes().all(|digit| digit == b'0');
+    let is_continued = |next: Line<'_>| match &row {
+        _ if !next.has_offset() => next.offset == "*",
+        Some(row) => next
+            .position()
+            .is_ok_and(|next| next.wrapping_sub(row.offset) == row.bytes.len() as u64),
+        // A row of words does not read, and still has to be told from plain hex.
+        None => starts_at_zero && next.offset.len() == 7,
+    };
+    let is_set_apart = starts_at_zero && first.rest.starts_with("  ");
+    !first.rest.is_empty()
+        && (first.is_marked
+            || row.as_ref().is_some_and(|row| row.has_text || is_set_apart)
+            || lines.next().is_some_and(is_continued))
 }
 
-pub(super) fn detect(text: &str) -> Option<Form> {
-    let is_offset = |word: &str| word.len() >= 4 && word.bytes().all(|b| b.is_ascii_hexdigit());
-    let mut lines = output_lines(text).map(|(_, line)| line);
-    let first = lines.next()?;
-    let (offset, rest) = first.split_once(char::is_whitespace)?;
-    if offset.starts_with("0x") && (offset.ends_with(':') || rest.starts_with('<')) {
-        return Some(Form::Gdb);
-    }
-    if offset.strip_suffix(':').is_some_and(is_offset) {
-        return Some(Form::Xxd);
-    }
-    // Without a text column, only the closing offset tells a dump from spaced hex.
-    let is_closed = offset.bytes().all(|digit| digit == b'0')
-        && lines
-            .last()
-            .is_some_and(|last| last.len() == offset.len() && is_offset(last));
-    (is_offset(offset) && (rest.ends_with(['|', '<']) || is_closed)).then_some(Form::Hexdump)
-}
-
-pub(super) fn read(form: Form, text: &str) -> Result<Vec<u8>, String> {
+pub(super) fn read(text: &str) -> Result<Vec<u8>, String> {
     let mut dump = Dump::default();
     for (number, line) in output_lines(text) {
-        if line == "*" {
-            dump.repeats = true;
-            continue;
+        match line {
+            "*" => dump.repeats = true,
+            _ => Line::of(line)
+                .read()
+                .and_then(|row| dump.push(row))
+                .map_err(|problem| format!("line {number}: {problem}"))?,
         }
-        match form {
-            Form::Gdb => gdb_row(line),
-            Form::Xxd => xxd_row(line),
-            _ => hexdump_row(line),
-        }
-        .and_then(|row| dump.push(row))
-        .map_err(|problem| format!("line {number}: {problem}"))?;
     }
     if dump.repeats {
         return Err("the dump ends with `*`, so its length is unknown".into());
@@ -57,9 +47,107 @@ pub(super) fn read(form: Form, text: &str) -> Result<Vec<u8>, String> {
     Ok(dump.bytes)
 }
 
+/// A line, split after its offset.
+struct Line<'a> {
+    offset: &'a str,
+    /// Whether a colon sets the offset off. Only those tools keep the bytes of a group in order.
+    is_marked: bool,
+    rest: &'a str,
+}
+
 struct Row {
     offset: u64,
     bytes: Vec<u8>,
+    has_text: bool,
+}
+
+impl<'a> Line<'a> {
+    fn of(line: &'a str) -> Self {
+        // strace draws a box.
+        let line = line
+            .strip_prefix("| ")
+            .map_or(line, |inner| inner.trim_end_matches(" |"));
+        let (first, rest) = line.split_at(line.find(char::is_whitespace).unwrap_or(line.len()));
+        let after_label = rest
+            .strip_prefix(" <")
+            .and_then(|label| label.split_once(">:"));
+        Self {
+            offset: first.trim_start_matches("0x").trim_end_matches(':'),
+            is_marked: first.ends_with(':') || after_label.is_some(),
+            rest: after_label.map_or(rest, |(_, rest)| rest),
+        }
+    }
+
+    fn has_offset(&self) -> bool {
+        self.offset.len() >= 4 && is_hex(self.offset)
+    }
+
+    fn position(&self) -> Result<u64, String> {
+        // od writes seven octal digits unless told otherwise.
+        let radix = if self.offset.len() == 7 && !self.is_marked {
+            8
+        } else {
+            16
+        };
+        u64::from_str_radix(self.offset, radix)
+            .map_err(|_| format!("{:?} is not an offset", self.offset))
+    }
+
+    fn read(&self) -> Result<Row, String> {
+        let (mut bytes, mut rest, mut width) = (Vec::new(), self.rest.trim_end(), None);
+        while let Some(word) = rest.split_whitespace().next() {
+            let digits = word.strip_prefix("0x").unwrap_or(word);
+            let is_group = is_hex(digits)
+                && digits.len() % 2 == 0
+                && digits.len() <= *width.get_or_insert(digits.len());
+            let after_gap = rest.starts_with("  ") && !bytes.is_empty();
+            let text = rest.trim_start();
+            if after_gap
+                && (spells(text, &bytes) || !is_group && text.chars().count() <= bytes.len() + 3)
+            {
+                break;
+            }
+            if !is_group {
+                return Err(format!(
+                    "{word:?} is not a byte in hex; in gdb, dump it with x/Nxb"
+                ));
+            }
+            if digits.len() > 2 && (!self.is_marked || digits != word) {
+                let remedy = if self.is_marked {
+                    "x/Nxb"
+                } else {
+                    "hexdump -C"
+                };
+                return Err(format!(
+                    "{word:?} is a word, whose bytes may have been swapped: dump it with {remedy}"
+                ));
+            }
+            bytes.extend(hex::read_digits(digits)?);
+            rest = &text[word.len()..];
+        }
+        Ok(Row {
+            offset: self.position()?,
+            bytes,
+            has_text: !rest.is_empty(),
+        })
+    }
+}
+
+fn is_hex(word: &str) -> bool {
+    !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// Whether this is the text column of these bytes, which can itself look like hex.
+fn spells(text: &str, bytes: &[u8]) -> bool {
+    let shown = |&byte: &u8| {
+        if matches!(byte, b' '..=b'~') {
+            byte
+        } else {
+            b'.'
+        }
+    };
+    text.len() <= bytes.len()
+        && Vec::from_iter(bytes.iter().map(shown)).trim_ascii() == text.as_bytes()
 }
 
 #[derive(Default)]
@@ -94,66 +182,4 @@ impl Dump {
         self.last_row = row.bytes;
         Ok(())
     }
-}
-
-/// `00000010: 0900 0000 01  .....`
-fn xxd_row(line: &str) -> Result<Row, String> {
-    let (offset, rest) = line
-        .split_once(':')
-        .ok_or("no offset and colon, as xxd writes")?;
-    let groups = rest.trim_start().split("  ").next().unwrap_or_default();
-    Ok(Row {
-        offset: read_offset(offset, 16)?,
-        bytes: hex::read_digits(groups)?,
-    })
-}
-
-/// `00000010  09 00 00 00 01  |.....|`
-fn hexdump_row(line: &str) -> Result<Row, String> {
-    let mut words = line
-        .split(['|', '>'])
-        .next()
-        .unwrap_or_default()
-        .split_whitespace();
-    let offset = words.next().unwrap_or_default();
-    let bytes = single_bytes(words, "hexdump -C")?;
-    // od writes seven octal digits unless told otherwise.
-    let radix = if offset.len() == 7 { 8 } else { 16 };
-    Ok(Row {
-        offset: read_offset(offset, radix)?,
-        bytes,
-    })
-}
-
-/// `0x4052a0 <buffer+16>: 0x09 0x00`
-fn gdb_row(line: &str) -> Result<Row, String> {
-    let (label, rest) = line
-        .rsplit_once(':')
-        .ok_or("no address and colon, as gdb writes")?;
-    let address = label.split_whitespace().next().unwrap_or_default();
-    let words = rest.split_whitespace().map(|word| {
-        word.strip_prefix("0x")
-            .ok_or_else(|| format!("{word:?} is not a byte in hex: dump it with x/Nxb"))
-    });
-    Ok(Row {
-        offset: read_offset(address.trim_start_matches("0x"), 16)?,
-        bytes: single_bytes(words.collect::<Result<Vec<_>, _>>()?, "x/Nxb")?,
-    })
-}
-
-fn single_bytes<'a>(
-    words: impl IntoIterator<Item = &'a str>,
-    remedy: &str,
-) -> Result<Vec<u8>, String> {
-    let byte = |word| match hex::read_digits(word)?[..] {
-        [byte] => Ok(byte),
-        _ => Err(format!(
-            "{word:?} is a word, whose bytes may have been swapped: dump it with {remedy}"
-        )),
-    };
-    words.into_iter().map(byte).collect()
-}
-
-fn read_offset(digits: &str, radix: u32) -> Result<u64, String> {
-    u64::from_str_radix(digits, radix).map_err(|_| format!("{digits:?} is not an offset"))
 }

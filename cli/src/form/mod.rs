@@ -2,11 +2,13 @@
 
 mod dump;
 pub mod hex;
+mod literal;
 
 use std::borrow::Cow;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
+use opal_dss::Bytes;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Form {
@@ -14,12 +16,11 @@ pub enum Form {
     Binary,
     /// Hex digits in any spacing or case, with or without 0x or \x
     Hex,
-    /// The output of xxd
-    Xxd,
-    /// The output of hexdump -C or od -tx1
-    Hexdump,
-    /// The output of gdb's x/8xb
-    Gdb,
+    /// Rows that start with an offset, from xxd, hexdump -C, od, gdb, lldb, tcpdump, strace or Wireshark
+    #[value(aliases = ["xxd", "hexdump", "gdb"])]
+    Dump,
+    /// A list of decimal numbers, or a string with escapes
+    Literal,
     /// Base64, standard or URL-safe
     Base64,
 }
@@ -30,13 +31,11 @@ impl Form {
     /// There can be several: `AAAA` is both hex and base64, and a short PMIx buffer can consist of
     /// printable bytes alone.
     pub fn candidates(file: &[u8]) -> Vec<Self> {
-        let (text, is_malformed) = as_text(file);
-        let text = without_colour(&text);
-        let is_binary = |c: char| c.is_control() && !c.is_whitespace();
-        if file.is_empty() || is_malformed || text.contains(is_binary) {
+        let Some(text) = plain_text(file) else {
             return vec![Self::Binary];
-        }
-        let mut forms = Vec::from_iter(dump::detect(&text));
+        };
+        let mut forms = Vec::from_iter(dump::resembles(&text).then_some(Self::Dump));
+        forms.extend((forms.is_empty() && literal::resembles(&text)).then_some(Self::Literal));
         if hex::resembles(&text) {
             forms.extend([Self::Hex, Self::Base64]);
         } else {
@@ -46,27 +45,45 @@ impl Form {
         forms
     }
 
+    /// Whether a file can be in this form and be plain hex too, with other bytes.
+    pub(crate) fn can_pass_for_hex(self) -> bool {
+        matches!(self, Self::Dump | Self::Literal)
+    }
+
     /// The buffer that a file in this form holds.
-    pub fn read(self, file: &[u8]) -> Result<Vec<u8>, String> {
+    pub fn read(self, file: &Bytes) -> Result<Bytes, String> {
         let text = || without_colour(&as_text(file).0);
         match self {
-            Self::Binary => Ok(file.to_vec()),
-            Self::Hex => hex::read(&text()),
-            Self::Xxd | Self::Hexdump | Self::Gdb => dump::read(self, &text()),
+            Self::Binary => return Ok(file.clone()),
+            Self::Hex => literal::read_list(&text(), 16).or_else(|_| hex::read(&text())),
+            Self::Dump => dump::read(&text()),
+            Self::Literal => literal::read(&text()),
             Self::Base64 => read_base64(&text()),
         }
+        .map(Bytes::from)
     }
 
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Binary => "binary",
             Self::Hex => "hex",
-            Self::Xxd => "xxd",
-            Self::Hexdump => "hexdump",
-            Self::Gdb => "gdb",
+            Self::Dump => "dump",
+            Self::Literal => "literal",
             Self::Base64 => "base64",
         }
     }
+}
+
+/// The text of a file, unless it is binary.
+pub(crate) fn plain_text(file: &[u8]) -> Option<String> {
+    let (encoding, mark_len) =
+        encoding_rs::Encoding::for_bom(file).unwrap_or((encoding_rs::UTF_8, 0));
+    let text = encoding.decode_without_bom_handling_and_without_replacement(&file[mark_len..])?;
+    let is_binary = |c: char| c.is_control() && !c.is_whitespace();
+    let is_text = !file.is_empty() && !text.contains('\0');
+    is_text
+        .then(|| without_colour(&text))
+        .filter(|text| !text.contains(is_binary))
 }
 
 /// The text of a file: UTF-8, unless a byte order mark says UTF-16. Also whether any of it was malformed.
@@ -94,6 +111,18 @@ fn without_colour(text: &str) -> String {
 /// Lines with their numbers, whichever system's line ends they have.
 fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(text.lines().flat_map(|line| line.split('\r')))
+}
+
+/// The lines that are a tool's output, without the prompts that get pasted along with them.
+fn output_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let is_prompt = |line: &str| {
+        ["(gdb)", "(lldb)", ">>>", "$ ", "#"]
+            .iter()
+            .any(|prompt| line.starts_with(prompt))
+    };
+    numbered_lines(text)
+        .map(|(number, line)| (number, line.trim()))
+        .filter(move |&(_, line)| !matches!(line, "" | "$") && !is_prompt(line))
 }
 
 fn read_base64(text: &str) -> Result<Vec<u8>, String> {

@@ -1,5 +1,6 @@
 //! One frame on one hop, decoded.
 
+use std::borrow::Cow;
 use std::time::Duration;
 
 use opal_dss::{Coding, Mode, Opal, Pmix};
@@ -52,8 +53,8 @@ pub trait Message {
     /// For an xcast, the tag of what it holds.
     fn inner_tag(&self) -> Option<u32>;
 
-    /// The standard input or output, or the piece of a file, that it carries.
-    fn forwarded(&self) -> Option<&[u8]>;
+    /// The standard input or output, the stack traces or the piece of a file that it carries.
+    fn forwarded(&self) -> Option<Cow<'_, [u8]>>;
 
     fn facts(&self) -> Vec<Fact>;
 }
@@ -73,6 +74,10 @@ impl Event {
         }
     }
 
+    pub(super) fn facts(&self) -> Vec<Fact> {
+        self.message().map(Message::facts).unwrap_or_default()
+    }
+
     pub(super) fn mode(&self) -> Option<Mode> {
         match self.header.tag.generation {
             _ if self.header.kind != Kind::Message => None,
@@ -82,7 +87,11 @@ impl Event {
     }
 
     /// Adds the calls that can be read of a payload that does not decode.
-    pub(super) fn salvage(&self, depth: usize, outline: &mut crate::tree::Outline) {
+    pub(super) fn salvage(
+        &self,
+        depth: usize,
+        outline: &mut crate::tree::Outline<'_>,
+    ) -> std::io::Result<()> {
         let (tag, payload) = (self.header.tag.number, &self.payload);
         match self.header.tag.generation {
             Generation::Orte => orte::salvage(tag, payload).outline(depth, outline),

@@ -2,9 +2,11 @@
 
 use std::fmt::Display;
 
+use opal_dss::Text;
 use opal_dss::opal::{ExitCode, IofTag, ProcState};
 use opal_rml::frame::Handshake;
 
+use super::course::Ending;
 use super::event::Body;
 use crate::text::{Escaped, Quoted};
 
@@ -43,6 +45,14 @@ pub(super) fn daemon(number: impl Display, host: &[u8]) -> String {
     format!("daemon {number} on {}", Escaped(host))
 }
 
+/// A parent sends the same whether its child never started, or ran and then died.
+pub(super) fn failure(daemon: impl Display, wait_status: i32) -> String {
+    format!(
+        "daemon {daemon} failed: {}",
+        Ending::of_wait_status(wait_status)
+    )
+}
+
 pub(super) fn rank(rank: impl Display, state: ProcState, exit_code: ExitCode) -> String {
     match state > ProcState::UNTERMINATED {
         true => format!("rank {rank} {state} (exit {})", exit_code.0),
@@ -74,5 +84,20 @@ pub(super) fn excerpt(text: &[u8]) -> String {
     format!(
         "{}{ellipsis}",
         Quoted(&text[..text.len().min(MAX_TEXT_LEN)])
+    )
+}
+
+/// The lines of stack traces as one text.
+pub(super) fn joined<'a>(lines: impl Iterator<Item = &'a Text>) -> Vec<u8> {
+    let ended = lines.flat_map(|line| [line.as_bytes().trim_ascii_end(), b"\n"]);
+    ended.flatten().copied().collect()
+}
+
+pub(super) fn stack_trace(rank: impl Display, host: &Text, lines: &[Text]) -> String {
+    let first = lines.first().map_or(&[][..], Text::as_bytes);
+    format!(
+        "rank {rank} on {} {}",
+        Escaped(host.as_bytes()),
+        excerpt(first)
     )
 }

@@ -18,6 +18,7 @@ pub struct Interpreter {
     greetings: HashMap<Hop, Greeting>,
     orte: orte::Links,
     start: Option<Duration>,
+    has_lost_frames: bool,
 }
 
 struct Greeting {
@@ -28,9 +29,10 @@ struct Greeting {
 impl Interpreter {
     pub fn interpret(&mut self, frame: RawFrame) -> Result<Event, Error> {
         let header = match frame.generation {
-            Generation::Orte => self.orte.header(&frame)?,
-            Generation::Prrte => prrte::header(&frame)?,
+            Generation::Orte => self.orte.header(&frame),
+            Generation::Prrte => prrte::header(&frame),
         };
+        let header = header.inspect_err(|_| self.has_lost_frames = true)?;
         let body = match frame.cut {
             Some(cause) => Body::Bad(incomplete(frame.payload.len(), header.length, cause)),
             None => self
@@ -46,10 +48,10 @@ impl Interpreter {
             self.greetings.insert(frame.hop, Greeting { ends, version });
         }
         let (time, hop, payload) = (frame.time.clock, frame.hop, frame.payload);
-        self.start.get_or_insert(time);
+        let start = *self.start.get_or_insert(time);
         Ok(Event {
             time,
-            elapsed: self.elapsed(time),
+            elapsed: time.saturating_sub(start),
             hop,
             ends: self.ends(hop).cloned(),
             header,
@@ -58,8 +60,9 @@ impl Interpreter {
         })
     }
 
-    pub(crate) fn elapsed(&self, time: Duration) -> Duration {
-        time.saturating_sub(self.start.unwrap_or(time))
+    /// Whether a frame has given no event, since its header did not decode.
+    pub(super) fn has_lost_frames(&self) -> bool {
+        self.has_lost_frames
     }
 
     pub(crate) fn ends(&self, hop: Hop) -> Option<&[Name; 2]> {

@@ -2,6 +2,7 @@
 //!
 //! `orte` and `prrte` know the messages of one generation each. All else works on their [`Event`]s.
 
+mod course;
 mod event;
 mod fact;
 mod gist;
@@ -9,10 +10,14 @@ mod interpreter;
 mod name;
 mod orte;
 mod prrte;
+mod roster;
 mod summary;
 pub mod timeline;
+mod verdict;
 
+pub use course::Course;
 pub use event::{Body, Event};
 pub use interpreter::Interpreter;
 pub(crate) use name::Tag;
-pub use summary::Summary;
+pub use summary::{Summary, Totals};
+pub use verdict::Verdict;

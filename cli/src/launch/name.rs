@@ -40,6 +40,18 @@ impl Name {
         }
     }
 
+    /// The name that stands for all ranks of its job. The two generations have the same wildcard.
+    pub(crate) fn whole_job(&self) -> Self {
+        self.sibling(Vpid::WILDCARD.0)
+    }
+
+    pub(crate) fn generation(&self) -> Generation {
+        match self {
+            Self::Orte(_) => Generation::Orte,
+            Self::Prrte(_) => Generation::Prrte,
+        }
+    }
+
     pub(crate) fn is_sibling_of(&self, other: &Self) -> bool {
         self.sibling(other.number()) == *other
     }

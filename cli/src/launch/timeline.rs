@@ -1,5 +1,6 @@
 //! Events as lines of text, as whole messages, and as JSON.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 use std::time::Duration;
 
@@ -50,7 +51,7 @@ pub(crate) fn write_heading(
     writeln!(out, "{}", painter.paint(HEADING, heading))
 }
 
-pub fn write_line(out: &mut impl Write, painter: Painter, event: &Event) -> io::Result<()> {
+pub fn line(painter: Painter, event: &Event) -> String {
     let (header, width) = (&event.header, name_width(event));
     let what = if header.kind == Kind::Message {
         tag_name(header.tag)
@@ -78,31 +79,28 @@ pub fn write_line(out: &mut impl Write, painter: Painter, event: &Event) -> io::
         header.length,
         content.trim_start()
     );
-    writeln!(out, "{}", line.trim_end())
+    line.trim_end().into()
 }
 
 /// All of the message, below its line.
 pub fn write_body(out: &mut impl Write, painter: Painter, event: &Event) -> io::Result<()> {
     const DEPTH: usize = 2;
-    let mut outline = Outline::compact(painter);
+    let mut write = |line: &str, _| writeln!(out, "{line}");
+    let mut outline = Outline::compact(painter, &mut write);
     match (&event.body, body(event).map(|tree| tree.shape)) {
         (Body::Message(_), Some(Shape::Variant(name, contents))) => {
-            outline.add(DEPTH, &name, &contents)
+            outline.add(DEPTH, &name, &contents)?
         }
         (Body::Bad(_), _) => {
-            event.salvage(DEPTH, &mut outline);
+            event.salvage(DEPTH, &mut outline)?;
             outline.add(
                 DEPTH,
                 "payload",
                 &Shape::Bytes(event.payload.clone()).into(),
-            );
+            )?;
         }
         _ => {}
     }
-    outline
-        .lines
-        .iter()
-        .try_for_each(|line| writeln!(out, "{}", line.text))?;
     if let Body::Bad(fault) = &event.body
         && fault.detail != fault.brief
     {
@@ -126,7 +124,7 @@ fn body(event: &Event) -> Option<Tree> {
     Some(tree)
 }
 
-fn forwarded(event: &Event) -> Option<&[u8]> {
+fn forwarded(event: &Event) -> Option<Cow<'_, [u8]>> {
     event.message()?.forwarded()
 }
 
@@ -203,7 +201,7 @@ pub fn write_json(out: &mut impl Write, event: &Event) -> io::Result<()> {
         length: header.length,
         mode: event.mode().map(Into::into),
         inner_tag: event.message().and_then(|message| message.inner_tag()),
-        text: forwarded(event).map(|bytes| String::from_utf8_lossy(bytes).into_owned()),
+        text: forwarded(event).map(|bytes| String::from_utf8_lossy(&bytes).into_owned()),
         body: body(event),
         error: fault.map(|fault| fault.brief.clone()),
         payload: fault.map(|_| Shape::Bytes(payload.clone()).into()),

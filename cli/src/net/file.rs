@@ -10,6 +10,8 @@ use crate::text::{Count, Hex};
 
 /// Far above any real packet: a record that claims more is damaged.
 const MAX_RECORD_LEN: usize = 16 << 20;
+/// The block that the enhanced packet block replaced.
+const OLD_PACKET_BLOCK: u32 = 2;
 const PCAPNG_MAGIC: &[u8] = b"\n\r\r\n";
 
 pub(super) struct Packet<'a> {
@@ -43,6 +45,8 @@ struct Section {
     interfaces: Vec<Interface>,
     /// For simple packet blocks, which have no time of their own.
     last_time: Duration,
+    /// Those of a kind that is not known, in all sections so far.
+    skipped_blocks: u64,
 }
 
 struct Interface {
@@ -110,6 +114,13 @@ impl CaptureFile {
                 Count(len, "byte"),
                 self.offset
             )),
+        }
+    }
+
+    pub(super) fn skipped_blocks(&self) -> u64 {
+        match &self.format {
+            Format::PcapNg(section) => section.skipped_blocks,
+            _ => 0,
         }
     }
 
@@ -213,6 +224,10 @@ impl Section {
                 )
             }
             Block::SimplePacket(packet) => (0, None, packet.packet_data(), packet.origlen),
+            Block::Unknown(_) if self.word(bytes, 0) == Some(OLD_PACKET_BLOCK) => {
+                let block = &bytes[..bytes.len() - rest.len()];
+                self.old_packet(block).ok_or(Stop::Damaged)?
+            }
             _ => return self.note(&block).map(|()| rest),
         };
         let interface = self
@@ -227,6 +242,29 @@ impl Section {
             snapped: (original_len as usize).saturating_sub(data.len()),
         });
         Ok(rest)
+    }
+
+    /// The interface, the time, the data and the original length. The parser does not know this block.
+    fn old_packet<'a>(&self, block: &'a [u8]) -> Option<(u32, Option<u64>, &'a [u8], u32)> {
+        let [ids, high, low, len, original_len] =
+            [2, 3, 4, 5, 6].map(|index| self.word(block, index));
+        let interface = if self.big_endian {
+            ids? >> 16
+        } else {
+            ids? & 0xffff
+        };
+        let ticks = u64::from(high?) << 32 | u64::from(low?);
+        let data = block.get(28..block.len() - 4)?.get(..len? as usize)?;
+        Some((interface, Some(ticks), data, original_len?))
+    }
+
+    fn word(&self, block: &[u8], index: usize) -> Option<u32> {
+        let word = u32::from_le_bytes(*block.as_chunks().0.get(index)?);
+        Some(if self.big_endian {
+            word.swap_bytes()
+        } else {
+            word
+        })
     }
 
     fn holds_block(&self, bytes: &[u8]) -> bool {
@@ -271,6 +309,7 @@ impl Section {
                     },
                 });
             }
+            Block::Unknown(_) | Block::Custom(_) => self.skipped_blocks += 1,
             _ => {}
         }
         Ok(())

@@ -3,6 +3,7 @@
 //! Memory is bounded by working in rounds. What has waited for a whole round, be it a frame for
 //! earlier frames or a segment for the one before it, waits no longer.
 
+mod attempts;
 mod file;
 mod framing;
 mod landmark;
@@ -12,12 +13,14 @@ mod report;
 mod segment;
 mod streams;
 
+pub use attempts::Attempt;
 pub use framing::RawFrame;
 pub use landmark::Generation;
 pub(crate) use reassembly::Cause;
-pub use report::Report;
+pub use report::{EndedStream, Report};
 pub(crate) use segment::Hop;
 
+use attempts::Attempts;
 use file::CaptureFile;
 use moment::Moment;
 use segment::{Segment, Skip};
@@ -30,6 +33,7 @@ const ROUND_WEIGHT: usize = 8 << 20;
 pub struct Sniffer {
     file: CaptureFile,
     streams: Streams,
+    attempts: Attempts,
     report: Report,
     /// The latest time seen, and what it was when each kind of round began.
     now: Moment,
@@ -46,6 +50,7 @@ impl Sniffer {
         let Self {
             file,
             streams,
+            attempts,
             report,
             now,
             ..
@@ -62,9 +67,13 @@ impl Sniffer {
                 report.snap_len = packet.data.len();
             }
             match Segment::of(&packet, time) {
-                Ok(segment) => streams.push(&segment),
+                Ok(segment) => {
+                    attempts.push(&segment);
+                    streams.push(&segment);
+                }
                 Err(Skip::Irrelevant) => {}
                 Err(Skip::Fragment) => report.fragments += 1,
+                Err(Skip::Tunnel) => report.tunnelled += 1,
                 Err(Skip::UnknownLink) => {
                     *report.unknown_links.entry(packet.link.0).or_default() += 1
                 }
@@ -105,6 +114,9 @@ impl Sniffer {
         let mut report = self.report;
         report.file_fault = report.file_fault.or(self.file.finish().err());
         report.is_capture = self.file.is_recognised();
+        report.skipped_blocks = self.file.skipped_blocks();
+        report.last_packet = self.now.clock;
+        report.attempts = self.attempts.finish(report.last_packet);
         report.streams = self.streams.ended;
         (frames, report)
     }

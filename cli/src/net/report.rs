@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use pcap_parser::Linktype;
 
+use super::attempts::Attempt;
 use super::framing::Losses;
 use super::segment::Hop;
 use crate::text::Count;
@@ -21,8 +22,14 @@ pub struct Report {
     pub(super) snapped_packets: u64,
     pub(super) snap_len: usize,
     pub(super) fragments: u64,
+    pub(super) tunnelled: u64,
+    pub(super) skipped_blocks: u64,
     pub(super) unknown_links: BTreeMap<i32, u64>,
     pub streams: Vec<EndedStream>,
+    /// The connections that failed, whoever asked for them.
+    pub attempts: Vec<Attempt>,
+    /// Since the Unix epoch.
+    pub last_packet: Duration,
 }
 
 /// One direction of a control connection.
@@ -38,9 +45,12 @@ impl Report {
     /// Why there is nothing to show, if that is so.
     pub fn absence(&self) -> Option<String> {
         self.streams.is_empty().then(|| {
+            let remark = match self.attempts[..] {
+                [] => "That traffic passes between mpirun and its daemons on other nodes.",
+                _ => "It has connections that failed: `dss diagnose` shows them.",
+            };
             format!(
-                "no Open MPI control traffic in {}\nThat traffic passes between mpirun and its \
-                 daemons on other nodes.",
+                "no Open MPI control traffic in {}\n{remark}",
                 Count(self.packets, "packet")
             )
         })
@@ -55,13 +65,17 @@ impl Report {
                 .all(|stream| describe(&stream.losses).is_empty())
     }
 
-    pub fn warnings(&self) -> Vec<String> {
-        let mut warnings = Vec::from_iter(self.file_fault.clone());
-        let late = self
-            .streams
+    /// How many control streams began before the capture.
+    pub fn late_streams(&self) -> usize {
+        self.streams
             .iter()
             .filter(|stream| stream.losses.starts_mid_stream)
-            .count();
+            .count()
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::from_iter(self.file_fault.clone());
+        let late = self.late_streams();
         if late > 0 {
             warnings.push(format!(
                 "the capture starts mid-stream for {late} of {}: the handshakes and earlier frames \
@@ -95,6 +109,16 @@ impl Report {
             warnings.push(format!(
                 "skipped {fragments}: fragments are not put together"
             ));
+        }
+        if self.tunnelled > 0 {
+            let packets = Count(self.tunnelled, "tunnelled packet");
+            warnings.push(format!(
+                "skipped {packets}: capture on the interface inside the tunnel"
+            ));
+        }
+        if self.skipped_blocks > 0 {
+            let blocks = Count(self.skipped_blocks, "pcapng block");
+            warnings.push(format!("skipped {blocks} of an unknown kind"));
         }
         for (&link, &packets) in &self.unknown_links {
             warnings.push(format!(

@@ -4,7 +4,9 @@ use std::fmt::{self, Display, Formatter};
 use std::hash::{Hash, Hasher};
 use std::net::{IpAddr, SocketAddr};
 
-use etherparse::{EtherType, IpNumber, LaxIpSlice, SingleVlanSlice, TcpSlice};
+use etherparse::{
+    EtherType, IpNumber, LaxIpPayloadSlice, LaxIpSlice, SingleVlanSlice, TcpSlice, UdpHeaderSlice,
+};
 use pcap_parser::Linktype;
 
 use super::file::Packet;
@@ -66,6 +68,8 @@ pub(super) enum Skip {
     Irrelevant,
     UnknownLink,
     Fragment,
+    /// It carries another packet.
+    Tunnel,
 }
 
 impl<'a> Segment<'a> {
@@ -75,7 +79,11 @@ impl<'a> Segment<'a> {
         let (ip, _) = LaxIpSlice::from_slice(datagram).map_err(|_| Skip::Irrelevant)?;
         let payload = ip.payload();
         if payload.ip_number != IpNumber::TCP {
-            return Err(Skip::Irrelevant);
+            return Err(if is_tunnel(payload) {
+                Skip::Tunnel
+            } else {
+                Skip::Irrelevant
+            });
         }
         if payload.fragmented {
             return Err(Skip::Fragment);
@@ -107,12 +115,30 @@ impl<'a> Segment<'a> {
     }
 }
 
+fn is_tunnel(payload: &LaxIpPayloadSlice<'_>) -> bool {
+    /// VXLAN, Geneve, the VXLAN of Linux, and WireGuard.
+    const PORTS: [u16; 4] = [4789, 6081, 8472, 51820];
+    match payload.ip_number {
+        IpNumber::UDP => UdpHeaderSlice::from_slice(payload.payload)
+            .is_ok_and(|udp| PORTS.contains(&udp.destination_port())),
+        other => [
+            IpNumber::IPV4,
+            IpNumber::IPV6,
+            IpNumber::GRE,
+            IpNumber::ENCAPSULATING_SECURITY_PAYLOAD,
+        ]
+        .contains(&other),
+    }
+}
+
 /// The IP datagram under a link header and any VLAN tags.
 fn strip_link(link: Linktype, data: &[u8]) -> Result<&[u8], Skip> {
     let (type_offset, header_len) = match link {
         Linktype::ETHERNET => (12, 14),
         Linktype::LINUX_SLL => (14, 16),
         Linktype::LINUX_SLL2 => (0, 20),
+        // IP over InfiniBand.
+        Linktype(242) => (40, 44),
         // 12 and 14 are raw IP as some systems number it.
         Linktype::RAW | Linktype::IPV4 | Linktype::IPV6 | Linktype(12 | 14) => return Ok(data),
         Linktype::NULL | Linktype::LOOP => return data.get(4..).ok_or(Skip::Irrelevant),
@@ -132,6 +158,8 @@ fn strip_link(link: Linktype, data: &[u8]) -> Result<&[u8], Skip> {
                 let vlan = SingleVlanSlice::from_slice(rest).map_err(|_| Skip::Irrelevant)?;
                 (ether_type, rest) = (vlan.ether_type(), vlan.payload_slice());
             }
+            // MPLS.
+            EtherType(0x8847) => return Err(Skip::Tunnel),
             _ => return Err(Skip::Irrelevant),
         }
     }

@@ -8,11 +8,11 @@ mod outline;
 use std::borrow::Cow;
 use std::ops::Range;
 
-use opal_dss::dynamic::{Entry, Node, Value};
-use serde::ser::{Serialize, Serializer};
+use opal_dss::dynamic::{Deferred, Entry, Node, Value};
+use serde::ser::{self, Serialize, SerializeSeq, Serializer};
 
 pub(crate) use labels::Labels;
-pub(crate) use outline::{Line, Outline};
+pub(crate) use outline::Outline;
 
 use self::exact::ExactFloat;
 use crate::text::Hex;
@@ -22,7 +22,7 @@ pub(crate) const HEX_KEY: &str = "hex";
 
 pub(crate) type Key = Cow<'static, str>;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Tree {
     pub shape: Shape,
     /// What the value is called: the name of a state, say, or a process name as logs spell it.
@@ -31,7 +31,7 @@ pub struct Tree {
     pub range: Range<usize>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Shape {
     Null,
     Bool(bool),
@@ -42,6 +42,8 @@ pub enum Shape {
     Text(Vec<u8>),
     Bytes(Vec<u8>),
     List(Vec<Tree>),
+    /// A long list, whose elements become trees one at a time.
+    Deferred(Box<Deferred>),
     Record(Vec<(Key, Tree)>),
     /// One arm of a union, by name.
     Variant(Key, Box<Tree>),
@@ -75,6 +77,8 @@ impl From<&Node> for Tree {
             Value::Text(text) => Shape::Text(text.as_bytes().to_vec()),
             Value::Bytes(bytes) => Shape::Bytes(bytes.to_vec()),
             Value::List(elements) => Shape::List(elements.iter().map(Self::from).collect()),
+            Value::Deferred(list) if list.count() == 0 => Shape::List(Vec::new()),
+            Value::Deferred(list) => Shape::Deferred(list.clone()),
             Value::Record(entries) => Shape::Record(entries.iter().map(field).collect()),
             Value::Variant(entry) => {
                 Shape::Variant(entry.name.clone(), Box::new((&entry.node).into()))
@@ -114,14 +118,41 @@ impl Serialize for Tree {
             Shape::Text(bytes) | Shape::Bytes(bytes) => {
                 match (&self.shape, str::from_utf8(bytes)) {
                     (Shape::Text(_), Ok(text)) => json.serialize_str(text),
-                    _ => json.collect_map([(HEX_KEY, Hex(bytes).to_string())]),
+                    _ => json.collect_map([(HEX_KEY, format_args!("{}", Hex(bytes)))]),
                 }
             }
             Shape::List(elements) => json.collect_seq(elements),
+            Shape::Deferred(list) => serialize_deferred(list, json),
             Shape::Record(fields) => {
                 json.collect_map(fields.iter().map(|(key, value)| (key, value)))
             }
             Shape::Variant(name, value) => json.collect_map([(name, value)]),
         }
     }
+}
+
+/// A node as the JSON of its tree, without the cost of building that.
+pub(crate) struct Json<'a>(pub &'a Node);
+
+impl Serialize for Json<'_> {
+    fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
+        match &self.0.value {
+            Value::Int(number) if self.0.exact_float().is_none() => json.serialize_i128(*number),
+            Value::List(elements) => json.collect_seq(elements.iter().map(Json)),
+            Value::Deferred(list) => serialize_deferred(list, json),
+            Value::Record(entries) => {
+                json.collect_map(entries.iter().map(|entry| (&entry.name, Json(&entry.node))))
+            }
+            Value::Variant(entry) => json.collect_map([(&entry.name, Json(&entry.node))]),
+            _ => Tree::from(self.0).serialize(json),
+        }
+    }
+}
+
+fn serialize_deferred<S: Serializer>(list: &Deferred, json: S) -> Result<S::Ok, S::Error> {
+    let mut array = json.serialize_seq(Some(list.count()))?;
+    for element in list.elements() {
+        array.serialize_element(&Json(&element.map_err(ser::Error::custom)?))?;
+    }
+    array.end()
 }

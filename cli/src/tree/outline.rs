@@ -1,162 +1,185 @@
 //! A tree as indented lines.
 
 use std::fmt::{self, Write};
+use std::io;
 use std::ops::Range;
 
 use super::{Shape, Tree, wire_text};
 use crate::paint::{FAINT, NAME, Painter, TEXT};
-use crate::text::{Count, Escaped, Hex, Quoted};
+use crate::text::{Count, Hex, Quoted};
 
 /// A value that takes no more columns than this stays on the line of its name.
 const SHORT: usize = 76;
 const BYTES_PER_LINE: usize = 32;
 
-pub(crate) struct Line {
-    pub text: String,
-    /// The bytes that this line, and no line below it, stands for.
-    pub range: Range<usize>,
-}
+/// Takes each line, with the bytes that it stands for and no line below it does.
+pub(crate) type Sink<'a> = &'a mut dyn FnMut(&str, Range<usize>) -> io::Result<()>;
 
-pub(crate) struct Outline {
-    pub lines: Vec<Line>,
+pub(crate) struct Outline<'a> {
+    sink: Sink<'a>,
+    /// The line that is being made.
+    line: String,
     painter: Painter,
     /// Every field has a line of its own, and bytes are left to a column beside it.
     pub is_spread: bool,
 }
 
-impl Outline {
-    pub(crate) fn compact(painter: Painter) -> Self {
+impl<'a> Outline<'a> {
+    pub(crate) fn compact(painter: Painter, sink: Sink<'a>) -> Self {
         Self {
-            lines: Vec::new(),
+            sink,
+            line: String::new(),
             painter,
             is_spread: false,
         }
     }
 
-    pub(crate) fn spread(painter: Painter) -> Self {
+    pub(crate) fn spread(painter: Painter, sink: Sink<'a>) -> Self {
         Self {
             is_spread: true,
-            ..Self::compact(painter)
+            ..Self::compact(painter, sink)
         }
     }
 
-    pub(crate) fn add(&mut self, depth: usize, name: &str, tree: &Tree) {
-        let mut head = format!("{}:", self.painter.paint(NAME, Escaped(name)));
+    pub(crate) fn add(&mut self, depth: usize, name: &str, tree: &Tree) -> io::Result<()> {
+        self.start(depth);
+        self.painter.push(&mut self.line, NAME, name);
+        self.line.push(':');
         let mut value = tree;
         while let Shape::Variant(arm, inner) = &value.shape {
-            head = format!("{head} {}", self.painter.paint(FAINT, Escaped(&**arm)));
+            self.line.push(' ');
+            self.painter.push(&mut self.line, FAINT, arm);
             value = inner;
         }
-        let is_short = !self.is_spread
-            && value
-                .write_inline(&mut Measure(SHORT), Painter::default())
-                .is_ok();
         let up_to = |first: Option<&Tree>| {
             tree.range.start..first.map_or(tree.range.end, |first| first.range.start)
         };
         match &value.shape {
-            Shape::Record(fields) if !is_short && !fields.is_empty() => {
-                self.push(depth, head, up_to(fields.first().map(|(_, first)| first)));
+            Shape::Record(fields) if !fields.is_empty() && !self.is_short(value) => {
+                self.end(up_to(fields.first().map(|(_, first)| first)))?;
                 fields
                     .iter()
-                    .for_each(|(key, field)| self.add(depth + 1, key, field));
+                    .try_for_each(|(key, field)| self.add(depth + 1, key, field))
             }
-            Shape::List(elements) if !is_short && !elements.is_empty() => {
-                self.push(depth, head, up_to(elements.first()));
-                for (index, element) in elements.iter().enumerate() {
-                    self.add(depth + 1, &format!("[{index}]"), element);
-                }
+            Shape::List(elements) if !elements.is_empty() && !self.is_short(value) => {
+                self.end(up_to(elements.first()))?;
+                (0..)
+                    .zip(elements)
+                    .try_for_each(|(index, element)| self.add_element(depth, index, element))
             }
-            Shape::Bytes(bytes) if !is_short => {
-                self.push(
-                    depth,
-                    format!("{head} {}", Count(bytes.len(), "byte")),
-                    up_to(None),
-                );
-                if !self.is_spread {
-                    bytes
-                        .chunks(BYTES_PER_LINE)
-                        .for_each(|row| self.push(depth + 1, Hex(row), 0..0));
+            Shape::Deferred(list) => (0..).zip(list.elements()).try_for_each(|(index, element)| {
+                let element = Tree::from(&element.map_err(io::Error::other)?);
+                if index == 0 {
+                    self.end(up_to(Some(&element)))?;
                 }
+                self.add_element(depth, index, &element)
+            }),
+            Shape::Bytes(bytes) if !self.is_short(value) => {
+                self.append(format_args!(" {}", Count(bytes.len(), "byte")));
+                self.end(up_to(None))?;
+                let shown = if self.is_spread { &[] } else { &bytes[..] };
+                shown
+                    .chunks(BYTES_PER_LINE)
+                    .try_for_each(|row| self.add_row(depth, Hex(row)))
             }
             Shape::Text(text)
-                if !is_short && !self.is_spread && text.trim_ascii_end().contains(&b'\n') =>
+                if !self.is_spread
+                    && text.trim_ascii_end().contains(&b'\n')
+                    && !self.is_short(value) =>
             {
-                self.push(depth, head, up_to(None));
-                for row in text.split_inclusive(|&byte| byte == b'\n') {
-                    self.push(depth + 1, self.painter.paint(TEXT, Quoted(row)), 0..0);
-                }
+                self.end(up_to(None))?;
+                let mut rows = text.split_inclusive(|&byte| byte == b'\n');
+                rows.try_for_each(|row| self.add_row(depth, self.painter.paint(TEXT, Quoted(row))))
             }
-            _ => self.push(
-                depth,
-                format!("{head} {}", value.inline(self.painter)),
-                up_to(None),
-            ),
+            _ => {
+                self.line.push(' ');
+                value
+                    .write_inline(&mut self.line, self.painter, usize::MAX)
+                    .map_err(io::Error::other)?;
+                self.end(up_to(None))
+            }
         }
     }
 
-    fn push(&mut self, depth: usize, content: impl fmt::Display, range: Range<usize>) {
-        self.lines.push(Line {
-            text: format!("{}{content}", "  ".repeat(depth)),
-            range,
-        });
+    fn add_element(&mut self, depth: usize, index: usize, element: &Tree) -> io::Result<()> {
+        self.add(depth + 1, &format!("[{index}]"), element)
+    }
+
+    fn add_row(&mut self, depth: usize, row: impl fmt::Display) -> io::Result<()> {
+        self.start(depth + 1);
+        self.append(format_args!("{row}"));
+        self.end(0..0)
+    }
+
+    /// Tries the value out at the end of the line.
+    fn is_short(&mut self, value: &Tree) -> bool {
+        let len = self.line.len();
+        let fits = !self.is_spread
+            && value
+                .write_inline(&mut self.line, Painter::default(), len + SHORT)
+                .is_ok();
+        self.line.truncate(len);
+        fits
+    }
+
+    fn start(&mut self, depth: usize) {
+        self.line.clear();
+        (0..depth).for_each(|_| self.line.push_str("  "));
+    }
+
+    fn append(&mut self, text: fmt::Arguments<'_>) {
+        self.line.write_fmt(text).expect("a string takes any text");
+    }
+
+    fn end(&mut self, range: Range<usize>) -> io::Result<()> {
+        (self.sink)(&self.line, range)
     }
 }
 
 impl Tree {
-    /// The whole value on one line.
-    pub(crate) fn inline(&self, painter: Painter) -> String {
-        let mut line = String::new();
-        self.write_inline(&mut line, painter)
-            .expect("a string takes any text");
-        line
-    }
-
-    fn write_inline(&self, out: &mut impl Write, painter: Painter) -> fmt::Result {
+    /// Fails once `out` is longer than `limit`, so that a huge value is found to be long at once.
+    fn write_inline(&self, out: &mut String, painter: Painter, limit: usize) -> fmt::Result {
         match (&self.shape, &self.label) {
-            (Shape::Integer(number), Some(label)) => write!(out, "{label} ({number})"),
-            (_, Some(label)) => out.write_str(label),
-            (Shape::Null, _) => write!(out, "{}", painter.paint(FAINT, "NULL")),
-            (Shape::Bool(value), _) => write!(out, "{value}"),
-            (Shape::Integer(number), _) => write!(out, "{number}"),
-            (Shape::Float(number), _) => out.write_str(&wire_text(*number)),
-            (Shape::Exact(float), _) => write!(out, "{float}"),
-            (Shape::Text(text), _) => write!(out, "{}", painter.paint(TEXT, Quoted(text))),
-            (Shape::Bytes(bytes), _) if bytes.is_empty() => out.write_str("0 bytes"),
+            (Shape::Integer(number), Some(label)) => write!(out, "{label} ({number})")?,
+            (_, Some(label)) => out.push_str(label),
+            (Shape::Null, _) => painter.push(out, FAINT, "NULL"),
+            (Shape::Bool(value), _) => write!(out, "{value}")?,
+            (Shape::Integer(number), _) => out.push_str(itoa::Buffer::new().format(*number)),
+            (Shape::Float(number), _) => out.push_str(&wire_text(*number)),
+            (Shape::Exact(float), _) => write!(out, "{float}")?,
+            (Shape::Text(bytes) | Shape::Bytes(bytes), _) if bytes.len() > limit => {
+                return Err(fmt::Error);
+            }
+            (Shape::Deferred(_), _) => return Err(fmt::Error),
+            (Shape::Text(text), _) => write!(out, "{}", painter.paint(TEXT, Quoted(text)))?,
+            (Shape::Bytes(bytes), _) if bytes.is_empty() => out.push_str("0 bytes"),
             (Shape::Bytes(bytes), _) => {
-                write!(out, "{} {}", Count(bytes.len(), "byte"), Hex(bytes))
+                write!(out, "{} {}", Count(bytes.len(), "byte"), Hex(bytes))?
             }
             (Shape::List(elements), _) => {
-                out.write_char('[')?;
+                out.push('[');
                 for (index, element) in elements.iter().enumerate() {
-                    out.write_str(if index > 0 { ", " } else { "" })?;
-                    element.write_inline(out, painter)?;
+                    out.push_str(if index > 0 { ", " } else { "" });
+                    element.write_inline(out, painter, limit)?;
                 }
-                out.write_char(']')
+                out.push(']');
             }
             (Shape::Record(fields), _) => {
-                out.write_char('{')?;
+                out.push('{');
                 for (index, (key, field)) in fields.iter().enumerate() {
-                    let comma = if index > 0 { ", " } else { "" };
-                    write!(out, "{comma}{}: ", painter.paint(NAME, Escaped(&**key)))?;
-                    field.write_inline(out, painter)?;
+                    out.push_str(if index > 0 { ", " } else { "" });
+                    painter.push(out, NAME, key);
+                    out.push_str(": ");
+                    field.write_inline(out, painter, limit)?;
                 }
-                out.write_char('}')
+                out.push('}');
             }
             (Shape::Variant(arm, value), _) => {
-                write!(out, "{} ", painter.paint(FAINT, Escaped(&**arm)))?;
-                value.write_inline(out, painter)
+                painter.push(out, FAINT, arm);
+                out.push(' ');
+                value.write_inline(out, painter, limit)?;
             }
         }
-    }
-}
-
-/// Refuses text beyond its room, so that a huge value is found to be long in constant time.
-struct Measure(usize);
-
-impl Write for Measure {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.0 = self.0.checked_sub(text.len()).ok_or(fmt::Error)?;
-        Ok(())
+        (out.len() <= limit).then_some(()).ok_or(fmt::Error)
     }
 }

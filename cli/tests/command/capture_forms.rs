@@ -246,3 +246,47 @@ fn a_file_transfer_that_contains_frames_is_not_a_control_stream() {
     let run = dss_on("capture", Style::default().capture(&segments));
     assert_eq!(run.fails(1, "no Open MPI control traffic").text(), "");
 }
+
+#[test]
+fn infiniband_links_and_old_packet_blocks() {
+    for big_endian in [false, true] {
+        let style = Style {
+            link: Link::InfiniBand,
+            pcapng: true,
+            old_blocks: true,
+            big_endian,
+            ..Style::default()
+        };
+        assert_eq!(
+            read(&style.capture(&segments_of(LAUNCHES[0]))),
+            clean(LAUNCHES[0])
+        );
+    }
+}
+
+#[test]
+fn unknown_blocks_and_tunnelled_packets_are_counted() {
+    let style = Style {
+        link: Link::Raw,
+        pcapng: true,
+        ..Style::default()
+    };
+    let mut file = style.capture(&segments_of(LAUNCHES[0]));
+    file.extend([style.block(0x77, vec![0; 8]), style.block(0x78, vec![])].concat());
+    let ip = || etherparse::PacketBuilder::ipv4([10, 0, 0, 1], [10, 0, 0, 2], 64);
+    let mut packets = [const { Vec::new() }; 3];
+    ip().udp(1, 4789).write(&mut packets[0], &[0; 60]).unwrap();
+    ip().udp(1, 53).write(&mut packets[1], &[0; 60]).unwrap();
+    ip().write(&mut packets[2], etherparse::IpNumber::GRE, &[0; 60])
+        .unwrap();
+    for packet in packets {
+        file.extend(style.block(
+            3,
+            [&(packet.len() as u32).to_le_bytes(), &packet[..]].concat(),
+        ));
+    }
+    let run = dss_on("capture --full", file)
+        .fails(0, "skipped 2 tunnelled packets")
+        .fails(0, "skipped 2 pcapng blocks");
+    assert_eq!(run.stdout, clean(LAUNCHES[0]).stdout);
+}

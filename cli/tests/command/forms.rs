@@ -51,6 +51,103 @@ fn the_output_of_each_tool_however_it_was_saved() {
 }
 
 #[test]
+fn the_dumps_and_literals_of_debuggers_tracers_and_languages() {
+    let expected =
+        decode(b"\x09\0\0\0\x01\x03\0\0\0\x08node001\0\x09\0\0\0\x01\x0f\0\0\0\0\0\0\0*").ok();
+    let forms = "gdb-pd gdb-px lldb py-repr rust-dec rust-x strace-dump strace tcpdump-x wireshark-noascii wireshark xxd-i";
+    for form in forms.split(' ') {
+        let text = text(&format!("short/{form}"));
+        for saved in [
+            format!("\u{feff}{}", text.replace('\n', "\r\n")),
+            format!("\n  {text}\n\n"),
+            text,
+        ] {
+            assert_eq!(decode(saved), expected, "{form}");
+        }
+    }
+}
+
+#[test]
+fn the_corners_of_rows_lists_and_strings() {
+    let bytes = |typed: &str| {
+        let run = dss_on("decode --json --mode plain --types byte", typed).fails(0, "");
+        run.json()["calls"][0]["values"]["hex"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    };
+    for (typed, expected) in [
+        ("0000   00 00 00 01 2a", "2a"),
+        (
+            "00000000: 0000 0004  ....\n00000004: 6162 6364  abcd",
+            "61626364",
+        ),
+        ("0000  00 00 00 02  ....\n0004  36 31  61", "3631"),
+        (
+            "0000   00 00 00 05 61 62 63 64  65   ....abcd e",
+            "6162636465",
+        ),
+        ("[0, 0, 0, 1, 5]", "05"),
+        ("[0 0 0 2 200 7]", "c807"),
+        ("new byte[] {0, 0, 0, 2, -1, 127};", "ff7f"),
+        (
+            "let b: [u8; 5] = [\n  0, 0, 0, 1, // a count, big-endian\n  200,\n];",
+            "c8",
+        ),
+        (
+            "(gdb) p *b@9\n$1 = {0, 0, 0, 5, 7 <repeats 5 times>}",
+            "0707070707",
+        ),
+        (
+            r"$2 = {0 '\000', 0 '\000', 0 '\000', 3 '\003', 44 ',', 125 '}', 39 '\''}",
+            "2c7d27",
+        ),
+        (
+            r#"$3 = "\000\000\000\f", 'a' <repeats 11 times>, "\"""#,
+            "616161616161616161616122",
+        ),
+        (r#"write(3, "\0\0\0\2\0001", 6) = 6"#, "0031"),
+        (r#"b"\0\0\0\x02\01""#, "0031"),
+        (r"bytearray(b'\x00\x00\x00\x02\\\'')", "5c27"),
+    ] {
+        assert_eq!(bytes(typed), expected, "{typed}");
+    }
+}
+
+#[test]
+fn a_list_that_can_be_decimal_or_hex_is_said_to_be() {
+    let list = "[0, 0, 0, 1, 0, 0, 0, 42]";
+    let guessed = dss_on("decode --types int32", list)
+        .fails(0, "ambiguous")
+        .fails(0, "--form");
+    assert!(guessed.text().ends_with("int32: 42\n"));
+    assert_eq!(
+        dss_on("decode --types int32 --form literal", list)
+            .ok()
+            .stdout,
+        guessed.stdout
+    );
+    assert!(
+        dss_on("decode --types int32 --form hex", list)
+            .ok()
+            .text()
+            .ends_with("int32: 66\n")
+    );
+    dss_on("decode --types int32", "[0, 0, 0, 1, 0, 0, 0, 5]").ok();
+    dss_on("decode --types int32,int32", list).fails(1, "was read as a literal");
+}
+
+#[test]
+fn the_names_of_single_tools_are_forms_too() {
+    for form in ["xxd", "hexdump", "gdb"] {
+        assert_eq!(
+            dss_on(&format!("decode --json --form {form}"), file(form)).ok(),
+            decode(file("binary"))
+        );
+    }
+}
+
+#[test]
 fn hex_and_base64_as_people_type_them() {
     let expected = decode(b"\x09\0\0\0\x01\x0e\xfb\xff\xfe\xab").ok();
     for typed in [
@@ -129,6 +226,15 @@ fn a_spoilt_dump_is_refused_with_its_line() {
             "hexdump -C",
         ),
         ("00000000  09  |.|\n*\nffffffff".into(), "64 MiB"),
+        (
+            "[9, 0, 0, 300]".into(),
+            "\"300\", at index 3, is not a byte",
+        ),
+        ("$1 = {9, 0, 0, 0...}".into(), "set print elements"),
+        (r#""\t\0\0\0"..."#.into(), "-s in strace"),
+        (r#""\t\0\q""#.into(), "escape of byte 2"),
+        (r"b'\t\x00".into(), "no closing quote"),
+        ("{9, 0 <repeats 4000000000 times>}".into(), "64 MiB"),
         ("CQAAAAEO+//+q".into(), "base64 is cut"),
     ] {
         decode(content).fails(1, cause);

@@ -8,8 +8,10 @@ mod capture_damage;
 mod capture_forms;
 mod capture_releases;
 mod decode;
+mod diagnose;
 mod encode;
 mod forms;
+mod large;
 mod manners;
 #[cfg(unix)]
 mod manual;

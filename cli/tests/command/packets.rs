@@ -24,12 +24,17 @@ pub(crate) fn capture_path(name: &str) -> PathBuf {
         .collect()
 }
 
-/// The segments of one of the Ethernet pcap files among the test data.
+/// The segments of one of the pcap files among the test data.
 pub(crate) fn segments_of(name: &str) -> Vec<Segment> {
     let file = std::fs::read(capture_path(name)).unwrap();
     let (_, capture) = pcap_parser::parse_pcap(&file).unwrap();
     let segment = |record: &pcap_parser::LegacyPcapBlock<'_>| {
-        let packet = SlicedPacket::from_ethernet(record.data).unwrap();
+        let packet = match capture.header.network {
+            pcap_parser::Linktype::LINUX_SLL2 => SlicedPacket::from_ip(&record.data[20..]),
+            pcap_parser::Linktype::LINUX_SLL => SlicedPacket::from_linux_sll(record.data),
+            _ => SlicedPacket::from_ethernet(record.data),
+        }
+        .unwrap();
         let (NetSlice::Ipv4(ip), TransportSlice::Tcp(tcp)) = (packet.net?, packet.transport?)
         else {
             return None;
@@ -58,6 +63,7 @@ pub(crate) enum Link {
     CookedV2,
     Raw,
     BsdLoopback,
+    InfiniBand,
 }
 
 /// How to write a capture. The default is what tcpdump writes.
@@ -66,6 +72,8 @@ pub(crate) struct Style {
     pub link: Link,
     pub ipv6: bool,
     pub pcapng: bool,
+    /// In pcapng, the block that the enhanced packet block replaced.
+    pub old_blocks: bool,
     pub big_endian: bool,
     pub nanoseconds: bool,
     pub snap_len: Option<usize>,
@@ -87,6 +95,7 @@ impl Style {
             Link::CookedV2 => 276,
             Link::Raw => 101,
             Link::BsdLoopback => 0,
+            Link::InfiniBand => 242,
         };
         if !self.pcapng {
             let magic = if self.nanoseconds {
@@ -110,8 +119,17 @@ impl Style {
         let scale = if self.nanoseconds { 1000 } else { 1 };
         if self.pcapng {
             let ticks = segment.microseconds * scale;
-            let fields = self.words(&[0, (ticks >> 32) as u32, ticks as u32, len, original_len]);
-            self.block(6, [fields, packet].concat())
+            let fields = self.words(&[
+                self.halves(0, self.old_blocks.into()),
+                (ticks >> 32) as u32,
+                ticks as u32,
+                len,
+                original_len,
+            ]);
+            self.block(
+                if self.old_blocks { 2 } else { 6 },
+                [fields, packet].concat(),
+            )
         } else {
             let seconds = (segment.microseconds / 1_000_000) as u32;
             let fraction = (segment.microseconds % 1_000_000 * scale) as u32;
@@ -158,6 +176,7 @@ impl Style {
             .concat(),
             Link::CookedV1 => [&[0; 14][..], &ether_type].concat(),
             Link::CookedV2 => [&ether_type[..], &[0; 18]].concat(),
+            Link::InfiniBand => [&[0; 40][..], &ether_type, &[0; 2]].concat(),
             Link::Raw => Vec::new(),
             Link::BsdLoopback => vec![if self.ipv6 { 30 } else { 2 }, 0, 0, 0],
         };
@@ -168,7 +187,7 @@ impl Style {
         packet
     }
 
-    fn block(self, kind: u32, mut body: Vec<u8>) -> Vec<u8> {
+    pub(crate) fn block(self, kind: u32, mut body: Vec<u8>) -> Vec<u8> {
         body.resize(body.len().next_multiple_of(4), 0);
         let len = body.len() as u32 + 12;
         [self.words(&[kind, len]), body, self.words(&[len])].concat()

@@ -116,6 +116,81 @@ fn json_from_a_uri_file() {
 }
 
 #[test]
+fn a_uri_file_however_it_was_saved() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for saved in [
+        "\u{feff}URI\r\n",
+        "\n\n  URI  \n",
+        "\"URI\"",
+        "'URI'\n",
+        "4711\nURI\n",
+        "starting\nURI\n4711\n",
+    ] {
+        let arguments = |uri: &Uri| {
+            std::fs::write(&file, saved.replace("URI", &uri.to_string())).unwrap();
+            format!("--timeout 300 --uri file:{}", file.path().display())
+        };
+        assert!(
+            ps(arguments, mpirun).ok().text().contains("./solver"),
+            "{saved:?}"
+        );
+    }
+    std::fs::write(&file, "4711\n").unwrap();
+    dss(&format!("ps --uri file:{}", file.path().display())).fails(1, "holds no URI");
+}
+
+#[test]
+fn an_address_that_never_answers_does_not_hold_up_the_next() {
+    let silent = TcpListener::bind("127.0.0.1:0").unwrap();
+    // With one address after another, this would never end.
+    let arguments = |uri: &Uri| {
+        let both = Uri::new(MPIRUN, silent.local_addr().unwrap()).with_address(uri.addresses()[0]);
+        format!("--timeout 1000000 --uri {both}")
+    };
+    assert!(ps(arguments, mpirun).ok().text().contains("./solver"));
+}
+
+#[cfg(unix)]
+#[test]
+fn the_running_mpirun_is_found_by_its_session_directory() {
+    let base = tempfile::tempdir().unwrap();
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let uri = Uri::new(MPIRUN, listener.local_addr().unwrap());
+    let leave_contact = |name: &str, pid: u32| {
+        let folder = base.path().join("ompi.node000.1000").join(name);
+        std::fs::create_dir_all(&folder).unwrap();
+        std::fs::write(folder.join("contact.txt"), format!("{uri}\n{pid}\n")).unwrap();
+    };
+    let ps = || {
+        let mut command = std::process::Command::new(crate::run::DSS);
+        let output = command
+            .args(["ps", "--timeout", "300"])
+            .env_clear()
+            .env("TMPDIR", base.path())
+            .output()
+            .unwrap();
+        (
+            output.status.code(),
+            String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+        )
+    };
+    let assert_says = |status, words: &str| {
+        let (code, text) = ps();
+        assert!(code == Some(status) && text.contains(words), "{text}");
+    };
+
+    // No system has a pid this high.
+    leave_contact("pid.1", 2_000_000_000);
+    assert_says(1, "no mpirun");
+    leave_contact("pid.2", std::process::id());
+    let server = thread::spawn(move || mpirun(listener.accept().unwrap().0));
+    assert_says(0, "./solver");
+    server.join().unwrap();
+    leave_contact("dvm", std::process::id());
+    assert_says(1, "you have 2 mpiruns");
+}
+
+#[test]
 fn a_peer_that_fails_is_status_1() {
     ps(|uri| format!("--timeout 300 --uri {uri}"), drop).fails(1, "closed");
     let stall = |mut stream: TcpStream| drop(std::io::copy(&mut stream, &mut std::io::sink()));

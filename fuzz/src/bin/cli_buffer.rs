@@ -13,7 +13,7 @@ use opal_dss_fuzz::seed;
 libfuzzer_sys::fuzz_target!(init: seed_with_vectors(), |file: &[u8]| {
     for form in Form::candidates(file) {
         // A `*` line can stand for megabytes, which would only slow the search.
-        if let Some(bytes) = form.read(file).ok().filter(|bytes| bytes.len() < 1 << 16) {
+        if let Some(bytes) = form.read(&file.to_vec().into()).ok().filter(|bytes| bytes.len() < 1 << 16) {
             decode(&Buffer::from_bytes(Opal, Mode::Described.into(), bytes.clone()));
             decode(&Buffer::from_bytes(PmixV3, Mode::Described.into(), bytes.clone()));
             decode(&Buffer::from_bytes(Pmix, Mode::Described.into(), bytes));
@@ -31,17 +31,10 @@ libfuzzer_sys::fuzz_target!(init: seed_with_vectors(), |file: &[u8]| {
 
 /// Shows the buffer in every way, and says whether it decoded.
 fn decode<D: Speech>(buffer: &Buffer<D>) -> bool {
-    let reading = Reading::of(buffer.reader(), None);
+    let reading = Reading::of(buffer.clone(), None);
     let mut shown = Vec::new();
     for with_bytes in [false, true] {
-        listing::write(
-            &mut shown,
-            paint::Painter::default(),
-            buffer,
-            &reading,
-            with_bytes,
-        )
-        .unwrap();
+        listing::write(&mut shown, paint::Painter::default(), &reading, with_bytes).unwrap();
     }
     let json = to_json(&reading);
     shown.extend(&json);
@@ -63,7 +56,7 @@ fn decode<D: Speech>(buffer: &Buffer<D>) -> bool {
         .pack::<D>(Mode::Described)
         .unwrap();
     assert_eq!(
-        str::from_utf8(&to_json(&Reading::of(again.reader(), None))),
+        str::from_utf8(&to_json(&Reading::of(again, None))),
         str::from_utf8(&json)
     );
     true
@@ -71,11 +64,7 @@ fn decode<D: Speech>(buffer: &Buffer<D>) -> bool {
 
 fn to_json<D: Speech>(reading: &Reading<D>) -> Vec<u8> {
     let mut json = Vec::new();
-    json::write_line(
-        &mut json,
-        &Document::of(reading, Mode::Described, Default::default()),
-    )
-    .unwrap();
+    json::write_line(&mut json, &Document::of(reading, Default::default())).unwrap();
     json
 }
 
@@ -86,7 +75,7 @@ fn seed_with_vectors() {
             let vector: serde_json::Value = serde_json::from_str(line).unwrap();
             let bytes = form::hex::read_digits(vector["described"].as_str().unwrap()).unwrap();
             let buffer = Buffer::from_bytes(D::default(), Mode::Described.into(), bytes.clone());
-            [bytes, to_json(&Reading::of(buffer.reader(), None))]
+            [bytes, to_json(&Reading::of(buffer, None))]
         }));
     }
     add::<Opal>(include_str!("../../../tests/data/vectors/opal.jsonl"));

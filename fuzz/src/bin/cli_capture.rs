@@ -1,9 +1,9 @@
-//! Any file into `dss capture`. How it is cut into pieces must not matter, and nothing that is
+//! Any file into `dss capture` and `dss diagnose`. How it is cut into pieces must not matter, and nothing that is
 //! printed may drive a terminal.
 
 #![no_main]
 
-use dss_cli::launch::{Interpreter, Summary, timeline};
+use dss_cli::launch::{Course, Interpreter, Summary, Totals, timeline};
 use dss_cli::net::{RawFrame, Report, Sniffer};
 use dss_cli::{paint, text};
 
@@ -15,19 +15,20 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
         (&same_frames, same_report.warnings())
     );
 
-    let (mut interpreter, mut summary) = (Interpreter::default(), Summary::default());
+    let (mut interpreter, mut course, mut totals) = <(Interpreter, Course, Totals)>::default();
     let (mut shown, painter) = (Vec::new(), paint::Painter::default());
     for event in frames
         .into_iter()
         .filter_map(|frame| interpreter.interpret(frame).ok())
     {
-        timeline::write_line(&mut shown, painter, &event).unwrap();
+        shown.extend(timeline::line(painter, &event).bytes());
         timeline::write_body(&mut shown, painter, &event).unwrap();
         timeline::write_json(&mut shown, &event).unwrap();
-        summary.count(&event);
-        summary.observe(&event);
+        totals.count(&event);
+        course.observe(&event);
     }
-    summary.conclude(|_| true);
+    course.finish(&interpreter, &report);
+    let summary = Summary::new(totals, &course, &[]);
     summary.write_text(&mut shown, painter).unwrap();
     assert!(
         !str::from_utf8(&shown)

@@ -1,7 +1,7 @@
 //! What a message of Open MPI 3.1 or 4 says, in a few words.
 
 use opal_dss::opal::{Job, JobId, Vpid};
-use opal_rml::message::{Command, DataOperation, JobReport, Message, Plm, Reply};
+use opal_rml::message::{Command, DataOperation, JobReport, Message, Nested, Plm, Reply};
 
 use crate::launch::gist::{self, excerpt, some_of};
 use crate::text::{Count, Escaped, job_name};
@@ -30,7 +30,7 @@ pub(super) fn of_message(message: &Message) -> String {
                 .iter()
                 .map(|callback| gist::daemon(callback.contact.name.vpid, callback.host.as_bytes())),
         ),
-        Message::DaemonFailed(failure) => format!("daemon {} failed to start", failure.daemon),
+        Message::DaemonFailed(failure) => gist::failure(failure.daemon, failure.wait_status.0),
         Message::Xcast(xcast) => gist::xcast(
             xcast.message.tag(),
             xcast.compressed,
@@ -58,6 +58,12 @@ pub(super) fn of_message(message: &Message) -> String {
         Message::ModexRequest(request) => format!("asks for the data of {}", request.target),
         Message::ModexReply(reply) => format!("{} for {}", reply.status, reply.target),
         Message::Event(event) => format!("{} from {}", event.code, event.source),
+        Message::StackTraces(stacks) => some_of(
+            stacks
+                .traces
+                .iter()
+                .map(|Nested(trace)| gist::stack_trace(trace.name.vpid, &trace.host, &trace.lines)),
+        ),
         Message::TopologyReport(report) => excerpt(report.signature.as_bytes()),
         Message::NodeRegex(regex) => excerpt(regex.as_bytes()),
         _ => String::new(),

@@ -2,7 +2,7 @@
 
 use opal_dss::dynamic::Type;
 use opal_dss::opal::{RmlTag, Signature};
-use opal_dss::{Dialect, Mode, Opal, Reader};
+use opal_dss::{Buffer, Dialect, Mode, Opal};
 use opal_rml::message::{self, Command, Contact, DataReply, DataRequest, Help, Input, Output, Plm};
 
 use crate::buffer::Reading;
@@ -10,11 +10,12 @@ use crate::buffer::Reading;
 /// The calls before the fault.
 pub(crate) fn salvage(tag: u32, payload: &[u8]) -> Reading<Opal> {
     let tag = RmlTag(tag);
+    let buffer = |mode| Buffer::from_bytes(Opal, mode, payload.to_vec());
     if Opal::detect_mode(payload) == Some(Mode::Described) {
-        return Reading::of(Reader::described(payload), None);
+        return Reading::of(buffer(Mode::Described), None);
     }
-    let reader = Reader::plain(payload);
-    let types: Vec<_> = match (tag, reader.clone().unpack::<(i8, Signature, RmlTag)>()) {
+    let buffer = buffer(Mode::Plain);
+    let types: Vec<_> = match (tag, buffer.reader().unpack::<(i8, Signature, RmlTag)>()) {
         // A broadcast that is not compressed.
         (RmlTag::XCAST, Ok((0, _, inner))) => {
             let envelope = [
@@ -26,7 +27,7 @@ pub(crate) fn salvage(tag: u32, payload: &[u8]) -> Reading<Opal> {
         }
         _ => Vec::from_iter(opening(tag)),
     };
-    Reading::of(reader, Some(&types))
+    Reading::of(buffer, Some(&types))
 }
 
 /// What a message starts with, for the tags whose messages can be long.

@@ -2,7 +2,7 @@
 
 use opal_dss::pmix::{Info, Nspace, Proc, Value};
 use opal_dss::prrte::Job;
-use opal_rml::prrte::message::{Command, DataOperation, JobReport, Message, NodeMap, Plm};
+use opal_rml::prrte::message::{Command, DataOperation, JobReport, Message, Nested, NodeMap, Plm};
 
 use crate::launch::gist::{self, excerpt, some_of};
 use crate::launch::name::Name;
@@ -27,7 +27,7 @@ pub(super) fn of_message(message: &Message) -> String {
                 .iter()
                 .map(|callback| gist::daemon(callback.name.rank, callback.host.as_bytes())),
         ),
-        Message::DaemonFailed(failure) => format!("daemon {} failed to start", failure.daemon),
+        Message::DaemonFailed(failure) => gist::failure(failure.daemon, failure.wait_status),
         Message::Xcast(xcast) => gist::xcast(
             xcast.message.tag(),
             xcast.compressed,
@@ -61,10 +61,11 @@ pub(super) fn of_message(message: &Message) -> String {
         Message::ModexRequest(request) => format!("asks for the data of {}", name(&request.target)),
         Message::ModexReply(reply) => format!("{} for {}", reply.status, name(&reply.target)),
         Message::Event(event) => format!("{} from {}", event.code, name(&event.source)),
-        Message::StackTraces(stacks) => format!(
-            "{}: {}",
-            job(&stacks.job),
-            Count(stacks.traces.len(), "trace")
+        Message::StackTraces(stacks) => some_of(
+            stacks
+                .traces
+                .iter()
+                .map(|Nested(trace)| gist::stack_trace(trace.name.rank, &trace.host, &trace.lines)),
         ),
         Message::TopologyReport(report) => excerpt(report.signature.as_bytes()),
         Message::Log(log) => some_of(log.data.iter().map(logged)),

@@ -1,15 +1,18 @@
 //! The frames of Open MPI 5 as events.
 
+mod facts;
 mod gist;
 mod salvage;
 
-use opal_dss::pmix::{Nspace, Proc, Rank};
-use opal_rml::prrte::message::{Command, Message, NodeMap, Plm};
+use std::borrow::Cow;
+
+use opal_rml::prrte::message::Message;
 use opal_rml::{Error, Limits, Version, prrte};
 
 pub(super) use self::salvage::salvage;
 use super::event::{self, Header};
 use super::fact::Fact;
+use super::gist::joined;
 use super::name::{Name, Tag};
 use crate::net::RawFrame;
 use crate::tree::{Labels, Tree};
@@ -51,17 +54,6 @@ fn innermost(message: &Message) -> &Message {
     }
 }
 
-fn name(job: &Nspace, rank: Rank) -> Name {
-    Name::Prrte(Proc::new(job.clone(), rank))
-}
-
-fn placements(map: &NodeMap) -> Vec<Fact> {
-    Vec::from_iter(map.nodes.iter().map(|node| Fact::Placed {
-        daemon: node.daemon.0,
-        host: node.name.as_bytes().into(),
-    }))
-}
-
 impl event::Message for Message {
     fn gist(&self) -> String {
         gist::of_message(self)
@@ -75,46 +67,19 @@ impl event::Message for Message {
         matches!(self, Self::Xcast(_)).then(|| innermost(self).tag().0)
     }
 
-    fn forwarded(&self) -> Option<&[u8]> {
+    fn forwarded(&self) -> Option<Cow<'_, [u8]>> {
         match innermost(self) {
-            Self::Output(output) => Some(&output.data),
-            Self::Input(input) => Some(&input.data),
-            Self::FileChunk(chunk) => Some(&chunk.data),
+            Self::Output(output) => Some(output.data[..].into()),
+            Self::Input(input) => Some(input.data[..].into()),
+            Self::FileChunk(chunk) => Some(chunk.data[..].into()),
+            Self::StackTraces(stacks) => {
+                Some(joined(stacks.traces.iter().flat_map(|trace| &trace.0.lines)).into())
+            }
             _ => None,
         }
     }
 
     fn facts(&self) -> Vec<Fact> {
-        match innermost(self) {
-            Self::Callbacks(callbacks) => {
-                Vec::from_iter(callbacks.iter().map(|callback| Fact::CalledBack {
-                    daemon: Name::Prrte(callback.name.clone()),
-                    host: callback.host.as_bytes().into(),
-                    is_merged: callbacks.len() > 1,
-                }))
-            }
-            Self::NodeMap(map) => placements(map),
-            Self::Wireup(wireup) => placements(&wireup.node_map),
-            Self::DaemonFailed(failure) => vec![Fact::DaemonFailed {
-                daemon: failure.daemon.0,
-                wait_status: failure.wait_status,
-            }],
-            Self::Command(Command::Launch(_) | Command::DvmLaunch(_)) => vec![Fact::Launched],
-            Self::Plm(Plm::Launched { job, procs }) => {
-                Vec::from_iter(procs.iter().map(|proc| Fact::Changed {
-                    proc: name(job, proc.rank),
-                    state: proc.state,
-                }))
-            }
-            Self::Plm(Plm::ProcStates(reports)) => {
-                Vec::from_iter(reports.iter().flat_map(|report| {
-                    report.procs.iter().map(|proc| Fact::Changed {
-                        proc: name(&report.job, proc.rank),
-                        state: proc.state,
-                    })
-                }))
-            }
-            _ => Vec::new(),
-        }
+        facts::of(innermost(self))
     }
 }

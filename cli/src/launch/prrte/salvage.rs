@@ -2,7 +2,7 @@
 
 use opal_dss::dynamic::Type;
 use opal_dss::pmix::Proc;
-use opal_dss::{Coding, Mode, Pmix, Reader, Size, Text};
+use opal_dss::{Buffer, Coding, Mode, Pmix, Size, Text};
 use opal_rml::prrte::Tag;
 use opal_rml::prrte::message::{Command, DataRequest, Event, Input, Output, Plm, StackTraces};
 
@@ -12,18 +12,18 @@ use crate::buffer::Reading;
 pub(crate) fn salvage(tag: u32, payload: &[u8]) -> Reading<Pmix> {
     let mode = Pmix::mode_of(payload).unwrap_or_default();
     let broadcast = broadcast(payload).filter(|_| Tag(tag) == Tag::XCAST);
-    let reader = Reader::new(Pmix, mode, broadcast.unwrap_or(payload));
+    let buffer = Buffer::from_bytes(Pmix, mode, broadcast.unwrap_or(payload).to_vec());
     if mode == Mode::Described {
-        return Reading::of(reader, None);
+        return Reading::of(buffer, None);
     }
-    let types = match reader.peek_value::<(Size, Proc, Tag)>() {
+    let types = match buffer.reader().peek_value::<(Size, Proc, Tag)>() {
         Ok((_, _, inner)) if broadcast.is_some() => {
             let envelope = vec![Type::of::<Size>(), Type::of::<Proc>(), Type::of::<u32>()];
             [envelope, opening(inner)].concat()
         }
         _ => opening(Tag(tag)),
     };
-    Reading::of(reader, Some(&types))
+    Reading::of(buffer, Some(&types))
 }
 
 /// What there is of the contents of an xcast that is not compressed. They are in a byte object, which

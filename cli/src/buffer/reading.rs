@@ -1,0 +1,130 @@
+//! A buffer, as far as it could be read.
+//!
+//! A tree takes a hundred times the memory of its bytes. So all of a buffer is checked first, but its
+//! long lists and its later calls are read again each time that they are shown.
+
+use std::io;
+
+use opal_dss::dynamic::{Fault, Node};
+use opal_dss::{Error, Limits};
+
+use super::{Buffer, Reader, Registry, Speech, Type};
+use crate::tree::{Outline, Shape, Tree};
+
+/// The calls of a buffer are kept unless there are more than a few, and they take more bytes than this.
+const KEPT_LEN: usize = 1 << 14;
+const FEW_CALLS: usize = 8;
+
+/// One pack call, or one of PRRTE's objects.
+pub(super) struct Call<D: Speech> {
+    pub ty: Type<D>,
+    pub node: Node,
+}
+
+pub struct Reading<D: Speech> {
+    pub buffer: Buffer<D>,
+    pub fault: Option<Error>,
+    /// Otherwise they are those that a described buffer names.
+    types: Option<Vec<Type<D>>>,
+    registry: Registry<D>,
+    /// How many calls are whole, and the calls themselves if they were kept.
+    count: usize,
+    kept: Option<Vec<Call<D>>>,
+    /// The call in which the fault lies, up to the fault.
+    unfinished: Option<Call<D>>,
+}
+
+impl<D: Speech> Reading<D> {
+    /// Reads calls of the given types, or else of the types that a described buffer names.
+    pub fn of(buffer: Buffer<D>, types: Option<&[Type<D>]>) -> Self {
+        // The limit counts what has been freed too. That on expansion still bounds the work.
+        let mut limits = Limits::default();
+        limits.heap = usize::MAX;
+        let buffer = buffer.with_limits(limits);
+        let mut reading = Self {
+            buffer: buffer.clone(),
+            fault: None,
+            types: types.map(Vec::from),
+            registry: D::registry(),
+            count: 0,
+            kept: Some(Vec::new()),
+            unfinished: None,
+        };
+        reading.fault = reading.check(&mut buffer.reader()).err();
+        reading
+    }
+
+    fn check(&mut self, reader: &mut Reader<'_, D>) -> Result<(), Error> {
+        while self
+            .types
+            .as_ref()
+            .map_or(!reader.is_empty(), |types| self.count < types.len())
+        {
+            let ty = self.type_of_call(self.count, reader)?;
+            let node = ty.skim(reader).map_err(|Fault { error, partial, .. }| {
+                self.unfinished = partial.map(|node| Call { ty, node: *node });
+                error.at(reader.position())
+            })?;
+            self.count += 1;
+            match &mut self.kept {
+                Some(kept) if self.count <= FEW_CALLS || reader.position() <= KEPT_LEN => {
+                    kept.push(Call { ty, node })
+                }
+                _ => self.kept = None,
+            }
+        }
+        reader.finish()
+    }
+
+    fn type_of_call(&self, index: usize, reader: &Reader<'_, D>) -> Result<Type<D>, Error> {
+        match &self.types {
+            Some(types) => Ok(types[index]),
+            None => self.registry.next_type(reader),
+        }
+    }
+
+    /// Visits the whole calls, and then any unfinished one.
+    pub(super) fn for_each_call<E>(
+        &self,
+        mut visit: impl FnMut(&Call<D>) -> Result<(), E>,
+        out_of_memory: impl Fn(Error) -> E,
+    ) -> Result<(), E> {
+        if let Some(kept) = &self.kept {
+            return kept.iter().chain(&self.unfinished).try_for_each(visit);
+        }
+        let reader = &mut self.buffer.reader();
+        for index in 0..self.count {
+            let ty = self.type_of_call(index, reader).map_err(&out_of_memory)?;
+            let node = ty
+                .skim(reader)
+                .map_err(|fault| out_of_memory(fault.error))?;
+            visit(&Call { ty, node })?;
+        }
+        self.unfinished.iter().try_for_each(visit)
+    }
+
+    pub(crate) fn outline(&self, depth: usize, outline: &mut Outline<'_>) -> io::Result<()> {
+        let add = |Call { ty, node }: &Call<D>| {
+            let tree = Tree::from(node);
+            match &tree.shape {
+                // Most calls are of one value. Beside the bytes, the count needs a line of its own.
+                Shape::List(values) if values.len() == 1 && !outline.is_spread => {
+                    outline.add(depth, ty.name(), &values[0])
+                }
+                _ => outline.add(depth, ty.name(), &tree),
+            }
+        };
+        self.for_each_call(add, io::Error::other)
+    }
+
+    /// Whether the calls pack to exactly the bytes that they were read from.
+    pub(crate) fn repacks(&self) -> bool {
+        let mut copy = self.buffer.clone();
+        copy.clear();
+        let packed = self.for_each_call(
+            |call| call.ty.pack(&mut copy, &call.node.value),
+            |error| error,
+        );
+        packed.is_ok() && copy.as_bytes() == self.buffer.as_bytes()
+    }
+}

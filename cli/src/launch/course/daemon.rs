@@ -1,0 +1,86 @@
+//! How far one daemon got.
+
+use std::fmt::{self, Display, Formatter};
+use std::time::Duration;
+
+use opal_dss::{Mode, Text};
+
+use super::Sighting;
+use crate::net::Hop;
+
+/// mpirun has such a record too, as daemon 0.
+#[derive(Default)]
+pub(crate) struct Daemon {
+    /// As its own callback gives it.
+    pub host: Option<Text>,
+    pub version: Option<Text>,
+    pub mode: Option<(Mode, Sighting)>,
+    /// The nearest daemon above it that the capture shows.
+    pub parent: Option<u32>,
+    pub connected: Option<Duration>,
+    pub hello: Option<Hello>,
+    pub callback: Option<Sighting>,
+    /// Whether its callback had to wait for those of other daemons.
+    pub has_children: bool,
+    /// When it last sent a frame, or passed one on.
+    pub last_sent: Option<Duration>,
+    /// Its first report of a running rank, and its last of an ended one.
+    pub launched: Option<Duration>,
+    pub ranks_ended: Option<Duration>,
+    /// When it last closed a connection that leads to mpirun.
+    pub exited: Option<Duration>,
+    /// It closed such a connection before the other end did, and said no more.
+    pub left: Option<Sighting>,
+    /// A report of its end, with that of its agent if that is known.
+    pub reported: Option<(Option<Ending>, Sighting)>,
+}
+
+/// A daemon's first handshake with one above it.
+pub(crate) struct Hello {
+    pub peer: u32,
+    pub hop: Hop,
+    pub is_answered: bool,
+    pub sighting: Sighting,
+}
+
+impl Daemon {
+    /// Otherwise others have only spoken to it, or of it.
+    pub(crate) fn has_shown_itself(&self) -> bool {
+        self.last_sent.is_some() || self.callback.is_some()
+    }
+}
+
+/// How a process ended.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Ending {
+    Exit(i32),
+    Signal(i32),
+}
+
+impl Ending {
+    pub(crate) fn of_wait_status(status: i32) -> Self {
+        match status & 0x7f {
+            0 => Self::Exit(status >> 8 & 0xff),
+            signal => Self::Signal(signal),
+        }
+    }
+}
+
+impl Display for Ending {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Exit(126) => f.write_str("exit 126, cannot execute"),
+            Self::Exit(127) => f.write_str("exit 127, command not found"),
+            Self::Exit(code @ 129..=192) => {
+                write!(f, "exit {code}, from {}", Self::Signal(code - 128))
+            }
+            Self::Exit(code) => write!(f, "exit {code}"),
+            // These numbers are the same on every system.
+            Self::Signal(6) => f.write_str("SIGABRT"),
+            Self::Signal(9) => f.write_str("SIGKILL"),
+            Self::Signal(11) => f.write_str("SIGSEGV"),
+            Self::Signal(15) => f.write_str("SIGTERM"),
+            Self::Signal(signal) => write!(f, "signal {signal}"),
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! What happened in each launch of a capture. The summary shows it, and the verdict explains it.
+
+mod daemon;
+mod run;
+mod work;
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+pub(super) use self::daemon::{Daemon, Ending};
+pub(super) use self::run::{End, Run};
+pub(super) use self::work::Failure;
+use super::event::{Body, Event};
+use super::interpreter::Interpreter;
+use super::name::Name;
+use super::timeline;
+use crate::net::{Attempt, Report};
+use crate::paint::Painter;
+
+/// What the node regexes of all launches may expand to: some 500,000 hosts.
+const HOSTS_BUDGET: usize = 32 << 20;
+
+/// Times are since the Unix epoch, here and in all that it holds.
+#[derive(Default)]
+pub struct Course {
+    /// By the name of their mpirun.
+    pub(super) runs: BTreeMap<Name, Run>,
+    pub(super) attempts: Vec<Attempt>,
+    /// The first frame, which is what times are shown from.
+    start: Option<Duration>,
+    pub(super) last_packet: Duration,
+    /// Whether frames are missing or unreadable, after the start of the capture.
+    pub(super) is_damaged: bool,
+    pub(super) starts_late: bool,
+}
+
+/// Something that the capture shows, as a line of its timeline.
+#[derive(Clone)]
+pub(super) struct Sighting {
+    pub time: Duration,
+    pub line: String,
+}
+
+/// An event, whose line is made only if something is kept of it.
+struct Seen<'a> {
+    event: &'a Event,
+    sighting: OnceCell<Sighting>,
+}
+
+impl Seen<'_> {
+    fn sighting(&self) -> Sighting {
+        let make = || Sighting {
+            time: self.event.time,
+            line: timeline::line(Painter::default(), self.event),
+        };
+        self.sighting.get_or_init(make).clone()
+    }
+}
+
+impl Course {
+    pub fn observe(&mut self, event: &Event) {
+        self.start.get_or_insert(event.time);
+        self.is_damaged |= matches!(event.body, Body::Bad(_));
+        let (origin, destination) = (&event.header.origin, &event.header.destination);
+        let seen = Seen {
+            event,
+            sighting: OnceCell::new(),
+        };
+        if are_daemons_of_one_launch(origin, destination) {
+            let mpirun = origin.sibling(0);
+            let run = self.runs.entry(mpirun).or_insert_with_key(Run::new);
+            run.observe(&seen);
+        } else if let Some(run) = self.runs.get_mut(origin) {
+            run.overhear(&seen);
+        }
+    }
+
+    /// Adds what is known only at the end of the capture.
+    pub fn finish(&mut self, interpreter: &Interpreter, report: &Report) {
+        self.attempts.clone_from(&report.attempts);
+        self.start = self
+            .start
+            .or(report.attempts.first().map(|first| first.first_syn));
+        self.last_packet = report.last_packet;
+        self.is_damaged |= !report.is_whole() || interpreter.has_lost_frames();
+        self.starts_late = report.late_streams() > 0;
+
+        let closed = |stream: &crate::net::EndedStream| Some((stream.hop, stream.closed?));
+        let closings = BTreeMap::from_iter(report.streams.iter().filter_map(closed));
+        for (&hop, &time) in &closings {
+            if let Some([from, to]) = interpreter.ends(hop)
+                && are_daemons_of_one_launch(from, to)
+            {
+                let sighting =
+                    self.sighting(time, format_args!("{from} closes its connection to {to}"));
+                let is_first = closings
+                    .get(&hop.reversed())
+                    .is_none_or(|&other| time < other);
+                if let Some(run) = self.runs.get_mut(&from.sibling(0)) {
+                    run.observe_closing([from.number(), to.number()], is_first, sighting);
+                }
+            }
+        }
+        let budget = HOSTS_BUDGET / self.runs.len().max(1);
+        self.runs
+            .values_mut()
+            .for_each(|run| run.expand_hosts(budget));
+    }
+
+    pub(super) fn seconds(&self, time: Duration) -> f64 {
+        timeline::seconds(time.saturating_sub(self.start.unwrap_or(time)))
+    }
+
+    /// For what TCP shows, and no frame does.
+    pub(super) fn sighting(&self, time: Duration, what: impl std::fmt::Display) -> Sighting {
+        let line = format!("{:10.6}  {what}", self.seconds(time));
+        Sighting { time, line }
+    }
+}
+
+/// A tool, a server or another mpirun has the name of a daemon too, but of another family.
+fn are_daemons_of_one_launch(one: &Name, other: &Name) -> bool {
+    one.is_daemon() && other.is_daemon() && one.is_sibling_of(other)
+}

@@ -1,0 +1,189 @@
+//! How the jobs ended, if no rank and no daemon was reported to have failed.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::iter;
+use std::time::Duration;
+
+use super::finding::{Cause, Finding, node, numbers, span, who};
+use super::{Case, Outcome, PATIENCE, Ruling};
+use crate::launch::course::{End, Ending, Sighting};
+use crate::launch::name::Name;
+use crate::text::Count;
+
+/// No tree is this deep.
+const MAX_DEPTH: usize = 64;
+
+impl Case<'_> {
+    pub(super) fn judge_jobs(self) -> Ruling {
+        let work = &self.run.work;
+        let stop = self
+            .run
+            .kill
+            .iter()
+            .chain(self.end())
+            .min_by_key(|stop| stop.time);
+        let until = stop.map_or(self.horizon(), |stop| stop.time);
+        let running = work.running_at(until).count();
+
+        if let Some(finding) = self.incomplete_collective(until).filter(|_| running > 0) {
+            match (until.saturating_sub(finding.time) >= PATIENCE, stop) {
+                (true, _) => return Ruling::because(Outcome::Hung, [finding.shown_by(stop)]),
+                (false, None) => return Ruling::because(Outcome::Unknown, [finding]),
+                (false, Some(_)) => {}
+            }
+        }
+        if let Some(finding) = self.failed_beside_mpirun() {
+            return Ruling::because(Outcome::Failed, [finding]);
+        }
+        let ranks = Count(running, "rank");
+        let is_partial = self.course.is_damaged || self.run.gaps().next().is_some();
+        match stop {
+            _ if self.run.has_timed_out => Ruling::unexplained(
+                Outcome::Failed,
+                "The job ran past its time limit. `dss capture --full --tag 60` shows where its ranks stood.",
+            ),
+            _ if is_partial => Ruling::incomplete(),
+            Some(_)
+                if running > 0 || self.has_halted_on_error() || self.run.failed_job.is_some() =>
+            {
+                Ruling::unexplained(
+                    Outcome::Failed,
+                    format!(
+                        "mpirun stopped the job with {ranks} running, and no daemon had reported a failure. The \
+                     cause is on mpirun's own node, where no capture shows it: a rank there, a signal, a \
+                     time limit or a tool. See mpirun's output."
+                    ),
+                )
+            }
+            None if running > 0 => Ruling::unexplained(
+                Outcome::Unknown,
+                format!(
+                    "The capture ends with {ranks} running, and nothing wrong so far. Capture until mpirun has exited."
+                ),
+            ),
+            _ => self.judge_quiet_end(until),
+        }
+    }
+
+    /// Every rank that was seen has ended by itself.
+    fn judge_quiet_end(self, until: Duration) -> Ruling {
+        let work = &self.run.work;
+        let is_orderly = matches!(self.run.end, Some((End::Exit, _)));
+        if work.ranks.is_empty() || !(is_orderly || work.is_done_at(until) && !work.jobs.is_empty())
+        {
+            return Ruling::incomplete();
+        }
+        let note = match (work.failures.len(), work.unseen()) {
+            (0, 0) => None,
+            (0, unseen) => Some(format!(
+                "The capture cannot show the end of {} on mpirun's own node.",
+                Count(unseen, "rank")
+            )),
+            (failed, _) => Some(format!(
+                "{} failed, and the job was set to carry on.",
+                Count(failed, "rank")
+            )),
+        };
+        Ruling {
+            note,
+            ..Ruling::because(Outcome::Succeeded, [])
+        }
+    }
+
+    /// Open MPI 5 tells the daemons a job's exit status, even if it came from a rank of mpirun's own.
+    fn failed_beside_mpirun(self) -> Option<Finding> {
+        let (status, sighting) = self.run.failed_job.as_ref()?;
+        if *status < 0 || self.run.work.unseen() == 0 || self.course.is_damaged {
+            return None;
+        }
+        let text = format!(
+            "A rank on mpirun's own node ended the job with {}.",
+            Ending::Exit(*status)
+        );
+        Some(Finding::new(Cause::ProcFailed, 0, sighting, text).check("mpirun's output."))
+    }
+
+    /// The oldest collective that daemons were waiting in, and who kept them waiting.
+    fn incomplete_collective(self, until: Duration) -> Option<Finding> {
+        let last_entry = |waiting: &'_ BTreeMap<u32, Sighting>| {
+            let entries = waiting.values().filter(|entry| entry.time <= until);
+            entries.max_by_key(|entry| entry.time).cloned()
+        };
+        let collectives = self
+            .run
+            .work
+            .collectives
+            .iter()
+            .filter(|_| self.is_complete());
+        let open = collectives
+            .filter_map(|(members, waiting)| Some((members, waiting, last_entry(waiting)?)));
+        let (members, waiting, entry) = open.min_by_key(|(.., entry)| entry.time)?;
+
+        let (absent, is_certain) = self.absent(members, waiting);
+        let waited = span(until.saturating_sub(entry.time));
+        let finding = match absent[..] {
+            [] | [_] if is_certain || absent.is_empty() => {
+                let daemon = absent.first().copied().unwrap_or(0);
+                let text = format!(
+                    "A rank of {} never entered a collective, in which the others waited for {waited}.",
+                    who(self.run, daemon)
+                );
+                Finding::new(Cause::CollectiveIncomplete, daemon, &entry, text)
+            }
+            _ if is_certain => {
+                let text = format!(
+                    "Ranks of daemons {} never entered a collective, in which the others waited for {waited}.",
+                    numbers(&absent)
+                );
+                Finding::new(Cause::CollectiveIncomplete, absent[0], &entry, text)
+            }
+            _ => {
+                let text = format!(
+                    "Ranks waited for {waited} in a collective that is not complete. The rank that never \
+                     entered is under one of daemons {}, and the capture does not show which.",
+                    numbers(&absent)
+                );
+                let advice = format!(
+                    "the traffic of those daemons: capture on {} too.",
+                    node(self.run, absent[0])
+                );
+                return Some(
+                    Finding::new(Cause::CollectiveIncomplete, None, &entry, text).check(advice),
+                );
+            }
+        };
+        let host = node(self.run, finding.daemon?);
+        Some(finding.check(format!("where the ranks on {host} stand. Each has to call MPI_Init and MPI_Finalize, and run the same Open MPI.")))
+    }
+
+    /// The daemons that hold a collective up, and whether each of them is sure to.
+    fn absent(self, members: &[Name], waiting: &BTreeMap<u32, Sighting>) -> (Vec<u32>, bool) {
+        let members = BTreeSet::from_iter(members);
+        let line = |daemon| {
+            let parent = |daemon: &u32| self.run.daemons.get(daemon)?.parent;
+            iter::successors(Some(daemon), parent).take(MAX_DEPTH)
+        };
+        let outside = Vec::from_iter(self.run.work.ranks.iter().filter(|(name, rank)| {
+            let takes_part = members.contains(name) || members.contains(&name.whole_job());
+            takes_part && !line(rank.daemon).any(|daemon| waiting.contains_key(&daemon))
+        }));
+        let unregistered = outside.iter().filter(|(_, rank)| !rank.is_registered);
+        let uninitialised = BTreeSet::from_iter(unregistered.map(|(_, rank)| rank.daemon));
+        if !uninitialised.is_empty() {
+            return (Vec::from_iter(uninitialised), true);
+        }
+        // A daemon enters only when those below it have, so the blame goes to the lowest.
+        let suspects = BTreeSet::from_iter(outside.iter().map(|(_, rank)| rank.daemon));
+        let above = BTreeSet::from_iter(suspects.iter().flat_map(|&daemon| line(daemon).skip(1)));
+        let is_in_sight = |daemon| {
+            self.run
+                .daemons
+                .get(daemon)
+                .is_some_and(|daemon| daemon.hello.is_some())
+        };
+        match suspects.iter().all(is_in_sight) {
+            true => (suspects.difference(&above).copied().collect(), true),
+            false => (Vec::from_iter(suspects), false),
+        }
+    }
+}
