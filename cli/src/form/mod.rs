@@ -113,10 +113,10 @@ fn numbered_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(text.lines().flat_map(|line| line.split('\r')))
 }
 
-/// The lines that are a tool's output, without the prompts that get pasted along with them.
+/// The lines that are a tool's output, without the prompts and fences that get pasted along with them.
 fn output_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let is_prompt = |line: &str| {
-        ["(gdb)", "(lldb)", ">>>", "$ ", "#"]
+        ["(gdb)", "(lldb)", ">>>", "$ ", "#", "```"]
             .iter()
             .any(|prompt| line.starts_with(prompt))
     };

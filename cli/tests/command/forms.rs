@@ -60,6 +60,7 @@ fn the_dumps_and_literals_of_debuggers_tracers_and_languages() {
         for saved in [
             format!("\u{feff}{}", text.replace('\n', "\r\n")),
             format!("\n  {text}\n\n"),
+            format!("```\n{text}\n```\n"),
             text,
         ] {
             assert_eq!(decode(saved), expected, "{form}");

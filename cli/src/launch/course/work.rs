@@ -100,7 +100,9 @@ impl Work {
         launched.saturating_sub(self.ranks.len())
     }
 
-    pub(crate) fn is_done_at(&self, time: Duration) -> bool {
-        !self.ranks.is_empty() && self.unseen() == 0 && self.running_at(time).next().is_none()
+    /// When the last rank ended, if all were seen to.
+    pub(crate) fn done(&self) -> Option<Duration> {
+        let ends: Option<Vec<_>> = self.ranks.values().map(|rank| rank.ended).collect();
+        ends?.into_iter().max().filter(|_| self.unseen() == 0)
     }
 }

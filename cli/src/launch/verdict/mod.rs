@@ -164,18 +164,4 @@ impl<'a> Case<'a> {
     fn is_complete(self) -> bool {
         !self.course.is_damaged && !self.course.starts_late
     }
-
-    /// Whether the capture has what the children of this daemon send it.
-    fn sees_below(self, daemon: u32) -> bool {
-        let hello = |daemon| self.run.daemons.get(&daemon)?.hello.as_ref();
-        let shares_a_host =
-            hello(daemon).is_some_and(|hello| hello.hop.from.ip() == hello.hop.to.ip());
-        shares_a_host
-            || self
-                .run
-                .daemons
-                .keys()
-                .filter_map(|&other| hello(other))
-                .any(|hello| hello.peer == daemon)
-    }
 }

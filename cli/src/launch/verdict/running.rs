@@ -61,15 +61,15 @@ impl Case<'_> {
                     "The capture ends with {ranks} running, and nothing wrong so far. Capture until mpirun has exited."
                 ),
             ),
-            _ => self.judge_quiet_end(until),
+            _ => self.judge_quiet_end(),
         }
     }
 
     /// Every rank that was seen has ended by itself.
-    fn judge_quiet_end(self, until: Duration) -> Ruling {
+    fn judge_quiet_end(self) -> Ruling {
         let work = &self.run.work;
         let is_orderly = matches!(self.run.end, Some((End::Exit, _)));
-        if work.ranks.is_empty() || !(is_orderly || work.is_done_at(until) && !work.jobs.is_empty())
+        if work.ranks.is_empty() || !(is_orderly || work.done().is_some() && !work.jobs.is_empty())
         {
             return Ruling::incomplete();
         }

@@ -24,6 +24,10 @@ impl Case<'_> {
             findings.extend(daemons.filter_map(|(&number, daemon)| rule(self, number, daemon)));
         }
         findings.retain(|finding| finding.time <= self.horizon());
+        // A standing virtual machine can be stopped through any of its daemons.
+        if let Some(done) = self.run.work.done() {
+            findings.retain(|finding| finding.cause != Cause::DaemonLost || finding.time < done);
+        }
         findings.sort_by_key(|finding| finding.time);
         match findings.first().map(|root| root.cause) {
             Some(root @ (Cause::VersionMismatch | Cause::ModeMismatch | Cause::DaemonFailed)) => {
@@ -120,10 +124,7 @@ impl Case<'_> {
         let report = daemon.reported.as_ref().map(|(_, report)| report);
         let signs = daemon.left.iter().chain(report);
         let first = signs.clone().min_by_key(|sign| sign.time)?;
-        if !daemon.has_shown_itself()
-            || first.time > self.horizon()
-            || self.run.work.is_done_at(first.time)
-        {
+        if !daemon.has_shown_itself() || first.time > self.horizon() {
             return None;
         }
         let stage = match (daemon.launched, &daemon.callback) {

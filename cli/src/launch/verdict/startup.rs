@@ -8,7 +8,7 @@ use opal_dss::opal::Vpid;
 use opal_rml::routing::{Module, Tree};
 
 use super::finding::{Cause, Finding, node, numbers, span, who};
-use super::{Case, Outcome, Ruling};
+use super::{Case, MAX_FINDINGS, Outcome, Ruling};
 use crate::launch::course::{End, Sighting};
 use crate::net::Generation;
 
@@ -30,7 +30,7 @@ impl<'a> Case<'a> {
         let may_have_all =
             has_failed && (is_prompt || matches!(self.run.end, Some((End::Exit, _))));
         let missing = self.missing(refusal.is_some() || !may_have_all);
-        let blind_spot = self.waiting().find(|&(daemon, _)| !self.sees_below(daemon));
+        let blind_spot = self.blind_spot();
         let culprit = match missing[..] {
             [only] if blind_spot.is_none() && !self.has_latecomers() => Some(only),
             _ => None,
@@ -53,6 +53,7 @@ impl<'a> Case<'a> {
         } else {
             let ranges = missing.chunk_by(|a, b| b - a == 1);
             ranges
+                .take(MAX_FINDINGS)
                 .map(|range| self.never_connected(range, progress, outcome))
                 .collect()
         };
@@ -91,6 +92,19 @@ impl<'a> Case<'a> {
         let hellos =
             silent.filter_map(|(&number, daemon)| Some((number, &daemon.hello.as_ref()?.sighting)));
         hellos.filter(move |(_, hello)| hello.time <= self.horizon())
+    }
+
+    /// A waiting daemon whose children, if it has any, would be out of the capture's sight.
+    fn blind_spot(self) -> Option<(u32, &'a Sighting)> {
+        let mut in_sight = BTreeSet::new();
+        for (&number, daemon) in &self.run.daemons {
+            if let Some(hello) = &daemon.hello {
+                in_sight.insert(hello.peer);
+                in_sight.extend((hello.hop.from.ip() == hello.hop.to.ip()).then_some(number));
+            }
+        }
+        self.waiting()
+            .find(|(daemon, _)| !in_sight.contains(daemon))
     }
 
     /// The daemons that never showed themselves, less those that a missing parent should have started.
