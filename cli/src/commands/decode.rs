@@ -129,7 +129,10 @@ impl Decode {
             if likeliest.can_pass_for_hex()
                 && others.any(|(form, bytes)| form == Form::Hex && decoded(bytes).is_some())
             {
-                console.warn(&format!("{file} is ambiguous: it was read as a {name}, and decodes as hex too, to other values: --form settles it"))?;
+                console.warn(&format!(
+                    "{file} is ambiguous: it was read as a {name}, and decodes as hex too, \
+                     to other values: --form settles it"
+                ))?;
             }
         } else if let Some((form, good)) =
             others.find_map(|(form, bytes)| Some((form.name(), decoded(bytes)?)))

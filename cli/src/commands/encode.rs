@@ -37,7 +37,8 @@ impl Encode {
         let json = self.file.read_up_to(limit + 1)?;
         if json.len() as u64 > limit {
             return Err(self.file.bad(format_args!(
-                "the JSON is larger than the limit of {} MB\nIt has to fit in memory several times over. If it does, raise --max-size.",
+                "the JSON is larger than the limit of {} MB\nIt has to fit in memory several \
+                 times over. If it does, raise --max-size.",
                 self.max_size
             )));
         }

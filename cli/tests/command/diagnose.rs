@@ -41,7 +41,7 @@ failed daemon-lost 2: killed v4-lost-parent ../prrte/killed-daemon
 failed daemon-lost 3: killed-tree
 failed daemon-lost 4: v3-lost v5-lost-leaf
 hung collective-incomplete 2: fence-hang
-hung collective-incomplete 3: v5-fence
+hung collective-incomplete 3: v5-fence v4-finalize
 hung collective-incomplete 5: v4-fence-tree
 failed proc-failed 0: v5-local-exit
 failed proc-failed 1: ../no-exec ../prrte/no-exec ../prrte/killed-rank
@@ -270,6 +270,7 @@ fn a_capture_on_mpiruns_node_alone_says_what_it_can() {
         ("v5-lost-parent", "failed daemon-lost 1"),
         ("prefix-tree", "failed daemon-failed 5"),
         ("v4-fence-tree", "hung collective-incomplete 5"),
+        ("v4-finalize", "hung collective-incomplete null"),
         ("v5-exit", "failed proc-failed 5"),
         ("debruijn", "succeeded"),
         ("v5-leaf-missing", "hung daemon-missing null"),

@@ -13,6 +13,14 @@ use crate::text::Count;
 /// No tree is this deep.
 const MAX_DEPTH: usize = 64;
 
+const TIMED_OUT: &str = "The job ran past its time limit. `dss capture --full --tag 60` shows \
+    where its ranks stood.";
+const STOPPED: &str = "mpirun stopped the job, and no daemon had reported a failure. The cause is \
+    on mpirun's own node, where no capture shows it: a rank there, a signal, a time limit or a \
+    tool. See mpirun's output.";
+const STILL_RUNNING: &str = "The capture ends while ranks are running, with nothing wrong so far. \
+    Capture until mpirun has exited.";
+
 impl Case<'_> {
     pub(super) fn judge_jobs(self) -> Ruling {
         let work = &self.run.work;
@@ -35,32 +43,16 @@ impl Case<'_> {
         if let Some(finding) = self.failed_beside_mpirun() {
             return Ruling::because(Outcome::Failed, [finding]);
         }
-        let ranks = Count(running, "rank");
-        let is_partial = self.course.is_damaged || self.run.gaps().next().is_some();
+        if self.run.has_timed_out {
+            return Ruling::unexplained(Outcome::Failed, TIMED_OUT);
+        }
+        if self.course.is_damaged || self.run.gaps().next().is_some() {
+            return Ruling::incomplete();
+        }
+        let is_unwell = running > 0 || self.has_halted_on_error() || self.run.failed_job.is_some();
         match stop {
-            _ if self.run.has_timed_out => Ruling::unexplained(
-                Outcome::Failed,
-                "The job ran past its time limit. `dss capture --full --tag 60` shows where its ranks stood.",
-            ),
-            _ if is_partial => Ruling::incomplete(),
-            Some(_)
-                if running > 0 || self.has_halted_on_error() || self.run.failed_job.is_some() =>
-            {
-                Ruling::unexplained(
-                    Outcome::Failed,
-                    format!(
-                        "mpirun stopped the job with {ranks} running, and no daemon had reported a failure. The \
-                     cause is on mpirun's own node, where no capture shows it: a rank there, a signal, a \
-                     time limit or a tool. See mpirun's output."
-                    ),
-                )
-            }
-            None if running > 0 => Ruling::unexplained(
-                Outcome::Unknown,
-                format!(
-                    "The capture ends with {ranks} running, and nothing wrong so far. Capture until mpirun has exited."
-                ),
-            ),
+            Some(_) if is_unwell => Ruling::unexplained(Outcome::Failed, STOPPED),
+            None if running > 0 => Ruling::unexplained(Outcome::Unknown, STILL_RUNNING),
             _ => self.judge_quiet_end(),
         }
     }
@@ -121,39 +113,25 @@ impl Case<'_> {
 
         let (absent, is_certain) = self.absent(members, waiting);
         let waited = span(until.saturating_sub(entry.time));
-        let finding = match absent[..] {
-            [] | [_] if is_certain || absent.is_empty() => {
-                let daemon = absent.first().copied().unwrap_or(0);
-                let text = format!(
-                    "A rank of {} never entered a collective, in which the others waited for {waited}.",
-                    who(self.run, daemon)
-                );
-                Finding::new(Cause::CollectiveIncomplete, daemon, &entry, text)
-            }
-            _ if is_certain => {
-                let text = format!(
-                    "Ranks of daemons {} never entered a collective, in which the others waited for {waited}.",
-                    numbers(&absent)
-                );
-                Finding::new(Cause::CollectiveIncomplete, absent[0], &entry, text)
-            }
-            _ => {
-                let text = format!(
-                    "Ranks waited for {waited} in a collective that is not complete. The rank that never \
-                     entered is under one of daemons {}, and the capture does not show which.",
-                    numbers(&absent)
-                );
-                let advice = format!(
-                    "the traffic of those daemons: capture on {} too.",
-                    node(self.run, absent[0])
-                );
-                return Some(
-                    Finding::new(Cause::CollectiveIncomplete, None, &entry, text).check(advice),
-                );
-            }
+        // If every daemon has entered, mpirun is waiting for a rank of its own.
+        let first = absent.first().copied().unwrap_or(0);
+        let which = match absent[..] {
+            [] | [_] if is_certain => format!("A rank of {}", who(self.run, first)),
+            _ if is_certain => format!("Ranks of daemons {}", numbers(&absent)),
+            _ => format!("A rank of one of daemons {}", numbers(&absent)),
         };
-        let host = node(self.run, finding.daemon?);
-        Some(finding.check(format!("where the ranks on {host} stand. Each has to call MPI_Init and MPI_Finalize, and run the same Open MPI.")))
+        let text =
+            format!("{which} never entered a collective, in which the others waited for {waited}.");
+        let host = node(self.run, first);
+        let advice = match is_certain {
+            true => format!(
+                "where the ranks on {host} stand. Each has to call MPI_Init and MPI_Finalize, \
+                 and run the same Open MPI."
+            ),
+            false => format!("which daemon it is: capture on {host} too."),
+        };
+        let daemon = is_certain.then_some(first);
+        Some(Finding::new(Cause::CollectiveIncomplete, daemon, &entry, text).check(advice))
     }
 
     /// The daemons that hold a collective up, and whether each of them is sure to.

@@ -107,7 +107,8 @@ impl Case<'_> {
         let how = ending.map_or(String::new(), |ending| format!(": {ending}"));
         let advice = match ending {
             Some(Ending::Exit(126 | 127)) => format!(
-                "that {program} and its libraries are on the paths of a non-interactive shell on {host}, or give mpirun --prefix."
+                "that {program} and its libraries are on the paths of a non-interactive shell on \
+                 {host}, or give mpirun --prefix."
             ),
             Some(Ending::Exit(255)) => format!(
                 "that ssh reaches {host} with no prompt, from the other nodes as well as from mpirun's."

@@ -186,7 +186,8 @@ impl<'a> Case<'a> {
 
     fn waits_out_of_sight(self, parent: u32, hello: &Sighting) -> Finding {
         let text = format!(
-            "No callback came from {}. It is likely waiting for a daemon below it, and the capture does not show which.",
+            "No callback came from {}. It is likely waiting for a daemon below it, and the \
+             capture does not show which.",
             who(self.run, parent)
         );
         let address = self.run.daemons[&parent]
@@ -207,7 +208,8 @@ impl<'a> Case<'a> {
             who(self.run, daemon)
         );
         let advice = format!(
-            "what {} prints on {}, with mpirun --leave-session-attached, and that it is of the same build as mpirun.",
+            "what {} prints on {}, with mpirun --leave-session-attached, and that it \
+             is of the same build as mpirun.",
             self.daemon_program(),
             node(self.run, daemon)
         );
