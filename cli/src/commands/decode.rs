@@ -56,6 +56,9 @@ pub(crate) struct Decode {
     file: Input,
 }
 
+/// As much as the main thread has. The deepest value needs it in a debug build.
+const STACK_LEN: usize = 8 << 20;
+
 /// A form, and the bytes that the file stands for in it.
 type Spelling = (Form, Result<Bytes, String>);
 
@@ -247,6 +250,7 @@ impl Decode {
             // For a large buffer, the check takes as long as the JSON.
             true => thread::scope(|scope| {
                 let check = thread::Builder::new()
+                    .stack_size(STACK_LEN)
                     .spawn_scoped(scope, || reading.fault.is_some() || reading.repacks())?;
                 json::write_pretty(out, &Document::of(reading, *unsaid))?;
                 Ok(check

@@ -145,7 +145,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
     }
 
     /// Runs the type's own check on what has been read since `start` remained.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn checked(
         &self,
         read: Read,
@@ -410,7 +410,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         read
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn since(&self, start: usize, read: Read) -> Read {
         adjust(read, |node| node.range = start..self.input.offset())
     }

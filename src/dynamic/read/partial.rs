@@ -1,4 +1,6 @@
 //! Carries what had been read before a fault up to the caller.
+//!
+//! A debug build inlines none of this, since the walk recurses and its frames would grow.
 
 use alloc::boxed::Box;
 
@@ -8,7 +10,7 @@ use crate::error::Result;
 pub(super) type Read = Result<Node, Fault>;
 
 /// Changes what was read, whether it is whole or partial.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn adjust(mut read: Read, change: impl FnOnce(&mut Node)) -> Read {
     match &mut read {
         Ok(node) => change(node),
@@ -22,7 +24,7 @@ pub(super) fn adjust(mut read: Read, change: impl FnOnce(&mut Node)) -> Read {
 }
 
 /// Hands what was read, whole or partial, to its parent.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn keep(read: Read, push: impl FnOnce(Node)) -> Result<()> {
     match read {
         Ok(node) => push(node),
