@@ -200,6 +200,20 @@ fn the_rarer_tags_have_their_layouts() {
 }
 
 #[test]
+fn stack_traces_go_back_to_the_bytes_that_open_mpi_sent() {
+    let payload = [
+        &b"\0\0\0\x01\x0f\0\0\0\0\0\0\0\x67\0\0\0\x01\x7b\x4a\0\x01\0\0\0\x01"[..],
+        b"\0\0\0\x01\0\0\0\x08node002\0\0\0\0\x01\x0e\0\0\0\x15\0\0\0\x01\0\0\0\x3a",
+        b"Failed to find \"gstack\" on node002 to obtain stack traces\0",
+    ]
+    .concat();
+    let message = decode(RmlTag::STACK_TRACE, &payload).unwrap();
+    assert!(matches!(&message, Message::StackTraces(stacks) if stacks.traces[0].0.pid == Pid(21)));
+    assert_eq!(message.encode(Mode::Plain).unwrap(), payload);
+    check_round_trip(&message);
+}
+
+#[test]
 fn either_wireup_is_recognised() {
     let legacy = LegacyContact {
         name: daemon(0),
