@@ -12,7 +12,8 @@ use crate::type_id::TypeName;
 /// The result of packing or unpacking.
 pub type Result<T, E = Error> = core::result::Result<T, E>;
 
-/// A failure to pack or unpack: its [kind](Self::kind), [offset](Self::offset) and [path](Self::path).
+/// An error from packing or unpacking. It has a [kind](Self::kind), a byte [offset](Self::offset)
+/// and the [path](Self::path) to the field.
 ///
 /// It is one pointer wide, and nothing is recorded until something fails.
 #[derive(Clone, PartialEq, Eq)]
@@ -22,7 +23,7 @@ pub struct Error(Box<Report>);
 struct Report {
     kind: ErrorKind,
     offset: Option<usize>,
-    /// Innermost first, as the error rises.
+    /// The path, innermost step first.
     steps: Vec<Step>,
     hint: Option<Hint>,
 }
@@ -37,21 +38,21 @@ enum Step {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// Every call has been read. This is the clean end of a buffer.
+    /// There are no bytes left to unpack. This is the normal end of a buffer.
     #[error("end of buffer")]
     End,
     /// The input stops inside a value, or a length claims more than is left.
     #[error("the buffer is cut short: expected {needed} more bytes, found {remaining}")]
     Truncated {
-        /// The least that the value takes.
+        /// The least number of bytes that the value needs.
         needed: usize,
-        /// What was left.
+        /// The number of bytes that were left.
         remaining: usize,
     },
     /// Bytes follow what should have been the last value.
     #[error("{remaining} bytes are left over")]
     TrailingBytes {
-        /// How many.
+        /// The number of bytes left over.
         remaining: usize,
     },
     /// A described buffer holds another type than the one asked for.
@@ -65,7 +66,8 @@ pub enum ErrorKind {
     /// The registry has no such type.
     #[error("{0} is not registered")]
     UnknownType(TypeName),
-    /// An enum has no variant with this discriminant, or a value no arm of this type.
+    /// An enum has no variant with this discriminant. In a value or an attribute of Open MPI or
+    /// PMIx, the discriminant is the type id of the data.
     #[error("{of} has no variant {found}")]
     UnknownVariant {
         /// The enum's name.
@@ -73,23 +75,25 @@ pub enum ErrorKind {
         /// The discriminant.
         found: i128,
     },
-    /// A system-width integer is marked with something other than an integer type.
+    /// The tag that gives the width of a C `int`, `size_t` or the like is not that of an integer
+    /// type.
     #[error("expected the tag of an integer width, found {0}")]
     BadWidth(TypeName),
-    /// A count disagrees with another count, with its list, or with the caller.
+    /// The number of values differs from the number that was expected, such as 1 for `unpack`, or
+    /// the result of a `count_from` rule.
     #[error("expected {expected} values, found {found}")]
     CountMismatch {
         /// The number announced or asked for.
         expected: usize,
-        /// The number there is.
+        /// The number found.
         found: usize,
     },
-    /// The caller's storage is too small for the call.
+    /// The slice passed to `unpack_into` is too short for the values.
     #[error("the call holds {count} values, but there is room for {room}")]
     NoRoom {
-        /// The number on the wire.
+        /// The number of values on the wire.
         count: usize,
-        /// The size of the storage.
+        /// The length of the slice.
         room: usize,
     },
     /// A count or length is negative, or 2^31 or more.
@@ -100,7 +104,7 @@ pub enum ErrorKind {
     OutOfRange {
         /// The number.
         value: i128,
-        /// The type.
+        /// The name of the type that is too small.
         target: &'static str,
     },
     /// A string does not end in NUL.
@@ -109,30 +113,30 @@ pub enum ErrorKind {
     /// A string holds a NUL, where C would cut it.
     #[error("the string has a NUL inside it")]
     InnerNul,
-    /// A NULL string stands where one cannot be held.
+    /// A string is NULL, but its type cannot be, as with `String`.
     #[error("expected a string, found NULL")]
     NullString,
     /// A string is not UTF-8, and the type requires it.
     #[error("the string is not UTF-8 (`Text` holds any bytes)")]
     NotUtf8,
-    /// A string is longer than C has room for.
+    /// A string is too long for the fixed-size array that C keeps it in.
     #[error("expected at most {max} bytes of text, found {len}")]
     TextTooLong {
-        /// Its length.
+        /// The string's length in bytes.
         len: usize,
-        /// The most that C holds.
+        /// The greatest length allowed.
         max: usize,
     },
     /// The text of a float is not what `%f` writes, or is too large for the type.
     #[error("expected a decimal number in range, found {0:?}")]
     BadFloat(String),
-    /// A field holds data that its `when` condition would leave off the wire.
+    /// A field holds data that would not be sent, usually because its `when` condition is false.
     #[error("the field holds data, but its condition leaves it off the wire")]
     WouldDrop,
     /// A field is `None`, but its `when` condition tells the reader to expect it.
     #[error("the field is None, but its condition puts it on the wire")]
     Missing,
-    /// An option holds the value that is reserved for `None`.
+    /// An option is `Some` of the value that its `none` rule reserves for `None`.
     #[error("the value is the one reserved for None")]
     Reserved,
     /// A map or a set repeats a key.
@@ -144,28 +148,29 @@ pub enum ErrorKind {
     /// A limit was reached.
     #[error("the {limit} limit of {allowed} was exceeded")]
     LimitExceeded {
-        /// Which one.
+        /// The limit that was reached.
         limit: Limit,
-        /// Its setting.
+        /// The value that the limit is set to.
         allowed: usize,
     },
-    /// A check or a conversion refused the value.
+    /// The value is invalid for the reason given, which often comes from a `check` or a conversion.
     #[error("{0}")]
     Invalid(Cow<'static, str>),
     /// More bytes follow a value that a reader takes to run to the end: a [`Tail`](crate::Tail), a
     /// list with `count = rest`, or a `trailing` option that is `None`.
     #[error("the value runs to the end of the buffer, but more bytes follow it")]
     NotLast,
-    /// A value has no bytes, in a place where only bytes can tell a reader that it is there.
+    /// A `trailing` option or a `count = rest` list holds a value that packs to no bytes, so a
+    /// reader would not see it.
     #[error("the value has no bytes, so a reader would not see it")]
     NoBytes,
-    /// The value is a variant with `skip`.
+    /// The value is an enum variant with the `skip` rule, which cannot be packed.
     #[error("the variant is never sent")]
     NeverSent,
-    /// The caller's slice is too small for the packed value.
+    /// The slice passed to `to_slice` is too short for the packed value.
     #[error("the value takes {needed} bytes, but there is room for {room}")]
     SliceTooSmall {
-        /// The size of the value.
+        /// The size of the packed value in bytes.
         needed: usize,
         /// The size of the slice.
         room: usize,
@@ -173,51 +178,53 @@ pub enum ErrorKind {
     /// The allocator refused memory that the limits allow.
     #[error("cannot allocate {bytes} bytes")]
     OutOfMemory {
-        /// How much was asked for.
+        /// The number of bytes requested.
         bytes: usize,
     },
 }
 
-/// What an input that failed to unpack appears to be.
+/// A guess at why an input failed to unpack, based on its first bytes. See [`Error::hint`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
 #[non_exhaustive]
 pub enum Hint {
-    /// It was read as plain, but starts as a described buffer does.
+    /// The buffer was read as plain, but starts as a described buffer does.
     #[error("the buffer looks described, as a debug build writes it, but was read as plain")]
     LooksDescribed,
-    /// It was read as described, but starts as a plain buffer does.
+    /// The buffer was read as described, but starts as a plain buffer does.
     #[error("the buffer looks plain, but was read as described")]
     LooksPlain,
-    /// It starts as a zlib stream does.
+    /// The input starts as a zlib stream does.
     #[error("the bytes look like a zlib stream; inflate them first")]
     LooksCompressed,
-    /// It was read as [`Pmix`](crate::Pmix), but starts as a [`PmixV3`](crate::PmixV3) buffer does.
+    /// The buffer was read as [`Pmix`](crate::Pmix), but starts as a [`PmixV3`](crate::PmixV3)
+    /// buffer does.
     #[error("the buffer looks like libpmix 3's, whose integers have a fixed width")]
     LooksPmixV3,
-    /// The reverse.
+    /// The buffer was read as [`PmixV3`](crate::PmixV3), but starts as a [`Pmix`](crate::Pmix)
+    /// buffer does.
     #[error("the buffer looks like that of libpmix 4.1 or later, but was read as libpmix 3's")]
     LooksPmix,
 }
 
 impl Error {
-    /// An error with your own message, for checks and conversions.
+    /// Creates an [`ErrorKind::Invalid`] error with your own message, for checks and conversions.
     #[cold]
     pub fn invalid(message: impl fmt::Display) -> Self {
         ErrorKind::Invalid(message.to_string().into()).into()
     }
 
-    /// The cause.
+    /// Returns the cause of the error.
     pub fn kind(&self) -> &ErrorKind {
         &self.0.kind
     }
 
-    /// Where the fault lies, in bytes from the start of the buffer. For a failed pack, this is where
-    /// the call would have begun.
+    /// Returns where the error is, in bytes from the start of the buffer. For a failed pack, this
+    /// is where the whole value would have started.
     pub fn offset(&self) -> usize {
         self.0.offset.unwrap_or(0)
     }
 
-    /// The way to the faulty field, such as `job.apps[1].argv[3]`.
+    /// Returns the path to the field that failed, such as `job.apps[1].argv[3]`.
     pub fn path(&self) -> String {
         let mut path = String::new();
         for step in self.0.steps.iter().rev() {
@@ -230,12 +237,12 @@ impl Error {
         path
     }
 
-    /// A likely cause, judged from the first bytes of the input.
+    /// Returns a likely cause, such as the wrong mode, if the first bytes of the input suggest one.
     pub fn hint(&self) -> Option<Hint> {
         self.0.hint
     }
 
-    /// Whether this is the clean end of a buffer.
+    /// Returns whether the kind is [`ErrorKind::End`], the normal end of a buffer.
     pub fn is_end(&self) -> bool {
         matches!(self.0.kind, ErrorKind::End)
     }
@@ -258,7 +265,7 @@ impl Error {
         self
     }
 
-    /// Sets the offset, unless a more exact one is known already.
+    /// Sets the offset, unless the error has one already.
     #[cold]
     #[must_use]
     pub fn at(mut self, offset: usize) -> Self {
@@ -266,7 +273,8 @@ impl Error {
         self
     }
 
-    /// Adds `start` to the offset, for an error in bytes that lie there in a larger buffer.
+    /// Adds `start` to the offset. Use it when the bytes that failed begin at `start` in a larger
+    /// buffer.
     #[cold]
     #[must_use]
     pub fn shifted_by(mut self, start: usize) -> Self {
@@ -274,7 +282,7 @@ impl Error {
         self
     }
 
-    /// Drops an offset that was counted in other bytes than the buffer's.
+    /// Clears an offset that is relative to other bytes than the buffer's.
     #[cold]
     pub(crate) fn without_offset(mut self) -> Self {
         self.0.offset = None;
@@ -354,7 +362,7 @@ impl fmt::Debug for Error {
 
 impl core::error::Error for Error {}
 
-/// The result has the kind `InvalidData`, and this error inside it.
+/// Wraps the error in an I/O error of the kind `InvalidData`.
 #[cfg(feature = "std")]
 impl From<Error> for std::io::Error {
     fn from(error: Error) -> Self {

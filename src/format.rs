@@ -1,4 +1,4 @@
-//! One value to bytes and back, with no buffer to keep.
+//! Packing and unpacking a single value, without a `Buffer`.
 
 use alloc::vec::Vec;
 use core::marker::PhantomData;
@@ -19,7 +19,8 @@ use crate::wire::framing::Call;
 use crate::wire::mode::{Mode, Plain, StaticMode, with_static_mode};
 use crate::wire::source::{Settings, Source};
 
-/// Packs a value as a plain DSS buffer. For other dialects and modes, see [`Format`].
+/// Packs a value into a new vector, as a plain DSS buffer. For other dialects and modes, see
+/// [`Format`]. It fails as [`Buffer::pack`](crate::Buffer::pack) does.
 ///
 /// ```
 /// let bytes = opal_dss::to_vec(&("node001", 4u16))?;
@@ -27,32 +28,34 @@ use crate::wire::source::{Settings, Source};
 /// # Ok::<(), opal_dss::Error>(())
 /// ```
 pub fn to_vec<T: Pack + ?Sized>(value: &T) -> Result<Vec<u8>> {
-    // Naming the mode as a type keeps the other one out of the program.
+    // Naming `Plain` as a type keeps the code for described mode out of the program.
     let mut bytes = Vec::new();
     append::<T, Opal, Plain>(value, &mut bytes, Settings::DEFAULT).map(|()| bytes)
 }
 
-/// Unpacks a plain DSS buffer that holds one value. Bytes after it are an error.
+/// Unpacks one value from a plain DSS buffer. It fails as [`Reader::unpack`] does, and with
+/// [`ErrorKind::TrailingBytes`] if any bytes follow the value.
 pub fn from_slice<'de, T: Unpack<'de>>(bytes: &'de [u8]) -> Result<T> {
     Opal::PLAIN.from_slice(bytes)
 }
 
-/// Packs a plain DSS buffer into the front of a slice. See [`Format::to_slice`].
+/// Packs a value into the front of a slice, as a plain DSS buffer, and returns its size. See
+/// [`Format::to_slice`].
 pub fn to_slice<T: Pack + ?Sized>(value: &T, slice: &mut [u8]) -> Result<usize> {
     Opal::PLAIN.to_slice(value, slice)
 }
 
-/// Packs a plain DSS buffer onto the end of a `BytesMut`. See [`Format::append_to`].
+/// Appends a value to a `BytesMut`, as a plain DSS buffer. See [`Format::append_to`].
 pub fn append_to<T: Pack + ?Sized>(value: &T, bytes: &mut BytesMut) -> Result<()> {
     append::<T, Opal, Plain>(value, bytes, Settings::DEFAULT)
 }
 
-/// The size of a value as a plain DSS buffer. See [`Format::packed_size`].
+/// Returns the size of a value as a plain DSS buffer. See [`Format::packed_size`].
 pub fn packed_size<T: Pack + ?Sized>(value: &T) -> Result<usize> {
     Opal::PLAIN.packed_size(value)
 }
 
-/// A dialect, a mode and limits: all that it takes to turn one value into bytes and back.
+/// A dialect, a mode and limits, with methods to pack or unpack a single value.
 ///
 /// ```
 /// use opal_dss::{Limits, Opal, Pmix};
@@ -76,9 +79,9 @@ pub struct Format<D: Dialect = Opal, C = D> {
 macro_rules! formats {
     ($($coding:ident: $dialect:ident),*) => {$(
         impl $coding {
-            /// This dialect with no type tags.
+            /// The plain format of this dialect, which has no type tags.
             pub const PLAIN: Format<$dialect, Self> = Format::new(Self, Mode::Plain);
-            /// This dialect with type tags.
+            /// The described format of this dialect, which has type tags.
             pub const DESCRIBED: Format<$dialect, Self> = Format::new(Self, Mode::Described);
         }
     )*};
@@ -86,14 +89,14 @@ macro_rules! formats {
 formats!(Opal: Opal, Pmix: Pmix, PmixV3: Pmix);
 
 impl Format<Pmix> {
-    /// Sets the length of a topology's tail. See [`Reader::with_topology_tail`].
+    /// Sets how many bytes follow a topology's XML. See [`Reader::with_topology_tail`].
     #[must_use]
     pub const fn with_topology_tail(mut self, len: u8) -> Self {
         self.settings.topology_tail = len;
         self
     }
 
-    /// Sets the form of an untyped data array, for packing and unpacking.
+    /// Sets the layout of a data array that has no type, for packing and unpacking.
     #[must_use]
     pub const fn with_untyped_array(mut self, form: UntypedArray) -> Self {
         self.settings.has_tag_only_arrays = matches!(form, UntypedArray::TagOnly);
@@ -102,7 +105,7 @@ impl Format<Pmix> {
 }
 
 impl<D: Dialect, C: Coding<Dialect = D>> Format<D, C> {
-    /// Any dialect and mode, with the default limits.
+    /// Creates a format of any dialect and mode, with the default limits.
     pub const fn new(_dialect: C, mode: Mode) -> Self {
         Self::of(mode, Settings::DEFAULT)
     }
@@ -122,13 +125,14 @@ impl<D: Dialect, C: Coding<Dialect = D>> Format<D, C> {
         self
     }
 
-    /// Packs a value into a new vector.
+    /// Packs a value into a new vector. It fails as [`Buffer::pack`](crate::Buffer::pack) does.
     pub fn to_vec<T: Pack<D> + ?Sized>(self, value: &T) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         self.append(value, &mut bytes).map(|()| bytes)
     }
 
-    /// Unpacks a buffer that holds one value. Bytes after it are an error.
+    /// Unpacks one value. It fails as [`Reader::unpack`] does, and with
+    /// [`ErrorKind::TrailingBytes`] if any bytes follow the value.
     #[allow(
         clippy::wrong_self_convention,
         reason = "other serializers use this name"
@@ -142,6 +146,8 @@ impl<D: Dialect, C: Coding<Dialect = D>> Format<D, C> {
     /// returns its size. The rest of the slice is not touched.
     ///
     /// The value is [measured](Self::packed_size) first, so after an error the slice is as it was.
+    ///
+    /// A slice that is too short gives [`ErrorKind::SliceTooSmall`].
     ///
     /// ```
     /// let mut registered = [0xff; 8];
@@ -170,16 +176,17 @@ impl<D: Dialect, C: Coding<Dialect = D>> Format<D, C> {
         }
     }
 
-    /// Packs a value straight onto the end of a `BytesMut`, such as the write buffer of a tokio
-    /// codec. After an error it holds what it held.
+    /// Appends a value to a `BytesMut`, such as the write buffer of a tokio codec. After an error,
+    /// `bytes` has the contents that it had before.
     pub fn append_to<T: Pack<D> + ?Sized>(self, value: &T, bytes: &mut BytesMut) -> Result<()> {
         self.append(value, bytes)
     }
 
-    /// How many bytes a value takes, or why it cannot be packed.
+    /// Returns how many bytes the value packs to, or the error that packing it would give.
     ///
-    /// It counts, and needs no memory for the bytes. The exception is a value with a rule that has
-    /// to [read them back](crate::guide::derive#whatever-packs-arrives), which is packed aside.
+    /// The bytes are only counted, and not stored. The exception is a value with a rule that has to
+    /// [read its bytes back](crate::guide::derive#whatever-packs-arrives), which is packed into a
+    /// temporary vector.
     pub fn packed_size<T: Pack<D> + ?Sized>(self, value: &T) -> Result<usize> {
         match self.count(value) {
             Some(size) => Ok(size),
@@ -187,7 +194,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Format<D, C> {
         }
     }
 
-    /// `None` if the value is refused, or cannot be judged without its bytes.
+    /// Returns the packed size, or `None` if packing fails or a rule needs to read the bytes back.
     fn count<T: Pack<D> + ?Sized>(self, value: &T) -> Option<usize> {
         let counter = &mut Counter::default();
         self.append(value, counter).ok().map(|()| counter.len())

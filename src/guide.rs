@@ -23,7 +23,3 @@ pub mod storage {}
 
 #[doc = include_str!("../docs/testing.md")]
 pub mod testing {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../README.md")]
-mod readme {}

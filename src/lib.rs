@@ -1,5 +1,9 @@
-//! Typed buffers that are byte-exact with Open MPI's DSS and with PMIx, with a derive for your own
-//! types and no C in the build.
+//! Binary serialization with exactly the bytes of Open MPI's DSS (Data Serialization Subsystem) and
+//! of PMIx. It has the built-in types of both formats and a derive for your own, and links no C.
+//!
+//! To *pack* is to serialize, and to *unpack* is to deserialize. The [guide](guide::derive#terms)
+//! shows the bytes of an example, and defines the other terms that these pages use: dialect, mode,
+//! tag, run, call, message and record.
 //!
 //! ```
 //! use opal_dss::{Pack, Unpack};
@@ -33,9 +37,9 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `std` (default) | Streams, paths, hash maps, and vector kernels chosen at run time. Without it the crate needs only `alloc` |
+//! | `std` (default) | Streams, paths, hash maps, and SIMD code chosen at run time. Without it the crate needs only `alloc` |
 //! | `avx512` | Faster runs of PMIx integers on processors with AVX-512 VBMI2, chosen at run time. It needs Rust 1.89 |
-//! | `pmix-views` | Views of all the types in [`pmix`] and [`prrte`]. Without it, only `pmix::Proc` and `Nspace` have one |
+//! | `pmix-views` | Views of the records in [`pmix`] and [`prrte`], except `Modex` and `InfoArray`. `pmix::Proc` and `Nspace` have theirs without it |
 //! | `seal` | A checksummed form for storage, in the module `seal` |
 //! | `serde` | `Serialize` and `Deserialize` for the built-in records, and `#[dss(serde)]` to send any serde type as a field |
 //! | `testing` | Round-trip checks for your own types and `Arbitrary` for the built-in ones, in the module `testing` |
@@ -46,7 +50,7 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
-// The built-in records use the derive, whose code names this crate.
+// The built-in types use the derive, and its generated code refers to `::opal_dss`.
 extern crate self as opal_dss;
 
 // Lowest layer first.

@@ -2,9 +2,11 @@
 
 use core::fmt;
 
-/// Bounds on nesting, memory and element counts. The defaults apply at every entry point.
+/// Limits on the nesting, the memory and the number of elements of unpacked values. The defaults
+/// apply unless you replace them.
 ///
-/// The budgets belong to one input: the calls that read it draw on them together.
+/// The limits on memory and elements apply to the total of everything that is unpacked from one
+/// input.
 ///
 /// ```
 /// use opal_dss::{Limits, Reader};
@@ -21,11 +23,12 @@ pub struct Limits {
     pub depth: usize,
     /// How many elements all lists may hold in total. The default is 2^30.
     pub elements: usize,
-    /// How many bytes of heap the unpacked values may take. The default is 8 GiB.
+    /// How many bytes of heap the unpacked values may use in total. The default is 8 GiB.
     pub heap: usize,
-    /// The heap is also limited to this many times the input's length, plus 1 MiB. The default is 256.
+    /// Limits the heap to `expansion` times the input's length, plus 1 MiB. The default is 256.
     ///
-    /// An element that has no bytes on the wire costs at least 16, which also bounds time.
+    /// An element that has no bytes on the wire counts as at least 16 bytes of heap, so this also
+    /// limits the time that unpacking takes.
     pub expansion: usize,
 }
 
@@ -52,19 +55,20 @@ impl Default for Limits {
     }
 }
 
-/// The limit that an operation ran into.
+/// The limit that was exceeded, in an
+/// [`ErrorKind::LimitExceeded`](crate::ErrorKind::LimitExceeded).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Limit {
-    /// [`Limits::depth`].
+    /// The limit on nesting, [`Limits::depth`].
     Depth,
-    /// [`Limits::elements`].
+    /// The limit on the number of elements, [`Limits::elements`].
     Elements,
-    /// [`Limits::heap`].
+    /// The absolute limit on memory, [`Limits::heap`].
     Heap,
-    /// [`Limits::expansion`].
+    /// The limit on memory relative to the input's length, [`Limits::expansion`].
     Expansion,
-    /// The size given for a length-prefixed buffer.
+    /// The `max_size` passed to `Buffer::read_from` or `Buffer::write_to`.
     Size,
 }
 

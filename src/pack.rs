@@ -14,10 +14,10 @@ use crate::wire::header::Prefix;
 use crate::wire::layout::Layout;
 use crate::wire::mode::{Mode, StaticMode};
 
-/// A type that can be written in the dialect `D`.
+/// A type that can be packed (serialized) in the dialect `D`.
 ///
-/// Derive it. Write it by hand only for a layout that no [rule](crate::guide::derive) covers; such
-/// a type is a message, which has no id and no schema.
+/// Use `#[derive(Pack)]`, unless you need a layout that no [rule](crate::guide::derive) covers. A
+/// type with a hand-written impl has no type id and no [`Schema`].
 ///
 /// ```
 /// use opal_dss::{Buffer, Encoder, Framing, Opal, Pack, Result};
@@ -49,15 +49,17 @@ pub trait Pack<D: Dialect = Opal> {
     #[doc(hidden)]
     const SCHEMA: &'static Schema = &Schema::OPAQUE;
 
-    /// Whether this is a float with six decimals, or one of Rust's containers of such. It lets `exact`
-    /// refuse a type alias that hides them.
+    /// Whether this is an `f32` or `f64`, or a standard container of them. `exact` uses it to
+    /// refuse floats that a type alias hides from the derive.
     #[doc(hidden)]
     const HOLDS_BARE_FLOATS: bool = false;
 
-    /// Writes the value's fields, which take `framing` unless they have a reason not to.
+    /// Writes the value to `out`. Pass `framing` on to each field, unless the field needs a
+    /// particular framing.
     fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()>;
 
-    /// Writes what stands once in front of a run, even an empty one.
+    /// Writes any bytes that come once before the values of a run, such as a width tag. An empty
+    /// run has them too.
     #[doc(hidden)]
     #[inline(always)]
     fn begin_run<E: Encoder<D>, F: Framing>(
@@ -68,7 +70,7 @@ pub trait Pack<D: Dialect = Opal> {
         Ok(())
     }
 
-    /// Writes one value of a run that has begun.
+    /// Writes one value of a run, after `begin_run`.
     #[doc(hidden)]
     #[inline(always)]
     fn pack_next<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
@@ -78,7 +80,7 @@ pub trait Pack<D: Dialect = Opal> {
         self.pack_into(out, framing)
     }
 
-    /// Writes a whole run. Only columns and varints need their own.
+    /// Writes a whole run. Only `columns` types and varints need to override this.
     #[doc(hidden)]
     #[inline(always)]
     fn pack_run<'a, E: Encoder<D>, F: Framing>(
@@ -93,18 +95,23 @@ pub trait Pack<D: Dialect = Opal> {
         WriteLoop::<Self, Together, D>::rows(out, count, items, framing)
     }
 
-    /// The same for a slice. Only numbers gain from that.
+    /// Like `pack_run`, for a slice. Numbers override it with faster code.
     #[doc(hidden)]
     #[inline(always)]
     fn pack_slice<E: Encoder<D>, F: Framing>(out: &mut E, items: &[Self], framing: F) -> Result<()>
     where
         Self: Sized,
     {
-        Self::pack_run(out, items.len(), items.iter(), framing)
+        if const { Self::LAYOUT.by_column || !Self::LAYOUT.is_dense(E::Mode::MODE, F::FRAME) } {
+            Self::pack_run(out, items.len(), items.iter(), framing)
+        } else {
+            // Vector code needs the slice itself, not an iterator over it.
+            WriteLoop::<Self, Together, D>::rows(out, items.len(), items, framing)
+        }
     }
 
-    /// Evaluates one of the type's conditions, counts or checks on the bytes that were sent, unless the
-    /// type cannot be read.
+    /// Evaluates the condition, count or check with the number `rule` on the bytes that were
+    /// written. Returns `None` if the type cannot be unpacked.
     #[doc(hidden)]
     fn read_back<'x, R: Decoder<'x, D>, F: Framing>(
         _input: &mut R,
@@ -116,7 +123,7 @@ pub trait Pack<D: Dialect = Opal> {
     }
 }
 
-/// What a hand-written [`Pack`] writes to. The trait is sealed.
+/// The output that a hand-written [`Pack`] impl writes to. The trait is sealed.
 #[allow(private_bounds, reason = "this seals the trait")]
 pub trait Encoder<D: Dialect>: Write<D> {
     /// Writes a value with the given framing. If that fails, nothing is written.
@@ -125,9 +132,10 @@ pub trait Encoder<D: Dialect>: Write<D> {
         Undo::unless_it_succeeds(self, |out| pack_value(out, value, framing))
     }
 
-    /// Writes values as one run, as C does with one call of `opal_dss_pack_buffer` or, under
-    /// [`Call`](crate::Call), of `opal_dss.pack`. The reader has to know their number already. If that
-    /// fails, nothing is written.
+    /// Writes `values` as one run, with one framing for them all. Under [`Call`](crate::Call) this
+    /// matches C's `opal_dss.pack`, and under [`Tagged`] its `opal_dss_pack_buffer`.
+    ///
+    /// The reader has to know the number of values in advance. On an error, nothing is written.
     #[inline]
     fn pack_run<T: Pack<D>>(&mut self, values: &[T], framing: impl Framing) -> Result<()> {
         Undo::unless_it_succeeds(self, |out| {
@@ -135,7 +143,7 @@ pub trait Encoder<D: Dialect>: Write<D> {
         })
     }
 
-    /// The buffer's mode.
+    /// Returns the buffer's mode.
     fn mode(&self) -> Mode {
         Self::Mode::MODE
     }
@@ -143,7 +151,7 @@ pub trait Encoder<D: Dialect>: Write<D> {
 
 impl<D: Dialect, M: StaticMode, S: Store> Encoder<D> for Output<'_, D, M, S> {}
 
-/// Takes an output back to where it was, after an error or a panic.
+/// Restores an output to its checkpoint after an error or a panic.
 struct Undo<'a, D: Dialect, W: Write<D>> {
     out: &'a mut W,
     checkpoint: Option<Checkpoint>,
@@ -153,7 +161,7 @@ struct Undo<'a, D: Dialect, W: Write<D>> {
 impl<'a, D: Dialect, W: Write<D>> Undo<'a, D, W> {
     #[inline]
     fn unless_it_succeeds(out: &'a mut W, write: impl FnOnce(&mut W) -> Result<()>) -> Result<()> {
-        // A panic loses the cursor's place, so the store has to know it.
+        // A panic would lose the cursor's position, so save it in the store first.
         out.lend();
         out.cursor().resume();
         let mut undo = Self {
@@ -200,7 +208,7 @@ pub fn pack_field<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
     result
 }
 
-/// The same with no name.
+/// Like [`pack_field`], but adds no name to the path.
 #[inline(always)]
 pub fn pack_value<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
     out: &mut E,
@@ -210,7 +218,7 @@ pub fn pack_value<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
     pack_field(out, value, framing, "")
 }
 
-/// The one function that all fields of a type call, unless the type is inlined.
+/// The shared, out-of-line code for all fields of a type that is too large to inline.
 #[inline(never)]
 fn pack_apart<T: Pack<D> + ?Sized, D: Dialect, M: StaticMode, S: Store, F: Framing>(
     store: &mut S,
@@ -257,7 +265,7 @@ pub fn pack_run<'a, T: Pack<D> + ?Sized + 'a, D: Dialect, E: Encoder<D>, F: Fram
     with_inner_framing!(T::LAYOUT, framing, inner => T::pack_run(out, count, items, inner))
 }
 
-/// Opens a run, with its framing, that [`pack_next`] continues.
+/// Writes the framing and the start of a run. [`pack_next`] writes its values.
 #[inline(always)]
 pub fn begin_run<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
     out: &mut E,
@@ -268,7 +276,7 @@ pub fn begin_run<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
     with_inner_framing!(T::LAYOUT, framing, inner => T::begin_run(out, count, inner))
 }
 
-/// Writes one value of a run that has begun.
+/// Writes one value of a run, after [`begin_run`].
 #[inline(always)]
 pub fn pack_next<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
     out: &mut E,

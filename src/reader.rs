@@ -17,9 +17,10 @@ use crate::wire::framing::{Call, Frame, with_inner_framing};
 use crate::wire::mode::{Mode, StaticMode, with_static_mode};
 use crate::wire::source::{Settings, Source};
 
-/// Unpacks straight from a `&[u8]`. Strings, bytes and views borrow from it.
+/// A cursor that unpacks values from a `&[u8]`. Strings, bytes and views can borrow from the slice.
 ///
-/// Every call is all or nothing: after an error the position is where it was.
+/// After an error, the position is where it was, so the same bytes can be read again as another
+/// type.
 ///
 /// ```
 /// use opal_dss::Reader;
@@ -36,24 +37,24 @@ pub struct Reader<'de, D: Dialect = Opal, C = D> {
     dialect: PhantomData<(D, C)>,
 }
 
-/// What the next pack call holds.
+/// The count and the type of the next call in a buffer, from [`Reader::peek`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Peek {
-    /// How many values.
+    /// The number of values in the call.
     pub count: usize,
-    /// Their type, which only a described buffer tells.
+    /// The type of the values, or `None` in a plain buffer.
     pub id: Option<TypeId>,
 }
 
 impl<'de> Reader<'de, Opal> {
-    /// Reads a plain DSS buffer.
+    /// Creates a reader of a plain DSS buffer.
     #[inline]
     pub fn plain(bytes: &'de [u8]) -> Self {
         Self::new(Opal, Mode::Plain, bytes)
     }
 
-    /// Reads a fully described DSS buffer.
+    /// Creates a reader of a described DSS buffer.
     #[inline]
     pub fn described(bytes: &'de [u8]) -> Self {
         Self::new(Opal, Mode::Described, bytes)
@@ -61,8 +62,9 @@ impl<'de> Reader<'de, Opal> {
 }
 
 impl Reader<'_, Pmix> {
-    /// Sets how many bytes follow the XML of a [`Topology`](crate::pmix::Topology), which does not
-    /// say so itself. The default of 32 is right for hwloc 2.4 to 2.10. Later ones write 33.
+    /// Sets how many bytes follow the XML of a [`Topology`](crate::pmix::Topology). That length is
+    /// not sent, and depends on the sender's hwloc library. The default of 32 is right for hwloc
+    /// 2.4 to 2.10, and later releases write 33.
     #[must_use]
     pub fn with_topology_tail(mut self, len: u8) -> Self {
         self.source.configure(Settings {
@@ -72,7 +74,7 @@ impl Reader<'_, Pmix> {
         self
     }
 
-    /// Sets what follows the tag of an untyped data array, which libpmix 6.1 has changed.
+    /// Sets the layout of a data array that has no type, which changed in libpmix 6.1.
     #[must_use]
     pub fn with_untyped_array(mut self, form: UntypedArray) -> Self {
         self.source.configure(Settings {
@@ -83,7 +85,7 @@ impl Reader<'_, Pmix> {
     }
 }
 
-/// Runs `$body` on an `$input` in the reader's mode, as one all-or-nothing call.
+/// Runs `$body` with `$input` reading in the reader's mode. If it fails, nothing is consumed.
 macro_rules! call {
     ($reader:expr, $name:expr, |$input:ident| $body:expr) => {
         with_static_mode!($reader.mode, M => $reader.commit::<M<C>, _>(
@@ -95,7 +97,7 @@ macro_rules! call {
 }
 
 impl<'de, D: Dialect, C: Coding<Dialect = D>> Reader<'de, D, C> {
-    /// Reads a buffer of any dialect and mode.
+    /// Creates a reader for any dialect and mode.
     #[inline]
     pub fn new(_dialect: C, mode: Mode, bytes: &'de [u8]) -> Self {
         Self::over(Source::new(bytes, Settings::DEFAULT), mode)
@@ -120,41 +122,49 @@ impl<'de, D: Dialect, C: Coding<Dialect = D>> Reader<'de, D, C> {
         self
     }
 
-    /// The limits in force.
+    /// Returns the limits in force.
     pub fn limits(&self) -> Limits {
         self.source.settings().limits
     }
 
-    /// The mode being read.
+    /// Returns the mode that the bytes are read in.
     pub fn mode(&self) -> Mode {
         self.mode
     }
 
-    /// How many bytes have been read.
+    /// Returns how many bytes have been read.
     #[inline]
     pub fn position(&self) -> usize {
         self.source.offset_of(self.source.rest)
     }
 
-    /// The bytes that have not been read.
+    /// Returns the bytes that have not been read.
     #[inline]
     pub fn remaining(&self) -> &'de [u8] {
         self.source.rest
     }
 
-    /// Whether every byte has been read.
+    /// Returns whether every byte has been read.
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.source.rest.is_empty()
     }
 
-    /// Checks that every byte has been read, for a buffer that should hold nothing more.
+    /// Checks that every byte has been read, and otherwise fails with [`ErrorKind::TrailingBytes`].
     #[inline]
     pub fn finish(&self) -> Result<()> {
         self.source.finish(self.source.rest)
     }
 
-    /// Unpacks one value: a pack call with a count of 1, or a whole message.
+    /// Unpacks the next value, which [`Buffer::pack`](crate::Buffer::pack) wrote.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::End`] if no bytes are left, [`ErrorKind::Truncated`] if they end inside the
+    /// value, and [`ErrorKind::LimitExceeded`] if it is too large or too deep. [The
+    /// guide](crate::guide::safety#diagnosis) lists the errors for malformed input. A described
+    /// buffer reports a wrong type as [`ErrorKind::TypeMismatch`], but a plain one may return a
+    /// wrong value.
     #[inline]
     pub fn unpack<T: Unpack<'de, D>>(&mut self) -> Result<T> {
         call!(self, const { T::LAYOUT.name }, |input| unpack_value(
@@ -162,7 +172,7 @@ impl<'de, D: Dialect, C: Coding<Dialect = D>> Reader<'de, D, C> {
         ))
     }
 
-    /// Unpacks one value that has to be the last: bytes after it are an error.
+    /// Unpacks the next value, and fails with [`ErrorKind::TrailingBytes`] if any bytes follow it.
     #[inline]
     pub fn unpack_last<T: Unpack<'de, D>>(&mut self) -> Result<T> {
         let mut ahead = self.clone();
@@ -172,28 +182,30 @@ impl<'de, D: Dialect, C: Coding<Dialect = D>> Reader<'de, D, C> {
         Ok(value)
     }
 
-    /// Unpacks a call of any count into a new vector.
+    /// Unpacks the values that [`pack_slice`](crate::Buffer::pack_slice) wrote into a new vector.
     ///
-    /// It reads what [`pack_slice`](crate::Buffer::pack_slice) wrote. **After `pack(&vec)` it would
-    /// return the length**, as a vector of one number; read that with `unpack::<Vec<_>>()`.
+    /// **Do not use this after `pack(&vec)`**: it would read the length in place of the elements.
+    /// Use `unpack::<Vec<_>>()` there.
     #[inline]
     pub fn unpack_vec<T: Unpack<'de, D>>(&mut self) -> Result<Vec<T>> {
         call!(self, const { T::LAYOUT.name }, |input| unpack_call(input))
     }
 
-    /// Validates a call of any count, and returns its values as a list that reads them on demand.
+    /// Like [`unpack_vec`](Self::unpack_vec), but returns a [`List`], which has been validated and
+    /// decodes its values as you iterate.
     #[inline]
     pub fn unpack_list<T: Unpack<'de, D>>(&mut self) -> Result<List<'de, T>> {
         call!(self, const { T::LAYOUT.name }, |input| unpack_call(input))
     }
 
-    /// Borrows a call of `uint8` from the input.
+    /// Like `unpack_vec::<u8>()`, but borrows the bytes from the input.
     #[inline]
     pub fn unpack_bytes(&mut self) -> Result<&'de [u8]> {
         call!(self, "uint8", |input| unpack_call(input))
     }
 
-    /// Appends a call of any count to a vector of yours, and returns the count.
+    /// Like [`unpack_vec`](Self::unpack_vec), but appends the values to `into`, and returns their
+    /// number.
     #[inline]
     pub fn unpack_extend<T: Unpack<'de, D>>(&mut self, into: &mut Vec<T>) -> Result<usize> {
         let mut undo = Undo {
@@ -207,8 +219,9 @@ impl<'de, D: Dialect, C: Coding<Dialect = D>> Reader<'de, D, C> {
         Ok(count)
     }
 
-    /// Unpacks a call into the front of a slice of yours, and returns its count. If they do not all
-    /// fit, none is written.
+    /// Like [`unpack_vec`](Self::unpack_vec), but writes the values to the front of `into`, and
+    /// returns their number. If they do not all fit, it writes none and fails with
+    /// [`ErrorKind::NoRoom`].
     #[inline]
     pub fn unpack_into<T: Unpack<'de, D>>(&mut self, into: &mut [T]) -> Result<usize> {
         call!(self, const { T::LAYOUT.name }, |input| fill_slice(
@@ -216,7 +229,8 @@ impl<'de, D: Dialect, C: Coding<Dialect = D>> Reader<'de, D, C> {
         ))
     }
 
-    /// Tells what the next call holds, and consumes nothing.
+    /// Returns the count of the next call and, in a described buffer, its type. Nothing is
+    /// consumed.
     pub fn peek(&self) -> Result<Peek> {
         let (mut ahead, described) = (self.clone(), self.mode == Mode::Described);
         call!(ahead, "", |input| {
@@ -227,12 +241,12 @@ impl<'de, D: Dialect, C: Coding<Dialect = D>> Reader<'de, D, C> {
         })
     }
 
-    /// Unpacks the next value, and consumes nothing.
+    /// Unpacks the next value without consuming it.
     pub fn peek_value<T: Unpack<'de, D>>(&self) -> Result<T> {
         self.clone().unpack()
     }
 
-    /// Moves on only if `read` succeeds.
+    /// Runs `read`, and advances the position only if it succeeds.
     #[inline(always)]
     pub(crate) fn commit<M: StaticMode, T>(
         &mut self,
@@ -263,7 +277,8 @@ impl<T> Drop for Undo<'_, T> {
     }
 }
 
-/// Completes the error of a call that began with `rest` unread, at the offset `at`.
+/// Adds the offset, the type's name and a hint to the error of a read that began at the offset
+/// `at`, with `rest` unread.
 #[cold]
 #[inline(never)]
 fn explain<C: Coding>(
@@ -276,7 +291,7 @@ fn explain<C: Coding>(
     if rest.is_empty() && matches!(error.kind(), ErrorKind::Truncated { .. }) {
         return ErrorKind::End.at(at);
     }
-    // Further in, a wrong type that went unnoticed could make any byte look like a first one.
+    // Only the start of the buffer is sure to be the start of a call, so only it gives a hint.
     let hint = if at == 0 {
         diagnose::<C>(rest, mode)
     } else {
@@ -313,7 +328,8 @@ fn fill_slice<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>>(
         T::LAYOUT.each(R::Mode::MODE, Frame::Call).exact
             || !core::mem::needs_drop::<T>() && !T::LAYOUT.by_column
     } {
-        // Such values hold no heap, so reading them twice is cheaper than reading them aside.
+        // These values own no heap memory, so validating and then reading them again is cheaper
+        // than a temporary vector.
         input.look_ahead(|input| ReadLoop::<T, Together, D>::validate(input, count, Call))?;
         let mut run = open_run::<T, D, R, _>(input, count, Call)?;
         for place in into {

@@ -1,4 +1,5 @@
-//! A form for storage, which notices damage and says what it holds.
+//! A checksummed form of a buffer, for files and other storage. It records the dialect and the
+//! mode, and detects damage.
 //!
 //! The format is specified in [the manual](crate::guide::storage).
 //!
@@ -39,18 +40,18 @@ const HEADER_LEN: usize = 20 + CHECKSUM_LEN;
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum OpenError {
-    /// They start with neither form's mark.
+    /// The input starts with neither the binary form's magic bytes nor `dss:`.
     #[error("this is not a sealed buffer: it starts with neither the magic bytes nor `dss:`")]
     NotSealed,
-    /// The end is missing. Lengths are those of the binary form.
+    /// The input is truncated. Both lengths count bytes of the binary form.
     #[error("the sealed buffer is cut short: expected {expected} bytes, found {found}")]
     Cut {
-        /// The length that it should have, or at least that of its header.
+        /// The length that the header announces, or the header's own length if that is incomplete.
         expected: u64,
-        /// The length that it has.
+        /// The length found.
         found: u64,
     },
-    /// Something follows the end.
+    /// This many bytes follow the end of the sealed buffer.
     #[error("{0} bytes follow the sealed buffer")]
     TrailingBytes(u64),
     /// The header does not match its checksum.
@@ -59,28 +60,28 @@ pub enum OpenError {
     /// The contents do not match their checksum.
     #[error("the contents of the sealed buffer have been altered: their checksum does not match")]
     AlteredContents,
-    /// The text form has a character, at this offset after `dss:`, that cannot be there.
+    /// The text form is not valid base64 at this offset after `dss:`.
     #[error("the sealed text has been altered or cut: character {0} after `dss:` cannot be there")]
     BadText(usize),
-    /// A later release wrote it.
+    /// The header has a format version, a dialect or a mode that this release does not know.
     #[error("the sealed buffer has {what} {number}, which this release does not know")]
     Unsupported {
-        /// `format version`, `dialect` or `mode`.
+        /// The header field: `format version`, `dialect` or `mode`.
         what: &'static str,
-        /// Its number.
+        /// The number in that field.
         number: u16,
     },
-    /// It is whole, but in another dialect than the one asked for.
+    /// The buffer is intact, but in another dialect than the one asked for.
     #[error("the sealed buffer is in the {found} dialect, not {expected}")]
     WrongDialect {
         /// The [name](Coding::name) of the dialect asked for.
         expected: &'static str,
-        /// The name of its own.
+        /// The name of the buffer's dialect.
         found: &'static str,
     },
 }
 
-/// Seals the buffer's unread bytes, with its dialect and mode.
+/// Returns the binary sealed form of the buffer's unread bytes.
 pub fn to_bytes<D: Dialect>(buffer: &Buffer<D, impl Coding<Dialect = D>>) -> Vec<u8> {
     let contents = buffer.remaining();
     let mut sealed = Vec::with_capacity(HEADER_LEN + contents.len() + CHECKSUM_LEN);
@@ -97,20 +98,21 @@ pub fn to_bytes<D: Dialect>(buffer: &Buffer<D, impl Coding<Dialect = D>>) -> Vec
     sealed
 }
 
-/// The same as one line of text, which is safe in URLs and shells. It has no line end.
+/// Returns the sealed form of the buffer's unread bytes as one line of text, which is safe in URLs
+/// and shells. It has no newline at the end.
 pub fn to_text<D: Dialect>(buffer: &Buffer<D, impl Coding<Dialect = D>>) -> String {
     let mut line = String::from(TEXT_PREFIX);
     BASE64.encode_string(to_bytes(buffer), &mut line);
     line
 }
 
-/// Whether these bytes start as either form does. They may still be damaged.
+/// Returns whether `bytes` start as the binary or the text form does. They may still be damaged.
 pub fn is_sealed(bytes: impl AsRef<[u8]>) -> bool {
     bytes.as_ref().starts_with(MAGIC) || text_of(bytes.as_ref()).is_some()
 }
 
-/// Checks either form, and returns the buffer in the mode that it was sealed in. White space and a
-/// byte order mark around the text form are ignored.
+/// Verifies a sealed buffer, binary or text, and returns it in the mode that it was sealed in.
+/// White space and a byte order mark around the text form are ignored.
 pub fn open<C: Coding>(
     dialect: C,
     sealed: impl AsRef<[u8]>,
@@ -191,14 +193,16 @@ fn binary_form(sealed: &[u8]) -> Result<Cow<'_, [u8]>, OpenError> {
         Err(DecodeError::InvalidByte(at, _)) => return Err(OpenError::BadText(at)),
         Err(_) => text.len().saturating_sub(1),
     };
-    // A cut can fall inside a group of four. The groups before it let the header say so.
+    // Truncated text can end inside a base64 group. Decode the whole groups, so that the error can
+    // be `Cut`.
     match BASE64.decode(&text[..text.len() / 4 * 4]) {
         Ok(front) if is_cut(&front, text.len()) => Ok(front.into()),
         _ => Err(OpenError::BadText(at)),
     }
 }
 
-/// Whether a text of this length is too short for the binary form that starts with `front`.
+/// Whether a text of `text_len` characters is too short for the binary form that starts with
+/// `front`.
 fn is_cut(front: &[u8], text_len: usize) -> bool {
     front.len() < HEADER_LEN || (text_len as u64 * 3 / 4) < announced_len(front)
 }

@@ -1,4 +1,4 @@
-//! `serde` for the types whose storage is opaque. The records derive it.
+//! `Serialize` and `Deserialize` for the types with private storage. The other types derive them.
 
 use alloc::vec::Vec;
 use core::fmt;
@@ -14,7 +14,8 @@ use crate::wire::coding::Coding;
 use crate::wire::dialect::Dialect;
 use crate::wire::mode::Mode;
 
-/// Text that is not NULL: a string where the format is for people and the bytes allow it.
+/// Text that is not NULL. It is a string if the format is human-readable and it is UTF-8, and
+/// otherwise bytes.
 struct Contents<T>(T);
 
 impl Serialize for Contents<&[u8]> {

@@ -12,7 +12,7 @@ impl fmt::Display for TypeId {
     }
 }
 
-/// A type as an error reports it: its id, and its name where that is known.
+/// A type id with its name, if that is known, as errors report it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct TypeName {

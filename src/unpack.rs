@@ -14,9 +14,10 @@ use crate::wire::layout::Layout;
 use crate::wire::mode::{Mode, StaticMode};
 use crate::wire::source::Source;
 
-/// A type that can be read in the dialect `D`, and may borrow from an input that lives for `'de`.
+/// A type that can be unpacked (deserialized) in the dialect `D`. It may borrow from an input that
+/// lives for `'de`.
 ///
-/// Derive it. Write it by hand only for a layout that no [rule](crate::guide::derive) covers.
+/// Use `#[derive(Unpack)]`, unless you need a layout that no [rule](crate::guide::derive) covers.
 ///
 /// ```
 /// use opal_dss::{Decoder, Framing, Opal, Reader, Result, Unpack};
@@ -48,10 +49,12 @@ pub trait Unpack<'de, D: Dialect = Opal>: Sized {
     #[doc(hidden)]
     const LAYOUT: Layout = Layout::BY_HAND;
 
-    /// Reads the value's fields, which have `framing` unless they have a reason not to.
+    /// Reads a value from `input`. Pass `framing` on to each field, unless the field needs a
+    /// particular framing.
     fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, framing: F) -> Result<Self>;
 
-    /// Reads what stands once in front of a run, even an empty one.
+    /// Reads any bytes that come once before the values of a run, such as a width tag. An empty run
+    /// has them too.
     #[doc(hidden)]
     #[inline(always)]
     fn open_run<R: Decoder<'de, D>, F: Framing>(
@@ -73,7 +76,8 @@ pub trait Unpack<'de, D: Dialect = Opal>: Sized {
         Self::unpack_from(input, framing)
     }
 
-    /// Reads a whole run into a vector that has room for it. Only columns and varints need their own.
+    /// Reads a whole run into a vector that has room for it. Only `columns` types and varints need
+    /// to override this.
     #[doc(hidden)]
     #[inline(always)]
     fn unpack_run<R: Decoder<'de, D>, F: Framing>(
@@ -85,7 +89,7 @@ pub trait Unpack<'de, D: Dialect = Opal>: Sized {
         ReadLoop::<Self, Together, D>::rows(input, count, framing, into)
     }
 
-    /// Reads a value that is too large for the stack. Only an array can keep off it.
+    /// Reads a value that is too large for the stack. Only arrays override this to avoid the stack.
     #[doc(hidden)]
     fn unpack_boxed<R: Decoder<'de, D>, F: Framing>(
         input: &mut R,
@@ -101,7 +105,7 @@ pub trait UnpackOwned<D: Dialect = Opal>: for<'de> Unpack<'de, D> {}
 
 impl<D: Dialect, T: for<'de> Unpack<'de, D>> UnpackOwned<D> for T {}
 
-/// What a hand-written [`Unpack`] reads from. The trait is sealed.
+/// The input that a hand-written [`Unpack`] impl reads from. The trait is sealed.
 #[allow(private_bounds, reason = "this seals the trait")]
 pub trait Decoder<'de, D: Dialect>: Read<'de, D> {
     /// Reads a value with the given framing. If that fails, nothing is consumed.
@@ -110,8 +114,9 @@ pub trait Decoder<'de, D: Dialect>: Read<'de, D> {
         all_or_nothing(self, |input| unpack_value(input, framing))
     }
 
-    /// Reads the `count` values that [`Encoder::pack_run`](crate::Encoder::pack_run) wrote. The count
-    /// is checked against the input and the limits first. If that fails, nothing is consumed.
+    /// Reads the `count` values that [`Encoder::pack_run`](crate::Encoder::pack_run) wrote. The
+    /// count is checked against the remaining input and the limits before anything is allocated. On
+    /// an error, nothing is consumed.
     #[inline]
     fn unpack_run<T: Unpack<'de, D>>(
         &mut self,
@@ -129,19 +134,19 @@ pub trait Decoder<'de, D: Dialect>: Read<'de, D> {
         self.look_ahead(|input| input.unpack(framing))
     }
 
-    /// The bytes that have not been read.
+    /// Returns the bytes that have not been read.
     #[inline(always)]
     fn remaining(&self) -> &'de [u8] {
         self.rest()
     }
 
-    /// How far reading has come, in bytes from the start of the buffer.
+    /// Returns the read position, in bytes from the start of the buffer.
     #[inline(always)]
     fn offset(&self) -> usize {
         self.at()
     }
 
-    /// The buffer's mode.
+    /// Returns the buffer's mode.
     fn mode(&self) -> Mode {
         Self::Mode::MODE
     }
@@ -171,9 +176,10 @@ fn all_or_nothing<'de, T, D: Dialect, R: Read<'de, D>>(
 #[derive(Clone, Copy, Debug)]
 pub struct Run {
     pub(crate) count: usize,
-    /// Kept up only by types that are laid out by column.
+    /// The index of the next value. Only `columns` types update it.
     pub(crate) index: usize,
-    /// The width that a run of numbers was marked with, unless it is the one that we write.
+    /// The width that the run's tag gives its numbers, if that differs from the width that we
+    /// write.
     pub(crate) foreign_width: Option<Width>,
 }
 
@@ -212,7 +218,7 @@ pub fn unpack_field<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: F
     result
 }
 
-/// The same with no name.
+/// Like [`unpack_field`], but adds no name to the path.
 #[inline(always)]
 pub fn unpack_value<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
     input: &mut R,
@@ -221,7 +227,7 @@ pub fn unpack_value<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: F
     unpack_field(input, framing, "")
 }
 
-/// The one function that all fields of a type call, unless the type is inlined.
+/// The shared, out-of-line code for all fields of a type that is too large to inline.
 #[inline(never)]
 pub(crate) fn unpack_apart<'de, T: Unpack<'de, D>, D: Dialect, M: StaticMode, F: Framing>(
     rest: &'de [u8],
@@ -234,7 +240,7 @@ pub(crate) fn unpack_apart<'de, T: Unpack<'de, D>, D: Dialect, M: StaticMode, F:
             input.commit();
             Ok(value)
         }
-        // An impl that is written by hand need not say where its errors are.
+        // A hand-written impl may return an error with no offset.
         Err(error) if const { T::LAYOUT.is_by_hand() } => {
             Err(error.at(source.offset_of(rest)).in_field(name))
         }

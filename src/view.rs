@@ -17,7 +17,8 @@ use crate::wire::layout::Layout;
 use crate::wire::mode::StaticMode;
 use crate::wire::source::{Settings, Source};
 
-/// A type that has a view: a form that reads the same bytes, borrows them and allocates nothing.
+/// A type that has a *view*: a second type that unpacks from the same bytes, and borrows from them
+/// instead of allocating.
 ///
 /// `#[dss(view)]` implements it. Numbers are their own views, a `String`'s is `&str`, and a `Vec`'s
 /// is a [`List`].
@@ -33,7 +34,7 @@ pub trait Viewable {
 /// The view of `T`.
 pub type View<'a, T> = <T as Viewable>::View<'a>;
 
-/// A type that can be made from its view. `#[dss(view)]` implements it.
+/// A type that can be built from its view. `#[dss(view)]` implements it.
 ///
 /// ```
 /// use opal_dss::{FromView, Pack, Unpack};
@@ -49,11 +50,12 @@ pub type View<'a, T> = <T as Viewable>::View<'a>;
 /// # Ok::<(), opal_dss::Error>(())
 /// ```
 pub trait FromView<'a>: Viewable {
-    /// The value that unpacking the view's bytes gives. Of a key that a map repeats, the last is kept.
+    /// Converts the view to the owned value. If the view of a map repeats a key, the last entry is
+    /// kept.
     fn from_view(view: Self::View<'a>) -> Self;
 }
 
-/// Makes types that hold no heap their own views.
+/// Makes each type its own view. It is for types that never allocate.
 macro_rules! own_views {
     ($($ty:ty),*) => {$(
         impl $crate::view::Viewable for $ty {
@@ -70,8 +72,8 @@ macro_rules! own_views {
 }
 pub(crate) use own_views;
 
-/// Gives types a `$view`, which borrows for `'a`, and the function that makes each from that. A type
-/// that itself borrows does so for `'s`.
+/// Gives each type the view `$view`, which borrows for `'a`, and the function that converts the
+/// view back. A type that borrows uses the lifetime `'s`.
 macro_rules! viewed_as {
     ($view:ty: $($ty:ty = $from_view:expr),*) => {$(
         #[allow(clippy::extra_unused_lifetimes, clippy::needless_lifetimes, reason = "only some types borrow")]
@@ -90,11 +92,14 @@ macro_rules! viewed_as {
 }
 pub(crate) use viewed_as;
 
-/// A list in the input, whose elements have all been validated and are read as they are visited.
+/// The view of a list: it borrows the packed elements, and decodes each as you iterate. All the
+/// elements were validated when the list was unpacked.
 ///
-/// It is also the view of a map or a set. Finding a repeated key takes memory, so a view does not.
+/// It is also the view of a map or a set. It does not check for repeated keys, since that would
+/// allocate.
 pub struct List<'a, T> {
-    /// The input from the first element on. It goes past the last, since `trailing` looks there.
+    /// The input from the first element on. It extends past the last element, because a `trailing`
+    /// field tests whether bytes follow.
     bytes: &'a [u8],
     len: usize,
     /// Reads one element. It keeps the dialect and the mode out of this type's parameters.
@@ -102,7 +107,7 @@ pub struct List<'a, T> {
     settings: Settings,
 }
 
-/// How far a walk over a [`List`] has come.
+/// The position of an iterator in a [`List`].
 #[derive(Clone, Copy)]
 struct Place<'a> {
     rest: &'a [u8],
@@ -112,17 +117,18 @@ struct Place<'a> {
 }
 
 impl<'a, T> List<'a, T> {
-    /// The number of elements.
+    /// Returns the number of elements.
     pub fn len(&self) -> usize {
         self.len
     }
 
-    /// Whether there are no elements.
+    /// Returns whether there are no elements.
     pub fn is_empty(&self) -> bool {
         self.len == 0
     }
 
-    /// The elements, in order. Reaching one means passing those before it.
+    /// Returns an iterator that decodes the elements in order. There is no random access: `nth`
+    /// decodes all the earlier elements too.
     pub fn iter(&self) -> ListIter<'a, T> {
         let place = Place {
             rest: self.bytes,
@@ -136,7 +142,7 @@ impl<'a, T> List<'a, T> {
         }
     }
 
-    /// The `len` elements that `input` has passed since `start` remained.
+    /// Makes a list of the `len` elements that `input` has just validated, beginning at `start`.
     #[inline(always)]
     pub(crate) fn passed<S: Spacing, D: Dialect, R: Decoder<'a, D>, F: Framing>(
         input: &R,
@@ -268,7 +274,7 @@ impl<'a, T> IntoIterator for &List<'a, T> {
     }
 }
 
-/// The iterator of a [`List`].
+/// An iterator over the elements of a [`List`].
 pub struct ListIter<'a, T> {
     place: Place<'a>,
     step: fn(&mut Place<'a>) -> Option<T>,
@@ -308,11 +314,12 @@ impl<T> Debug for ListIter<'_, T> {
     }
 }
 
-/// The view of a `Box`: one value in the input, which has been validated and is read on request.
+/// The view of a `Box`, an `Rc` or an `Arc`: a packed value that has been validated, and is decoded
+/// by [`get`](Self::get).
 pub struct Deferred<'a, T>(List<'a, T>, Run);
 
 impl<T> Deferred<'_, T> {
-    /// Reads the value.
+    /// Decodes the value.
     ///
     /// # Panics
     ///

@@ -1,4 +1,4 @@
-//! What a field that is sent as another type turns into, and the code that turns it.
+//! The wire type of a field that has a conversion rule, and the code that converts it.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -15,8 +15,8 @@ pub(crate) struct Conversion {
     pub(crate) to_wire: TokenStream,
     /// A function from what was read to a `Result` of the field. It may use `__input`.
     pub(crate) from_wire: TokenStream,
-    /// Whether the field is converted as a whole, to a value of its wire type. Otherwise what is
-    /// packed borrows from the field, and only has the same bytes.
+    /// Whether `to_wire` returns a value of the wire type itself. Otherwise it returns a wrapper
+    /// that borrows the field, and packs to the same bytes.
     pub(crate) is_simple: bool,
 }
 
@@ -24,7 +24,7 @@ pub(crate) struct Conversion {
 pub(crate) struct Converted {
     pub(crate) conversion: Conversion,
     pub(crate) wire: TokenStream,
-    /// The same for one element of a list, as the schema has it.
+    /// The wire type for the schema: that of one element if the field is a list.
     pub(crate) item: TokenStream,
     /// The types that have to be packable for `wire` to be.
     pub(crate) parts: Vec<TokenStream>,
@@ -36,7 +36,8 @@ pub(crate) fn reach(field: &Field, ty: &Type) -> Reach {
         _ if field.rules.with.is_some() => Reach::leaf(ty),
         Some(Convert::Serde) => Reach::leaf(ty),
         Some(Convert::Nullable) => Reach::of(ty, Leaves::Options),
-        // An alias of a float is left to the compiler.
+        // If no float is named, the type may be an alias of one. The last arm leaves that to the
+        // compiler.
         Some(Convert::Exact) if Reach::of(ty, Leaves::Floats).has_leaves() => {
             Reach::of(ty, Leaves::Floats)
         }
@@ -44,7 +45,8 @@ pub(crate) fn reach(field: &Field, ty: &Type) -> Reach {
     }
 }
 
-/// `element` is that of `held`, if the field is a list.
+/// Returns the field's conversion, if it has one. `element` is the element type of `held`, if the
+/// field is a list.
 pub(crate) fn of(
     container: &Container,
     field: &Field,
@@ -126,7 +128,7 @@ impl Leaf<'_> {
         }
     }
 
-    /// To the wire, and from it.
+    /// The functions that convert to the wire type, and back.
     fn functions(&self, ty: &TokenStream) -> (TokenStream, TokenStream) {
         let (span, own, wire) = (self.span, (self.spell)(ty), (self.spell)(&self.wire(ty)));
         let between = |function: TokenStream| {
@@ -144,7 +146,8 @@ impl Leaf<'_> {
                 quote_spanned!(span=> __p::unmasked::<#own>(#mask)),
             ),
             (Convert::Exact, _) => {
-                // Both derives give this the user's span alone, so a wrong type is reported once.
+                // Both derives use exactly the span of the user's type, so the compiler reports a
+                // wrong type only once.
                 let both = quote_spanned!(ty.span()=> __p::exact::<#own, #wire>());
                 (quote!((#both.0)), quote!((#both.1)))
             }
@@ -170,7 +173,8 @@ impl Leaf<'_> {
     }
 }
 
-/// A type that goes with a float of this type's size. Every type has a size, so no error arises here.
+/// The associated type `which` of `Precision` for this float. It is chosen by size, which every
+/// type has, so a type that is not a float causes no second error here.
 fn by_size(float: &TokenStream, which: TokenStream) -> TokenStream {
     let float = tokens::with_lifetime(float, &parse_quote!('static));
     let is_single = match is_float(&float) {

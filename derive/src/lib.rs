@@ -17,7 +17,11 @@ use proc_macro::TokenStream;
 use syn::parse::{ParseStream, Parser};
 use syn::{DeriveInput, Result};
 
-/// Derives `Pack`, and records the type's schema. The rules are in `opal_dss::guide::derive`.
+/// Implements `Pack` for a struct or an enum, so that it can be serialized.
+///
+/// The fields are written in order. `#[dss(..)]` attributes on the type, a variant or a field
+/// change the layout; `opal_dss::guide::derive` lists them all. The derive also records the type's
+/// schema, for dynamic values.
 #[proc_macro_derive(Pack, attributes(dss))]
 pub fn derive_pack(input: TokenStream) -> TokenStream {
     finish(
@@ -27,8 +31,10 @@ pub fn derive_pack(input: TokenStream) -> TokenStream {
     )
 }
 
-/// Derives `Unpack`, and the type's view if it asks for one. The rules are in
-/// `opal_dss::guide::derive`.
+/// Implements `Unpack` for a struct or an enum, so that it can be deserialized.
+///
+/// It reads the same `#[dss(..)]` attributes as the `Pack` derive; `opal_dss::guide::derive` lists
+/// them all. With `#[dss(view)]`, it also declares the type's borrowed view.
 #[proc_macro_derive(Unpack, attributes(dss))]
 pub fn derive_unpack(input: TokenStream) -> TokenStream {
     finish(
@@ -57,7 +63,7 @@ pub fn __declare(input: TokenStream) -> TokenStream {
 fn container(input: DeriveInput) -> Result<model::Container> {
     let mut report = report::Report::default();
     let container = parse::container(input, &mut report);
-    // A rule that could not be read would make the others look wrong.
+    // Stop here after a parse error: with a rule missing, the checks would report false mistakes.
     report.finish()?;
     let mut report = report::Report::default();
     check::container(&container, &mut report);

@@ -160,7 +160,8 @@ pub(crate) enum Convert {
     Bits(Type),
     Mask(Expr),
     Exact,
-    /// `into`, with `from` or `try_from`. A type that is only packed or only unpacked needs one.
+    /// `into`, with `from` or `try_from`. A type that is only packed or only unpacked needs only
+    /// that direction.
     Via {
         wire: Type,
         is_fallible: bool,
@@ -186,7 +187,8 @@ impl Container {
             .any(|name| name == "Self" || *name == self.ident)
     }
 
-    /// A type as it is spelled away from this declaration, with one lifetime for all.
+    /// `ty` as it has to be written outside this type's impls: with `Self` spelled out, and every
+    /// lifetime replaced by `lifetime`.
     pub(crate) fn standalone(&self, ty: &TokenStream, lifetime: &Lifetime) -> TokenStream {
         let (ident, arguments) = (&self.ident, self.generics.split_for_impl().1);
         tokens::with_lifetime(
@@ -205,7 +207,7 @@ impl Container {
         tokens::names(ty).into_iter().filter(is_parameter).collect()
     }
 
-    /// The fields of the struct, or of each variant that is sent by its fields.
+    /// The fields of the struct, or of each variant that is neither skipped nor `unknown`.
     pub(crate) fn records(&self) -> Vec<&Fields> {
         match &self.body {
             Body::Struct(fields) => vec![fields],
@@ -250,13 +252,13 @@ impl Field {
         matches!(&self.member, Member::Named(own) if own == name)
     }
 
-    /// Whether the field's conversion is the user's code, of which nothing is known.
+    /// Whether the field's conversion is the user's code, which may change the value in any way.
     pub(crate) fn has_opaque_conversion(&self) -> bool {
         let rule = value(&self.rules.convert);
         self.rules.with.is_some() || matches!(rule, Some(Convert::Via { .. } | Convert::String))
     }
 
-    /// Whether the field's conversion may send less than it is given.
+    /// Whether the field's conversion may lose data.
     pub(crate) fn has_lossy_conversion(&self) -> bool {
         self.has_opaque_conversion() || matches!(value(&self.rules.convert), Some(Convert::Mask(_)))
     }

@@ -1,8 +1,8 @@
-//! What a field's rules come to. Packing, unpacking and the schema are all written from this one
-//! plan, so they cannot disagree.
+//! The wire layout of a field, worked out from its rules. Packing, unpacking and the schema are all
+//! generated from this one plan, so they cannot disagree.
 //!
-//! From the outside in, a field is: a condition, an option, an envelope, a list, a conversion and a
-//! value. Each layer but the last may be absent.
+//! A field has these layers, from the outside in: a condition, an option, an envelope (`nested`), a
+//! list, a conversion and a value. Each layer but the last may be absent.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -21,7 +21,7 @@ pub(crate) const WHOLE: usize = 0;
 #[derive(Clone)]
 pub(crate) struct Plan<'a> {
     pub(crate) field: &'a Field,
-    /// The place among the fields that are sent.
+    /// The field's index among those that are sent.
     pub(crate) index: usize,
     pub(crate) name: String,
     /// `None` inherits the framing of the record itself.
@@ -35,9 +35,9 @@ pub(crate) struct Plan<'a> {
     pub(crate) conversion: Option<Conversion>,
     /// The field's type, inside its option.
     pub(crate) held: TokenStream,
-    /// What the library's traits see: `held`, or what it is converted to.
+    /// The type that is packed: `held`, or what it is converted to.
     pub(crate) wire: TokenStream,
-    /// The same for one element of a list.
+    /// The wire type for the schema: that of one element if the field is a list.
     pub(crate) item: TokenStream,
     /// If it is converted, the types that have to be packable for `wire` to be.
     pub(crate) parts: Vec<TokenStream>,
@@ -47,7 +47,7 @@ pub(crate) struct Plan<'a> {
 #[derive(Clone)]
 pub(crate) struct Formula<'a> {
     pub(crate) expression: &'a Expr,
-    /// Tells it from the type's other rules that read fields back.
+    /// The formula's number among the type's rules that read fields back.
     pub(crate) number: usize,
     /// The earlier fields that it names.
     pub(crate) operands: Vec<(Ident, usize)>,
@@ -79,7 +79,7 @@ pub(crate) enum ListCount<'a> {
     Rest,
 }
 
-/// The plans of the struct, or of each variant that is sent by its fields.
+/// The plans of the struct's fields, or of each variant that is neither skipped nor `unknown`.
 pub(crate) fn records(container: &Container) -> Vec<Vec<Plan<'_>>> {
     let frame = if container.rules.extensible.is_some() {
         Some(Frame::Call)
@@ -95,7 +95,8 @@ pub(crate) fn records(container: &Container) -> Vec<Vec<Plan<'_>>> {
     container.records().into_iter().map(&mut record).collect()
 }
 
-/// The only field of a newtype whose runs are runs of that field.
+/// The plan of the only field, if the type is a newtype that can forward every method to that
+/// field.
 pub(crate) fn newtype<'p, 'a>(
     container: &Container,
     records: &'p [Vec<Plan<'a>>],
@@ -107,7 +108,8 @@ pub(crate) fn newtype<'p, 'a>(
     let rules = &container.rules;
     let is_newtype =
         !fields.named && fields.list.len() == 1 && only.is_one_value() && only.option.is_none();
-    // With no id it is its field under another name, and so cannot frame that differently.
+    // Without an id, the newtype takes its field's layout, so it cannot give the field another
+    // framing.
     let forwards = rules.id.is_some() || only.frame.is_none();
     let is_plain =
         rules.extensible.is_none() && rules.columns.is_none() && only.field.rules.with.is_none();
@@ -227,7 +229,8 @@ impl<'a> Plan<'a> {
         binding(self.index)
     }
 
-    /// A view has no skipped fields, so the numbers of the others may differ there.
+    /// The field's name or number in the view. A view has no skipped fields, so numbers may differ
+    /// there.
     pub(crate) fn member_in_view(&self) -> Member {
         match &self.field.member {
             Member::Unnamed(_) => self.index.into(),
@@ -270,8 +273,8 @@ impl<'a> Plan<'a> {
         matches!(self.option, Some(Optional::Marked(Presence::Reserved(_))))
     }
 
-    /// Whether the only thing to read the field back for is whether its `try_from` accepts what its
-    /// wire type has left of it.
+    /// Whether the field is read back only for its `try_from`. That is needed only if packing the
+    /// wire type loses data.
     pub(crate) fn rechecks_only_its_wire_type(&self) -> bool {
         self.recheck.is_some() && self.check.is_none() && !self.is_reserved()
     }
@@ -288,7 +291,7 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// The earlier fields that those name.
+    /// The earlier fields that the condition and the computed count name.
     pub(crate) fn operands(&self) -> impl Iterator<Item = usize> {
         self.formulas().flat_map(Formula::indices)
     }

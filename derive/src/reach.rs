@@ -1,6 +1,7 @@
-//! How a conversion reaches through containers to the values inside them.
+//! Finds the values that a conversion applies to inside containers, and generates the code that
+//! converts them.
 //!
-//! The derive knows containers by their names. It never reaches the keys of a map.
+//! The derive recognises containers by their names. The keys of a map are never converted.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
@@ -19,7 +20,7 @@ pub(crate) struct Reach {
 pub(crate) enum Shape {
     /// A value that is converted.
     Leaf,
-    /// A part with no such value in it.
+    /// A part that contains nothing to convert.
     Kept,
     Option(Box<Reach>),
     Pointer(Box<Reach>),
@@ -28,12 +29,12 @@ pub(crate) enum Shape {
     List(Box<Reach>, Keys),
 }
 
-/// What has to stay distinct in a list.
+/// Which parts of a list's elements are keys, which must still differ after conversion.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Keys {
     None,
     Elements,
-    /// The first of each pair.
+    /// The first of each pair, as in a map.
     Firsts,
 }
 
@@ -109,8 +110,8 @@ impl Reach {
         }
     }
 
-    /// An expression that makes what is packed of `__value`, which is a reference. It borrows, and
-    /// converts lists only as they are written.
+    /// An expression that converts `__value`, which is a reference, for packing. It borrows, and
+    /// converts the elements of lists only as they are written.
     pub(crate) fn sent(
         &self,
         to_wire: &impl Fn(&TokenStream) -> TokenStream,
@@ -149,7 +150,7 @@ impl Reach {
         }
     }
 
-    /// The reverse: an expression that makes this type of the `__value` that was read from `__input`.
+    /// An expression that converts the `__value` that was read from `__input` back to this type.
     /// `spell` gives a type as it has to be written there.
     pub(crate) fn received(
         &self,

@@ -132,7 +132,7 @@ pub(crate) fn with_lifetime(ty: &impl ToTokens, lifetime: &Lifetime) -> TokenStr
     })
 }
 
-/// The same, for only the lifetimes that `generics` declares.
+/// Like [`with_lifetime`], but replaces only the lifetimes that `generics` declares.
 pub(crate) fn borrowing_for(
     tokens: &dyn ToTokens,
     generics: &Generics,

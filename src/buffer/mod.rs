@@ -28,10 +28,10 @@ use crate::wire::framing::Call;
 use crate::wire::mode::{Mode, StaticMode, with_static_mode};
 use crate::wire::source::{Cost, Settings, Source};
 
-/// A typed buffer: values are packed at its end, and unpacked from its front.
+/// A growable buffer: values are packed onto its end, and unpacked from its front.
 ///
-/// Every call is all or nothing. A failed pack leaves the bytes as they were, and a failed unpack
-/// leaves the position. Two buffers are equal if they hold the same bytes.
+/// A failed pack leaves the bytes as they were, and a failed unpack leaves the read position where
+/// it was. Two buffers are equal if they hold the same bytes.
 ///
 /// `D` is the [`Dialect`]. The second parameter is needed only for [`PmixV3`](crate::PmixV3).
 ///
@@ -49,7 +49,8 @@ use crate::wire::source::{Cost, Settings, Source};
 /// ```
 #[derive(Clone)]
 pub struct Buffer<D: Dialect = Opal, C = D> {
-    /// The bytes, unless they are `shared`. Then it is empty, and keeps its capacity for later.
+    /// The bytes, unless they are in `shared`. Then this is empty, and keeps its capacity for
+    /// reuse.
     owned: Vec<u8>,
     shared: Option<Bytes>,
     position: usize,
@@ -60,26 +61,26 @@ pub struct Buffer<D: Dialect = Opal, C = D> {
 }
 
 impl Buffer<Opal> {
-    /// An empty DSS buffer with no type tags, as release builds of Open MPI use.
+    /// Creates an empty DSS buffer with no type tags, as release builds of Open MPI use.
     pub const fn plain() -> Self {
         Self::new(Opal, Mode::Plain)
     }
 
-    /// An empty DSS buffer with type tags, as debug builds of Open MPI use.
+    /// Creates an empty DSS buffer with type tags, as debug builds of Open MPI use.
     pub const fn described() -> Self {
         Self::new(Opal, Mode::Described)
     }
 }
 
 impl Buffer<Pmix> {
-    /// Sets the length of a topology's tail. See [`Reader::with_topology_tail`].
+    /// Sets how many bytes follow a topology's XML. See [`Reader::with_topology_tail`].
     #[must_use]
     pub fn with_topology_tail(mut self, len: u8) -> Self {
         self.settings.topology_tail = len;
         self
     }
 
-    /// Sets the form of an untyped data array, for packing and unpacking.
+    /// Sets the layout of a data array that has no type, for packing and unpacking.
     #[must_use]
     pub fn with_untyped_array(mut self, form: UntypedArray) -> Self {
         self.settings.has_tag_only_arrays = form == UntypedArray::TagOnly;
@@ -87,7 +88,7 @@ impl Buffer<Pmix> {
     }
 }
 
-/// Runs `$body` on an `$out` in the buffer's mode, as one all-or-nothing call.
+/// Runs `$body` with `$out` writing in the buffer's mode. If it fails, nothing is appended.
 macro_rules! append {
     ($buffer:expr, $name:expr, |$out:ident| $body:expr) => {
         with_static_mode!($buffer.mode, M => $buffer.append::<M<C>>(
@@ -99,7 +100,7 @@ macro_rules! append {
 }
 
 impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
-    /// An empty buffer of any dialect and mode.
+    /// Creates an empty buffer of any dialect and mode.
     pub const fn new(_dialect: C, mode: Mode) -> Self {
         Self {
             owned: Vec::new(),
@@ -112,7 +113,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
         }
     }
 
-    /// A buffer over bytes that were received. They are not copied.
+    /// Creates a buffer that reads `bytes`, without copying them.
     pub fn from_bytes(dialect: C, mode: Mode, bytes: impl Into<Bytes>) -> Self {
         let mut buffer = Self::new(dialect, mode);
         buffer.load(bytes);
@@ -126,28 +127,34 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
         self
     }
 
-    /// Takes the bytes to be in another mode. It does not convert them.
+    /// Sets the mode. Bytes that the buffer holds already are not converted.
     #[must_use]
     pub fn with_mode(mut self, mode: Mode) -> Self {
         self.mode = mode;
         self
     }
 
-    /// The limits in force.
+    /// Returns the limits in force.
     pub fn limits(&self) -> Limits {
         self.settings.limits
     }
 
-    /// The buffer's mode.
+    /// Returns the buffer's mode.
     pub fn mode(&self) -> Mode {
         self.mode
     }
 
-    /// Packs one value: a pack call with a count of 1, or a whole message.
+    /// Appends one value.
     ///
-    /// A `Vec` is one value: a call for its length, and then one for its elements. Read it with
-    /// `unpack::<Vec<_>>()`. **[`unpack_vec`](Self::unpack_vec) would read only the length**; it goes
-    /// with [`pack_slice`](Self::pack_slice).
+    /// A `Vec` is one value, written as two calls: its length, then its elements. Read it with
+    /// `unpack::<Vec<_>>()`. **[`unpack_vec`](Self::unpack_vec) would read only the length**; use
+    /// that after [`pack_slice`](Self::pack_slice).
+    ///
+    /// # Errors
+    ///
+    /// Fails if the format cannot hold the value, such as a string with a NUL inside, if a reader
+    /// would [misread it](crate::guide::derive#whatever-packs-arrives), or if it nests deeper than
+    /// [`Limits::depth`].
     #[inline]
     pub fn pack<T: Pack<D> + ?Sized>(&mut self, value: &T) -> Result<()> {
         append!(self, const { T::LAYOUT.name }, |out| pack_value(
@@ -155,19 +162,24 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
         ))
     }
 
-    /// Packs a slice as one call, which [`unpack_vec`](Self::unpack_vec) reads.
+    /// Appends a slice as one call: a count, then the values. Read it with
+    /// [`unpack_vec`](Self::unpack_vec). It fails as [`pack`](Self::pack) does.
     #[inline]
     pub fn pack_slice<T: Pack<D>>(&mut self, values: &[T]) -> Result<()> {
         append!(self, const { T::LAYOUT.name }, |out| pack_call(out, values))
     }
 
-    /// Packs an iterator as one call. The count comes first on the wire, so an iterator that does
-    /// not know its length is collected, as are names, which go by column.
+    /// Appends the items of an iterator, with the same bytes as [`pack_slice`](Self::pack_slice).
+    ///
+    /// The count is written first, so the items are collected into a vector unless `size_hint` is
+    /// exact. They are also collected if their type has the `columns` rule, as process names do. An
+    /// exact `size_hint` that is wrong gives [`ErrorKind::CountMismatch`].
     pub fn pack_iter<T: Pack<D>>(&mut self, values: impl IntoIterator<Item = T>) -> Result<()> {
         let values = values.into_iter();
         match values.size_hint() {
             (count, Some(most)) if count == most => {
-                // A call may be tried again to find the path of an error. This one then has no more.
+                // `append` may run the closure again to find an error's path. The iterator is used
+                // up by then, so that run writes nothing and the first error stands.
                 let values = Cell::new(Some(values));
                 append!(self, const { T::LAYOUT.name }, |out| match values.take() {
                     Some(values) => pack_exactly(out, count, values),
@@ -178,7 +190,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
         }
     }
 
-    /// How many bytes [`pack`](Self::pack) would add. See [`Format::packed_size`].
+    /// Returns how many bytes [`pack`](Self::pack) would append. See [`Format::packed_size`].
     pub fn packed_size<T: Pack<D> + ?Sized>(&self, value: &T) -> Result<usize> {
         Format::<D, C>::of(self.mode, self.settings).packed_size(value)
     }
@@ -205,68 +217,73 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
         }
     }
 
-    /// Unpacks one value: a pack call with a count of 1, or a whole message.
+    /// Unpacks the next value, which [`pack`](Self::pack) wrote. It fails as [`Reader::unpack`]
+    /// does.
     #[inline]
     pub fn unpack<'a, T: Unpack<'a, D>>(&'a mut self) -> Result<T> {
         self.read(Reader::unpack)
     }
 
-    /// Unpacks one value that has to be the last: bytes after it are an error.
+    /// Unpacks the next value, and fails with [`ErrorKind::TrailingBytes`] if any bytes follow it.
     #[inline]
     pub fn unpack_last<'a, T: Unpack<'a, D>>(&'a mut self) -> Result<T> {
         self.read(Reader::unpack_last)
     }
 
-    /// Unpacks a call of any count into a new vector.
+    /// Unpacks the values that [`pack_slice`](Self::pack_slice) wrote into a new vector.
     ///
-    /// It reads what [`pack_slice`](crate::Buffer::pack_slice) wrote. **After `pack(&vec)` it would
-    /// return the length**, as a vector of one number; read that with `unpack::<Vec<_>>()`.
+    /// **Do not use this after `pack(&vec)`**: it would read the length in place of the elements.
+    /// Use `unpack::<Vec<_>>()` there.
     #[inline]
     pub fn unpack_vec<'a, T: Unpack<'a, D>>(&'a mut self) -> Result<Vec<T>> {
         self.read(Reader::unpack_vec)
     }
 
-    /// Validates a call of any count, and returns its values as a list that reads them on demand.
+    /// Like [`unpack_vec`](Self::unpack_vec), but returns a [`List`], which has been validated and
+    /// decodes its values as you iterate.
     #[inline]
     pub fn unpack_list<'a, T: Unpack<'a, D>>(&'a mut self) -> Result<List<'a, T>> {
         self.read(Reader::unpack_list)
     }
 
-    /// Borrows a call of `uint8` from the buffer.
+    /// Like `unpack_vec::<u8>()`, but borrows the bytes from the buffer.
     #[inline]
     pub fn unpack_bytes(&mut self) -> Result<&[u8]> {
         self.read(Reader::unpack_bytes)
     }
 
-    /// Appends a call of any count to a vector of yours, and returns the count.
+    /// Like [`unpack_vec`](Self::unpack_vec), but appends the values to `into`, and returns their
+    /// number.
     #[inline]
     pub fn unpack_extend<'a, T: Unpack<'a, D>>(&'a mut self, into: &mut Vec<T>) -> Result<usize> {
         self.read(|reader| reader.unpack_extend(into))
     }
 
-    /// Unpacks a call into the front of a slice of yours, and returns its count. If they do not all
-    /// fit, none is written.
+    /// Like [`unpack_vec`](Self::unpack_vec), but writes the values to the front of `into`, and
+    /// returns their number. If they do not all fit, it writes none and fails with
+    /// [`ErrorKind::NoRoom`].
     #[inline]
     pub fn unpack_into<'a, T: Unpack<'a, D>>(&'a mut self, into: &mut [T]) -> Result<usize> {
         self.read(|reader| reader.unpack_into(into))
     }
 
-    /// Tells what the next call holds, and consumes nothing.
+    /// Returns the count of the next call and, in a described buffer, its type. Nothing is
+    /// consumed.
     pub fn peek(&self) -> Result<Peek> {
         self.reader().peek()
     }
 
-    /// Unpacks the next value, and consumes nothing.
+    /// Unpacks the next value without consuming it.
     pub fn peek_value<'a, T: Unpack<'a, D>>(&'a self) -> Result<T> {
         self.reader().unpack()
     }
 
-    /// Checks that every byte has been read, for a buffer that should hold nothing more.
+    /// Checks that every byte has been read, and otherwise fails with [`ErrorKind::TrailingBytes`].
     pub fn finish(&self) -> Result<()> {
         self.reader().finish()
     }
 
-    /// A reader of the unread bytes, which leaves the buffer's own position alone.
+    /// Returns a reader of the unread bytes. Using it does not move the buffer's position.
     #[inline]
     pub fn reader(&self) -> Reader<'_, D, C> {
         Reader::over(
@@ -281,7 +298,8 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
         )
     }
 
-    /// Runs several calls on a reader as one: the buffer moves on only if they all succeed.
+    /// Runs `calls` on a reader of the unread bytes. The buffer's position advances only if it
+    /// returns `Ok`, so several values can be unpacked all together or not at all.
     #[inline(always)]
     pub fn read<'a, T, E>(
         &'a mut self,
@@ -302,28 +320,29 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
         Ok(value)
     }
 
-    /// All the bytes, read or not.
+    /// Returns all the bytes, read or not.
     #[inline]
     pub fn as_bytes(&self) -> &[u8] {
         self.shared.as_deref().unwrap_or(&self.owned)
     }
 
-    /// The bytes that have not been read.
+    /// Returns the bytes that have not been read.
     pub fn remaining(&self) -> &[u8] {
         self.reader().remaining()
     }
 
-    /// Whether every byte has been read.
+    /// Returns whether every byte has been read.
     pub fn is_empty(&self) -> bool {
         self.remaining().is_empty()
     }
 
-    /// How many bytes have been read.
+    /// Returns how many bytes have been read.
     pub fn position(&self) -> usize {
         self.position
     }
 
-    /// Goes back to the first byte.
+    /// Moves the read position back to the first byte, and resets what has counted against the
+    /// limits.
     #[inline]
     pub fn rewind(&mut self) {
         (self.position, self.spent) = (0, Cost::NOTHING);
@@ -339,21 +358,21 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
         self.rewind();
     }
 
-    /// Makes room to pack this many more bytes without reallocating.
+    /// Reserves capacity to pack `additional` more bytes without reallocating.
     pub fn reserve(&mut self, additional: usize) {
         self.unshare();
         // The cursor asks for a little more than it writes.
         self.owned.reserve(additional.saturating_add(4 * WINDOW));
     }
 
-    /// Replaces the contents, with no copy, and reads from their start. Byte objects and nested
-    /// buffers that are unpacked then share these bytes.
+    /// Replaces the contents with `bytes`, without copying them, and rewinds. Any [`Bytes`] or
+    /// nested `Buffer` that is then unpacked shares this memory.
     pub fn load(&mut self, bytes: impl Into<Bytes>) {
         self.clear();
         self.shared = Some(bytes.into());
     }
 
-    /// Takes out the unread bytes, with no copy, and leaves the buffer empty.
+    /// Returns the unread bytes without copying them, and leaves the buffer empty.
     pub fn unload(&mut self) -> Bytes {
         let all = self
             .shared
@@ -364,13 +383,17 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
         unread
     }
 
-    /// The unread bytes, with no copy.
+    /// Converts the buffer into its unread bytes, without copying them.
     pub fn into_bytes(mut self) -> Bytes {
         self.unload()
     }
 
-    /// Appends the unread bytes of `other`. A buffer with no bytes takes its mode; any other has to
-    /// have it already.
+    /// Appends the unread bytes of `other`. If this buffer has no bytes, it takes the mode of
+    /// `other`.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::ModeMismatch`] if this buffer has bytes and the two modes differ.
     pub fn copy_payload(&mut self, other: &Self) -> Result<()> {
         if !self.as_bytes().is_empty() && self.mode != other.mode {
             return Err(Error::from(ErrorKind::ModeMismatch).at(self.as_bytes().len()));
@@ -382,7 +405,8 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
     }
 }
 
-/// Takes a buffer's fields one by one, so that its position can change while values borrow its bytes.
+/// Takes the buffer's fields separately, so that its position can change while values borrow its
+/// bytes.
 #[inline(always)]
 fn source<'a>(
     owned: &'a [u8],

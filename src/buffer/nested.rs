@@ -18,7 +18,7 @@ impl<D: Dialect> Envelope<D> for Buffer<D> {
     const BLOB: Blob = Blob::buffer::<D>();
 }
 
-/// All the bytes are sent, even those that have been read, as in C. The mode is not sent.
+/// Packs all the bytes, even those that have been read, as C does. The mode is not sent.
 impl<D: Dialect, C: Coding<Dialect = D>> Pack<D> for Buffer<D, C> {
     const LAYOUT: Layout = Buffer::<D>::BLOB.layout::<D>();
     const SCHEMA: &'static Schema =
@@ -31,7 +31,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Pack<D> for Buffer<D, C> {
     }
 }
 
-/// It takes the mode and the limits of the buffer around it.
+/// The unpacked buffer has the mode and the limits of the outer one.
 impl<'de, D: Dialect, C: Coding<Dialect = D>> Unpack<'de, D> for Buffer<D, C> {
     const LAYOUT: Layout = <Self as Pack<D>>::LAYOUT;
 
@@ -43,7 +43,7 @@ impl<'de, D: Dialect, C: Coding<Dialect = D>> Unpack<'de, D> for Buffer<D, C> {
     }
 }
 
-/// A reader is the view of a buffer. Its contents are validated only as they are read.
+/// The view of a nested buffer is a [`Reader`]. Its contents are validated only as they are read.
 impl<D: Dialect, C: Coding<Dialect = D>> Viewable for Buffer<D, C> {
     type View<'a> = Reader<'a, D, C>;
 }

@@ -10,8 +10,9 @@ use crate::wire::coding::Coding;
 use crate::wire::dialect::Dialect;
 
 impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
-    /// Writes the unread bytes after their length, as a big-endian `u32`. More than `max_size` of
-    /// them is an [`InvalidInput`](ErrorKind::InvalidInput) error, and nothing is written.
+    /// Writes the number of unread bytes as a big-endian `u32`, and then those bytes. If there are
+    /// more than `max_size`, it writes nothing and fails with
+    /// [`InvalidInput`](ErrorKind::InvalidInput).
     ///
     /// ```
     /// use opal_dss::Buffer;
@@ -50,14 +51,17 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
         )
     }
 
-    /// Replaces the contents with the stream's next buffer. Returns `false` if the stream has ended
-    /// cleanly, between two buffers.
+    /// Replaces the contents with the next buffer that [`write_to`](Self::write_to) wrote to the
+    /// stream. Returns `false` if the stream ended cleanly, between two buffers.
     ///
-    /// A length above `max_size` is an [`InvalidData`](ErrorKind::InvalidData) error, and a stream
-    /// that ends inside a buffer is an [`UnexpectedEof`](ErrorKind::UnexpectedEof). After any error
-    /// the contents are as they were. Memory is taken as bytes arrive, not as the length claims.
+    /// Memory is allocated as bytes arrive, so a false length cannot cause a large allocation.
     ///
-    /// An error, a time-out included, may leave the stream inside a buffer: read no more from it.
+    /// # Errors
+    ///
+    /// [`InvalidData`](ErrorKind::InvalidData) if the length is above `max_size`,
+    /// [`UnexpectedEof`](ErrorKind::UnexpectedEof) if the stream ends inside a buffer, or the
+    /// stream's own error. The contents are then unchanged. Any error, even a time-out, may leave
+    /// the stream in the middle of a buffer, so do not read from it again.
     pub fn read_from(&mut self, mut stream: impl Read, max_size: usize) -> io::Result<bool> {
         let kept = self.owned.len();
         let found = append_next(&mut stream, max_size, &mut self.owned);

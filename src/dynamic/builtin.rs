@@ -21,7 +21,7 @@ macro_rules! types {
 // These are `#[inline]` so that only a program that calls them pays to compile the schemas.
 
 impl Registry<Opal> {
-    /// The 47 types of Open MPI 4.1.
+    /// Creates a registry of the 47 types of Open MPI 4.1.
     #[inline]
     pub fn opal() -> Self {
         use opal::*;
@@ -57,7 +57,8 @@ impl Registry<Opal> {
 }
 
 impl Registry<Pmix> {
-    /// The 71 types of libpmix 4.1 to 6.1, and PRRTE's five objects as messages.
+    /// Creates a registry of the 71 types of libpmix 4.1 to 6.1, and of PRRTE's job, app, proc,
+    /// node and map, which have no ids.
     #[inline]
     pub fn pmix() -> Self {
         use pmix::*;
@@ -99,7 +100,7 @@ impl Registry<Pmix> {
 }
 
 impl Registry<Pmix, PmixV3> {
-    /// The 46 types of libpmix 3.
+    /// Creates a registry of the 46 types of libpmix 3.
     #[inline]
     pub fn pmix_v3() -> Self {
         of_pmix(&types![pmix::Modex, pmix::InfoArray])

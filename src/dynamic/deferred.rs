@@ -12,17 +12,17 @@ use crate::error::Result;
 use crate::schema::Schema;
 use crate::wire::source::{Settings, Source};
 
-/// A long list that [`Type::skim`](super::Type::skim) has checked, and left as bytes.
+/// A long list that [`Type::skim`](super::Type::skim) has validated but not decoded.
 #[derive(Clone)]
 pub struct Deferred {
     parts: Parts,
-    /// The outermost named type of the elements, if that is not the one that they are read as.
+    /// The type to report for the elements, if it differs from the type that they are read as.
     pub(super) named: Option<&'static Schema>,
 }
 
 #[derive(Clone)]
 enum Parts {
-    /// The last element is kept, since a fault may have left it partial.
+    /// The last element is kept decoded, since an error may have left it incomplete.
     Run { most: Run, last: Option<Node> },
     /// A list for each field.
     Columns(Vec<Entry>),
@@ -54,7 +54,7 @@ impl Deferred {
         Self { parts, named }
     }
 
-    /// How many elements there are.
+    /// Returns the number of elements.
     pub fn count(&self) -> usize {
         match &self.parts {
             Parts::Run { most, last } => most.count + usize::from(last.is_some()),
@@ -67,9 +67,10 @@ impl Deferred {
         }
     }
 
-    /// Reads the elements one by one. Long lists inside them are deferred in turn.
+    /// Returns an iterator that decodes the elements one by one. Long lists inside them are
+    /// deferred too.
     ///
-    /// The bytes have been checked, so an element fails only if memory runs out.
+    /// The bytes have been validated, so an element fails only if memory runs out.
     pub fn elements(&self) -> impl Iterator<Item = Result<Node>> {
         let elements: Elements<'_> = match &self.parts {
             Parts::Run { most, last } => Box::new(most.elements().chain(last.clone().map(Ok))),
@@ -91,7 +92,7 @@ impl Deferred {
         Some(&column.node.value)
     }
 
-    /// The list in full, for the rare uses that need it so.
+    /// Decodes the whole list, which only comparisons need.
     pub(super) fn to_list(&self) -> Value {
         Value::List(self.elements().map_while(Result::ok).collect())
     }
@@ -115,7 +116,8 @@ impl Run {
     }
 }
 
-/// A fault can leave the later columns short, and then so are the rows.
+/// Joins the columns into rows. After an error the later columns can be short, so rows can lack
+/// fields.
 fn rows(columns: &[Entry]) -> impl Iterator<Item = Result<Node>> {
     let mut unread = Vec::from_iter(columns.iter().map(|column| cells(&column.node)));
     iter::repeat_with(move || {

@@ -1,4 +1,7 @@
-//! Types that are known only at run time: the registry, and values that follow a schema.
+//! Packing and unpacking types that are chosen at run time.
+//!
+//! A [`Registry`] finds a [`Type`] by its id or its name. The type unpacks bytes into a tree of
+//! [`Node`]s, each with a [`Value`], and packs such a tree again.
 //!
 //! ```
 //! use opal_dss::dynamic::Registry;

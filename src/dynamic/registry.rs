@@ -11,11 +11,13 @@ use crate::unpack::UnpackOwned;
 use crate::wire::coding::Coding;
 use crate::wire::dialect::{Dialect, Opal, named};
 
-/// A set of types, which are looked up by id or by name. Nothing is global, and typed packing never
-/// consults one.
+/// A set of types that can be looked up by id or by name.
+///
+/// It is needed only for dynamic values: `Buffer::pack` and `unpack` use no registry, and none is
+/// global.
 #[derive(Clone, Debug)]
 pub struct Registry<D: Dialect = Opal, C: Coding<Dialect = D> = D> {
-    /// Ordered by id, with messages last.
+    /// Ordered by id, with the types that have none last.
     pub(super) types: Vec<Type<D, C>>,
 }
 
@@ -28,13 +30,14 @@ pub enum RegisterError {
     IdTaken {
         /// The id.
         id: TypeId,
-        /// The type that has it.
+        /// The name of the type that has the id.
         holder: &'static str,
     },
     /// Another type has the name.
     #[error("a type named {0} is registered already")]
     NameTaken(&'static str),
-    /// The type is packed by hand, or is one of Rust's own containers or a newtype over one.
+    /// The type has no name: it has a hand-written `Pack`, or is a standard container or a newtype
+    /// over one with no `id`.
     #[error(
         "the type has no name of its own; derive `Pack` for it, with an `id` if it is a newtype"
     )]
@@ -42,7 +45,7 @@ pub enum RegisterError {
 }
 
 impl<D: Dialect> Registry<D> {
-    /// A registry with no types, not even the built-in ones.
+    /// Creates a registry with no types, not even the built-in ones.
     pub const fn empty() -> Self {
         Self { types: Vec::new() }
     }
@@ -55,10 +58,11 @@ impl<D: Dialect> Default for Registry<D> {
 }
 
 impl<D: Dialect, C: Coding<Dialect = D>> Registry<D, C> {
-    /// Adds a type under the id and name of its `#[dss(..)]` attribute. A message is added under its
-    /// name alone. ORTE leaves the ids from 150 up to others.
+    /// Adds a type under the `id` and `name` of its `#[dss(..)]` attribute. A type with no id is
+    /// added under its name alone. Open MPI leaves the ids from 150 up free.
     ///
-    /// One of libpmix 6's four types gives way to a type of yours with its id or its name.
+    /// The four types that libpmix 6 added (ids 70 to 73) cause no conflict: a type of yours with
+    /// the same id or name replaces them.
     pub fn register<T: Pack<D> + UnpackOwned<D>>(&mut self) -> Result<(), RegisterError> {
         let ty = Type::of_in::<T>(C::default());
         if ty.name().is_empty() {
@@ -88,22 +92,27 @@ impl<D: Dialect, C: Coding<Dialect = D>> Registry<D, C> {
         );
     }
 
-    /// The type with this id.
+    /// Returns the type with this id.
     pub fn by_id(&self, id: TypeId) -> Option<Type<D, C>> {
         self.iter().find(|ty| ty.id() == Some(id))
     }
 
-    /// The type with this name.
+    /// Returns the type with this name.
     pub fn by_name(&self, name: &str) -> Option<Type<D, C>> {
         self.iter().find(|ty| ty.name() == name)
     }
 
-    /// The types in the order of their ids, and then the messages.
+    /// Returns the types in the order of their ids, followed by those that have none.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Type<D, C>> + '_ {
         self.types.iter().copied()
     }
 
-    /// The type of the next call in a described buffer.
+    /// Returns the type of the next call in a described buffer, without consuming anything.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::UnknownType`] if the type is not registered, and [`ErrorKind::Invalid`] for a
+    /// plain buffer, which has no tags. It also fails as [`Reader::peek`] does.
     pub fn next_type(&self, reader: &Reader<'_, D, C>) -> Result<Type<D, C>> {
         let untagged = || Error::invalid("a plain buffer does not say what types it holds");
         let id = reader

@@ -19,29 +19,29 @@ use crate::wire::encoder::Write;
 use crate::wire::mode::{Mode, with_static_mode};
 use crate::wire::source::{Settings, Source};
 
-/// A type that is chosen at run time.
+/// A type that is chosen at run time, which packs and unpacks dynamic [`Value`]s.
 ///
-/// One unit of a type with an id is a pack call, which is a list of any length. One unit of a
-/// message is the message.
+/// If the type has an id, each operation handles one call, so the value is a list of any length.
+/// Otherwise each operation handles a single value.
 #[derive(Clone, Copy)]
 pub struct Type<D: Dialect = Opal, C = D> {
     schema: &'static Schema,
-    /// Reads one unit as the Rust type, for what a schema cannot hold: conversions, UTF-8, the
-    /// order of keys and hand-written impls. No built-in type needs it.
+    /// Unpacks the bytes as the Rust type, to validate what a schema cannot describe: conversions,
+    /// UTF-8, repeated keys and hand-written impls. No built-in type needs it.
     as_rust: Option<ReadUnit<D, C>>,
 }
 
 type ReadUnit<D, C> = fn(&mut Reader<'_, D, C>) -> Result<()>;
 
 impl<D: Dialect> Type<D> {
-    /// The type `T`, which need not be registered.
+    /// Returns the dynamic type of `T`, which need not be registered.
     pub fn of<T: Pack<D> + UnpackOwned<D>>() -> Self {
         Self::of_in::<T>(D::default())
     }
 }
 
 impl<D: Dialect, C: Coding<Dialect = D>> Type<D, C> {
-    /// The type `T` in any coding, as in `Type::of_in::<T>(PmixV3)`.
+    /// Like [`of`](Type::of), for any coding, as in `Type::of_in::<T>(PmixV3)`.
     pub fn of_in<T: Pack<D> + UnpackOwned<D>>(_coding: C) -> Self {
         let as_rust = |reader: &mut Reader<'_, D, C>| {
             if const { <T as Pack<D>>::LAYOUT.id.is_some() } {
@@ -56,7 +56,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Type<D, C> {
         }
     }
 
-    /// A type whose schema says all that it accepts, so that its decoder need not be compiled.
+    /// A type that its schema validates completely, so its `Unpack` impl need not be compiled.
     pub(super) fn built_in<T: Pack<D>>() -> Self {
         Self {
             schema: T::SCHEMA,
@@ -64,28 +64,33 @@ impl<D: Dialect, C: Coding<Dialect = D>> Type<D, C> {
         }
     }
 
-    /// Whether it is one of libpmix 6's, whose id or name a program may have taken before them.
+    /// Whether this is one of the types that libpmix 6 added. A program may already use their ids
+    /// or names, so `register` replaces them.
     pub(super) fn gives_way(&self) -> bool {
         self.as_rust.is_none() && matches!(self.id(), Some(TypeId(70..=73)))
     }
 
-    /// Its name, such as `job`.
+    /// Returns the type's name, such as `job`.
     pub fn name(&self) -> &'static str {
         self.schema.name
     }
 
-    /// Its id, unless it is a message.
+    /// Returns the type's id, if it has one.
     pub fn id(&self) -> Option<TypeId> {
         self.schema.id
     }
 
-    /// Its wire layout.
+    /// Returns the type's wire layout.
     pub fn schema(&self) -> &'static Schema {
         self.schema
     }
 
-    /// Unpacks one unit. It accepts what the Rust type accepts, and after a fault the position is
-    /// where it was.
+    /// Unpacks the next call, or the next value if the type has no id.
+    ///
+    /// # Errors
+    ///
+    /// It refuses the same bytes as the Rust type does. The [`Fault`] holds what was read before
+    /// the error, and the reader's position is unchanged.
     pub fn unpack(&self, reader: &mut Reader<'_, D, C>) -> Result<Node, Fault> {
         self.read(reader, Purpose::Value)
     }
@@ -111,7 +116,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Type<D, C> {
     }
 
     fn read(&self, reader: &mut Reader<'_, D, C>, purpose: Purpose) -> Result<Node, Fault> {
-        // This goes first, so that the Rust value is gone before the tree is built.
+        // Done first, so that the Rust value is dropped before the tree is built.
         let verdict = self
             .as_rust
             .map_or(Ok(()), |read| read(&mut reader.clone()));
@@ -138,14 +143,19 @@ impl<D: Dialect, C: Coding<Dialect = D>> Type<D, C> {
         read.map_err(|error| Fault { error, partial })
     }
 
-    /// Packs one unit, in the buffer's mode. What the Rust type would refuse to read, under the
-    /// buffer's limits, is refused.
+    /// Appends `value` to the buffer, in the buffer's mode. For a type with an id, `value` is the
+    /// list of a call's values.
+    ///
+    /// # Errors
+    ///
+    /// Fails if `value` does not have the type's shape, or if the Rust type would refuse to unpack
+    /// the result under the buffer's limits. The buffer is then unchanged.
     pub fn pack(&self, buffer: &mut Buffer<D, C>, value: &Value) -> Result<()> {
         self.write(buffer, value, false)
     }
 
-    /// The same for a value that a person wrote. An `Int` in the place of an [exact](crate::Exact)
-    /// float is then a whole number, where [`pack`](Self::pack) takes it for the float's bits.
+    /// Like [`pack`](Self::pack), for values that a person wrote, as in JSON. An `Int` given for an
+    /// [exact](crate::Exact) float is taken as the float's value, and not as its bits.
     pub fn pack_floats_by_value(&self, buffer: &mut Buffer<D, C>, value: &Value) -> Result<()> {
         self.write(buffer, value, true)
     }
@@ -162,7 +172,8 @@ impl<D: Dialect, C: Coding<Dialect = D>> Type<D, C> {
         }))
     }
 
-    /// Checks that the bytes from `start` on are one unit. Opaque bytes in a value could be anything.
+    /// Checks that the bytes from `start` on unpack as this type. The caller's `Value::Bytes` could
+    /// hold anything.
     fn read_back(&self, bytes: &[u8], start: usize, mode: Mode, settings: Settings) -> Result<()> {
         let mut source = Source::new(bytes, settings);
         source.rest = &bytes[start..];
@@ -170,7 +181,8 @@ impl<D: Dialect, C: Coding<Dialect = D>> Type<D, C> {
         if let Some(read) = self.as_rust {
             read(&mut reader)?;
         } else {
-            // A walk takes far more heap than the Rust value would, but frees it as it goes.
+            // Reading a dynamic value counts far more heap than the Rust value needs, but here it
+            // is freed at once.
             reader = reader.with_limits(Limits {
                 heap: usize::MAX,
                 expansion: usize::MAX,

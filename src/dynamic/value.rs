@@ -14,49 +14,53 @@ use crate::error::{Error, Result};
 use crate::schema::{Count, Field, Rule, Schema, Shape};
 use crate::types::Text;
 
-/// A value of any type, as it is on the wire. A field that a rule converts has its wire type here.
+/// A value of a type that is chosen at run time. It shows what is on the wire, so a field that a
+/// rule converts appears as the type that it is sent as.
 ///
-/// Packing is lenient where a format such as JSON cannot tell two of these apart, as noted below.
-/// Values compare by their data alone, in a total order.
+/// Formats such as JSON cannot tell all these variants apart, so packing accepts the substitutes
+/// noted below. Values compare by their data alone, in a total order.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Value {
     /// A NULL string, an absent option, or a type with no data.
     Null,
-    /// A truth value.
+    /// A `bool`.
     Bool(bool),
-    /// An integer of any width, or the bits of an [exact float](Node::exact_float). A `Float`, or its
-    /// big-endian `Bytes`, packs as those too.
+    /// An integer of any width, or the bits of an [exact float](Node::exact_float). When packing an
+    /// exact float, a `Float` or its big-endian `Bytes` is accepted too.
     Int(i128),
-    /// A float. An `Int` packs as one too, as does the `Text` of one, such as `-nan`.
+    /// A float. When packing, an `Int` or a `Text` such as `-nan` is accepted too.
     Float(f64),
-    /// A string that is not NULL. `Bytes` pack as one too.
+    /// A string that is not NULL. When packing, `Bytes` is accepted too.
     Text(Text),
     /// A byte object, a nested buffer, a run of `byte`, or opaque bytes.
     Bytes(Bytes),
     /// The values of a list or of a pack call.
     List(Vec<Node>),
-    /// Named fields. They pack in any order. Those that a condition left out are not here.
+    /// The fields of a struct, without those that a `when` condition left out. When packing, they
+    /// can be in any order.
     Record(Vec<Entry>),
-    /// An enum's variant. A `Record` of one field packs as one too.
+    /// A variant of an enum. When packing, a `Record` with one field is accepted too.
     ///
-    /// An option that is present, but whose value would look absent, is a variant named `some`.
+    /// `Some` of a value that would itself look like `None`, such as `Some(None)`, is a variant
+    /// named `some`.
     Variant(Box<Entry>),
-    /// A long list, from [`Type::skim`](super::Type::skim) alone. It packs, prints and compares as
-    /// the `List` would.
+    /// A long list that has not been decoded. Only [`Type::skim`](super::Type::skim) returns one.
+    /// It packs, prints and compares as the `List` would.
     Deferred(Box<Deferred>),
 }
 
 /// A field of a record, or the variant of an enum.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Entry {
-    /// Its name.
+    /// The name of the field or the variant.
     pub name: Cow<'static, str>,
-    /// Its value.
+    /// The value of the field, or the fields of the variant.
     pub node: Node,
 }
 
-/// A value, with its type and where it was read from. It prints as a tree.
+/// A [`Value`] with its type and the range of bytes that it was read from. `Display` prints it as a
+/// tree.
 #[derive(Clone, Debug)]
 pub struct Node {
     /// The value.
@@ -72,24 +76,25 @@ pub struct Node {
 pub struct Fault {
     /// What went wrong.
     pub error: Error,
-    /// The fields and elements before the faulty one.
+    /// The fields and elements that were read before the error.
     pub partial: Option<Box<Node>>,
 }
 
 impl Node {
-    /// The name of the value's type, or for a list that of its elements. It may be empty.
+    /// Returns the name of the value's type or, for a list, of its elements' type. It may be empty.
     #[inline]
     pub fn type_name(&self) -> &'static str {
         self.schema.name
     }
 
-    /// The bytes that the value was read from, with any tag or count that is its alone.
+    /// Returns the range of bytes that the value was read from. That includes a tag or a count in
+    /// front, unless other values share it.
     #[inline]
     pub fn range(&self) -> Range<usize> {
         self.range.clone()
     }
 
-    /// The name of a number that is a state, tag, key or set of flags, if it has one.
+    /// Returns the name of a number, such as `RUNNING` for a state, if its type gives it one.
     #[inline]
     pub fn label(&self) -> Option<String> {
         let Value::Int(number) = self.value else {
@@ -99,7 +104,8 @@ impl Node {
             .filter(|label| label.starts_with(|first: char| first.is_alphabetic()))
     }
 
-    /// The float that this stands for, if it is the integer of an [exact](crate::Exact) one.
+    /// Returns the float, if this is an integer that holds the bits of an [exact](crate::Exact)
+    /// float.
     #[inline]
     pub fn exact_float(&self) -> Option<f64> {
         let mut schema = self.schema;
@@ -117,7 +123,7 @@ impl Node {
         }
     }
 
-    /// The field with this name, or the variant's contents if it has this name.
+    /// Returns the record's field with this name, or the contents of a variant with this name.
     #[inline]
     pub fn field(&self, name: &str) -> Option<&Self> {
         self.value
@@ -127,7 +133,7 @@ impl Node {
             .map(|entry| &entry.node)
     }
 
-    /// The elements, if this is a [`Value::List`].
+    /// Returns the elements of a [`Value::List`], or an empty slice for any other value.
     #[inline]
     pub fn elements(&self) -> &[Self] {
         if let Value::List(elements) = &self.value {
@@ -138,7 +144,7 @@ impl Node {
     }
 }
 
-/// A node that was not read from anywhere, for building a value to pack.
+/// Creates a node with no type and an empty range, for building a value to pack.
 impl From<Value> for Node {
     #[inline]
     fn from(value: Value) -> Self {
@@ -196,7 +202,8 @@ impl Value {
         }
     }
 
-    /// How values of different kinds are ordered. Users may have stored that order.
+    /// The order of values of different kinds. Users may have stored sorted values, so it must not
+    /// change.
     #[inline]
     fn rank(&self) -> u8 {
         match self {
@@ -276,7 +283,7 @@ macro_rules! equal_by_order {
 }
 equal_by_order!(Value, Node);
 
-/// The count that a `count_from` rule gives a field, after the `earlier` ones of its record.
+/// Evaluates a field's `count_from` rule, given the `earlier` fields of its record.
 #[inline]
 pub(super) fn announced_count(
     field: &Field,

@@ -26,7 +26,7 @@ impl<D: Dialect, T: Pack<D>, const N: usize> Pack<D> for [T; N] {
         {
             return pack_run(out, N, self.iter(), framing);
         }
-        // So few are best written as fields are.
+        // A small array is faster written element by element, like the fields of a struct.
         begin_run::<T, D, E, F>(out, N, framing)?;
         for (index, item) in self.iter().enumerate() {
             pack_next(out, item, framing).map_err(|error| error.in_element(index))?;

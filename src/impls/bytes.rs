@@ -14,7 +14,8 @@ use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
 
-/// A byte object borrowed from the input: the view of [`Bytes`].
+/// A byte object (a length, then that many bytes) borrowed from the input. It is the view of
+/// [`Bytes`].
 ///
 /// A `&[u8]` is a list of `uint8` instead, like a `Vec<u8>`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -70,7 +71,7 @@ impl<'de, D: Dialect> Unpack<'de, D> for BytesMut {
     #[inline]
     fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, framing: F) -> Result<Self> {
         let BytesRef(bytes) = BytesRef::unpack_from(input, framing)?;
-        // With no other owner, neither step copies.
+        // The `Bytes` is the only owner of the vector, so neither conversion copies it.
         Ok(Bytes::from(input.copy(bytes)?).into())
     }
 }

@@ -6,7 +6,7 @@ use crate::error::{Result, expect_count};
 use crate::list::{ReadLoop, Together, WriteLoop};
 use crate::pack::{Encoder, Pack};
 use crate::raw::varint::unzigzag;
-use crate::raw::varint_runs::{self, BLOCK};
+use crate::raw::varint_runs::{self, BLOCK, Starts};
 use crate::raw::write::few;
 use crate::unpack::{Decoder, Run, Unpack};
 use crate::wire::decoder::Read;
@@ -250,7 +250,7 @@ pub(crate) fn pack_slice<T: Number<D> + Pack<D>, D: Dialect, E: Encoder<D>>(
     )
 }
 
-/// From this many varints on, working in blocks pays.
+/// The number of varints from which the block-wise code is faster.
 const LONG_RUN: usize = 64;
 
 #[inline(always)]
@@ -305,9 +305,10 @@ fn unpack_blocks<'de, T: Number<D>, D: Dialect, R: Decoder<'de, D>>(
     count: usize,
     into: &mut Vec<T>,
 ) -> Result<()> {
-    let (mut block, mut done) = ([0; BLOCK], 0);
+    let (mut block, mut starts, mut done) = ([0; BLOCK], Starts::new(), 0);
     loop {
-        let (found, len) = varint_runs::get(input.rest(), &mut block[..BLOCK.min(count - done)]);
+        let room = &mut block[..BLOCK.min(count - done)];
+        let (found, len) = varint_runs::get(input.rest(), room, &mut starts);
         let varints = block[..found].iter();
         if found == 0
             || T::Wire::BITS < 32 && varints.clone().fold(0, |all, varint| all | varint) >> 16 != 0
@@ -325,7 +326,7 @@ fn unpack_blocks<'de, T: Number<D>, D: Dialect, R: Decoder<'de, D>>(
         input.take(len)?;
         done += found;
     }
-    // What is left is near an end, or is not plainly right.
+    // The rest is near the end of the run or the input, or may be malformed: read it one by one.
     for index in done..count {
         into.push(T::from_wire(
             input.take_int().map_err(|error| error.in_element(index))?,

@@ -7,7 +7,7 @@ use core::cell::Cell;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::list::{
-    Elements, PackList, Sequence, Spacing, Together, WriteLoop, elements, pack_as_list,
+    Elements, PackList, Sequence, Spacing, Together, Unordered, WriteLoop, elements, pack_as_list,
     unpack_through_vec,
 };
 use crate::pack::{Encoder, Pack, pack_field, pack_value};
@@ -44,7 +44,7 @@ macro_rules! keyed {
             }
 
             fn pack_items<S: Spacing, E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
-                $pack::<$key, $($value,)? S, D>(out, self.len(), self.in_order(), framing)
+                $pack::<$key, $($value,)? Unordered<S>, D>(out, self.len(), self.in_order(), framing)
             }
         }
 
@@ -75,7 +75,7 @@ macro_rules! keyed {
     };
 }
 
-/// The most that a tree or a hash table takes while it grows to `len` entries.
+/// An upper bound on the memory that a B-tree or a hash table uses while it grows to `len` entries.
 fn table_size<T>(len: usize) -> usize {
     (size_of::<T>() + 8).saturating_mul(len.saturating_mul(4).max(12))
 }
@@ -132,7 +132,7 @@ fn pack_entries<'a, K: Pack<D> + 'a, V: Pack<D> + 'a, S: Spacing, D: Dialect>(
     Ok(())
 }
 
-/// Checks that keys that lose something on the wire still have different bytes.
+/// Checks that the keys still have different bytes, although packing them has lost data.
 #[cold]
 pub(crate) fn stay_distinct<K: Pack<D>, D: Dialect>(
     out: &mut impl Encoder<D>,
@@ -149,7 +149,7 @@ pub(crate) fn stay_distinct<K: Pack<D>, D: Dialect>(
     Ok(())
 }
 
-/// A pair by reference. Unlike `(&K, &V)`, it counts no depth that reading would not.
+/// A map entry by reference. `(&K, &V)` would count a level of depth that unpacking does not.
 struct Entry<'a, K, V> {
     key: &'a K,
     value: &'a V,

@@ -1,4 +1,4 @@
-//! `Pack` and `Unpack` for Rust's own types. Their layouts are kept for good.
+//! `Pack` and `Unpack` for Rust's own types. Their layouts must never change.
 
 pub(crate) mod arrays;
 mod bytes;

@@ -91,7 +91,7 @@ impl<T: ?Sized> FromView<'_> for PhantomData<T> {
 
 own_views!(RangeFull);
 
-/// Makes the view of each type the same type, of the views of what it holds.
+/// Makes the view of `Name<T>` be `Name<View<T>>`.
 macro_rules! views_inside {
     ($($name:ident<$($T:ident),*> = |$view:ident| $owned:expr;)*) => {$(
         impl<$($T: Viewable),*> Viewable for $name<$($T),*> {

@@ -177,7 +177,8 @@ owner!(Rc, 2 * size_of::<usize>());
 #[cfg(target_has_atomic = "ptr")]
 owner!(Arc, 2 * size_of::<usize>());
 
-/// A box takes over the memory of a vector. A pointer with counters has to copy it.
+/// The extra heap for turning a vector into a pointer. A `Box` reuses the memory, but `Rc` and
+/// `Arc` copy it.
 #[inline]
 fn copy_size(bytes: usize, overhead: usize) -> usize {
     if overhead == 0 { 0 } else { bytes + overhead }

@@ -2,9 +2,10 @@
 
 use crate::error::Result;
 
-/// Sends `$ty` as a `$wire`. `$to` makes that of a `&$ty` and `$from` reverses it; both may fail.
+/// Sends `$ty` as a `$wire`. `$to` converts a `&$ty` to a `$wire`, and `$from` converts back; both
+/// may fail.
 ///
-/// A run is a run of the stand-in. Say `marked` if that has something in front of its runs.
+/// Add `marked` if a run of `$wire` starts with a width tag.
 macro_rules! sent_as {
     ($ty:ty => $wire:ty, $to:expr, $from:expr $(, $marked:ident)?) => {
         const _: () = {
@@ -66,13 +67,13 @@ macro_rules! sent_as {
 }
 pub(crate) use sent_as;
 
-/// Going through here gives a closure its types.
+/// Calls `to_wire`. Passing a closure through here lets Rust infer its argument types.
 #[inline(always)]
 pub(crate) fn convert<T, W>(value: T, to_wire: impl FnOnce(T) -> Result<W>) -> Result<W> {
     to_wire(value)
 }
 
-/// Converts a stand-in that was read at this offset.
+/// Converts a wire value that was read at the offset `at`.
 #[inline(always)]
 pub(crate) fn receive<W, T>(
     read: Result<W>,

@@ -16,7 +16,7 @@ use crate::wire::framing::Framing;
 use crate::wire::layout::{Layout, Weight};
 use crate::wire::text::{put_text, take_str, take_text};
 
-/// The layout of a C string, in a type whose impl has this weight.
+/// The layout of a C string. `weight` is how much code the type's impl takes.
 pub(crate) const fn string_layout<D: Dialect>(weight: Weight) -> Layout {
     Layout::prefixed::<D>()
         .named("string")

@@ -1,4 +1,4 @@
-//! Tuples, which are their fields.
+//! Tuples, which are packed as their fields in order.
 
 use crate::error::Result;
 use crate::pack::{Encoder, Pack, pack_field, schema_of};

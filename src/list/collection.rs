@@ -14,13 +14,13 @@ pub trait Elements<'a> {
     /// How many there are.
     fn element_count(&self) -> usize;
 
-    /// The elements in the order of the wire, which is the same for equal collections.
+    /// The elements in the order that they are written. Equal collections give the same order.
     fn in_order(&'a self) -> impl Iterator<Item = Self::Element> + Clone;
 }
 
 /// A collection that can be made of the elements that were read.
 pub trait FromElements<T>: Sized {
-    /// Charges the input for any memory beyond the vector's.
+    /// Builds the collection, and counts any memory beyond the vector's against the heap limit.
     fn from_elements<'de, D: Dialect>(
         input: &mut impl Decoder<'de, D>,
         elements: Vec<T>,

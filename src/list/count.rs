@@ -132,7 +132,8 @@ pub fn unpack_rest<'de, L: UnpackList<'de, D>, D: Dialect>(
     )
 }
 
-/// Writes the elements of a list whose count is elsewhere. An empty one leaves no trace.
+/// Writes the elements of a list whose count is elsewhere. An empty list writes nothing, not even a
+/// header.
 #[inline(always)]
 fn pack_uncounted<S: Spacing, L: PackList<D> + ?Sized, D: Dialect, F: Framing>(
     out: &mut impl Encoder<D>,

@@ -10,6 +10,8 @@ pub(crate) use self::collection::{elements, sorted, unpack_through_vec};
 pub use self::count::*;
 pub(crate) use self::read::{ReadLoop, endless};
 pub(crate) use self::write::WriteLoop;
+use core::marker::PhantomData;
+
 use crate::error::Result;
 use crate::pack::Encoder;
 use crate::unpack::Decoder;
@@ -18,22 +20,27 @@ use crate::wire::framing::Framing;
 use crate::wire::int::Integer;
 use crate::wire::layout::Layout;
 
-/// How a list's elements lie on the wire.
+/// Whether a list's elements share one header, or have one each.
 pub trait Spacing {
-    /// Whether each has its own header.
+    /// Whether each element has its own header.
     const EACH: bool = true;
-    /// Whether there is no count, and they go on until the input ends.
+    /// Whether there is no count, and the elements go on until the input ends.
     const TO_THE_END: bool = false;
+    /// Whether the reader gets the same value whatever the order of the elements.
+    const IN_ANY_ORDER: bool = false;
 }
 
-/// One run, with one header.
+/// The elements form one run, with one header.
 pub struct Together;
 
-/// The `each` rule.
+/// Each element has its own header, as under the `each` rule.
 pub struct Each;
 
-/// The `count = rest` rule.
+/// Each element has its own header and there is no count, as under `count = rest`.
 pub(crate) struct ToTheEnd;
+
+/// The spacing `S`, for the elements of a map or a set.
+pub(crate) struct Unordered<S>(PhantomData<S>);
 
 impl Spacing for Together {
     const EACH: bool = false;
@@ -45,7 +52,13 @@ impl Spacing for ToTheEnd {
     const TO_THE_END: bool = true;
 }
 
-/// A list type, with the layout that it has where no rule says otherwise.
+impl<S: Spacing> Spacing for Unordered<S> {
+    const EACH: bool = S::EACH;
+    const TO_THE_END: bool = S::TO_THE_END;
+    const IN_ANY_ORDER: bool = true;
+}
+
+/// A list type, with the layout that it has by default.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a list",
     label = "this rule needs a `Vec`, a slice, a `TextList` or `Attributes`"
@@ -55,7 +68,7 @@ pub trait Sequence {
     type Item;
     /// The type of the count.
     type Count: Integer;
-    /// How the elements lie.
+    /// Whether the elements share one header.
     type Spacing: Spacing;
 }
 
@@ -71,7 +84,7 @@ pub trait PackList<D: Dialect>: Sequence {
     /// How many elements are sent.
     fn item_count(&self) -> usize;
 
-    /// Writes them.
+    /// Writes the elements.
     fn pack_items<S: Spacing, E: Encoder<D>, F: Framing>(
         &self,
         out: &mut E,

@@ -51,7 +51,7 @@ impl<'de, T: Unpack<'de, D>, S: Spacing, D: Dialect> ReadLoop<T, S, D> {
         Ok(items)
     }
 
-    /// Reads the same, keeps nothing, and returns how many there were.
+    /// Like `collect`, but drops the elements, and returns their number.
     #[inline(always)]
     pub(crate) fn validate<R: Decoder<'de, D>, F: Framing>(
         input: &mut R,
@@ -141,11 +141,13 @@ impl<'de, T: Unpack<'de, D>, S: Spacing, D: Dialect> ReadLoop<T, S, D> {
     ) -> Result<()> {
         let width = const { Self::cell_width(R::Mode::MODE, F::FRAME) };
         let (cells, after) = (input.take(run.count.saturating_mul(width))?, input.rest());
+        let first = into.as_ptr_range().end;
         kernels::fill(
             into,
             cells.chunks_exact(width).enumerate(),
             #[inline(always)]
             |(index, cell)| {
+                prefetch(first, index, cell, width);
                 input.seek(cell);
                 match T::unpack_next(input, &mut run, framing) {
                     Ok(element) => Ok(keep(element)),
@@ -165,14 +167,17 @@ impl<'de, T: Unpack<'de, D>, S: Spacing, D: Dialect> ReadLoop<T, S, D> {
         into: &mut Vec<K>,
         keep: impl Fn(T) -> K,
     ) -> Result<()> {
+        let width = const { Self::least_width(R::Mode::MODE, F::FRAME) };
+        let first = into.as_ptr_range().end;
         kernels::fill_by_index(
             into,
             run.count,
             #[inline(always)]
             |index| {
-                // Past this test, the leading fields need none of their own.
+                prefetch(first, index, input.rest(), width);
+                // After this test, the compiler can drop the bounds checks of the leading fields.
                 if const { T::LAYOUT.is_dense(R::Mode::MODE, F::FRAME) && !T::LAYOUT.by_column }
-                    && input.rest().len() < const { Self::least_width(R::Mode::MODE, F::FRAME) }
+                    && input.rest().len() < width
                 {
                     return Err(Self::find_cut(input, run, framing).in_element(index));
                 }
@@ -193,7 +198,7 @@ impl<'de, T: Unpack<'de, D>, S: Spacing, D: Dialect> ReadLoop<T, S, D> {
         }
     }
 
-    /// Reads an element that there are too few bytes for, to learn which of its fields is cut.
+    /// Reads an element that is known to be truncated, to get an error that names the field.
     #[inline(always)]
     fn find_cut(input: &mut impl Decoder<'de, D>, mut run: Run, framing: impl Framing) -> Error {
         let rest = input.rest();
@@ -216,7 +221,8 @@ impl<'de, T: Unpack<'de, D>, S: Spacing, D: Dialect> ReadLoop<T, S, D> {
         }
     }
 
-    /// The width of every element, or 0. That of a number holds unless its run says otherwise.
+    /// The size of every element, or 0 if it varies. For numbers, the run's width tag can override
+    /// it.
     const fn cell_width(mode: Mode, frame: Frame) -> usize {
         match T::LAYOUT.stride(mode, frame) {
             _ if S::EACH => 0,
@@ -249,4 +255,11 @@ fn until_end<'de, D: Dialect, R: Decoder<'de, D>>(
 #[cold]
 pub(crate) fn endless(at: usize) -> Error {
     Error::invalid("an element with no bytes cannot repeat to the end").at(at)
+}
+
+/// Prefetches for a loop that is about to read element `index` of a list from `bytes`.
+#[inline]
+fn prefetch<K>(first: *const K, index: usize, bytes: &[u8], width: usize) {
+    let place = first.wrapping_add(index).cast();
+    kernels::prefetch(place, size_of::<K>(), bytes.as_ptr(), width);
 }

@@ -3,10 +3,12 @@
 use alloc::vec::Vec;
 use core::borrow::Borrow;
 use core::marker::PhantomData;
+use core::ptr;
 
 use super::Spacing;
 use crate::error::{Error, ErrorKind, Result, expect_count};
 use crate::pack::{Encoder, Pack, pack_inline};
+use crate::raw::kernels;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::{Framing, with_inner_framing};
 use crate::wire::mode::StaticMode;
@@ -35,7 +37,7 @@ impl<T: Pack<D> + ?Sized, S: Spacing, D: Dialect> WriteLoop<T, S, D> {
         })
     }
 
-    /// The same for elements whose making may fail.
+    /// Like `stream`, for an iterator that can fail.
     #[inline(always)]
     pub(crate) fn try_stream(
         out: &mut impl Encoder<D>,
@@ -57,7 +59,7 @@ impl<T: Pack<D> + ?Sized, S: Spacing, D: Dialect> WriteLoop<T, S, D> {
     pub(crate) fn rows<E: Encoder<D>, F: Framing>(
         out: &mut E,
         count: usize,
-        items: impl Iterator<Item: Borrow<T>>,
+        items: impl IntoIterator<Item: Borrow<T>>,
         framing: F,
     ) -> Result<()> {
         if const { !S::EACH } {
@@ -70,15 +72,23 @@ impl<T: Pack<D> + ?Sized, S: Spacing, D: Dialect> WriteLoop<T, S, D> {
                 || const { T::LAYOUT.each(E::Mode::MODE, F::FRAME).least },
                 items,
                 #[inline(always)]
-                move |out, item| item.borrow().pack_next(out, framing),
+                move |out, item| {
+                    Self::prefetch::<_, F>(out, item.borrow());
+                    item.borrow().pack_next(out, framing)
+                },
             )?;
             expect_count(count, written)
         } else if const { T::LAYOUT.is_dense(E::Mode::MODE, F::FRAME) } {
             out.widely(
                 count,
+                items,
                 #[inline(always)]
-                move |out| Self::varying(out, count, items, framing),
+                move |out, items| Self::varying(out, count, items, framing),
             )
+        } else if const {
+            S::IN_ANY_ORDER && !S::TO_THE_END && T::LAYOUT.each(E::Mode::MODE, F::FRAME).least == 0
+        } {
+            Self::possibly_empty(out, count, items, framing)
         } else {
             Self::varying(out, count, items, framing)
         }
@@ -89,12 +99,13 @@ impl<T: Pack<D> + ?Sized, S: Spacing, D: Dialect> WriteLoop<T, S, D> {
     fn varying<E: Encoder<D>, F: Framing>(
         out: &mut E,
         count: usize,
-        items: impl Iterator<Item: Borrow<T>>,
+        items: impl IntoIterator<Item: Borrow<T>>,
         framing: F,
     ) -> Result<()> {
         let mut index = 0;
         for item in items {
             let (item, start): (&T, _) = (item.borrow(), out.position());
+            Self::prefetch::<E, F>(out, item);
             out.cursor().forget_room();
             if const { T::LAYOUT.is_dense(E::Mode::MODE, F::FRAME) } {
                 out.cursor().make_room(1);
@@ -113,5 +124,46 @@ impl<T: Pack<D> + ?Sized, S: Spacing, D: Dialect> WriteLoop<T, S, D> {
             index += 1;
         }
         expect_count(count, index)
+    }
+
+    /// The loop for a set or a map whose entries may have no bytes. If such an entry has to come
+    /// last, it may stand anywhere: a reader finds it after the others, and gets the same value.
+    #[inline(always)]
+    fn possibly_empty(
+        out: &mut impl Encoder<D>,
+        count: usize,
+        items: impl IntoIterator<Item: Borrow<T>>,
+        framing: impl Framing,
+    ) -> Result<()> {
+        let (mut index, mut postponed_end) = (0, None);
+        for item in items {
+            let (start, before) = (out.position(), out.progress().expectations.pending);
+            let written = if const { S::EACH } {
+                pack_inline(out, item.borrow(), framing)
+            } else {
+                item.borrow().pack_next(out, framing)
+            };
+            written.map_err(|error| error.in_element(index))?;
+            if out.position() == start {
+                let withdrawn = out.progress().expectations.pending.withdraw_end(before);
+                postponed_end = postponed_end.or(withdrawn);
+            }
+            index += 1;
+        }
+        if let Some(serial) = postponed_end {
+            let end = out.position();
+            out.progress().expectations.pending.end_at(end, serial);
+        }
+        expect_count(count, index)
+    }
+
+    #[inline(always)]
+    fn prefetch<E: Encoder<D>, F: Framing>(out: &mut E, item: &T) {
+        kernels::prefetch(
+            ptr::from_ref(item).cast(),
+            size_of_val(item),
+            out.cursor().address(),
+            const { T::LAYOUT.each(E::Mode::MODE, F::FRAME).least },
+        );
     }
 }

@@ -1,4 +1,4 @@
-//! Conversions between a typed union and the types of its arms.
+//! Conversions between an enum and the types that its variants hold.
 
 /// Implements `From` and `TryFrom` between an enum and the payload of each listed variant.
 macro_rules! arm_conversions {
@@ -11,7 +11,7 @@ macro_rules! arm_conversions {
         }
 
         impl TryFrom<$union> for $payload {
-            /// The value itself, which holds another type.
+            /// The original value, which holds another type.
             type Error = $union;
 
             #[inline]
@@ -26,7 +26,7 @@ macro_rules! arm_conversions {
 }
 pub(crate) use arm_conversions;
 
-/// Lets Rust's strings stand for an enum's `String` arm.
+/// Converts between Rust's strings and an enum's `String` variant.
 macro_rules! string_conversions {
     ($union:ident) => {
         impl From<&str> for $union {
@@ -44,7 +44,7 @@ macro_rules! string_conversions {
         }
 
         impl TryFrom<$union> for alloc::string::String {
-            /// The value itself, which holds another type, NULL, or text that is not UTF-8.
+            /// The original value, which holds another type, NULL, or text that is not UTF-8.
             type Error = $union;
 
             #[inline]
@@ -59,7 +59,7 @@ macro_rules! string_conversions {
 }
 pub(crate) use string_conversions;
 
-/// Gives a `T` from either a `T` or a box of one, since large arms are boxed.
+/// Gives a `T` from either a `T` or a `Box<T>`, since large variants are boxed.
 pub(crate) trait Unbox<T> {
     fn unbox(self) -> T;
 }

@@ -1,4 +1,4 @@
-//! Integer newtypes with named constants. Numbers with no name survive.
+//! Integer newtypes with named constants. They can hold any number, named or not.
 
 use core::fmt;
 
@@ -88,13 +88,14 @@ macro_rules! named {
                     pub const $flag: Self = Self($bits);
                 )*
 
-                /// Whether every bit of `flags` is set. If they include a policy, it has to be this one.
+                /// Returns whether every bit of `flags` is set. If the type has a policy in its low
+                /// byte and `flags` names one, the two policies have to be equal.
                 pub const fn contains(self, flags: Self) -> bool {
                     let names_policy = !Self::VALUES.is_empty() && flags.0 as u8 != 0;
                     self.0 & flags.0 == flags.0 && (!names_policy || self.0 as u8 == flags.0 as u8)
                 }
 
-                /// The same, with the bits of `flags` cleared.
+                /// Returns a copy with the bits of `flags` cleared.
                 #[must_use]
                 pub const fn without(self, flags: Self) -> Self {
                     Self(self.0 & !flags.0)

@@ -7,12 +7,12 @@ use super::name::Vpid;
 use super::scalars::StdCntr;
 use crate::types::{Text, TextList};
 
-/// A program, and how to start it: C's `orte_app_context_t`.
+/// A program of a job, and how to start it: C's `orte_app_context_t`.
 #[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[dss(id = 107, dialect = opal, view(pack))]
 pub struct AppContext {
-    /// Its place among the job's apps.
+    /// The index of this app in its job.
     #[dss(bits = StdCntr)]
     pub idx: u32,
     /// The path of the executable.
@@ -30,13 +30,14 @@ pub struct AppContext {
     pub env: TextList,
     /// The working directory.
     pub cwd: Text,
-    /// Its attributes.
+    /// The app's attributes. Only the global ones are sent.
     #[dss(global_only)]
     pub attributes: Attributes,
 }
 
 impl AppContext {
-    /// `num_procs` copies of a command line, whose first word is the executable.
+    /// Creates an app that runs `num_procs` copies of a command line, whose first word is the
+    /// executable.
     pub fn new(argv: impl Into<TextList>, num_procs: i32) -> Self {
         let argv = argv.into();
         Self {

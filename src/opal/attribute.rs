@@ -12,22 +12,24 @@ use super::value::data_union;
 use crate::macros::arms::{arm_conversions, string_conversions};
 use crate::types::{AttributeScope, Byte, Envar, Int, Pid, Size, Text, Timeval, Uint};
 
-/// A key and its data: C's `orte_attribute_t`.
+/// A setting or a fact about a job, node, process or app, as a key with typed data: C's
+/// `orte_attribute_t`.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[dss(id = 117, dialect = opal, view(pack))]
 pub struct Attribute {
-    /// What the data is about.
+    /// The key, which says what the data means.
     pub key: AttributeKey,
     /// The data.
     pub data: AttributeData,
-    /// Whether it is sent with its record. One that is packed by itself is sent either way.
+    /// Whether the attribute is sent when its job, node, process or app is. An attribute that is
+    /// packed by itself is always sent.
     #[dss(skip)]
     pub scope: AttributeScope,
 }
 
 impl Attribute {
-    /// An attribute from anything that has an arm.
+    /// Creates an attribute from any value that converts to [`AttributeData`].
     pub fn new(key: AttributeKey, data: impl Into<AttributeData>, scope: AttributeScope) -> Self {
         Self {
             key,
@@ -38,13 +40,13 @@ impl Attribute {
 }
 
 data_union! {
-    /// The data of an [`Attribute`]: a type id, then a datum of that type.
+    /// The data of an [`Attribute`]. It is sent as a type id, then a value of that type.
     #[dss(discriminant = DataType, dialect = opal, view(pack))]
     pub enum AttributeData {
-        /// A pointer, whose address is not sent. Open MPI writes this arm but cannot read it.
+        /// A pointer, whose address is not sent. Open MPI writes this variant but cannot read it.
         #[dss(id = 28)]
         Ptr,
-        /// A job.
+        /// A job id.
         #[dss(id = 30, name = "jobid")]
         JobId(JobId),
         /// A rank.

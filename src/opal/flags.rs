@@ -18,7 +18,7 @@ named! {
         SLOTS_GIVEN = 0x10, NON_USABLE = 0x20,
     }
 
-    /// The flags of a proc. No built-in record sends them.
+    /// The flags of a process. No built-in type sends them.
     pub struct ProcFlags(u16);
     flags {
         ALIVE = 0x0001, ABORT = 0x0002, UPDATED = 0x0004, LOCAL = 0x0008, REPORTED = 0x0010,
@@ -27,13 +27,14 @@ named! {
         TOOL = 0x4000,
     }
 
-    /// The flags of an app context. No built-in record sends them.
+    /// The flags of an app context. No built-in type sends them.
     pub struct AppFlags(u8);
     flags {
         USED_ON_NODE = 0x01,
     }
 
-    /// How procs are placed: a policy in the low byte, and directives above it.
+    /// How processes are placed on nodes (mpirun's `--map-by`): a policy in the low byte, and flags
+    /// above it.
     pub struct MappingPolicy(u16);
     values {
         BY_NODE = 1, BY_BOARD = 2, BY_NUMA = 3, BY_SOCKET = 4, BY_L3CACHE = 5, BY_L2CACHE = 6,
@@ -45,7 +46,8 @@ named! {
         CONFLICTED = 0x1000, LOCAL_GIVEN = 0x2000, GIVEN = 0x4000, DEBUGGER = 0x8000,
     }
 
-    /// How ranks are numbered: a policy in the low byte, and directives above it.
+    /// How ranks are assigned to processes (`--rank-by`): a policy in the low byte, and flags above
+    /// it.
     pub struct RankingPolicy(u16);
     values {
         BY_NODE = 1, BY_BOARD = 2, BY_NUMA = 3, BY_SOCKET = 4, BY_L3CACHE = 5, BY_L2CACHE = 6,
@@ -55,7 +57,8 @@ named! {
         SPAN = 0x1000, FILL = 0x2000, GIVEN = 0x4000,
     }
 
-    /// What procs are bound to: a policy in the low byte, and directives above it.
+    /// What hardware processes are bound to (`--bind-to`): a policy in the low byte, and flags
+    /// above it.
     pub struct BindingPolicy(u16);
     values {
         TO_NONE = 1, TO_BOARD = 2, TO_NUMA = 3, TO_SOCKET = 4, TO_L3CACHE = 5, TO_L2CACHE = 6,
@@ -69,7 +72,7 @@ named! {
 macro_rules! policies {
     ($($name:ident),*) => {$(
         impl $name {
-            /// The policy alone, without the directives.
+            /// Returns the policy alone, without the flags.
             #[must_use]
             pub const fn policy(self) -> Self {
                 Self(self.0 & 0xff)

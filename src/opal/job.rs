@@ -17,11 +17,11 @@ use super::value::Value;
 use crate::types::{AttributeScope, TextList};
 use crate::view::List;
 
-/// A job: C's `orte_job_t`.
+/// A set of processes that are launched together: C's `orte_job_t`.
 ///
-/// It either lists its procs or gives only their number. The setters keep the number, the list and
-/// the attribute that tells a reader which it is ([`JOB_FULLY_DESCRIBED`]) in step; editing that
-/// attribute so that they disagree is an error when the job is packed.
+/// A job either lists its processes or gives only their number, and the attribute
+/// [`JOB_FULLY_DESCRIBED`] tells a reader which. The setters keep the number, the list and that
+/// attribute consistent. If you edit the attribute so that they disagree, packing the job fails.
 ///
 /// ```
 /// use opal_dss::opal::{AppContext, Job, JobId, Proc, ProcessName, Vpid};
@@ -40,43 +40,43 @@ use crate::view::List;
 pub struct Job {
     /// The job's id.
     pub jobid: JobId,
-    /// Its flags.
+    /// The job's flags.
     pub flags: JobFlags,
-    /// Its attributes.
+    /// The job's attributes. Only the global ones are sent.
     #[dss(global_only)]
     pub attributes: Attributes,
-    /// Data for the job's PMIx servers.
+    /// Keys and values for the PMIx servers of the job's daemons.
     #[dss(count = StdCntr, each)]
     pub info_cache: Vec<Value>,
-    /// The programming models that it uses, such as `ompi`.
+    /// The programming models that the job uses, such as `ompi`.
     #[dss(count = i32, each)]
     pub personality: TextList,
-    /// Its programs.
+    /// The job's programs.
     #[dss(count = u32, each)]
     pub apps: Vec<AppContext>,
     #[dss(as = Vpid)]
     num_procs: usize,
-    /// Added to its ranks to number procs across jobs.
+    /// The number that is added to the job's ranks to make them unique across jobs.
     pub offset: Vpid,
     #[dss(count_from = num_procs, each, when = attributes.lists_procs())]
     procs: Vec<Proc>,
     /// The rank that gets standard input.
     pub stdin_target: Vpid,
-    /// How many slots its allocation has.
+    /// How many slots (places for a process) are allocated to the job.
     #[dss(bits = StdCntr)]
     pub total_slots_alloc: i32,
-    /// How it is placed.
+    /// How the job's processes are placed on nodes.
     #[dss(flag = StdCntr)]
     pub map: Option<JobMap>,
-    /// The index of the node where mapping stopped.
+    /// The index of the node where the placing of processes stopped.
     #[dss(none = -1)]
     pub bookmark: Option<i32>,
-    /// Its state.
+    /// The job's state.
     pub state: JobState,
 }
 
 impl Job {
-    /// A job with no apps and no procs, as C constructs it.
+    /// Creates a job with no apps and no processes, and the defaults that C gives it.
     #[inline]
     pub fn new(jobid: JobId) -> Self {
         Self {
@@ -97,7 +97,7 @@ impl Job {
         }
     }
 
-    /// Adds a program, and gives it the next index.
+    /// Adds a program, and sets its `idx` to the next index.
     #[inline]
     pub fn push_app(&mut self, app: AppContext) {
         self.apps.push(AppContext {
@@ -106,31 +106,32 @@ impl Job {
         });
     }
 
-    /// How many procs the job has, listed or not.
+    /// Returns the number of processes, whether or not the job lists them.
     #[inline]
     pub fn num_procs(&self) -> usize {
         self.num_procs
     }
 
-    /// Whether the procs themselves are sent, and not only their number.
+    /// Returns whether the processes themselves are sent, and not only their number.
     #[inline]
     pub fn lists_procs(&self) -> bool {
         self.attributes.lists_procs()
     }
 
-    /// The listed procs.
+    /// Returns the listed processes, which are none if the job gives only their number.
     #[inline]
     pub fn procs(&self) -> &[Proc] {
         &self.procs
     }
 
-    /// The listed procs, to edit in place.
+    /// Returns the listed processes, to edit in place.
     #[inline]
     pub fn procs_mut(&mut self) -> &mut [Proc] {
         &mut self.procs
     }
 
-    /// Makes the job list these procs.
+    /// Replaces the listed processes and their number, and adds the attribute that marks the job as
+    /// listing them.
     pub fn set_procs(&mut self, procs: impl IntoIterator<Item = Proc>) {
         self.procs = procs.into_iter().collect();
         self.num_procs = self.procs.len();
@@ -143,7 +144,8 @@ impl Job {
         }
     }
 
-    /// Makes the job give only the number of its procs.
+    /// Sets the number of processes. Any listed ones are dropped, with the attribute that announces
+    /// them.
     #[inline]
     pub fn set_num_procs(&mut self, num_procs: usize) {
         (self.procs, self.num_procs) = (Vec::new(), num_procs);
@@ -152,7 +154,7 @@ impl Job {
         }
     }
 
-    /// Takes out the listed procs, and leaves a job that gives only their number.
+    /// Removes and returns the listed processes. The job keeps their number.
     #[inline]
     pub fn take_procs(&mut self) -> Vec<Proc> {
         let procs = core::mem::take(&mut self.procs);
@@ -169,19 +171,19 @@ impl Default for Job {
 }
 
 impl<'a> JobView<'a> {
-    /// How many procs the job has, listed or not.
+    /// Returns the number of processes, whether or not the job lists them.
     #[inline]
     pub fn num_procs(&self) -> usize {
         self.num_procs
     }
 
-    /// Whether the procs themselves were sent, and not only their number.
+    /// Returns whether the processes themselves were sent, and not only their number.
     #[inline]
     pub fn lists_procs(&self) -> bool {
         self.attributes.lists_procs()
     }
 
-    /// The listed procs.
+    /// Returns the listed processes, which are none if the job gives only their number.
     #[inline]
     pub fn procs(&self) -> List<'a, ProcView<'a>> {
         self.procs

@@ -5,14 +5,16 @@ use opal_dss_derive::{Pack, Unpack};
 use super::flags::{BindingPolicy, MappingPolicy, RankingPolicy};
 use crate::types::Text;
 
-/// How a job's procs are placed, numbered and bound: C's `orte_job_map_t`.
+/// How a job's processes are placed on nodes, given ranks and bound to hardware: C's
+/// `orte_job_map_t`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[dss(id = 113, dialect = opal, view(pack))]
 pub struct JobMap {
-    /// The mapper that was asked for.
+    /// The name of the mapper that was asked for. A mapper is the part of Open MPI that places
+    /// processes.
     pub req_mapper: Text,
-    /// The mapper that ran.
+    /// The name of the mapper that ran.
     pub last_mapper: Text,
     /// How procs are placed.
     pub mapping: MappingPolicy,

@@ -3,7 +3,8 @@
 use crate::macros::named::named;
 
 named! {
-    /// The channel that a message is sent on.
+    /// The number that says which kind of control message a frame between mpirun and its daemons
+    /// carries.
     #[dss(id = 114, dialect = opal)]
     pub struct RmlTag(u32);
     values {
@@ -23,7 +24,7 @@ named! {
         NODE_REGEX_REPORT = 64, MAX = 100,
     }
 
-    /// An order to a daemon.
+    /// The number of a command to a daemon.
     #[dss(id = 115, dialect = opal)]
     pub struct DaemonCmd(u8);
     values {
@@ -36,13 +37,14 @@ named! {
         DVM_CLEANUP_JOB = 34,
     }
 
-    /// What a message to the process launcher is about.
+    /// The number of a command to mpirun's process launch manager (PLM).
     pub struct PlmCmd(u8);
     values {
         LAUNCH_JOB = 1, UPDATE_PROC_STATE = 2, REGISTERED = 3,
     }
 
-    /// The streams that forwarded I/O belongs to, and its flow control.
+    /// The flags of a message that forwards standard input or output: its streams, and flow
+    /// control.
     #[dss(id = 116, dialect = opal)]
     pub struct IofTag(u16);
     flags {

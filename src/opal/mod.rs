@@ -1,4 +1,8 @@
-//! The registered types of Open MPI's DSS, which exist only in the [`Opal`](crate::Opal) dialect.
+//! The built-in types of Open MPI's DSS, which exist only in the [`Opal`](crate::Opal) dialect.
+//!
+//! mpirun runs a [`Job`] on a set of [`Node`]s, through one daemon on each. A job has one or more
+//! programs ([`AppContext`]), and each running copy of a program is a process ([`Proc`]). A process
+//! is named by its job's id and its rank, which Open MPI calls a [`Vpid`].
 //!
 //! Types that both dialects have, such as [`Text`](crate::Text) and [`Size`](crate::Size), are at
 //! the root of the crate. Fields keep the names that they have in C.

@@ -10,7 +10,7 @@ use crate::types::Size;
 use crate::view::own_views;
 
 named! {
-    /// A job: the family of its mpirun in the high half, and its number there in the low half.
+    /// A job's id. The high 16 bits tell its mpirun, and the low 16 number that mpirun's jobs.
     #[dss(id = 30, name = "jobid", dialect = opal)]
     pub struct JobId(u32);
     values { WILDCARD = 0xffff_fffe, INVALID = 0xffff_ffff }
@@ -22,23 +22,24 @@ named! {
 }
 
 impl JobId {
-    /// The job with this number in this family. Number 0 is the daemons'.
+    /// Creates the id of job number `local` in a family. Number 0 is the job of the daemons.
     pub const fn new(family: u16, local: u16) -> Self {
         Self((family as u32) << 16 | local as u32)
     }
 
-    /// What all jobs of one mpirun share.
+    /// Returns the job's family: the high half, which all jobs of one mpirun share.
     pub const fn family(self) -> u16 {
         (self.0 >> 16) as u16
     }
 
-    /// The job's number in its family.
+    /// Returns the job's number in its family: the low half.
     pub const fn local(self) -> u16 {
         self.0 as u16
     }
 }
 
-/// A process. A run of names is all the job ids, then all the ranks.
+/// The name of a process: its job and its rank. Several names are packed as all the job ids, then
+/// all the ranks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[dss(id = 29, name = "name", dialect = opal, columns)]
@@ -54,18 +55,19 @@ pub struct ProcessName {
 own_views!(ProcessName);
 
 impl ProcessName {
-    /// Any process of any job.
+    /// The name that [matches](Self::matches) any process of any job.
     pub const WILDCARD: Self = Self::new(JobId::WILDCARD, Vpid::WILDCARD);
 
-    /// No process.
+    /// The name that stands for no process.
     pub const INVALID: Self = Self::new(JobId::INVALID, Vpid::INVALID);
 
-    /// The process with this rank in this job.
+    /// Creates the name of the process with this rank in this job.
     pub const fn new(jobid: JobId, vpid: Vpid) -> Self {
         Self { jobid, vpid }
     }
 
-    /// Whether the two are the same, taking a wildcard in either for anything, as C's compare does.
+    /// Returns whether the two names are equal, where a wildcard in either one matches anything. C
+    /// compares names this way.
     #[inline]
     pub fn matches(self, other: Self) -> bool {
         let jobs =
@@ -85,7 +87,7 @@ impl fmt::Display for ProcessName {
     }
 }
 
-/// The processes that take part in a collective operation.
+/// The list of processes that take part in a collective operation, such as a barrier.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[dss(id = 118, dialect = opal, framing = call, view(pack))]

@@ -8,7 +8,7 @@ use super::name::Vpid;
 use super::states::NodeState;
 use crate::types::Text;
 
-/// A machine: C's `orte_node_t`.
+/// A machine that processes can run on: C's `orte_node_t`.
 #[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[dss(id = 111, dialect = opal, view(pack))]
@@ -18,15 +18,16 @@ pub struct Node {
     /// How many procs run on it.
     #[dss(bits = Vpid)]
     pub num_procs: u32,
-    /// Its flags, of which only one is sent.
+    /// The node's flags. Only `OVERSUBSCRIBED` is sent.
     #[dss(mask = NodeFlags::OVERSUBSCRIBED)]
     pub flags: NodeFlags,
-    /// Its state.
+    /// The node's state.
     pub state: NodeState,
-    /// Its attributes.
+    /// The node's attributes. Only the global ones are sent.
     #[dss(global_only)]
     pub attributes: Attributes,
-    /// How many procs it has room for. Daemons learn that from the node map, so it is not sent.
+    /// How many processes the node has room for. This field is not sent: daemons learn it from the
+    /// launch message.
     #[dss(skip)]
     pub slots: u32,
 }

@@ -13,26 +13,26 @@ use crate::types::Pid;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[dss(id = 112, dialect = opal, view(pack))]
 pub struct Proc {
-    /// Its job and rank.
+    /// The job and the rank of the process.
     pub name: ProcessName,
     /// The rank of the daemon that hosts it.
     pub parent: Vpid,
-    /// Its place among its job's procs on the node.
+    /// Its index among the processes of its job on its node.
     pub local_rank: u16,
-    /// Its place among all procs on the node.
+    /// Its index among the processes of all jobs on its node.
     pub node_rank: u16,
-    /// Its state.
+    /// The state of the process.
     pub state: ProcState,
-    /// Which of the job's apps it runs.
+    /// The index of the app that it runs.
     #[dss(bits = StdCntr)]
     pub app_idx: u32,
-    /// Its place among that app's procs, or -1.
+    /// Its index among the processes of that app, or -1.
     #[dss(bits = u32)]
     pub app_rank: i32,
-    /// Its attributes.
+    /// Its attributes. Only the global ones are sent.
     #[dss(global_only)]
     pub attributes: Attributes,
-    /// Its process id. That means something only on its own node, so it is not sent.
+    /// Its process id. This field is not sent, since a pid means something only on its own node.
     #[dss(skip)]
     pub pid: Pid,
 }

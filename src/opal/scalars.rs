@@ -12,7 +12,7 @@ use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
 
 named! {
-    /// A type id as a value.
+    /// A type id that is packed as a value.
     #[dss(id = 21, dialect = opal)]
     pub struct DataType(u8);
 
@@ -21,7 +21,7 @@ named! {
     pub struct Status(#[dss(bits = Int)] i32);
     values { SUCCESS = 0, ERROR = -1, ERR_BAD_PARAM = -5, ERR_NOT_FOUND = -13 }
 
-    /// ORTE's type for counts and indices.
+    /// The integer type that Open MPI's runtime uses for counts and indices: C's `orte_std_cntr_t`.
     #[dss(id = 101, dialect = opal)]
     pub struct StdCntr(i32);
 

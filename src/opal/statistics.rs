@@ -51,7 +51,7 @@ pub struct ProcStats {
 
 /// The load and memory of a node: C's `opal_node_stats_t`. Memory is in megabytes.
 ///
-/// Open MPI consumes one when it unpacks it, but gives its caller NULL.
+/// Open MPI cannot use one that it receives: its unpack function skips the bytes and returns NULL.
 #[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[dss(id = 24, name = "node_stat", dialect = opal, framing = bare)]

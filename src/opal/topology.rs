@@ -6,20 +6,21 @@ use opal_dss_derive::{Pack, Unpack};
 
 use crate::types::{Byte, Text};
 
-/// An hwloc topology. Its parts are kept as they are: their lengths depend on the hwloc release.
+/// A machine's hardware, as the hwloc library describes it. The fields are not parsed or checked,
+/// and the lengths of the three lists depend on the hwloc release.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[dss(id = 25, name = "hwloc_topo", dialect = opal, framing = call)]
 pub struct Topology {
-    /// The topology as hwloc exports it.
+    /// The topology as hwloc's XML.
     pub xml: Text,
-    /// What hwloc can discover, one byte a feature.
+    /// What hwloc can discover on the machine, with one byte for each feature.
     #[dss(count = call, bits = Byte)]
     pub discovery: Vec<u8>,
-    /// How it can bind to processors.
+    /// The ways that hwloc can bind a process to processors, with one byte for each.
     #[dss(count = call, bits = Byte)]
     pub cpubind: Vec<u8>,
-    /// How it can bind memory.
+    /// The ways that hwloc can bind memory, with one byte for each.
     #[dss(count = call, bits = Byte)]
     pub membind: Vec<u8>,
 }

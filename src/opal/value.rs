@@ -10,12 +10,12 @@ use super::scalars::Status;
 use crate::macros::arms::{arm_conversions, string_conversions};
 use crate::types::{Byte, Envar, Int, Pid, Size, Text, Timeval, Uint};
 
-/// A key and its data: C's `opal_value_t`.
+/// A string key with typed data: C's `opal_value_t`.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[dss(id = 26, dialect = opal, view(pack))]
 pub struct Value {
-    /// What the data is about.
+    /// The key, which says what the data means.
     #[dss(framing = bare)]
     pub key: Text,
     /// The data.
@@ -23,7 +23,7 @@ pub struct Value {
 }
 
 impl Value {
-    /// A value from anything that has an arm.
+    /// Creates a keyed value from any data that converts to [`ValueData`].
     pub fn new(key: impl Into<Text>, data: impl Into<ValueData>) -> Self {
         Self {
             key: key.into(),
@@ -32,7 +32,7 @@ impl Value {
     }
 }
 
-/// Declares a union with the arms that values and attributes share, and then its own.
+/// Declares an enum with the variants that values and attributes share, followed by its own.
 macro_rules! data_union {
     ($(#[$meta:meta])* pub enum $name:ident { $($own:tt)* }) => {
         #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
@@ -43,7 +43,7 @@ macro_rules! data_union {
             /// A raw byte.
             #[dss(id = 1)]
             Byte(Byte),
-            /// A truth value.
+            /// A `bool`.
             Bool(bool),
             /// A C string.
             String(Text),
@@ -73,13 +73,13 @@ macro_rules! data_union {
             Uint64(u64),
             /// A float, sent with six decimals.
             Float(f32),
-            /// A time.
+            /// C's `struct timeval`.
             #[dss(id = 18)]
             Timeval(Timeval),
             /// Opaque bytes.
             #[dss(id = 20)]
             ByteObject(#[dss(framing = bare)] Bytes),
-            /// A process.
+            /// The name of a process.
             #[dss(id = 29)]
             Name(ProcessName),
             /// An edit to the environment. Open MPI 3.1 refuses it.
@@ -99,9 +99,10 @@ macro_rules! data_union {
 pub(super) use data_union;
 
 data_union! {
-    /// The data of a [`Value`]: a type id, then a datum of that type.
+    /// The data of a [`Value`]. It is sent as a type id, then a value of that type.
     ///
-    /// Open MPI writes the last five arms, but cannot read them: do not send them to a C peer.
+    /// Open MPI writes `Persist`, `Scope`, `DataRange`, `InfoDirectives` and `OpalProcState`, but
+    /// cannot read them: do not send them to a C peer.
     #[dss(discriminant = u8, dialect = opal, view(pack))]
     pub enum ValueData {
         /// A double, sent with six decimals.
@@ -115,11 +116,11 @@ data_union! {
         Status(#[dss(bits = Int)] Status),
         /// How long published data is kept.
         Persist(u8),
-        /// Which procs can read data that was put.
+        /// Which processes can read data that a process has shared with `PMIx_Put`.
         Scope(u8),
         /// Which procs can look up published data.
         DataRange(u8),
-        /// How an info is to be treated.
+        /// Flags for a PMIx info, such as whether the receiver has to honour it.
         InfoDirectives(u32),
         /// A proc's state in PMIx's numbering.
         OpalProcState(u8),

@@ -17,14 +17,14 @@ pub struct CompressedString(pub Bytes);
 #[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct CompressedBytes(pub Bytes);
 
-/// The buffer that libpmix uses inside itself. Its public `pmix_data_buffer_t` is a
-/// [`Buffer`](crate::Buffer).
+/// The buffer type that libpmix uses internally: C's `pmix_buffer_t`. For its public
+/// `pmix_data_buffer_t`, use [`Buffer`](crate::Buffer).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[dss(id = 26, name = "buffer", dialect = pmix)]
 #[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct InternalBuffer {
-    /// 1 for plain, 2 for described, 0 if unset.
+    /// The buffer's mode: 1 for plain, 2 for described, 0 if unset.
     pub mode: u8,
     /// The contents.
     pub bytes: Bytes,

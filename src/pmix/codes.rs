@@ -3,7 +3,7 @@
 use crate::macros::named::named;
 
 named! {
-    /// The number of a proc in its namespace. Those above `VALID` have special meanings.
+    /// A process's number in its job. The numbers above `VALID` have special meanings.
     #[dss(id = 40, name = "proc_rank", dialect = pmix)]
     pub struct Rank(u32);
     values {
@@ -18,7 +18,7 @@ named! {
         INDEF = 0, FIRST_READ = 1, PROC = 2, APP = 3, SESSION = 4, INVALID = 255,
     }
 
-    /// Which procs can read data that was put.
+    /// Which processes can read data that a process has shared with `PMIx_Put`.
     #[dss(id = 32, dialect = pmix)]
     pub struct Scope(u8);
     values {
@@ -33,18 +33,19 @@ named! {
         PROC_LOCAL = 7, INVALID = 255,
     }
 
-    /// A request between a client and its server, in the library's own numbering.
+    /// The number of a request from a PMIx client to its server. The numbers are internal to
+    /// libpmix.
     #[dss(id = 34, dialect = pmix)]
     pub struct Command(u8);
 
-    /// How an [`Info`](super::Info) is to be treated.
+    /// The flags of an [`Info`](super::Info), such as whether the receiver has to honour it.
     #[dss(id = 35, dialect = pmix)]
     pub struct InfoDirectives(u32);
     flags {
         REQD = 0x01, ARRAY_END = 0x02, REQD_PROCESSED = 0x04, QUALIFIER = 0x08, PERSISTENT = 0x10,
     }
 
-    /// A type id as a value.
+    /// A type id that is packed as a value.
     #[dss(id = 36, dialect = pmix)]
     pub struct DataType(u16);
 
@@ -59,7 +60,7 @@ named! {
         MIGRATING = 60, CANNOT_RESTART = 61, TERM_NON_ZERO = 62, FAILED_TO_LAUNCH = 63,
     }
 
-    /// What to do with an allocation.
+    /// What a request to the scheduler asks to do with an allocation of resources.
     #[dss(id = 43, dialect = pmix)]
     pub struct AllocDirective(u8);
     values {
@@ -96,7 +97,7 @@ named! {
         MEMORY = 0x40, CORE = 0x80, HWT = 0x100, CPU = 0x200, NODE = 0x400,
     }
 
-    /// What two procs share.
+    /// Flags for the hardware that two processes share, such as a core or a cache.
     #[dss(id = 58, name = "loctype", dialect = pmix)]
     pub struct Locality(u16);
     flags {
@@ -112,7 +113,7 @@ named! {
         UNKNOWN = 0x01, TAPE = 0x02, HDD = 0x04, SSD = 0x08, NVME = 0x10, PMEM = 0x20, RAM = 0x40,
     }
 
-    /// From where storage can be reached.
+    /// Flags for the places that a storage system can be reached from.
     #[dss(id = 67, name = "stor_access", dialect = pmix)]
     pub struct StorageAccessibility(u64);
     flags {
@@ -141,7 +142,8 @@ named! {
         DEFINE = 1, EXTEND = 2, REMOVE = 3, DELETE = 4, EXTERNAL = 128,
     }
 
-    /// Whether a [`Coord`](super::Coord) is logical or physical.
+    /// Whether a [`Coord`](super::Coord) is logical or physical. "View" is PMIx's word here: this
+    /// is not the borrowed form of `Coord`.
     pub struct CoordView(u8);
     values {
         UNDEF = 0, LOGICAL = 1, PHYSICAL = 2,

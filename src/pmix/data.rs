@@ -1,4 +1,4 @@
-//! Values and data arrays, and the keyed records that hold them and are held by them.
+//! `Value` and `DataArray`, and the records that contain a `Value`.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -31,18 +31,19 @@ macro_rules! unions {
         // These come last in both enums, so that serde's numbers for the others stay as they are.
         added_in_6 { $($new_id:literal $new_name:literal $new:ident($new_payload:ty as $held:ty),)* }
     ) => {
-        /// One datum of any type that C's `pmix_value_t` has room for.
+        /// A single value of any type that C's `pmix_value_t` can hold.
         ///
-        /// `From` builds one from its payload, and [`get`](Self::get) takes that out again.
+        /// Build one with `From`, and extract its contents with [`get`](Self::get) or `TryFrom`.
         #[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[dss(id = 21, dialect = pmix, discriminant = DataType)]
         #[cfg_attr(feature = "pmix-views", dss(view(pack)))]
-        // With a tag of one byte, each move copies the seven after it in two halves, and stalls.
+        // With a one-byte discriminant, moving a `Value` copies the next seven bytes in two
+        // overlapping halves, which stalls the processor.
         #[repr(u64)]
         #[non_exhaustive]
         pub enum Value {
-            /// No datum.
+            /// No value.
             #[default]
             Undef,
             $(#[doc = concat!("One `", $name, "`.")] #[dss(id = $id, name = $name)] $variant($payload),)*
@@ -55,7 +56,7 @@ macro_rules! unions {
         unions!(@array $($id $name $variant($payload),)* $($boxed_id $boxed_name $boxed($large),)* $($array_id $array_name $array($element),)* $($new_id $new_name $new($new_payload),)*);
     };
     (@array $($id:literal $name:literal $variant:ident($element:ty),)*) => {
-        /// Any number of data of one type: C's `pmix_data_array_t`.
+        /// An array of values of one type: C's `pmix_data_array_t`.
         ///
         /// `From` builds one from a `Vec`, and `TryFrom` takes that out again. libpmix
         /// [cannot read arrays of some types](crate::guide::pmix#what-libpmix-cannot-read).
@@ -159,7 +160,7 @@ unions! {
 string_conversions!(Value);
 
 impl Value {
-    /// A copy of the datum, if it is a `T`.
+    /// Returns a copy of the contents, or `None` if they are not a `T`.
     pub fn get<T: TryFrom<Self>>(&self) -> Option<T> {
         self.clone().try_into().ok()
     }
@@ -175,23 +176,24 @@ where
     }
 }
 
-/// A key, its value and how to treat it: C's `pmix_info_t`.
+/// A key with a value and flags, which is how PMIx passes options and information: C's
+/// `pmix_info_t`.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[dss(id = 24, dialect = pmix)]
 #[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct Info {
-    /// What the value is about: at most 511 bytes, and never NULL.
+    /// The key: at most 511 bytes, and never NULL.
     #[dss(check = Text::fits::<511>, view(check = |text| text.fits::<511>()))]
     pub key: Text,
-    /// How it is to be treated.
+    /// Flags, such as whether the receiver has to honour the info.
     pub flags: InfoDirectives,
     /// The value.
     pub value: Value,
 }
 
 impl Info {
-    /// An info that the receiver may ignore.
+    /// Creates an info with no flags, which the receiver may ignore.
     pub fn new(key: impl Into<Text>, value: impl Into<Value>) -> Self {
         Self {
             key: key.into(),
@@ -217,7 +219,7 @@ impl Info {
 #[dss(id = 28, name = "kval", dialect = pmix)]
 #[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct KeyValue {
-    /// What the value is about.
+    /// The key.
     pub key: Text,
     /// The value.
     pub value: Value,
@@ -231,7 +233,7 @@ pub struct KeyValue {
 pub struct PublishedData {
     /// The publisher.
     pub proc: Proc,
-    /// What the value is about: at most 511 bytes, and never NULL.
+    /// The key: at most 511 bytes, and never NULL.
     #[dss(check = Text::fits::<511>, view(check = |text| text.fits::<511>()))]
     pub key: Text,
     /// The value.
@@ -256,13 +258,14 @@ pub struct App {
     /// How many copies to start.
     #[dss(bits = Int)]
     pub maxprocs: i32,
-    /// Directives for this program.
+    /// Options for starting this program.
     #[dss(count = Size)]
     pub info: Vec<Info>,
 }
 
 impl App {
-    /// `maxprocs` copies of a command line, whose first word is the executable.
+    /// Creates an app that runs `maxprocs` copies of a command line, whose first word is the
+    /// executable.
     pub fn new(argv: impl Into<TextList>, maxprocs: i32) -> Self {
         let argv = argv.into();
         Self {
@@ -280,9 +283,9 @@ impl App {
 #[dss(id = 41, dialect = pmix)]
 #[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct Query {
-    /// What is asked for.
+    /// The keys of the information that is asked for.
     pub keys: TextList,
-    /// What narrows the question.
+    /// Infos that narrow the query, such as to one job.
     #[dss(count = Size)]
     pub qualifiers: Vec<Info>,
 }
@@ -293,13 +296,13 @@ pub struct Query {
 #[dss(id = 48, name = "regattr", dialect = pmix)]
 #[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct RegisteredAttribute {
-    /// The name of its macro.
+    /// The name of the C macro for the key.
     pub name: Text,
     /// The key itself: at most 511 bytes, and never NULL.
     #[dss(check = Text::fits::<511>, view(check = |text| text.fits::<511>()))]
     pub string: Text,
-    /// The type of its value.
+    /// The type of the key's value.
     pub r#type: DataType,
-    /// What it means, line by line.
+    /// What the key means, as lines of text.
     pub description: TextList,
 }

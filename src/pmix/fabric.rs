@@ -8,20 +8,20 @@ use opal_dss_derive::{Pack, Unpack};
 use super::codes::{CoordView, DeviceType};
 use crate::types::{Size, Text};
 
-/// A place in a fabric: C's `pmix_coord_t`.
+/// A position in a network fabric: C's `pmix_coord_t`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[dss(id = 47, dialect = pmix)]
 #[cfg_attr(feature = "pmix-views", dss(view(pack, name = CoordinateView)))]
 pub struct Coord {
-    /// Whether it is logical or physical.
+    /// Whether the position is logical or physical.
     pub view: CoordView,
     /// One number for each dimension.
     #[dss(count = Size)]
     pub coord: Vec<u32>,
 }
 
-/// The places of a device in a fabric: C's `pmix_geometry_t`.
+/// The positions of a device in a network fabric: C's `pmix_geometry_t`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[dss(id = 53, dialect = pmix)]
@@ -34,7 +34,7 @@ pub struct Geometry {
     pub uuid: Text,
     /// Its name in the operating system.
     pub osname: Text,
-    /// Its place in each view.
+    /// The device's positions, such as a logical and a physical one.
     #[dss(count = Size)]
     pub coordinates: Vec<Coord>,
 }
@@ -49,11 +49,11 @@ pub struct DeviceDistance {
     pub uuid: Text,
     /// Its name in the operating system.
     pub osname: Text,
-    /// Its kind.
+    /// The kind of device.
     pub r#type: DeviceType,
     /// The distance from the nearest processor.
     pub mindist: u16,
-    /// The distance from the farthest.
+    /// The distance from the farthest processor.
     pub maxdist: u16,
 }
 

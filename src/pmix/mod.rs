@@ -1,5 +1,6 @@
-//! The packable types of PMIx, which exist only in the [`Pmix`](crate::Pmix) dialect. They serve
-//! its older coding, [`PmixV3`](crate::PmixV3), too.
+//! The built-in types of PMIx, the interface between a parallel program and its launcher. They
+//! exist only in the [`Pmix`](crate::Pmix) dialect, which includes its older coding,
+//! [`PmixV3`](crate::PmixV3).
 //!
 //! Types that both dialects have, such as [`Text`](crate::Text) and [`Size`](crate::Size), are at
 //! the root of the crate. Fields keep the names that they have in C.

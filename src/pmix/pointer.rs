@@ -9,7 +9,7 @@ use crate::wire::dialect::Pmix;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
 
-/// A pointer. Its address is not sent: a whole run of them is one byte.
+/// A C pointer. Its address is not sent: any number of pointers in one call pack to a single byte.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Pointer;

@@ -7,7 +7,7 @@ use opal_dss_derive::{Pack, Unpack};
 use super::codes::{ProcState, Rank};
 use crate::types::{Pid, Text};
 
-/// The name of a job: at most 255 bytes, and never NULL.
+/// A namespace, which is PMIx's name for a job: at most 255 bytes, and never NULL.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[dss(id = 60, name = "proc_nspace", dialect = pmix, view(pack, check = |view| view.0.fits::<255>()), check = |name| name.0.fits::<255>())]
@@ -35,19 +35,19 @@ impl fmt::Display for Nspace {
     }
 }
 
-/// A process: C's `pmix_proc_t`.
+/// The name of a process, as its job and its rank: C's `pmix_proc_t`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[dss(id = 22, dialect = pmix, view(pack))]
 pub struct Proc {
-    /// Its job.
+    /// The job.
     pub nspace: Nspace,
-    /// Its rank in the job.
+    /// The rank in the job.
     pub rank: Rank,
 }
 
 impl Proc {
-    /// The process with this rank in this job.
+    /// Creates the name of the process with this rank in this job.
     pub fn new(nspace: impl Into<Nspace>, rank: impl Into<Rank>) -> Self {
         Self {
             nspace: nspace.into(),
@@ -72,9 +72,9 @@ impl fmt::Display for Proc {
 pub struct ProcInfo {
     /// The process.
     pub proc: Proc,
-    /// Its host.
+    /// The name of its host.
     pub hostname: Text,
-    /// Its program.
+    /// The name of its executable.
     pub executable_name: Text,
     /// Its process id.
     pub pid: Pid,

@@ -11,8 +11,9 @@ use crate::wire::dialect::Pmix;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
 
-/// A list of nodes or ranks in one of libpmix's three notations: `pmix[..]`, `raw:..`, or a
-/// compressed `blob:`. It has no length on the wire, so only these can be packed.
+/// A compact list of node names or ranks, which PMIx calls a regex. It is in one of three
+/// notations: `pmix[..]`, `raw:..`, or a compressed `blob:`. A reader finds its end from the
+/// notation, so packing any other text is an error.
 ///
 /// libpmix compresses from 5.0.10 and 6.1 on. Earlier releases never do, and lose their place in a
 /// buffer that holds a `blob:`.
@@ -23,7 +24,8 @@ pub struct Regex(Bytes);
 const BLOB: &[u8] = b"blob:\0component=zlib:\0size=";
 
 impl Regex {
-    /// A regex from its bytes, without a final NUL.
+    /// Creates a regex from its bytes, which have no final NUL. They are checked only when it is
+    /// packed.
     pub fn new(text: impl AsRef<[u8]>) -> Self {
         let text = text.as_ref();
         Self(if text.starts_with(BLOB) {
@@ -33,7 +35,7 @@ impl Regex {
         })
     }
 
-    /// The bytes, without a final NUL.
+    /// Returns the bytes, without a final NUL.
     pub fn as_bytes(&self) -> &[u8] {
         self.0
             .strip_suffix(b"\0")
@@ -118,7 +120,7 @@ impl<'de> Unpack<'de, Pmix> for Regex {
 pub struct RegexView<'a>(&'a [u8]);
 
 impl<'a> RegexView<'a> {
-    /// The bytes, as they are on the wire.
+    /// Returns the bytes as they are on the wire, with any final NUL.
     pub fn as_bytes(self) -> &'a [u8] {
         self.0
     }

@@ -11,11 +11,11 @@ use crate::types::{Pid, Size, Text};
 #[dss(id = 70, dialect = pmix)]
 #[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct Device {
-    /// Its unique name.
+    /// The device's unique name.
     pub uuid: Text,
     /// Its name in the operating system.
     pub osname: Text,
-    /// Its kind.
+    /// The kind of device.
     pub r#type: DeviceType,
 }
 
@@ -25,9 +25,9 @@ pub struct Device {
 #[dss(id = 72, dialect = pmix)]
 #[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct ResourceUnit {
-    /// The kind.
+    /// The kind of resource.
     pub r#type: DeviceType,
-    /// How many.
+    /// The number of resources.
     pub count: Size,
 }
 

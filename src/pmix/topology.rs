@@ -13,24 +13,26 @@ use crate::wire::dialect::Pmix;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
 
-/// An hwloc topology.
+/// A machine's hardware, as the hwloc library describes it.
 ///
-/// It does not say where it ends. See [`with_topology_tail`](crate::Reader::with_topology_tail).
+/// The length of `support` is not sent, so the reader has to know it. See
+/// [`with_topology_tail`](crate::Reader::with_topology_tail).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[dss(id = 56, name = "topo", dialect = pmix)]
 #[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct Topology {
-    /// The topology as hwloc exports it.
+    /// The topology as hwloc's XML.
     pub xml: Text,
-    /// What hwloc can do there. A NULL topology has none.
+    /// The features that hwloc supports on the machine. It is empty if `xml` is NULL.
     #[dss(when = !xml.is_null())]
     pub support: SupportFlags,
 }
 
-/// hwloc's discovery, processor-binding and memory-binding flags, end to end and one byte each.
+/// The flags for what hwloc can discover, and for how it can bind processors and memory, with one
+/// byte each.
 ///
-/// They are written as they are, so their length has to be that of the peer's hwloc.
+/// They are written with no length, so there have to be as many as the peer's hwloc has.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct SupportFlags(pub Bytes);
@@ -46,7 +48,7 @@ impl pack::Pack<Pmix> for SupportFlags {
     );
 
     fn pack_into<E: Encoder<Pmix>, F: Framing>(&self, out: &mut E, _: F) -> Result<()> {
-        // A rule that reads these bytes back has to take as many as there are.
+        // If a rule reads these bytes back, it has to use this length and not the buffer's setting.
         if let Ok(len) = self.0.len().try_into() {
             out.progress().settings.topology_tail = len;
         }

@@ -9,16 +9,18 @@ use crate::wire::dialect::{Dialect, Pmix};
 use crate::wire::framing::{Bare, Framing};
 use crate::wire::layout::Layout;
 
-/// What follows the tag of a [`DataArray::Undef`](super::DataArray::Undef). The bytes do not tell.
+/// The layout of a data array that has no type, [`DataArray::Undef`](super::DataArray::Undef). It
+/// depends on the libpmix release, and cannot be detected from the bytes.
 ///
 /// Every release reads an empty array of a real type, so send that if you can.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum UntypedArray {
-    /// A size, as libpmix reads up to 6.0.
+    /// A size follows the array's type tag. libpmix reads this up to 6.0.
     #[default]
     Sized,
-    /// Nothing, as libpmix 6.1 reads, and as it writes a NULL array. The size has to be 0.
+    /// Nothing follows the tag. libpmix 6.1 reads this, and writes it for a NULL array. Packing a
+    /// size other than 0 is an error.
     TagOnly,
 }
 

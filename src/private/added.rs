@@ -9,19 +9,22 @@ use crate::pack::Encoder;
 use crate::wire::arrival::Expectation;
 use crate::wire::dialect::Dialect;
 
-/// Writes the added fields of one record.
+/// Writes the added fields (those with `default`) of one extensible record.
 ///
-/// A record that was loaded from an older one may lack a field that a condition or a count calls
-/// for, or have one that runs to the end. It is saved as it came: the record ends there, if all later fields are filled-in ones too.
+/// A value that was unpacked from older bytes may not be writable in full: a `when` or `count_from`
+/// may call for a field that it lacks, or an earlier field may take the rest of the buffer. The
+/// record then ends early, as the old bytes did, provided that all later fields have their
+/// defaults.
 #[derive(Default)]
 pub struct Added {
-    /// Why the record had to end, which is the error if a later field cannot be left out.
+    /// The error of the field that ended the record. It is returned if a later field has to be
+    /// written.
     ended: Option<Error>,
 }
 
 impl Added {
-    /// Writes one field. `is_lacking` tells an option or a list that cannot be written for being
-    /// empty, and `default` gives the reader's value, where that is known.
+    /// Writes one field. `is_lacking` says whether it is an empty option or list that its rule
+    /// needs filled. `default` gives the value that a reader fills in, if that is known.
     pub fn pack<T, D: Dialect, E: Encoder<D>>(
         &mut self,
         out: &mut E,
@@ -49,7 +52,8 @@ impl Added {
         let start = out.position();
         write(out, value)?;
         if out.position() == start {
-            // If nothing follows, a reader takes the default. That is right only if it is empty too.
+            // The field wrote no bytes, so if nothing follows, a reader uses the default. That is
+            // correct only if the default has no bytes either.
             out.note_loss(|| true);
             if default()?.is_some_and(|default| bytes_of(out, &default) != Some(Vec::new())) {
                 out.expect(Expectation::MoreBytes)?;

@@ -31,13 +31,14 @@ pub fn pack_bits<W: Integer + Pack<D>, D: Dialect, F: Framing>(
     )
 }
 
-/// Whether a column of `T` can be read in place.
+/// Whether every `T` in a column has the same size, so that it can be read without a temporary
+/// vector.
 pub const fn has_stride<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>() -> bool
 {
     T::LAYOUT.stride(R::Mode::MODE, F::FRAME).is_some()
 }
 
-/// A column of values of fixed width, which has been passed.
+/// The bytes of a column whose values have a fixed size.
 #[derive(Clone, Copy)]
 pub struct Column<'de> {
     bytes: &'de [u8],
@@ -45,7 +46,7 @@ pub struct Column<'de> {
 }
 
 impl<'de> Column<'de> {
-    /// Passes a column of `T`.
+    /// Takes the bytes of a column of `T` from the input, without decoding them.
     #[inline(always)]
     pub fn take<T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
         input: &mut R,
@@ -84,7 +85,7 @@ impl<'de> Column<'de> {
     }
 }
 
-/// Reads a column of any other values.
+/// Reads a column into a vector, for values that have no fixed size.
 pub fn loose_column<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
     input: &mut R,
     count: usize,
@@ -94,8 +95,8 @@ pub fn loose_column<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: F
     ReadLoop::<T, Together, D>::collect(input, count, framing).map(Vec::into_iter)
 }
 
-/// Builds a value from each of the `rows`, which are made inside the vector kernel so that it
-/// knows their widths.
+/// Builds a value from each of the `rows`. The iterator is made inside the AVX2 copy of the loop,
+/// so that the sizes of the cells are constants there.
 #[inline(always)]
 pub fn fill_rows<T, I: Iterator>(
     into: &mut Vec<T>,
@@ -105,12 +106,13 @@ pub fn fill_rows<T, I: Iterator>(
 ) -> Result<()> {
     kernels::for_run(
         count,
+        rows,
         #[inline(always)]
-        move || kernels::fill(into, rows(), build),
+        move |rows| kernels::fill(into, rows(), build),
     )
 }
 
-/// Passes a column, and returns its value for the run's current row.
+/// Consumes a whole column, and returns its value for the run's current row.
 #[inline]
 pub fn cell<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
     input: &mut R,
@@ -122,7 +124,8 @@ pub fn cell<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
         let cell = column.cells::<T, D, R, F>(framing).nth(run.index);
         cell.map(|cell| column.read(input, (run.index, cell), framing))
     } else if const { T::LAYOUT.by_column && T::LAYOUT.each(R::Mode::MODE, F::FRAME).exact } {
-        // The column is made of columns. Reading its last row is what passes it.
+        // The column is itself made of columns. The input moves past it only when its last row is
+        // read.
         take_header::<T, D, R, F>(input, run.count, framing)?;
         let (opened, start) = (
             open_run::<T, D, R, F>(input, run.count, framing)?,
@@ -143,7 +146,8 @@ pub fn cell<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
     value.unwrap_or_else(|| Err(count_mismatch(run.count, run.index + 1)))
 }
 
-/// Reads one row by passing all the columns. The input moves on only after the last row.
+/// Reads one row, by going through all the columns. The input is rewound after every row but the
+/// last.
 #[inline]
 pub fn row<'de, T, D: Dialect, R: Decoder<'de, D>>(
     input: &mut R,

@@ -10,13 +10,13 @@ use crate::types::Exact;
 use crate::wire::dialect::Dialect;
 use crate::wire::int::{Integer, fit};
 
-/// The `as` rule.
+/// Converts an integer for the `as` rule, and fails if it does not fit.
 #[inline]
 pub fn checked<A: Integer, B: Integer>(value: A) -> Result<B> {
     fit(value.to_i128())
 }
 
-/// The `bits` rule.
+/// Reinterprets an integer for the `bits` rule.
 #[inline]
 pub fn same_bits<A: Integer, B: Integer>(value: A) -> Result<B> {
     const {
@@ -28,19 +28,20 @@ pub fn same_bits<A: Integer, B: Integer>(value: A) -> Result<B> {
     Ok(B::wrapping_from(value.to_i128()))
 }
 
-/// Makes either of those take a reference, as a conversion to the wire does.
+/// Adapts [`checked`] or [`same_bits`] to take a reference, as conversions for packing do.
 #[inline]
 pub fn by_reference<A: Copy, B>(convert: impl Fn(A) -> Result<B>) -> impl Fn(&A) -> Result<B> {
     move |value| convert(*value)
 }
 
-/// The `mask` rule.
+/// Returns the conversion that packs a field with the `mask` rule.
 #[inline]
 pub fn masked<T: Integer>(mask: T) -> impl Fn(&T) -> Result<T> {
     move |value| Ok(T::wrapping_from(value.to_i128() & mask.to_i128()))
 }
 
-/// Under a mask of one bit, any number but 0 reads as that bit, as it does in C.
+/// Returns the conversion that unpacks a field with `mask`. If the mask has one bit, any number but
+/// 0 reads as that bit, as it does in C.
 #[inline]
 pub fn unmasked<T: Integer>(mask: T) -> impl Fn(T) -> Result<T> {
     move |value| {
@@ -69,27 +70,27 @@ pub fn note_masked<T: Integer, D: Dialect>(out: &mut impl Encoder<D>, values: &[
     note = "for a type of your own, put `#[dss(exact)]` where it is declared; for a type alias of a container, spell the type out"
 )]
 pub trait Float<B>: Sized {
-    /// To the wire, and from it.
+    /// The conversions to the bits and back.
     const CONVERSIONS: Conversions<Self, B>;
 }
 
 /// A function to the wire, and one from it.
 pub type Conversions<T, B> = (fn(&T) -> Result<B>, fn(B) -> Result<T>);
 
-/// The `exact` rule.
+/// Returns the conversions for the `exact` rule.
 #[inline(always)]
 pub fn exact<T: Float<B>, B>() -> Conversions<T, B> {
     T::CONVERSIONS
 }
 
-/// Tells `f32` from `f64` by their size, which also works under an alias.
+/// Selects `f32` or `f64` by size, which works even if the type has an alias.
 pub struct IsSingle<const IS_SINGLE: bool>;
 
-/// The types that go with a float.
+/// The types that the `exact` rule uses for a float.
 pub trait Precision {
     /// The integer of the same width.
     type Bits;
-    /// The same in a schema.
+    /// The type whose schema describes those bits as a float.
     type Exact;
 }
 
@@ -108,13 +109,13 @@ macro_rules! exact {
 }
 exact!(f32, u32, true; f64, u64, false;);
 
-/// The `into` rule.
+/// Converts a clone, for the `into` rule.
 #[inline]
 pub fn clone_into<T: Clone + TryInto<W, Error: Display>, W>(value: &T) -> Result<W> {
     try_into(value.clone())
 }
 
-/// The same beside `try_from`, which may refuse what a reader would give it.
+/// Like [`clone_into`], for `into` with `try_from`. It also fails if the reader's `try_from` would.
 #[inline]
 pub fn clone_into_reversibly<
     T: Clone + TryInto<W, Error: Display>,
@@ -126,13 +127,13 @@ pub fn clone_into_reversibly<
     clone_into(value)
 }
 
-/// The `from` and `try_from` rules.
+/// Converts an unpacked value, for the `from` and `try_from` rules.
 #[inline]
 pub fn try_into<A: TryInto<B, Error: Display>, B>(value: A) -> Result<B> {
     value.try_into().map_err(Error::invalid)
 }
 
-/// The `string` rule. It refuses text that a reader could not parse.
+/// Formats a value for the `string` rule, and fails if a reader could not parse the text.
 pub fn display<T: Display + FromStr<Err: Display>>(value: &T) -> Result<String> {
     let mut text = String::new();
     write!(text, "{value}").map_err(Error::invalid)?;
@@ -140,7 +141,7 @@ pub fn display<T: Display + FromStr<Err: Display>>(value: &T) -> Result<String> 
     Ok(text)
 }
 
-/// The reverse.
+/// Parses a value for the `string` rule.
 pub fn parse<T: FromStr<Err: Display>>(text: String) -> Result<T> {
     text.parse().map_err(Error::invalid)
 }

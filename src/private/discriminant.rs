@@ -2,8 +2,8 @@
 
 use crate::error::{Error, ErrorKind, Result};
 
-/// The `id` of a variant. A trait's methods cannot be called in a constant, so each type that an id
-/// can have gets a function of its own.
+/// Wraps the `id` of a variant, to convert it to `i128`. Trait methods cannot be called in a
+/// constant, so each type that an id can have gets an inherent `number`.
 pub struct Constant<T>(pub T);
 
 macro_rules! constants {
@@ -33,7 +33,7 @@ pub fn unknown_variant(of: &'static str, found: i128, at: usize) -> Error {
     ErrorKind::UnknownVariant { of, found }.at(at)
 }
 
-/// Fails, in place of the discriminant of a variant with `skip`.
+/// Returns the error for packing a variant with `skip`, typed as the discriminant that it replaces.
 #[cold]
 pub fn never_sent(name: &'static str) -> Result<i128> {
     Err(Error::from(ErrorKind::NeverSent).in_field(name))

@@ -1,4 +1,4 @@
-//! Paths of errors, checks, flags, counts and envelopes.
+//! Helpers for one field: error paths, checks, flags, counts and nested buffers.
 
 use crate::error::{Error, Result};
 use crate::pack::{Encoder, Pack, pack_value};
@@ -17,13 +17,19 @@ pub fn named<T>(result: Result<T>, name: &'static str) -> Result<T> {
     }
 }
 
-/// The same when unpacking, for a field that starts at this offset.
-#[inline]
+/// Like [`named`], and also sets the error's offset to `at`, where the field starts.
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn located<T>(result: Result<T>, name: &'static str, at: usize) -> Result<T> {
     match result {
         Ok(value) => Ok(value),
-        Err(error) => Err(error.at(at).in_field(name)),
+        Err(error) => Err(locate(error, name, at)),
     }
+}
+
+#[cold]
+#[inline(never)]
+fn locate(error: Error, name: &'static str, at: usize) -> Error {
+    error.at(at).in_field(name)
 }
 
 /// Puts a variant's name in the path of an error in its fields. In a debug build, the closure also
@@ -33,7 +39,7 @@ pub fn in_variant<T>(name: &'static str, fields: impl FnOnce() -> Result<T>) -> 
     named(fields(), name)
 }
 
-/// Runs a user's check. Going through here gives a closure the type of its argument.
+/// Runs a user's check. Passing a closure through here lets Rust infer its argument type.
 #[inline(always)]
 pub fn check<T: ?Sized>(value: &T, check: impl FnOnce(&T) -> Result<()>) -> Result<()> {
     check(value)
@@ -68,7 +74,7 @@ pub fn calculate(
     operation(left?, right?)
 }
 
-/// What that expression comes to.
+/// Turns the result of a `count_from` expression into a length.
 #[inline(always)]
 pub fn computed_count(count: Option<i128>) -> Result<usize> {
     length(count.ok_or_else(|| Error::invalid("the count overflows, or divides by zero"))?)
@@ -84,7 +90,7 @@ pub fn pack_nested<N: Envelope<D>, D: Dialect, E: Encoder<D>, F: Framing>(
     N::BLOB.enclose(out, F::FRAME, contents)
 }
 
-/// The reverse. The contents have to fill their envelope.
+/// Reads a field with the `nested` rule. It is an error if `contents` leaves bytes unread.
 #[inline]
 pub fn unpack_nested<'de, N: Envelope<D>, T, D: Dialect, R: Decoder<'de, D>, F: Framing>(
     input: &mut R,
@@ -106,7 +112,8 @@ pub fn pack_extensible<D: Dialect, E: Encoder<D>, F: Framing>(
     const { Blob::byte_object::<D>() }.enclose(out, F::FRAME, fields)
 }
 
-/// The reverse. Fields that were added later are skipped.
+/// Reads the fields of an extensible type from their byte object, and skips any that a newer
+/// program added.
 #[inline]
 pub fn unpack_extensible<'de, T, D: Dialect, R: Decoder<'de, D>, F: Framing>(
     input: &mut R,

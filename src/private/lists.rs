@@ -13,10 +13,10 @@ use crate::wire::layout::Layout;
     label = "`global_only` needs `Attributes`; for another list, use `filter`"
 )]
 pub trait GlobalOnly<D: Dialect>: PackList<D> {
-    /// How many are global.
+    /// The number of global elements.
     fn global_count(&self) -> usize;
 
-    /// Writes those.
+    /// Writes the global elements.
     fn pack_globals<S: Spacing, E: Encoder<D>, F: Framing>(
         &self,
         out: &mut E,
@@ -27,7 +27,7 @@ pub trait GlobalOnly<D: Dialect>: PackList<D> {
 /// The global elements of a list.
 pub struct Globals<'a, L>(&'a L);
 
-/// The `global_only` rule.
+/// Wraps a list for the `global_only` rule.
 #[inline(always)]
 pub fn globals<'a, L: GlobalOnly<D>, D: Dialect>(
     out: &mut impl Encoder<D>,
@@ -65,7 +65,7 @@ impl<D: Dialect, L: GlobalOnly<D>> PackList<D> for Globals<'_, L> {
 /// The elements of a list that pass a predicate.
 pub struct Filtered<'a, T, P>(pub(crate) &'a [T], pub(crate) P);
 
-/// The `filter` rule.
+/// Wraps a list for the `filter` rule.
 #[inline(always)]
 pub fn filtered<'a, T, P: Fn(&T) -> bool, D: Dialect>(
     out: &mut impl Encoder<D>,

@@ -1,4 +1,4 @@
-//! All that generated code names, and what the derive's rules do at run time. None of it is API.
+//! The items that the derive's generated code uses. None of them is public API.
 
 mod added;
 mod columns;
@@ -51,7 +51,7 @@ pub use crate::wire::blob::Envelope;
 pub use crate::wire::framing::Frame;
 pub use crate::wire::layout::Layout;
 
-/// The traits that have to be in scope for the questions of `probe` and `read_back`.
+/// The fallback traits of `probe` and `read_back`, which generated code needs in scope.
 pub mod fallbacks {
     pub use super::{OrInPmix as _, OrUnknown as _, OrUnreadable as _};
 }

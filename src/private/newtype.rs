@@ -1,4 +1,5 @@
-//! Runs of newtypes. They go value by value, unless the field is laid out by column.
+//! Runs of newtypes. They are handled value by value, unless the field's type has the `columns`
+//! rule.
 
 use alloc::vec::Vec;
 
@@ -10,8 +11,8 @@ use crate::unpack::{Decoder, Unpack, take_header};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 
-/// Runs all the checks of a newtype that is about to be part of a run. There it has no bytes that
-/// could be read back by themselves, so it is packed alone first.
+/// Runs all the checks of a newtype that is about to be written in a run. Its bytes there cannot be
+/// read back by themselves, so it is first packed alone, and that is undone.
 pub fn check_alone<T: Pack<D>, D: Dialect>(
     out: &mut impl Encoder<D>,
     value: &T,

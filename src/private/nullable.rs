@@ -41,18 +41,18 @@ const _: () = {
     impl NeverNull for std::path::PathBuf {}
 };
 
-/// An option, or for packing a reference to one.
+/// The wire type of a `nullable` field. `O` is the option or, when packing, a reference to it.
 #[derive(Clone, Debug)]
 pub struct Nullable<O>(O);
 
 impl<O> Nullable<O> {
-    /// The conversion to the wire.
+    /// Wraps the field for packing.
     #[inline(always)]
     pub fn of(option: O) -> Result<Self> {
         Ok(Self(option))
     }
 
-    /// The conversion from it.
+    /// Unwraps the field after unpacking.
     #[inline(always)]
     pub fn into_inner(self) -> Result<O> {
         Ok(self.0)

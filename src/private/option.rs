@@ -5,7 +5,7 @@ use crate::pack::Encoder;
 use crate::wire::arrival::Expectation;
 use crate::wire::dialect::Dialect;
 
-/// The value to send for an option that reserves `none`.
+/// Returns the value to send for an option with the `none` rule.
 #[inline]
 pub fn or_reserved<'a, T: PartialEq>(value: &'a Option<T>, none: &'a T) -> Result<&'a T> {
     let sent = value.as_ref().unwrap_or(none);
@@ -17,7 +17,7 @@ pub fn or_reserved<'a, T: PartialEq>(value: &'a Option<T>, none: &'a T) -> Resul
     }
 }
 
-/// The error for an option with `none` that a reader would take for its opposite.
+/// The error for an option with `none` whose `Some` would be read as `None`, or the reverse.
 #[cold]
 pub(super) fn misread_option(is_some: bool) -> Error {
     if is_some {
@@ -33,7 +33,8 @@ pub fn unless_reserved<T: PartialEq>(value: T, none: T) -> Option<T> {
     (value != none).then_some(value)
 }
 
-/// Comes before the value of a `trailing` option, which a reader tells by whether bytes remain.
+/// Records whether bytes have to follow a `trailing` option, which is how a reader tells `Some`
+/// from `None`.
 #[inline(always)]
 pub fn trailing<D: Dialect>(out: &mut impl Encoder<D>, is_some: bool) -> Result<()> {
     out.expect(if is_some {
@@ -49,7 +50,7 @@ pub fn present<T>(value: &Option<T>) -> Result<&T> {
     value.as_ref().ok_or_else(|| ErrorKind::Missing.into())
 }
 
-/// Refuses to leave an option or a list off the wire unless it is empty, as the reader's will be.
+/// Checks that an option or a list whose condition is false is empty, as the reader's will be.
 #[inline]
 pub fn omit(is_empty: bool) -> Result<()> {
     if is_empty {
@@ -59,13 +60,13 @@ pub fn omit(is_empty: bool) -> Result<()> {
     }
 }
 
-/// The same for any other value, which has to be its default.
+/// Like [`omit`] for any other type, which has to equal its default.
 #[inline(always)]
 pub fn omit_default<T: Default + PartialEq, D: Dialect>(
     out: &mut impl Encoder<D>,
     value: &T,
 ) -> Result<()> {
-    // Equal is not always the same: -0.0 arrives as 0.0.
+    // An equal value may still differ: -0.0 arrives as 0.0.
     out.note_loss(|| true);
     omit(*value == T::default())
 }

@@ -1,7 +1,7 @@
-//! Questions about a field's type that generated code asks without adding a bound.
+//! Lets generated code test whether a field's type implements a trait, without adding a bound.
 //!
-//! Each is an inherent function, which Rust takes where its bounds hold, and a function of the same
-//! name in a trait, which it takes elsewhere.
+//! Each test is an inherent function, which Rust picks if its bounds hold, and a trait function of
+//! the same name, which it picks otherwise.
 
 use core::marker::PhantomData;
 
@@ -9,11 +9,11 @@ use crate::pack::Pack;
 use crate::unpack::Unpack;
 use crate::wire::dialect::{Opal, Pmix};
 
-/// Finds, where a type is declared, a field that no dialect can carry.
+/// Reports a field that has no layout in any dialect, at the declaration of its type.
 ///
-/// An impl for any dialect only says that it applies where its fields do, so the mistake would
-/// otherwise show at the first use. The compiler quotes the lines of the bounds below, so their
-/// comments reach the user.
+/// An impl that is generic over the dialect is only bounded on its fields' types, so the mistake
+/// would otherwise show at the first use. The compiler quotes the lines of the bounds below, so the
+/// user sees their comments.
 pub struct InOpal<T: ?Sized>(PhantomData<T>);
 
 impl<T: Pack<Opal> + ?Sized> InOpal<T> {
@@ -29,7 +29,7 @@ where
     pub fn unpacks() {}
 }
 
-/// See [`InOpal`].
+/// The fallback of [`InOpal`], which tries the PMIx dialect.
 pub trait OrInPmix<T: ?Sized> {
     /// Compiles if the type can be packed.
     fn packs()
@@ -48,7 +48,7 @@ pub trait OrInPmix<T: ?Sized> {
 
 impl<T: ?Sized> OrInPmix<T> for InOpal<T> {}
 
-/// Words the error of [`OrInPmix::packs`].
+/// Provides the compiler's error message for [`OrInPmix::packs`].
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be packed",
     label = "no dialect has a layout for this type",
@@ -59,7 +59,7 @@ pub trait Packable {}
 #[diagnostic::do_not_recommend]
 impl<T: Pack<Pmix> + ?Sized> Packable for T {}
 
-/// Words the error of [`OrInPmix::unpacks`].
+/// Provides the compiler's error message for [`OrInPmix::unpacks`].
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be unpacked",
     label = "no dialect has a layout for this type",
@@ -70,11 +70,11 @@ pub trait Unpackable<'de> {}
 #[diagnostic::do_not_recommend]
 impl<'de, T: Unpack<'de, Pmix>> Unpackable<'de> for T {}
 
-/// What the standard traits tell of a type, if it has them.
+/// Uses a type's `Default` and `PartialEq`, if it implements them.
 pub struct Known<T>(PhantomData<T>);
 
 impl<T: Default> Known<T> {
-    /// The default.
+    /// Returns the type's default.
     #[inline]
     pub fn default_value() -> Option<T> {
         Some(T::default())
@@ -89,14 +89,14 @@ impl<T: PartialEq> Known<T> {
     }
 }
 
-/// See [`Known`].
+/// The fallback of [`Known`], for a type without those traits.
 pub trait OrUnknown<T> {
-    /// There is none.
+    /// Returns `None`, since the type has no `Default`.
     fn default_value() -> Option<T> {
         None
     }
 
-    /// They may differ.
+    /// Returns `false`, since the values cannot be compared.
     fn are_equal(_: &T, _: Option<T>) -> bool {
         false
     }

@@ -1,4 +1,5 @@
-//! Containers whose contents are converted. What is packed borrows the field, and copies nothing.
+//! Wrappers that apply a conversion to the contents of a container. They borrow the field, and
+//! convert as it is written.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -10,7 +11,8 @@ use crate::error::Result;
 use crate::impls::arrays::whole;
 use crate::impls::keyed::stay_distinct;
 use crate::list::{
-    Elements, FromElements, PackList, Sequence, Spacing, Together, WriteLoop, pack_as_list,
+    Elements, FromElements, PackList, Sequence, Spacing, Together, Unordered, WriteLoop,
+    pack_as_list,
 };
 use crate::pack::{Encoder, Pack, begin_run, pack_next};
 use crate::raw::kernels;
@@ -19,13 +21,15 @@ use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
 
-/// Going through here gives a closure the type of its argument, and lets its result borrow that.
+/// Returns `convert`. Passing a closure through here lets Rust infer its argument type, and lets
+/// its result borrow the argument.
 #[inline(always)]
 pub fn to_wire<'a, T: 'a, W>(convert: impl Fn(&'a T) -> Result<W>) -> impl Fn(&'a T) -> Result<W> {
     convert
 }
 
-/// A part that is not converted. Unlike a reference, it counts no depth that reading would not.
+/// A part of a field that is not converted. A plain reference would count a level of depth that
+/// unpacking does not.
 pub struct Kept<'a, T: ?Sized>(pub &'a T);
 
 impl<D: Dialect, T: Pack<D> + ?Sized> Pack<D> for Kept<'_, T> {
@@ -52,7 +56,7 @@ impl<T: ?Sized> Deref for Deeper<T> {
 /// The elements of a collection, each sent as a `W`.
 pub struct Converted<'a, L: ?Sized, W, C>(&'a L, C, PhantomData<W>);
 
-/// Any conversion, on a collection.
+/// Wraps a collection, so that each element is converted as it is packed.
 #[inline(always)]
 pub fn converted<'a, L: Elements<'a> + ?Sized, W, C: Fn(L::Element) -> Result<W>>(
     list: &'a L,
@@ -101,7 +105,7 @@ pub struct Distinct<L, K> {
     converts_keys_lossily: bool,
 }
 
-/// Refuses keys that become the same on the wire.
+/// Wraps a converted map or set, so that packing fails if two keys get the same bytes.
 #[inline(always)]
 pub fn distinct<L, K>(list: L, keys: K, converts_keys_lossily: bool) -> Distinct<L, K> {
     Distinct {
@@ -133,10 +137,10 @@ impl<'a, D: Dialect, L: PackList<D>, M: Elements<'a>, K: Pack<D>, C: Fn(M::Eleme
         framing: F,
     ) -> Result<()> {
         let watching = watch(out, const { K::LAYOUT.may_lose() });
-        self.list.pack_items::<S, E, F>(out, framing)?;
+        self.list.pack_items::<Unordered<S>, E, F>(out, framing)?;
         if watched(out, watching).is_lossy || self.converts_keys_lossily {
             let Converted(collection, convert, _) = &self.keys;
-            // Each has just been converted with success.
+            // Every key has just been converted without an error, so `flat_map` drops none.
             return stay_distinct::<K, D>(out, collection.in_order().flat_map(convert));
         }
         Ok(())
@@ -151,7 +155,7 @@ pack_as_list!(
 /// The elements of an array, each sent as a `W`.
 pub struct ConvertedArray<'a, T, W, C, const N: usize>(&'a [T; N], C, PhantomData<W>);
 
-/// Any conversion, on an array.
+/// Wraps an array, so that each element is converted as it is packed.
 #[inline(always)]
 pub fn converted_array<'a, T, W, C: Fn(&'a T) -> Result<W>, const N: usize>(
     array: &'a [T; N],
@@ -170,7 +174,7 @@ impl<'a, D: Dialect, T, W: Pack<D>, C: Fn(&'a T) -> Result<W>, const N: usize> P
         if const { W::LAYOUT.by_column || N > 16 } {
             return pack_all_with_header(out, N, self.0.iter().map(&self.1), framing);
         }
-        // So few are best written as fields are.
+        // A small array is faster written element by element, like the fields of a struct.
         begin_run::<W, D, E, F>(out, N, framing)?;
         for (index, item) in self.0.iter().enumerate() {
             let packed = self.1(item).and_then(|item| pack_next(out, &item, framing));
@@ -180,7 +184,7 @@ impl<'a, D: Dialect, T, W: Pack<D>, C: Fn(&'a T) -> Result<W>, const N: usize> P
     }
 }
 
-/// Writes `count` values that are made on the way as one run, whose header has been written.
+/// Writes `count` converted values as one run, whose header has been written.
 #[inline(always)]
 pub fn pack_all<W: Pack<D>, D: Dialect>(
     out: &mut impl Encoder<D>,
@@ -191,7 +195,7 @@ pub fn pack_all<W: Pack<D>, D: Dialect>(
     WriteLoop::<W, Together, D>::try_stream(out, count, items, framing)
 }
 
-/// The same, and its header first.
+/// Like [`pack_all`], but writes the header first.
 #[inline(always)]
 pub fn pack_all_with_header<W: Pack<D>, D: Dialect, F: Framing>(
     out: &mut impl Encoder<D>,
@@ -229,7 +233,7 @@ pub fn convert_array<T, W, const N: usize>(
     Ok(items.map(|item| item.expect("the loop has filled every place")))
 }
 
-/// The same for an array behind a pointer, which may be too large for the stack.
+/// Like [`convert_array`], for a boxed array, which may be too large for the stack.
 pub fn convert_boxed<'de, T, W, D: Dialect, R: Decoder<'de, D>, const N: usize>(
     input: &mut R,
     array: Box<[W; N]>,
@@ -238,7 +242,7 @@ pub fn convert_boxed<'de, T, W, D: Dialect, R: Decoder<'de, D>, const N: usize>(
     whole(convert_all(input, <[W]>::into_vec(array), convert)?)
 }
 
-/// Accounts for a converted value that is about to be put behind a pointer.
+/// Counts a converted value that is about to be boxed against the heap limit.
 #[inline(always)]
 pub fn charge_for<'de, T, D: Dialect>(input: &mut impl Decoder<'de, D>, _: &T) -> Result<()> {
     input.charge_heap(size_of::<T>())

@@ -1,7 +1,8 @@
-//! Judging a value as its reader will: conditions, counts and checks, after rounding and filtering.
+//! Evaluates conditions, counts and checks while packing, on the value that the reader will get.
 //!
-//! The encoder watches the fields that such a rule looks at. If they lose nothing, the value in
-//! memory is what arrives. Otherwise their bytes are read back.
+//! The encoder watches the fields that such a rule uses. If packing them loses no data, the rule is
+//! evaluated on the value in memory. Otherwise the fields are unpacked again from the bytes just
+//! written.
 
 use core::marker::PhantomData;
 use core::mem;
@@ -19,13 +20,13 @@ use crate::wire::framing::{Bare, Call, Frame, Framing, Tagged};
 use crate::wire::mode::{Mode, StaticMode, with_any_coding};
 use crate::wire::source::Source;
 
-/// A watch that has begun.
+/// The state between [`watch`] and [`watched`].
 pub struct Watching {
     start: usize,
     outer: Option<Watch>,
 }
 
-/// Starts to watch for losses, unless the type rules them out.
+/// Starts to watch for lost data, unless the type cannot lose any.
 #[inline(always)]
 pub fn watch<D: Dialect>(out: &mut impl Encoder<D>, may_lose: bool) -> Watching {
     let outer = if may_lose {
@@ -39,7 +40,7 @@ pub fn watch<D: Dialect>(out: &mut impl Encoder<D>, may_lose: bool) -> Watching 
     }
 }
 
-/// Ends a watch, and returns what was written under it.
+/// Ends a watch, and returns the span that was written during it.
 #[inline(always)]
 pub fn watched<D: Dialect>(out: &mut impl Encoder<D>, watching: Watching) -> Span {
     let mut span = span_since(out, watching.start);
@@ -61,7 +62,8 @@ pub(crate) fn span_since<D: Dialect>(out: &mut impl Encoder<D>, start: usize) ->
     )
 }
 
-/// Shows `judge` the fields that have been written. One spare byte stands for those yet to come.
+/// Calls `judge` on the fields that have been written. A temporary extra byte stands for the later
+/// fields, so that the buffer does not seem to end here.
 #[inline(always)]
 pub(crate) fn with_sent<T, D: Dialect, E: Encoder<D>>(
     out: &mut E,
@@ -111,7 +113,7 @@ pub fn read_back<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
     })
 }
 
-/// Checks that an option with `none` reads back as what it is.
+/// Checks that an option with `none` reads back as `Some` exactly if it is `Some`.
 #[inline]
 pub fn confirm_option(read_as_some: Option<i128>, is_some: bool) -> Result<()> {
     if read_as_some == Some((!is_some).into()) {
@@ -161,7 +163,7 @@ pub fn seek_field<'x, D: Dialect>(input: &mut impl Decoder<'x, D>, sent: Sent<'x
     input.seek(&sent.bytes[span.start..span.end]);
 }
 
-/// Writes as if into a buffer of its own, shows the bytes to `inspect`, and takes them out again.
+/// Runs `write` as if in a separate buffer, passes its bytes to `inspect`, and then removes them.
 pub(crate) fn rehearse<R, D: Dialect, W: Write<D>>(
     out: &mut W,
     write: impl FnOnce(&mut W) -> Result<()>,
@@ -175,9 +177,9 @@ pub(crate) fn rehearse<R, D: Dialect, W: Write<D>>(
     outcome
 }
 
-/// Reads back a part of a type as its `Unpack` does, checks included.
+/// Unpacks part of a type from the bytes just written, as its `Unpack` does, with its checks.
 ///
-/// The `Unpack` derive implements it, so that a type that is only packed needs no reader.
+/// The `Unpack` derive implements this, so a type that only derives `Pack` does not need it.
 pub trait Recheck<'de, D: Dialect, Part> {
     /// Returns whether an option with `none` has a value, and otherwise `true`.
     fn recheck<R: Decoder<'de, D>, F: Framing>(
@@ -187,10 +189,10 @@ pub trait Recheck<'de, D: Dialect, Part> {
     ) -> Result<bool>;
 }
 
-/// The field that has the rule with this number.
+/// The part to recheck is the field that has the rule with this number.
 pub struct FieldOf<const RULE: usize>;
 
-/// All of a type.
+/// The part to recheck is the whole value.
 pub struct Whole;
 
 impl<'de, D: Dialect, T: Unpack<'de, D>> Recheck<'de, D, Whole> for T {
@@ -235,9 +237,9 @@ impl<'de, T: Recheck<'de, D, Part>, D: Dialect, Part> IfReadable<T, D, Part> {
     }
 }
 
-/// See [`IfReadable`].
+/// The fallback of [`IfReadable`], for a type that cannot be unpacked.
 pub trait OrUnreadable {
-    /// Nothing is known.
+    /// Returns `None`, since the bytes cannot be checked.
     fn recheck<R, F>(_: &mut R, _: Sent<'_>, _: F) -> Result<Option<i128>> {
         Ok(None)
     }

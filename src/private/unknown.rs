@@ -10,10 +10,11 @@ use crate::wire::coding::code_of;
 use crate::wire::dialect::Dialect;
 use crate::wire::mode::Mode;
 
-/// A variant that a newer program wrote, kept so that it can be passed on or stored again.
+/// A variant of an extensible enum that this program does not know, kept so that it can be packed
+/// again.
 ///
-/// Its fields are bytes that only their writer understands, so it can be packed only in the
-/// dialect, coding and mode that it was read in.
+/// Its fields are stored as raw bytes, so it can be packed only in the dialect, coding and mode
+/// that it was read in. Any other gives [`ErrorKind::ModeMismatch`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct UnknownVariant {
     discriminant: i128,
@@ -22,12 +23,12 @@ pub struct UnknownVariant {
 }
 
 impl UnknownVariant {
-    /// The number that stands for the variant.
+    /// Returns the variant's number.
     pub fn discriminant(&self) -> i128 {
         self.discriminant
     }
 
-    /// The variant's fields, as pack calls.
+    /// Returns the packed bytes of the variant's fields. Each field is a call.
     pub fn fields(&self) -> &Bytes {
         &self.fields
     }

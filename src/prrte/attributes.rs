@@ -15,17 +15,18 @@ use crate::wire::dialect::Pmix;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
 
-/// A key and its value: C's `prte_attribute_t`.
+/// A setting or a fact about a job, node, process or app, as a key with a value: C's
+/// `prte_attribute_t`.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[dss(name = "prte_attribute", dialect = pmix, framing = call)]
 #[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct Attribute {
-    /// What the value is about: one of [`key`](super::key).
+    /// The key: one of the constants in [`key`](super::key).
     pub key: u16,
     /// The value.
     pub value: Value,
-    /// Whether it is sent with its object.
+    /// Whether the attribute is sent when its job, node, process or app is.
     #[dss(skip)]
     pub scope: AttributeScope,
 }
@@ -40,36 +41,37 @@ pub struct Attribute {
 pub struct Attributes(Vec<Attribute>);
 
 impl Attributes {
-    /// An empty list.
+    /// Creates an empty list.
     pub const fn new() -> Self {
         Self(Vec::new())
     }
 
-    /// The number of attributes, of both scopes.
+    /// Returns the number of attributes, local and global.
     #[inline]
     pub fn len(&self) -> usize {
         self.0.len()
     }
 
-    /// Whether there are none.
+    /// Returns whether the list is empty.
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    /// The attributes, in order.
+    /// Returns an iterator over the attributes, in order.
     #[inline]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &Attribute> {
         self.0.iter()
     }
 
-    /// The first attribute with this key.
+    /// Returns the first attribute with this key.
     #[inline]
     pub fn find(&self, key: u16) -> Option<&Attribute> {
         self.iter().find(|attribute| attribute.key == key)
     }
 
-    /// The value of the first attribute with this key, if that is a `T`.
+    /// Returns the value of the first attribute with this key, or `None` if there is none or its
+    /// value is not a `T`.
     pub fn get<T: TryFrom<Value>>(&self, key: u16) -> Option<T> {
         self.find(key)?.value.get()
     }
@@ -124,7 +126,7 @@ impl<'a> IntoIterator for &'a Attributes {
     }
 }
 
-// An attribute has no id, so the elements of a `List` lie just as they do under `each`.
+// An attribute has no id, so a `List` of them has the same bytes as under `each`.
 #[cfg(feature = "pmix-views")]
 crate::view::viewed_as!(crate::List<'a, AttributeView<'a>>: Attributes = |view| Self(Vec::from_view(view)));
 

@@ -1,4 +1,5 @@
-//! The objects of PRRTE 3, the runtime of Open MPI 5, in the [`Pmix`](crate::Pmix) dialect.
+//! The jobs, apps, processes and nodes of PRRTE 3, which is the runtime of Open MPI 5. They exist
+//! only in the [`Pmix`](crate::Pmix) dialect.
 //!
 //! They have no type ids: each field is a whole pack call. Fields keep the names that they have in C.
 

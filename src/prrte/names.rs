@@ -10,7 +10,7 @@ macro_rules! names {
                 pub const $name: $int = $number;
             )*
 
-            /// The name of the constant that equals `number`.
+            /// Returns the name of the constant that equals `number`.
             #[inline]
             pub fn name(number: $int) -> Option<&'static str> {
                 match number {

@@ -12,7 +12,7 @@ use crate::types::{Text, TextList};
 #[dss(name = "prte_app", dialect = pmix, framing = call)]
 #[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct App {
-    /// Its place among the job's apps.
+    /// The index of this app in its job.
     #[dss(bits = i32)]
     pub idx: u32,
     /// The path of the executable.
@@ -32,7 +32,7 @@ pub struct App {
     /// Its [flags](super::app_flags).
     #[dss(bits = i8)]
     pub flags: u8,
-    /// Its attributes.
+    /// Its attributes. Only the global ones are sent.
     #[dss(global_only)]
     pub attributes: Attributes,
 }
@@ -43,28 +43,28 @@ pub struct App {
 #[dss(name = "prte_proc", dialect = pmix, framing = call)]
 #[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct Proc {
-    /// Its job and rank.
+    /// The job and the rank of the process.
     pub name: pmix::Proc,
     /// The rank of the daemon that hosts it.
     pub parent: Rank,
-    /// Its place among its job's procs on the node.
+    /// Its index among the processes of its job on its node.
     pub local_rank: u16,
-    /// Its place among all procs on the node.
+    /// Its index among the processes of all jobs on its node.
     pub node_rank: u16,
     /// Its state: one of [`proc_state`](super::proc_state).
     pub state: u32,
-    /// Which of the job's apps it runs.
+    /// The index of the app that it runs.
     pub app_idx: u32,
-    /// Its place among that app's procs.
+    /// Its index among the processes of that app.
     pub app_rank: Rank,
     /// The processors that it is bound to.
     pub cpuset: Text,
-    /// Its attributes.
+    /// Its attributes. Only the global ones are sent.
     #[dss(global_only)]
     pub attributes: Attributes,
 }
 
-/// A machine: C's `prte_node_t`.
+/// A machine that processes can run on: C's `prte_node_t`.
 #[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[dss(name = "prte_node", dialect = pmix, framing = call)]
@@ -75,12 +75,12 @@ pub struct Node {
     /// How many procs run on it.
     #[dss(bits = Rank)]
     pub num_procs: u32,
-    /// Its [flags](super::node_flags), of which only one is sent.
+    /// The node's [flags](super::node_flags). Only `OVERSUBSCRIBED` is sent.
     #[dss(mask = Node::OVERSUBSCRIBED)]
     pub flags: u8,
     /// Its state: one of [`node_state`](super::node_state).
     pub state: u8,
-    /// Its attributes.
+    /// Its attributes. Only the global ones are sent.
     #[dss(global_only)]
     pub attributes: Attributes,
 }
@@ -90,15 +90,17 @@ impl Node {
     pub const OVERSUBSCRIBED: u8 = 0x04;
 }
 
-/// How a job's procs are placed, numbered and bound: C's `prte_job_map_t`.
+/// How a job's processes are placed on nodes, given ranks and bound to hardware: C's
+/// `prte_job_map_t`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[dss(name = "prte_map", dialect = pmix, framing = call)]
 #[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct Map {
-    /// The mapper that was asked for.
+    /// The name of the mapper that was asked for. A mapper is the part of PRRTE that places
+    /// processes.
     pub req_mapper: Text,
-    /// The mapper that ran.
+    /// The name of the mapper that ran.
     pub last_mapper: Text,
     /// How procs are placed, in PRRTE's numbering.
     pub mapping: u16,

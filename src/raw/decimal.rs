@@ -112,7 +112,8 @@ impl Write for Long {
 
 /// `f32` or `f64`.
 pub(crate) trait Float: Copy + FromStr + Into<f64> {
-    /// The nearest value to a decimal, given the nearest double to it, if that settles it.
+    /// Converts the double that is nearest to a decimal, or returns `None` if rounding it again
+    /// could be wrong.
     fn from_nearest(double: f64) -> Option<Self>;
 }
 
@@ -203,7 +204,7 @@ mod tests {
 
     use super::*;
 
-    /// Ties, their neighbours, and numbers of every size that the short forms take.
+    /// Ties, their neighbours, and numbers of every size that `Short` and `parse_short` handle.
     fn samples() -> impl Iterator<Item = f64> {
         let ties = (0..4000)
             .map(|n| f64::from(n) / 128.0 + f64::from(n % 9).exp2() * 195_312.0 * f64::from(n % 2));

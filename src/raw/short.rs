@@ -1,6 +1,6 @@
 //! A few bytes that live inside the value that owns them.
 
-/// Room for `N` words of bytes, of which the owner knows how many count.
+/// Inline storage for `N` words of bytes. Its owner tracks how many are in use.
 ///
 /// It is aligned, and only ever written a word at a time, so that it moves in registers. An array
 /// at an odd offset goes through the stack in pieces, and stalls at each move.
@@ -12,7 +12,8 @@ impl<const N: usize> Short<N> {
     pub(crate) const CAPACITY: usize = 8 * N;
     pub(crate) const EMPTY: Self = Self([[0; 8]; N]);
 
-    /// The front of `bytes`, if there are enough. Copying too many is cheaper than counting.
+    /// Copies the first `CAPACITY` of `bytes`, if there are that many. A copy of fixed size is
+    /// cheaper than an exact one.
     #[inline(always)]
     pub(crate) fn front_of(bytes: &[u8]) -> Option<Self> {
         let words = Self(*bytes.as_chunks().0.first_chunk()?).words();
@@ -45,7 +46,7 @@ impl<const N: usize> Short<N> {
         words
     }
 
-    /// `BYTES` has to be the capacity.
+    /// Returns all the bytes. `BYTES` has to equal the capacity.
     #[inline(always)]
     pub(crate) fn to_array<const BYTES: usize>(self) -> [u8; BYTES] {
         self.bytes().as_chunks().0[0]

@@ -36,7 +36,7 @@ pub(crate) unsafe trait Store {
         }
     }
 
-    /// For the kernels that append to a vector by themselves.
+    /// Returns the store as a vector, if it is one, for the kernels that append to it directly.
     #[inline(always)]
     fn as_vec(&mut self) -> Option<&mut Vec<u8>> {
         None

@@ -6,8 +6,8 @@ use super::write::Cursor;
 /// The bit of each byte that says another follows.
 const MORE: u64 = u64::from_ne_bytes([0x80; 8]);
 
-// Counts, lengths and ranks mostly take up to three bytes, and as many as the one before. A branch
-// for each of those lets the processor run ahead, where arithmetic would make it wait.
+// Counts, lengths and ranks mostly take up to three bytes, and as many as the previous one. So a
+// branch for each size predicts well, and is faster than branch-free arithmetic.
 
 #[inline(always)]
 pub(crate) fn put(cursor: &mut Cursor<impl Borrowed>, value: u64) {
@@ -56,7 +56,8 @@ pub(crate) fn get(bytes: &[u8]) -> Option<(u64, &[u8])> {
     }
 }
 
-/// The number and its length, which is more than there is if the bytes end inside it.
+/// Returns the number and its length. The length exceeds `bytes.len()` if they end inside the
+/// number.
 #[inline(never)]
 fn decode_long(bytes: &[u8]) -> (u64, usize) {
     let word = bytes.first_chunk().copied();
@@ -81,7 +82,7 @@ pub(super) fn decode(word: u64) -> (u64, usize) {
     )
 }
 
-/// Pads with bytes that end no number.
+/// Pads to eight bytes with continuation bytes, so that a truncated number stays unfinished.
 #[cold]
 fn padded(bytes: &[u8]) -> [u8; 8] {
     core::array::from_fn(|index| bytes.get(index).copied().unwrap_or(0x80))

@@ -1,7 +1,7 @@
 //! Long runs of varints of at most 32 bits.
 //!
-//! One at a time, each varint waits for the length of the one before. Here a cheap first step finds
-//! where all of a chunk start, and the arithmetic then runs as vectors.
+//! Read one at a time, each varint has to wait for the length of the one before. Here a cheap first
+//! pass finds where every varint in a chunk starts, and vector instructions then decode them.
 
 use alloc::vec::Vec;
 
@@ -56,40 +56,68 @@ pub(crate) fn eight_numbers<T: Copy>(items: &[T; 8], number: impl Fn(T) -> u32) 
     numbers
 }
 
-/// Reads up to a block of numbers, and returns how many and their length in bytes.
+/// Where each number of a chunk starts.
+pub(crate) struct Starts([u16; BLOCK + 16]);
+
+impl Starts {
+    #[inline]
+    pub(crate) fn new() -> Self {
+        Self([0; BLOCK + 16])
+    }
+}
+
+/// Reads up to a block of numbers, and returns how many and their length in bytes. `starts` is
+/// scratch space, which the caller keeps because clearing it for each block is slow.
 ///
-/// It stops short near the end of either slice, and before any number that is not plainly right.
+/// It may stop early near the end of either slice, and always stops before a varint that is too
+/// wide for 32 bits.
 #[inline]
-pub(crate) fn get(bytes: &[u8], numbers: &mut [u32]) -> (usize, usize) {
+pub(crate) fn get(bytes: &[u8], numbers: &mut [u32], starts: &mut Starts) -> (usize, usize) {
     #[cfg(all(feature = "avx512", target_arch = "x86_64"))]
     if let Some(vbmi2) = kernels::avx512::Vbmi2::detect() {
         return vbmi2.get(bytes, numbers);
     }
     #[cfg(all(feature = "std", any(target_arch = "x86", target_arch = "x86_64")))]
     if let Some(avx2) = kernels::avx2::Avx2::detect() {
-        return get_by(bytes, numbers, |chunk, starts, numbers| {
-            avx2.decode(chunk, starts, numbers)
-        });
+        return get_widely(avx2, bytes, numbers, starts);
     }
-    get_by(bytes, numbers, decode_portably)
+    get_by(bytes, numbers, starts, decode_portably)
 }
 
+#[cfg(all(feature = "std", any(target_arch = "x86", target_arch = "x86_64")))]
 #[inline]
+fn get_widely(
+    avx2: kernels::avx2::Avx2,
+    bytes: &[u8],
+    numbers: &mut [u32],
+    starts: &mut Starts,
+) -> (usize, usize) {
+    avx2.run(
+        bytes,
+        #[inline(always)]
+        |bytes| {
+            get_by(
+                bytes,
+                numbers,
+                starts,
+                #[inline(always)]
+                |chunk, starts, numbers| avx2.decode(chunk, starts, numbers),
+            )
+        },
+    )
+}
+
+#[inline(always)]
 fn get_by(
     bytes: &[u8],
     numbers: &mut [u32],
+    Starts(starts): &mut Starts,
     decode: impl FnOnce(&Chunk, &[[u16; 8]], &mut [[u32; 8]]) -> bool,
 ) -> (usize, usize) {
     let Some(chunk) = bytes.first_chunk() else {
         return (0, 0);
     };
-    let mut starts = [0; BLOCK + 16];
-    let found = kernels::for_run(
-        BLOCK,
-        #[inline(always)]
-        || find_starts(chunk, &mut starts),
-    );
-    let count = found.min(numbers.len()) / 8 * 8;
+    let count = find_starts(chunk, starts).min(numbers.len()) / 8 * 8;
     if decode(
         chunk,
         starts[..count].as_chunks().0,
@@ -101,7 +129,8 @@ fn get_by(
     }
 }
 
-/// For each pattern of ends in eight bytes, where the number after each of them starts.
+/// Indexed by a mask of the bytes, out of eight, that end a varint. Gives the offset after each of
+/// them.
 static STARTS_AFTER: [[u16; 8]; 256] = {
     let (mut table, mut ends) = ([[0; 8]; 256], 0);
     while ends < 256 {
@@ -160,11 +189,13 @@ mod tests {
     use super::*;
 
     type Put = fn(&mut Vec<u8>, &[u32]);
-    type Get = fn(&[u8], &mut [u32]) -> (usize, usize);
+    type Get = fn(&[u8], &mut [u32], &mut Starts) -> (usize, usize);
 
-    /// The portable kernel, the one that is chosen, and AVX2's in case a wider one is.
+    /// The portable kernel, the one chosen at run time, and the AVX2 one in case AVX-512 was
+    /// chosen.
     fn kernels() -> Vec<(Put, Get)> {
-        let portable: Get = |bytes, numbers| get_by(bytes, numbers, decode_portably);
+        let portable: Get =
+            |bytes, numbers, starts| get_by(bytes, numbers, starts, decode_portably);
         let mut kernels = Vec::new();
         kernels.extend([
             (
@@ -183,11 +214,7 @@ mod tests {
                     avx2().put(vec, numbers.as_chunks().0, identity);
                     put_portably(vec, numbers.as_chunks::<8>().1, identity);
                 },
-                |bytes, numbers| {
-                    get_by(bytes, numbers, |chunk, starts, numbers| {
-                        avx2().decode(chunk, starts, numbers)
-                    })
-                },
+                |bytes, numbers, starts| get_widely(avx2(), bytes, numbers, starts),
             ));
         }
         kernels
@@ -221,7 +248,8 @@ mod tests {
             assert_eq!(written, bytes);
 
             let (mut read, mut count, mut len) = (alloc::vec![0; numbers.len()], 0, 0);
-            while let (more @ 1.., taken) = get(&bytes[len..], &mut read[count..]) {
+            let starts = &mut Starts::new();
+            while let (more @ 1.., taken) = get(&bytes[len..], &mut read[count..], starts) {
                 (count, len) = (count + more, len + taken);
             }
             assert!(bytes.len() - len < size_of::<Chunk>());
@@ -232,15 +260,16 @@ mod tests {
 
     #[test]
     fn a_number_that_is_too_wide_is_never_passed() {
+        let starts = &mut Starts::new();
         for (_, get) in kernels() {
             for (place, wide) in (0..150)
                 .flat_map(|place| [1 << 32, 1 << 35, 1 << 56, u64::MAX].map(|wide| (place, wide)))
             {
                 let mut numbers: Vec<u64> = numbers(600, 1).into_iter().map(u64::from).collect();
                 numbers[place] = wide;
-                assert!(get(&one_by_one(&numbers), &mut [0; 600]).0 <= place);
+                assert!(get(&one_by_one(&numbers), &mut [0; 600], starts).0 <= place);
             }
-            assert_eq!(get(&[0x80; 600], &mut [0; 600]), (0, 0));
+            assert_eq!(get(&[0x80; 600], &mut [0; 600], starts), (0, 0));
         }
     }
 }

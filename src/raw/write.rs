@@ -22,7 +22,7 @@ pub(crate) struct Cursor<B: Borrowed> {
     /// Invariant: unless `room` is 0, this points at byte `len`, and is valid for writing `room`.
     next: *mut u8,
     room: usize,
-    /// Whether the cursor has only ever used up the room that it was made with.
+    /// Whether every write so far has fitted in the room that the cursor was created with.
     within_first_room: bool,
     borrow: PhantomData<B>,
 }
@@ -54,7 +54,8 @@ impl<'a, S: Store> Cursor<&'a mut S> {
         let (mut run, mut written) = (Self::new(store), 0);
         run.measure(count.saturating_mul(width));
         for (index, item) in (0..count).zip(items) {
-            // Each earlier item took at most `width`, or was followed by a new measure.
+            // There is room: each earlier item took at most `width`, or was followed by a new
+            // `measure`.
             let cell = Cursor {
                 store: run.store,
                 len: run.len,
@@ -82,7 +83,7 @@ impl<B: Borrowed> Cursor<B> {
         unsafe { self.store.as_mut() }
     }
 
-    /// Gives the store what has been written.
+    /// Sets the store's length to cover what has been written.
     #[inline(always)]
     pub(crate) fn commit(mut self) {
         self.lend();
@@ -117,6 +118,12 @@ impl<B: Borrowed> Cursor<B> {
         self.len
     }
 
+    /// About where the next byte goes. It is good only as a hint.
+    #[inline(always)]
+    pub(crate) fn address(&self) -> *const u8 {
+        self.next
+    }
+
     /// All that has been written, unless the store had no room for some of it.
     #[inline(always)]
     pub(crate) fn written(&mut self) -> Option<&mut [u8]> {
@@ -127,13 +134,13 @@ impl<B: Borrowed> Cursor<B> {
         Some(unsafe { slice::from_raw_parts_mut(self.store().start(), self.len) })
     }
 
-    /// Gives up the room that is left, so that it is a constant again where two paths meet.
+    /// Sets `room` to 0, so that it is a compile-time constant again where two branches join.
     #[inline(always)]
     pub(crate) fn forget_room(&mut self) {
         self.room = 0;
     }
 
-    /// Any test of the capacity that the next writes need happens here, and not among them.
+    /// Ensures `room` bytes of room now, so that the next writes need no test of the capacity.
     #[inline(always)]
     pub(crate) fn make_room(&mut self, room: usize) {
         if self.room < room {
@@ -245,8 +252,8 @@ impl<B: Borrowed> Cursor<B> {
         unsafe { self.advance(bytes.len()) };
     }
 
-    /// Writes from `N` to `4 * N` bytes as four blocks that overlap, and returns the blocks. That
-    /// takes no branch on their number, where a loop would end in a mispredicted one.
+    /// Writes from `N` to `4 * N` bytes as four blocks that overlap, and returns the blocks. This
+    /// needs no branch on the length, whereas the exit of a loop would be mispredicted.
     #[inline(always)]
     pub(crate) fn put_blocks<const N: usize>(&mut self, bytes: &[u8]) -> [[u8; N]; 4] {
         assert!(N <= bytes.len() && bytes.len() <= 4 * N && 4 * N <= FEW_BYTES);
@@ -260,7 +267,7 @@ impl<B: Borrowed> Cursor<B> {
         }
     }
 
-    /// Writes up to [`few`] items of `N` bytes each, in the same way.
+    /// Writes up to [`few`] items of `N` bytes each, as overlapping blocks like `put_blocks`.
     #[inline(always)]
     pub(crate) fn put_few<const N: usize, T: Copy>(
         &mut self,

@@ -13,13 +13,14 @@ use crate::wire::layout::Layout;
 use crate::wire::mode::Mode;
 use crate::wire::source::{Settings, Source};
 
-/// The wire layout of a type, as the derive recorded it. It prints as a table of the fields.
+/// A description of a type's wire layout, which the derive records. `Display` prints it as a table
+/// of the fields. Get one from [`Type::schema`](crate::dynamic::Type::schema).
 #[derive(Clone, Copy)]
 pub struct Schema {
     pub(crate) name: &'static str,
     pub(crate) id: Option<TypeId>,
     pub(crate) shape: Shape,
-    /// Names a number, for states, tags, keys and flags.
+    /// Gives the name of a number, for types such as states and flags.
     pub(crate) label: Option<fn(i128) -> String>,
     pub(crate) check: Option<Rule>,
     /// Whether it is an integer that holds the bits of a float.
@@ -31,75 +32,86 @@ pub(crate) type SchemaRef = fn() -> &'static Schema;
 /// Finds how many of the bytes that remain belong to a value, given the length of a topology's tail.
 pub(crate) type Measure = fn(&[u8], u8) -> Result<usize>;
 
-/// Reads past one value of a type that only its own code can read. It is told whether the coding is
+/// A function that skips one value of a `serde` field. Its `bool` says whether the coding is
 /// `PmixV3`.
 #[derive(Clone, Copy)]
 pub struct Pass(pub(crate) fn(&mut Source<'_>, bool, Mode, Frame) -> Result<()>);
 
 /// What kind of type a schema describes.
 #[derive(Clone, Copy)]
-#[allow(missing_docs, reason = "the names say it")]
 pub enum Shape {
-    /// A hand-written impl.
+    /// A type with a hand-written impl, whose layout is unknown.
     Opaque,
+    /// An integer or a `bool`.
     Numeral(Numeral),
+    /// A C string.
     Text {
+        /// Whether the string may be NULL.
         nullable: bool,
     },
+    /// An `f32`, as decimal text.
     Float,
+    /// An `f64`, as decimal text.
     Double,
+    /// A length, then that many bytes.
     Blob(Blob),
-    /// One byte for each value, which means nothing.
+    /// The DSS's null type: one meaningless byte for each value.
     Null,
-    /// One byte for the whole run, which means nothing.
+    /// PMIx's pointer: one meaningless byte for the whole run.
     Pointer,
     /// The size of an untyped PMIx data array, which a setting can leave out.
     UntypedSize,
-    /// Bytes with no length in front, which `measure` finds the end of. Text keeps a final NUL.
+    /// Bytes with no length in front, such as a PMIx regex.
     Delimited {
+        /// Finds where the bytes end.
         measure: Measure,
+        /// Whether they are text, which has a final NUL on the wire.
         text: bool,
     },
     /// All the bytes that remain.
     Tail,
     /// Whatever a type's `Serialize` writes.
     Serde(Pass),
+    /// A pointer, which has the bytes of the type that it points to.
     Boxed(SchemaRef),
     /// A newtype with an id: a run of it is one run of the field.
     Alias(&'static Field),
+    /// Fields, one after another.
     Record(&'static [Field]),
+    /// Fields that a run writes column by column.
     Columns(&'static [Field]),
     /// Fields inside a byte object, with this framing unless it is inherited.
     Extensible(Option<Frame>, &'static [Field]),
+    /// A discriminant, then the fields of one variant.
     Enum(&'static Choice),
 }
 
 /// The variants of an enum.
 pub struct Choice {
-    /// The number that stands in front.
+    /// The number that is written in front of a variant's fields.
     pub discriminant: Field,
-    /// All but the unknown one.
+    /// The variants that can be sent, except the `unknown` one.
     pub variants: &'static [Variant],
     /// Whether each variant's fields are inside a byte object, framed as the discriminant is.
     pub extensible: bool,
-    /// The variant that keeps those of other discriminants.
+    /// The name of the `unknown` variant, if there is one.
     pub unknown: Option<&'static str>,
 }
 
 /// One variant of an enum.
 pub struct Variant {
-    /// Its name in paths.
+    /// The variant's name in error paths and dynamic values.
     pub name: &'static str,
-    /// Its number.
+    /// The variant's number.
     pub discriminant: i128,
-    /// Those that are sent.
+    /// The variant's fields, without the skipped ones.
     pub fields: &'static [Field],
 }
 
 /// A field and its rules.
 #[derive(Clone, Copy)]
 pub struct Field {
-    /// Empty for the only field of a newtype, which stands for the whole.
+    /// Empty for the only field of a newtype.
     pub(crate) name: &'static str,
     pub(crate) schema: SchemaRef,
     pub(crate) frame: Option<Frame>,
@@ -117,35 +129,35 @@ pub struct Field {
 /// How a reader knows that an option has a value.
 #[derive(Clone, Copy)]
 pub enum Presence {
-    /// The field is no option, or its `None` is one of its values.
+    /// The field is not an option, or uses the `none` rule.
     Always,
-    /// A number of this type stands in front.
+    /// A flag of this type comes first.
     Flag(SchemaRef),
-    /// Bytes remain.
+    /// The value is present if any bytes remain.
     Trailing,
 }
 
-/// Where a list's count is.
+/// How a reader learns the length of a list.
 #[derive(Clone, Copy)]
 pub enum Count {
-    /// In front of it, as a number of this type.
+    /// A count of this type comes first.
     Own(SchemaRef),
-    /// In the field with this index.
+    /// The length is the value of the earlier field with this index.
     Field(usize),
-    /// In an expression of earlier fields, with this text.
+    /// The length is computed from earlier fields, by the expression with this text.
     Computed(&'static str, Rule),
-    /// In the type.
+    /// The list is an array of this length.
     Fixed(usize),
-    /// In the list's own pack call.
+    /// The list is a single call, whose count is the length.
     Call,
-    /// Nowhere: the list runs to the end.
+    /// There is no length: the elements go on to the end of the buffer.
     Rest,
 }
 
 /// A condition, a count or a check. Those are Rust code, so a schema calls back into the type.
 #[derive(Clone, Copy)]
 pub struct Rule {
-    /// Tells it from the type's other rules.
+    /// The rule's number among those of its type.
     pub number: usize,
     /// See `Pack::read_back`.
     pub evaluate: fn(usize, Sent<'_>, Mode, Frame) -> Result<Option<i128>>,
@@ -157,7 +169,7 @@ impl Rule {
         Ok((self.evaluate)(self.number, sent, mode, frame)? != Some(0))
     }
 
-    /// What the expression of a count comes to.
+    /// Evaluates the expression of a `count_from` rule.
     pub(crate) fn count(self, sent: Sent<'_>, mode: Mode, frame: Frame) -> Result<i128> {
         Ok((self.evaluate)(self.number, sent, mode, frame)?.unwrap_or_default())
     }
@@ -167,9 +179,10 @@ impl Rule {
 #[derive(Clone, Copy)]
 pub struct Sent<'x> {
     pub(crate) bytes: &'x [u8],
-    /// Where the fields of a record lie so far. For a check of a whole type, the one span of that.
+    /// The spans of the record's fields so far. For a check on a whole type, the single span of the
+    /// value.
     pub(crate) spans: &'x [Span],
-    /// For a check of a whole type, the count of the run, unless the value stands alone.
+    /// For a check on a whole type, the number of values if they form a run.
     pub(crate) run: Option<usize>,
     pub(crate) settings: Settings,
     /// Whether the coding is `PmixV3`.
@@ -180,14 +193,14 @@ pub struct Sent<'x> {
 #[derive(Clone, Copy)]
 pub struct Span {
     pub(crate) start: usize,
-    /// Its end, or one byte further if it has to be read as having bytes after it.
+    /// The field's end, plus one byte if a reader must not see the buffer end there.
     pub(crate) end: usize,
-    /// Whether the field arrives as less than it is in memory.
+    /// Whether packing the field lost data.
     pub is_lossy: bool,
 }
 
 impl Span {
-    /// That of a field that no rule reads.
+    /// The placeholder for a field that no rule reads.
     pub const NONE: Self = Self::new(0, 0, false);
 
     pub(crate) const fn new(start: usize, end: usize, is_followed: bool) -> Self {
@@ -209,12 +222,12 @@ impl Schema {
         is_float_bits: false,
     };
 
-    /// The type's name. Rust's lists, options and tuples have an empty one.
+    /// Returns the type's name. It is empty for Rust's lists, options and tuples.
     pub fn name(&self) -> &'static str {
         self.name
     }
 
-    /// The type's id, unless it is a message.
+    /// Returns the type's id, if it has one.
     pub fn id(&self) -> Option<TypeId> {
         self.id
     }
@@ -254,7 +267,7 @@ impl Schema {
         }
     }
 
-    /// The framing of the type's fields, if it has `frame` itself.
+    /// The framing of the type's fields, when the type itself has the framing `frame`.
     pub(crate) fn inner_frame(&self, frame: Frame) -> Frame {
         if self.id.is_some() {
             Frame::Tagged
@@ -274,7 +287,7 @@ impl Schema {
         self.name == "byte"
     }
 
-    /// The error for a type that a schema cannot be followed into.
+    /// The error for a hand-written impl, which has no schema.
     pub(crate) fn missing(&self) -> Error {
         Error::invalid("the type is packed by hand, so it has no schema to follow")
     }

@@ -29,11 +29,11 @@ impl Display for Schema {
     }
 }
 
-/// How far types with no id are opened up, which also ends the walk of a recursive one.
+/// How many levels of types with no id are expanded. It also stops a recursive type.
 const DEEPEST: usize = 4;
 
-/// The same for lists, options and tuples inside each other. A newtype over one has no name, and
-/// may hold itself.
+/// How many nested lists, options and tuples are spelled out. A newtype over one of them has no
+/// name to print instead, and may be recursive.
 const MOST_LAYERS: usize = 6;
 
 #[inline]
@@ -114,7 +114,7 @@ fn members(f: &mut Formatter<'_>, schema: &Schema, depth: usize) -> fmt::Result 
     }
 }
 
-/// A field's type, seen through Rust's own lists and options.
+/// The schema of a field's type, or of the contents if that is a list or an option.
 #[inline]
 fn element(field: &Field, layer: usize) -> &'static Schema {
     match (field.schema)() {

@@ -1,4 +1,4 @@
-//! Reads serde's data model from items, within the limits.
+//! A serde `Deserializer` over a `Decoder`, which applies the limits.
 
 use core::marker::PhantomData;
 
@@ -45,7 +45,8 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>, F: Framing> Deserializer<'a, D, R,
         unpack_value(self.input, self.framing)
     }
 
-    /// Reads an item that the visitor is likely to copy.
+    /// Reads a borrowed item, and counts its length against the heap limit, since the visitor is
+    /// likely to copy it.
     fn copied<T: Unpack<'de, D>>(&mut self, len: impl FnOnce(&T) -> usize) -> Result<T> {
         let item = self.item()?;
         self.input.charge_heap(len(&item)).map(|()| item)
@@ -74,7 +75,8 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>, F: Framing> Deserializer<'a, D, R,
                 kind,
             };
             let value = visit(parts)?;
-            // The names of a struct's fields include their aliases, so there may be fewer.
+            // A struct's list of field names includes aliases, so it may read fewer than `count`
+            // fields.
             match kind {
                 Kind::Tuple | Kind::Collection if parts.index < count => {
                     Err(count_mismatch(parts.index, count))

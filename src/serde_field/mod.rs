@@ -1,7 +1,7 @@
 //! The `serde` rule: a field that is sent through its `Serialize` and `Deserialize`.
 //!
-//! Each part of serde's data model has the bytes of the Rust type that it stands for, except that
-//! floats are exact and the elements of a sequence are framed one by one.
+//! Each type of serde's data model has the bytes of the matching Rust type, except that floats are
+//! exact and each element of a sequence has its own framing.
 
 mod de;
 mod ser;
@@ -24,14 +24,14 @@ use crate::wire::layout::Layout;
 use crate::wire::mode::{Mode, with_any_coding};
 use crate::wire::source::Source;
 
-/// The wire type of such a field.
+/// The wire type of a field with the `serde` rule.
 pub struct Serde<T>(T);
 
-/// The same by reference, for packing.
+/// Like [`Serde`], but holds a reference, for packing.
 pub struct Serializing<'a, T>(&'a T);
 
 impl<T> Serde<T> {
-    /// The conversion from the wire.
+    /// Unwraps the field after unpacking.
     #[inline]
     pub fn into_inner(self) -> Result<T> {
         Ok(self.0)
@@ -39,7 +39,7 @@ impl<T> Serde<T> {
 }
 
 impl<'a, T> Serializing<'a, T> {
-    /// The conversion to the wire.
+    /// Wraps the field for packing.
     #[inline]
     pub fn of(value: &'a T) -> Result<Self> {
         Ok(Self(value))
@@ -82,7 +82,8 @@ impl<'de, D: Dialect, T: Sendable> Unpack<'de, D> for Serde<T> {
     }
 }
 
-/// Only reading shows that a type needs a self-describing format, so what was written is read back.
+/// Packs a value, and then unpacks it again: only deserializing shows whether a type needs a
+/// self-describing format.
 fn pack<T: Sendable, D: Dialect, E: Encoder<D>, F: Framing>(
     out: &mut E,
     value: &T,
@@ -90,7 +91,7 @@ fn pack<T: Sendable, D: Dialect, E: Encoder<D>, F: Framing>(
 ) -> Result<()> {
     let (start, settings) = (out.position(), out.progress().settings);
     out.apart(|out| value.serialize(&mut Serializer::new(out, framing)))?;
-    // A type whose two impls disagree reads rubbish, so the limits apply.
+    // If the type's two impls disagree, it reads garbage, so the limits have to apply.
     let source = &mut Source::new(&out.written()?[start..], settings);
     Input::<D, E::Mode>::run(source.rest, source, |input| {
         Serde::<T>::unpack_from(input, framing)

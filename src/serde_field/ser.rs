@@ -1,4 +1,4 @@
-//! Writes serde's data model as items.
+//! A serde `Serializer` over an `Encoder`.
 
 use core::marker::PhantomData;
 
@@ -57,7 +57,7 @@ impl<'a, D: Dialect, E: Encoder<D>, F: Framing> Serializer<'a, D, E, F> {
 /// A value that holds others, while they are being written.
 pub(super) struct Parts<'s, 'a, D, E, F> {
     serializer: &'s mut Serializer<'a, D, E, F>,
-    /// That of the variant, if it is one.
+    /// The variant's name, or empty if the value is not a variant.
     name: &'static str,
     start: usize,
     count: usize,

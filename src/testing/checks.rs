@@ -1,4 +1,4 @@
-//! The two laws of a wire type.
+//! Checks that a type's `Pack` and `Unpack` agree.
 
 use alloc::string::ToString;
 use core::fmt::Debug;
@@ -14,8 +14,8 @@ use crate::wire::mode::Mode;
 
 /// Sends a value through a buffer of each mode, and returns it as it arrives.
 ///
-/// That equals `value` unless a rule leaves something out or rounds it. The comparison is yours to
-/// make, since only you know which.
+/// The result equals `value` unless a float is rounded or a rule leaves something out. This
+/// function cannot know which losses you expect, so compare the two yourself.
 ///
 /// # Errors
 ///
@@ -41,7 +41,8 @@ where
     Ok(arrived)
 }
 
-/// Reads any bytes as a `T`, in each mode, and checks that what decodes encodes to a fixed point.
+/// Checks that unpacking arbitrary bytes as a `T` is well behaved, in each mode: any value that
+/// comes out can be packed, and a second round trip gives the same bytes.
 ///
 /// A type with an id is also read as a call of any count. Bytes that do not decode pass the check.
 ///
@@ -101,7 +102,8 @@ impl<T: Debug, D: Coding> Call<T, D> {
     #[track_caller]
     fn send(&self, mode: Mode, value: &T) -> Result<(Buffer<D::Dialect, D>, T)> {
         let first = self.packed(mode, value)?;
-        // Packing can shorten an input, which would then earn less heap than its values need.
+        // The packed value can be shorter than its original input, and would then get too low a
+        // heap limit.
         let mut reader = first.reader().with_limits(Limits {
             expansion: usize::MAX,
             ..Limits::DEFAULT

@@ -39,7 +39,7 @@ pub(super) fn bookmark(dice: &mut Dice<'_, '_>) -> Result<Option<i32>> {
     Ok(dice.draw::<Option<i32>>()?.filter(|&index| index != -1))
 }
 
-/// Covers the `DiskStats` and `NetStats` that are in scope.
+/// Implements `Arbitrary` for the `DiskStats` and `NetStats` that are in scope.
 macro_rules! device_statistics {
     () => {
         records! {

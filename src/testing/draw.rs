@@ -1,7 +1,7 @@
-//! Values from random bytes, spread over the cases that a wire format tells apart.
+//! Builds values from random bytes, so that the edge cases of the wire formats come up often.
 //!
-//! `Arbitrary` itself cannot serve for the parts of a record: it is not ours to implement for
-//! `Bytes`, it does not count depth, and its integers are nearly all of full width.
+//! The fields of a record do not use `Arbitrary` itself: we cannot implement it for `Bytes`, it
+//! does not count depth, and nearly all its integers are of full width.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -37,7 +37,8 @@ impl<'u, 'a> Dice<'u, 'a> {
         self.bytes.int_in_range(0..=most)
     }
 
-    /// Mostly up to `usual`, but now and then up to `most`, and then often just that.
+    /// A length that is usually at most `usual`, sometimes up to `most`, and sometimes exactly
+    /// `most`.
     pub(super) fn length(&mut self, usual: usize, most: usize) -> Result<usize> {
         match self.up_to(31)? {
             31 => Ok(most),
@@ -82,7 +83,7 @@ impl<'u, 'a> Dice<'u, 'a> {
     }
 }
 
-/// Implements `Draw` by an expression, and `Arbitrary` by that.
+/// Implements `Draw` with the given expression, and `Arbitrary` through `Draw`.
 macro_rules! drawn {
     ($($ty:ty: |$dice:pat_param| $value:expr;)*) => {$(
         impl $crate::testing::draw::Draw for $ty {
@@ -141,7 +142,8 @@ pub(super) use union;
 
 macro_rules! integers {
     ($($int:ty),*) => {$(
-        /// Every number of significant bits is as likely, and so is every length of varint.
+        /// Each number of significant bits is equally likely, so that every length of varint comes
+        /// up.
         impl Draw for $int {
             fn draw(dice: &mut Dice<'_, '_>) -> Result<Self> {
                 let shift = dice.up_to(Self::BITS as usize - 1)?;

@@ -38,7 +38,7 @@ records! {
 
 device_statistics!();
 
-/// Adds the arms that values and attributes share.
+/// Draws an enum with the variants that values and attributes share, and its own.
 macro_rules! data_union {
     ($ty:ty: $($own:ident),*) => {
         union!($ty {

@@ -49,7 +49,7 @@ records! {
 
 device_statistics!();
 
-/// Adds the arms that values and arrays share.
+/// Draws an enum with the variants that values and arrays share, and its own.
 macro_rules! data_union {
     ($ty:ty { $($unit:ident)?; $($own:ident),* }) => {
         union!($ty {

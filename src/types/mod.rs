@@ -1,4 +1,4 @@
-//! The registered types that both dialects have.
+//! The built-in types that both dialects have.
 
 pub(crate) mod attribute_scope;
 mod exact;

@@ -19,7 +19,8 @@ pub struct Timeval {
 
 own_views!(Timeval);
 
-/// An edit to an environment variable. Open MPI 3.1 does not have this type.
+/// A change to an environment variable, which an attribute or an info can carry. Open MPI 3.1 does
+/// not have this type.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[dss(id(opal = 39, pmix = 46), framing = bare, view(pack))]
@@ -64,7 +65,7 @@ macro_rules! device_statistics {
             pub num_ios_in_progress: u64,
             /// Time with any request under way.
             pub milliseconds_io: u64,
-            /// The same, weighted by the number of requests.
+            /// Time with any request under way, weighted by the number of requests.
             pub weighted_milliseconds_io: u64,
         }
 

@@ -1,4 +1,4 @@
-//! C's own number types, which have ids apart from the fixed-width ones.
+//! C's own number types, whose type ids differ from those of the fixed-width integers.
 
 use core::fmt;
 
@@ -28,16 +28,18 @@ c_numbers! {
     /// A raw byte. It differs from `u8` only in its type id.
     Byte(u8) as u8: (1, 2), "byte", Numeral::plain(Width::U8);
 
-    /// C's `size_t`. A DSS peer of another width is read by value.
+    /// C's `size_t`. If the sender's type has another width, the number is converted, or is an
+    /// error if it does not fit.
     Size(u64) as u64: (4, 4), "size", Numeral::size::<D>();
 
-    /// C's `pid_t`, which is signed but travels as unsigned. A peer of another width is read by value.
+    /// C's `pid_t`, which is signed but is sent as unsigned. Other widths are converted as for
+    /// [`Size`].
     Pid(i32) as u32: (5, 5), "pid", Numeral { value: Some(Width::I32), wire: Width::U32, marked: true, marked_in_v3: true };
 
-    /// C's `int`. A DSS peer of another width is read by value.
+    /// C's `int`, which has another type id than `i32`. Other widths are converted as for [`Size`].
     Int(i32) as i32: (6, 6), "int", Numeral::system::<D>(Some(Width::I32), Width::I32);
 
-    /// C's `unsigned`, which travels as signed. A DSS peer of another width is read by value.
+    /// C's `unsigned`, which is sent as signed. Other widths are converted as for [`Size`].
     Uint(u32) as i32: (11, 11), "uint", Numeral::system::<D>(Some(Width::U32), Width::I32);
 
     /// C's `time_t`: seconds since the Unix epoch.

@@ -12,8 +12,8 @@ use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
 
-/// All the bytes that remain, with no count, tag or length. It has to be packed last: more bytes
-/// in the same call are a [`NotLast`](crate::ErrorKind::NotLast) error.
+/// All the bytes that remain in a buffer, with no count, tag or length in front. It has to be
+/// packed last: more bytes in the same `pack` are a [`NotLast`](crate::ErrorKind::NotLast) error.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(
     feature = "serde",

@@ -1,4 +1,4 @@
-//! A C string as C has it: maybe NULL, and any bytes.
+//! A C string, which may be NULL and need not be UTF-8.
 
 use alloc::boxed::Box;
 use alloc::string::String;
@@ -44,12 +44,13 @@ pub struct Text {
     long: Option<Box<[u8]>>,
 }
 
-/// Room for most host names, namespaces and keys.
+/// 32 bytes, which is enough for most host names, namespaces and keys.
 type Short = short::Short<4>;
 
-/// The forms up to this one are the length on the wire of short text, which counts a final NUL.
+/// A `form` up to this value is the wire length of inline text: 0 for NULL, or the length with its
+/// NUL.
 const INLINE: u8 = Short::CAPACITY as u8 - 1;
-/// Text that is long, or that has a NUL inside and so will be refused.
+/// The `form` of text on the heap: it is long, or has a NUL inside and so cannot be packed.
 const LONG: u8 = 0xff;
 
 /// A C string borrowed from the input: the view of [`Text`].
@@ -63,17 +64,17 @@ impl Text {
         long: None,
     };
 
-    /// The bytes, without a final NUL. NULL has none.
+    /// Returns the bytes, without a final NUL. For NULL the slice is empty.
     pub fn as_bytes(&self) -> &[u8] {
         self.as_text_ref().as_bytes()
     }
 
-    /// The text, unless it is NULL or not UTF-8.
+    /// Returns the text as a `&str`, or `None` if it is NULL or not UTF-8.
     pub fn to_str(&self) -> Option<&str> {
         self.as_text_ref().to_str()
     }
 
-    /// Whether this is C's NULL.
+    /// Returns whether this is C's NULL.
     pub fn is_null(&self) -> bool {
         self.form() == 0
     }
@@ -104,7 +105,7 @@ impl Text {
         }
     }
 
-    /// As `from`, for bytes from the wire, which may be more than can be allocated.
+    /// Like `from`, but returns `None` if the allocation fails. It is for bytes from the wire.
     pub(crate) fn try_from_bytes(text: &[u8]) -> Option<Self> {
         if text.len() < INLINE.into() {
             return Some(text.into());
@@ -130,22 +131,22 @@ impl<'a> TextRef<'a> {
     /// C's NULL.
     pub const NULL: Self = Self(None);
 
-    /// Borrows any bytes, without a final NUL.
+    /// Creates a `TextRef` that borrows `text`, which has no final NUL.
     pub fn new(text: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
         Self(Some(text.as_ref()))
     }
 
-    /// The bytes, without a final NUL. NULL has none.
+    /// Returns the bytes, without a final NUL. For NULL the slice is empty.
     pub fn as_bytes(self) -> &'a [u8] {
         self.0.unwrap_or_default()
     }
 
-    /// The text, unless it is NULL or not UTF-8.
+    /// Returns the text as a `&str`, or `None` if it is NULL or not UTF-8.
     pub fn to_str(self) -> Option<&'a str> {
         str::from_utf8(self.0?).ok()
     }
 
-    /// Whether this is C's NULL.
+    /// Returns whether this is C's NULL.
     pub fn is_null(self) -> bool {
         self.0.is_none()
     }
@@ -170,7 +171,7 @@ pack_as_string!(Text, SMALL, nullable: true, |text, out| match text.form() {
 });
 
 unpack_as_string!(Text, SMALL, |input| {
-    // Both ways give plain words, so that the common one never goes through memory.
+    // Both branches give plain words, so that the common one stays in registers.
     let (form, short, long) = match take_short_text(input) {
         Some((len, front)) => (len as u8, Short::front_of(front).unwrap_or_default(), None),
         None => {

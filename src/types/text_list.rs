@@ -41,12 +41,13 @@ pub struct TextList {
     /// The entries as the DSS sends them: a big-endian length, the bytes, NUL.
     wire: Vec<u8>,
     len: usize,
-    /// Whether an entry cannot be sent as it is stored, for a NUL inside it or for its length.
+    /// Whether an entry has a NUL inside or is too long, so that packing must check each entry and
+    /// fail.
     needs_care: bool,
 }
 
 impl TextList {
-    /// An empty list.
+    /// Creates an empty list.
     pub const fn new() -> Self {
         Self {
             wire: Vec::new(),
@@ -55,12 +56,12 @@ impl TextList {
         }
     }
 
-    /// The number of entries.
+    /// Returns the number of entries.
     pub fn len(&self) -> usize {
         self.len
     }
 
-    /// Whether there are no entries.
+    /// Returns whether there are no entries.
     pub fn is_empty(&self) -> bool {
         self.len == 0
     }
@@ -69,7 +70,7 @@ impl TextList {
     ///
     /// # Panics
     ///
-    /// If the entry takes 4 GiB or more. Half of that is already too long to pack.
+    /// If the entry takes 4 GiB or more. An entry of 2 GiB is already too long to pack.
     pub fn push(&mut self, entry: impl AsRef<[u8]>) {
         let entry = entry.as_ref();
         let len = u32::try_from(entry.len() + 1).expect("an entry is shorter than 4 GiB");
@@ -86,7 +87,7 @@ impl TextList {
         *self = self.iter().filter(|entry| keep(*entry)).collect();
     }
 
-    /// The entries, in order.
+    /// Returns an iterator over the entries, in order.
     pub fn iter(&self) -> TextListIter<'_> {
         TextListIter {
             wire: &self.wire,
@@ -95,7 +96,7 @@ impl TextList {
     }
 }
 
-/// The iterator of a [`TextList`].
+/// An iterator over the entries of a [`TextList`].
 #[derive(Clone, Debug)]
 pub struct TextListIter<'a> {
     wire: &'a [u8],
@@ -157,7 +158,7 @@ impl fmt::Debug for TextList {
     }
 }
 
-/// Whether the entries lie on the wire just as a [`TextList`] stores them.
+/// Whether the entries have the same bytes on the wire as in a [`TextList`].
 const fn is_stored_form<S: Spacing, D: Dialect>(mode: Mode, frame: Frame) -> bool {
     !D::VARINTS && (!S::EACH || Extent::header::<D>(mode, frame).least == 0)
 }
@@ -234,17 +235,17 @@ pack_as_string!(Entry<'_>, LARGE, nullable: false, |entry, out| put_text(out, en
 unpack_as_string!(Entry<'a> where 'a, SMALL, |input| take_text(input).map(Entry));
 
 impl<'a> TextListView<'a> {
-    /// The number of entries.
+    /// Returns the number of entries.
     pub fn len(&self) -> usize {
         self.0.len()
     }
 
-    /// Whether there are no entries.
+    /// Returns whether there are no entries.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    /// The entries, in order.
+    /// Returns an iterator over the entries, in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = TextRef<'a>> + Clone + use<'a> {
         self.into_iter()
     }
@@ -274,7 +275,7 @@ impl<'a> IntoIterator for &TextListView<'a> {
     }
 }
 
-/// The iterator of a [`TextListView`].
+/// An iterator over the entries of a [`TextListView`].
 #[derive(Clone, Debug)]
 pub struct TextListViewIter<'a>(ListIter<'a, Entry<'a>>);
 

@@ -1,15 +1,15 @@
-//! What the encoder keeps track of so that whatever packs, arrives.
+//! The encoder's state for refusing values that a reader would misread.
 //!
-//! Only the rules that can break that promise touch any of this, so other types pay nothing.
+//! Only the rules that can cause a misreading use it, so other types pay nothing.
 
 use crate::error::{Error, ErrorKind, Result};
 
-/// What a reader will take for granted about the end of the buffer, at some position.
+/// What a reader will assume about the end of the buffer, at some position.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Expectation {
-    /// The value before it runs to the end.
+    /// The buffer ends here, because the previous value takes all the bytes that remain.
     End,
-    /// A value with no bytes stands there, which a reader looks for only if bytes remain.
+    /// More bytes follow. A reader decides that a value is present only if they do.
     MoreBytes,
 }
 
@@ -23,7 +23,7 @@ impl Expectation {
     }
 }
 
-/// Tells one expectation from the others of a call, by the order in which they arose.
+/// Identifies an expectation by the order in which it was recorded.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Serial(usize);
 
@@ -32,7 +32,7 @@ pub(crate) struct Serial(usize);
 pub(crate) struct Pending {
     first_end: Option<(usize, Serial)>,
     last_more: Option<(usize, Serial)>,
-    /// The one that has turned out to be false.
+    /// The expectation that turned out to be false.
     pub(crate) broken: Option<Serial>,
 }
 
@@ -42,6 +42,19 @@ impl Pending {
         self.first_end.is_some()
     }
 
+    /// Takes back the expectation of the end, if it is the only change since `before`.
+    pub(crate) fn withdraw_end(&mut self, before: Self) -> Option<Serial> {
+        let is_only_change = !before.has_ended() && self.last_more == before.last_more;
+        let (_, serial) = self.first_end.take_if(|_| is_only_change)?;
+        Some(serial)
+    }
+
+    /// Expects the buffer to end at `position`, unless it has to end sooner.
+    #[inline]
+    pub(crate) fn end_at(&mut self, position: usize, serial: Serial) {
+        self.first_end.get_or_insert((position, serial));
+    }
+
     /// Whether a reader has to find more bytes at this position.
     #[inline]
     pub(crate) fn needs_more_at(&self, position: usize) -> bool {
@@ -49,8 +62,10 @@ impl Pending {
     }
 }
 
-/// An expectation turns out to be false only later, when the path to its field is gone. So the
-/// value is packed a second time, and that expectation fails as it arises.
+/// The expectations of one `pack`.
+///
+/// An expectation is found to be false only later, when the path to its field is gone. So the value
+/// is packed a second time, and that expectation fails as soon as it is recorded.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Expectations {
     pub(crate) pending: Pending,
@@ -59,7 +74,7 @@ pub(crate) struct Expectations {
 }
 
 impl Expectations {
-    /// For the second time.
+    /// The state for the second attempt, which fails at the expectation `serial`.
     pub(crate) fn failing_at(serial: Serial) -> Self {
         Self {
             known_to_break: Some(serial),
@@ -73,7 +88,7 @@ impl Expectations {
         self.next = Serial(serial.0.wrapping_add(1));
         match expectation {
             _ if self.known_to_break == Some(serial) => return Err(expectation.broken()),
-            Expectation::End => _ = self.pending.first_end.get_or_insert((position, serial)),
+            Expectation::End => self.pending.end_at(position, serial),
             Expectation::MoreBytes => self.pending.last_more = Some((position, serial)),
         }
         Ok(())
@@ -92,10 +107,10 @@ impl Expectations {
     }
 }
 
-/// Whether the value being packed has lost anything on its way to the wire.
+/// Whether the field being packed has lost data, through rounding, a mask, a filter or `skip`.
 ///
-/// Conditions, checks and keys have to be judged as the reader will see them. That is the value in
-/// memory unless something was lost, and only then are the bytes read back.
+/// Conditions, checks and map keys have to be evaluated on the value that the reader will get. That
+/// is the value in memory unless data was lost, and only then are the bytes read back.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Watch {
     /// No rule needs to know.

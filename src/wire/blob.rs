@@ -11,7 +11,7 @@ use super::layout::Layout;
 use crate::error::Result;
 use crate::type_id::{TypeId, TypeName};
 
-/// A type of byte string.
+/// A wire type that is a length followed by bytes.
 #[derive(Clone, Copy, Debug)]
 pub struct Blob {
     pub(crate) id: TypeId,
@@ -19,7 +19,7 @@ pub struct Blob {
     pub(crate) length: Numeral,
 }
 
-/// A byte string that the `nested` rule can put a value in.
+/// A type that the `nested` rule can wrap a value in: `Bytes` or `Buffer`.
 #[diagnostic::on_unimplemented(
     message = "a value cannot be nested in `{Self}`",
     label = "expected `Bytes` or `Buffer`"
@@ -106,7 +106,7 @@ impl Blob {
         Ok(())
     }
 
-    /// Runs `contents` on the bytes of a blob, and skips those that it leaves.
+    /// Runs `contents` on the bytes inside a blob, and skips any that it leaves unread.
     #[inline]
     pub(crate) fn disclose<'de, T, D: Dialect, R: Read<'de, D>>(
         self,

@@ -1,4 +1,4 @@
-//! The ways to spell the types of a dialect in bytes.
+//! Codings: different ways to write the types of one dialect.
 
 use core::fmt::Debug;
 use core::hash::Hash;
@@ -7,28 +7,28 @@ use super::dialect::{COUNT_TAG, Dialect, Family, Pmix};
 use super::mode::{Described, DescribedV3, Mode, Plain, PlainV3, StaticMode};
 use crate::error::Hint;
 
-/// How a buffer spells the types of a [`Dialect`]. Each dialect is its own usual coding, and
-/// [`PmixV3`] is a second one for [`Pmix`]. The trait is sealed.
+/// A way to write the types of a [`Dialect`] as bytes. Each dialect is its own default coding, and
+/// [`PmixV3`] is a second coding for [`Pmix`]. The trait is sealed.
 ///
-/// [`Pack`](crate::Pack) and [`Unpack`](crate::Unpack) are implemented for a dialect, and then serve
-/// all of its codings. A program compiles only those that it names.
+/// An impl of [`Pack`](crate::Pack) or [`Unpack`](crate::Unpack) for a dialect works in all of that
+/// dialect's codings. A program compiles only the codings that it names.
 #[allow(private_bounds, reason = "this seals the trait")]
 pub trait Coding: Modes + Copy + Debug + Default + Eq + Hash + Send + Sync + 'static {
-    /// The dialect whose types it spells.
+    /// The dialect whose types this coding writes.
     type Dialect: Dialect;
 
-    /// Its name in lower case: `opal`, `pmix` or `pmix-v3`.
+    /// Returns the coding's name: `opal`, `pmix` or `pmix-v3`.
     fn name() -> &'static str {
         name_of::<Self::Dialect, Self::Plain>()
     }
 
-    /// Judges the mode of a buffer from its first bytes. A buffer that starts with no count, or is
-    /// empty, has none.
+    /// Guesses the mode of a buffer from its first bytes. Returns `None` if it is empty, or does
+    /// not start as a call does.
     fn mode_of(bytes: &[u8]) -> Option<Mode>;
 }
 
-/// The buffers of libpmix 2.1 to 3.2 (bfrops v3), which Open MPI 3.1 and 4 bundle: the types of
-/// [`Pmix`], with big-endian integers of fixed width.
+/// The coding of libpmix 2.1 to 3.2, which Open MPI 3.1 and 4 bundle. It has the types of [`Pmix`],
+/// but its integers are big-endian and of fixed width. libpmix calls it bfrops v3.
 ///
 /// ```
 /// use opal_dss::pmix::Proc;
@@ -88,12 +88,12 @@ pub(crate) const fn name_of<D: Dialect, M: StaticMode>() -> &'static str {
     if M::IS_V3 { "pmix-v3" } else { D::NAME }
 }
 
-/// Stands for a coding in stored bytes, and so never changes.
+/// The number of a coding in sealed buffers. It is stored, so it must never change.
 pub(crate) const fn code_of<D: Dialect, M: StaticMode>() -> u8 {
     if M::IS_V3 { 3 } else { D::CODE }
 }
 
-/// What an input that failed to unpack in `mode` appears to be.
+/// Guesses from its first bytes why an input failed to unpack in `mode`.
 #[cold]
 pub(crate) fn diagnose<C: Coding>(bytes: &[u8], mode: Mode) -> Option<Hint> {
     let is_pmix = <C::Dialect as super::dialect::Rules>::FAMILY == Family::Pmix;

@@ -23,7 +23,7 @@ const COUNT: TypeName = TypeName {
 };
 
 /// The only [`Decoder`](crate::Decoder). It stays in registers as long as its address is never
-/// taken, so every function that it is passed to is inlined, and [`Read::apart`] makes the calls.
+/// taken, so every function that it is passed to is inlined. Use [`Read::apart`] for a real call.
 pub(crate) struct Input<'a, 'de, D, M> {
     rest: &'de [u8],
     source: &'a mut Source<'de>,
@@ -40,13 +40,13 @@ impl<'a, 'de, D, M> Input<'a, 'de, D, M> {
         }
     }
 
-    /// Tells the source how far reading has come.
+    /// Saves the read position in the source.
     #[inline(always)]
     pub(crate) fn commit(self) {
         self.source.rest = self.rest;
     }
 
-    /// Runs `work` on an input of its own over `rest`, and leaves what remains in the source.
+    /// Runs `work` on a new `Input` over `rest`, and saves its final position in the source.
     #[inline(always)]
     pub(crate) fn run<T>(
         rest: &'de [u8],
@@ -93,14 +93,14 @@ fn run_apart<'de, T, D, M>(
     Input::run(rest, source, work)
 }
 
-/// The library's side of a `Decoder`. Hand-written impls cannot reach it.
+/// The low-level methods of a `Decoder`, which hand-written impls cannot call.
 pub(crate) trait Read<'de, D: Dialect>: Sized {
     type Mode: StaticMode;
 
     /// The bytes that have not been read.
     fn rest(&self) -> &'de [u8];
 
-    /// Goes on reading from another part of the input.
+    /// Continues reading at `rest`, which is another part of the same input.
     fn seek(&mut self, rest: &'de [u8]);
 
     fn source(&self) -> &Source<'de>;
@@ -118,7 +118,7 @@ pub(crate) trait Read<'de, D: Dialect>: Sized {
         result
     }
 
-    /// The same for a slow path.
+    /// Like [`apart`](Self::apart), but marks the call as a slow path.
     #[inline(always)]
     fn rarely<T>(
         &mut self,
@@ -138,14 +138,16 @@ pub(crate) trait Read<'de, D: Dialect>: Sized {
         let (rest, source) = (self.rest(), self.source_mut());
         let result = kernels::for_run(
             count,
+            rest,
             #[inline(always)]
-            move || Input::run(rest, source, work),
+            move |rest| Input::run(rest, source, work),
         );
         self.seek(self.source().rest);
         result
     }
 
-    /// Runs `work` on a copy, so that it consumes and costs nothing.
+    /// Runs `work` on a copy of the input, so that nothing is consumed or counted against the
+    /// limits.
     #[inline]
     fn look_ahead<T>(
         &self,
@@ -154,13 +156,13 @@ pub(crate) trait Read<'de, D: Dialect>: Sized {
         run_apart(self.rest(), &mut self.source().clone(), work)
     }
 
-    /// How far reading has come.
+    /// The read position, in bytes from the start of the buffer.
     #[inline(always)]
     fn at(&self) -> usize {
         self.source().offset_of(self.rest())
     }
 
-    /// What has been read since `earlier` remained.
+    /// The bytes that have been read since `rest()` returned `earlier`.
     #[inline(always)]
     fn since(&self, earlier: &'de [u8]) -> &'de [u8] {
         &earlier[..earlier.len() - self.rest().len()]
@@ -181,7 +183,7 @@ pub(crate) trait Read<'de, D: Dialect>: Sized {
         Ok(taken)
     }
 
-    /// Goes into a list or a box.
+    /// Counts one more level of nesting, or fails at the depth limit.
     #[inline(always)]
     fn descend(&mut self) -> Result<()> {
         let (rest, source) = (self.rest(), self.source_mut());
@@ -192,16 +194,19 @@ pub(crate) trait Read<'de, D: Dialect>: Sized {
         Ok(())
     }
 
-    /// Comes out again. After an error, whoever goes on restores all that was spent.
+    /// Undoes `descend`. It is not needed after an error, since whoever recovers restores the
+    /// totals.
     #[inline(always)]
     fn ascend(&mut self) {
         self.source_mut().spent.depth -= 1;
     }
 
-    /// Accepts a claim that `count` elements follow, if the bytes and the limits allow it.
+    /// Checks a count from the wire against the remaining bytes and the limits, and adds it to the
+    /// total.
     #[inline(always)]
     fn admit(&mut self, count: usize, least_width: usize) -> Result<()> {
-        /// What an element with no bytes on the wire costs, so that a run of them is bounded too.
+        /// The heap that an element with no bytes on the wire counts as, which bounds a run of
+        /// them.
         const WEIGHTLESS: usize = 16;
 
         let (rest, source) = (self.rest(), self.source_mut());
@@ -218,7 +223,7 @@ pub(crate) trait Read<'de, D: Dialect>: Sized {
         Ok(())
     }
 
-    /// Accounts for an allocation, before it is made.
+    /// Counts an allocation against the heap limit, before it is made.
     #[inline(always)]
     fn charge_heap(&mut self, bytes: usize) -> Result<()> {
         let (rest, source) = (self.rest(), self.source_mut());
@@ -229,7 +234,8 @@ pub(crate) trait Read<'de, D: Dialect>: Sized {
         Ok(())
     }
 
-    /// Makes an allocation whose size comes from the wire. It is charged first, and may fail.
+    /// Makes an allocation whose size comes from the wire. It fails at the heap limit, or if
+    /// `allocate` returns `None`.
     #[inline(always)]
     fn allocate<T>(&mut self, bytes: usize, allocate: impl FnOnce() -> Option<T>) -> Result<T> {
         self.charge_heap(bytes)?;
@@ -327,7 +333,7 @@ pub(crate) trait Read<'de, D: Dialect>: Sized {
         self.take_length()
     }
 
-    /// Reads the front of a call, and returns its count. See `put_call`.
+    /// Reads the count and the tags that start a call, and returns the count. See `put_call`.
     #[inline(always)]
     fn take_call(&mut self, of: &Option<TypeName>) -> Result<usize> {
         let Some(expected) = of else {
@@ -361,9 +367,10 @@ pub(crate) trait Read<'de, D: Dialect>: Sized {
         }
     }
 
-    /// The same for a single value, whose header is nearly always this constant `prefix`.
+    /// Like `take_header` for a single value, whose header is nearly always the constant `prefix`.
     ///
-    /// For a number, `width` is its own. Checking that here leaves one way for the field to fail.
+    /// For a number, `width` is its size. Checking for those bytes here too leaves the field with
+    /// only one error branch.
     #[inline(always)]
     fn take_prefix(
         &mut self,
@@ -377,7 +384,7 @@ pub(crate) trait Read<'de, D: Dialect>: Sized {
             self.seek(&start[prefix.len..]);
             return Ok(());
         }
-        // Only a varint can be spelled in another way and still be right.
+        // Only varints have several encodings, so without them a mismatch is an error.
         if const { !has_varints::<D, Self::Mode>() } {
             return Err(wrong_prefix::<D, Self::Mode>(
                 start,
@@ -391,7 +398,7 @@ pub(crate) trait Read<'de, D: Dialect>: Sized {
         self.take(len).map(drop)
     }
 
-    /// Opens a run of numbers, and returns the width that they have.
+    /// Reads the width tag of a run of numbers, if their type has one, and returns their width.
     #[inline(always)]
     fn take_mark(&mut self, numeral: Numeral) -> Result<Width> {
         if !numeral.is_marked::<Self::Mode>() {

@@ -13,8 +13,8 @@ pub trait Dialect: Rules + Copy + Debug + Default + Eq + Hash + Send + Sync + 's
     /// The dialect's name in lower case.
     const NAME: &'static str;
 
-    /// Judges the mode of a buffer from its first byte. A buffer that starts with no count, or is
-    /// empty, has none.
+    /// Guesses the mode of a buffer from its first byte. Returns `None` if it is empty, or does not
+    /// start as a call does.
     fn detect_mode(bytes: &[u8]) -> Option<Mode> {
         match *bytes.first()? {
             COUNT_TAG => Some(Mode::Described),
@@ -23,12 +23,13 @@ pub trait Dialect: Rules + Copy + Debug + Default + Eq + Hash + Send + Sync + 's
     }
 }
 
-/// The DSS of Open MPI 3.1 to 4.1: big-endian integers and one-byte tags.
+/// The dialect of Open MPI 3.1 to 4.1, which calls it the DSS. Integers are big-endian, and tags
+/// take one byte.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Opal;
 
-/// The buffers of libpmix 4.1 to 6.1: variable-length integers and tags. Its types can also be sent
-/// in the older coding [`PmixV3`](crate::PmixV3).
+/// The dialect of libpmix 4.1 to 6.1, in which integers and tags have a variable length. For
+/// libpmix 3, see [`PmixV3`](crate::PmixV3).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Pmix;
 
@@ -54,9 +55,9 @@ impl Family {
 /// The choices that make a dialect. All are constants, so none is tested at run time.
 pub(crate) trait Rules {
     const FAMILY: Family;
-    /// Stands for the dialect in stored bytes, and so never changes.
+    /// The number of the dialect in sealed buffers. It is stored, so it must never change.
     const CODE: u8;
-    /// Whether, in its usual coding, integers of 16 bits and more are varints.
+    /// Whether integers of 16 bits and more are varints in the dialect's default coding.
     const VARINTS: bool;
     /// Whether a tag is a `u16` rather than a `u8`.
     const WIDE_TAGS: bool;

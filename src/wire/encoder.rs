@@ -18,7 +18,7 @@ use crate::raw::write::Cursor;
 use crate::raw::{kernels, varint};
 use crate::type_id::TypeId;
 
-/// What one pack call keeps track of, besides its bytes.
+/// The state of one `pack`, apart from its bytes.
 pub(crate) struct Progress {
     depth_left: usize,
     pub(crate) settings: Settings,
@@ -26,11 +26,12 @@ pub(crate) struct Progress {
     pub(crate) watch: Watch,
     /// Whether a rule had to read bytes that the store did not keep.
     missed_bytes: bool,
-    /// Whether a dynamic integer in the place of an exact float is its value, and not its bits.
+    /// Whether a dynamic `Value::Int` given for an exact float is the float's value, and not its
+    /// bits.
     pub(crate) floats_by_value: bool,
 }
 
-/// A point that a pack call can go back to.
+/// A saved state that the encoder can be restored to.
 #[derive(Clone, Copy)]
 pub(crate) struct Checkpoint {
     pub(crate) position: usize,
@@ -40,7 +41,7 @@ pub(crate) struct Checkpoint {
 }
 
 /// The only [`Encoder`](crate::Encoder). It stays in registers as long as its address is never
-/// taken, so every function that it is passed to is inlined, and [`Write::apart`] makes the calls.
+/// taken, so every function that it is passed to is inlined. Use [`Write::apart`] for a real call.
 pub(crate) struct Output<'a, D, M, S: Store = Vec<u8>> {
     cursor: Cursor<&'a mut S>,
     progress: &'a mut Progress,
@@ -67,7 +68,7 @@ impl<'a, D: Dialect, M: StaticMode, S: Store> Output<'a, D, M, S> {
         self.cursor.commit();
     }
 
-    /// Runs `work` on an output of its own at the end of `store`.
+    /// Runs `work` on a new `Output` that appends to `store`.
     #[inline(always)]
     fn run(
         store: &mut S,
@@ -80,7 +81,7 @@ impl<'a, D: Dialect, M: StaticMode, S: Store> Output<'a, D, M, S> {
         Ok(())
     }
 
-    /// One whole pack call: appends what `write` writes, or nothing if it fails or panics.
+    /// Appends what `write` writes, or nothing if it fails or panics. Every `pack` starts here.
     #[inline(always)]
     pub(crate) fn append(
         store: &mut S,
@@ -115,7 +116,7 @@ impl<'a, D: Dialect, M: StaticMode, S: Store> Output<'a, D, M, S> {
         }
     }
 
-    /// Packs again, for the error of the field whose expectation was broken.
+    /// Packs the value again, to get the path of the field whose expectation was broken.
     #[cold]
     fn find_path(
         attempt: Attempt<'_, S>,
@@ -136,7 +137,7 @@ fn bytes_not_kept() -> Error {
     Error::invalid("a rule needs bytes that were only counted")
 }
 
-/// Cuts a store back to `start`.
+/// Truncates a store to `start` when it is dropped.
 struct Attempt<'a, S: Store> {
     store: &'a mut S,
     start: usize,
@@ -193,7 +194,7 @@ fn run_apart<D: Dialect, M: StaticMode, S: Store>(
     Output::run(store, progress, work)
 }
 
-/// The library's side of an `Encoder`. Hand-written impls cannot reach it.
+/// The low-level methods of an `Encoder`, which hand-written impls cannot call.
 pub(crate) trait Write<D: Dialect>: Sized {
     type Mode: StaticMode;
     type Store: Store;
@@ -218,7 +219,7 @@ pub(crate) trait Write<D: Dialect>: Sized {
         result
     }
 
-    /// The same for a slow path.
+    /// Like [`apart`](Self::apart), but marks the call as a slow path.
     #[inline(always)]
     fn rarely(
         &mut self,
@@ -238,42 +239,48 @@ pub(crate) trait Write<D: Dialect>: Sized {
 
     /// Runs a loop over `count` values with the widest instructions that the processor has.
     #[inline(always)]
-    fn widely(
+    fn widely<I>(
         &mut self,
         count: usize,
-        work: impl FnOnce(&mut Output<'_, D, Self::Mode, Self::Store>) -> Result<()>,
+        items: I,
+        work: impl FnOnce(&mut Output<'_, D, Self::Mode, Self::Store>, I) -> Result<()>,
     ) -> Result<()> {
         let (store, progress) = self.lend();
         let result = kernels::for_run(
             count,
+            items,
             #[inline(always)]
-            move || Output::run(store, progress, work),
+            move |items| {
+                let mut out = Output::at_end(store, progress);
+                work(&mut out, items).map(|()| out.commit())
+            },
         );
         self.cursor().resume();
         result
     }
 
-    /// Writes up to `count` items of the width that `width` gives, and returns how many there were.
-    /// It is a function so that it is still a constant inside the vector loop.
+    /// Writes up to `count` items of `width()` bytes each, and returns how many there were. `width`
+    /// is a closure so that it is still a constant inside the AVX2 copy of the loop.
     #[inline(always)]
     fn put_each<T>(
         &mut self,
         count: usize,
         width: impl Fn() -> usize,
-        items: impl Iterator<Item = T>,
+        items: impl IntoIterator<Item = T>,
         write: impl Fn(&mut Output<'_, D, Self::Mode, Self::Store>, T) -> Result<()>,
     ) -> Result<usize> {
         let (store, progress) = self.lend();
         let written = kernels::for_run(
             count,
+            items,
             #[inline(always)]
-            move || {
+            move |items| {
                 Cursor::append_each(
                     store,
                     progress,
                     count,
                     width(),
-                    items,
+                    items.into_iter(),
                     #[inline(always)]
                     |cursor, progress, item| {
                         let mut out = Output::new(cursor, progress);
@@ -303,7 +310,7 @@ pub(crate) trait Write<D: Dialect>: Sized {
             .ok_or_else(bytes_not_kept)
     }
 
-    /// Moves what was written from `middle` on in front of what was written from `start` on.
+    /// Moves the bytes from `middle` to the end in front of the bytes from `start` to `middle`.
     #[inline]
     fn move_to_front(&mut self, start: usize, middle: usize) {
         if let Some(bytes) = self.cursor().written() {
@@ -311,7 +318,7 @@ pub(crate) trait Write<D: Dialect>: Sized {
         }
     }
 
-    /// Goes into a list or a box.
+    /// Counts one more level of nesting, or fails at the depth limit.
     #[inline(always)]
     fn descend(&mut self) -> Result<()> {
         let progress = self.progress();
@@ -322,7 +329,7 @@ pub(crate) trait Write<D: Dialect>: Sized {
         Ok(())
     }
 
-    /// Comes out again. After an error, [`restore`](Self::restore) does that.
+    /// Undoes `descend`. After an error, [`restore`](Self::restore) does that instead.
     #[inline(always)]
     fn ascend(&mut self) {
         self.progress().depth_left += 1;
@@ -360,14 +367,14 @@ pub(crate) trait Write<D: Dialect>: Sized {
         self.progress().expectations.add(expectation, position)
     }
 
-    /// Checks that the buffer, or the one inside it that is being written, may end here.
+    /// Checks the recorded expectations, at the end of the buffer or of a nested one.
     #[inline(always)]
     fn settle(&mut self) -> Result<()> {
         let end = self.position();
         self.progress().expectations.settle(end)
     }
 
-    /// Records that something does not reach the wire, if a rule needs to know and `is_lost`.
+    /// Records that data was lost if `is_lost` says so. It is called only if a rule is watching.
     #[inline(always)]
     fn note_loss(&mut self, is_lost: impl FnOnce() -> bool) {
         let watch = &mut self.progress().watch;
@@ -433,8 +440,8 @@ pub(crate) trait Write<D: Dialect>: Sized {
         Ok(())
     }
 
-    /// Writes the front of a call. Values with no id have no call of their own, so they get an
-    /// `int32` call that holds their count.
+    /// Writes the count and the tags that start a call. Values with no id cannot form a call, so
+    /// their count is written as an `int32` call instead.
     #[inline(always)]
     fn put_call(&mut self, id: Option<TypeId>, count: usize) -> Result<()> {
         if id.is_some() {
@@ -444,7 +451,7 @@ pub(crate) trait Write<D: Dialect>: Sized {
         self.put_length(count)
     }
 
-    /// Opens a run of numbers.
+    /// Writes the width tag of a run of numbers, if their type has one.
     #[inline(always)]
     fn put_mark(&mut self, numeral: Numeral) {
         if numeral.is_marked::<Self::Mode>() {

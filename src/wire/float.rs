@@ -20,7 +20,7 @@ pub(crate) fn put_float<D: Dialect>(out: &mut impl Write<D>, value: f64) -> Resu
     Ok(())
 }
 
-/// Whether a reader would get other bits than these.
+/// Whether writing `value` with six decimals changes it. Any NaN counts as changed.
 #[cold]
 pub(crate) fn is_rounded<T: Float>(value: T) -> bool {
     let double: f64 = value.into();
@@ -28,7 +28,7 @@ pub(crate) fn is_rounded<T: Float>(value: T) -> bool {
     double.is_nan() || read.is_none_or(|read| read.into() != double)
 }
 
-/// A cast need not keep the sign of a NaN, and C prints that sign.
+/// Converts to `f64` and sets the sign. A cast need not keep the sign of a NaN, which C prints.
 #[inline(always)]
 pub(crate) fn widen(value: impl Into<f64>, negative: bool) -> f64 {
     value.into().copysign(if negative { -1.0 } else { 1.0 })

@@ -1,20 +1,22 @@
 //! How much is written in front of a value.
 
-/// How much is written in front of a value: [`Bare`], [`Tagged`] or [`Call`]. The trait is sealed.
+/// What is written in front of a value: [`Bare`], [`Tagged`] or [`Call`]. The trait is sealed.
 ///
-/// A type with no id has nothing to put in front, and hands the framing on to its fields.
+/// A type with no id writes nothing in front of itself, and passes the framing on to its fields.
 #[allow(private_bounds, reason = "this seals the trait")]
 pub trait Framing: StaticFraming + Copy {}
 
-/// The value alone.
+/// The framing that writes nothing in front of a value.
 #[derive(Clone, Copy, Debug)]
 pub struct Bare;
 
-/// The value after its type tag, in a described DSS buffer. Elsewhere it is the same as [`Bare`].
+/// The framing that writes a value's type tag in a described DSS buffer. In other buffers it is the
+/// same as [`Bare`].
 #[derive(Clone, Copy, Debug)]
 pub struct Tagged;
 
-/// A whole pack call: a count and the values, each after a tag if the buffer is described.
+/// The framing of C's `opal_dss.pack`: a count, then the values. In a described buffer, the count
+/// and the values each have a type tag in front.
 #[derive(Clone, Copy, Debug)]
 pub struct Call;
 
@@ -47,8 +49,8 @@ macro_rules! framings {
 }
 framings!(Bare Tagged Call);
 
-/// Tells a number to write its own count. That halves the stores of a message, and lets a run of
-/// them become vector code.
+/// An internal framing in which a 32-bit number writes its count of 1 and itself with one 64-bit
+/// store. That halves the stores of a message, and lets a run of messages become vector code.
 #[derive(Clone, Copy)]
 pub(crate) struct WithCount;
 
@@ -60,8 +62,8 @@ impl StaticFraming for WithCount {
     const WRITES_COUNT: bool = true;
 }
 
-/// Evaluates `$body` with `$inner` as the framing for the fields of a type with this layout: tagged
-/// under an id, and otherwise that of the type itself.
+/// Evaluates `$body` with `$inner` as the framing for the fields of a type with this layout:
+/// `Tagged` if the type has an id, and otherwise `$framing`.
 macro_rules! with_inner_framing {
     ($layout:expr, $framing:expr, $inner:ident => $body:expr) => {
         if const { $layout.id.is_some() } {

@@ -54,7 +54,7 @@ impl Prefix {
             prefix.push(varints, COUNT_TAG as u32, tag_size);
         }
         if header.has_count {
-            // A varint of a signed number is doubled.
+            // Counts are signed, and zigzag coding writes 1 as 2.
             prefix.push(varints, if varints { 2 } else { 1 }, 4);
         }
         if header.has_tag {

@@ -8,7 +8,7 @@ use crate::raw::store::Borrowed;
 use crate::raw::varint::{unzigzag, zigzag};
 use crate::raw::write::Cursor;
 
-/// A whole number of at most 64 bits, or a newtype over one.
+/// An integer of at most 64 bits, a `bool`, or a newtype over an integer.
 ///
 /// The derive's rules use it for counts, flags and discriminants, and for `as`, `bits` and `mask`.
 #[diagnostic::on_unimplemented(
@@ -19,10 +19,10 @@ pub trait Integer: Copy {
     /// The width in bits.
     const BITS: u32;
 
-    /// The number.
+    /// Returns the value as an `i128`.
     fn to_i128(self) -> i128;
 
-    /// The value that has the low bits of `number`.
+    /// Creates a value from the low bits of `number`, as an `as` cast does.
     fn wrapping_from(number: i128) -> Self;
 }
 
@@ -134,7 +134,8 @@ pub(crate) fn too_wide<I: WireInt>(varint: u64) -> Error {
 
 macro_rules! wire_ints {
     ($($int:ident $width:ident $tag:literal $name:literal;)*) => {
-        /// An integer type of the wire as a value. Its number is its tag, in both dialects.
+        /// One of the eight integer types of the wire. Its discriminant is its type id, in both
+        /// dialects.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub(crate) enum Width {
             $($width = $tag,)*
@@ -227,16 +228,16 @@ impl Width {
     }
 }
 
-/// How a C number travels: every integer type, and `bool`.
+/// The wire layout of a C integer type or `bool`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Numeral {
     /// The C type. `None` is `bool`.
     pub(crate) value: Option<Width>,
-    /// What we write. It has the size of `value`, but not always its sign.
+    /// The integer type that we write. It has the size of `value`, but not always its sign.
     pub(crate) wire: Width,
-    /// Whether each run opens with the tag of the writer's width, in both modes.
+    /// Whether each run starts with a *mark*: a tag that gives the writer's width, in both modes.
     pub(crate) marked: bool,
-    /// The same in the `PmixV3` coding.
+    /// Whether each run starts with a mark in the `PmixV3` coding.
     pub(crate) marked_in_v3: bool,
 }
 
@@ -250,7 +251,8 @@ impl Numeral {
         }
     }
 
-    /// A system-width type, which the DSS marks, and `PmixV3` does unless it is `bool`.
+    /// A type whose width depends on the machine. It is marked in the DSS and, unless it is `bool`,
+    /// in `PmixV3`.
     pub(crate) const fn system<D: Dialect>(value: Option<Width>, wire: Width) -> Self {
         Self {
             value,
@@ -278,7 +280,7 @@ impl Numeral {
         has_varints::<D, M>() && !self.marked && matches!(self.wire.bytes(), 2 | 4)
     }
 
-    /// The meaning of a number that arrived at the width `found`.
+    /// Converts a number that was read at the width `found` to the value of the C type.
     #[inline]
     pub(crate) fn interpret(self, number: i128, found: Width) -> Result<i128> {
         let Some(value) = self.value else {

@@ -7,11 +7,11 @@ use super::int::Numeral;
 use super::mode::Mode;
 use crate::type_id::{TypeId, TypeName};
 
-/// A number of bytes.
+/// What is known of the size of some bytes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Extent {
     pub(crate) least: usize,
-    /// Whether it is always `least`.
+    /// Whether the size is always exactly `least`.
     pub(crate) exact: bool,
     /// How many of the first bytes belong to values of fixed width.
     lead: usize,
@@ -93,7 +93,8 @@ impl<D: Dialect> Headers<D> {
     };
 }
 
-/// Adds a member, which has its own framing or inherits it, to each cell.
+/// Appends a field's extents to every cell of `table`. `frame` is the field's own framing, or
+/// `None` if it inherits the framing of the cell.
 const fn append(table: &mut Table, member: &Table, frame: Option<Frame>) {
     let mut cell = 0;
     while cell < 6 {
@@ -107,13 +108,13 @@ const fn append(table: &mut Table, member: &Table, frame: Option<Frame>) {
     }
 }
 
-/// Whether a value can arrive as less than it was.
+/// Whether packing a value can lose data, as rounding or a skipped field does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Losses {
     Never,
-    /// The impl tells the encoder when it leaves something out.
+    /// It can, and the impl reports each loss to the encoder.
     Noted,
-    /// The impl is written by hand.
+    /// The impl is written by hand, so every value has to be treated as lossy.
     Unknown,
 }
 
@@ -123,7 +124,7 @@ pub(crate) struct Weight(usize);
 
 impl Weight {
     const NUMBER: Self = Self(1);
-    /// A short string; or a count or a flag, and a call for the rest.
+    /// The weight of a short string, or of a count or a flag followed by a function call.
     pub(crate) const SMALL: Self = Self(3);
     /// The most that is inlined, unless the width is fixed.
     const INLINED: Self = Self(7);
@@ -131,13 +132,13 @@ impl Weight {
     const CALL: Self = Self(2);
 }
 
-/// The id, name and widths of a type in one dialect.
+/// The id, name and sizes of a type in one dialect.
 ///
-/// They are those of the usual coding. They hold for `PmixV3` too, since a varint counts as at least
-/// one byte and is never exact.
+/// The sizes are those of the default coding. They hold for `PmixV3` too, since a varint counts as
+/// at least one byte and is never exact.
 ///
-/// Fixed widths let a run share one bounds check, and least widths let a false count be refused
-/// before anything is allocated. Nothing unsafe relies on either.
+/// A fixed size lets a run share one bounds check, and a minimum size lets a false count be refused
+/// before anything is allocated. No unsafe code relies on either.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout {
     pub(crate) id: Option<TypeId>,
@@ -146,15 +147,15 @@ pub struct Layout {
     pub(crate) by_column: bool,
     pub(crate) losses: Losses,
     weight: Weight,
-    /// For a number that is no varint, the width that we write it at. Otherwise 0.
+    /// For a number of fixed width, the number of bytes that we write. Otherwise 0.
     pub(crate) number_width: usize,
-    /// One value with its framing.
+    /// The size of one value with its framing.
     framed: Table,
-    /// Each value of a run, without what is written once for the run.
+    /// The size of each value of a run, without what is written once for the run.
     element: Table,
 }
 
-/// A field's layout, and its framing unless it inherits that.
+/// A field's layout and its framing, which is `None` if it is inherited.
 pub(crate) type Member<'a> = (&'a Layout, Option<Frame>);
 
 impl Layout {
@@ -163,13 +164,13 @@ impl Layout {
         ..Self::at_least(0)
     };
 
-    /// A field with a rule that may leave no bytes.
+    /// The layout of a field with a rule that may write no bytes at all.
     pub const RULED: Self = Self::at_least(0).weighing(Weight::SMALL);
 
-    /// A list or an option. It says nothing of what it holds, so that a type can hold itself.
+    /// The layout of a list or an option. It ignores the contents, so that a type can be recursive.
     pub const HEADED: Self = Self::at_least(1).weighing(Weight::SMALL);
 
-    /// An enum with fields, or an extensible type.
+    /// The layout of an enum with fields, or of an extensible type.
     pub const VARIED: Self = Self::at_least(1);
 
     /// A type with no id, which takes at least this many bytes.
@@ -187,7 +188,8 @@ impl Layout {
         }
     }
 
-    /// A number. A marked one can arrive at any width, so its width is exact only for `writing`.
+    /// The layout of a number. A marked number can be read at any width, so its size is exact only
+    /// for `writing`.
     pub(crate) const fn numeral<D: Dialect>(numeral: Numeral, writing: bool) -> Self {
         let own = Extent::integer::<D>(numeral.wire.bytes());
         let element = if numeral.marked && !writing {
@@ -292,8 +294,8 @@ impl Layout {
         }
     }
 
-    /// The same, behind a pointer. That counts depth and may lead back to its owner, so it is
-    /// neither part of a fixed-width run nor inlined.
+    /// This layout behind a pointer. A pointer counts as a level of depth and may be recursive, so
+    /// it is never inlined or treated as having a fixed size.
     pub(crate) const fn behind_pointer(mut self) -> Self {
         let mut cell = 0;
         while cell < 6 {
@@ -305,13 +307,14 @@ impl Layout {
         self.weighing(Weight::LARGE)
     }
 
-    /// Gives the layout of a type's contents a name.
+    /// Sets the type's name.
     pub const fn named(mut self, name: &'static str) -> Self {
         self.name = name;
         self
     }
 
-    /// Gives the layout of a type's contents the id that it has in each family of dialects.
+    /// Sets the type's id for the dialect `D`, and adds the size of the header that comes with an
+    /// id.
     pub const fn with_id<D: Dialect>(mut self, opal: u16, pmix: u16) -> Self {
         let contents = self.framed;
         self.id = Some(TypeId(if matches!(D::FAMILY, Family::Opal) {
@@ -334,7 +337,7 @@ impl Layout {
         self
     }
 
-    /// The same, for a type with a rule that leaves something out.
+    /// Marks the type as able to lose data, because of one of its rules.
     pub const fn lossy(mut self) -> Self {
         if !self.may_lose() {
             self.losses = Losses::Noted;
@@ -342,7 +345,7 @@ impl Layout {
         self
     }
 
-    /// Whether some value of the type arrives as less than it was.
+    /// Whether packing some value of the type loses data.
     pub const fn may_lose(&self) -> bool {
         !matches!(self.losses, Losses::Never)
     }
@@ -361,12 +364,12 @@ impl Layout {
         }
     }
 
-    /// One value with its framing.
+    /// The size of one value with its framing.
     pub(crate) const fn one(&self, mode: Mode, frame: Frame) -> Extent {
         self.framed[cell(mode, frame)]
     }
 
-    /// Each value of a run.
+    /// The size of each value of a run.
     pub(crate) const fn each(&self, mode: Mode, frame: Frame) -> Extent {
         self.element[cell(mode, frame)]
     }
@@ -392,8 +395,9 @@ impl Layout {
             && !self.may_lose()
     }
 
-    /// Whether a field of this type is compiled into the record that holds it. Otherwise all such
-    /// fields call one function. The calls of a described message always do, to keep the code small.
+    /// Whether a field of this type is inlined into its struct's code. Otherwise all such fields
+    /// call one shared function. Fields that are described calls are never inlined, to keep the
+    /// code small.
     pub(crate) const fn is_inlined(&self, mode: Mode, frame: Frame) -> bool {
         if matches!((mode, frame), (Mode::Described, Frame::Call)) {
             return false;

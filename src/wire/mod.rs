@@ -16,7 +16,8 @@ pub(crate) mod source;
 pub(crate) mod text;
 mod type_names;
 
-/// Marks the path that calls it as rare, so that registers are saved there and not on the other.
+/// Marks the calling branch as rare, so that the compiler spills registers there and not on the
+/// fast path.
 #[cold]
 #[inline]
 fn cold_path() {}

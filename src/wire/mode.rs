@@ -6,10 +6,11 @@ use core::fmt;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Mode {
-    /// Counts and values only. Release builds of the C libraries write this.
+    /// Only counts and values are written. Release builds of the C libraries use this mode.
     #[default]
     Plain,
-    /// Type tags too, so that a wrong type is noticed. Debug builds of the C libraries write this.
+    /// Type tags are written too, so that unpacking the wrong type is an error. Debug builds of the
+    /// C libraries use this mode.
     Described,
 }
 
@@ -22,11 +23,12 @@ impl fmt::Display for Mode {
     }
 }
 
-/// A mode and a coding as a type, so that they are tested once a call and compiled in below that.
+/// A mode and a coding as a type. Each `pack` or `unpack` tests the mode once, and the code below
+/// it is compiled for that mode.
 pub(crate) trait StaticMode: Copy + 'static {
     const MODE: Mode;
     const DESCRIBED: bool = matches!(Self::MODE, Mode::Described);
-    /// Whether the coding is `PmixV3`, and not the dialect's usual one.
+    /// Whether the coding is `PmixV3`, and not the dialect's default one.
     const IS_V3: bool;
 }
 
@@ -66,7 +68,7 @@ macro_rules! with_static_mode {
 }
 pub(crate) use with_static_mode;
 
-/// The same for a schema, which learns at run time too whether the coding is `PmixV3`. `$M` takes no
+/// Like `with_static_mode`, but the coding is also chosen at run time, by `$is_v3`. `$M` takes no
 /// parameter.
 macro_rules! with_any_coding {
     (@ $M:ident = $mode:ty, $body:expr) => {{

@@ -16,7 +16,7 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
-    /// The tail is that of hwloc 2.9.
+    /// The default tail is that of hwloc 2.4 to 2.10.
     pub(crate) const DEFAULT: Self = Self {
         limits: Limits::DEFAULT,
         topology_tail: 32,
@@ -24,7 +24,7 @@ impl Settings {
     };
 }
 
-/// An amount of each thing that is limited.
+/// An amount of each resource that `Limits` bounds.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cost {
     pub(crate) heap: usize,
@@ -45,7 +45,7 @@ impl Cost {
     };
 }
 
-/// All that is known of an input.
+/// The state of an input: its bytes, its settings and what has counted against its limits.
 #[derive(Clone, Debug)]
 pub(crate) struct Source<'de> {
     /// The bytes that remain. A decoder works on a copy of this, and stores it when it is done.
@@ -66,8 +66,8 @@ impl<'de> Source<'de> {
         source
     }
 
-    /// Bytes that have been validated, or that we wrote. Reading them is free, but a buffer that is
-    /// found in them has not been validated, and gets these settings.
+    /// An input of bytes that have been validated already, or that we wrote, so no limits apply. A
+    /// nested buffer in them has not been validated, and gets the limits in `settings`.
     #[inline]
     pub(crate) fn trusted(bytes: &'de [u8], settings: Settings) -> Self {
         Self {
@@ -128,7 +128,7 @@ impl<'de> Source<'de> {
         truncated(needed, rest.len(), self.offset_of(rest))
     }
 
-    /// The error for having spent, or being about to spend, more than is allowed.
+    /// The error for exceeding `limit`.
     #[cold]
     #[inline(never)]
     pub(crate) fn overdrawn(&self, rest: &[u8], limit: Limit) -> Error {

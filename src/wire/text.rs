@@ -63,13 +63,15 @@ fn inner_nul() -> Error {
     ErrorKind::InnerNul.into()
 }
 
-/// The length that the next string claims, and the bytes from its start on, unless the input is near
-/// its end. Whatever is wrong with the length makes it large.
+/// Returns the next string's length on the wire and the bytes from its start on, or `None` near the
+/// end of the input. A negative length, or a varint of several bytes, comes out too large for the
+/// callers' fast paths.
 #[inline(always)]
 fn window<'de, D: Dialect, R: Read<'de, D>>(input: &R) -> Option<(usize, &'de [u8])> {
     let rest = input.rest();
     match *rest.first_chunk::<{ 4 + SHORT_STR }>()? {
-        // A varint of a signed number is doubled, and is odd if that is negative.
+        // Undoes the zigzag coding. The sign bit rotates to the top, so a negative length becomes
+        // large.
         [first, ..] if const { has_varints::<D, R::Mode>() } => {
             Some((first.rotate_right(1).into(), &rest[1..]))
         }
@@ -77,8 +79,8 @@ fn window<'de, D: Dialect, R: Read<'de, D>>(input: &R) -> Option<(usize, &'de [u
     }
 }
 
-/// Reads a string or NULL of fewer than 32 bytes with its NUL, if one plainly follows. Returns its
-/// length on the wire, and 32 bytes from its start.
+/// The fast path for a well-formed string or NULL whose length on the wire is below 32. Returns
+/// that length and 32 bytes from the string's start, or `None` without consuming anything.
 #[inline(always)]
 pub(crate) fn take_short_text<'de, D: Dialect>(
     input: &mut impl Read<'de, D>,

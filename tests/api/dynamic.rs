@@ -445,7 +445,7 @@ fn a_skimmed_value_is_the_unpacked_one_with_its_long_lists_deferred() {
             .unwrap();
         assert!(copy.as_bytes() == bytes);
     }
-    for mode in [Mode::Plain, Mode::Described] {
+    for mode in MODES {
         check(Opal, mode);
         check(Pmix, mode);
     }

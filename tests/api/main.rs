@@ -1,6 +1,8 @@
 //! The library as a user meets it: buffers, built-in types, dynamic values, storage and bad input.
 
 mod attributes;
+#[path = "../common/basics.rs"]
+mod basics;
 mod buffer;
 mod dynamic;
 mod faults;

@@ -6,14 +6,10 @@ use opal_dss::opal::{
 };
 use opal_dss::{Buffer, Dialect, Error, Mode, Pack, Reader, Unpack};
 
-pub(crate) const MODES: [Mode; 2] = [Mode::Plain, Mode::Described];
+pub(crate) use crate::basics::{MODES, packed};
 
 pub(crate) fn hex(words: &str) -> Vec<u8> {
-    let digits: String = words.split_whitespace().collect();
-    (0..digits.len())
-        .step_by(2)
-        .map(|at| u8::from_str_radix(&digits[at..at + 2], 16).unwrap())
-        .collect()
+    hex::decode(String::from_iter(words.split_whitespace())).unwrap()
 }
 
 pub(crate) fn find(haystack: &[u8], needle: &[u8]) -> usize {
@@ -21,17 +17,6 @@ pub(crate) fn find(haystack: &[u8], needle: &[u8]) -> usize {
         .windows(needle.len())
         .position(|window| window == needle)
         .unwrap()
-}
-
-#[track_caller]
-pub(crate) fn packed<D: Dialect>(
-    dialect: D,
-    mode: Mode,
-    value: &(impl Pack<D> + ?Sized),
-) -> Vec<u8> {
-    let mut buffer = Buffer::new(dialect, mode);
-    buffer.pack(value).unwrap();
-    buffer.as_bytes().to_vec()
 }
 
 /// Why the value cannot be packed. The buffer has to be left as it was.

@@ -118,8 +118,5 @@ pub(crate) fn field<'a>(json: &'a Json, key: &str) -> &'a Json {
 pub(crate) fn hex(json: &Json) -> Vec<u8> {
     let inside = ["hex", "bytes", "base_ptr"].map(|key| json.get(key));
     let digits = string(inside.into_iter().flatten().next().unwrap_or(json));
-    (0..digits.len())
-        .step_by(2)
-        .map(|at| u8::from_str_radix(&digits[at..at + 2], 16).unwrap())
-        .collect()
+    hex::decode(digits).unwrap()
 }

@@ -9,6 +9,7 @@
     reason = "each target uses its own part"
 )]
 
+mod basics;
 pub(crate) mod calls;
 pub(crate) mod cases;
 pub(crate) mod model;
@@ -17,9 +18,9 @@ mod pmix;
 pub(crate) mod prrte;
 pub(crate) mod types;
 
-use opal_dss::{Coding, Mode};
+use opal_dss::Coding;
 
-pub(crate) const MODES: [Mode; 2] = [Mode::Plain, Mode::Described];
+pub(crate) use basics::MODES;
 
 /// The library's types, by coding alone.
 pub(crate) type Buffer<C> = opal_dss::Buffer<<C as Coding>::Dialect, C>;

@@ -3,6 +3,8 @@
 #![forbid(unused_must_use)]
 
 mod as_sent;
+#[path = "../common/basics.rs"]
+mod basics;
 mod conditions;
 mod conversions;
 mod converted_types;

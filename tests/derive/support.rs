@@ -9,7 +9,7 @@ use opal_dss::{
     View,
 };
 
-pub(crate) const MODES: [Mode; 2] = [Mode::Plain, Mode::Described];
+pub(crate) use crate::basics::{MODES, packed};
 
 pub(crate) trait Sample<D: Dialect>: Pack<D> + UnpackOwned<D> + PartialEq + Debug {}
 
@@ -34,22 +34,10 @@ pub(crate) fn bytes<D: Dialect>(mode: Mode, spelling: &str) -> Vec<u8> {
         } else if let Some(id) = word.strip_prefix('t') {
             bytes.extend((described && is_opal).then(|| id.parse::<u8>().unwrap()));
         } else {
-            let pairs = (0..word.len()).step_by(2).map(|at| &word[at..at + 2]);
-            bytes.extend(pairs.map(|pair| u8::from_str_radix(pair, 16).unwrap()));
+            bytes.extend(hex::decode(word).unwrap());
         }
     }
     bytes
-}
-
-#[track_caller]
-pub(crate) fn packed<D: Dialect>(
-    dialect: D,
-    mode: Mode,
-    value: &(impl Pack<D> + ?Sized),
-) -> Vec<u8> {
-    let mut buffer = Buffer::new(dialect, mode);
-    buffer.pack(value).unwrap();
-    buffer.as_bytes().to_vec()
 }
 
 /// A slice and a `BytesMut` get the same bytes as a buffer, and counting gives their number.

@@ -1,6 +1,6 @@
 //! A value that runs to the end of its buffer arrives if it stands last, and is refused elsewhere.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use opal_dss::{Buffer, Bytes, Error, ErrorKind, FromView, Opal, Pack, Reader, Tail, Unpack};
 
@@ -94,6 +94,45 @@ fn it_arrives_where_it_stands_last() {
     );
     survives(&(KILLED, rest()));
     survives(&(tail("a"), tail("")));
+}
+
+#[test]
+fn a_key_with_no_bytes_counts_as_the_last() {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Unpack)]
+    struct Signal(#[dss(trailing)] Option<u8>);
+
+    #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+    struct Number(Option<u8>);
+
+    impl From<Number> for Signal {
+        fn from(Number(number): Number) -> Self {
+            Self(number)
+        }
+    }
+
+    impl From<Signal> for Number {
+        fn from(Signal(number): Signal) -> Self {
+            Self(number)
+        }
+    }
+
+    #[derive(Debug, PartialEq, Pack, Unpack)]
+    struct Converted(#[dss(into = Signal, from = Signal)] BTreeSet<Number>);
+
+    let signals = [None, Some(2), Some(9)].map(Signal);
+    pinned(
+        &BTreeSet::from(signals),
+        "1x9 00000003  1x12 02 1x12 09",
+        "1x9 06  1x12 02 1x12 09",
+    );
+    survives(&HashSet::from(signals));
+    survives(&Converted(signals.map(Number::from).into()));
+    survives(&BTreeMap::from(signals.map(|signal| (signal, ()))));
+
+    refused(&signals.to_vec(), ErrorKind::NotLast, "[0]");
+    refused(&(BTreeSet::from(signals), 9u8), ErrorKind::NotLast, "0[0]");
+    let with_values = BTreeMap::from(signals.map(|signal| (signal, 9u8)));
+    refused(&with_values, ErrorKind::NotLast, "[0].0");
 }
 
 #[test]

@@ -13,6 +13,14 @@ use opal_dss::{
 
 use crate::support::*;
 
+/// Packing has a depth limit too, which would refuse the input that these tests need.
+fn packed_at_any_depth<D: Dialect>(dialect: D, mode: Mode, value: &impl Pack<D>) -> Vec<u8> {
+    let mut buffer =
+        Buffer::new(dialect, mode).with_limits(limits(|limits| limits.depth = usize::MAX));
+    buffer.pack(value).unwrap();
+    buffer.into_bytes().into()
+}
+
 fn on_small_stack(work: impl FnOnce() + Send + 'static) {
     std::thread::Builder::new()
         .stack_size(2 << 20)
@@ -50,7 +58,7 @@ where
             ty.pack(&mut again, &node.value).unwrap();
             assert_eq!(again.as_bytes(), wire);
 
-            let wire = packed(dialect, mode, &nested(refused));
+            let wire = packed_at_any_depth(dialect, mode, &nested(refused));
             assert_eq!(
                 stopped_by(Reader::new(dialect, mode, &wire).unpack::<T>()),
                 Some(Limit::Depth)
@@ -167,7 +175,7 @@ fn a_recursive_type_with_many_fields() {
 fn a_view_has_the_same_limit() {
     on_small_stack(|| {
         let nested = |levels| {
-            packed(
+            packed_at_any_depth(
                 Opal,
                 Mode::Plain,
                 &(0..levels).fold(Tree::Leaf, |inner, _| boxed(inner)),

@@ -1,6 +1,8 @@
 //! Limits, stack and memory, measured with a counting allocator.
 
 mod allocations;
+#[path = "../common/basics.rs"]
+mod basics;
 mod budgets;
 mod depth;
 mod hostile;

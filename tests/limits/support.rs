@@ -2,16 +2,9 @@
 
 use opal_dss::AttributeScope::Global;
 use opal_dss::opal::{AppContext, AttributeKey, Job, JobId, Proc, ProcessName, Vpid};
-use opal_dss::{Buffer, Dialect, Error, ErrorKind, Limit, Limits, Mode, Pack};
+use opal_dss::{Error, ErrorKind, Limit, Limits};
 
-pub(crate) const MODES: [Mode; 2] = [Mode::Plain, Mode::Described];
-
-pub(crate) fn packed<D: Dialect>(dialect: D, mode: Mode, value: &impl Pack<D>) -> Vec<u8> {
-    let mut buffer =
-        Buffer::new(dialect, mode).with_limits(limits(|limits| limits.depth = usize::MAX));
-    buffer.pack(value).unwrap();
-    buffer.into_bytes().into()
-}
+pub(crate) use crate::basics::{MODES, packed};
 
 pub(crate) fn limits(change: impl FnOnce(&mut Limits)) -> Limits {
     let mut limits = Limits::default();

@@ -10,16 +10,10 @@ use opal_dss::{AttributeScope, Text, opal, pmix, prrte};
 
 /// How many different things `observe` sees in many random values.
 fn kinds<T: for<'a> Arbitrary<'a> + Debug, K: Eq + Hash>(observe: impl Fn(T) -> K) -> usize {
-    let mut state = 1u64;
-    let mut random = || {
-        state = state
-            .wrapping_mul(6_364_136_223_846_793_005)
-            .wrapping_add(1);
-        (state >> 56) as u8
-    };
+    let mut random = fastrand::Rng::with_seed(1);
     let seen: HashSet<K> = (0..2000)
         .map(|_| {
-            let bytes = [(); 400].map(|()| random());
+            let bytes = [(); 400].map(|()| random.u8(..));
             observe(Unstructured::new(&bytes).arbitrary().unwrap())
         })
         .collect();

@@ -1,4 +1,4 @@
-//! The laws for the rules of one field.
+//! Checks the rules of one field.
 
 use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
@@ -57,8 +57,8 @@ fn spelling(ty: &impl ToTokens) -> String {
     ty.to_token_stream().to_string()
 }
 
-/// Whether the spelling alone shows that this is no integer of at most 64 bits. Of other types,
-/// only the compiler can tell.
+/// Whether the type's name alone shows that it is not an integer of at most 64 bits. Other types
+/// are left to the compiler.
 fn is_no_integer(ty: &impl ToTokens) -> bool {
     matches!(
         spelling(ty).as_str(),
@@ -102,8 +102,8 @@ fn bits_keep_the_width(field: &Field, report: &mut Report) {
     }
 }
 
-/// Depth is counted at lists and boxes. Rust makes a type hold itself through one, but a
-/// conversion can send it without.
+/// The depth limit is counted at lists and boxes. A recursive Rust type always has one, but the
+/// type that a conversion sends might not.
 fn recursion_counts_depth(container: &Container, field: &Field, report: &mut Report) {
     if let Some(Convert::As(wire) | Convert::Via { wire, .. }) = value(&field.rules.convert)
         && container.is_named_in(wire)

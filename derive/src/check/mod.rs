@@ -1,4 +1,4 @@
-//! Refuses rules that do not go together. Each function is one such law.
+//! Refuses rules that are misused or do not go together. Each function checks one requirement.
 
 mod field;
 

@@ -1,6 +1,6 @@
-//! The header of an impl: its parameters, and what it asks of the fields' types.
+//! The header of an impl: its parameters and its `where` clause.
 //!
-//! An impl applies in each dialect that all its fields exist in, so it is bounded on their types.
+//! An impl applies in each dialect that has all its fields' types, so it is bounded on those types.
 
 use std::collections::HashSet;
 
@@ -13,7 +13,7 @@ use crate::model::{Body, Presence, Select, value};
 use crate::plan::{ListCount, Optional, Plan};
 use crate::tokens;
 
-/// Types that are made of these alone serve every dialect, and need no bound.
+/// A type that is spelled with only these names exists in every dialect, and needs no bound.
 const EVERYWHERE: &[&str] = &[
     "bool", "u8", "u16", "u32", "u64", "u128", "i8", "i16", "i32", "i64", "i128", "f32", "f64",
     "str", "String", "Vec", "Option", "Box", "Cow", "usize", "isize", "char", "Nullable", "__p",
@@ -32,7 +32,7 @@ pub(super) fn header(
     header_of(cx, cx.the_trait(), ident, generics, inferred)
 }
 
-/// The same for any trait, with the bounds that apply unless the type has a `bound` rule.
+/// Like [`header`], for any trait. `inferred` is used unless the type has a `bound` rule.
 pub(super) fn header_of(
     cx: &Context,
     the_trait: TokenStream,
@@ -117,7 +117,8 @@ pub(super) fn of_field(cx: &Context, plan: &Plan) -> Vec<TokenStream> {
     );
 
     let needed = asked.into_iter().filter(|(ty, _)| is_needed(cx, ty));
-    // A bound on a type that holds this one would go in a circle. Its parameters are bounded instead.
+    // A bound on a type that contains this one would be cyclic, so its type parameters are bounded
+    // instead.
     needed
         .filter(|(ty, _)| !cx.container.is_named_in(ty))
         .map(|(ty, asked)| bound(&ty, asked))
@@ -162,7 +163,7 @@ fn is_needed(cx: &Context, ty: &impl ToTokens) -> bool {
         || cx.serves_any_dialect() && !serves_every_dialect(ty)
 }
 
-/// Checks at once that each bounded field has a layout in some dialect.
+/// Generates a function that fails to compile if a field's type has a layout in no dialect.
 pub(super) fn early_checks(cx: &Context, records: &[Vec<Plan>]) -> TokenStream {
     let is_concrete = |plan: &&Plan| {
         let has_constant = cx.container.generics.const_params().next().is_some();

@@ -59,7 +59,8 @@ pub(super) fn unpack(cx: &Context, plans: &[Plan], construct: &TokenStream) -> T
         .fold(quote!(#first), |row, next| quote!((#row, #next)));
     quote! {
         fn open_run<#generics>(__input: &mut __R, __count: usize, __framing: __F) -> __dss::Result<__p::Run> {
-            // Each row reads the columns' headers, so they are left to read here only if there is none.
+            // Reading a row also reads the columns' headers. With no rows, they have to be read
+            // here.
             if __count == 0 { Self::unpack_run(__input, 0, __framing, &mut __p::Vec::new())?; }
             __p::Ok(__p::Run::new(__count))
         }

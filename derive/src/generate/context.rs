@@ -1,4 +1,4 @@
-//! The spellings that all generated code shares.
+//! Names and fragments that all the generated code shares.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -79,7 +79,8 @@ impl<'a> Context<'a> {
             .map(|check| quote!(__p::check::<Self>(#reference, #check)?;))
     }
 
-    /// Declares each discriminant that is no literal, so that it can be a pattern.
+    /// Declares a constant for each discriminant that is not a literal, so that it can be a
+    /// pattern.
     fn discriminant_constants(&self) -> TokenStream {
         let Body::Enum(variants) = &self.container.body else {
             return TokenStream::new();
@@ -97,7 +98,8 @@ impl<'a> Context<'a> {
         variants.iter().filter_map(each).collect()
     }
 
-    /// Refuses a type whose conversion does not go the way of this trait.
+    /// Refuses a conversion that lacks the direction that this trait needs: `into` to pack, or
+    /// `from` or `try_from` to unpack.
     pub(super) fn require_direction(&self) -> syn::Result<()> {
         let fields = self
             .container
@@ -141,7 +143,8 @@ pub(super) fn number_of(variant: &Variant) -> TokenStream {
     }
 }
 
-/// Lets a variant's fields, which are a closure, be inlined where a stack frame is no concern.
+/// Wraps a variant's fields in a closure that names the variant in errors. Only a release build
+/// inlines it, to keep debug stack frames small.
 pub(super) fn in_variant(name: &str, fields: TokenStream) -> TokenStream {
     quote!(__p::in_variant(#name, #[cfg_attr(not(debug_assertions), inline(always))] || #fields))
 }

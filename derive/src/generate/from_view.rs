@@ -1,4 +1,4 @@
-//! The ways back from a view: to its owned type, and through that to the wire.
+//! A view's `FromView` impl, and its `Pack` impl, which goes through the owned type.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -13,8 +13,8 @@ use crate::reach::{Leaves, Reach};
 use crate::tokens;
 
 pub(super) fn impls(cx: &Context, view: &View, records: &[Vec<Plan>], packs: bool) -> TokenStream {
-    // Without bounds, types can hold each other. But a view that is written by hand need not have
-    // a way back, so they are left out only on request.
+    // Bounds on the fields would be cyclic for types that contain each other. But a hand-written
+    // view need not implement `FromView`, so the bounds are dropped only under `view(pack)`.
     let Some(bounds) = bounds(cx, records, packs) else {
         return TokenStream::new();
     };
@@ -56,7 +56,8 @@ pub(super) fn impls(cx: &Context, view: &View, records: &[Vec<Plan>], packs: boo
     }
 }
 
-/// `None` if the type holds itself in a container that may not have a way back.
+/// The bounds of the `FromView` impl. `None` if the type contains itself inside a container that
+/// may not implement `FromView`.
 fn bounds(
     cx: &Context,
     records: &[Vec<Plan>],
@@ -153,7 +154,8 @@ fn arm(
     quote!(#view { #(#members: #bindings),* } => { #(#owned)* #construct })
 }
 
-/// The owned type's rules and checks are code that works on that type, so a view is packed as one.
+/// Packs a view by converting it to the owned type, since the rules and checks are written for that
+/// type.
 fn pack(
     cx: &Context,
     parameters: &TokenStream,

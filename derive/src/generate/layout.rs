@@ -54,7 +54,7 @@ fn of_field(cx: &Context, plan: &Plan) -> TokenStream {
     }
 }
 
-/// Whether the field may arrive as less than it is, as a constant expression.
+/// A constant expression for whether packing the field can lose data.
 pub(super) fn may_lose(cx: &Context, plan: &Plan) -> TokenStream {
     let (layout, by_conversion) = (of_field(cx, plan), plan.field.has_lossy_conversion());
     quote!(const { #by_conversion || #layout.may_lose() })

@@ -1,7 +1,7 @@
 //! Writes the impls.
 //!
 //! Generated code sits in an anonymous constant, where `__dss` is the library and `__p` its private
-//! module. It has no `unsafe`, and no logic that a function of the library could hold.
+//! module. It has no `unsafe`, and calls the library for its logic wherever it can.
 
 mod bounds;
 mod columns;

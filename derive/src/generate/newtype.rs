@@ -1,6 +1,7 @@
-//! The methods of a newtype, whose runs are runs of its field.
+//! The methods of a newtype, which forward to its field's.
 //!
-//! With an id, its own header is followed by the field's. With none, it has the bytes of its field.
+//! With an id, the newtype's header is followed by the field's. Without one, it has the same bytes
+//! as its field.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -45,8 +46,8 @@ fn may_go_by_column(plan: &Plan) -> bool {
     )
 }
 
-/// The function of this name for the field: the library's, which writes the field's header, or else
-/// that of the field's own impl.
+/// The function that a method forwards to. With an id, that is the library's `with_header`, which
+/// also writes the field's header. Otherwise it is the method `without` of the field's type.
 fn forward(
     cx: &Context,
     plan: &Plan,

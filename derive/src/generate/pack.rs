@@ -56,7 +56,8 @@ pub(crate) fn derive(container: &Container) -> syn::Result<TokenStream> {
     }))
 }
 
-/// The derive can compare only literals, so it leaves constants to the compiler.
+/// Asserts at compile time that the discriminants differ. The derive itself can compare only
+/// literals.
 fn distinct_discriminants(container: &Container) -> Option<TokenStream> {
     let Body::Enum(variants) = &container.body else {
         return None;
@@ -79,7 +80,8 @@ fn distinct_discriminants(container: &Container) -> Option<TokenStream> {
     Some(quote!(const __IDS: &[i128] = &[#(#numbers),*]; #(#checks)*))
 }
 
-/// Puts the type's own check around a block: before it, and again if the value has lost anything.
+/// Wraps `body` in the type's `check`: it runs before packing, and again on the bytes if data was
+/// lost.
 fn checked(cx: &Context, records: &[Vec<Plan>], body: TokenStream) -> TokenStream {
     if !read_back::is_checked_whole(cx.container, records) {
         return body;
@@ -106,7 +108,8 @@ fn checked(cx: &Context, records: &[Vec<Plan>], body: TokenStream) -> TokenStrea
     })
 }
 
-/// Makes an expression of the statements that pack some fields, in a byte object if they may grow.
+/// Turns the statements that pack some fields into an expression. An extensible type wraps them in
+/// a byte object.
 fn contents(cx: &Context, statements: TokenStream) -> TokenStream {
     let (framing, block) = (framing(cx.own_frame()), quote!({ #statements __p::Ok(()) }));
     match cx.container.rules.extensible {
@@ -169,7 +172,7 @@ fn variant(
 ) -> TokenStream {
     let is_simple = cx.container.rules.extensible.is_none() && fields.list.len() == plans.len();
     let body = if is_simple && plans.iter().all(Plan::is_plain) {
-        // Each field takes the variant's name with its own, which saves a closure.
+        // Each field's error name includes the variant's, which saves the closure of `in_variant`.
         let statements = plans.iter().map(|plan| {
             let path = if plan.name.is_empty() {
                 name.clone()

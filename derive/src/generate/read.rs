@@ -13,13 +13,14 @@ pub(super) fn fields(cx: &Context, plans: &[Plan]) -> TokenStream {
     plans.iter().map(|plan| field(cx, plan)).collect()
 }
 
-/// A `Result` of the field's wire type, with `name` in the path of an error.
+/// An expression that reads the field's wire type, as a `Result` with `name` in the path of an
+/// error.
 pub(super) fn value(cx: &Context, plan: &Plan, framing: &TokenStream, name: &str) -> TokenStream {
     let (wire, dialect) = (&plan.wire, &cx.dialect);
     quote_spanned!(plan.span()=> __p::unpack_field::<#wire, #dialect, _, _>(__input, #framing, #name))
 }
 
-/// The value of a step. If it fails, so does the record, with the field's name and offset.
+/// Unwraps the `Result` of `step`, or returns its error with the field's name and offset.
 pub(super) fn or_fail(step: TokenStream, name: &str) -> TokenStream {
     tried(quote!(__p::located(#step, #name, __at)))
 }
@@ -39,7 +40,8 @@ pub(super) fn field(cx: &Context, plan: &Plan) -> TokenStream {
         let default = default_value(default.as_ref(), plan.span());
         read = quote!(if __input.remaining().is_empty() { #default } else { #read });
     }
-    // The condition comes first: a last field that it left out is empty, not missing.
+    // The condition is tested first: a last field that it leaves out is empty, and does not get its
+    // `default`.
     if let Some(condition) = &plan.condition {
         let (holds, empty) = (
             evaluated(condition, quote!(&)),
@@ -66,13 +68,14 @@ pub(super) fn default_value(
     )
 }
 
-/// A condition. `borrow` makes a reference of the variable of each field that it names.
+/// Evaluates a `when` condition. `borrow` is `&` if the fields' variables are not references
+/// already.
 pub(super) fn evaluated(condition: &Formula, borrow: TokenStream) -> TokenStream {
     let (operands, expression) = (operands(condition, borrow), condition.expression);
     quote!({ #operands let __holds: bool = #expression; __holds })
 }
 
-/// The same for a count, which is a `Result<usize>`.
+/// Like [`evaluated`], for a `count_from` expression. It gives a `Result<usize>`.
 pub(super) fn counted(formula: &Formula, borrow: TokenStream) -> TokenStream {
     let (operands, count) = (
         operands(formula, borrow),

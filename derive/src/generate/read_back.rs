@@ -1,8 +1,8 @@
-//! The rules that judge a value as its reader will see it: `when`, `count_from`, `check`, `none`
-//! and `try_from`.
+//! The `read_back` method, for the rules that have to see a value as its reader will: `when`,
+//! `count_from`, `check`, `none` and `try_from`.
 //!
-//! If a field has lost something on its way to the wire, the writer reads it back from its own
-//! output, through the `read_back` method. A schema calls the same method.
+//! If packing a field has lost data, the writer calls this method to unpack the field from its own
+//! output. A schema calls the same method.
 
 use std::collections::BTreeSet;
 
@@ -103,7 +103,7 @@ pub(super) fn method(cx: &Context, records: &[Vec<Plan>]) -> (TokenStream, Vec<T
     (method, needs)
 }
 
-/// Reads back the operands of a formula, and gives `answer`.
+/// The match arm that reads back the fields that a formula names, and returns `answer`.
 fn formula_arm(
     cx: &Context,
     formula: &Formula,
@@ -133,7 +133,8 @@ fn formula_arm(
     quote!(#rule => { #(#statements)* __p::Ok(__p::Some(#answer)) })
 }
 
-/// Asks for the `Recheck` impl in a named dialect, since the bounds of `Pack` do not imply it.
+/// The match arm that calls the `Recheck` impl. It names a concrete dialect, since the bounds of
+/// the `Pack` impl do not imply `Recheck`.
 fn recheck_arm(cx: &Context, rule: usize, part: TokenStream) -> TokenStream {
     let (ident, dialect) = (&cx.container.ident, &cx.dialect);
     let arguments =

@@ -10,7 +10,7 @@ use super::{bounds, columns, from_view, layout, newtype, read, read_back, view, 
 use crate::model::{Body, Container, Fields, Variant, ViewRules, value};
 use crate::plan::{self, Plan};
 
-/// Which of the two types is being read.
+/// Whether the impl is for the type itself or for its view, and that one's check.
 #[derive(Clone, Copy)]
 struct Target<'a> {
     /// A view has only the fields that are sent.
@@ -146,7 +146,8 @@ pub(super) fn construct(
     quote!(#path { #(#sent,)* #(#skipped,)* })
 }
 
-/// Makes an expression of the statements that read some fields, from a byte object if they may grow.
+/// Turns the statements that read some fields into an expression. An extensible type reads them
+/// from a byte object.
 fn contents(cx: &Context, statements: TokenStream, construct: TokenStream) -> TokenStream {
     let framing = framing(cx.own_frame());
     let block = quote!({ #statements __p::Ok(#construct) });

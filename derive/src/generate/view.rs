@@ -18,7 +18,7 @@ use crate::tokens;
 pub(super) struct View {
     pub(super) ident: Ident,
     pub(super) generics: Generics,
-    /// Those of the viewed type, with what it takes to have a view.
+    /// The generics of the owned type, with the bounds that it needs to have a view.
     pub(super) owner_generics: Generics,
 }
 
@@ -69,7 +69,7 @@ pub(super) fn own(cx: &Context) -> TokenStream {
 }
 
 impl View {
-    /// `None` if no field has a view of its own.
+    /// Returns `None` if every field keeps its owned type, so that the type is its own view.
     pub(super) fn new(cx: &Context, records: &[Vec<Plan>], name: Option<&Ident>) -> Option<Self> {
         if records.iter().flatten().all(Plan::keeps_type_in_view) {
             return None;
@@ -84,7 +84,8 @@ impl View {
             .make_where_clause()
             .predicates
             .extend(needs.clone());
-        // Types that hold each other have one of these rules, and their bounds would go in a circle.
+        // Types that contain each other have `dialect` or `bound`, and these bounds would be cyclic
+        // for them.
         if cx.serves_any_dialect() && cx.container.rules.bound.is_none() {
             owner_generics.make_where_clause().predicates.extend(needs);
         }
@@ -170,7 +171,7 @@ impl View {
             }
         };
         let doc = format!(
-            "The view of [`{}`]: validated, borrowed from the input, and free of allocation.",
+            "The view of [`{}`]: it is validated, and borrows from the input.",
             container.ident
         );
         let non_exhaustive = container.non_exhaustive.then(|| quote!(#[non_exhaustive]));
@@ -178,8 +179,8 @@ impl View {
     }
 }
 
-/// Asks for the view of each type in the fields. Every item states this with the same span, so a
-/// type that has none is reported once, and the rest of the item takes it for granted.
+/// The `Viewable` bounds on the fields' types. Every generated item repeats them with the same
+/// span, so a type that has no view is reported only once.
 fn viewable_fields(cx: &Context, records: &[Vec<Plan>]) -> Vec<WherePredicate> {
     let (container, mut bounds) = (cx.container, Vec::new());
     for plan in records

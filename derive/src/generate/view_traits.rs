@@ -1,4 +1,5 @@
-//! `Clone` and `Debug` for a view. Rust's own derives would report a field with no view once more each.
+//! `Clone` and `Debug` for a view. Rust's own derives would each repeat the error for a field that
+//! has no view.
 
 use proc_macro2::TokenStream;
 use quote::quote;

@@ -59,7 +59,8 @@ pub(super) fn fields(cx: &Context, fields: &Fields, plans: &[Plan]) -> TokenStre
     quote!(#spans #added #(#losses)* #(#statements)*)
 }
 
-/// The value that a reader fills in, as an `Option`: a type that is only packed may have none.
+/// The value that a reader fills in, as an `Option`, since a type that is only packed need not
+/// implement `Default`.
 fn default_of(field: &Field) -> TokenStream {
     let ty = &field.ty;
     match value(&field.rules.default) {
@@ -105,13 +106,14 @@ pub(super) fn exact_guard(cx: &Context, plan: &Plan) -> TokenStream {
     kept.map(each).collect()
 }
 
-/// Whether the field has lost anything, and so has to be read back.
+/// An expression for whether packing the field has lost data, so that it has to be read back.
 fn is_lossy(cx: &Context, plan: &Plan) -> TokenStream {
     let (index, may_lose) = (plan.index, layout::may_lose(cx, plan));
     quote!((#may_lose && __spans[#index].is_lossy))
 }
 
-/// Whether a formula has to be evaluated on the bytes, because an operand may differ from them.
+/// An expression for whether a formula has to be evaluated on the bytes, because a field that it
+/// names may arrive changed.
 fn needs_bytes(cx: &Context, formula: &Formula, plans: &[Plan]) -> TokenStream {
     let each = formula
         .indices()
@@ -236,14 +238,14 @@ fn enveloped(cx: &Context, plan: &Plan) -> TokenStream {
     quote!(__p::named(__p::pack_nested::<#envelope, #dialect, _, _>(__out, #framing, #contents), #name)?;)
 }
 
-/// Tells the encoder that a conversion of the user's may lose anything.
+/// Tells the encoder that data may be lost, if the field's conversion is the user's code.
 pub(super) fn opaque_loss(plan: &Plan) -> Option<TokenStream> {
     plan.field
         .has_opaque_conversion()
         .then(|| quote!(__p::note_loss(__out);))
 }
 
-/// Tells the encoder what the field's mask loses of `values`, which is a slice.
+/// Tells the encoder whether the field's mask clears any bits of `values`, which is a slice.
 pub(super) fn mask_loss(plan: &Plan, values: TokenStream) -> Option<TokenStream> {
     let Convert::Mask(mask) = value(&plan.field.rules.convert)? else {
         return None;

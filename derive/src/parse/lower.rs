@@ -6,7 +6,7 @@ use crate::model::{Body, Container, Convert, Field, FieldRules, Fields, Given};
 use crate::reach::{Leaves, Reach};
 use crate::report::Report;
 
-/// A type that is sent as another is a newtype over itself, whose field has the conversion.
+/// Models a type with a conversion rule as a newtype over `Self`, whose one field has that rule.
 pub(super) fn whole_conversion(container: &mut Container, report: &mut Report) {
     let Some(convert) = container.rules.convert.take() else {
         return;

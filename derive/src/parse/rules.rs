@@ -207,7 +207,8 @@ fn argument<T: Parse>(meta: &Meta) -> Result<T> {
     value(meta)?.parse()
 }
 
-/// A type, a path or a function, which other derives take in quotes.
+/// Parses a type, a path or an expression. Other derives take these in quotes, so quotes get a
+/// helpful error.
 fn code<T: Parse>(meta: &Meta) -> Result<T> {
     let value = value(meta)?;
     if let Ok(quoted) = value.fork().parse::<LitStr>() {

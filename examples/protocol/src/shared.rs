@@ -103,7 +103,7 @@ pub(crate) struct Started {
 #[derive(Debug, PartialEq, Pack, Unpack)]
 pub(crate) enum Refusal {
     NoSuchProgram(PathBuf),
-    /// The daemon is older than the order.
+    /// The order was added in a later version than the daemon's.
     UnknownOrder(i128),
 }
 

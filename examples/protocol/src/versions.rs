@@ -1,6 +1,6 @@
 //! What a launcher says, in two versions.
 
-/// As the daemon knows it.
+/// The older version, which the daemon has.
 pub(crate) mod old {
     use opal_dss::{Pack, UnknownVariant, Unpack};
 
@@ -24,7 +24,7 @@ pub(crate) mod old {
     }
 }
 
-/// As the launcher knows it: one field and one variant more.
+/// The newer version, which the launcher has. It adds one field and one variant.
 pub(crate) mod new {
     use std::path::PathBuf;
     use std::time::Duration;

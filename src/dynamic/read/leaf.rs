@@ -13,7 +13,7 @@ use crate::wire::int::{Numeral, Width};
 use crate::wire::mode::StaticMode;
 use crate::wire::text::{take_nullable_text, take_text};
 
-/// Reads what stands once in front of a run of leaves.
+/// Reads what comes once before a run of leaves, and returns their width if they are numbers.
 pub(super) fn open<'de, D: Dialect>(
     input: &mut impl Decoder<'de, D>,
     schema: &Schema,
@@ -77,7 +77,7 @@ pub(super) fn number(numeral: Numeral, number: i128) -> Value {
     }
 }
 
-/// Keeps the bytes of a value that only its own type can read.
+/// Skips a `serde` field, which has no schema, and returns its bytes.
 pub(super) fn passed<'de, D: Dialect, R: Decoder<'de, D>>(
     input: &mut R,
     Pass(pass): Pass,

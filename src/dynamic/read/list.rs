@@ -22,11 +22,11 @@ use crate::wire::source::Source;
 /// How each element of a list is read.
 #[derive(Clone, Copy)]
 pub(in crate::dynamic) enum Element {
-    /// With its framing.
+    /// Each element has its own framing.
     Framed(&'static Schema, Frame),
-    /// In a run, whose header has been read.
+    /// The elements form a run, whose header has been read.
     Contents(&'static Schema, Frame),
-    /// In an open run of leaves.
+    /// The elements are leaves of this width, in a run whose start has been read.
     Leaf(&'static Schema, Width),
 }
 
@@ -48,12 +48,13 @@ impl<'de, D: Dialect, R: Decoder<'de, D>> Walk<'_, D, R> {
         self.purpose == Purpose::Skim && (count > 1 << 10 || self.input.offset() - start > 1 << 14)
     }
 
-    /// `count` elements, or with `None` all up to the end.
+    /// Reads `count` elements or, with `None`, elements up to the end of the input.
     pub(super) fn list(&mut self, count: Option<usize>, element: Element) -> Read {
         let (first, offset) = (self.input.rest(), self.input.offset());
         let (mut elements, mut index, mut dropped) = (Vec::new(), 0, None);
         let mut more = || -> Result<()> {
-            // Room is earned by elements that are really there, so that a cut list shows its start.
+            // The vector grows as elements are read, instead of checking `count` first, so that a
+            // truncated list still yields its first elements.
             while count.map_or(!self.input.remaining().is_empty(), |count| index < count) {
                 let at = self.input.offset();
                 self.input.admit(1, 0)?;
@@ -96,7 +97,7 @@ impl<'de, D: Dialect, R: Decoder<'de, D>> Walk<'_, D, R> {
         conclude(Value::Deferred(Box::new(list)), outcome)
     }
 
-    /// A run of records that was laid out column by column.
+    /// Reads a run of records that was written column by column.
     pub(super) fn columns(&mut self, fields: &'static [Field], count: usize, frame: Frame) -> Read {
         let (start, mut columns) = (self.input.offset(), Vec::new());
         let outcome = fields.iter().try_for_each(|field| {

@@ -24,13 +24,13 @@ use crate::wire::framing::Frame;
 use crate::wire::int::length;
 use crate::wire::mode::StaticMode;
 
-/// What a walk is for.
+/// What the caller wants from reading.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Purpose {
     Value,
     /// A value whose long lists are deferred.
     Skim,
-    /// Only to see whether the bytes can be read. Lists keep only their last element.
+    /// Only whether the bytes are valid. Lists keep just their last element.
     Verdict,
 }
 
@@ -49,7 +49,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         }
     }
 
-    /// A whole pack call if the type has an id, and otherwise one message.
+    /// Reads a call if the type has an id, and otherwise one value.
     pub(super) fn unit(&mut self, schema: &'static Schema) -> Read {
         match schema.id {
             Some(_) => self.call(schema),
@@ -57,7 +57,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         }
     }
 
-    /// A whole pack call, of any count.
+    /// Reads a call of any count.
     fn call(&mut self, schema: &'static Schema) -> Read {
         let start = self.input.offset();
         let count = self.input.take_call(&schema.type_name())?;
@@ -65,11 +65,12 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         self.since(start, run)
     }
 
-    /// One value with its framing.
+    /// Reads one value with its framing.
     fn value(&mut self, schema: &'static Schema, frame: Frame) -> Read {
         let start = self.input.offset();
         self.input.take_header(&schema.type_name(), 1, frame)?;
-        // Most values are numbers, and each layer that a node passes through copies it.
+        // A short cut for numbers, the commonest values: each function that returns a node copies
+        // it.
         if let (Shape::Numeral(numeral), None) = (schema.shape, schema.check) {
             let width = self.input.take_mark(numeral)?;
             let value = leaf::number(numeral, self.input.take_numeral(numeral, width)?);
@@ -84,7 +85,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         self.since(start, contents)
     }
 
-    /// One value whose header has been read.
+    /// Reads one value whose header has been read.
     fn contents(&mut self, schema: &'static Schema, frame: Frame) -> Read {
         let (start, frame) = (self.input.rest(), schema.inner_frame(frame));
         let read = match schema.shape {
@@ -107,7 +108,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         adjust(read, |node| retype(node, schema))
     }
 
-    /// A run whose header has been read.
+    /// Reads a run whose header has been read.
     fn run(&mut self, schema: &'static Schema, count: usize, frame: Frame) -> Read {
         let (start, frame) = (self.input.rest(), schema.inner_frame(frame));
         let read = match schema.shape {
@@ -144,7 +145,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         })
     }
 
-    /// Runs the type's own check on what has been read since `start` remained.
+    /// Runs the type's own check on the bytes that have been read from `start` on.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn checked(
         &self,
@@ -312,7 +313,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         adjust(list, |list| list.schema = schema)
     }
 
-    /// A count, a flag or a discriminant.
+    /// Reads a count, a flag or a discriminant.
     fn number(&mut self, schema: &'static Schema, frame: Frame) -> Result<i128> {
         match self.value(schema, frame)?.value {
             Value::Int(number) => Ok(number),
@@ -416,7 +417,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
     }
 }
 
-/// Gives a node its outermost named type. A list keeps that of its elements.
+/// Makes `schema` the node's type, if it has a name. A list keeps the type of its elements.
 pub(super) fn retype(node: &mut Node, schema: &'static Schema) {
     if !schema.name.is_empty() && !matches!(node.value, Value::List(_) | Value::Deferred(_)) {
         node.schema = schema;

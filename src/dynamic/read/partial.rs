@@ -1,6 +1,6 @@
-//! Carries what had been read before a fault up to the caller.
+//! Returns the part of a value that was read before an error, together with that error.
 //!
-//! A debug build inlines none of this, since the walk recurses and its frames would grow.
+//! A debug build inlines none of this, since reading recurses and its stack frames would grow.
 
 use alloc::boxed::Box;
 

@@ -23,7 +23,8 @@ impl Rows {
         }
     }
 
-    /// Deals a column out to the rows. The first makes them, and pays for all that they will hold.
+    /// Adds a column's cells to the rows. The first column creates the rows, and counts their full
+    /// size against the heap limit.
     pub(super) fn add<'de, D: Dialect>(
         &mut self,
         input: &mut impl Decoder<'de, D>,
@@ -87,7 +88,7 @@ fn byte_cells(column: &Node, bytes: &[u8]) -> impl ExactSizeIterator<Item = Node
 /// A row's range reaches from its first cell to its last, and so overlaps those of the other rows.
 #[inline]
 pub(in crate::dynamic) fn row(mut cells: Vec<Entry>) -> Node {
-    // A newtype is its field, in a run as it is alone.
+    // A newtype has the value of its field, in a run as elsewhere.
     if cells.len() == 1
         && let Some(only) = cells.pop_if(|cell| cell.name.is_empty())
     {

@@ -35,7 +35,7 @@ impl<'v> Items<'v> {
         }
     }
 
-    /// Calls `write` on each, and puts the index of one that fails in the path.
+    /// Calls `write` on each element, and adds the index of one that fails to the error's path.
     pub(super) fn each(&self, mut write: impl FnMut(&Value) -> Result<()>) -> Result<()> {
         let mut index = 0;
         let mut next = |value: &Value| write(value).map(|()| index += 1);
@@ -73,7 +73,7 @@ impl<'v> Items<'v> {
     }
 }
 
-/// The entries of a record, each of which has to be one of `fields`, once.
+/// Returns a record's entries, after checking that each names one of `fields` and none repeats.
 #[inline]
 pub(super) fn entries<'v>(record: &'v Value, fields: &[Field]) -> Result<&'v [Entry]> {
     let entries = if matches!(record, Value::Null) {

@@ -18,7 +18,7 @@ use crate::wire::float::{put_float, widen};
 use crate::wire::int::{Integer, Numeral, out_of_range, with_wire_int};
 use crate::wire::text::{put_nullable_text, put_text};
 
-/// Writes what stands once in front of a run of leaves.
+/// Writes what comes once before a run of leaves.
 pub(super) fn open<D: Dialect>(out: &mut impl Encoder<D>, schema: &Schema) {
     match schema.shape {
         Shape::Numeral(numeral) => out.put_mark(numeral),

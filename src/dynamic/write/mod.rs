@@ -19,7 +19,7 @@ use crate::wire::dialect::Dialect;
 use crate::wire::framing::Frame;
 use crate::wire::int::{Integer, length};
 
-/// A whole pack call if the type has an id, and otherwise one message.
+/// Writes a call if the type has an id, and otherwise one value.
 pub(super) fn unit<D: Dialect>(
     out: &mut impl Encoder<D>,
     schema: &Schema,
@@ -39,14 +39,14 @@ fn deeper<D: Dialect, E: Encoder<D>>(
     write(out).inspect(|()| out.ascend())
 }
 
-/// A whole pack call, of any count.
+/// Writes a call of any count.
 fn call<D: Dialect>(out: &mut impl Encoder<D>, schema: &Schema, list: &Value) -> Result<()> {
     let list = Items::of(list)?;
     out.put_call(schema.id, list.len())?;
     deeper(out, |out| run(out, schema, &list, Frame::Call))
 }
 
-/// One value with its framing.
+/// Writes one value with its framing.
 fn value<D: Dialect>(
     out: &mut impl Encoder<D>,
     schema: &Schema,
@@ -81,7 +81,7 @@ fn contents<D: Dialect>(
     }
 }
 
-/// A run, without its header.
+/// Writes a run, without its header.
 fn run<D: Dialect>(
     out: &mut impl Encoder<D>,
     schema: &Schema,
@@ -220,7 +220,7 @@ fn held<D: Dialect>(
     }
 }
 
-/// Elements that run to the end.
+/// Writes the elements of a `count = rest` list.
 fn rest<D: Dialect, E: Encoder<D>>(
     out: &mut E,
     schema: &Schema,

@@ -86,7 +86,7 @@ fn count_globals(list: &Attributes) -> usize {
             .count()
 }
 
-/// The usual case, which is inlined into the loop over a job's procs.
+/// Packs a list. The fast path here is inlined into the loop over a job's procs.
 #[inline(always)]
 fn pack<S: Spacing, E: Encoder<Opal>, F: Framing>(
     list: &Attributes,
@@ -164,7 +164,7 @@ impl<'de> UnpackList<'de, Opal> for Attributes {
         count: usize,
         framing: F,
     ) -> Result<Self> {
-        // The usual case, which is inlined into the loop over a job's procs.
+        // The fast path, for one short attribute. It is inlined into the loop over a job's procs.
         if const { has_entry_framing::<S, F>() }
             && count == 1
             && let Some(entry) = scan::entry(input.remaining(), R::Mode::DESCRIBED)
@@ -179,7 +179,7 @@ impl<'de> UnpackList<'de, Opal> for Attributes {
     }
 }
 
-/// Stores one short attribute, which starts `whole`, with copies of fixed size.
+/// Stores the short attribute at the start of `whole` inline, using only copies of fixed size.
 #[inline(always)]
 fn inline(entry: Entry<'_>, whole: &[u8], described: bool) -> Option<Storage> {
     let bytes = if described {
@@ -190,7 +190,8 @@ fn inline(entry: Entry<'_>, whole: &[u8], described: bool) -> Option<Storage> {
     Storage::inline(1, 3 + entry.datum_len, bytes)
 }
 
-/// The three bytes of the head, then the front of the datum.
+/// An attribute from a described buffer as plain bytes: its key, its type id and the front of its
+/// data.
 #[inline(always)]
 fn untagged(entry: Entry<'_>) -> Option<Short> {
     let ([a, b, c], [first, second, third]) = (entry.head, Short::front_of(entry.onward)?.words());
@@ -234,7 +235,7 @@ fn unpack_any<'de, S: Spacing, R: Decoder<'de, Opal>, F: Framing>(
             wire.extend_from_slice(entry.datum());
             input.seek(entry.rest());
         } else {
-            // Going by way of the value also turns a foreign width or a decimal comma into our own.
+            // Unpacking and packing again also normalises a peer's integer width or decimal comma.
             let start = input.offset();
             let attribute = unpack_value(input, Tagged).map_err(|error| error.in_element(index))?;
             make_room(input, &mut wire, input.offset() - start + WINDOW)?;
@@ -244,7 +245,7 @@ fn unpack_any<'de, S: Spacing, R: Decoder<'de, Opal>, F: Framing>(
     Ok(Attributes(Storage::from_wire(count, wire)))
 }
 
-/// Grows `wire` by doubling, at the expense of the heap budget.
+/// Grows `wire` by doubling, and counts that against the heap limit.
 fn make_room<'de>(
     input: &mut impl Decoder<'de, Opal>,
     wire: &mut Vec<u8>,

@@ -33,11 +33,11 @@ use crate::wire::source::{Settings, Source};
 #[derive(Clone, Default)]
 pub struct Attributes(pub(super) Storage);
 
-/// From this many attributes on, a list that is edited keeps them as values, which are quicker to
-/// search and to replace than bytes.
+/// `set` converts a list of this many attributes from bytes to values, which are quicker to search
+/// and to replace.
 const LONG: usize = 32;
 
-/// Appends an attribute as a plain buffer has it.
+/// Appends the bytes that an attribute has in a plain buffer.
 #[inline]
 pub(super) fn append(wire: &mut Vec<u8>, attribute: &Attribute) -> crate::error::Result<()> {
     Output::<Opal, Plain>::append(wire, Settings::DEFAULT, |out| {
@@ -57,7 +57,7 @@ pub(super) fn first_in(wire: &[u8]) -> Option<(Attribute, usize)> {
     Some((unpack_value(input, Tagged).ok()?, input.at()))
 }
 
-/// The first attribute with this key in stored bytes. Most others are passed without being built.
+/// The first attribute with this key in stored bytes. It skips most others without decoding them.
 #[inline]
 fn find_in(mut wire: &[u8], key: AttributeKey) -> Option<Attribute> {
     while !wire.starts_with(&key.0.to_be_bytes()) {
@@ -69,20 +69,20 @@ fn find_in(mut wire: &[u8], key: AttributeKey) -> Option<Attribute> {
     Some(first_in(wire)?.0)
 }
 
-/// Whether the attribute would be read back just as it is, if it can be packed at all.
+/// Whether the attribute can be stored as bytes: those lose a local scope, and round a float.
 #[inline]
 fn survives_the_wire(attribute: &Attribute) -> bool {
     attribute.scope == AttributeScope::Global && !matches!(attribute.data, AttributeData::Float(_))
 }
 
 impl Attributes {
-    /// An empty list.
+    /// Creates an empty list.
     #[inline(always)]
     pub const fn new() -> Self {
         Self(Storage::EMPTY)
     }
 
-    /// The number of attributes, of both scopes.
+    /// Returns the number of attributes, local and global.
     #[inline(always)]
     pub fn len(&self) -> usize {
         match self.0.spilled() {
@@ -92,19 +92,19 @@ impl Attributes {
         }
     }
 
-    /// Whether there are none.
+    /// Returns whether the list is empty.
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
-    /// Copies of the attributes, in order.
+    /// Returns an iterator over copies of the attributes, in order.
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = Attribute> + '_ {
         self.into_iter()
     }
 
-    /// The first attribute with this key.
+    /// Returns a copy of the first attribute with this key.
     #[inline]
     pub fn find(&self, key: AttributeKey) -> Option<Attribute> {
         let in_values = || {
@@ -119,7 +119,8 @@ impl Attributes {
             .or_else(in_values)
     }
 
-    /// The data of the first attribute with this key, if that is a `T`.
+    /// Returns the data of the first attribute with this key, or `None` if there is none or its
+    /// data is not a `T`.
     pub fn get<T: TryFrom<AttributeData>>(&self, key: AttributeKey) -> Option<T> {
         self.find(key)?.data.try_into().ok()
     }
@@ -221,11 +222,11 @@ impl<'a> IntoIterator for &'a Attributes {
     }
 }
 
-/// The iterator of [`Attributes`], which gives copies.
+/// An iterator over copies of the attributes in an [`Attributes`] list.
 #[derive(Clone)]
 pub struct AttributesIter<'a> {
     storage: &'a Storage,
-    /// How far it has come in the stored bytes.
+    /// The position in the stored bytes.
     at: usize,
     values: core::slice::Iter<'a, Attribute>,
 }

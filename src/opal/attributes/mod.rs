@@ -1,8 +1,7 @@
 //! Attribute lists.
 //!
-//! A job of a million procs has a million of these, so a list is kept as the bytes that it has on a
-//! plain wire, and inside the value itself while it is short. Packing it is then a copy, and
-//! unpacking it allocates nothing.
+//! A job of a million procs has a million of these, so a list is stored as its bytes in a plain
+//! buffer, inline while it is short. Packing it is then a copy, and unpacking it allocates nothing.
 
 mod codec;
 mod list;

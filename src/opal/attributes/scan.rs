@@ -1,7 +1,8 @@
-//! Finds the ends of attributes without building them.
+//! Finds where attributes end, without decoding them.
 //!
-//! This knows only the simple arms, in the form that we would write them. For anything else, right
-//! or wrong, it gives up, and the caller falls back on the declaration of `Attribute`.
+//! This handles only the simple types of data, exactly as we would write them. For anything else,
+//! valid or not, it returns `None`, and the caller falls back on the derived `Unpack` of
+//! `Attribute`.
 
 use crate::raw::c_string;
 use crate::raw::store::Borrowed;
@@ -10,7 +11,7 @@ use crate::raw::write::Cursor;
 /// An attribute on the wire, without the tags of a described buffer.
 #[derive(Clone, Copy)]
 pub(super) struct Entry<'a> {
-    /// The key, then the type id of the arm.
+    /// The two bytes of the key, then the type id of the data.
     pub(super) head: [u8; 3],
     /// The input from the datum's first byte on.
     pub(super) onward: &'a [u8],
@@ -49,8 +50,8 @@ pub(super) fn entry(bytes: &[u8], described: bool) -> Option<Entry<'_>> {
     })
 }
 
-/// The tags of the attribute, its key and its type id; with zeros for the key and the id, which
-/// stands twice.
+/// The first eight bytes of a described attribute, with zeros for the key and for the type id. The
+/// id appears twice: as a value, and as the tag of the data.
 const TAGS: u64 = u64::from_le_bytes([117, 13, 0, 0, 21, UINT8, 0, 0]);
 
 #[inline(always)]
@@ -77,7 +78,7 @@ fn string_len(onward: &[u8]) -> Option<usize> {
     (len <= i32::MAX as usize && (c_string::terminates(text, len) || len == 0)).then(|| 4 + len)
 }
 
-/// The width of a datum, with the mark of a system-width type.
+/// The size of the data, including its width tag if it has one.
 #[inline(always)]
 fn fixed_len(arm: u8, onward: &[u8]) -> Option<usize> {
     Some(match (arm, onward) {
@@ -106,8 +107,8 @@ impl<'a> Entry<'a> {
     }
 }
 
-/// Writes what a described buffer has in front of a datum, unless the datum has tags inside
-/// or none at all.
+/// Writes the bytes that come before an attribute's data in a described buffer. Returns `None` for
+/// the types whose tags follow another pattern: names, byte objects and pointers.
 #[inline(always)]
 pub(super) fn put_tags(cursor: &mut Cursor<impl Borrowed>, head: [u8; 3]) -> Option<()> {
     let tags =

@@ -9,12 +9,12 @@ use crate::raw::short;
 
 pub(super) type Short = short::Short<3>;
 
-/// Global attributes as a plain buffer has them, inline while they are short.
+/// Global attributes, as their bytes in a plain buffer. A short list is stored inline.
 ///
 /// This is four plain words rather than an enum, so that it moves in registers.
 #[derive(Clone, Default)]
 pub(super) struct Storage {
-    /// [`INLINE`] bytes, then how many of them count, then how many attributes they hold.
+    /// [`INLINE`] bytes of attributes, one byte for their length, and one for their number.
     words: [u64; 3],
     spill: Spill,
 }
@@ -28,11 +28,12 @@ pub(super) enum Spilled {
         count: usize,
         bytes: Vec<u8>,
     },
-    /// For a list that the wire cannot hold as it is.
+    /// For a list that bytes would not preserve, and for a long list that is being edited.
     Values(Vec<Attribute>),
 }
 
-/// It is dropped out of line, so that dropping a million procs is a million tests of one word.
+/// The heap part of a list. It is freed out of line, so dropping an inline list is one test of a
+/// word.
 #[derive(Clone, Default)]
 struct Spill(ManuallyDrop<Option<Box<Spilled>>>);
 
@@ -109,7 +110,7 @@ impl Storage {
         (self.words[2] >> 56) as usize
     }
 
-    /// The inline bytes, and how many of them count.
+    /// The inline bytes, and how many of them are in use.
     #[inline(always)]
     pub(super) fn inline_bytes(&self) -> (Short, usize) {
         (

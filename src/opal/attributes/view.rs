@@ -20,25 +20,25 @@ use crate::wire::mode::StaticMode;
 pub struct AttributesView<'a>(List<'a, AttributeView<'a>>);
 
 impl<'a> AttributesView<'a> {
-    /// The number of attributes.
+    /// Returns the number of attributes.
     #[inline]
     pub fn len(&self) -> usize {
         self.0.len()
     }
 
-    /// Whether there are none.
+    /// Returns whether the list is empty.
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    /// The attributes, in order.
+    /// Returns an iterator over the attributes, in order.
     #[inline]
     pub fn iter(&self) -> ListIter<'a, AttributeView<'a>> {
         self.0.iter()
     }
 
-    /// The first attribute with this key.
+    /// Returns the first attribute with this key.
     #[inline]
     pub fn find(&self, key: AttributeKey) -> Option<AttributeView<'a>> {
         self.iter().find(|attribute| attribute.key == key)

@@ -1,5 +1,5 @@
-//! AVX2: any loop compiled a second time, and runs of varints. Their portable twins are in
-//! `varint_runs`.
+//! AVX2 code: a second compilation of any loop, and runs of varints. The portable versions of the
+//! varint code are in `varint_runs`.
 
 use alloc::vec::Vec;
 #[cfg(target_arch = "x86")]
@@ -23,9 +23,9 @@ impl Avx2 {
     }
 
     #[inline(always)]
-    pub(super) fn run<R>(self, work: impl FnOnce() -> R) -> R {
+    pub(crate) fn run<S, R>(self, source: S, work: impl FnOnce(S) -> R) -> R {
         // SAFETY: `self` shows that the processor has the features.
-        unsafe { run(work) }
+        unsafe { run(source, work) }
     }
 
     /// Appends the numbers as varints.
@@ -54,8 +54,8 @@ impl Avx2 {
 }
 
 #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,movbe,popcnt")]
-fn run<R>(work: impl FnOnce() -> R) -> R {
-    work()
+fn run<S, R>(source: S, work: impl FnOnce(S) -> R) -> R {
+    work(source)
 }
 
 #[inline]
@@ -79,7 +79,7 @@ fn put<T: Copy>(vec: &mut Vec<u8>, items: &[[T; 8]], number: impl Fn(T) -> u32 +
         let groups = _mm256_add_epi32(pairs, masked(pairs, 0x3f80_3f80));
         let fifth = _mm256_srli_epi32::<28>(eight);
 
-        // A group is flagged if any above it is not 0.
+        // A 7-bit group gets the continuation bit if any higher group is not 0.
         let above = _mm256_or_si256(
             _mm256_srli_epi32::<8>(groups),
             _mm256_slli_epi32::<24>(fifth),

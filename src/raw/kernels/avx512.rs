@@ -1,4 +1,4 @@
-//! Runs of varints with AVX-512 VBMI2. Their portable twins are in `varint_runs`.
+//! Runs of varints with AVX-512 VBMI2. The portable versions are in `varint_runs`.
 
 #![allow(clippy::incompatible_msrv, reason = "this feature needs Rust 1.89")]
 
@@ -34,7 +34,8 @@ impl Vbmi2 {
         unsafe { put(vec, items, number) }
     }
 
-    /// Reads numbers while all is plain, and returns how many and their length in bytes.
+    /// Reads varints until one may not fit 32 bits or either slice is nearly used up. Returns how
+    /// many it read, and their length in bytes.
     #[inline]
     pub(crate) fn get(self, bytes: &[u8], numbers: &mut [u32]) -> (usize, usize) {
         // SAFETY: `self` shows that the processor has the features.

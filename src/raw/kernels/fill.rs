@@ -61,7 +61,7 @@ pub(crate) fn fill<I, T>(
     Ok(())
 }
 
-/// The same for the indices below `count`. It is far less code for the compiler than a zip.
+/// Like [`fill`], for the indices below `count`. It compiles to far less code than a zip.
 #[inline(always)]
 pub(crate) fn fill_by_index<T>(
     into: &mut Vec<T>,
@@ -82,7 +82,7 @@ pub(crate) fn fill_by_index<T>(
     Ok(())
 }
 
-/// Gives the vector what was written, however the loop ends, so that nothing leaks.
+/// Sets the vector's length however the loop ends, so that no element leaks.
 struct Filled<'a, T> {
     into: &'a mut Vec<T>,
     len: usize,

@@ -28,7 +28,7 @@ mod sse2 {
         unsafe { _mm_movemask_epi8(load(block)) as u16 }
     }
 
-    /// ASCII other than NUL is what is above 0 as a signed byte.
+    /// Marks the bytes that are ASCII but not NUL. As signed bytes, those are the ones above 0.
     #[inline(always)]
     pub(crate) fn plain_ascii_mask(block: &[u8; 16]) -> u16 {
         // SAFETY: the build enables SSE2.
@@ -70,8 +70,9 @@ mod portable {
 /// How many bytes [`short_str`] looks at.
 pub(crate) const SHORT_STR: usize = 48;
 
-/// The first `len` of `bytes`, if they are ASCII, a NUL follows, and all that is short. It gives up
-/// near the end of the input, where it cannot load whole blocks.
+/// Returns the first `len` of `bytes` as a `str`, if they are ASCII, are followed by a NUL and are
+/// fewer than [`SHORT_STR`]. It returns `None` near the end of the input, where it cannot load
+/// whole blocks.
 #[inline(always)]
 pub(crate) fn short_str(bytes: &[u8], len: usize) -> Option<&str> {
     let window = bytes.first_chunk::<SHORT_STR>()?;

@@ -1,4 +1,4 @@
-//! Loops and searches that use vector instructions. Each has a portable twin.
+//! Loops and searches that use vector instructions. Each also has a portable version.
 
 #[cfg(all(feature = "std", any(target_arch = "x86", target_arch = "x86_64")))]
 pub(crate) mod avx2;
@@ -6,27 +6,32 @@ pub(crate) mod avx2;
 pub(crate) mod avx512;
 mod fill;
 mod masks;
+mod prefetch;
 
 pub(crate) use self::fill::{fill, fill_by_index, try_copy, try_copy_str, try_with_capacity};
 pub(crate) use self::masks::{SHORT_STR, any_str, high_bit_mask, nul_mask, short_str};
+pub(crate) use self::prefetch::prefetch;
 
 /// Runs a loop over `count` elements with the widest instructions that the processor has.
 ///
 /// `work` is compiled twice. It must be inlined, with all that it calls, to gain from that.
+///
+/// `source` is what the loop reads. A slice that is passed here, rather than captured, is known to
+/// the compiler not to overlap what the loop writes, which lets it use vectors.
 #[inline(always)]
-pub(crate) fn for_run<R>(count: usize, work: impl FnOnce() -> R) -> R {
-    /// Below this many elements, the call into the wide copy of a loop costs more than it saves.
+pub(crate) fn for_run<S, R>(count: usize, source: S, work: impl FnOnce(S) -> R) -> R {
+    /// Below this many elements, calling the AVX2 copy of a loop costs more than it saves.
     const WORTH_A_CALL: usize = 32;
 
     #[cfg(all(feature = "std", any(target_arch = "x86", target_arch = "x86_64")))]
     if count >= WORTH_A_CALL
         && let Some(avx2) = avx2::Avx2::detect()
     {
-        return avx2.run(work);
+        return avx2.run(source, work);
     }
     // Without `std` there is no detection: the loop gets the features that the build enables.
     let _ = (count, WORTH_A_CALL);
-    work()
+    work(source)
 }
 
 #[cfg(test)]
@@ -45,8 +50,9 @@ mod tests {
                 let mut into = Vec::with_capacity(count);
                 let filled = for_run(
                     core::hint::black_box(claimed_count),
+                    words,
                     #[inline(always)]
-                    || fill(&mut into, words.iter(), |w| Ok(u32::from_be_bytes(*w))),
+                    |words| fill(&mut into, words.iter(), |w| Ok(u32::from_be_bytes(*w))),
                 );
                 filled.map(|()| into).unwrap()
             };

@@ -14,7 +14,7 @@ use crate::grammar::value::Value;
 #[derive(Clone, Copy)]
 pub(super) struct Place<'a> {
     pub(super) needs: Needs,
-    /// The earlier fields, if they have names for a rule to use.
+    /// The earlier fields that a rule can refer to. It is empty if they have no names.
     pub(super) nameable: &'a [Field],
     /// Whether it may depend on where the buffer ends.
     pub(super) is_at_end: bool,
@@ -51,7 +51,8 @@ impl Generator {
     pub(super) fn added_field(&mut self, place: Place) -> Field {
         loop {
             let field = self.field(place);
-            // Those that depend on an earlier field are the hard ones to save again.
+            // Favour fields that depend on an earlier one, since they are the hardest to pack
+            // again.
             if !has!(field, Rule::When(..) | Rule::CountFrom(..)) && self.rng.percent(60) {
                 continue;
             }

@@ -23,9 +23,10 @@ const WIRE_INTEGERS: &[&str] = &["u8", "u8", "i8", "u16", "i32", "u64", "Size", 
 /// Which rules and types a batch uses.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Vocabulary {
-    /// Those of the first release, so that the batch can be compared with it.
+    /// The rules and types of the first release, so that the batch can be compared with that
+    /// release.
     Released,
-    /// All.
+    /// Every rule and type.
     Current,
 }
 
@@ -40,7 +41,7 @@ pub(crate) struct Entry {
 #[derive(Clone, Copy)]
 struct Needs {
     view: bool,
-    /// `None` is both.
+    /// `None` means both dialects.
     dialect: Option<Dialect>,
 }
 
@@ -48,12 +49,12 @@ struct Generator {
     rng: Rng,
     vocabulary: Vocabulary,
     declared: Vec<Rc<Declaration>>,
-    /// Using a container again costs little to compile, so they are kept.
+    /// The container types made so far. Reusing one costs little to compile.
     containers: Vec<Type>,
 }
 
 impl Generator {
-    /// Whether to use something that the first release lacks, this often in a hundred.
+    /// Whether to use something that the first release lacks, with a chance of `percent`.
     fn novelty(&mut self, percent: usize) -> bool {
         self.vocabulary == Vocabulary::Current && self.rng.percent(percent)
     }

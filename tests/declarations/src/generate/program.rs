@@ -5,7 +5,8 @@ use crate::grammar::declaration::{Declaration, Dialect, Kind, Record};
 use crate::grammar::field::Field;
 use crate::grammar::with_commas;
 
-/// Where a declaration that serves both dialects is run. Each one costs as much to compile.
+/// Which dialects to run a declaration in, if it supports both. Running both doubles its cost to
+/// compile.
 #[derive(Clone, Copy)]
 pub enum Dialects {
     /// In both.
@@ -60,7 +61,7 @@ fn item(declaration: &Declaration) -> String {
     if declaration.is_ordered {
         lines.push(format!("declarations::order_by_value!({name});"));
     }
-    // Otherwise the type is its own view.
+    // A type that has no borrowing field is its own view.
     let borrows = |field: &Field| field.is_sent() && !field.keeps_type_in_view();
     if declaration.has_view() && declaration.fields().any(borrows) {
         lines.push(describe(declaration, &format!("{name}View<'_>"), true));

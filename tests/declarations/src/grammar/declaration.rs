@@ -87,7 +87,8 @@ impl Declaration {
         !self.rules.iter().any(excludes)
     }
 
-    /// What a derived `Default` gives. Only ordered structs have one, as its users need `Eq` too.
+    /// The value of a derived `Default`. Only ordered structs derive it, since the rules that use a
+    /// default need `Eq` too.
     pub(crate) fn default_value(&self) -> Option<Value> {
         if self.kind != Kind::Struct || !self.is_ordered {
             return None;

@@ -28,7 +28,7 @@ macro_rules! integer {
 }
 
 impl Integer {
-    /// Each is beside the other one of its width.
+    /// The signed and the unsigned type of each width are next to each other.
     pub(crate) const FIXED: &[Self] = &[
         integer!(u8),
         integer!(i8),
@@ -57,7 +57,7 @@ pub(crate) enum Leaf {
     Tail,
     /// `opal::Attributes`, as a list of a key and whether it is local.
     Attributes,
-    /// A type of the standard library, as the `u16` that `support::standard` makes a value of.
+    /// A type of the standard library. Its values are `u16`s, which `support::standard` converts.
     Standard(&'static str),
 }
 
@@ -69,7 +69,7 @@ pub(crate) struct Constant {
 }
 
 impl Leaf {
-    /// One that needs no rule, in either dialect.
+    /// A random leaf that needs no rule, in either dialect.
     pub(crate) fn any(rng: &mut Rng) -> Self {
         match rng.below(100) {
             0..25 => Self::Int(Integer::U8),
@@ -85,7 +85,7 @@ impl Leaf {
         }
     }
 
-    /// One that the first release lacks.
+    /// A random type of the standard library, which the first release cannot pack.
     pub(crate) fn standard(rng: &mut Rng) -> Self {
         const TYPES: &[&str] = &[
             "char",
@@ -150,7 +150,8 @@ impl Leaf {
         }
     }
 
-    /// Mostly from a few values, so that keys collide and reserved values turn up.
+    /// A random value. Most come from a small set, so that keys collide and reserved values turn
+    /// up.
     pub(crate) fn draw(self, rng: &mut Rng) -> Value {
         match self {
             Self::Int(Integer { min, max, .. }) => Value::Int(match rng.below(10) {

@@ -18,7 +18,7 @@ use crate::model::draw;
 use crate::support::wire::Coding;
 use crate::support::{Codec, Form, Value};
 
-/// For each type in each dialect. Each is sent in both modes.
+/// How many values to draw for each type in each dialect. Each is sent in both modes.
 const VALUES: usize = 40;
 
 type Codecs<D> = HashMap<&'static str, Codec<D>>;
@@ -67,7 +67,7 @@ impl Batch {
         self.run_against(Transcript::default())
     }
 
-    /// Also requires the same bytes of each value that arrives in `reference`.
+    /// Like `run`, but each value that arrived in `reference` must also pack to the same bytes.
     pub(super) fn run_against(&self, reference: Transcript) -> Report {
         let mut run = Run {
             rng: Rng::with_seed(self.seed),

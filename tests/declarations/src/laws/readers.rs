@@ -49,7 +49,7 @@ fn agree<D: Coding>(case: &Case<D>, bytes: &[u8]) -> Verdict<Option<Vec<u8>>> {
     if let Some(view) = codec.view {
         view_agrees(case, view, &reader)?;
     }
-    // One dynamic unit of a record is a call of any count. That of a message is one message.
+    // The dynamic reader reads a record as a call of any count, and a message as one value.
     match (codec.dynamic.id(), case.form) {
         (Some(_), _) => dynamic_agrees(case, Form::Slice, &reader),
         (None, Form::Alone) => dynamic_agrees(case, Form::Alone, &reader),
@@ -79,7 +79,7 @@ fn view_agrees<D: Coding>(case: &Case<D>, view: Read<D>, start: &Reader<D>) -> V
     )
 }
 
-/// Equality, but that a view lists a set or a map in the order of the wire.
+/// Equality, except that a view lists a set or a map in the order of the wire.
 fn shows(viewed: &Value, owned: &Value) -> bool {
     let (left, right) = (viewed.parts(), owned.parts());
     let hollow = |value: &Value| value.map_parts(|_, _| Value::Absent);
@@ -115,13 +115,14 @@ fn dynamic_agrees<D: Coding>(
         }
     };
 
-    // The two hold the same data if the typed reader finds its own value in the other's bytes.
+    // The two readers agree if the dynamic value packs to bytes that unpack as the typed value.
     let mut repacked = case.buffer();
     let again = (codec.dynamic.pack(&mut repacked, &node.value))
         .and_then(|()| (codec.unpack)(&mut repacked.reader(), form));
     match again {
         Ok(again) if again == owned => Ok(Some(repacked.as_bytes().into())),
         // Bytes that are left over can make a reader see a `trailing` value that has none itself.
+        #[cfg(not(first_release))]
         Err(error) if *error.kind() == ErrorKind::NoBytes && typed < bytes.len() => Ok(None),
         again => breach!(
             "the dynamic value does not pack as it was read",
@@ -131,7 +132,7 @@ fn dynamic_agrees<D: Coding>(
     }
 }
 
-/// The same input costs each reader another share of the limits.
+/// Each reader counts the same input differently against the limits.
 fn is_over_budget(error: &Error) -> bool {
     matches!(error.kind(), ErrorKind::LimitExceeded { .. })
 }

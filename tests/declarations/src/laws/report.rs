@@ -15,7 +15,7 @@ pub(super) type Transcript = BTreeMap<String, String>;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Outcome {
     Refused,
-    /// With a hash of the bytes.
+    /// The value arrives. Holds a hash of its bytes.
     Arrives(u64),
     /// It packs, but does not arrive.
     Lost,

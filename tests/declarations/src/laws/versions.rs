@@ -33,7 +33,7 @@ fn loads_and_saves_as_newer<D: Coding>(case: &Case<D>, newer: Subject<D>, bytes:
             "expected {expected}\nloaded   {loaded}"
         );
     }
-    // A filter may drop an element on the second trip, for what the first did to it.
+    // The first round trip can change an element so that a filter drops it on the second.
     if arrival::of_declared(newer.declaration, &expected) != expected {
         return Ok(());
     }

@@ -31,7 +31,7 @@ pub(crate) fn in_newer(newer: &Declaration, older: &Value) -> Value {
     Value::Record(older.variant(), arrived)
 }
 
-/// The reverse, unless the older version lacks the variant.
+/// What the older version makes of a newer value, or `None` if it lacks the variant.
 pub(crate) fn in_older(older: &Declaration, newer: &Value) -> Option<Value> {
     let shared = older.records.get(newer.variant())?.fields.len();
     let fields = newer.parts()[..shared].to_vec();

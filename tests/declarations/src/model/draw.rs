@@ -9,7 +9,7 @@ use crate::grammar::field::{Field, Rule, has};
 use crate::grammar::ty::Type;
 use crate::grammar::value::Value;
 
-/// How often in a hundred a field follows its condition or its count.
+/// The percentage of fields that obey their condition or their count.
 const OBEDIENCE: usize = 95;
 
 pub(crate) fn declared(declaration: &Declaration, rng: &mut Rng) -> Value {
@@ -46,7 +46,8 @@ fn record(fields: &[Field], rng: &mut Rng) -> Vec<Value> {
     values
 }
 
-/// Judges the value in memory on purpose: some of these have to be refused for what they become.
+/// Judges the value before it is sent, on purpose. Some values pass here and break a rule only as
+/// they would arrive, and packing has to refuse those.
 fn suits(field: &Field, value: &Value) -> bool {
     let is_marked = has!(field, Rule::Flag(_) | Rule::None(_) | Rule::Trailing);
     field.rules.iter().all(|rule| match rule {
@@ -88,7 +89,7 @@ fn of_type(ty: &Type, len: Option<usize>, rng: &mut Rng) -> Value {
         }
         Type::Set(_, entry) | Type::Map(_, entry) => {
             let mut entries = elements(entry, len, rng);
-            // If a key loses anything on the way, then it collides with what is left of it.
+            // Add the key as it would arrive. If sending changes it, the two keys then collide.
             if let Some(first) = entries.first().filter(|_| rng.percent(15)) {
                 let arrived = arrival::of_type(entry, first);
                 entries.push(match ty {

@@ -48,7 +48,7 @@ impl<D: Coding> Codec<D> {
         }
     }
 
-    /// For a type with one.
+    /// For a type with a view.
     pub fn with_view<T>() -> Self
     where
         T: Pack<Of<D>> + UnpackOwned<Of<D>> + Build + Describe + Viewable,

@@ -1,4 +1,4 @@
-//! All that generated code names.
+//! Everything that the generated code refers to.
 
 mod codec;
 mod containers;
@@ -34,7 +34,7 @@ pub trait Build {
 
 /// A type or a view that can be turned into the model's value.
 pub trait Describe {
-    /// All that it holds.
+    /// Converts all of the value.
     fn describe(&self) -> Value;
 }
 

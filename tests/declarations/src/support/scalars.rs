@@ -5,7 +5,8 @@ use opal_dss::{AttributeScope, Bytes, BytesRef, Tail, Text, TextRef, UnknownVari
 
 use super::{Build, Describe, Value, record};
 
-/// Implements the two traits, or for a view the one. `build` matches the value against a pattern.
+/// Implements `Build` or `Describe`. A view needs only `Describe`. `build` matches the value
+/// against a pattern.
 macro_rules! scalar {
     ($($ty:ty),+: describe |$this:ident| $value:expr) => {$(
         impl Describe for $ty {

@@ -8,8 +8,8 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use super::{Build, Describe, Value};
 
-/// `$code` has only to find the number again. Any value but the one that it makes is described as
-/// absent, so no part can be lost unnoticed.
+/// `$code` only has to recover the number. A value that differs from the one built from that number
+/// is described as absent, so no part of it can be lost unnoticed.
 macro_rules! coded {
     ($($ty:ty: |$n:ident| $make:expr, |$it:ident| $code:expr;)*) => {$(
         impl Build for $ty {

@@ -10,3 +10,6 @@ enum Twice {
 }
 
 fn main() {}
+
+// says: constants.rs:9:5
+// says: an earlier variant has the discriminant of `Exit` already

@@ -12,3 +12,6 @@ enum Entry {
 }
 
 fn main() {}
+
+// says: error[E0275]
+// says: Types that hold each other need `#[dss(bound())]` on one of them.

@@ -16,3 +16,7 @@ impl<'de> Unpack<'de> for Prying {
 }
 
 fn main() {}
+
+// says: error[E0624]
+// says: `put_int` is private
+// says: `take` is private

@@ -10,3 +10,7 @@ struct Roster {
 }
 
 fn main() {}
+
+// says: no_view.rs:9:11
+// says: `Host` has no view
+// says: a type of your own needs `#[dss(view)]`, as does every type in its fields
