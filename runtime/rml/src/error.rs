@@ -12,15 +12,15 @@ pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A contact URI, a node regex or a like text is malformed.
+    /// A contact URI, a node regex, a version or another text is malformed.
     #[error("bad {what}: expected {expected}, found {found:?}")]
     #[non_exhaustive]
     BadText {
         /// The kind of text.
         what: &'static str,
-        /// What belongs at the fault.
+        /// What was expected at the point of the error.
         expected: &'static str,
-        /// The start of what stands there.
+        /// The start of the text that was found there.
         found: String,
     },
 
@@ -41,17 +41,17 @@ pub enum Error {
     TooLarge {
         /// What is too large.
         what: &'static str,
-        /// The bytes it would take.
+        /// Its size in bytes.
         size: u64,
-        /// The bytes it may take.
+        /// The greatest size allowed, in bytes.
         limit: usize,
     },
 
-    /// The bytes are not a frame of this protocol, or not the frame that is due.
+    /// The bytes are not a frame of this protocol, or not the kind of frame that was expected.
     #[error("not Open MPI's control protocol: {reason}")]
     #[non_exhaustive]
     BadFrame {
-        /// What gave it away.
+        /// What is wrong with them.
         reason: String,
     },
 
@@ -59,9 +59,10 @@ pub enum Error {
     #[error("bad {}payload: {cause}", if *inflated { "inflated " } else { "" })]
     #[non_exhaustive]
     Payload {
-        /// The fault, with its offset and the path to its field.
+        /// The error, with its offset and the path to its field.
         cause: opal_dss::Error,
-        /// Whether the offset counts in the inflated bytes of a compressed part.
+        /// Whether the offset is in the decompressed bytes of a compressed part, and not in the
+        /// payload.
         inflated: bool,
     },
 
@@ -71,35 +72,36 @@ pub enum Error {
     Version {
         /// The peer's version.
         version: String,
-        /// Ours.
+        /// Our version.
         expected: String,
     },
 
-    /// The peer turned the connection down, as it does when it has one with that name already.
+    /// The peer declined the connection. It does that if it already has one with a process of our
+    /// name.
     #[error("the peer declined the connection: it has another with a process of our name")]
     Declined,
 
-    /// A contact URI leads to another process than it should.
+    /// Another process answered than the one that the contact URI names.
     #[error("expected {expected}, found {found}: is the contact URI stale?")]
     #[non_exhaustive]
     WrongPeer {
-        /// The process that was meant.
+        /// The process that was expected.
         expected: ProcessName,
-        /// The one that was found.
+        /// The process that was found.
         found: ProcessName,
     },
 
-    /// A contact URI of Open MPI 5 leads to another daemon than it should.
+    /// In Open MPI 5, another daemon answered than the one that the contact URI names.
     #[error("expected {expected:?}, found {found:?}: is the contact URI stale?")]
     #[non_exhaustive]
     WrongDaemon {
-        /// The daemon that was meant, as logs spell it.
+        /// The daemon that was expected, as `[namespace,rank]`.
         expected: String,
-        /// The one that was found.
+        /// The daemon that was found.
         found: String,
     },
 
-    /// No address in a contact URI took the connection.
+    /// No address in a contact URI accepted the connection.
     #[error("cannot connect to {uri}: {cause}")]
     #[non_exhaustive]
     Connect {
@@ -109,7 +111,7 @@ pub enum Error {
         cause: io::Error,
     },
 
-    /// The peer stalled.
+    /// The peer did not respond within the time-out.
     #[error("timed out after {after:?} waiting for the peer to {action}")]
     #[non_exhaustive]
     TimedOut {
@@ -134,9 +136,9 @@ pub enum Error {
     #[error("the stream was closed in the middle of a frame, after {received} of {expected} bytes")]
     #[non_exhaustive]
     Truncated {
-        /// The bytes of the frame that came.
+        /// How many bytes of the frame were received.
         received: usize,
-        /// The length of the frame, or of a header if that was cut too.
+        /// The length of the frame or, if the header is incomplete too, of a header.
         expected: u64,
     },
 
@@ -148,11 +150,11 @@ pub enum Error {
     #[error("bad request: {reason}")]
     #[non_exhaustive]
     BadRequest {
-        /// Why not.
+        /// Why the request was not sent.
         reason: &'static str,
     },
 
-    /// mpirun has no such job. It forgets those that have ended.
+    /// mpirun has no such job. It forgets jobs that have ended.
     #[error("mpirun has no job {job}")]
     #[non_exhaustive]
     UnknownJob {
@@ -164,9 +166,9 @@ pub enum Error {
     #[error("the peer refused {what}: {}", explain(*status))]
     #[non_exhaustive]
     Refused {
-        /// What it refused.
+        /// The request that the peer refused.
         what: &'static str,
-        /// A negative error, or the state that a job failed in.
+        /// A negative error code or, if positive, the [`JobState`] that a job failed in.
         status: Status,
     },
 
@@ -175,7 +177,7 @@ pub enum Error {
     #[error("the peer's answers are out of step with our requests; connect again")]
     OutOfStep,
 
-    /// A route was asked to lead to or through a name that cannot have one.
+    /// A name cannot be used in a route, for example because it is invalid or a wildcard.
     #[error("{name} is not a process that a route can lead to or through")]
     #[non_exhaustive]
     Unroutable {
@@ -183,11 +185,11 @@ pub enum Error {
         name: ProcessName,
     },
 
-    /// The connection that a daemon cannot live without is gone.
+    /// A daemon has lost its [lifeline](crate::routing::Router::lifeline), and has to exit.
     #[error("lost the lifeline to {lifeline}")]
     #[non_exhaustive]
     LifelineLost {
-        /// The process at its other end.
+        /// The process at the other end of the lost connection.
         lifeline: ProcessName,
     },
 }
@@ -230,7 +232,7 @@ fn explain(status: Status) -> String {
     }
 }
 
-/// Enough of a peer's text to know it by.
+/// The start of a peer's text, which is enough for an error message.
 pub(crate) fn excerpt(text: &str) -> String {
     text.chars().take(48).collect()
 }

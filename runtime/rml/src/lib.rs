@@ -1,4 +1,10 @@
-//! Open MPI's control protocol: what mpirun and its daemons say to each other.
+//! Open MPI's control protocol: the messages between mpirun and the daemons that it starts on each
+//! node.
+//!
+//! A process is named by its job's id and its rank, which Open MPI calls a *vpid*. The daemons form
+//! a job too, in which mpirun has vpid 0. They exchange *frames* over TCP, and the *tag* in a
+//! frame's header says which kind of message it carries. The manual, `docs/rml.md`, defines the
+//! other terms.
 //!
 //! ```no_run
 //! use opal_rml::{Client, Options, Uri};
@@ -20,9 +26,9 @@
 //! | Exchange frames with mpirun or a daemon | [`Connection`] |
 //! | Cut a byte stream into frames | [`frame`] |
 //! | Read and write what frames carry | [`message`] |
-//! | Expand a node regex, or a like text | [`text`] |
+//! | Expand the compact lists of nodes in a launch message | [`text`] |
 //! | Find a daemon's parent, children and next hops | [`routing`] |
-//! | Speak to Open MPI 3.1 | The same, with a [`Version`] |
+//! | Speak to Open MPI 3.1 | Any of the above, with its [`Version`] |
 //! | Speak to Open MPI 5 | [`prrte`] |
 //!
 //! # Features

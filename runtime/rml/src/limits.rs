@@ -1,6 +1,6 @@
 use crate::error::{Error, Result};
 
-/// How much memory a peer may make us spend on one thing.
+/// The limit on the memory that one frame, message or text from a peer can make us allocate.
 ///
 /// ```
 /// let limits = opal_rml::Limits::default().with_max_bytes(1 << 20);
@@ -12,28 +12,31 @@ pub struct Limits {
 }
 
 impl Limits {
-    /// Sets the most bytes that a frame's payload, the inflated parts of one message together, or
-    /// the list that a text expands to may take. The default is 256 MiB. The values unpacked
-    /// from a payload may take four times as much.
+    /// Sets the size limit, in bytes. The default is 256 MiB.
+    ///
+    /// It applies to a frame's payload, to the decompressed parts of one message together, and to
+    /// the list that a text expands to. The values unpacked from a payload may take four times as
+    /// much, or 1 MiB if that is more.
     #[must_use]
     pub const fn with_max_bytes(mut self, max_bytes: usize) -> Self {
         self.max_bytes = max_bytes;
         self
     }
 
-    /// The size set by [`with_max_bytes`](Self::with_max_bytes).
+    /// Returns the size set by [`with_max_bytes`](Self::with_max_bytes).
     pub const fn max_bytes(self) -> usize {
         self.max_bytes
     }
 
-    /// Unpacked values are larger than their bytes, but no real message's by more than this.
+    /// The limits for unpacking a payload. No real message takes more than four times its size in
+    /// memory.
     pub(crate) fn for_unpacking(self) -> opal_dss::Limits {
         let mut limits = opal_dss::Limits::default();
         limits.heap = self.max_bytes.saturating_mul(4).max(1 << 20);
         limits
     }
 
-    /// Passes a size that a peer claims, if it may be allocated.
+    /// Checks a size that a peer claims against the limit.
     pub(crate) fn admit(self, what: &'static str, size: u64) -> Result<usize> {
         let limit = self.max_bytes.min(isize::MAX.unsigned_abs());
         usize::try_from(size)

@@ -1,4 +1,4 @@
-//! What the payloads of both generations need.
+//! Helpers for the payloads of both ORTE and PRRTE.
 
 use opal_dss::{Decoder, Dialect, Encoder, Framing, Mode, Pack, Reader, Unpack};
 
@@ -15,7 +15,7 @@ pub(crate) fn reader<D: Dialect>(
     Reader::new(D::default(), mode, bytes).with_limits(limits.for_unpacking())
 }
 
-/// Says which of a message's callbacks an error is in.
+/// Adds the index of a callback to the path of an error.
 pub(crate) fn in_callback(error: Error, index: usize) -> Error {
     match error {
         Error::Payload { cause, inflated } => Error::Payload {
@@ -55,7 +55,7 @@ where
     Ok(())
 }
 
-/// The list, and whether it was closed.
+/// Reads the list, and returns whether an invalid rank ended it.
 pub(crate) fn unpack_procs<'de, T, D: Dialect>(
     input: &mut impl Decoder<'de, D>,
     framing: impl Framing,
@@ -87,7 +87,7 @@ pub(crate) fn only_the_last_is_open(
     ))
 }
 
-/// Sends a truth value in a `uint8`.
+/// Sends a `bool` as a `uint8`.
 pub(crate) mod flag {
     pub(crate) fn to_wire(value: &bool) -> opal_dss::Result<u8> {
         Ok((*value).into())

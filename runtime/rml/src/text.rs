@@ -1,4 +1,4 @@
-//! The compact texts of a launch, expanded into lists with one entry for each node.
+//! Expands the compact notations in a launch message into lists with one entry for each node.
 //!
 //! Node 0 is mpirun's. A few bytes can stand for billions of nodes, so each function first works
 //! out the size of its result, and fails with [`Error::TooLarge`] if that is past the limits.
@@ -23,7 +23,9 @@ pub struct Host {
     pub daemon: Option<Vpid>,
 }
 
-/// Expands a node regex, as any of the `fwd`, `reverse` and `naive` components spells it.
+/// Expands a *node regex*, which is Open MPI's compact list of host names and their daemons. It is
+/// not a regular expression. The output of all three of Open MPI's generators is accepted: `fwd`,
+/// `reverse` and `naive`.
 ///
 /// Before the `@` are names, plain or as `prefix[digits:ranges]suffix`. After it are the daemons'
 /// vpids, as `first` or `first(count)`.
@@ -73,7 +75,8 @@ pub fn expand_node_regex(regex: &str, limits: Limits) -> Result<Vec<Host>> {
     Ok(hosts)
 }
 
-/// Expands the slots or the slots-given text of a node map: runs of `count[value]`.
+/// Expands the `slots` or `slots_given` of a [`NodeMap`](crate::message::NodeMap) into one number
+/// for each node. The text is a comma list of `count[value]`.
 ///
 /// ```
 /// assert_eq!(opal_rml::text::expand_slots("1[4],2[1]", Default::default())?, [4, 1, 1]);
@@ -89,8 +92,9 @@ pub fn expand_slots(slots: &str, limits: Limits) -> Result<Vec<u32>> {
     SLOTS.expand(slots, Syntax::count_then_value)
 }
 
-/// Expands a launch's procs per node into one list for each app: runs of `value` or
-/// `value(count)`, with `@` between apps.
+/// Expands the `procs_per_node` of a [`Launch`](crate::message::Launch) into one list for each app,
+/// with one number for each node. The text has `@` between apps, and each is a comma list of
+/// `value` or `value(count)`.
 ///
 /// ```
 /// let apps = opal_rml::text::expand_procs_per_node("0,1,0@0(2),2", Default::default())?;

@@ -9,7 +9,7 @@ use opal_dss::opal::{JobId, ProcessName, Vpid};
 
 use crate::error::{Error, Result};
 
-/// Room for the most addresses, however they are spelled.
+/// Enough for `MAX_ADDRESSES` addresses, however they are written.
 const MAX_LEN: usize = 64 << 10;
 /// Every address is paired with every port, so a short text could stand for millions.
 const MAX_ADDRESSES: usize = 1024;
@@ -33,7 +33,7 @@ pub struct Uri {
 }
 
 impl Uri {
-    /// The URI of a process that listens at `address`.
+    /// Creates the URI of a process that listens at `address`.
     pub fn new(name: ProcessName, address: SocketAddr) -> Self {
         Self {
             name,
@@ -65,12 +65,12 @@ impl Uri {
         line.parse()
     }
 
-    /// The name of the process.
+    /// Returns the name of the process.
     pub fn name(&self) -> ProcessName {
         self.name
     }
 
-    /// Where it listens, in the order to try. There is at least one.
+    /// Returns the addresses where the process listens, in the order to try. There is at least one.
     pub fn addresses(&self) -> &[SocketAddr] {
         &self.addresses
     }

@@ -3,8 +3,8 @@ use std::str::FromStr;
 
 use crate::error::{Error, Result};
 
-/// The version text of a handshake. Both sides must send the same one, and it decides the layout of
-/// some messages.
+/// The protocol version, as the text in a handshake. Both sides must send the same text, and it
+/// decides the layout of some messages.
 ///
 /// | Peer | Its text |
 /// |---|---|
@@ -30,10 +30,10 @@ pub(crate) type Release = [u16; 3];
 impl Version {
     const MAX_LEN: usize = 57;
 
-    /// What every release of Open MPI 4 sends.
+    /// The version that every release of Open MPI 4 sends.
     pub const OPEN_MPI_4: Self = Self::new("4.0.0", [4, 0, 0]);
 
-    /// The text.
+    /// Returns the version as it is sent.
     pub fn as_str(&self) -> &str {
         str::from_utf8(&self.text[..self.len.into()]).unwrap_or_default()
     }
@@ -43,7 +43,7 @@ impl Version {
         self.release < release
     }
 
-    /// For a version of ORTE, and not of PRRTE.
+    /// Whether this is Open MPI 3.1. Do not ask this of a PRRTE version, which also starts with 3.
     pub(crate) fn is_open_mpi_3(self) -> bool {
         self.is_before([4, 0, 0])
     }

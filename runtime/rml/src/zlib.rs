@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::limits::Limits;
 use crate::payload;
 
-/// Appends the stream of `bytes` to `start`.
+/// Compresses `bytes`, and appends the zlib stream to `start`.
 pub(crate) fn deflate(start: Vec<u8>, bytes: &[u8]) -> Result<Vec<u8>> {
     let mut encoder = ZlibEncoder::new(start, Compression::default());
     encoder.write_all(bytes)?;
@@ -90,7 +90,7 @@ pub(crate) fn bad_stream(fault: &str, at: usize) -> Error {
         .into()
 }
 
-/// Says that the offset of an error counts in inflated bytes.
+/// Marks an error's offset as being in the decompressed bytes.
 pub(crate) fn in_inflated(error: Error) -> Error {
     match error {
         Error::Payload { cause, .. } => Error::Payload {

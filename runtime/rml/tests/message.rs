@@ -1,7 +1,10 @@
 //! The messages that no capture holds, and bad payloads.
 
+#[path = "../../../tests/common/basics.rs"]
+mod basics;
 mod support;
 
+use basics::{MODES, packed};
 use opal_dss::opal::{
     DaemonCmd, ExitCode, IofTag, Job, JobId, ProcState, RmlTag, Signature, Status, Topology, Value,
     Vpid,
@@ -15,14 +18,11 @@ use opal_rml::message::{
 use opal_rml::{Error, Limits, Uri};
 use support::daemon;
 
-const MODES: [Mode; 2] = [Mode::Plain, Mode::Described];
 const JOB: JobId = JobId::new(0x4663, 1);
 
 /// The bytes of one pack call for each part of a tuple, as a C program would make them.
 fn calls(mode: Mode, calls: &impl Pack) -> Bytes {
-    let mut buffer = Buffer::new(Opal, mode);
-    buffer.pack(calls).unwrap();
-    buffer.into_bytes()
+    packed(Opal, mode, calls).into()
 }
 
 fn decode(tag: RmlTag, payload: &[u8]) -> Result<Message, Error> {

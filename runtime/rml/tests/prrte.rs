@@ -1,13 +1,16 @@
 //! Open MPI 5: the messages that no capture holds, and bad payloads.
 
+#[path = "../../../tests/common/basics.rs"]
+mod basics;
+
+use basics::{MODES, packed};
 use opal_dss::opal::{ExitCode, IofTag, ProcState};
 use opal_dss::pmix::{AllocDirective, Info, Nspace, Proc, Rank, Status, SupportFlags, Topology};
-use opal_dss::{Buffer, Bytes, Int, Mode, Pack, Pid, Pmix, Size, Tail, Text};
+use opal_dss::{Bytes, Int, Mode, Pack, Pid, Pmix, Size, Tail, Text};
 use opal_rml::prrte::Tag;
 use opal_rml::prrte::message::*;
 use opal_rml::{Error, Limits, Version};
 
-const MODES: [Mode; 2] = [Mode::Plain, Mode::Described];
 const LATEST: &str = "3.0.14";
 
 fn version(text: &str) -> Version {
@@ -24,9 +27,7 @@ fn job() -> Nspace {
 
 /// The bytes of one pack call for each part of a tuple, as a C program would make them.
 fn calls(mode: Mode, calls: &impl Pack<Pmix>) -> Bytes {
-    let mut buffer = Buffer::new(Pmix, mode);
-    buffer.pack(calls).unwrap();
-    buffer.into_bytes()
+    packed(Pmix, mode, calls).into()
 }
 
 fn decode(release: &str, tag: u32, payload: &[u8]) -> Result<Message, Error> {

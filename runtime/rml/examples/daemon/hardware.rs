@@ -1,10 +1,10 @@
-//! The hardware that we report: one core, whatever the host has. So give mpirun the slots, and
-//! `--bind-to none`.
+//! The hardware that we report: one core, whatever the host has. So tell mpirun how many slots each
+//! host has, and give it `--bind-to none`.
 
 use opal_rml::opal_dss::Text;
 use opal_rml::opal_dss::opal::Topology;
 
-/// mpirun compares the byte order at the end with its own.
+/// A summary of the hardware. It ends with the byte order, which mpirun compares with its own.
 pub(crate) fn signature() -> Text {
     let order = if cfg!(target_endian = "big") {
         "be"

@@ -15,7 +15,7 @@ use rustix::process::{Signal, WaitId, WaitIdOptions, kill_process_group, waitid}
 /// What the threads that watch a process tell the daemon.
 pub(crate) enum News {
     Wrote(ProcessName, IofTag, Vec<u8>),
-    /// All of its output has been told.
+    /// The process has exited, and all of its output has been forwarded.
     Exited(ProcessName),
 }
 
@@ -25,7 +25,7 @@ struct Proc {
     was_killed: bool,
 }
 
-/// Dropping this kills those that still run.
+/// The processes that we started. Dropping this kills those that still run.
 #[derive(Default)]
 pub(crate) struct Procs(HashMap<ProcessName, Proc>);
 
@@ -124,7 +124,7 @@ fn report(vpid: Vpid, pid: u32, state: ProcState, code: i32) -> ProcReport {
     }
 }
 
-/// Forwards the output to its end, and only then tells of the exit.
+/// Forwards all of the process's output, and only then reports its exit.
 fn watch(
     child: &mut Child,
     name: ProcessName,
@@ -137,7 +137,7 @@ fn watch(
             scope.spawn(|| forward(stdout?, IofTag::STDOUT, name, &events));
             forward(stderr?, IofTag::STDERR, name, &events)
         });
-        // It is left for `reap`, so that its pid stays its own while we may still signal it.
+        // Leave the zombie for `reap`, so that its pid is not reused while we may still signal it.
         let _ = waitid(
             WaitId::Pid(pid),
             WaitIdOptions::EXITED | WaitIdOptions::NOWAIT,

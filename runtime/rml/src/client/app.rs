@@ -11,7 +11,8 @@ use crate::error::{Error, Result};
 
 /// One program of a job to [submit](crate::Client::submit).
 ///
-/// It has no way to ask for the output or to set attributes: those are what crash mpirun.
+/// There is no way to ask for the program's output or to set attributes, because such requests can
+/// crash mpirun.
 ///
 /// ```
 /// let app = opal_rml::App::new("printenv").arg("COLOR").env("COLOR", "teal").procs(2.try_into()?);
@@ -22,8 +23,8 @@ use crate::error::{Error, Result};
 pub struct App(AppContext);
 
 impl App {
-    /// One process of `program`, which is sought in the `PATH` of the node that runs it. It starts
-    /// in the root directory.
+    /// Creates an app that runs one process of `program`, which is looked up in the `PATH` of its
+    /// node. The working directory is `/`.
     pub fn new(program: impl AsRef<OsStr>) -> Self {
         let context = AppContext::new([program.as_ref().as_encoded_bytes()], 1);
         Self(context).current_dir("/")
@@ -50,7 +51,7 @@ impl App {
         self
     }
 
-    /// Sets the directory that it starts in. On a node that lacks it, the home directory is used.
+    /// Sets the working directory. On a node that lacks it, the home directory is used.
     pub fn current_dir(mut self, directory: impl AsRef<Path>) -> Self {
         self.0.cwd = Text::from(directory.as_ref().as_os_str().as_encoded_bytes());
         self
@@ -63,7 +64,7 @@ impl App {
     }
 }
 
-/// The only shape of job that the client sends.
+/// Builds the job for a launch request, avoiding everything that is known to end mpirun.
 pub(super) fn job(apps: &[App], mpirun: ProcessName, request: Int) -> Result<Job> {
     if apps.is_empty() {
         return Err(Error::bad_request("a job needs at least one app"));
@@ -77,7 +78,7 @@ pub(super) fn job(apps: &[App], mpirun: ProcessName, request: Int) -> Result<Job
         return Err(Error::bad_request("a job has fewer than 2^31 processes"));
     }
     let mut job = Job::new(JobId::INVALID);
-    // mpirun ends itself over a proxy whose job it does not know, and it knows its own.
+    // mpirun exits if it does not know the job of the requester named here, so name mpirun itself.
     job.attributes.set(
         AttributeKey::JOB_LAUNCH_PROXY,
         mpirun,

@@ -22,10 +22,11 @@ use crate::uri::Uri;
 /// The data server takes a value with this key for the user's id.
 const USER_KEY: &str = "pmix.euid";
 
-/// Queries and steers a running mpirun, and uses its data server or that of orte-server.
+/// A connection to a running mpirun, to query it, submit and end jobs, and publish names. Names can
+/// also be published at orte-server, which is Open MPI's standalone name server.
 ///
-/// mpirun trusts its peers, and dies of some requests that look ordinary. This type has no way to
-/// send those. Connecting and disconnecting do not disturb it.
+/// mpirun trusts its peers, and some requests that look ordinary make it crash or exit. A `Client`
+/// cannot send those. Connecting and disconnecting do not disturb mpirun.
 ///
 /// ```no_run
 /// use opal_rml::{App, Client, Options, Uri};
@@ -49,11 +50,11 @@ pub struct Client {
 }
 
 impl Client {
-    /// Connects under a random name of another job family. For Open MPI 3.1, give its release in
-    /// [`Options::with_version`].
+    /// Connects to the mpirun or orte-server at `uri`, under a random process name outside its job
+    /// family. For Open MPI 3.1, give its release in [`Options::with_version`].
     ///
-    /// The peer's buffer mode is found out by the first request. If that is described, the request
-    /// takes a second longer, and the peer logs one failed unpack.
+    /// The first request discovers the peer's buffer mode. If the peer uses described mode, as
+    /// debug builds do, that request takes a second longer, and the peer logs one failed unpack.
     ///
     /// # Errors
     ///
@@ -62,13 +63,13 @@ impl Client {
         Session::open(uri, options).map(|session| Self { session })
     }
 
-    /// The name of the mpirun or orte-server.
+    /// Returns the name of the mpirun or orte-server.
     pub fn peer(&self) -> ProcessName {
         self.session.peer
     }
 
-    /// All jobs, by rising jobid. The first is that of the daemons. Their states are numbered as in
-    /// Open MPI 4, whatever the peer's release.
+    /// Returns all jobs, in order of job id. The first is the job of the daemons. States are
+    /// numbered as in Open MPI 4, whatever the peer's release.
     pub fn jobs(&mut self) -> Result<Vec<Job>> {
         let Reply::Jobs(mut jobs) = self.query(Command::JobInfo(JobId::WILDCARD))? else {
             return Err(Error::OutOfStep);
@@ -81,16 +82,16 @@ impl Client {
         Ok(jobs)
     }
 
-    /// All nodes. The first is mpirun's.
+    /// Returns all nodes. The first is mpirun's.
     pub fn nodes(&mut self) -> Result<Vec<Node>> {
-        // Never by name: for an unknown one, mpirun packs a node that it does not have.
+        // Never ask by name: for an unknown name, mpirun dereferences a null pointer.
         match self.query(Command::NodeInfo(Text::NULL))? {
             Reply::Nodes(nodes) => Ok(nodes),
             _ => Err(Error::OutOfStep),
         }
     }
 
-    /// The processes of `job`, by rank.
+    /// Returns the processes of `job`, in order of rank.
     ///
     /// # Errors
     ///
@@ -109,16 +110,17 @@ impl Client {
     /// Starts a job of one or more apps, and returns its id once it runs. If there are too few free
     /// slots, it oversubscribes the nodes.
     ///
-    /// Its output appears at mpirun, and nothing tells the client when it ends. It is a job of
-    /// mpirun's like any other: if a program is missing or fails, mpirun ends all of its jobs.
+    /// The job's output appears at mpirun, and nothing tells the client when it ends. If a program
+    /// is missing or fails, mpirun ends all of its jobs, as it would for one of its own.
     ///
     /// # Errors
     ///
-    /// [`Error::BadRequest`] if there is no app or the peer is not ready for a job, and
-    /// [`Error::Refused`] if mpirun cannot place it.
+    /// [`Error::BadRequest`] if there is no app, or if mpirun is not running another job yet, and
+    /// [`Error::Refused`] if mpirun cannot place the job.
     pub fn submit(&mut self, apps: &[App]) -> Result<JobId> {
         let job = app::job(apps, self.peer(), self.session.next_request())?;
-        // This also settles the mode: a launch request in the wrong one ends mpirun.
+        // This query also finds the peer's buffer mode. A launch request in the wrong mode would
+        // end mpirun.
         let is_running =
             |job: &Job| (JobState::RUNNING..JobState::UNTERMINATED).contains(&job.state);
         if !self
@@ -141,12 +143,13 @@ impl Client {
         }
     }
 
-    /// Has mpirun kill the processes of `job`, and does not wait for that. mpirun exits with its
-    /// last job.
+    /// Tells mpirun to kill the processes of `job`, and returns without waiting. mpirun exits when
+    /// its last job has ended.
     ///
     /// # Errors
     ///
-    /// [`Error::UnknownJob`] if mpirun has no such job, and [`Error::BadRequest`] for the daemons'.
+    /// [`Error::UnknownJob`] if mpirun has no such job, and [`Error::BadRequest`] if `job` is the
+    /// job of the daemons.
     pub fn end_job(&mut self, job: JobId) -> Result<()> {
         if job == self.peer().jobid {
             return Err(Error::bad_request(
@@ -178,7 +181,8 @@ impl Client {
         check("to publish", reply.status)
     }
 
-    /// What this user has published under `service`. `MPI_Publish_name` publishes strings.
+    /// Returns what this user has published under `service`, if anything. Values from
+    /// `MPI_Publish_name` are strings.
     pub fn lookup(&mut self, service: &str) -> Result<Option<ValueData>> {
         Ok(self
             .find(service)?
@@ -187,10 +191,11 @@ impl Client {
             .map(|found| found.value.data))
     }
 
-    /// Removes what any process of this user has published under `service` in the session range,
-    /// which is ours and MPI's default. Returns whether the name was known.
+    /// Removes what any process of this user has published under `service`, and returns whether
+    /// there was anything. It covers [`DataRange::SESSION`], which this client and MPI both publish
+    /// in by default.
     pub fn unpublish(&mut self, service: &str) -> Result<bool> {
-        // The server wants the publisher's name, and an earlier client had another than ours.
+        // The server needs the publisher's name, and every client has a different one.
         let found = self.find(service)?;
         for &Published { owner, .. } in &found {
             let (range, keys, values) = (DataRange::SESSION, vec![service.into()], vec![user()]);
@@ -263,7 +268,8 @@ fn check(what: &'static str, status: Status) -> Result<()> {
     }
 }
 
-/// Open MPI 4 has put a new state in front of `RUNNING`, and moved those of a job that has ended.
+/// Converts a job state of Open MPI 3.1 to Open MPI 4, which inserted a state before `RUNNING` and
+/// moved the final ones.
 fn renumbered(JobState(in_3): JobState) -> JobState {
     JobState(match in_3 {
         13..=18 => in_3 + 1,

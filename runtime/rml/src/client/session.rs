@@ -24,7 +24,7 @@ pub(super) struct Session {
     sender: Sender,
     receiver: Receiver,
     options: Options,
-    /// Known from the first answer.
+    /// The peer's buffer mode, once its first answer has shown it.
     mode: Option<Mode>,
     last_request: i32,
     /// A request went unanswered, and its answer could be taken for the next one's.
@@ -63,9 +63,9 @@ impl Session {
 
     /// Sends `request`, and returns the payload of the next frame for us on the tag `answer`.
     ///
-    /// Nothing tells the peer's mode, and it drops what it cannot read. So the first request goes
-    /// in plain mode and then, if need be, in described mode: it must be one that is harmless in
-    /// the wrong mode, which a launch request is not.
+    /// A peer does not announce its mode, and drops what it cannot read. So the first request is
+    /// sent in plain mode and, if no answer comes, again in described mode. It has to be harmless
+    /// in the wrong mode, which a launch request is not.
     pub(super) fn ask(&mut self, request: &Message, answer: RmlTag) -> Result<Bytes> {
         let timeout = self.options.timeout;
         let deadline = Deadline::new("answer", timeout);
@@ -119,10 +119,11 @@ impl Session {
     }
 }
 
-/// A name outside the family of `job`. It is random, because a peer keeps one connection to a name.
+/// A name outside the family of `job`. It is random, because a peer accepts only one connection
+/// from each name.
 fn outsider(job: JobId) -> ProcessName {
     let random = RandomState::new().hash_one(());
-    // Family 0 is the usual one of orte-server, and the last holds the wildcard.
+    // Avoid family 0, which orte-server usually has, and 0xffff, which holds the wildcard job id.
     let family = 1 + (random % 0xfffd) as u16;
     let family = if family == job.family() {
         0xfffe

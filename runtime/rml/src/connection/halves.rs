@@ -21,12 +21,12 @@ pub struct Sender<F = Frame> {
 }
 
 impl<F: AnyFrame> Sender<F> {
-    /// Sends a frame, which may be for the peer or for it to relay.
+    /// Sends a frame. The peer handles it, or relays it if the destination is another process.
     ///
     /// # Errors
     ///
-    /// [`Error::TimedOut`] or [`Error::Closed`]. Part of the frame may have gone, after which no
-    /// other could be understood, so the connection is closed.
+    /// [`Error::TimedOut`] or [`Error::Closed`]. Part of the frame may have been sent, which would
+    /// corrupt the stream, so the connection is then closed.
     pub fn send(&mut self, frame: &F) -> Result<()> {
         let header = frame.to_header(self.order)?;
         let mut parts = [IoSlice::new(header.as_ref()), IoSlice::new(frame.payload())];

@@ -1,4 +1,4 @@
-//! Opening a connection, in either generation.
+//! The handshake, which is the same for ORTE (Open MPI 3.1 and 4) and PRRTE (Open MPI 5).
 
 use std::fmt::Display;
 use std::io;
@@ -8,7 +8,7 @@ use super::{Connection, Deadline, Options};
 use crate::error::{Error, Result};
 use crate::frame::{AnyFrame, Handshake, Kind, NameOrder};
 
-/// Far more than any version's text, and little enough to take from a stranger.
+/// Far longer than any real handshake, yet small enough to accept from an unknown peer.
 const MAX_HANDSHAKE_LEN: u32 = 1024;
 
 const ANSWER: &str = "send its handshake, which Open MPI 3.1 and 5 do only for the version text of their own release";
@@ -53,7 +53,7 @@ pub(crate) fn dial<C>(
 
 #[allow(private_bounds, reason = "nothing in here is public")]
 impl<F: Greeting> Connection<F> {
-    /// Speaks first, as `name`, and checks that it is `peer` who answers.
+    /// Sends our handshake as `name`, and checks that `peer` answers.
     pub(crate) fn greet(
         stream: TcpStream,
         [name, peer]: [F::Name; 2],
@@ -71,7 +71,7 @@ impl<F: Greeting> Connection<F> {
         }
     }
 
-    /// Waits for the peer to speak, and answers as `name`.
+    /// Waits for the peer's handshake, and answers as `name`.
     pub(crate) fn answer(
         stream: TcpStream,
         name: F::Name,

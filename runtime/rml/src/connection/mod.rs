@@ -17,7 +17,7 @@ pub(crate) use self::socket::Deadline;
 use crate::error::Result;
 use crate::frame::{AnyFrame, Decoder, Frame, NameOrder};
 
-/// A TCP connection to another process of the runtime, after the handshake.
+/// A blocking TCP connection to mpirun or a daemon, whose handshake is complete.
 ///
 /// The protocol has no authentication: [`peer`](Self::peer) is only what the other side claims.
 /// A connection sends any frame it is given, including those that end an mpirun.
@@ -33,17 +33,18 @@ pub struct Connection<F: AnyFrame = Frame> {
 }
 
 impl<F: AnyFrame> Connection<F> {
-    /// The name that we gave.
+    /// Returns the process name that we gave in the handshake.
     pub fn name(&self) -> F::Name {
         self.name.clone()
     }
 
-    /// The name that the other side gave.
+    /// Returns the process name that the peer gave in the handshake.
     pub fn peer(&self) -> F::Name {
         self.peer.clone()
     }
 
-    /// Our end's address. A daemon that listens on its IP can be reached by the peer.
+    /// Returns the local address of the socket. Its IP address is one that the peer can reach, so a
+    /// daemon can listen there.
     ///
     /// # Errors
     ///
@@ -70,7 +71,7 @@ impl<F: AnyFrame> Connection<F> {
         self.receiver.receive()
     }
 
-    /// Parts the two directions, so that one thread can wait for frames while another sends.
+    /// Splits the connection, so that one thread can wait for frames while another sends.
     pub fn split(self) -> (Sender<F>, Receiver<F>) {
         (self.sender, self.receiver)
     }

@@ -3,7 +3,7 @@ use std::time::Duration;
 use crate::limits::Limits;
 use crate::version::Version;
 
-/// How long to wait for a peer, how much to take from it, and which version it speaks.
+/// The settings of a connection: its time-out, its limits and its protocol version.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Options {
     pub(crate) timeout: Option<Duration>,
@@ -27,8 +27,9 @@ impl Options {
         self
     }
 
-    /// Sets the version that we claim and expect. The default suits all of Open MPI 4. Open MPI 3.1
-    /// and 5 do not answer any but their own, so it cannot be learnt from them.
+    /// Sets the version that the handshake sends and expects. The default suits all of Open MPI 4.
+    /// Open MPI 3.1 and 5 ignore a handshake with any version but their own, so theirs cannot be
+    /// discovered.
     #[must_use]
     pub const fn with_version(mut self, version: Version) -> Self {
         self.version = version;

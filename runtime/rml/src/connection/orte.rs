@@ -21,7 +21,8 @@ impl Connection {
         dial(uri, uri.addresses(), options, |open| {
             let attempt = |order| Self::greet(open()?, [name, uri.name()], order, options);
             attempt(NameOrder::NATIVE).or_else(|error| match error {
-                // It took our name for another too, so start afresh.
+                // The peer uses the other byte order, so it has misread our name too. Connect
+                // again.
                 Error::WrongPeer { expected, found } if found == swapped(expected) => {
                     attempt(NameOrder::NATIVE.opposite())
                 }
@@ -34,7 +35,8 @@ impl Connection {
     ///
     /// # Errors
     ///
-    /// As for [`connect`](Self::connect). A probe is answered, and ends in [`Error::Closed`].
+    /// As for [`connect`](Self::connect). If the peer sends a [probe](crate::frame::Kind::Probe)
+    /// instead of a handshake, the probe is answered and the result is [`Error::Closed`].
     pub fn accept(name: ProcessName, stream: TcpStream, options: Options) -> Result<Self> {
         let choose_order = |header: &[u8]| {
             let is_for_us = |&order: &NameOrder| {

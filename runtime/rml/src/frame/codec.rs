@@ -10,8 +10,9 @@ use crate::limits::Limits;
 
 /// Reads and writes [`Frame`]s for [`Framed`](tokio_util::codec::Framed). Needs the `tokio` feature.
 ///
-/// The handshake is the caller's first frame each way: see [`Frame::handshake`]. Names are written
-/// in the order of the first frame read, and in this machine's until then.
+/// The codec does not do the handshake: send a [`Frame::handshake`] first, and expect one back.
+/// Names are written in the byte order of the first frame that was read, and in this machine's
+/// order until then.
 ///
 /// [`Codec::new`] is for Open MPI 3.1 and 4, and [`Codec::prrte`] for Open MPI 5.
 #[derive(Clone, Debug)]
@@ -20,12 +21,12 @@ pub struct Codec<F = Frame> {
 }
 
 impl Codec {
-    /// A codec with the default limits.
+    /// Creates a codec for Open MPI 3.1 and 4, with the default limits.
     pub fn new() -> Self {
         Self::empty()
     }
 
-    /// Sets the order of names for both directions.
+    /// Sets the byte order of the names in headers, for both directions.
     #[must_use]
     pub fn with_name_order(mut self, order: NameOrder) -> Self {
         self.framing.order = Some(order);

@@ -8,7 +8,8 @@ use super::whole::Frame;
 use crate::error::{Error, Result};
 use crate::limits::Limits;
 
-/// Cuts one direction of a connection into frames, whatever pieces it arrives in.
+/// Splits the bytes of one direction of a connection into frames. The bytes can arrive in pieces of
+/// any size.
 ///
 /// Memory grows with the bytes pushed, never with the length that a header claims.
 /// [`Decoder::new`] reads Open MPI 3.1 and 4, and [`Decoder::prrte`] reads Open MPI 5.
@@ -19,20 +20,20 @@ pub struct Decoder<F = Frame> {
 }
 
 impl Decoder {
-    /// A decoder with the default limits, which [guesses](NameOrder::guess) the order of names from
-    /// the first header.
+    /// Creates a decoder for Open MPI 3.1 and 4, with the default limits. It
+    /// [guesses](NameOrder::guess) the byte order of names from the first header.
     pub fn new() -> Self {
         Self::empty()
     }
 
-    /// Sets the order of names, so that it is not guessed.
+    /// Sets the byte order of the names in headers, so that it is not guessed.
     #[must_use]
     pub fn with_name_order(mut self, order: NameOrder) -> Self {
         self.settle_order(order);
         self
     }
 
-    /// The order of names, once it is set or guessed.
+    /// Returns the byte order of names, once it has been set or guessed.
     pub fn name_order(&self) -> Option<NameOrder> {
         self.framing.order
     }
@@ -68,17 +69,18 @@ impl<F: AnyFrame> Decoder<F> {
         self.pending.extend_from_slice(bytes);
     }
 
-    /// The bytes pushed that no frame has taken yet.
+    /// Returns the bytes that have been pushed, but not yet returned in a frame.
     pub fn pending(&self) -> &[u8] {
         &self.pending
     }
 
-    /// Takes the next frame, or `None` if more bytes are needed.
+    /// Returns the next frame, or `None` if more bytes are needed.
     ///
     /// # Errors
     ///
-    /// [`Error::BadFrame`] or [`Error::TooLarge`], as soon as the header is whole. A stream has no
-    /// marks to resume at, so the bytes stay [pending](Self::pending) and the error repeats.
+    /// [`Error::BadFrame`] or [`Error::TooLarge`], as soon as the header is complete. There is no
+    /// way to find the next frame after that, so the bytes stay [pending](Self::pending) and the
+    /// error repeats.
     pub fn next_frame(&mut self) -> Result<Option<F>> {
         self.framing.split_frame(&mut self.pending)
     }
@@ -93,7 +95,7 @@ impl<F: AnyFrame> Decoder<F> {
     }
 }
 
-/// The decoder without its buffer, since a codec is lent one.
+/// The decoder's state without its buffer, so that `Codec` can use it on tokio's buffer.
 #[derive(Clone, Debug)]
 pub(super) struct Framing<F> {
     pub(super) limits: Limits,

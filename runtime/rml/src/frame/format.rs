@@ -1,4 +1,4 @@
-//! What the frames of the two generations have in common.
+//! What the frames of ORTE (Open MPI 3.1 and 4) and PRRTE (Open MPI 5) have in common.
 
 use std::fmt::Debug;
 
@@ -11,11 +11,12 @@ use crate::error::{Error, Result};
 /// [`prrte::Frame`](crate::prrte::Frame) for Open MPI 5. The trait is sealed.
 #[allow(private_bounds, reason = "this seals the trait")]
 pub trait AnyFrame: Format + Clone + Debug + Send + Sync + 'static {
-    /// How it names a process.
+    /// The type of a process name in these frames.
     type Name: Clone + Debug + PartialEq + Send + Sync;
 }
 
-/// A header is two names, which differ between the generations, and then a [`Trailer`].
+/// The layout of a frame. A header is two names, which differ between ORTE and PRRTE, and then a
+/// [`Trailer`].
 pub(crate) trait Format: Sized {
     const HEADER_LEN: usize;
 

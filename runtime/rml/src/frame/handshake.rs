@@ -18,7 +18,8 @@ pub enum Handshake {
         /// The version of the protocol that it speaks.
         version: String,
     },
-    /// The sender keeps another connection with the same peer, as when two cross.
+    /// The sender declines, because it has another connection with the same peer. That happens when
+    /// two processes connect to each other at once.
     Decline,
 }
 
@@ -26,16 +27,16 @@ impl Handshake {
     /// The version that every Open MPI 4 release sends, and the only one that it accepts.
     pub const VERSION: &str = "4.0.0";
 
-    /// The greeting of Open MPI 4.
+    /// Returns the handshake of Open MPI 4.
     pub fn current() -> Self {
         Version::OPEN_MPI_4.into()
     }
 
-    /// Reads the payload of an [`Ident`](crate::frame::Kind::Ident) frame, of any version.
+    /// Decodes the payload of an [`Ident`](crate::frame::Kind::Ident) frame, of any version.
     ///
     /// # Errors
     ///
-    /// [`Error::BadFrame`] if it is not a two-byte flag and a terminated text.
+    /// [`Error::BadFrame`] unless it is `00 00` to decline, or `00 01`, a version and a NUL.
     pub fn decode(payload: &[u8]) -> Result<Self> {
         match payload {
             [0, 0, ..] => Ok(Self::Decline),

@@ -27,8 +27,9 @@ impl NameOrder {
         Self::LittleEndian
     };
 
-    /// The likelier order of a header's names: the one that makes their local job numbers and vpids
-    /// smaller. It is certain for a handshake between daemons, whose local job number is 0.
+    /// Guesses the byte order of a header's names: the one that makes their local job numbers and
+    /// vpids smaller. The guess is certain for a handshake between daemons, whose local job number
+    /// is 0.
     pub fn guess(header: &[u8; Header::LEN]) -> Self {
         let oddness = |order: Self| {
             let mut bytes = &header[..];
@@ -73,7 +74,7 @@ impl NameOrder {
     }
 }
 
-/// What a frame is for.
+/// The type of a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(
     feature = "serde",
@@ -82,13 +83,14 @@ impl NameOrder {
 )]
 #[non_exhaustive]
 pub enum Kind {
-    /// One side's [`Handshake`](crate::frame::Handshake).
+    /// The frame carries one side's [`Handshake`](crate::frame::Handshake).
     Ident = 1,
-    /// Asks who listens. It is answered with the names swapped, and the connection is closed.
+    /// The frame asks who is listening. It is answered with the names swapped, and the connection
+    /// is closed.
     Probe = 2,
-    /// Tests that a peer can be reached.
+    /// The frame tests that a peer can be reached.
     Ping = 3,
-    /// Carries a payload for an RML tag.
+    /// The frame carries a message, whose kind is given by the header's tag.
     Message = 4,
 }
 
@@ -120,7 +122,7 @@ pub struct ModuleName([u8; Self::FIELD_LEN]);
 impl ModuleName {
     pub(super) const FIELD_LEN: usize = 32;
 
-    /// The name as text.
+    /// Returns the name as text.
     pub fn as_str(&self) -> &str {
         str::from_utf8(until_nul(&self.0)).unwrap_or_default()
     }
@@ -167,21 +169,22 @@ impl serde::Serialize for ModuleName {
     }
 }
 
-/// The 64 bytes before a payload. The payload's length is not kept here, so it cannot go stale.
+/// The 64 bytes before a payload in Open MPI 3.1 and 4. The payload's length is not a field: it is
+/// passed to [`encode`](Self::encode), and returned by [`decode`](Self::decode).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Header {
-    /// Who first sent the frame. A relay leaves it alone.
+    /// The process that first sent the frame. Relays do not change it.
     pub origin: ProcessName,
-    /// Who the frame is for in the end.
+    /// The process that the frame is finally for, which need not be the next hop.
     pub destination: ProcessName,
     /// Which kind of message the payload is; 0 in handshakes.
     pub tag: RmlTag,
-    /// Not used over TCP: all ones in messages, 0 in handshakes.
+    /// A sequence number, which is not used over TCP: `u32::MAX` in messages, and 0 in handshakes.
     pub sequence: u32,
-    /// What the frame is for.
+    /// The type of the frame.
     pub kind: Kind,
-    /// How relays should route it.
+    /// The routing module that relays should use for the frame.
     pub module: ModuleName,
 }
 

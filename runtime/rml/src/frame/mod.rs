@@ -1,4 +1,5 @@
-//! Frames, free of I/O: the header, the handshake and an incremental decoder.
+//! The frames of Open MPI 3.1 and 4: the header, the handshake and an incremental decoder. This
+//! module does no I/O.
 //!
 //! ```
 //! use opal_rml::frame::{Decoder, Frame, Handshake, NameOrder};

@@ -16,7 +16,7 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// A frame that carries a packed message. It names no routing module.
+    /// Creates a frame that carries a packed message. It names no routing module.
     pub fn message(
         origin: ProcessName,
         destination: ProcessName,
@@ -37,7 +37,7 @@ impl Frame {
         }
     }
 
-    /// The frame that opens a connection, or answers the one that did.
+    /// Creates the frame that each side sends first on a connection.
     pub fn handshake(origin: ProcessName, destination: ProcessName, handshake: &Handshake) -> Self {
         let mut frame = Self::message(origin, destination, RmlTag::INVALID, handshake.encode());
         frame.header.kind = Kind::Ident;
@@ -49,8 +49,8 @@ impl Frame {
     ///
     /// # Errors
     ///
-    /// [`Error::TooLarge`](crate::Error::TooLarge) if the payload's length does not fit the header, or the frame does not
-    /// fit `out`. Nothing is written then.
+    /// [`Error::TooLarge`](crate::Error::TooLarge) if the payload's length does not fit the header,
+    /// or the frame does not fit `out`. Nothing is written then.
     pub fn encode(&self, order: NameOrder, out: &mut impl BufMut) -> Result<()> {
         self.append_to(order, out)
     }

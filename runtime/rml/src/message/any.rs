@@ -19,7 +19,7 @@ use crate::payload;
 use crate::version::Version;
 use crate::zlib::Inflater;
 
-/// The payload of a frame. Each variant belongs to one RML [tag](Self::tag).
+/// A decoded payload of Open MPI 3.1 or 4. Each variant belongs to one [tag](Self::tag).
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(
     feature = "serde",
@@ -32,24 +32,25 @@ pub enum Message {
     Command(Command),
     /// Tag 1, with a command that [`Command`] has no variant for.
     UnknownCommand {
-        /// Its number.
+        /// The command's number.
         command: DaemonCmd,
-        /// All that follows it.
+        /// The bytes that follow the number.
         arguments: Tail,
     },
     /// Tag 2: a process's output, or control of its forwarding.
     Output(Output),
     /// Tag 3: bytes for a process's standard input.
     Input(Input),
-    /// Tag 5: a launch request, or news of processes.
+    /// Tag 5: a request to launch a job, or a report on processes.
     Plm(Plm),
     /// Tag 6: the answer to a launch request.
     LaunchResponse(LaunchResponse),
-    /// Tag 10: daemons that have started. A parent appends its subtree's records to its own.
+    /// Tag 10: reports from daemons that have started. A daemon appends those of its subtree to its
+    /// own.
     Callbacks(Vec<Callback>),
     /// Tag 12: a daemon did not start.
     DaemonFailed(DaemonFailed),
-    /// Tag 15: a message for every daemon.
+    /// Tag 15: a broadcast to every daemon.
     Xcast(Box<Xcast>),
     /// Tag 26: the answer to a query. Only [`Reply::decode`] can read one.
     Reply(Reply),
@@ -57,26 +58,27 @@ pub enum Message {
     DataRequest(DataRequest),
     /// Tag 28: the data server's answer.
     DataReply(DataReply),
-    /// Tag 31: a collective is complete.
+    /// Tag 31: the result of a barrier or an allgather.
     Release(Release),
-    /// Tag 33: a subtree's part of a collective.
+    /// Tag 33: a subtree's contribution to a barrier or an allgather.
     Allgather(Allgather),
     /// Tag 36: help text for mpirun to show.
     Help(Help),
     /// Tag 50: a request for one process's PMIx data.
     ModexRequest(ModexRequest),
-    /// Tag 51: that data.
+    /// Tag 51: the answer to a request for PMIx data.
     ModexReply(ModexReply),
     /// Tag 59: a PMIx event.
     Event(Event),
     /// Tag 62: the answer to [`Command::ReportTopology`].
     TopologyReport(Box<TopologyReport>),
-    /// Tag 63: opens a child's connection to its parent.
+    /// Tag 63: an empty message that a daemon sends to open the connection to its parent.
     WarmUp,
-    /// Tag 64: answers a warm-up with a [node regex](crate::text::expand_node_regex) that was too
-    /// long for the command line.
+    /// Tag 64: the answer to a `WarmUp`, with a [node regex](crate::text::expand_node_regex) that
+    /// was too long for the daemon's command line.
     NodeRegex(Text),
-    /// Any other tag. Also a reply, whose layout depends on its request, and an xcast in an xcast.
+    /// A payload that is not decoded: any other tag, a [`Reply`], whose layout depends on its
+    /// query, or an xcast inside an xcast.
     Unknown {
         /// The tag.
         tag: RmlTag,
@@ -89,21 +91,22 @@ pub enum Message {
     StackTraces(StackTraces),
 }
 
-/// A message that goes down the whole tree. Each daemon sends it anew to its children, as origin.
+/// A broadcast, which Open MPI calls an xcast. Each daemon sends it on to its children, in a new
+/// frame with itself as the origin.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Xcast {
     /// Whether it travels as a zlib stream. Open MPI compresses from 4,096 bytes up.
     pub compressed: bool,
-    /// The processes that it concerns; none in orders to kill and to exit.
+    /// The processes that the message concerns. It is empty in commands to kill and to exit.
     pub signature: Signature,
-    /// What each daemon then handles as if it had come by itself.
+    /// The message, which each daemon handles as if it had been sent directly.
     pub message: Message,
 }
 
 impl Message {
-    /// Reads the whole payload of a frame of Open MPI 4 with this `tag`, in the mode that it
-    /// [appears](opal_dss::Dialect::detect_mode) to have.
+    /// Decodes the payload of a frame with this `tag`, from Open MPI 4. The buffer mode is
+    /// [detected](opal_dss::Dialect::detect_mode) from the payload.
     ///
     /// # Errors
     ///
@@ -134,7 +137,7 @@ impl Message {
         Ok(message)
     }
 
-    /// Writes the payload for Open MPI 4. `mode` must be the receiver's.
+    /// Encodes the message as a payload for Open MPI 4. `mode` must be the receiver's buffer mode.
     ///
     /// # Errors
     ///
@@ -174,7 +177,7 @@ impl Message {
         ))
     }
 
-    /// The RML tag that it is sent on.
+    /// Returns the tag that the message is sent with.
     pub fn tag(&self) -> RmlTag {
         match self {
             Self::Command(_) | Self::UnknownCommand { .. } => RmlTag::DAEMON,

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::payload::in_callback;
 use crate::zlib::Inflater;
 
-/// One daemon's report that it has started.
+/// A new daemon's report to mpirun that it has started.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Callback {
@@ -19,8 +19,8 @@ pub struct Callback {
     pub host: Text,
     /// The host's other names, if and only if mpirun runs with `orte_retain_aliases`.
     pub aliases: Option<Vec<Text>>,
-    /// A summary of the host's hardware, such as `1N:1S:0L3:0L2:0L1:4C:4H:x86_64:le`. It is not
-    /// NULL. mpirun asks for the topology behind one that it has not seen.
+    /// A summary of the host's hardware, such as `1N:1S:0L3:0L2:0L1:4C:4H:x86_64:le`. It is never
+    /// NULL. If mpirun has not seen this summary before, it asks for the full topology.
     pub signature: Text,
     /// The host's hardware, if and only if the daemon's vpid is 1.
     pub topology: Option<Topology>,
@@ -33,7 +33,7 @@ pub struct Callback {
 struct Aliases<T>(#[dss(count = u8, each)] Vec<T>);
 
 impl Callback {
-    /// The one daemon that sends its topology unasked.
+    /// The only daemon that sends its topology without being asked.
     pub const TOPOLOGY_SENDER: Vpid = Vpid(1);
 
     pub(super) fn read_all(reader: &mut Reader<'_>, inflater: &mut Inflater) -> Result<Vec<Self>> {
@@ -57,7 +57,8 @@ impl Callback {
     fn read(reader: &mut Reader<'_>, inflater: &mut Inflater) -> Result<Self> {
         let contact: Contact = reader.unpack()?;
         let host = reader.unpack()?;
-        // No flag announces aliases. Taken for a string, their count is NULL or far too long.
+        // No flag says whether aliases follow. Their count, if read as a string, is NULL or far too
+        // long.
         let aliases = match reader.clone().unpack::<Text>() {
             Ok(signature) if !signature.is_null() => None,
             _ => Some(reader.unpack::<Aliases<_>>()?.0),
@@ -116,7 +117,7 @@ fn check_signature(signature: &Text) -> opal_dss::Result<()> {
 pub struct TopologyReport {
     /// Whether it travels as a zlib stream.
     pub compressed: bool,
-    /// As in the daemon's [`Callback`].
+    /// The summary of the hardware, as in the daemon's [`Callback`].
     pub signature: Text,
     /// The hardware.
     pub topology: Topology,

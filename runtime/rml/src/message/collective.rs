@@ -3,18 +3,18 @@
 use opal_dss::opal::{ProcessName, Signature, Status};
 use opal_dss::{Int, Pack, Tail, Unpack};
 
-/// A subtree's part of a barrier or an allgather, on its way up.
+/// A subtree's contribution to a barrier or an allgather, which a daemon sends to its parent.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[dss(dialect = opal)]
 pub struct Allgather {
     /// The processes that take part.
     pub signature: Signature,
-    /// Their data, one after another; none in a barrier.
+    /// The PMIx data of the subtree's processes, one after another. It is empty in a barrier.
     pub data: Tail,
 }
 
-/// The end of a barrier or an allgather. It comes in an xcast.
+/// The result of a barrier or an allgather, which mpirun broadcasts in an [`Xcast`](super::Xcast).
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[dss(dialect = opal)]
@@ -24,11 +24,12 @@ pub struct Release {
     /// Whether it succeeded.
     #[dss(bits = Int)]
     pub status: Status,
-    /// The data of all of them.
+    /// The PMIx data of all the processes.
     pub data: Tail,
 }
 
-/// Asks a daemon for what one of its processes has published.
+/// A request to a daemon for the PMIx data that one of its processes has published. Open MPI calls
+/// that data the modex.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[dss(dialect = opal)]

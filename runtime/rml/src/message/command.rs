@@ -5,9 +5,11 @@ use opal_dss::{Pack, Text, Unpack};
 
 use super::launch::Launch;
 
-/// An order or a query for a daemon, or for mpirun.
+/// A command or a query for a daemon, or for mpirun. Each variant's description starts with its
+/// number on the wire.
 ///
-/// mpirun trusts these, and some end it. [`Client`](crate::Client) sends only those that do not.
+/// mpirun trusts its peers, and some of these make it crash or exit. [`Client`](crate::Client)
+/// sends only the safe ones.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(
     feature = "serde",
@@ -26,7 +28,7 @@ pub enum Command {
     /// 3: signals processes.
     #[dss(id = 3)]
     Signal {
-        /// Their job, or the wildcard.
+        /// The job to signal, or the wildcard for all.
         job: JobId,
         /// The signal's number.
         signal: i32,
@@ -34,7 +36,7 @@ pub enum Command {
     /// 4: starts a job's processes.
     #[dss(id = 4)]
     Launch(Box<Launch>),
-    /// 7: exits, once the children have.
+    /// 7: exits, once the daemon's children have exited.
     #[dss(id = 7)]
     Exit,
     /// 14: asks for one job, or with the wildcard for all.
@@ -46,7 +48,7 @@ pub enum Command {
     /// 16: asks for processes. There is no answer if the job is unknown.
     #[dss(id = 16)]
     ProcInfo {
-        /// Their job.
+        /// The job of the processes.
         job: JobId,
         /// One rank, or the wildcard.
         vpid: Vpid,
@@ -60,7 +62,8 @@ pub enum Command {
     /// 19: exits at once.
     #[dss(id = 19)]
     Halt,
-    /// 30: starts a job's processes in a standing virtual machine.
+    /// 30: starts a job's processes on daemons that outlive their jobs, which Open MPI calls a
+    /// distributed virtual machine (DVM).
     #[dss(id = 30)]
     DvmLaunch(Box<Launch>),
     /// 33: asks for a [`TopologyReport`](crate::message::TopologyReport).
@@ -72,7 +75,7 @@ pub enum Command {
 }
 
 impl Command {
-    /// Whether this is a query, which a [`Reply`](crate::message::Reply) answers.
+    /// Returns whether this is a query, which a [`Reply`](crate::message::Reply) answers.
     pub fn is_query(&self) -> bool {
         matches!(
             self,

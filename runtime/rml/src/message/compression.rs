@@ -1,6 +1,7 @@
 //! The wrapper that may compress part of a message.
 //!
-//! It is read apart from the derived types, since inflating draws on a budget of the whole message.
+//! It is read by hand, outside the derived types, because all the compressed parts of a message
+//! share one size limit.
 
 use opal_dss::{Buffer, Opal, Pack, Reader, Size, Unpack};
 

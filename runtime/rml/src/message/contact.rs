@@ -8,7 +8,7 @@ use crate::uri::Uri;
 /// The key of the control protocol's own URI. The `pmix.*.uri` keys are for PMIx listeners.
 const URI_KEY: &str = "opal.puri";
 
-/// What a daemon has published about itself.
+/// A daemon's name and the addresses where it listens.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[dss(dialect = opal)]
@@ -21,7 +21,7 @@ pub struct Contact {
 }
 
 impl Contact {
-    /// The contact URI among the values, if there is one that parses.
+    /// Returns the contact URI among the values, if there is one that parses.
     pub fn uri(&self) -> Option<Uri> {
         self.values.iter().find_map(|value| match &value.data {
             ValueData::String(text) if value.key == URI_KEY => text.to_str()?.parse().ok(),
@@ -59,7 +59,7 @@ fn is_not_empty(uri: &Text) -> Result<()> {
     }
 }
 
-/// Where every daemon of a launch listens, mpirun included.
+/// The contact details of every daemon of a launch, mpirun included.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(
     feature = "serde",
@@ -69,12 +69,13 @@ fn is_not_empty(uri: &Text) -> Result<()> {
 pub enum Wireup {
     /// The usual layout.
     Contacts(Vec<Contact>),
-    /// The layout with an old PMIx. Nothing flags it: it is known by its first entry.
+    /// The layout of an Open MPI that was built with an old PMIx. No flag marks it, so the decoder
+    /// recognises it by its first entry.
     Legacy(Vec<LegacyContact>),
 }
 
 impl Wireup {
-    /// The contact URIs that parse, in either layout.
+    /// Returns the contact URIs that parse, in either layout.
     pub fn uris(&self) -> Vec<Uri> {
         match self {
             Self::Contacts(contacts) => contacts.iter().filter_map(Contact::uri).collect(),
@@ -101,7 +102,8 @@ struct ToTheEnd<T>(#[dss(count = rest)] Vec<T>);
 
 impl<'de> Unpack<'de> for Wireup {
     fn unpack_from<R: Decoder<'de, Opal>, F: Framing>(input: &mut R, framing: F) -> Result<Self> {
-        // Taken for a string, a count of values and what follows is at best an empty one.
+        // In the usual layout, the bytes after the name read at best as an empty string, which
+        // `LegacyContact` refuses.
         if input.peek::<LegacyContact>(framing).is_ok() {
             input.unpack(framing).map(|ToTheEnd(all)| Self::Legacy(all))
         } else {

@@ -13,7 +13,7 @@ impl DataRange {
     pub const LOCAL: Self = Self(2);
     /// The publisher's job.
     pub const NAMESPACE: Self = Self(3);
-    /// All who use the same server. MPI publishes so.
+    /// Everyone who uses the same server. This is the range that MPI publishes in.
     pub const SESSION: Self = Self(4);
     /// Everyone.
     pub const GLOBAL: Self = Self(5);
@@ -31,13 +31,13 @@ impl Persistence {
     pub const FIRST_READ: Self = Self(1);
     /// Until the publisher ends.
     pub const PROCESS: Self = Self(2);
-    /// Until the publisher's job ends. MPI publishes so.
+    /// Until the publisher's job ends. This is the persistence that MPI publishes with.
     pub const APPLICATION: Self = Self(3);
     /// Until the session ends.
     pub const SESSION: Self = Self(4);
 }
 
-/// A request to the data server.
+/// A request to the data server, which stores the names that `MPI_Publish_name` publishes.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[dss(dialect = opal)]
@@ -50,8 +50,8 @@ pub struct DataRequest {
 
 /// What the data server is asked to do.
 ///
-/// The values of all but a purge include the user's id, as a `uint32` under `pmix.euid`. Users see
-/// only what was published under their own.
+/// Except in `Purge`, `values` includes the user's id, as a `uint32` with the key `pmix.euid`. A
+/// user sees only what was published with the same id.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(
     feature = "serde",
@@ -77,29 +77,29 @@ pub enum DataOperation {
     /// Finds values.
     #[dss(id = 2)]
     Lookup {
-        /// The asker's job.
+        /// The job of the process that asks.
         job: JobId,
         /// Where to look.
         range: DataRange,
-        /// What to look for.
+        /// The keys to look up.
         #[dss(count = u32, each)]
         keys: Vec<Text>,
-        /// Directives. One under `pmix.wait` defers the reply until a key exists.
+        /// Options. One with the key `pmix.wait` delays the reply until a key has been published.
         #[dss(count = rest)]
         values: Vec<Value>,
     },
     /// Removes values.
     #[dss(id = 3)]
     Unpublish {
-        /// Their publisher.
+        /// The process that published the values.
         owner: ProcessName,
         /// The range that they were published in.
         #[dss(as = Int, with = range_as_int)]
         range: DataRange,
-        /// What to remove.
+        /// The keys to remove.
         #[dss(count = u32, each)]
         keys: Vec<Text>,
-        /// Directives.
+        /// Options, and the user's id.
         #[dss(count = rest)]
         values: Vec<Value>,
     },
@@ -144,7 +144,7 @@ pub struct DataReply {
     pub found: Vec<Published>,
 }
 
-/// A value at the data server.
+/// A value that a lookup found, and its publisher.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[dss(dialect = opal)]

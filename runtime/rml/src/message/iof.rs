@@ -3,22 +3,23 @@
 use opal_dss::opal::{IofTag, ProcessName};
 use opal_dss::{Byte, Pack, Unpack};
 
-/// A process's output on its way to mpirun, or control of the forwarding. The flags say which
-/// fields there are. No message marks the end of the output.
+/// A process's output on its way to mpirun, or a message that controls the forwarding. `flags`
+/// decides which fields are present. No message marks the end of the output.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[dss(dialect = opal)]
 pub struct Output {
-    /// The stream, such as `STDOUT`. `XOFF` and `XON` pause and resume standard input; `PULL` and
-    /// `CLOSE` start and end a subscription to the streams beside them.
+    /// The stream, such as `STDOUT`. `XOFF` and `XON` pause and resume standard input. `PULL` and
+    /// `CLOSE` start and end a subscription to the streams whose flags are also set.
     pub flags: IofTag,
-    /// The process that writes, except in flow control.
+    /// The process that wrote the output. It is `None` with `XON` and `XOFF`.
     #[dss(when = !is_flow_control(*flags))]
     pub source: Option<ProcessName>,
-    /// Who wants the output, with `PULL`.
+    /// The process that subscribes. It is present only with `PULL`.
     #[dss(when = !is_flow_control(*flags) && flags.contains(IofTag::PULL))]
     pub subscriber: Option<ProcessName>,
-    /// What it wrote, unless the message is for control. mpirun takes [`Self::MAX_DATA`] at most.
+    /// The output, which is empty in a control message. mpirun reads at most [`Self::MAX_DATA`]
+    /// bytes.
     #[dss(when = is_data(*flags), count = call, bits = Byte)]
     #[cfg_attr(feature = "serde", serde(serialize_with = "crate::payload::as_bytes"))]
     pub data: Vec<u8>,
@@ -28,7 +29,7 @@ impl Output {
     /// The most bytes that Open MPI reads from one message.
     pub const MAX_DATA: usize = 4096;
 
-    /// Bytes that `source` wrote to `stream`.
+    /// Creates a message with bytes that `source` wrote to `stream`.
     pub fn new(stream: IofTag, source: ProcessName, data: Vec<u8>) -> Self {
         Self {
             flags: stream,
@@ -52,11 +53,11 @@ fn is_data(flags: IofTag) -> bool {
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[dss(dialect = opal)]
 pub struct Input {
-    /// `STDIN`.
+    /// The stream, which is `STDIN`.
     pub flags: IofTag,
-    /// The process that reads. With the wildcard vpid, every one of its job.
+    /// The process that gets the input. With the wildcard vpid, every process of the job gets it.
     pub target: ProcessName,
-    /// The bytes. None means the end of the file.
+    /// The bytes. An empty list means the end of the input.
     #[dss(count = call, bits = Byte)]
     #[cfg_attr(feature = "serde", serde(serialize_with = "crate::payload::as_bytes"))]
     pub data: Vec<u8>,

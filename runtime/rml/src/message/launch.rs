@@ -6,7 +6,8 @@ use opal_dss::{Buffer, Bytes, Pack, Text, Unpack};
 use super::contact::Wireup;
 use crate::payload::flag;
 
-/// Tells every daemon about a job, so that each starts its share.
+/// The description of a new job that mpirun broadcasts, so that each daemon starts the processes of
+/// its node.
 ///
 /// Ranks are not sent. Unless the job lists its procs, each daemon works them out from
 /// [`procs_per_node`](Self::procs_per_node) and the ranking policy in the job's map.
@@ -16,7 +17,7 @@ use crate::payload::flag;
 pub struct Launch {
     /// The [node regex](crate::text::expand_node_regex), or NULL if the daemons have it already.
     pub node_regex: Text,
-    /// The nodes and their daemons, unless they are as in the last launch.
+    /// The nodes and their daemons, or `None` if they have not changed since the last launch.
     #[dss(flag = i8)]
     pub node_map: Option<NodeMap>,
     /// The jobs that run already, if this launch started daemons that do not know of them.
@@ -28,7 +29,7 @@ pub struct Launch {
     /// the job lists them.
     #[dss(when = !job.lists_procs())]
     pub procs_per_node: Option<Text>,
-    /// Settings from PMIx, if instant-on support is enabled.
+    /// Settings that PMIx has prepared for the job, if Open MPI's "instant on" support is enabled.
     #[dss(trailing, nested = Buffer, count = rest)]
     pub instant_on: Option<Vec<Value>>,
 }
@@ -41,16 +42,18 @@ pub struct NodeMap {
     /// Whether processes may run on mpirun's node.
     #[dss(as = u8, with = flag)]
     pub mpirun_is_allocated: bool,
-    /// Whether a resource manager gave out the nodes.
+    /// Whether a resource manager, such as Slurm, allocated the nodes.
     #[dss(as = u8, with = flag)]
     pub managed: bool,
     /// The [slots](crate::text::expand_slots) of each node.
     pub slots: Text,
-    /// Likewise, 1 for each node whose slots were given and 0 for those that were detected.
+    /// In the same notation, 1 for each node whose slots were given, and 0 where they were
+    /// detected.
     pub slots_given: Text,
-    /// A comma list of how many nodes in a row share each topology. NULL if all are alike.
+    /// The nodes in groups of neighbours with the same hardware, as a comma list of the groups'
+    /// sizes. It is NULL if all nodes are alike.
     pub topology_runs: Text,
-    /// One entry for each of those runs.
+    /// The hardware of each group in `topology_runs`.
     #[dss(when = !topology_runs.is_null(), nested = Buffer, count = rest)]
     pub topologies: Option<Vec<TopologyRun>>,
     /// Where each daemon listens.
@@ -58,12 +61,12 @@ pub struct NodeMap {
     pub wireup: Wireup,
 }
 
-/// The hardware of some nodes in a row.
+/// The hardware of a group of neighbouring nodes in a [`NodeMap`].
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[dss(dialect = opal)]
 pub struct TopologyRun {
-    /// Its summary, or NULL for nodes that are not used.
+    /// A summary of the hardware, or NULL for nodes that are not used.
     pub signature: Text,
     /// The hardware, unless the signature is NULL.
     #[dss(when = !signature.is_null())]

@@ -1,4 +1,5 @@
-//! The payloads of Open MPI 3.1 and 4, as one type for each RML tag.
+//! The messages of Open MPI 3.1 and 4. [`Message`] decodes and encodes the payload of a frame,
+//! according to its tag.
 //!
 //! ```
 //! use opal_rml::message::{Command, Message};

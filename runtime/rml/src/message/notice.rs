@@ -1,18 +1,18 @@
-//! News that needs no answer.
+//! Messages that need no answer.
 
 use opal_dss::opal::{ProcessName, Status, Value, Vpid};
 use opal_dss::{Int, Pack, Pid, Text, Unpack};
 
 use super::launch::Nested;
 
-/// A daemon could not start one of its children.
+/// A daemon's report that it could not start one of its children.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[dss(dialect = opal)]
 pub struct DaemonFailed {
     /// The child.
     pub daemon: Vpid,
-    /// How the launch agent ended, as `waitpid` gives it.
+    /// The `waitpid` status of the program, such as ssh, that should have started the child.
     pub wait_status: Int,
 }
 
@@ -38,24 +38,25 @@ pub struct Event {
     /// What happened.
     #[dss(bits = Int)]
     pub code: Status,
-    /// Who says so.
+    /// The process that raised the event.
     pub source: ProcessName,
     /// The details.
     #[dss(count = Int, each)]
     pub values: Vec<Value>,
 }
 
-/// Where one daemon's processes stand, when their job has run past its time limit.
+/// The stack traces of one daemon's processes, which mpirun asks for when a job exceeds its time
+/// limit.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[dss(dialect = opal)]
 pub struct StackTraces {
-    /// One for each process.
+    /// One trace for each process.
     #[dss(count = rest)]
     pub traces: Vec<Nested<StackTrace>>,
 }
 
-/// What `gstack` says of one process.
+/// The stack trace of one process, as `gstack` prints it.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[dss(dialect = opal)]

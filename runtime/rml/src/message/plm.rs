@@ -5,7 +5,8 @@ use opal_dss::{Decoder, Encoder, Framing, Int, Opal, Pack, Pid, Result, Unpack};
 
 use crate::payload::{Listed, only_the_last_is_open, pack_procs, unpack_procs};
 
-/// A launch request, or news of processes.
+/// A message to mpirun's process launch manager (PLM): a request to launch a job, or a report on
+/// processes.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(
     feature = "serde",
@@ -24,7 +25,7 @@ pub enum Plm {
     /// Processes have called `MPI_Init`.
     #[dss(id = 3)]
     Registered {
-        /// Their job.
+        /// The job of the processes.
         job: JobId,
         /// Their ranks.
         #[dss(count = rest)]
@@ -44,7 +45,8 @@ pub struct JobReport {
     pub job: JobId,
     /// The processes.
     pub procs: Vec<ProcReport>,
-    /// Whether an invalid vpid closes the list. Open MPI leaves it out of reports of errors.
+    /// Whether an invalid vpid follows the list to mark its end. Open MPI leaves that out when it
+    /// reports errors.
     pub terminated: bool,
 }
 
@@ -98,12 +100,13 @@ impl<'de> Unpack<'de> for JobReport {
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[dss(dialect = opal)]
 pub struct LaunchResponse {
-    /// `SUCCESS`, a negative error, or the [`JobState`](opal_dss::opal::JobState) that it failed in.
+    /// `SUCCESS`, a negative error code, or the [`JobState`](opal_dss::opal::JobState) that the job
+    /// failed in.
     #[dss(bits = i32)]
     pub status: Status,
     /// The new job.
     pub job: JobId,
-    /// The job's `JOB_ROOM_NUM` attribute, if it had one.
+    /// The number of the request: its job's `JOB_ROOM_NUM` attribute, if it had one.
     #[dss(trailing)]
     pub request: Option<Int>,
 }

@@ -8,7 +8,8 @@ use crate::error::{Error, Result};
 use crate::limits::Limits;
 use crate::payload;
 
-/// The answer to a query. Nothing in it says which kind it is, but answers come in order.
+/// The answer to a query. The payload does not say which query it answers, but answers come in the
+/// order of their queries.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(
     feature = "serde",
@@ -19,11 +20,11 @@ use crate::payload;
 pub enum Reply {
     /// The contact URI, for [`Command::Contact`].
     Contact(Text),
-    /// For [`Command::JobInfo`].
+    /// The jobs, for [`Command::JobInfo`].
     Jobs(Vec<Job>),
-    /// For [`Command::NodeInfo`].
+    /// The nodes, for [`Command::NodeInfo`].
     Nodes(Vec<Node>),
-    /// For [`Command::ProcInfo`].
+    /// The processes, for [`Command::ProcInfo`].
     Procs(Vec<ProcInfo>),
 }
 
@@ -32,7 +33,7 @@ pub enum Reply {
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[dss(dialect = opal)]
 pub struct ProcInfo {
-    /// The process. Its own `pid` field does not travel.
+    /// The process. Its `pid` field is not sent, so use [`pid`](Self::pid).
     pub proc: Proc,
     /// Its process id on its host, or 0 before it has started.
     pub pid: Pid,
@@ -41,12 +42,12 @@ pub struct ProcInfo {
 }
 
 impl Reply {
-    /// Reads the whole payload of a frame on tag 26 that answers `query`.
+    /// Decodes the payload of a frame on tag 26 that answers `query`.
     ///
     /// # Errors
     ///
-    /// [`Error::Payload`] if it is malformed, and [`Error::BadRequest`] unless `query`
-    /// [is one](Command::is_query).
+    /// [`Error::Payload`] if it is malformed, and [`Error::BadRequest`] if `query` is not [a
+    /// query](Command::is_query).
     pub fn decode(query: &Command, payload: &[u8], limits: Limits) -> Result<Self> {
         let reader = &mut payload::reader(payload, None, limits);
         let reply = match query {

@@ -12,7 +12,7 @@ const TREE_SPAWN: DaemonCmd = DaemonCmd(5);
 const PUBLISH: u8 = 1;
 const LOOKUP: u8 = 2;
 
-/// Reads the message if it is one of those, and otherwise reads nothing.
+/// Reads the message if its layout differs in Open MPI 3.1, and otherwise reads nothing.
 pub(super) fn read(tag: RmlTag, reader: &mut Reader<'_>) -> Result<Option<Message>> {
     let launch = |reader: &mut Reader<'_>| {
         let (_, launch): (DaemonCmd, Launch) = reader.unpack()?;
@@ -37,7 +37,7 @@ pub(super) fn read(tag: RmlTag, reader: &mut Reader<'_>) -> Result<Option<Messag
     }))
 }
 
-/// Writes the message if it is one of those, and says whether it was.
+/// Writes the message if its layout differs in Open MPI 3.1, and returns whether it did.
 pub(super) fn write(message: &Message, buffer: &mut Buffer) -> Result<bool> {
     match message {
         Message::Command(Command::Launch(launch)) => {
@@ -71,7 +71,7 @@ struct Launch {
     procs_per_node: Option<Text>,
 }
 
-/// They share one buffer, where Open MPI 4 gives each its own.
+/// The running jobs, all in one nested buffer. Open MPI 4 gives each a buffer of its own.
 #[derive(Pack, Unpack)]
 #[dss(dialect = opal)]
 struct RunningJobs {

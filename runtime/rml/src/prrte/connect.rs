@@ -26,7 +26,9 @@ pub fn connect(name: Proc, uri: &Uri, options: Options) -> Result<Connection<Fra
 ///
 /// # Errors
 ///
-/// [`Error::Version`], or as for [`connect`]. A probe is answered, and ends in [`Error::Closed`].
+/// [`Error::Version`], or as for [`connect`]. If the peer sends a
+/// [probe](crate::frame::Kind::Probe) instead of a handshake, the probe is answered and the result
+/// is [`Error::Closed`].
 pub fn accept(name: Proc, stream: TcpStream, options: Options) -> Result<Connection<Frame>> {
     Connection::answer(stream, name, |_| NameOrder::NATIVE, options)
 }

@@ -11,19 +11,20 @@ use crate::frame::{
 const NSPACE_LEN: usize = 256;
 const NAME_LEN: usize = NSPACE_LEN + 4;
 
-/// The 568 bytes before a payload. The payload's length is not kept here, so it cannot go stale.
+/// The 568 bytes before a payload in Open MPI 5. The payload's length is not a field: it is passed
+/// to [`encode`](Self::encode), and returned by [`decode`](Self::decode).
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Header {
-    /// Who first sent the frame. A relay leaves it alone.
+    /// The process that first sent the frame. Relays do not change it.
     pub origin: Proc,
-    /// Who the frame is for in the end.
+    /// The process that the frame is finally for, which need not be the next hop.
     pub destination: Proc,
     /// Which kind of message the payload is; 0 in handshakes.
     pub tag: Tag,
-    /// Not used over TCP: all ones in messages, 0 in handshakes.
+    /// A sequence number, which is not used over TCP: `u32::MAX` in messages, and 0 in handshakes.
     pub sequence: u32,
-    /// What the frame is for.
+    /// The type of the frame.
     pub kind: Kind,
 }
 
@@ -108,7 +109,7 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// A frame that carries a packed message.
+    /// Creates a frame that carries a packed message.
     pub fn message(origin: Proc, destination: Proc, tag: Tag, payload: Bytes) -> Self {
         let header = Header {
             origin,
@@ -120,7 +121,7 @@ impl Frame {
         Self { header, payload }
     }
 
-    /// The frame that opens a connection, or answers the one that did.
+    /// Creates the frame that each side sends first on a connection.
     pub fn handshake(origin: Proc, destination: Proc, handshake: &Handshake) -> Self {
         let mut frame = Self::message(origin, destination, Tag::INVALID, handshake.encode());
         (frame.header.kind, frame.header.sequence) = (Kind::Ident, 0);
@@ -142,7 +143,7 @@ impl AnyFrame for Frame {
     type Name = Proc;
 }
 
-/// Its ranks are always big-endian, so it has no use for an order of names.
+/// Ranks in these headers are always big-endian, so the `NameOrder` is ignored.
 impl Format for Frame {
     const HEADER_LEN: usize = Header::LEN;
 
@@ -174,7 +175,7 @@ impl Format for Frame {
 }
 
 impl Decoder<Frame> {
-    /// A decoder of Open MPI 5's frames, with the default limits.
+    /// Creates a decoder of Open MPI 5's frames, with the default limits.
     pub fn prrte() -> Self {
         Self::empty()
     }
@@ -182,7 +183,7 @@ impl Decoder<Frame> {
 
 #[cfg(feature = "tokio")]
 impl crate::frame::Codec<Frame> {
-    /// A codec of Open MPI 5's frames, with the default limits.
+    /// Creates a codec of Open MPI 5's frames, with the default limits.
     pub fn prrte() -> Self {
         Self::empty()
     }

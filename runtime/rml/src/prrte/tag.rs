@@ -2,7 +2,8 @@ use std::fmt;
 
 use opal_dss::{Pack, Unpack};
 
-/// The channel that a message is sent on. Most numbers mean what they do in Open MPI 4.
+/// The number in a frame's header that says which kind of message it carries. Most numbers mean
+/// what they do in Open MPI 4.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize), serde(transparent))]
 #[dss(dialect = pmix)]

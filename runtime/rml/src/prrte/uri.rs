@@ -22,13 +22,13 @@ use crate::uri::{bad, parse_parts, split};
 pub struct Uri {
     name: Proc,
     addresses: Vec<SocketAddr>,
-    /// As they were spelled, with the masks.
+    /// The text after the name, as it was given, with the masks.
     parts: String,
 }
 
 impl Uri {
-    /// The URI of a daemon that listens at `address`, in a network of `mask_bits`. A peer prefers
-    /// to connect from an interface of its own in that network.
+    /// Creates the URI of a daemon that listens at `address`, in a network whose prefix has
+    /// `mask_bits` bits. A peer prefers to connect from an interface of its own in that network.
     pub fn new(name: Proc, address: SocketAddr, mask_bits: u8) -> Self {
         let (ip, port) = (address.ip(), address.port());
         Self {
@@ -41,12 +41,12 @@ impl Uri {
         }
     }
 
-    /// The name of the daemon.
+    /// Returns the name of the daemon.
     pub fn name(&self) -> &Proc {
         &self.name
     }
 
-    /// Where it listens, in the order to try. There is at least one.
+    /// Returns the addresses where the daemon listens, in the order to try. There is at least one.
     pub fn addresses(&self) -> &[SocketAddr] {
         &self.addresses
     }

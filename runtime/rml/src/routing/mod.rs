@@ -1,7 +1,8 @@
-//! ORTE's routed framework, free of I/O.
+//! The trees along which daemons relay frames, as in Open MPI's `routed` framework. This module
+//! does no I/O.
 //!
-//! A [`Tree`] is the shape that a [`Module`] gives a number of daemons. A [`Router`] is one
-//! daemon's view of it: its routes, its lifeline, and whom it has lost.
+//! A [`Module`] chooses the shape of the tree, and a [`Tree`] applies it to a number of daemons. A
+//! [`Router`] adds what one daemon knows: its other routes, and which connections it has lost.
 //!
 //! ```
 //! use opal_rml::opal_dss::opal::Vpid;

@@ -11,8 +11,8 @@ use crate::frame::ModuleName;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Module {
-    /// Each daemon has up to this many children, and each level is dealt out in turn to the one
-    /// above.
+    /// Each daemon has up to this many children. The daemons of a level are assigned round-robin to
+    /// those of the level above.
     Radix(NonZeroU32),
     /// A daemon's parent is its vpid without the highest bit.
     Binomial,
@@ -24,8 +24,8 @@ impl Module {
     const DEFAULT: Self = Self::Radix(NonZeroU32::new(64).unwrap());
     const ALL: [Self; 3] = [Self::DEFAULT, Self::Binomial, Self::Direct];
 
-    /// Chooses as `--mca routed` does: the module of highest priority among those in a comma list,
-    /// among those not in it if it starts with `^`, or among all if it is empty.
+    /// Chooses a module as mpirun's `--mca routed` does: the one of highest priority in a comma
+    /// list. A list that starts with `^` names modules to exclude, and an empty list allows all.
     ///
     /// ```
     /// # use opal_rml::routing::Module;
@@ -52,7 +52,7 @@ impl Module {
             .ok_or_else(|| Error::bad_text("routing module", "a list that leaves one", list))
     }
 
-    /// Sets the radix as `--mca routed_radix` does: other modules ignore it.
+    /// Sets the radix, as `--mca routed_radix` does. It has no effect on the other modules.
     #[must_use]
     pub const fn with_radix(self, radix: NonZeroU32) -> Self {
         match self {
@@ -61,7 +61,7 @@ impl Module {
         }
     }
 
-    /// The name that Open MPI knows it by.
+    /// Returns the name that Open MPI uses for the module.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Radix(_) => "radix",
@@ -70,7 +70,8 @@ impl Module {
         }
     }
 
-    /// The priority that Open MPI gives it in a daemon. The highest wins.
+    /// Returns the module's priority in a daemon of Open MPI. [`select`](Self::select) chooses the
+    /// highest.
     pub const fn priority(self) -> u8 {
         match self {
             Self::Radix(_) => 70,

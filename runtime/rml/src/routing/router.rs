@@ -9,20 +9,21 @@ use crate::error::{Error, Result};
 use crate::name::{daemon_job, is_one_job, is_one_process, mpirun_of};
 use crate::uri::Uri;
 
-/// How far a launch is from its end, where that changes the routing.
+/// The stage of a launch, as far as it affects routing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Phase {
     /// The ordinary state.
     #[default]
     Running,
-    /// An abnormal end was ordered. Relays may be dead, so mpirun sends xcasts to every daemon.
+    /// The launch is being aborted. Relays may be dead, so mpirun sends broadcasts straight to
+    /// every daemon.
     Aborting,
     /// This daemon is shutting down, so losing the lifeline is no longer fatal.
     Finalizing,
 }
 
-/// What one daemon, or mpirun, knows about reaching other processes.
+/// The routing state of one daemon, or of mpirun: where to send a frame for each other process.
 ///
 /// Daemons of its own launch are reached through the [`Tree`], which takes no memory for them. Any
 /// other process needs a route: see [`update_route`](Self::update_route).
@@ -54,7 +55,7 @@ pub struct Router {
 }
 
 impl Router {
-    /// The router of the daemon `name`, with its parent as its lifeline.
+    /// Creates the router of the daemon `name`, with its parent as its [lifeline](Self::lifeline).
     ///
     /// # Errors
     ///
@@ -82,24 +83,24 @@ impl Router {
         }
     }
 
-    /// Starts over after a restart, when every connection and address is stale: forgets routes,
-    /// contacts, losses, the phase and a chosen lifeline. The name and the tree stay.
+    /// Forgets the routes, contacts, lost daemons, phase and any chosen lifeline, and keeps the
+    /// name and the tree. Use it after a restart, when every connection and address is stale.
     pub fn reset(&mut self) {
         *self = Self::fresh(self.name, self.tree);
     }
 
-    /// This daemon's name.
+    /// Returns this daemon's name.
     pub fn name(&self) -> ProcessName {
         self.name
     }
 
-    /// The routing plan.
+    /// Returns the routing tree.
     pub fn tree(&self) -> Tree {
         self.tree
     }
 
-    /// Plans for `daemons` daemons, counting mpirun, unless that is the number already. Returns
-    /// whether it did. Daemons that were lost stay lost.
+    /// Resizes the tree to `daemons` daemons, counting mpirun, and returns whether that changed it.
+    /// Daemons that were lost stay lost.
     ///
     /// # Errors
     ///
@@ -118,20 +119,20 @@ impl Router {
         Ok(true)
     }
 
-    /// The daemon above this one. mpirun has none.
+    /// Returns this daemon's parent in the tree. mpirun has none.
     pub fn parent(&self) -> Option<ProcessName> {
         self.tree
             .parent(self.name.vpid)
             .map(|vpid| self.daemon(vpid))
     }
 
-    /// The daemons just below this one that are not lost.
+    /// Returns this daemon's children in the tree, without those that are lost.
     pub fn children(&self) -> impl Iterator<Item = ProcessName> + Clone {
         self.living(self.tree)
     }
 
-    /// Whom to pass an xcast to: the children, or from an [aborting](Phase::Aborting) mpirun every
-    /// daemon that is not lost.
+    /// Returns the daemons to pass a broadcast on to: the children or, in an
+    /// [aborting](Phase::Aborting) mpirun, every daemon that is not lost.
     pub fn xcast_targets(&self) -> impl Iterator<Item = ProcessName> + Clone {
         if self.phase == Phase::Aborting && self.parent().is_none() {
             self.living(Tree::new(Module::Direct, self.tree.daemons()))
@@ -140,15 +141,15 @@ impl Router {
         }
     }
 
-    /// The number of routes as ORTE counts them: one for each child that is not lost. A daemon that
-    /// was told to exit waits until it is 0.
+    /// Returns the number of children that are not lost, which Open MPI calls the number of routes.
+    /// A daemon that was told to exit waits until this is 0.
     pub fn num_routes(&self) -> usize {
         let is_child = |&&daemon: &&Vpid| self.tree.parent(daemon) == Some(self.name.vpid);
         self.planned_children - self.lost.iter().filter(is_child).count()
     }
 
-    /// The process to hand a frame for `target` to. `None` if no route is defined, or if it leads
-    /// through a lost daemon.
+    /// Returns the process that a frame for `target` should be sent to, or `None` if there is no
+    /// route or the next hop is lost.
     pub fn next_hop(&self, target: ProcessName) -> Option<ProcessName> {
         if !is_one_process(target) {
             return None;
@@ -169,7 +170,7 @@ impl Router {
         }
     }
 
-    /// Whether there is a [next hop](Self::next_hop) for `target`.
+    /// Returns whether there is a [next hop](Self::next_hop) for `target`.
     pub fn route_is_defined(&self, target: ProcessName) -> bool {
         self.next_hop(target).is_some()
     }
@@ -178,10 +179,10 @@ impl Router {
     ///
     /// | `target` | `via` |
     /// |---|---|
-    /// | A daemon of this launch | The next hop, instead of the tree's. Itself, for a connection of its own: it is then no longer lost |
-    /// | A rank, or with the wildcard vpid a whole job | The daemon that hosts it, which is reached as any other |
-    /// | A tool | Itself, or the daemon that it is connected to |
-    /// | Another mpirun | Likewise. The route serves its whole job family |
+    /// | A daemon of this launch | The next hop to use instead of the tree's. For a direct connection, pass `target` again, which also marks it as no longer lost |
+    /// | A process of an application or, with the wildcard vpid, a whole job | The daemon that hosts it, which need not be the next hop |
+    /// | A tool | The tool itself, or the daemon that it is connected to |
+    /// | Another mpirun | That mpirun itself, or the daemon that it is connected to. The route serves all its jobs too |
     ///
     /// # Errors
     ///
@@ -211,27 +212,28 @@ impl Router {
         self.routes.remove(&target)
     }
 
-    /// The routes that were added, as `(target, via)` in no particular order.
+    /// Returns the routes that were added, as `(target, via)` in no particular order.
     pub fn routes(&self) -> impl ExactSizeIterator<Item = (ProcessName, ProcessName)> {
         self.routes.iter().map(|(&target, &via)| (target, via))
     }
 
-    /// The process that this daemon cannot live without. mpirun has none.
+    /// Returns the *lifeline*: the process whose connection this daemon cannot lose without
+    /// exiting. mpirun has none.
     pub fn lifeline(&self) -> Option<ProcessName> {
         self.lifeline
     }
 
-    /// Changes the lifeline. It is mpirun for a daemon that mpirun started itself.
+    /// Changes the lifeline. A daemon that mpirun started directly should set it to mpirun.
     pub fn set_lifeline(&mut self, lifeline: ProcessName) {
         self.lifeline = Some(lifeline);
     }
 
-    /// How far the launch is from its end.
+    /// Returns the stage of the launch.
     pub fn phase(&self) -> Phase {
         self.phase
     }
 
-    /// Records how far the launch is from its end.
+    /// Sets the stage of the launch.
     pub fn set_phase(&mut self, phase: Phase) {
         self.phase = phase;
     }
@@ -255,7 +257,7 @@ impl Router {
         Ok(())
     }
 
-    /// Where `name` listens, if that is known.
+    /// Returns the contact URI of `name`, if it is known.
     pub fn contact(&self, name: ProcessName) -> Option<&Uri> {
         self.contacts.get(&name)
     }
@@ -265,9 +267,10 @@ impl Router {
         self.contacts.insert(uri.name(), uri)
     }
 
-    /// Takes contact details from a routed callback buffer: pairs of a vpid in `job` and its URI,
-    /// to the end. For the callbacks on tag 10, pass [`Contact::uri`](crate::message::Contact::uri)
-    /// to [`add_contact`](Self::add_contact).
+    /// Reads and records contact URIs from a callback buffer of Open MPI's `routed` framework,
+    /// which holds pairs of a vpid in `job` and its URI. For the callbacks on tag 10, pass
+    /// [`Contact::uri`](crate::message::Contact::uri) to [`add_contact`](Self::add_contact)
+    /// instead.
     ///
     /// # Errors
     ///
@@ -287,8 +290,8 @@ impl Router {
         Ok(())
     }
 
-    /// Takes an update of other mpiruns: their URIs, to the end of the buffer. Each that has no
-    /// route yet gets a direct one, which serves its job family.
+    /// Reads and records the contact URIs of other mpiruns, up to the end of the buffer. Each that
+    /// has no route yet gets a direct one, which also serves all its jobs.
     ///
     /// # Errors
     ///

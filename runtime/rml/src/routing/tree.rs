@@ -15,27 +15,27 @@ pub struct Tree {
 }
 
 impl Tree {
-    /// The tree of `daemons` daemons, counting mpirun.
+    /// Creates the tree of `daemons` daemons, counting mpirun.
     pub const fn new(module: Module, daemons: u32) -> Self {
         Self { module, daemons }
     }
 
-    /// The module that shapes it.
+    /// Returns the module that gives the tree its shape.
     pub const fn module(self) -> Module {
         self.module
     }
 
-    /// The number of daemons, counting mpirun.
+    /// Returns the number of daemons, counting mpirun.
     pub const fn daemons(self) -> u32 {
         self.daemons
     }
 
-    /// Whether `daemon` is in the tree.
+    /// Returns whether `daemon` is in the tree.
     pub const fn contains(self, daemon: Vpid) -> bool {
         daemon.0 < self.daemons
     }
 
-    /// The daemon above `daemon`. mpirun has none.
+    /// Returns the parent of `daemon`. mpirun has none.
     pub fn parent(self, daemon: Vpid) -> Option<Vpid> {
         let Vpid(vpid) = daemon;
         (vpid != 0 && self.contains(daemon)).then(|| match self.module {
@@ -48,7 +48,7 @@ impl Tree {
         })
     }
 
-    /// The daemons just below `daemon`, in rising order.
+    /// Returns the children of `daemon`, in rising order.
     pub fn children(self, daemon: Vpid) -> impl Iterator<Item = Vpid> + Clone + use<> {
         let vpid = u64::from(daemon.0);
         let (first_step, most) = match self.module {
@@ -66,8 +66,8 @@ impl Tree {
             .take_while(move |&child| self.contains(child))
     }
 
-    /// Where `from` sends a frame for `to`: the child whose subtree holds it, else the parent.
-    /// Under [`Module::Direct`], and if the two are the same, that is `to` itself.
+    /// Returns where `from` sends a frame for `to`: the child whose subtree holds `to`, or else the
+    /// parent. Under [`Module::Direct`], or if the two are the same, it is `to` itself.
     pub fn next_hop(self, from: Vpid, to: Vpid) -> Option<Vpid> {
         if !self.contains(from) || !self.contains(to) {
             return None;
@@ -82,7 +82,7 @@ impl Tree {
         downward.or_else(|| self.parent(from))
     }
 
-    /// The daemons that a frame passes, with `from` and `to` themselves.
+    /// Returns the daemons that a frame passes through, including `from` and `to`.
     pub fn path(self, from: Vpid, to: Vpid) -> impl Iterator<Item = Vpid> + Clone + use<> {
         let first = (self.contains(from) && self.contains(to)).then_some(from);
         iter::successors(first, move |&at| self.next_hop(at, to).filter(|_| at != to))

@@ -14,7 +14,8 @@ pub(crate) struct Arguments {
     words: Vec<String>,
     pub(crate) name: ProcessName,
     pub(crate) mpirun: Uri,
-    /// Given if each daemon starts its own children, and not if mpirun starts them all.
+    /// The parent's URI if each daemon starts its own children, or `None` if mpirun starts them
+    /// all.
     pub(crate) parent: Option<Uri>,
     pub(crate) tree: Tree,
     pub(crate) mode: Mode,
@@ -50,7 +51,8 @@ impl Arguments {
         find(&self.words, key)
     }
 
-    /// The command that starts the daemon `child` on `host`: our own, through the launch agent.
+    /// The command that starts the daemon `child` on `host`. It is our own command line, run
+    /// through the launch agent, such as ssh.
     pub(crate) fn for_child(&self, child: Vpid, host: &str, parent: &Uri) -> Command {
         let mut agent = self.get("plm_rsh_agent").unwrap_or("ssh").split(' ');
         let mut command = Command::new(agent.next().unwrap_or_default());

@@ -1,4 +1,4 @@
-//! What the threads that wait tell the one that acts.
+//! The events that the I/O threads send to the main loop.
 
 use std::sync::mpsc;
 

@@ -31,7 +31,8 @@ pub(crate) struct Links {
 }
 
 impl Links {
-    /// Connects upward and starts to listen. Returns where, and what to tell mpirun of that.
+    /// Connects to mpirun and to a parent that started us, and starts to listen. Returns the links,
+    /// our URI, and the contact to send to mpirun, which also holds the secret.
     pub(crate) fn open(arguments: &Arguments, events: Events) -> Result<(Self, Uri, Contact)> {
         let name = arguments.name;
         let mut links = Self {
@@ -126,12 +127,12 @@ fn listen(
     events.send(Event::Lost(peer)).ok()
 }
 
-/// Decides on those who connect to us.
+/// Admits or refuses incoming connections.
 struct Door {
     name: ProcessName,
     secret: Value,
     parent: Option<ProcessName>,
-    /// Those that have not come yet.
+    /// The children that have not connected yet.
     children: Mutex<HashSet<ProcessName>>,
     events: Events,
 }

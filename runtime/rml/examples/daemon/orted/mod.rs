@@ -37,7 +37,7 @@ struct Daemon {
     links: Links,
     procs: Procs,
     events: Events,
-    /// The callbacks of our subtree, which go up together once no child is awaited.
+    /// The callbacks of our subtree. They are sent up together once no child's is outstanding.
     callbacks: Vec<Callback>,
     awaited: Vec<ProcessName>,
 }
@@ -239,7 +239,7 @@ impl Daemon {
                     &Message::TopologyReport(report.into()),
                 )?;
             }
-            // The rest is for a PMIx server, which we do not have.
+            // Other messages are for a PMIx server, which we do not have.
             _ => {}
         }
         Ok(())

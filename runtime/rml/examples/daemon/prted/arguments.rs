@@ -20,7 +20,8 @@ pub(super) struct Arguments {
 
 impl Arguments {
     pub(super) fn parse(words: &[String]) -> Result<Self> {
-        // A daemon passes its own words on to its children, and appends theirs.
+        // A daemon starts its children with its own arguments and appends theirs, so the last one
+        // wins.
         let find = |key: &str| {
             let sets_key = |words: &&[String]| words[0] == "--prtemca" && words[1] == key;
             words

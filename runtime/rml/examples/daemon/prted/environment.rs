@@ -1,4 +1,4 @@
-//! The variables that a launch message sets beside those of the app.
+//! The environment variables that a launch message sets, besides the app's own.
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;

@@ -83,7 +83,7 @@ pub(crate) fn run(words: &[String]) -> Result<()> {
 fn topology() -> Topology {
     Topology {
         xml: hardware::topology().xml,
-        // mpirun takes as many flags as its own hwloc has, and ignores the rest.
+        // mpirun reads as many flags as its own hwloc defines, and ignores the rest.
         support: SupportFlags(vec![0; 64].into()),
     }
 }
@@ -135,7 +135,8 @@ impl Daemon {
             }
             Event::Proc(News::Exited(name)) => {
                 let report = self.procs.reap(name)?;
-                // mpirun notes the failure from the first report, and the end from the second.
+                // A failed process is reported twice: mpirun needs one report of the failure, and
+                // one of the end.
                 if report.state != ProcState::TERMINATED {
                     self.report(name.jobid, &report, report.state)?;
                 }
@@ -173,7 +174,7 @@ impl Daemon {
                 };
                 self.tell(&Message::TopologyReport(report.into()))?;
             }
-            // The rest is for a PMIx server, which we do not have.
+            // Other messages are for a PMIx server, which we do not have.
             _ => {}
         }
         Ok(())

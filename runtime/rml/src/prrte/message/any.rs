@@ -23,7 +23,7 @@ use crate::prrte::{Frame, Tag};
 use crate::version::Version;
 use crate::zlib::Inflater;
 
-/// The payload of a frame. Each variant belongs to one [tag](Self::tag).
+/// A decoded payload of Open MPI 5. Each variant belongs to one [tag](Self::tag).
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(
     feature = "serde",
@@ -36,30 +36,31 @@ pub enum Message {
     Command(Command),
     /// Tag 1, with a command that [`Command`] has no variant for.
     UnknownCommand {
-        /// Its number.
+        /// The command's number.
         command: u8,
-        /// All that follows it.
+        /// The bytes that follow the number.
         arguments: Tail,
     },
     /// Tag 2: a process's output, or flow control.
     Output(Output),
     /// Tag 3: bytes for a process's standard input.
     Input(Input),
-    /// Tag 5: a launch request, or news of processes.
+    /// Tag 5: a request to launch a job, or a report on processes.
     Plm(Plm),
     /// Tag 6: the answer to a launch request.
     LaunchResponse(LaunchResponse),
-    /// Tag 8: where all daemons are.
+    /// Tag 8: the nodes and the contact URIs of all daemons.
     Wireup(Wireup),
-    /// Tag 10: daemons that have started. A parent appends its subtree's records to its own.
+    /// Tag 10: reports from daemons that have started. A daemon appends those of its subtree to its
+    /// own.
     Callbacks(Vec<Callback>),
     /// Tag 12: a daemon did not start.
     DaemonFailed(DaemonFailed),
-    /// Tag 15: a message for every daemon.
+    /// Tag 15: a broadcast to every daemon.
     Xcast(Box<Xcast>),
     /// Tag 21: a piece of a file.
     FileChunk(FileChunk),
-    /// Tag 22: a daemon has that file.
+    /// Tag 22: a daemon has received a whole file.
     FileReceived(FileReceived),
     /// Tag 24: the answer to [`Plm::ToolAttached`].
     ToolAccepted(ToolAccepted),
@@ -67,17 +68,17 @@ pub enum Message {
     DataRequest(DataRequest),
     /// Tag 28: the data server's answer.
     DataReply(DataReply),
-    /// Tag 31: a collective is complete.
+    /// Tag 31: the result of a collective operation.
     Release(Release),
-    /// Tag 31 in PRRTE 3.0.0.
+    /// Tag 31, in the layout of PRRTE 3.0.0.
     LegacyRelease(LegacyRelease),
-    /// Tag 33: a subtree's part of a collective.
+    /// Tag 33: a subtree's contribution to a collective operation.
     Allgather(Allgather),
-    /// Tag 33 in PRRTE 3.0.0.
+    /// Tag 33, in the layout of PRRTE 3.0.0.
     LegacyAllgather(LegacyAllgather),
     /// Tag 50: a request for one process's PMIx data.
     ModexRequest(ModexRequest),
-    /// Tag 51: that data.
+    /// Tag 51: the answer to a request for PMIx data.
     ModexReply(ModexReply),
     /// Tag 59: a PMIx event.
     Event(Event),
@@ -85,15 +86,16 @@ pub enum Message {
     StackTraces(StackTraces),
     /// Tag 62: the answer to [`Command::ReportTopology`].
     TopologyReport(Box<TopologyReport>),
-    /// Tag 63: opens a child's connection to its parent.
+    /// Tag 63: an empty message that a daemon sends to open the connection to its parent.
     WarmUp,
-    /// Tag 64: answers a warm-up.
+    /// Tag 64: the answer to a `WarmUp`, with the nodes of the launch.
     NodeMap(NodeMap),
     /// Tag 65: text for mpirun to show.
     Log(Log),
     /// Tag 72: a request for the scheduler.
     SchedulerRequest(SchedulerRequest),
-    /// Any other tag. Also an xcast in an xcast, and the collectives of PRRTE 4.
+    /// A payload that is not decoded: any other tag, an xcast inside an xcast, or tag 31 or 33 from
+    /// PRRTE 4.
     Unknown {
         /// The tag.
         tag: Tag,
@@ -102,15 +104,17 @@ pub enum Message {
     },
 }
 
-/// A message that goes down the whole tree. Each daemon sends it anew to its children, as origin.
+/// A broadcast, which PRRTE calls an xcast. Each daemon sends it on to its children, in a new frame
+/// with itself as the origin.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Xcast {
     /// Whether it travels as a zlib stream.
     pub compressed: bool,
-    /// The processes that it concerns, though every daemon gets it. PRRTE 4 sends none.
+    /// The processes that the message concerns, though every daemon gets it. It is empty from PRRTE
+    /// 4 on.
     pub signature: Vec<Proc>,
-    /// What each daemon then handles as if it had come by itself.
+    /// The message, which each daemon handles as if it had been sent directly.
     pub message: Message,
 }
 
@@ -119,8 +123,8 @@ pub struct Xcast {
 struct Signature<T>(#[dss(count = Size)] Vec<T>);
 
 impl Message {
-    /// Reads the whole payload of a frame with this `tag`, from a peer whose handshake had this
-    /// `version`, in the mode that it [appears](opal_dss::Dialect::detect_mode) to have.
+    /// Decodes the payload of a frame with this `tag`, from a peer whose handshake had this
+    /// `version`. The buffer mode is [detected](opal_dss::Dialect::detect_mode) from the payload.
     ///
     /// # Errors
     ///
@@ -137,7 +141,7 @@ impl Message {
         Ok(message)
     }
 
-    /// Writes the payload. `version` and `mode` must be the receiver's.
+    /// Encodes the message as a payload. `version` and `mode` must be the receiver's.
     ///
     /// # Errors
     ///
@@ -165,7 +169,7 @@ impl Message {
         Ok(Frame::message(origin, destination, self.tag(), payload))
     }
 
-    /// The tag that it is sent on.
+    /// Returns the tag that the message is sent with.
     pub fn tag(&self) -> Tag {
         match self {
             Self::Command(_) | Self::UnknownCommand { .. } => Tag::DAEMON,

@@ -9,7 +9,7 @@ use crate::payload::in_callback;
 use crate::version::Version;
 use crate::zlib::Inflater;
 
-/// One daemon's report that it has started.
+/// A new daemon's report to mpirun that it has started.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Callback {
@@ -21,10 +21,11 @@ pub struct Callback {
     pub host: Text,
     /// The host's other names.
     pub aliases: Vec<Text>,
-    /// A summary of the host's hardware. What follows its last colon has to be mpirun's byte order,
-    /// `le` or `be`. mpirun asks for the topology behind one that it has not seen.
+    /// A summary of the host's hardware. It has to end with a colon and mpirun's byte order, `le`
+    /// or `be`. If mpirun has not seen this summary before, it asks for the full topology.
     pub signature: Text,
-    /// The host's hardware. Daemon 1 sends it; so do all, if mpirun runs with `prte_hetero_nodes`.
+    /// The host's hardware. Only daemon 1 sends it, unless mpirun runs with `prte_hetero_nodes`:
+    /// then every daemon does.
     pub topology: Option<Topology>,
     /// Whether the topology travels as a zlib stream.
     pub compressed: bool,
@@ -47,7 +48,7 @@ struct Opening {
 #[dss(dialect = pmix)]
 struct Inventory(#[dss(flag = i8, nested = Bytes, count = Size)] Option<Vec<Info>>);
 
-/// Whose records have a topology. Nothing on the wire says.
+/// Which daemons put a topology in their callback. The message does not say.
 #[derive(Clone, Copy)]
 enum Senders {
     First,
@@ -69,7 +70,7 @@ impl Senders {
 }
 
 impl Callback {
-    /// The one daemon that always sends its topology unasked.
+    /// The only daemon that always sends its topology without being asked.
     pub const TOPOLOGY_SENDER: Rank = Rank(1);
 
     pub(super) fn read_all(
@@ -85,7 +86,7 @@ impl Callback {
                 (*reader, *inflater) = (ahead, budget);
                 return records;
             }
-            // Of two failures, the one that got further had the right idea.
+            // If both layouts fail, report the error of the one that got further.
             if furthest.1.is_ok() || ahead.position() > furthest.0 {
                 furthest = (ahead.position(), records);
             }
@@ -176,7 +177,7 @@ impl Callback {
 pub struct TopologyReport {
     /// Whether it travels as a zlib stream.
     pub compressed: bool,
-    /// As in the daemon's [`Callback`].
+    /// The summary of the hardware, as in the daemon's [`Callback`].
     pub signature: Text,
     /// The hardware.
     pub topology: Topology,
@@ -211,7 +212,7 @@ impl TopologyReport {
 }
 
 /// Reads a topology and the `T` that ends the buffer. The length of the topology's tail depends on
-/// the sender's hwloc, so it is taken to be whatever leaves just that `T`.
+/// the sender's hwloc, so this takes the shortest tail that leaves exactly one `T`.
 fn read_topology<T: UnpackOwned<Pmix>>(reader: &mut Reader<'_, Pmix>) -> Result<(Topology, T)> {
     let mut ahead = reader.clone().with_topology_tail(0);
     ahead.unpack::<Topology>()?;

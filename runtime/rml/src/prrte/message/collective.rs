@@ -3,7 +3,8 @@
 use opal_dss::pmix::{Info, Proc, Status};
 use opal_dss::{Byte, Bytes, Int, Pack, Size, Tail, Unpack};
 
-/// A subtree's part of a fence or of a group's construction, on its way up.
+/// A subtree's contribution to a collective operation, such as a PMIx fence or the construction of
+/// a group. A daemon sends it to its parent.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[dss(dialect = pmix)]
@@ -11,14 +12,14 @@ pub struct Allgather {
     /// The processes that take part. A wildcard rank stands for a whole job.
     #[dss(count = Size)]
     pub signature: Vec<Proc>,
-    /// PMIx's directives.
+    /// The options of the operation.
     #[dss(nested = Bytes, count = Size)]
     pub directives: Vec<Info>,
-    /// Their data, one after another; none in a barrier.
+    /// The PMIx data of the subtree's processes, one after another. It is empty in a barrier.
     pub data: Tail,
 }
 
-/// The end of a collective. It comes in an xcast.
+/// The result of a collective operation, which mpirun broadcasts in an [`Xcast`](super::Xcast).
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[dss(dialect = pmix)]
@@ -29,10 +30,10 @@ pub struct Release {
     /// Whether it succeeded.
     #[dss(bits = i32)]
     pub status: Status,
-    /// What came of it, such as a group's `pmix.grp.ctxid`.
+    /// The results of the operation, such as a new group's `pmix.grp.ctxid`.
     #[dss(nested = Bytes, count = rest)]
     pub results: Vec<Info>,
-    /// The data of all of them.
+    /// The PMIx data of all the processes.
     pub data: Tail,
 }
 
@@ -48,7 +49,7 @@ pub struct LegacyAllgather {
     pub mode: i32,
     /// Whether it has succeeded so far.
     pub status: Status,
-    /// Their data.
+    /// The PMIx data of the subtree's processes.
     pub data: Tail,
 }
 
@@ -63,16 +64,17 @@ pub struct LegacyRelease {
     /// Whether it succeeded.
     #[dss(bits = i32)]
     pub status: Status,
-    /// As in the allgather.
+    /// The [`mode`](LegacyAllgather::mode) of the allgather.
     pub mode: i32,
     /// The group's number, if the mode is 1.
     #[dss(when = *mode == 1)]
     pub context_id: Option<u32>,
-    /// The data of all of them.
+    /// The PMIx data of all the processes.
     pub data: Tail,
 }
 
-/// Asks a daemon for what one of its processes has published.
+/// A request to a daemon for the PMIx data that one of its processes has published. PRRTE calls
+/// that data the modex.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[dss(dialect = pmix)]
@@ -81,7 +83,7 @@ pub struct ModexRequest {
     pub target: Proc,
     /// A number that the reply repeats.
     pub request: Int,
-    /// PMIx's directives. `pmix.req.key` names the key that is wanted.
+    /// Options. `pmix.req.key` names the key that is wanted.
     #[dss(count = Size)]
     pub directives: Vec<Info>,
 }

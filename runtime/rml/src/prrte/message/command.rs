@@ -4,7 +4,8 @@ use opal_dss::pmix::{Info, Nspace, Proc, Rank};
 use opal_dss::prrte::Job;
 use opal_dss::{Bytes, Pack, Size, Text, Unpack};
 
-/// An order for a daemon. Nearly all come in an xcast.
+/// A command for a daemon. Nearly all are broadcast in an [`Xcast`](super::Xcast). Each variant's
+/// description starts with its number on the wire.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(
     feature = "serde",
@@ -20,7 +21,7 @@ pub enum Command {
     /// 3: signals processes.
     #[dss(id = 3)]
     Signal {
-        /// Their job, or the empty name for all.
+        /// The job to signal, or the empty name for all.
         job: Nspace,
         /// The signal's number.
         signal: i32,
@@ -28,7 +29,7 @@ pub enum Command {
     /// 4: starts a job's processes.
     #[dss(id = 4)]
     Launch(Box<Launch>),
-    /// 7: exits, once the children have.
+    /// 7: exits, once the daemon's children have exited.
     #[dss(id = 7)]
     Exit,
     /// 11: does nothing.
@@ -40,7 +41,8 @@ pub enum Command {
     /// 28: kills these processes, because a program has asked to abort them.
     #[dss(id = 28)]
     Abort(#[dss(each)] Vec<Proc>),
-    /// 30: starts a job's processes in a standing virtual machine.
+    /// 30: starts a job's processes on daemons that outlive their jobs, which PRRTE calls a
+    /// distributed virtual machine (DVM).
     #[dss(id = 30)]
     DvmLaunch(Box<Launch>),
     /// 31: asks for the [stack traces](super::StackTraces) of a job.
@@ -49,7 +51,7 @@ pub enum Command {
     /// 33: asks for a [`TopologyReport`](super::TopologyReport).
     #[dss(id = 33)]
     ReportTopology,
-    /// 34: forgets a job that has ended, in a standing virtual machine.
+    /// 34: forgets a job that has ended, on daemons that outlive their jobs.
     #[dss(id = 34)]
     ForgetJob(Nspace),
     /// 50: names a set of processes.
@@ -68,7 +70,8 @@ impl Command {
     }
 }
 
-/// Tells every daemon about a job. Each starts the procs whose `parent` it is.
+/// The description of a new job that mpirun broadcasts. Each daemon starts the processes whose
+/// `parent` is its own rank.
 ///
 /// A process's environment is its app's `env`, changed by the variables in [`setup`](Self::setup), in
 /// the job's attributes and in the app's attributes.
@@ -86,7 +89,8 @@ pub struct Launch {
     pub setup: Setup,
 }
 
-/// What PMIx has prepared for a job, such as `pmix.envar.set` entries. `None` has no bytes at all.
+/// The settings that PMIx has prepared for a job, such as `pmix.envar.set` entries. `None` is sent
+/// as no bytes.
 #[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize), serde(transparent))]
 #[dss(dialect = pmix)]

@@ -41,7 +41,8 @@ pub(super) fn unwrap_bytes<'de>(
     match object.split_first_chunk() {
         _ if !compressed => Ok(object.into()),
         Some((&len, stream)) => {
-            // It is in the byte order of the sender's machine.
+            // The length is in the byte order of the sender's machine, so either reading is
+            // accepted.
             let announced = [u32::from_le_bytes(len), u32::from_be_bytes(len)];
             Ok(inflater
                 .inflate(stream, announced.map(u64::from), start)?

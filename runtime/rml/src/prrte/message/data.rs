@@ -6,7 +6,7 @@ use opal_dss::{Buffer, Bytes, Int, Pack, Pmix, Reader, Result, Size, Text, Unpac
 use super::releases;
 use crate::version::Version;
 
-/// A request to the data server.
+/// A request to the data server, which stores the names that `MPI_Publish_name` publishes.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[dss(dialect = pmix)]
@@ -19,7 +19,8 @@ pub struct DataRequest {
 
 /// What the data server is asked to do.
 ///
-/// The infos include the user's id under `pmix.euid`. Users see only what was published under their own.
+/// `infos` includes the user's id, with the key `pmix.euid`. A user sees only what was published
+/// with the same id.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(
     feature = "serde",
@@ -34,7 +35,7 @@ pub enum DataOperation {
     Publish {
         /// The publisher.
         owner: Proc,
-        /// The values, mixed with directives such as `pmix.range` and `pmix.persist`.
+        /// The values, mixed with options such as `pmix.range` and `pmix.persist`.
         #[dss(count = Size)]
         infos: Vec<Info>,
     },
@@ -43,22 +44,22 @@ pub enum DataOperation {
     Lookup {
         /// Who asks.
         requester: Proc,
-        /// What to look for.
+        /// The keys to look up.
         #[dss(count = Size, each)]
         keys: Vec<Text>,
-        /// Directives. `pmix.wait` defers the reply until a key exists.
+        /// Options. `pmix.wait` delays the reply until a key has been published.
         #[dss(count = Size)]
         infos: Vec<Info>,
     },
     /// Removes values.
     #[dss(id = 3)]
     Unpublish {
-        /// Their publisher.
+        /// The process that published the values.
         owner: Proc,
-        /// What to remove.
+        /// The keys to remove.
         #[dss(count = Size, each)]
         keys: Vec<Text>,
-        /// Directives.
+        /// Options, and the user's id.
         #[dss(count = Size)]
         infos: Vec<Info>,
     },
@@ -75,13 +76,14 @@ pub struct DataReply {
     pub request: Int,
     /// The number of its operation: 1 publish, 2 lookup, 3 unpublish, 4 purge.
     pub operation: u8,
-    /// `SUCCESS`, or in every release `ERR_NOT_FOUND` for a lookup that found nothing.
+    /// `SUCCESS`, or `ERR_NOT_FOUND` for a lookup that found nothing. Before PRRTE 3.0.9 that has
+    /// another number on the wire, which is converted.
     pub status: Status,
     /// What a lookup found.
     pub found: Option<Vec<Published>>,
 }
 
-/// A value at the data server.
+/// A value that a lookup found, and its publisher.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[dss(dialect = pmix)]

@@ -11,7 +11,7 @@ pub struct FileChunk {
     pub name: Text,
     /// The piece's number, from 0.
     pub number: i32,
-    /// The bytes. None means the end of the file.
+    /// The bytes. An empty list means the end of the file.
     #[dss(count = call, bits = Byte)]
     #[cfg_attr(feature = "serde", serde(serialize_with = "crate::payload::as_bytes"))]
     pub data: Vec<u8>,
@@ -20,7 +20,7 @@ pub struct FileChunk {
     pub file_type: Option<i32>,
 }
 
-/// A daemon has all of a file, or has failed to store it.
+/// A daemon's report that it has received a whole file, or has failed to store it.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[dss(dialect = pmix)]

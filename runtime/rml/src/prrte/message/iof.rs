@@ -14,17 +14,17 @@ pub struct Output {
     /// The stream, such as `STDOUT`. `XOFF` and `XON` pause and resume standard input.
     #[dss(bits = u16)]
     pub flags: IofTag,
-    /// The process that writes, except in flow control.
+    /// The process that wrote the output. It is `None` with `XON` and `XOFF`.
     #[dss(when = !is_flow_control(*flags))]
     pub source: Option<Proc>,
-    /// What it wrote.
+    /// The output, which is empty with `XON` and `XOFF`.
     #[dss(when = !is_flow_control(*flags), bits = Byte)]
     #[cfg_attr(feature = "serde", serde(serialize_with = "crate::payload::as_bytes"))]
     pub data: Vec<u8>,
 }
 
 impl Output {
-    /// Bytes that `source` wrote to `stream`.
+    /// Creates a message with bytes that `source` wrote to `stream`.
     pub fn new(stream: IofTag, source: Proc, data: Vec<u8>) -> Self {
         Self {
             flags: stream,
@@ -39,12 +39,13 @@ impl Output {
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[dss(dialect = pmix)]
 pub struct Input {
-    /// `STDIN`.
+    /// The stream, which is `STDIN`.
     #[dss(bits = u16)]
     pub flags: IofTag,
-    /// The process that reads. With the wildcard rank, every one of its job.
+    /// The process that gets the input. With the wildcard rank, every process of the job gets it.
     pub target: Proc,
-    /// The bytes. None means the end of the file. A real daemon loses more than 4,096 at a time.
+    /// The bytes. An empty list means the end of the input. Send at most 4,096 at a time: a real
+    /// daemon drops the rest.
     #[dss(count = call, bits = Byte)]
     #[cfg_attr(feature = "serde", serde(serialize_with = "crate::payload::as_bytes"))]
     pub data: Vec<u8>,

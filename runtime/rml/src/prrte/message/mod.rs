@@ -1,4 +1,5 @@
-//! The payloads of Open MPI 5, as one type for each [`Tag`](super::Tag).
+//! The messages of Open MPI 5. [`Message`] decodes and encodes the payload of a frame, according to
+//! its [`Tag`](super::Tag).
 //!
 //! ```
 //! use opal_rml::opal_dss::Mode;

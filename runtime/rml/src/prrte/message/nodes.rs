@@ -18,11 +18,12 @@ const NO_ALIASES: &[u8] = b"PRTENONE";
 pub struct NodeMap {
     /// Whether processes may run on mpirun's node.
     pub mpirun_is_allocated: bool,
-    /// Whether a resource manager gave out the nodes.
+    /// Whether a resource manager, such as Slurm, allocated the nodes.
     pub managed: bool,
     /// The nodes. There is at least one.
     pub nodes: Vec<Node>,
-    /// Whether the names, the aliases and the daemons each travel as a zlib stream.
+    /// Whether each of the three lists on the wire is compressed: the names, the aliases and the
+    /// daemons' ranks.
     pub compressed: [bool; 3],
 }
 
@@ -38,13 +39,14 @@ pub struct Node {
     pub daemon: Rank,
 }
 
-/// Tells every daemon where the others are. It comes in an xcast, and again when daemons are added.
+/// The nodes and the contact URIs of all daemons. mpirun broadcasts it at the start, and again when
+/// daemons are added.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct Wireup {
     /// The nodes.
     pub node_map: NodeMap,
-    /// Their daemons.
+    /// The contact URIs of the daemons.
     pub contacts: Vec<Contact>,
 }
 

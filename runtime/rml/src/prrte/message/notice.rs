@@ -1,18 +1,18 @@
-//! News that needs no answer.
+//! Messages that need no answer.
 
 use opal_dss::pmix::{DataRange, Info, Nspace, Proc, Rank, Status};
 use opal_dss::{Bytes, Pack, Pid, Size, Text, Unpack};
 
 use super::command::Nested;
 
-/// A daemon could not start one of its children.
+/// A daemon's report that it could not start one of its children.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[dss(dialect = pmix)]
 pub struct DaemonFailed {
     /// The child.
     pub daemon: Rank,
-    /// How the launch agent ended, as `waitpid` gives it.
+    /// The `waitpid` status of the program, such as ssh, that should have started the child.
     pub wait_status: i32,
 }
 
@@ -23,13 +23,14 @@ pub struct DaemonFailed {
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[dss(dialect = pmix)]
 pub struct Event {
-    /// The daemon that raised it, which need not deliver it again. It is invalid at the end of a job.
+    /// The daemon that sent the event, which need not deliver it again. It is `Rank::INVALID` in
+    /// the event for the end of a job.
     pub sender: Rank,
     /// What happened.
     pub code: Status,
-    /// Who says so.
+    /// The process that raised the event.
     pub source: Proc,
-    /// Who should hear of it.
+    /// Which processes should get the event.
     pub range: DataRange,
     /// The details.
     #[dss(count = Size)]
@@ -49,7 +50,7 @@ pub struct Log {
     pub directives: Vec<Info>,
 }
 
-/// A [`Log`] as it travels.
+/// The wire layout of a [`Log`], which has both counts before both lists.
 #[derive(Pack, Unpack)]
 #[dss(dialect = pmix, name = "log")]
 struct Counted {
@@ -86,19 +87,20 @@ impl From<Counted> for Log {
     }
 }
 
-/// Where one daemon's processes of a job stand, when it has run past its time limit.
+/// The stack traces of one daemon's processes of a job, which mpirun asks for when the job exceeds
+/// its time limit.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[dss(dialect = pmix)]
 pub struct StackTraces {
     /// The job.
     pub job: Nspace,
-    /// One for each process.
+    /// One trace for each process.
     #[dss(count = rest)]
     pub traces: Vec<Nested<StackTrace>>,
 }
 
-/// What `gstack` says of one process.
+/// The stack trace of one process, as `gstack` prints it.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[dss(dialect = pmix)]

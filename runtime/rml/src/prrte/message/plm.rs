@@ -8,7 +8,8 @@ use opal_dss::{Decoder, Encoder, Framing, Int, Pack, Pid, Pmix, Result, Unpack};
 use super::tool::Tool;
 use crate::payload::{Listed, only_the_last_is_open, pack_procs, unpack_procs};
 
-/// A launch request, or news of processes.
+/// A message to mpirun's process launch manager (PLM): a request to launch a job, or a report on
+/// processes or tools.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(
     feature = "serde",
@@ -27,7 +28,7 @@ pub enum Plm {
     /// Processes have called `MPI_Init`.
     #[dss(id = 3)]
     Registered {
-        /// Their job.
+        /// The job of the processes.
         job: Nspace,
         /// Their ranks.
         #[dss(count = rest)]
@@ -45,7 +46,7 @@ pub enum Plm {
     /// Processes wait for a debugger.
     #[dss(id = 5)]
     ReadyForDebugger {
-        /// Their job.
+        /// The job of the processes.
         job: Nspace,
         /// The processes.
         #[dss(count = rest)]
@@ -74,7 +75,8 @@ pub struct JobReport {
     pub job: Nspace,
     /// The processes.
     pub procs: Vec<ProcReport>,
-    /// Whether an invalid rank closes the list. PRRTE leaves it out of reports of errors.
+    /// Whether an invalid rank follows the list to mark its end. PRRTE leaves that out when it
+    /// reports errors.
     pub terminated: bool,
 }
 
@@ -125,7 +127,7 @@ impl<'de> Unpack<'de, Pmix> for JobReport {
     }
 }
 
-/// A process that has just been started, or has failed to be.
+/// A process that a daemon has just started, or has failed to start.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[dss(dialect = pmix)]
@@ -162,7 +164,7 @@ pub struct LaunchResponse {
     pub status: i32,
     /// The new job.
     pub job: Nspace,
-    /// The job's `JOB_ROOM_NUM` attribute, if it had one.
+    /// The number of the request: its job's `JOB_ROOM_NUM` attribute, if it had one.
     #[dss(trailing)]
     pub request: Option<Int>,
 }

@@ -2,9 +2,9 @@
 
 use crate::version::Release;
 
-/// Collectives have directives, where they had a mode.
+/// Collective operations carry a list of infos in place of a mode.
 pub(super) const DIRECTIVES: Release = [3, 0, 1];
-/// The data server answers with a PMIx status, where it had one of PRRTE's in an `int`.
+/// The data server answers with a PMIx status in place of PRRTE's own, which was an `int`.
 pub(super) const PMIX_STATUS: Release = [3, 0, 9];
 /// Every daemon can be told to put its topology in its callback.
 pub(super) const HETEROGENEOUS: Release = [3, 0, 11];

@@ -16,7 +16,7 @@ pub struct Tool {
     /// Its name, if it has chosen one.
     #[dss(when = *is_named)]
     pub name: Option<Proc>,
-    /// Its rank, if it has not.
+    /// Its rank, if it has not chosen a name.
     #[dss(when = !*is_named)]
     pub rank: Option<Rank>,
     /// Its command line, or NULL.
@@ -25,15 +25,15 @@ pub struct Tool {
     pub pid: Pid,
 }
 
-/// mpirun's answer to the news that a tool has attached.
+/// mpirun's answer to [`Plm::ToolAttached`](super::Plm::ToolAttached).
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 pub struct ToolAccepted {
     /// 0, or a negative error.
     pub status: i32,
-    /// The number of the news.
+    /// The `request` number of the message that this answers.
     pub request: Int,
-    /// The tool's namespace. From PRRTE 3.0.12 on, a failure has none.
+    /// The tool's namespace. From PRRTE 3.0.12 on, it is `None` after a failure.
     pub nspace: Option<Nspace>,
 }
 
