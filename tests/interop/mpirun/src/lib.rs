@@ -1,5 +1,7 @@
 //! A cluster of made-up hosts on one machine, for the tests to run Open MPI in.
 
+mod launch;
+
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
@@ -116,10 +118,10 @@ impl Cluster {
         Running::start(command, "-r", options.iter().copied())
     }
 
-    /// Compiles the MPI program `src/NAME.c`, and returns its path.
+    /// Compiles the MPI program `src/programs/NAME.c`, and returns its path.
     pub fn compile(&self, name: &str) -> String {
         let program = format!("{}/{name}", self.home().display());
-        let source = format!("{SOURCES}/{name}.c");
+        let source = format!("{SOURCES}/programs/{name}.c");
         assert!(
             self.command("mpicc")
                 .args([&source, "-o", &program])
@@ -130,7 +132,8 @@ impl Cluster {
         program
     }
 
-    fn command(&self, program: &str) -> Command {
+    /// A command with the environment of this cluster, and nothing else.
+    pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.home()).env_clear();
         command.env("HOME", self.home()).env("TMPDIR", self.home());
@@ -143,6 +146,7 @@ impl Cluster {
         );
         command.envs([
             ("HWLOC_SYNTHETIC", "package:1 core:4 pu:1"),
+            ("OMPI_CC", "cc"),
             ("OMPI_ALLOW_RUN_AS_ROOT", "1"),
             ("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"),
             ("OMPI_MCA_if_base_do_not_resolve", "1"),
@@ -151,7 +155,7 @@ impl Cluster {
     }
 }
 
-/// An mpirun or an orte-server. It is told to stop when this is dropped.
+/// A launcher or an orte-server. It is told to stop when this is dropped.
 pub struct Running {
     child: Child,
     files: TempDir,
@@ -164,11 +168,20 @@ impl Running {
         arguments: impl Iterator<Item = &'a str>,
     ) -> Self {
         let files = TempDir::new().unwrap();
-        let create = |name| File::create(files.path().join(name)).unwrap();
         command
             .arg(uri_option)
             .arg(files.path().join("uri"))
             .args(arguments);
+        Self::with_files(command, files)
+    }
+
+    /// Starts a command, and keeps its output.
+    pub fn spawn(command: Command) -> Self {
+        Self::with_files(command, TempDir::new().unwrap())
+    }
+
+    fn with_files(mut command: Command, files: TempDir) -> Self {
+        let create = |name| File::create(files.path().join(name)).unwrap();
         command
             .stdin(Stdio::piped())
             .stdout(create("stdout"))
@@ -206,9 +219,13 @@ impl Running {
         self.read("stdout")
     }
 
-    /// Its standard error so far.
+    /// Its standard error so far, without the harmless warning that Open MPI prints on a busy
+    /// machine, when a launch agent starts before its parent has set its process group.
     pub fn stderr(&self) -> String {
         self.read("stderr")
+            .split_inclusive('\n')
+            .filter(|line| !line.contains(": Warning: setpgid("))
+            .collect()
     }
 
     /// The lines of its standard output, sorted, since ranks race.

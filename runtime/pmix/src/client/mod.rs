@@ -1,0 +1,8 @@
+//! The side that connects: a rank, or a tool.
+
+mod link;
+mod rank;
+mod tool;
+
+pub use self::rank::Client;
+pub use self::tool::Tool;

@@ -1,0 +1,131 @@
+//! What a server tells its launcher.
+
+use std::fmt;
+
+use opal_dss::pmix::Rank;
+
+use super::parcel::Parcel;
+use crate::job::NodeId;
+
+/// Something that the launcher has to know or to do. It prints as a line for the user.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Event {
+    /// A rank has connected, as it does in `MPI_Init`.
+    Connected {
+        /// The rank.
+        rank: Rank,
+    },
+    /// A rank is done with PMIx, as it is in `MPI_Finalize`. It may connect again for a new MPI session.
+    Finalized {
+        /// The rank.
+        rank: Rank,
+    },
+    /// A rank asks for the job to be ended, as it does in `MPI_Abort`. The launcher has to kill the ranks.
+    Aborted {
+        /// The rank.
+        rank: Rank,
+        /// The exit code that it asks for.
+        code: i32,
+        /// Its reason, which may be empty.
+        text: String,
+    },
+    /// A rank's connection has ended before it finalized. The others may wait for it for ever, unless
+    /// the launcher ends the job.
+    Lost {
+        /// The rank.
+        rank: Rank,
+        /// Why: it closed the connection, broke the protocol, or went over a limit.
+        reason: String,
+    },
+    /// A rank has not connected within [`Limits::connect_time`](crate::Limits::connect_time) of its start.
+    Late {
+        /// The rank.
+        rank: Rank,
+    },
+    /// A rank asks for text to be printed. Open MPI 5 sends its error messages this way.
+    Log {
+        /// The rank.
+        rank: Rank,
+        /// Where to print it.
+        stream: Stream,
+        /// The text, with its own line breaks.
+        text: String,
+    },
+    /// A fence, or another call that ranks make together, can no longer complete. The ranks of this node
+    /// that were in it have been given an error.
+    FenceFailed {
+        /// A rank that should take part, and has exited or was lost.
+        missing: Rank,
+    },
+    /// A connection was turned away.
+    Refused {
+        /// Why.
+        reason: String,
+    },
+    /// The launcher has to carry a parcel to other nodes, and hand it to the server of each.
+    Send {
+        /// The nodes. They never include this one.
+        to: Vec<NodeId>,
+        /// What to carry.
+        parcel: Parcel,
+    },
+}
+
+/// Where log text should go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Stream {
+    /// The launcher's standard output.
+    Output,
+    /// Its standard error.
+    Error,
+}
+
+/// How far a rank had come when its process ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Ending {
+    /// It had finalized, as it should.
+    Finalized,
+    /// It had connected, and had not finalized.
+    Unfinalized,
+    /// It had never connected. It is no MPI program, or it has run as a job of its own with one rank.
+    NeverConnected,
+}
+
+impl fmt::Display for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Connected { rank } => write!(f, "rank {rank} connected"),
+            Self::Finalized { rank } => write!(f, "rank {rank} finalized"),
+            // Open MPI 4 gives "N/A" for no reason.
+            Self::Aborted { rank, code, text } if matches!(&**text, "" | "N/A") => {
+                write!(f, "rank {rank} aborted the job with code {code}")
+            }
+            Self::Aborted { rank, code, text } => {
+                write!(f, "rank {rank} aborted the job with code {code}: {text}")
+            }
+            Self::Lost { rank, reason } => write!(f, "rank {rank} was lost: {reason}"),
+            Self::Late { rank } => write!(f, "rank {rank} has not connected yet"),
+            Self::Log { rank, text, .. } => write!(f, "rank {rank} says: {}", text.trim_end()),
+            Self::FenceFailed { missing } => {
+                write!(
+                    f,
+                    "a fence cannot complete, because rank {missing} has ended"
+                )
+            }
+            Self::Refused { reason } => write!(f, "a connection was refused: {reason}"),
+            Self::Send { to, .. } => write!(f, "a parcel is ready for {} nodes", to.len()),
+        }
+    }
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Finalized => "after it finalized",
+            Self::Unfinalized => "before it finalized",
+            Self::NeverConnected => "and never connected",
+        })
+    }
+}

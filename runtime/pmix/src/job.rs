@@ -1,0 +1,266 @@
+//! A launcher's description of a job.
+
+use std::collections::{BTreeMap, HashSet};
+use std::ffi::OsString;
+use std::fmt;
+use std::ops::Range;
+use std::path::PathBuf;
+
+use opal_dss::pmix::{Info, Nspace, Rank, Value};
+use opal_dss::{Pack, Pmix, Unpack};
+
+use crate::error::{Error, Result, Trying};
+
+/// A node's place in the job's list of nodes, from 0.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Unpack)]
+pub struct NodeId(pub u32);
+
+impl fmt::Display for NodeId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A host, and the ranks that run on it.
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[dss(dialect = pmix)]
+#[non_exhaustive]
+pub struct Node {
+    /// The host's name.
+    pub name: String,
+    /// Its ranks, in the order of their local numbers.
+    pub ranks: Vec<Rank>,
+}
+
+impl Node {
+    /// Describes a host that runs these ranks.
+    pub fn new(name: impl Into<String>, ranks: impl IntoIterator<Item = impl Into<Rank>>) -> Self {
+        Self {
+            name: name.into(),
+            ranks: ranks.into_iter().map(Into::into).collect(),
+        }
+    }
+}
+
+/// A command line, and how many ranks run it.
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[dss(dialect = pmix)]
+#[non_exhaustive]
+pub struct Program {
+    /// The executable, and then its arguments.
+    pub argv: Vec<OsString>,
+    /// How many ranks run it. The first program has the first ranks, and so on.
+    pub size: u32,
+    /// Its working directory, if that is not the launcher's.
+    pub directory: Option<PathBuf>,
+}
+
+impl Program {
+    /// Describes a command line that `size` ranks run.
+    pub fn new(argv: impl IntoIterator<Item = impl Into<OsString>>, size: u32) -> Self {
+        Self {
+            argv: argv.into_iter().map(Into::into).collect(),
+            size,
+            directory: None,
+        }
+    }
+}
+
+/// Which programs run, and where.
+///
+/// Make it once, and send it to every node: it packs in the `Pmix` dialect.
+///
+/// ```
+/// use opal_pmix::opal_dss::Pmix;
+/// use opal_pmix::{Job, Node, Program};
+///
+/// let programs = [Program::new(["./ocean"], 3), Program::new(["./air", "--fast"], 1)];
+/// let job = Job::new(programs, [Node::new("node001", [0, 2]), Node::new("node002", [1, 3])])?;
+///
+/// let bytes = Pmix::PLAIN.to_vec(&job)?;
+/// assert_eq!(Pmix::PLAIN.from_slice::<Job>(&bytes)?, job);
+/// # Ok::<(), opal_pmix::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[dss(dialect = pmix, try_from = Description, into = Description)]
+pub struct Job {
+    pub(crate) description: Description,
+    /// Where each rank runs, indexed by rank.
+    seats: Vec<Seat>,
+    /// The ranks of each program.
+    spans: Vec<Range<u32>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[dss(dialect = pmix, extensible)]
+pub(crate) struct Description {
+    name: Nspace,
+    programs: Vec<Program>,
+    nodes: Vec<Node>,
+    /// The launcher's own keys. Those of the whole job are under `WILDCARD`.
+    pub keys: BTreeMap<Rank, Vec<Info>>,
+}
+
+/// Where a rank runs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Seat {
+    pub node: NodeId,
+    pub local_rank: u16,
+}
+
+impl Job {
+    /// Describes a job, and gives it a random name.
+    ///
+    /// It fails unless each rank of the programs is on exactly one node, and the nodes have distinct names.
+    pub fn new(
+        programs: impl IntoIterator<Item = Program>,
+        nodes: impl IntoIterator<Item = Node>,
+    ) -> Result<Self> {
+        let random = || getrandom::u64().trying("get random bits for the job's name");
+        // A hello has to have the name, so it is hard to guess. Open MPI 5 names its shared memory after
+        // 16 bits of a hash of the name and the number after the @, so that number is random too.
+        let name = format!("opal-{:016x}@{}", random()?, 1 + random()? % 0x7fff);
+        Self::try_from(Description {
+            name: name.into(),
+            programs: programs.into_iter().collect(),
+            nodes: nodes.into_iter().collect(),
+            keys: BTreeMap::new(),
+        })
+    }
+
+    /// Adds a key to what the ranks are told about `rank`, or with `Rank::WILDCARD` about the job.
+    ///
+    /// A launcher that binds its ranks to CPUs sets `pmix.cpuset` and `pmix.locstr` this way. The
+    /// value replaces any that the server would give, as for `pmix.univ.size`. It fails if the job
+    /// has no such rank, or if the key and value do not pack.
+    pub fn set(&mut self, rank: Rank, key: &str, value: impl Into<Value>) -> Result<()> {
+        if rank != Rank::WILDCARD && self.node_of(rank).is_none() {
+            return Err(Error::Invalid(format!("the job has no rank {rank}")));
+        }
+        let info = Info::new(key, value);
+        Pmix::PLAIN.to_vec(&info)?;
+        let infos = self.description.keys.entry(rank).or_default();
+        infos.retain(|old| old.key != key);
+        infos.push(info);
+        Ok(())
+    }
+
+    /// Returns the job's name, which PMIx calls its namespace.
+    pub fn name(&self) -> &Nspace {
+        &self.description.name
+    }
+
+    /// Returns how many ranks the job has.
+    pub fn size(&self) -> u32 {
+        self.seats.len() as u32
+    }
+
+    /// Returns the job's programs, in the order of their ranks.
+    pub fn programs(&self) -> &[Program] {
+        &self.description.programs
+    }
+
+    /// Returns the job's nodes. A [`NodeId`] is an index into them.
+    pub fn nodes(&self) -> &[Node] {
+        &self.description.nodes
+    }
+
+    /// Returns the node that a rank runs on, or `None` if the job has no such rank.
+    pub fn node_of(&self, rank: Rank) -> Option<NodeId> {
+        self.seat(rank).map(|seat| seat.node)
+    }
+
+    /// Returns the program that a rank runs, or `None` if the job has no such rank.
+    pub fn program_of(&self, rank: Rank) -> Option<&Program> {
+        self.programs().get(self.program_number(rank))
+    }
+
+    pub(crate) fn seat(&self, rank: Rank) -> Option<Seat> {
+        self.seats.get(rank.0 as usize).copied()
+    }
+
+    pub(crate) fn program_number(&self, rank: Rank) -> usize {
+        self.spans.partition_point(|span| span.end <= rank.0)
+    }
+
+    pub(crate) fn spans(&self) -> &[Range<u32>] {
+        &self.spans
+    }
+}
+
+impl From<Job> for Description {
+    fn from(job: Job) -> Self {
+        job.description
+    }
+}
+
+impl TryFrom<Description> for Job {
+    type Error = Error;
+
+    fn try_from(description: Description) -> Result<Self> {
+        let spans = spans(&description.programs).map_err(Error::Invalid)?;
+        let size = spans.last().map_or(0, |span| span.end);
+        let seats = seats(&description.nodes, size).map_err(Error::Invalid)?;
+        Ok(Self {
+            description,
+            seats,
+            spans,
+        })
+    }
+}
+
+fn spans(programs: &[Program]) -> Result<Vec<Range<u32>>, String> {
+    let mut next = 0u32;
+    let span = |(number, program): (usize, &Program)| {
+        let directory = program.directory.iter().map(|path| path.as_os_str());
+        let mut words = program.argv.iter().map(|word| &**word).chain(directory);
+        if program.argv.is_empty() || program.size == 0 {
+            return Err(format!(
+                "program {number} needs a command and at least one rank"
+            ));
+        } else if words.any(|word| word.as_encoded_bytes().contains(&0)) {
+            return Err(format!(
+                "program {number} has a NUL in its command or directory"
+            ));
+        }
+        let first = next;
+        next = (first.checked_add(program.size)).ok_or("the job has too many ranks")?;
+        Ok(first..next)
+    };
+    programs.iter().enumerate().map(span).collect()
+}
+
+fn seats(nodes: &[Node], size: u32) -> Result<Vec<Seat>, String> {
+    let placed: usize = nodes.iter().map(|node| node.ranks.len()).sum();
+    if size == 0 {
+        return Err("a job needs at least one program".into());
+    } else if placed != size as usize {
+        return Err(format!(
+            "the programs have {size} ranks, but the nodes have {placed}"
+        ));
+    }
+    let (mut seats, mut names) = (vec![None; placed], HashSet::new());
+    for (node, Node { name, ranks }) in (0..).map(NodeId).zip(nodes) {
+        if name.is_empty() || name.contains([',', '\0']) {
+            return Err(format!("{name:?} is not a host name"));
+        } else if !names.insert(name) {
+            return Err(format!("two nodes are called {name}"));
+        } else if ranks.len() > u16::MAX.into() {
+            return Err(format!(
+                "{name} has more than the 65,535 ranks that PMIx allows on a node"
+            ));
+        }
+        for (&rank, local_rank) in ranks.iter().zip(0..) {
+            match seats.get_mut(rank.0 as usize) {
+                Some(seat @ None) => *seat = Some(Seat { node, local_rank }),
+                Some(Some(_)) => return Err(format!("rank {rank} is placed twice")),
+                None => {
+                    return Err(format!(
+                        "{name} has rank {rank}, but the job's size is {size}"
+                    ));
+                }
+            }
+        }
+    }
+    Ok(seats.into_iter().flatten().collect())
+}

@@ -1,0 +1,13 @@
+//! opal-pmix with no C library. `.ci/pmix` runs it against the real ones.
+
+mod captures;
+mod collectives;
+mod floods;
+mod guards;
+mod job;
+mod messages;
+mod modex;
+mod services;
+#[cfg(target_os = "linux")]
+mod sockets;
+mod world;

@@ -1,0 +1,145 @@
+//! The example launcher, and what the server does with other users.
+
+use std::fs;
+use std::os::fd::AsRawFd;
+use std::os::unix::process::CommandExt;
+
+use opal_pmix::{Event, Job, Node, NodeId, Options, Program, Rank, Server};
+use opal_rml_interop::{Cluster, Running, eventually};
+use rustix::process::Signal;
+
+use crate::{RANK, RUN, finish};
+
+const NOBODY: u32 = 65534;
+
+#[test]
+fn passes_on_input_and_output_and_notices_that_no_rank_connected() {
+    let cluster = Cluster::real();
+    let mut job = cluster.run(
+        RUN,
+        &["-n", "2", "sh", "-c", "echo $PMIX_RANK $(cat); echo oh >&2"],
+    );
+    job.feed("input");
+    assert_eq!(finish(&cluster, &mut job), 1);
+    assert_eq!(job.lines(), ["0 input", "1"]);
+    assert_eq!(job.stderr().matches("oh\n").count(), 2);
+    assert_eq!(job.stderr().matches("and never connected").count(), 2);
+}
+
+#[test]
+fn a_rank_that_exits_without_connecting_ends_those_that_wait_for_it() {
+    let cluster = Cluster::real();
+    let script = r#"[ $PMIX_RANK = 2 ] || exec "$0""#;
+    let mut job = cluster.run(
+        RUN,
+        &["-n", "4", "sh", "-c", script, &cluster.compile("hello")],
+    );
+    assert_ne!(finish(&cluster, &mut job), 0);
+    assert!(
+        job.stderr()
+            .contains("a fence cannot complete, because rank 2 has ended")
+    );
+}
+
+#[test]
+fn a_signal_ends_the_job_and_leaves_nothing() {
+    let cluster = Cluster::real();
+    // The others wait for rank 0 in MPI_Init, when they have made their shared memory.
+    let script = r#"[ $PMIX_RANK = 0 ] && exec sleep 600; exec "$0""#;
+    let mut job = cluster.run(
+        RUN,
+        &["-n", "3", "sh", "-c", script, &cluster.compile("hello")],
+    );
+    eventually(|| {
+        cluster
+            .litter()
+            .iter()
+            .any(|name| name.starts_with("vader_segment"))
+            .then_some(())
+    });
+    job.signal(Signal::INT);
+    assert_eq!(finish(&cluster, &mut job), 130);
+}
+
+#[test]
+fn a_killed_rank_gives_128_and_its_signal() {
+    let cluster = Cluster::real();
+    let mut job = cluster.run(
+        RUN,
+        &[
+            "-n",
+            "2",
+            "sh",
+            "-c",
+            "[ $PMIX_RANK = 0 ] && exec sleep 600; kill -9 $$",
+        ],
+    );
+    assert_eq!(finish(&cluster, &mut job), 137);
+}
+
+#[test]
+fn bad_command_lines_are_explained() {
+    let cluster = Cluster::real();
+    for (arguments, message) in [
+        (&["-n", "two", "true"][..], "usage: run -n RANKS"),
+        (&["-n", "0", "true"], "at least one rank"),
+        (&["-n", "1"], "needs a command"),
+        (&["-n", "1", "./nothing"], "cannot start ./nothing"),
+    ] {
+        let mut job = cluster.run(RUN, arguments);
+        assert_eq!(finish(&cluster, &mut job), 2);
+        assert!(job.stderr().contains(message));
+    }
+}
+
+#[test]
+fn a_launcher_s_own_pmix_variables_do_not_reach_its_ranks() {
+    let cluster = Cluster::real();
+    let mut job = cluster.run(
+        "env",
+        &[
+            "PMIX_SERVER_URI61=stale",
+            "PMIX_PREFIX=/kept",
+            RUN,
+            "-n",
+            "1",
+            "env",
+        ],
+    );
+    job.wait();
+    assert!(job.stdout().contains("PMIX_PREFIX=/kept") && !job.stdout().contains("stale"));
+}
+
+/// Starts a server for `owner`'s job, and its one rank as `user`, with the right environment.
+fn serve(owner: u32, user: u32) -> (Server, Running, Cluster) {
+    // The build folder may be closed to other users, but a file that is open already is not.
+    let (cluster, program) = (Cluster::real(), fs::File::open(RANK).unwrap());
+    let job = Job::new([Program::new(["rank"], 1)], [Node::new("node000", [0])]).unwrap();
+    let mut options = Options::default();
+    options.user = owner;
+    let server = Server::start(job, NodeId(0), options).unwrap();
+    let mut command = cluster.command(&format!("/proc/self/fd/{}", program.as_raw_fd()));
+    command
+        .current_dir("/")
+        .envs(server.environment(Rank(0)).unwrap())
+        .uid(user);
+    (server, Running::spawn(command), cluster)
+}
+
+#[test]
+fn another_user_is_turned_away_though_it_knows_the_job_s_name() {
+    for (owner, user) in [(0, NOBODY), (NOBODY, 0)] {
+        let (mut server, mut rank, _cluster) = serve(owner, user);
+        let reason = format!("it belongs to user {user}, and the job to user {owner}");
+        assert_eq!(server.wait(None).unwrap(), [Event::Refused { reason }]);
+        assert!(!rank.wait().success());
+    }
+}
+
+#[test]
+fn root_serves_a_job_of_another_user() {
+    let (mut server, mut rank, _cluster) = serve(NOBODY, NOBODY);
+    let finalized = Event::Finalized { rank: Rank(0) };
+    while !server.wait(None).unwrap().contains(&finalized) {}
+    assert!(rank.wait().success());
+}

@@ -1,0 +1,71 @@
+//! Plain libpmix clients under our server, on two nodes.
+
+use opal_rml_interop::Cluster;
+
+use crate::{NODE, finish, for_each_setup};
+
+/// A word for `env` that changes nothing.
+const AS_IT_IS: &str = "--";
+
+for_each_setup! {
+    [every_command_works, keys_come_with_no_fence]
+
+    debian: AS_IT_IS;
+    #[cfg(feature = "releases")]
+    libpmix_5: &crate::preload("openmpi-5.0.11");
+    #[cfg(feature = "releases")]
+    libpmix_6_0: &crate::preload("libpmix-6.0.0");
+    #[cfg(feature = "releases")]
+    libpmix_6_1: &crate::preload("libpmix-6.1.0");
+}
+
+/// Returns the lines that four ranks print, and the launchers' messages.
+fn run(variable: &str, program: &str, mode: &str) -> (Vec<String>, String) {
+    let cluster = Cluster::real();
+    let program = cluster.compile_for_pmix(program);
+    let mut job = cluster.run_on_two_nodes(NODE, &["4", "env", variable, &program, mode]);
+    assert_eq!(finish(&cluster, &mut job), 0);
+    (job.lines(), job.stderr())
+}
+
+fn every_command_works(variable: &str) {
+    for mode in ["direct", "extras"] {
+        let (lines, messages) = run(variable, "client", mode);
+        let count = |end: &str| lines.iter().filter(|line| line.ends_with(end)).count();
+        // A key that was put for its own node is not to be had from the other.
+        assert_eq!((count("finalize: 0"), count("get local: -46")), (4, 4));
+        if mode == "extras" {
+            assert_eq!((count("events: 1"), count("job control: 0")), (4, 4));
+            assert_eq!(messages.matches("says: a log line").count(), 4);
+        }
+    }
+}
+
+fn keys_come_with_no_fence(variable: &str) {
+    let line = |rank| format!("rank {rank} sees node001/0 node002/0 node001/1 node002/1");
+    assert_eq!(run(variable, "more", "keys").0, [0, 1, 2, 3].map(line));
+}
+
+#[test]
+fn ranks_of_different_codings_and_modes_read_each_other() {
+    let cluster = Cluster::real();
+    let script = r#"
+        [ $((PMIX_RANK & 1)) = 0 ] || unset PMIX_SERVER_URI41
+        [ $((PMIX_RANK & 2)) = 0 ] || export PMIX_BFROP_BUFFER_TYPE=PMIX_BFROP_BUFFER_FULLY_DESC
+        exec "$0""#;
+    let mut job = cluster.run_on_two_nodes(
+        NODE,
+        &["4", "sh", "-c", script, &cluster.compile_for_pmix("client")],
+    );
+    assert_eq!(finish(&cluster, &mut job), 0);
+    assert_eq!(job.stdout().matches(": get: 0\n").count(), 4);
+}
+
+#[cfg(feature = "releases")]
+#[test]
+fn the_members_of_a_group_get_one_context_and_each_other_s_keys() {
+    for release in ["openmpi-5.0.11", "libpmix-6.0.0", "libpmix-6.1.0"] {
+        let (lines, _) = run(&crate::preload(release), "more", "group");
+        assert_eq!(lines, ["context 1048577"; 4]);
+    }
+}
