@@ -1,7 +1,7 @@
 //! Reads a large input piece by piece, inflating it if it is gzipped.
 
 use std::fs::File;
-use std::io::{self, Cursor, Read};
+use std::io::{self, Cursor, Read, Seek};
 use std::ops::ControlFlow;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
@@ -14,7 +14,7 @@ use crate::input::Input;
 /// Small enough to still be in a core's own cache when it is parsed.
 const CHUNK_LEN: usize = 256 << 10;
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
-/// After this long without a byte, a pipe is taken to be a live capture with nothing to say.
+/// After this long without a byte, the input is taken to be a live capture that has gone quiet.
 const PATIENCE: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy)]
@@ -25,7 +25,6 @@ pub(crate) enum Arrival<'a> {
 
 pub(crate) enum Source {
     /// A regular file that needs no inflating, and its length.
-    #[cfg(unix)]
     Plain(File, u64),
     Stream(Box<dyn Read + Send>),
 }
@@ -35,20 +34,20 @@ impl Source {
         let Input::File(path) = input else {
             return Self::stream(io::stdin());
         };
-        let file = File::open(path)?;
-        #[cfg(unix)]
-        if let Some(len) = plain::len(&file) {
-            return Ok(Self::Plain(file, len));
+        let mut file = File::open(path)?;
+        let metadata = file.metadata()?;
+        if metadata.is_file() {
+            let is_gzipped = read_magic(&mut file)? == GZIP_MAGIC;
+            file.rewind()?;
+            if !is_gzipped {
+                return Ok(Self::Plain(file, metadata.len()));
+            }
         }
         Self::stream(file)
     }
 
     fn stream(mut reader: impl Read + Send + 'static) -> io::Result<Self> {
-        let mut magic = Vec::new();
-        reader
-            .by_ref()
-            .take(GZIP_MAGIC.len() as u64)
-            .read_to_end(&mut magic)?;
+        let magic = read_magic(&mut reader)?;
         let is_gzipped = magic == GZIP_MAGIC;
         let whole = Cursor::new(magic).chain(reader);
         Ok(Self::Stream(match is_gzipped {
@@ -60,28 +59,38 @@ impl Source {
     /// The number of bytes to come, where it is known.
     pub(crate) fn total(&self) -> Option<u64> {
         match self {
-            #[cfg(unix)]
             Self::Plain(_, len) => Some(*len),
             Self::Stream(_) => None,
         }
     }
 
-    /// Hands over all of the input in order, or as much as is wanted.
+    /// Passes the input to `consume` in order, until the input ends or `consume` breaks.
     pub(crate) fn read(
         self,
-        mut consume: impl FnMut(Arrival<'_>) -> ControlFlow<()> + Send,
+        mut consume: impl FnMut(Arrival<'_>) -> ControlFlow<()>,
     ) -> io::Result<()> {
         match self {
-            #[cfg(unix)]
-            Self::Plain(file, len) => {
-                plain::read(&file, len, |chunk| consume(Arrival::Bytes(chunk)))
+            Self::Plain(mut file, _) => {
+                let mut room = vec![0; CHUNK_LEN];
+                while let len @ 1.. = file.read(&mut room)?
+                    && consume(Arrival::Bytes(&room[..len])).is_continue()
+                {}
+                Ok(())
             }
             Self::Stream(reader) => read_stream(reader, &mut consume),
         }
     }
 }
 
-/// Reads on a thread of its own, so that silence can be noticed.
+fn read_magic(reader: impl Read) -> io::Result<Vec<u8>> {
+    let mut magic = Vec::new();
+    reader
+        .take(GZIP_MAGIC.len() as u64)
+        .read_to_end(&mut magic)?;
+    Ok(magic)
+}
+
+/// Reads on a second thread, so that this one can notice when a live capture goes quiet.
 fn read_stream(
     mut reader: Box<dyn Read + Send>,
     consume: &mut impl FnMut(Arrival<'_>) -> ControlFlow<()>,
@@ -108,69 +117,13 @@ fn read_stream(
     }
 }
 
-/// Says in its errors that they are gzip's.
+/// A gzip decoder whose errors mention gzip.
 struct Inflated<R>(MultiGzDecoder<R>);
 
 impl<R: Read> Read for Inflated<R> {
     fn read(&mut self, room: &mut [u8]) -> io::Result<usize> {
         self.0.read(room).map_err(|error| {
             io::Error::other(format!("the gzip stream is cut short or damaged ({error})"))
-        })
-    }
-}
-
-/// Copying a file out of the kernel takes longer than all that is done with it afterwards. So two
-/// threads copy alternate chunks, and take turns to consume what they copied.
-#[cfg(unix)]
-mod plain {
-    use std::os::unix::fs::FileExt;
-    use std::sync::mpsc::{Receiver, Sender};
-
-    use super::{CHUNK_LEN, ControlFlow, File, GZIP_MAGIC, io, mpsc, thread};
-
-    const PAGE_LEN: usize = 4096;
-
-    pub(super) fn len(file: &File) -> Option<u64> {
-        let metadata = file.metadata().ok().filter(|metadata| metadata.is_file())?;
-        let mut magic = [0; GZIP_MAGIC.len()];
-        file.read_exact_at(&mut magic, 0).ok()?;
-        (magic != GZIP_MAGIC).then_some(metadata.len())
-    }
-
-    pub(super) fn read<C>(file: &File, len: u64, consume: C) -> io::Result<()>
-    where
-        C: FnMut(&[u8]) -> ControlFlow<()> + Send,
-    {
-        // Whoever holds the consumer has the turn. Dropping it stops the other thread too.
-        let work = |first: usize, my_turn: Receiver<C>, your_turn: Sender<C>| {
-            let mut room = vec![0; CHUNK_LEN + PAGE_LEN];
-            // On AMD processors the kernel copies several times slower to an unaligned address.
-            let slack = room.as_ptr().addr().wrapping_neg() % PAGE_LEN;
-            let room = &mut room[slack..];
-            for offset in (first as u64..len).step_by(2 * CHUNK_LEN) {
-                let chunk = &mut room[..(len - offset).min(CHUNK_LEN as u64) as usize];
-                let outcome = file.read_exact_at(chunk, offset);
-                let Ok(mut consume) = my_turn.recv() else {
-                    break;
-                };
-                outcome?;
-                if consume(chunk).is_break() || your_turn.send(consume).is_err() {
-                    break;
-                }
-            }
-            Ok(())
-        };
-        let (to_even, even_turn) = mpsc::channel();
-        let (to_odd, odd_turn) = mpsc::channel();
-        to_even.send(consume).expect("the receiver is alive");
-        thread::scope(|scope| {
-            let odd = thread::Builder::new()
-                .spawn_scoped(scope, || work(CHUNK_LEN, odd_turn, to_even))?;
-            let even = work(0, even_turn, to_odd);
-            even.and(
-                odd.join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-            )
         })
     }
 }

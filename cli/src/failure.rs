@@ -8,13 +8,14 @@ pub(crate) enum Failure {
     Data(String),
     /// The command line asks for something that cannot be done.
     Usage(String),
-    /// The command has worked, and its output says what did not.
+    /// `dss diagnose` ran, and has printed why the launch is not known to have succeeded.
     Verdict,
     /// Standard output refused a write.
     Output(io::Error),
 }
 
-/// `?` on an I/O error means output: errors from reading are given their file's name instead.
+/// `?` treats an I/O error as a failed write. Read errors go through `Input::unreadable` instead,
+/// which names the file.
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
         Self::Output(error)

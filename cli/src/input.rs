@@ -35,7 +35,7 @@ impl Input {
         Failure::Data(format!("cannot read {self}: {error}"))
     }
 
-    /// A failure that lies in the content.
+    /// A failure caused by what the file holds.
     pub(crate) fn bad(&self, problem: impl Display) -> Failure {
         Failure::Data(format!("{self}: {problem}"))
     }

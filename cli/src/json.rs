@@ -20,8 +20,10 @@ pub(crate) fn write_pretty(out: &mut impl Write, value: &impl Serialize) -> io::
     Ok(())
 }
 
-/// JSON itself escapes only the characters below the space. The others can occur in strings alone.
-/// It is given whole characters, as neither `serde_json` nor `BufWriter` splits one.
+/// Escapes the characters that are unsafe for a terminal. `serde_json` escapes only those below
+/// U+0020, and the rest can occur only inside strings, where `\u` is valid.
+///
+/// Each write holds whole characters, as neither `serde_json` nor `BufWriter` splits one.
 struct Escaper<W>(W);
 
 impl<W: Write> Write for Escaper<W> {

@@ -30,6 +30,8 @@ mod chunks;
 
 #[doc(hidden)]
 pub mod launch;
+#[doc(hidden)]
+pub mod pmix;
 mod replay;
 mod session;
 
@@ -53,7 +55,7 @@ pub fn run(types: impl Into<Registries>) -> ExitCode {
     let flushed = console.out.flush().map_err(Failure::Output);
     let (status, message) = match outcome.and(flushed) {
         Ok(()) => return ExitCode::SUCCESS,
-        // The reader has seen enough.
+        // The output went to a program that has stopped reading, such as `head`.
         Err(Failure::Output(error)) if error.kind() == ErrorKind::BrokenPipe => {
             return ExitCode::SUCCESS;
         }

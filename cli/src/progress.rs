@@ -3,9 +3,9 @@
 use std::io::{self, IsTerminal, Write};
 
 const MEGABYTE: u64 = 1_000_000;
-/// A terminal's line is rewritten this often.
+/// On a terminal, the line is rewritten after every this many bytes.
 const TERMINAL_STEP: u64 = 16 * MEGABYTE;
-/// A log gets a line here, and at each doubling after it.
+/// Elsewhere, a line is written after this many bytes, and again at each doubling.
 const FIRST_LOGGED: u64 = 128 * MEGABYTE;
 
 pub(crate) struct Progress {
@@ -13,7 +13,7 @@ pub(crate) struct Progress {
     done: u64,
     next_report: u64,
     is_terminal: bool,
-    /// The width of the line that stands on the terminal.
+    /// The width of the progress line on the terminal, or 0 if there is none.
     shown: usize,
 }
 
@@ -57,7 +57,7 @@ impl Progress {
         }
     }
 
-    /// Makes way for other output.
+    /// Erases the progress line, before other output.
     pub(crate) fn clear(&mut self) {
         if self.shown > 0 {
             show(&format!(

@@ -5,15 +5,16 @@ use std::cell::RefCell;
 use opal_dss::dynamic::Registry;
 use opal_dss::{Opal, Pmix, PmixV3};
 
-/// The types of each dialect. One registry converts to this, with the built-in types for the others.
+/// The types of each dialect. A single registry converts into this, and the other dialects then get
+/// their built-in types.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Registries {
-    /// Those of `--dialect opal`.
+    /// The types for `--dialect opal`.
     pub opal: Registry<Opal>,
-    /// Those of `--dialect pmix`.
+    /// The types for `--dialect pmix`.
     pub pmix: Registry<Pmix>,
-    /// Those of `--dialect pmix-v3`.
+    /// The types for `--dialect pmix-v3`.
     pub pmix_v3: Registry<Pmix, PmixV3>,
 }
 
@@ -61,7 +62,7 @@ pub(crate) fn choose(registries: Registries) {
     CURRENT.set(registries);
 }
 
-/// Those of the command that is running on this thread.
+/// The registries of the command that is running on this thread.
 pub(crate) fn current() -> Registries {
     CURRENT.with_borrow(Clone::clone)
 }

@@ -8,8 +8,15 @@ use crate::console::Console;
 use crate::failure::Failure;
 use crate::input::Input;
 use crate::launch::{Body, Event, Interpreter};
-use crate::net::{RawFrame, Report, Sniffer};
+use crate::net::{Report, Sniffer, Traffic};
+use crate::pmix::{self, Conversations};
 use crate::progress::Progress;
+
+/// One line of the timeline.
+pub(crate) enum Entry<'a> {
+    Control(&'a Event),
+    Pmix(&'a pmix::Event),
+}
 
 /// What is known once all of a capture has been read.
 pub(crate) struct Replay {
@@ -21,14 +28,27 @@ pub(crate) struct Replay {
 impl Replay {
     pub(crate) fn of(
         file: &Input,
+        wants_pmix: bool,
         console: &mut Console,
-        mut take: impl FnMut(&mut Console, &Event) -> io::Result<()> + Send,
+        mut take: impl FnMut(&mut Console, Entry<'_>) -> io::Result<()>,
     ) -> Result<Self, Failure> {
         let source = Source::open(file).map_err(|error| file.unreadable(&error))?;
         let mut progress = Progress::new(source.total());
         let (mut interpreter, mut bad_frames) = (Interpreter::default(), 0);
-        let mut deliver = |frames: Vec<RawFrame>| {
-            for frame in frames {
+        let mut conversations = Conversations::default();
+        let mut deliver = |all: Vec<Traffic>| {
+            for traffic in all {
+                let frame = match traffic {
+                    Traffic::Control(frame) => frame,
+                    Traffic::Pmix(stretch) => {
+                        let elapsed = interpreter.elapsed(stretch.time.clock);
+                        for event in conversations.interpret(stretch, elapsed) {
+                            bad_frames += u64::from(event.is_bad());
+                            take(console, Entry::Pmix(&event))?;
+                        }
+                        continue;
+                    }
+                };
                 let hop = frame.hop;
                 let event = interpreter.interpret(frame);
                 bad_frames += u64::from(matches!(
@@ -40,14 +60,14 @@ impl Replay {
                         })
                 ));
                 match event {
-                    Ok(event) => take(console, &event)?,
+                    Ok(event) => take(console, Entry::Control(&event))?,
                     Err(error) => console.warn(&format!("{hop}: {error}"))?,
                 }
             }
             console.out.flush()
         };
 
-        let (mut sniffer, mut delivered) = (Sniffer::default(), Ok(()));
+        let (mut sniffer, mut delivered) = (Sniffer::new(wants_pmix), Ok(()));
         let read = source.read(|arrival| {
             let frames = match arrival {
                 Arrival::Bytes(piece) => sniffer.push(piece),

@@ -8,7 +8,7 @@ use crate::text::Hex;
 /// How many bytes are shown on either side of a fault.
 const CONTEXT: usize = 10;
 
-/// What is wrong, where, the bytes around it, and a likely cause.
+/// Describes an error: its kind, offset and path, the bytes around it, and a likely cause.
 pub fn explain(error: &Error, bytes: &[u8], cause: &str) -> String {
     let offset = error.offset().min(bytes.len());
     let mut text = format!(
@@ -31,7 +31,7 @@ pub fn explain(error: &Error, bytes: &[u8], cause: &str) -> String {
     format!("{text}\n  bytes:  {}\n  likely: {cause}", around.trim())
 }
 
-/// The likeliest cause of a fault in a buffer that was read with `--types`, or without.
+/// The likeliest cause of an error. `has_types` says whether the user gave `--types`.
 pub fn likely_cause<D: Speech>(error: &Error, buffer: &Buffer<D>, has_types: bool) -> String {
     let is_described = buffer.mode() == Mode::Described;
     if let Some(cause) = mistaken_identity::<D>(&buffer.clone().into_bytes()) {
@@ -64,7 +64,7 @@ pub fn likely_cause<D: Speech>(error: &Error, buffer: &Buffer<D>, has_types: boo
     }
 }
 
-/// The likeliest cause of a fault where the types are beyond doubt.
+/// The likeliest cause of an error when the expected types are known to be right.
 pub(crate) fn cause_in_known_types(error: &Error) -> &'static str {
     match error.kind() {
         ErrorKind::End | ErrorKind::Truncated { .. } => {
@@ -80,7 +80,7 @@ pub(crate) fn cause_in_known_types(error: &Error) -> &'static str {
     }
 }
 
-/// What the bytes are, if they are evidently not a buffer of this dialect.
+/// Advice for bytes that are clearly something else: a capture, a gzip file or another dialect.
 pub(crate) fn mistaken_identity<D: Speech>(bytes: &Bytes) -> Option<&'static str> {
     fn reads_as_described<D: Speech>(bytes: &Bytes) -> bool {
         !bytes.is_empty()

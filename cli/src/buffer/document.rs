@@ -14,7 +14,7 @@ use super::{Buffer, Dialect, Mode, Reading, Speech};
 use crate::form::{as_text, hex};
 use crate::tree::{HEX_KEY, Json};
 
-/// More than the deepest value that the library reads, and far less than the stack holds.
+/// Deeper than any value that the library reads, and far too shallow to overflow the stack.
 const MAX_DEPTH: usize = 512;
 
 #[derive(Serialize, Deserialize)]
@@ -59,7 +59,7 @@ impl<'a, D: Speech> Document<&'a Reading<D>> {
     }
 }
 
-/// As the array of its calls.
+/// Serializes as an array with one element for each pack call.
 impl<D: Speech> Serialize for Reading<D> {
     fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
         let mut array = json.serialize_seq(None)?;
@@ -126,7 +126,7 @@ impl Document<Vec<Call<Parsed>>> {
     }
 }
 
-/// A value as JSON spells it. Its type says later what is meant, where JSON cannot.
+/// An untyped value read from JSON. Packing converts it to the type that its call names.
 pub struct Parsed(Value);
 
 impl<'de> Deserialize<'de> for Parsed {

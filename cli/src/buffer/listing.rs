@@ -50,7 +50,8 @@ pub fn write<D: Speech>(
     reading.outline(0, &mut Outline::spread(painter, &mut write))
 }
 
-/// Gives bytes that belong to no value, such as the tag of a column, to the value after them.
+/// Extends `range` back over bytes that belong to no value, such as the tag of a column, so that
+/// they are shown too.
 fn with_orphans(mut range: Range<usize>, is_shown: &mut [bool]) -> Range<usize> {
     while !range.is_empty()
         && let Some(shown @ false) = range

@@ -89,7 +89,7 @@ pub trait Speech: Coding {
 
     fn registry() -> Registry<Self>;
 
-    /// Applies the settings, in the dialect that has them.
+    /// Applies the `Unsaid` settings. Only `Pmix` has them, so the default does nothing.
     fn configure(buffer: Buffer<Self>, _: Unsaid) -> Buffer<Self> {
         buffer
     }

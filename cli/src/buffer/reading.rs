@@ -1,7 +1,8 @@
 //! A buffer, as far as it could be read.
 //!
-//! A tree takes a hundred times the memory of its bytes. So all of a buffer is checked first, but its
-//! long lists and its later calls are read again each time that they are shown.
+//! A decoded tree takes a hundred times the memory of its bytes. So the whole buffer is checked
+//! first, but long lists are not kept, and nor are the calls of a large buffer that has many. They
+//! are decoded again each time that they are shown.
 
 use std::io;
 
@@ -11,7 +12,8 @@ use opal_dss::{Error, Limits};
 use super::{Buffer, Reader, Registry, Speech, Type};
 use crate::tree::{Outline, Shape, Tree};
 
-/// The calls of a buffer are kept unless there are more than a few, and they take more bytes than this.
+/// Decoded calls are kept unless there are more than `FEW_CALLS` and they span more bytes than
+/// this.
 const KEPT_LEN: usize = 1 << 14;
 const FEW_CALLS: usize = 8;
 
@@ -24,20 +26,21 @@ pub(super) struct Call<D: Speech> {
 pub struct Reading<D: Speech> {
     pub buffer: Buffer<D>,
     pub fault: Option<Error>,
-    /// Otherwise they are those that a described buffer names.
+    /// The type of each call, or `None` to take the types from the tags of a described buffer.
     types: Option<Vec<Type<D>>>,
     registry: Registry<D>,
-    /// How many calls are whole, and the calls themselves if they were kept.
+    /// How many calls were read to their end. `kept` holds them, unless the buffer is too large.
     count: usize,
     kept: Option<Vec<Call<D>>>,
-    /// The call in which the fault lies, up to the fault.
+    /// What was read of the call that failed.
     unfinished: Option<Call<D>>,
 }
 
 impl<D: Speech> Reading<D> {
     /// Reads calls of the given types, or else of the types that a described buffer names.
     pub fn of(buffer: Buffer<D>, types: Option<&[Type<D>]>) -> Self {
-        // The limit counts what has been freed too. That on expansion still bounds the work.
+        // The heap limit counts freed memory too, so a large buffer would reach it. The expansion
+        // limit still bounds the work.
         let mut limits = Limits::default();
         limits.heap = usize::MAX;
         let buffer = buffer.with_limits(limits);
@@ -83,7 +86,7 @@ impl<D: Speech> Reading<D> {
         }
     }
 
-    /// Visits the whole calls, and then any unfinished one.
+    /// Visits the complete calls, and then the unfinished one if there is one.
     pub(super) fn for_each_call<E>(
         &self,
         mut visit: impl FnMut(&Call<D>) -> Result<(), E>,

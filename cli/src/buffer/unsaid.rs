@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{Buffer, Dialect, Reading, Speech, Type};
 
-/// The lengths of a topology's tail in the releases of hwloc, the latest first.
+/// How many bytes follow a topology's XML in each release of hwloc, the latest first.
 const TAILS: [u8; 5] = [33, 32, 31, 29, 28];
 
-/// What the bytes of a PMIx buffer leave unsaid.
+/// The settings that depend on the sender's version, which a PMIx buffer does not record.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Unsaid {
     pub topology_tail: Option<u8>,
@@ -25,8 +25,8 @@ pub enum ArrayForm {
 }
 
 impl Unsaid {
-    /// Other settings under which all of `buffer` reads. The end of the buffer is known, so a wrong
-    /// one nearly always leaves bytes over or runs out of them.
+    /// Looks for other settings under which the whole buffer decodes. Wrong settings nearly always
+    /// leave bytes over or run out of bytes, so a fit is good evidence.
     pub(crate) fn mend<D: Speech>(
         self,
         buffer: &Buffer<D>,

@@ -8,7 +8,8 @@ use crate::console::Console;
 use crate::failure::Outcome;
 use crate::input::Input;
 use crate::launch::{Course, Event, Summary, Tag, Totals, Verdict, timeline};
-use crate::replay::Replay;
+use crate::pmix;
+use crate::replay::{Entry, Replay};
 use crate::text::Count;
 
 /// Print the timeline of a launch of Open MPI 3.1, 4 or 5 from a packet capture
@@ -19,6 +20,7 @@ Examples:
   dss capture launch.pcap
   dss capture --summary launch.pcap
   dss capture --full --tag plm,iof_hnp --daemon 3 launch.pcapng.gz
+  dss capture --pmix launch.pcap
   dss capture --json launch.pcap | jq -j 'select(.tag == 2).text'")]
 pub(crate) struct Capture {
     /// Print one JSON object a line for each frame on each hop, or one for the summary
@@ -30,6 +32,9 @@ pub(crate) struct Capture {
     /// Print frames and bytes by tag, when each daemon called back, launched and exited, and a verdict
     #[arg(long)]
     summary: bool,
+    /// Also show what ranks and tools say to their PMIx server
+    #[arg(long, conflicts_with = "summary")]
+    pmix: bool,
     /// Only messages with these RML tags, by name or number
     #[arg(long, value_name = "TAG,...", value_delimiter = ',', value_parser = parse_tag)]
     tag: Vec<u32>,
@@ -39,6 +44,9 @@ pub(crate) struct Capture {
     /// A pcap or pcapng file, gzipped or not, or - for standard input
     file: Input,
 }
+
+const NO_PMIX: &str = "no PMIx connection starts in this capture\nThat traffic is on the loopback interface \
+                       of the ranks' node, and can be read only from its first packet.";
 
 fn parse_tag(text: &str) -> Result<u32, String> {
     let upper = text.trim().to_uppercase().replace('-', "_");
@@ -56,7 +64,14 @@ impl Capture {
     pub(crate) fn run(&self, console: &mut Console) -> Outcome {
         let (mut course, mut totals, mut wanted_frames) =
             (Course::default(), Totals::default(), 0u64);
-        let replay = Replay::of(&self.file, console, |console, event| {
+        let replay = Replay::of(&self.file, self.pmix, console, |console, entry| {
+            let event = match entry {
+                Entry::Control(event) => event,
+                Entry::Pmix(event) => {
+                    wanted_frames += 1;
+                    return self.print_pmix(console, event, wanted_frames == 1);
+                }
+            };
             if self.summary {
                 course.observe(event);
             }
@@ -68,7 +83,12 @@ impl Capture {
             self.print(console, event, wanted_frames == 1)
         })?;
 
-        let absence = replay.report.absence();
+        let absence = match (self.pmix, replay.report.pmix_connections) {
+            (false, _) => replay.report.absence(),
+            (true, 1..) => None,
+            (true, 0) if replay.report.absence().is_some() => Some(NO_PMIX.into()),
+            (true, 0) => console.warn(NO_PMIX).map(|()| None)?,
+        };
         if self.summary {
             course.finish(&replay.interpreter, &replay.report);
             let Console { out, painter } = console;
@@ -104,6 +124,33 @@ impl Capture {
         (self.tag.is_empty() || has_tag) && (self.daemon.is_empty() || has_daemon)
     }
 
+    /// With `--pmix`, control frames and PMIx messages share one table, so their widths must agree.
+    fn name_width(&self, event: &Event) -> usize {
+        match self.pmix {
+            true => pmix::NAME_WIDTH,
+            false => timeline::name_width(event),
+        }
+    }
+
+    fn print_pmix(
+        &self,
+        Console { out, painter }: &mut Console,
+        event: &pmix::Event,
+        is_first: bool,
+    ) -> io::Result<()> {
+        if self.json {
+            return event.write_json(out);
+        }
+        if is_first {
+            timeline::write_heading(out, *painter, pmix::NAME_WIDTH)?;
+        }
+        writeln!(out, "{}", event.line(*painter))?;
+        if self.full {
+            event.write_body(out, *painter)?;
+        }
+        Ok(())
+    }
+
     fn print(
         &self,
         Console { out, painter }: &mut Console,
@@ -117,9 +164,13 @@ impl Capture {
             return timeline::write_json(out, event);
         }
         if is_first {
-            timeline::write_heading(out, *painter, event)?;
+            timeline::write_heading(out, *painter, self.name_width(event))?;
         }
-        writeln!(out, "{}", timeline::line(*painter, event))?;
+        writeln!(
+            out,
+            "{}",
+            timeline::aligned(*painter, event, self.name_width(event))
+        )?;
         if self.full {
             timeline::write_body(out, *painter, event)?;
         }

@@ -56,13 +56,13 @@ pub(crate) struct Decode {
     file: Input,
 }
 
-/// As much as the main thread has. The deepest value needs it in a debug build.
+/// As large as the main thread's stack. The deepest values need that much in a debug build.
 const STACK_LEN: usize = 8 << 20;
 
-/// A form, and the bytes that the file stands for in it.
+/// A form of input, and the result of reading the file in that form.
 type Spelling = (Form, Result<Bytes, String>);
 
-/// What came of taking the file to be in one form.
+/// The result of decoding the file in one form.
 struct Attempt<D: Speech> {
     reading: Reading<D>,
     unsaid: Unsaid,
@@ -122,7 +122,8 @@ impl Decode {
         let first = bytes.map_err(|problem| self.unreadable(likeliest, &problem));
         let first_bytes = first.as_ref().ok().cloned();
         let mut outcome = first.and_then(attempt);
-        // Nothing is not a better reading of a file that holds something.
+        // Another form is worth trying only if it gives other bytes. An empty buffer always
+        // decodes, so it does not count.
         let differs = |bytes: &Bytes| !bytes.is_empty() && Some(bytes) != first_bytes.as_ref();
         let decoded =
             |bytes: Result<Bytes, _>| attempt(bytes.ok().filter(differs)?).ok().filter(is_good);
@@ -203,7 +204,8 @@ impl Decode {
             attempt.mended = given.mend(&attempt.reading.buffer, types);
         }
         Ok(match attempt.mended {
-            // A tail that fits is as good as certain. An array's form changes what the values mean.
+            // A topology tail that fits is almost certainly right, so it is used without asking.
+            // The form of an untyped array changes what the values mean, so it is only suggested.
             Some(mended)
                 if given.topology_tail.is_none() && mended.untyped_array == given.untyped_array =>
             {
@@ -226,7 +228,8 @@ impl Decode {
 
     fn bare<D: Speech>(&self, bytes: Bytes, has_types: bool) -> Buffer<D> {
         let detected = match D::mode_of(&bytes) {
-            // Without types, only the described reading can say what is wrong with such bytes.
+            // A plain buffer cannot be read without `--types`. Reading it as described at least
+            // leads to a diagnosis.
             _ if !has_types && diagnosis::mistaken_identity::<D>(&bytes).is_some() => {
                 Mode::Described
             }
@@ -247,7 +250,8 @@ impl Decode {
     ) -> Outcome {
         let (Console { out, painter }, buffer) = (&mut *console, &reading.buffer);
         let repacks = match self.json {
-            // For a large buffer, the check takes as long as the JSON.
+            // For a large buffer, `repacks` takes as long as writing the JSON, so they run side by
+            // side.
             true => thread::scope(|scope| {
                 let check = thread::Builder::new()
                     .stack_size(STACK_LEN)

@@ -5,7 +5,7 @@ use crate::failure::{Failure, Outcome};
 use crate::input::Input;
 use crate::json;
 use crate::launch::{Course, Verdict};
-use crate::replay::Replay;
+use crate::replay::{Entry, Replay};
 use crate::text::Count;
 
 /// Say from a packet capture whether a launch succeeded, and if not, why
@@ -28,8 +28,10 @@ pub(crate) struct Diagnose {
 impl Diagnose {
     pub(crate) fn run(&self, console: &mut Console) -> Outcome {
         let mut course = Course::default();
-        let replay = Replay::of(&self.file, console, |_, event| {
-            course.observe(event);
+        let replay = Replay::of(&self.file, false, console, |_, entry| {
+            if let Entry::Control(event) = entry {
+                course.observe(event);
+            }
             Ok(())
         })?;
         replay.warn(console)?;

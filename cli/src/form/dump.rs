@@ -4,7 +4,7 @@
 
 use super::{hex, output_lines};
 
-/// How far a `*` line may carry a dump, so that a small file cannot claim all memory.
+/// The longest dump that a `*` line may expand to, so that a small file cannot claim all memory.
 const MAX_REPEATED_LEN: u64 = 64 << 20;
 
 /// Whether the first word is more likely an offset than data.
@@ -20,7 +20,8 @@ pub(super) fn resembles(text: &str) -> bool {
         Some(row) => next
             .position()
             .is_ok_and(|next| next.wrapping_sub(row.offset) == row.bytes.len() as u64),
-        // A row of words does not read, and still has to be told from plain hex.
+        // A row of multi-byte words is refused, but must still be recognised as a dump and not as
+        // plain hex.
         None => starts_at_zero && next.offset.len() == 7,
     };
     let is_set_apart = starts_at_zero && first.rest.starts_with("  ");
@@ -50,7 +51,8 @@ pub(super) fn read(text: &str) -> Result<Vec<u8>, String> {
 /// A line, split after its offset.
 struct Line<'a> {
     offset: &'a str,
-    /// Whether a colon sets the offset off. Only those tools keep the bytes of a group in order.
+    /// Whether a colon follows the offset. Only the tools that write a colon keep the bytes of a
+    /// group in order.
     is_marked: bool,
     rest: &'a str,
 }
@@ -63,7 +65,7 @@ struct Row {
 
 impl<'a> Line<'a> {
     fn of(line: &'a str) -> Self {
-        // strace draws a box.
+        // strace puts each row between `|` characters.
         let line = line
             .strip_prefix("| ")
             .map_or(line, |inner| inner.trim_end_matches(" |"));
@@ -137,7 +139,8 @@ fn is_hex(word: &str) -> bool {
     !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-/// Whether this is the text column of these bytes, which can itself look like hex.
+/// Whether `text` is the ASCII column that a dump prints for `bytes`. That column can look like
+/// hex.
 fn spells(text: &str, bytes: &[u8]) -> bool {
     let shown = |&byte: &u8| {
         if matches!(byte, b' '..=b'~') {

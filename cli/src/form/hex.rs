@@ -13,12 +13,12 @@ fn strip_prefix(word: &str) -> Option<&str> {
         .find_map(|prefix| word.strip_prefix(prefix))
 }
 
-/// Whether the text is hex, give or take a slip of the finger.
+/// Whether the text is mostly hex digits. A few typos are allowed.
 pub(super) fn resembles(text: &str) -> bool {
     let (mut digits, mut others) = (0, 0);
     for word in super::numbered_lines(text).flat_map(|(_, line)| words(line)) {
         for character in strip_prefix(word).unwrap_or(word).chars() {
-            // Zeros are `A` in base64, so that letter speaks for neither form.
+            // Zero bytes are `A` in base64, so that letter is no evidence for hex.
             digits += usize::from(character.is_ascii_hexdigit() && character != 'A');
             others += usize::from(!character.is_ascii_hexdigit());
         }
@@ -42,7 +42,7 @@ pub(super) fn read(text: &str) -> Result<Vec<u8>, String> {
     pair_up(&digits)
 }
 
-/// The bytes that digits spell, with nothing but white space among them.
+/// Parses hex digits that have nothing but white space among them.
 pub fn read_digits(text: &str) -> Result<Vec<u8>, String> {
     let mut digits = Vec::new();
     text.split_whitespace()

@@ -7,7 +7,7 @@ const MAX_REPEATED_LEN: usize = 64 << 20;
 const CUT: &str =
     "`...` stands for bytes that were left out: use `set print elements 0` in gdb, or -s in strace";
 
-/// Whether it is a string with escapes, or a list whose numbers can be decimal.
+/// Whether the text is a string with escapes, or a list whose numbers could be decimal.
 pub(super) fn resembles(text: &str) -> bool {
     let could_be_decimal = |item: &str| {
         let number = number_in(item);
@@ -111,7 +111,7 @@ fn items(list: &str) -> impl Iterator<Item = &str> {
         .filter(|item| !matches!(*item, "" | "'") && !item.starts_with("' <"))
 }
 
-/// Without the character or the count that gdb adds.
+/// The number in a list item, without the character or the repeat count that gdb adds.
 fn number_in(item: &str) -> &str {
     item.split(['\'', '<'])
         .next()
@@ -119,7 +119,7 @@ fn number_in(item: &str) -> &str {
         .trim_end()
 }
 
-/// Obeys a `note` such as `repeats 12 times>`.
+/// Repeats the last byte if `note` is gdb's repeat count, such as `repeats 12 times>`.
 fn repeat_last(bytes: &mut Vec<u8>, note: &str) -> Result<(), String> {
     let count = note
         .strip_prefix("repeats ")
@@ -134,7 +134,8 @@ fn repeat_last(bytes: &mut Vec<u8>, note: &str) -> Result<(), String> {
     Ok(())
 }
 
-/// What stands before the first quote, and the rest. Without an escape it is hex or base64 in quotes.
+/// Splits the text at its first quote, if it holds a string with escapes. A string with none is
+/// left to be read as hex or base64.
 fn string_in(code: &str) -> Option<(&str, &str)> {
     let (before, string) = code.split_at(code.find(['"', '\''])?);
     let is_character_of_list = before.contains('{') && string.starts_with('\'');
@@ -182,7 +183,7 @@ fn read_strings(mut rest: &str, is_rust: bool) -> Result<Vec<u8>, String> {
     }
 }
 
-/// The byte that follows a backslash stands for, and the length of its spelling.
+/// Decodes the escape after a backslash. Returns its byte, and how many characters it takes.
 fn unescape(escape: &[u8], is_rust: bool) -> Option<(u8, usize)> {
     let number = |digits: &[u8], radix, most| {
         let len = digits

@@ -45,7 +45,7 @@ impl Form {
         forms
     }
 
-    /// Whether a file can be in this form and be plain hex too, with other bytes.
+    /// Whether a file in this form could also be read as plain hex, giving different bytes.
     pub(crate) fn can_pass_for_hex(self) -> bool {
         matches!(self, Self::Dump | Self::Literal)
     }

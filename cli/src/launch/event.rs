@@ -30,7 +30,7 @@ pub struct Header {
     pub destination: Name,
     pub tag: Tag,
     pub kind: Kind,
-    /// Of the payload, which may not all have been captured.
+    /// The payload's length on the wire. The capture may hold less.
     pub length: u32,
 }
 
@@ -42,15 +42,16 @@ pub enum Body {
     Bad(Fault),
 }
 
-/// A message of either generation. An xcast answers for the message that it holds.
+/// A message of either generation. For an xcast, `forwarded` and `facts` look at the message
+/// inside.
 pub trait Message {
-    /// What it says, in a few words.
+    /// A summary of a few words, for the timeline.
     fn gist(&self) -> String;
 
-    /// All of it.
+    /// The whole message, for `--full` and `--json`.
     fn tree(&self) -> Tree;
 
-    /// For an xcast, the tag of what it holds.
+    /// For an xcast, the tag of the message inside.
     fn inner_tag(&self) -> Option<u32>;
 
     /// The standard input or output, the stack traces or the piece of a file that it carries.
@@ -60,9 +61,9 @@ pub trait Message {
 }
 
 pub struct Fault {
-    /// On one line.
+    /// The error, on one line.
     pub brief: String,
-    /// With the offset, the path, the bytes and a likely cause, where those are known.
+    /// The error with its offset, path, bytes and likely cause, where those are known.
     pub detail: String,
 }
 
@@ -86,7 +87,7 @@ impl Event {
         }
     }
 
-    /// Adds the calls that can be read of a payload that does not decode.
+    /// For a payload that does not decode, adds the pack calls before the error to `outline`.
     pub(super) fn salvage(
         &self,
         depth: usize,
@@ -99,13 +100,13 @@ impl Event {
         }
     }
 
-    /// The ends of the hop, if it is only part of the frame's way.
+    /// The sender and the receiver on this hop, unless they are the frame's origin and destination.
     pub(crate) fn relay(&self) -> Option<&[Name; 2]> {
         let way = [&self.header.origin, &self.header.destination];
         self.ends.as_ref().filter(|ends| ends.each_ref() != way)
     }
 
-    /// Whether the daemon sends or receives the frame, at the ends of its way or on this hop.
+    /// Whether the daemon is the frame's origin or destination, or either end of this hop.
     pub(crate) fn involves(&self, daemon: u32) -> bool {
         let names = [&self.header.origin, &self.header.destination].into_iter();
         names

@@ -10,8 +10,8 @@ pub enum Fact {
         daemon: Name,
         host: Text,
     },
-    /// The frame describes the hardware of this daemon, or else of its origin, in a form that the
-    /// hwloc of mpirun may not share.
+    /// The frame describes a daemon's hardware, in a form that mpirun may be unable to read if its
+    /// hwloc differs. Holds the daemon's number, or `None` for the frame's origin.
     SentTopology(Option<u32>),
     /// The hosts of the daemons, in the compact form of Open MPI 3.1 and 4.
     NodeRegex(Text),
@@ -27,9 +27,9 @@ pub enum Fact {
         daemon: u32,
         wait_status: i32,
     },
-    /// mpirun has sent a job to the daemons. It goes by the name of its rank 0.
+    /// mpirun has sent a job to the daemons. The name is that of the job's rank 0.
     Launched(Name, Job),
-    /// A process of the frame's origin has changed state.
+    /// The frame's origin reports that a process has changed state.
     Changed {
         proc: Name,
         state: ProcState,
@@ -39,7 +39,7 @@ pub enum Fact {
     Registered(Name),
     /// The frame's origin, and all daemons below it, have entered the collective of these processes.
     Entered(Vec<Name>),
-    /// The frame's destination may leave it.
+    /// The collective of these processes is over for the frame's destination.
     Released(Vec<Name>),
     Ordered(Order),
     /// Open MPI 5 announces the end of a job with its exit status.
@@ -50,13 +50,14 @@ pub struct Job {
     pub size: usize,
     /// The first rank of each program, and its path.
     pub programs: Vec<(u32, Text)>,
-    /// Whether it goes on when a rank fails.
+    /// Whether the job keeps running when a rank fails.
     pub is_recoverable: bool,
 }
 
+/// A command from mpirun to the daemons.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Order {
-    /// mpirun asks for them when a job runs past its time limit.
+    /// mpirun asks for stack traces when a job runs past its time limit.
     StackTraces,
     KillRanks,
     Exit,

@@ -45,7 +45,8 @@ pub(super) fn daemon(number: impl Display, host: &[u8]) -> String {
     format!("daemon {number} on {}", Escaped(host))
 }
 
-/// A parent sends the same whether its child never started, or ran and then died.
+/// Says only "failed", since a parent sends the same message whether its child never started, or
+/// ran and then died.
 pub(super) fn failure(daemon: impl Display, wait_status: i32) -> String {
     format!(
         "daemon {daemon} failed: {}",
@@ -64,7 +65,7 @@ pub(super) fn program(count: i32, path: &[u8]) -> String {
     format!("{count} x {}", Escaped(path))
 }
 
-pub(super) fn some_of(
+pub(crate) fn some_of(
     items: impl IntoIterator<Item: Display, IntoIter: ExactSizeIterator>,
 ) -> String {
     let mut items = items.into_iter();
@@ -79,7 +80,7 @@ pub(super) fn some_of(
     }
 }
 
-pub(super) fn excerpt(text: &[u8]) -> String {
+pub(crate) fn excerpt(text: &[u8]) -> String {
     let ellipsis = if text.len() > MAX_TEXT_LEN { "..." } else { "" };
     format!(
         "{}{ellipsis}",

@@ -27,6 +27,11 @@ struct Greeting {
 }
 
 impl Interpreter {
+    /// The time since the timeline's start. The first `time` passed here becomes that start.
+    pub fn elapsed(&mut self, time: Duration) -> Duration {
+        time.saturating_sub(*self.start.get_or_insert(time))
+    }
+
     pub fn interpret(&mut self, frame: RawFrame) -> Result<Event, Error> {
         let header = match frame.generation {
             Generation::Orte => self.orte.header(&frame),
@@ -48,10 +53,9 @@ impl Interpreter {
             self.greetings.insert(frame.hop, Greeting { ends, version });
         }
         let (time, hop, payload) = (frame.time.clock, frame.hop, frame.payload);
-        let start = *self.start.get_or_insert(time);
         Ok(Event {
             time,
-            elapsed: time.saturating_sub(start),
+            elapsed: self.elapsed(time),
             hop,
             ends: self.ends(hop).cloned(),
             header,
@@ -60,7 +64,7 @@ impl Interpreter {
         })
     }
 
-    /// Whether a frame has given no event, since its header did not decode.
+    /// Whether a frame was dropped because its header did not decode.
     pub(super) fn has_lost_frames(&self) -> bool {
         self.has_lost_frames
     }
@@ -83,7 +87,8 @@ impl Interpreter {
         };
         let message = match known {
             Some(version) => decode(version),
-            // The handshake was missed, so each layout gets its turn. An error is that of the likeliest.
+            // The handshake was missed, so the version is unknown. Try each layout, and if all
+            // fail, report the error of the likeliest.
             None => {
                 let (likeliest, others) = match frame.generation {
                     Generation::Orte => orte::LAYOUTS,

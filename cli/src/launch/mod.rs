@@ -1,11 +1,17 @@
 //! What the control frames of a capture say about the launch.
 //!
-//! `orte` and `prrte` know the messages of one generation each. All else works on their [`Event`]s.
+//! To start a job, mpirun starts a daemon on each other node. The daemons connect to form a tree,
+//! and each *calls back* to say that it is up. mpirun then broadcasts the job (an *xcast*), and the
+//! daemons start its processes, the *ranks*.
+//!
+//! There are two *generations* of this protocol: ORTE in Open MPI 3.1 and 4, and PRRTE in
+//! Open MPI 5. The modules `orte` and `prrte` decode one each into [`Event`]s, which the other
+//! modules work on.
 
 mod course;
 mod event;
 mod fact;
-mod gist;
+pub(crate) mod gist;
 mod interpreter;
 mod name;
 mod orte;

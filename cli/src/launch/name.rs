@@ -10,7 +10,7 @@ use serde::Serialize;
 use crate::net::Generation;
 use crate::text::Escaped;
 
-/// A process.
+/// The name of a process: its job and its rank.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(untagged)]
 pub enum Name {
@@ -18,13 +18,14 @@ pub enum Name {
     Prrte(#[serde(serialize_with = "as_tree")] pmix::Proc),
 }
 
-/// A namespace that is not UTF-8 is then spelled as all other text is.
+/// Serializes through `Tree`, so that a namespace that is not UTF-8 becomes hex like any other
+/// text.
 fn as_tree<S: serde::Serializer>(name: &pmix::Proc, json: S) -> Result<S::Ok, S::Error> {
     crate::tree::Tree::of(name).serialize(json)
 }
 
 impl Name {
-    /// Its rank. That of a daemon is its number, and mpirun's is 0.
+    /// The rank in its job. A daemon's rank is its daemon number, and mpirun's is 0.
     pub(crate) fn number(&self) -> u32 {
         match self {
             Self::Orte(name) => name.vpid.0,
@@ -56,7 +57,7 @@ impl Name {
         self.sibling(other.number()) == *other
     }
 
-    /// Whether it is one daemon or mpirun, and no wildcard.
+    /// Whether this names mpirun or a single daemon. A wildcard does not count.
     pub(crate) fn is_daemon(&self) -> bool {
         match self {
             Self::Orte(name) => name.jobid.local() == 0 && name.vpid < Vpid::WILDCARD,
@@ -80,7 +81,7 @@ impl Display for Name {
     }
 }
 
-/// A channel. Its name depends on the generation.
+/// The kind of a message. The same number can have a different name in each generation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Tag {
     pub number: u32,

@@ -13,7 +13,7 @@ use crate::text::Count;
 
 const MISSING: &str = "missing: no connection or callback seen";
 
-/// Times are in seconds since the first frame.
+/// One daemon, or a range of missing daemons. Times are in seconds since the first frame.
 #[derive(Serialize)]
 pub(super) struct Row {
     name: Name,
@@ -38,7 +38,7 @@ pub(super) fn rows(course: &Course, verdict: &Verdict<'_>) -> Vec<Row> {
     for run in course.runs.values() {
         let mut own = rows_of_daemons(course, run, &culprits);
         let mut gaps = Vec::from_iter(run.gaps());
-        // The verdict can tell of a daemon beyond the last that left a trace.
+        // The verdict can blame the daemon after the last one that the capture shows.
         let next = run
             .daemons
             .keys()
@@ -104,7 +104,8 @@ fn rows_of_daemons(
     for (daemon, count) in running {
         note(daemon, format!("{} not seen to end", Count(count, "proc")));
     }
-    // A parent holds its callback until it has its children's, so their delay is not its own.
+    // A parent delays its callback until its children have called back, so it is timed by its
+    // connection instead.
     let ready = |daemon: &Daemon| match daemon.has_children {
         true => daemon.connected,
         false => daemon.callback.as_ref().map(|callback| callback.time),
@@ -138,7 +139,7 @@ fn trouble(daemon: &Daemon, cause: Option<&Cause>, is_starting: bool) -> Option<
     })
 }
 
-/// The daemon whose time is the latest, and by how much.
+/// The daemon with the latest time, and how far it was behind the next latest.
 fn slowest(run: &Run, time: impl Fn(&Daemon) -> Option<Duration>) -> Option<(u32, Duration)> {
     let daemons = run.daemons.iter().skip(1);
     let mut timed =

@@ -16,7 +16,7 @@ use crate::json;
 use crate::paint::Painter;
 use crate::table::Table;
 
-/// Handshakes and the like are under `None`.
+/// Frames and bytes by tag. Handshakes, probes and pings are under `None`.
 #[derive(Default)]
 pub struct Totals(BTreeMap<Option<Tag>, Total>);
 
@@ -52,7 +52,7 @@ pub struct Summary<'a> {
 }
 
 impl<'a> Summary<'a> {
-    /// With a row for each of the `wanted` daemons, or for all if there are none.
+    /// The summary has a row for each `wanted` daemon, or for every daemon if `wanted` is empty.
     pub fn new(totals: Totals, course: &'a Course, wanted: &[u32]) -> Self {
         let verdict = Verdict::of(course);
         let mut rows = roster::rows(course, &verdict);

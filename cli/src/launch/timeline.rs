@@ -16,8 +16,8 @@ use crate::paint::{ERROR, FAINT, HEADING, NAME, Painter};
 use crate::text::Escaped;
 use crate::tree::{Outline, Shape, Tree};
 
-/// Cut to the microsecond, so that a capture's resolution does not show.
-pub(super) fn seconds(time: Duration) -> f64 {
+/// Truncates to microseconds, so that captures of any resolution print alike.
+pub(crate) fn seconds(time: Duration) -> f64 {
     time.as_micros() as f64 / 1e6
 }
 
@@ -30,8 +30,8 @@ pub(super) fn tag_name(tag: Tag) -> String {
     }
 }
 
-/// Room for the usual names of the event's generation.
-fn name_width(event: &Event) -> usize {
+/// The width of a name column, which fits the usual names of the event's generation.
+pub(crate) fn name_width(event: &Event) -> usize {
     match event.header.tag.generation {
         Generation::Orte => 14,
         Generation::Prrte => 28,
@@ -41,9 +41,8 @@ fn name_width(event: &Event) -> usize {
 pub(crate) fn write_heading(
     out: &mut impl Write,
     painter: Painter,
-    first: &Event,
+    width: usize,
 ) -> io::Result<()> {
-    let width = name_width(first);
     let heading = format!(
         "{:>10}  {:width$}   {:width$}  {:22} {:>7}  CONTENT",
         "SECONDS", "ORIGIN", "DESTINATION", "TAG", "BYTES"
@@ -52,7 +51,12 @@ pub(crate) fn write_heading(
 }
 
 pub fn line(painter: Painter, event: &Event) -> String {
-    let (header, width) = (&event.header, name_width(event));
+    aligned(painter, event, name_width(event))
+}
+
+/// The line, with `width` columns for each name.
+pub(crate) fn aligned(painter: Painter, event: &Event, width: usize) -> String {
+    let header = &event.header;
     let what = if header.kind == Kind::Message {
         tag_name(header.tag)
     } else {
@@ -70,19 +74,36 @@ pub fn line(painter: Painter, event: &Event) -> String {
             )
             .to_string();
     }
+    let names = [&header.origin, &header.destination].map(|name| format!("{name:width$}"));
+    columns(
+        painter,
+        event.elapsed,
+        names,
+        &what,
+        header.length as usize,
+        &content,
+    )
+}
+
+/// Formats one line, in the columns of `write_heading`.
+pub(crate) fn columns(
+    painter: Painter,
+    elapsed: Duration,
+    [from, to]: [String; 2],
+    what: &str,
+    length: usize,
+    content: &str,
+) -> String {
     let line = format!(
-        "{:10.6}  {:width$} > {:width$}  {:22} {:7}  {}",
-        painter.paint(FAINT, seconds(event.elapsed)),
-        header.origin,
-        header.destination,
+        "{:10.6}  {from} > {to}  {:22} {length:7}  {}",
+        painter.paint(FAINT, seconds(elapsed)),
         painter.paint(NAME, what),
-        header.length,
         content.trim_start()
     );
     line.trim_end().into()
 }
 
-/// All of the message, below its line.
+/// Writes the whole message, to go below its line.
 pub fn write_body(out: &mut impl Write, painter: Painter, event: &Event) -> io::Result<()> {
     const DEPTH: usize = 2;
     let mut write = |line: &str, _| writeln!(out, "{line}");

@@ -6,16 +6,16 @@ use foldhash::HashMap;
 
 use super::segment::{Hop, Segment};
 
-/// A flood of attempts must not take all memory. Those beyond this are passed over.
+/// Attempts beyond this many are ignored, so that a flood of SYNs cannot take all memory.
 const MAX_ATTEMPTS: usize = 1 << 14;
 
-/// Times are since the Unix epoch.
+/// A SYN that has led to no connection. Times are since the Unix epoch.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Attempt {
     pub hop: Hop,
     pub first_syn: Duration,
     pub last_syn: Duration,
-    /// Otherwise it had no answer.
+    /// True if the peer refused with a reset, and false if it never answered.
     pub is_reset: bool,
 }
 
@@ -46,7 +46,8 @@ impl Attempts {
         }
     }
 
-    /// Those that had failed by the `end` of the capture, in order of time.
+    /// The attempts that were reset, or still had no answer after a second, in order of time. `end`
+    /// is when the capture ends.
     pub(super) fn finish(self, end: Duration) -> Vec<Attempt> {
         let has_failed = |attempt: &Attempt| {
             attempt.is_reset || end.saturating_sub(attempt.first_syn) >= Duration::from_secs(1)

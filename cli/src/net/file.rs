@@ -45,7 +45,7 @@ struct Section {
     interfaces: Vec<Interface>,
     /// For simple packet blocks, which have no time of their own.
     last_time: Duration,
-    /// Those of a kind that is not known, in all sections so far.
+    /// How many blocks of an unknown kind were skipped, in all sections so far.
     skipped_blocks: u64,
 }
 
@@ -208,7 +208,7 @@ impl Section {
         } else {
             pcap_parser::parse_block_le(bytes)
         };
-        // A block that is all there and still wants more has a field that overruns it.
+        // If the whole block is there and the parser still wants more, a field overruns the block.
         let (rest, block) = parsed.map_err(|error| match self.holds_block(bytes) {
             true => Stop::Damaged,
             false => error.into(),
@@ -244,7 +244,8 @@ impl Section {
         Ok(rest)
     }
 
-    /// The interface, the time, the data and the original length. The parser does not know this block.
+    /// Parses an `OLD_PACKET_BLOCK`, which `pcap_parser` does not know. Returns the interface, the
+    /// time, the data and the original length.
     fn old_packet<'a>(&self, block: &'a [u8]) -> Option<(u32, Option<u64>, &'a [u8], u32)> {
         let [ids, high, low, len, original_len] =
             [2, 3, 4, 5, 6].map(|index| self.word(block, index));
@@ -283,7 +284,7 @@ impl Section {
         bytes.len() >= read(length) as usize
     }
 
-    /// Takes what later packets depend on from a block that is not a packet.
+    /// Records the byte order or the interface that a block declares, which later packets need.
     fn note(&mut self, block: &Block<'_>) -> Result<(), Stop> {
         match block {
             Block::SectionHeader(header) => {

@@ -1,4 +1,4 @@
-//! Cuts a stream into frames, and finds its footing again after a gap.
+//! Cuts a stream into frames, and finds the next frame after a gap.
 
 use super::landmark::{Candidate, Generation};
 use super::moment::Moment;
@@ -15,7 +15,7 @@ pub struct RawFrame {
     pub time: Moment,
     pub hop: Hop,
     pub generation: Generation,
-    /// Whole: what the snap length cut off it is zeros.
+    /// Always of full length. Bytes that were not captured are zeros.
     pub header: Vec<u8>,
     pub payload: Vec<u8>,
     /// Why the payload is shorter than the header says, if it is.
@@ -30,11 +30,11 @@ pub(crate) struct Losses {
     pub snapped: u64,
     /// Captured, but not part of a frame whose header is there.
     pub stray: u64,
-    /// Of a last frame, which the capture ends in.
+    /// Missing from the last frame, because the capture ends inside it.
     pub unfinished: u64,
 }
 
-/// From the least hopeful to the most.
+/// Whether a stream is control traffic, in order from the least likely to the most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Verdict {
     /// Its first bytes are those of another protocol.
@@ -45,6 +45,7 @@ pub(super) enum Verdict {
     Control,
 }
 
+/// What is known of the framer's place in the stream.
 #[derive(Clone, Copy, PartialEq)]
 enum Footing {
     /// At the very first byte of the connection.
@@ -54,7 +55,7 @@ enum Footing {
     Searching,
 }
 
-/// Reads a stream as each generation would have written it, until one of them is borne out.
+/// One framer for each generation. Once one of them recognises a frame, the other is dropped.
 pub(super) struct Framers(Vec<Framer>);
 
 impl Framers {
@@ -82,7 +83,7 @@ impl Framers {
         verdicts.max().unwrap_or(Verdict::Foreign)
     }
 
-    /// Gives up the last frames, and says what was lost if this was a control stream.
+    /// Adds the last frames to `frames`. For a control stream, returns what was lost.
     pub(super) fn finish(mut self, frames: &mut Vec<RawFrame>) -> Option<(Hop, Losses)> {
         self.try_each(|framer| framer.finish(frames));
         let framer = self
@@ -164,7 +165,7 @@ impl Framer {
         self.losses.unfinished = self.to_skip;
     }
 
-    /// Makes what it can of the held bytes, which nothing will follow.
+    /// Handles the held bytes at a gap or at the end. A partial frame is reported as cut.
     fn break_off(&mut self, cause: Cause, frames: &mut Vec<RawFrame>) {
         self.cut_frames(true, frames);
         let held = std::mem::take(&mut self.held);
@@ -209,7 +210,8 @@ impl Framer {
                     return;
                 }
                 Footing::Searching => {
-                    // Half a header is too little to go on in a stream that may be anything.
+                    // Part of a header is enough only in a stream that is already known to be
+                    // control traffic.
                     let is_enough =
                         self.verdict == Verdict::Control || candidate.has_whole_header();
                     if is_enough && candidate.is_convincing() {
@@ -223,7 +225,7 @@ impl Framer {
             }
         }
         held.drain(..held.len() - rest.len());
-        // Many streams must not each keep the room that their largest frame took.
+        // Otherwise each of many streams would keep the capacity of its largest frame.
         if held.is_empty() {
             held.shrink_to(1024);
         }

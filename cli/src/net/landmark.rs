@@ -1,7 +1,7 @@
 //! Tells a frame header from other bytes, with no stream position to go by.
 
-/// After the two names: the tag, the sequence number, the length and the kind. That is enough to
-/// place a frame that the snap length cut.
+/// The bytes after the two names: the tag, the sequence number, the length and the kind. They are
+/// enough to find the end of a frame whose header the snap length cut.
 const ESSENTIAL_LEN: usize = 13;
 const MODULE_LEN: usize = 32;
 const PADDING_LEN: usize = 3;
@@ -45,14 +45,14 @@ impl Generation {
         1 + memchr::memchr2(IDENT, MESSAGE, kinds).unwrap_or(kinds.len())
     }
 
-    /// Whether a connection could start with these bytes, however few. This spares waiting for a
-    /// long header that another protocol may never fill.
+    /// Whether a connection could start with these bytes, however few. This rejects other protocols
+    /// early, without waiting for a header's worth of bytes that may never come.
     pub(super) fn could_open(self, bytes: &[u8]) -> bool {
         self == Self::Orte || bytes.is_empty() || is_nspace(&bytes[..bytes.len().min(NSPACE_LEN)])
     }
 }
 
-/// Visible text, and then nothing but zeros.
+/// Whether this looks like a PMIx namespace: visible text, and then nothing but zeros.
 fn is_nspace(field: &[u8]) -> bool {
     let len = field
         .iter()
@@ -61,7 +61,8 @@ fn is_nspace(field: &[u8]) -> bool {
     (1..NSPACE_LEN).contains(&len) && field[len..].iter().all(|&byte| byte == 0)
 }
 
-/// Bytes that may be the start of a frame. Its tests judge as much as there is to see.
+/// Bytes that may be the start of a frame. The header may be incomplete, and each test checks only
+/// the bytes that are there.
 #[derive(Clone, Copy)]
 pub(super) struct Candidate<'a> {
     generation: Generation,
@@ -93,12 +94,12 @@ impl<'a> Candidate<'a> {
         self.rest.len() >= MODULE_LEN
     }
 
-    /// Whether there is enough to see for every test.
+    /// Whether the header and the start of the payload are there, so that every test is complete.
     pub(super) fn is_in_full_view(self) -> bool {
         self.rest.len() >= MODULE_LEN + PADDING_LEN + self.payload_len().min(4) as usize
     }
 
-    /// The mild test, for where a header is due.
+    /// The lenient test, for a position where a header is expected.
     pub(super) fn is_sane(self) -> bool {
         let mut module = self.module().iter().take_while(|&&byte| byte != 0);
         (IDENT..=MESSAGE).contains(&self.kind())
@@ -107,7 +108,7 @@ impl<'a> Candidate<'a> {
             && (self.generation == Generation::Orte || self.has_names())
     }
 
-    /// The strict test, for anywhere in any stream.
+    /// The strict test, for searching at any position of an unknown stream.
     #[inline]
     pub(super) fn is_convincing(self) -> bool {
         match self.kind() {

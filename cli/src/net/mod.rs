@@ -1,13 +1,15 @@
-//! From the bytes of a packet capture to Open MPI's control frames, in order of time.
+//! From the bytes of a packet capture to Open MPI's control frames and PMIx's streams, in order of time.
 //!
-//! Memory is bounded by working in rounds. What has waited for a whole round, be it a frame for
-//! earlier frames or a segment for the one before it, waits no longer.
+//! Memory is bounded by working in rounds, each of which takes in about `ROUND_WEIGHT` bytes. A
+//! frame waits for earlier frames, and a segment for a missing one before it, but only until the
+//! end of the next round.
 
 mod attempts;
 mod file;
 mod framing;
 mod landmark;
 mod moment;
+mod pmix;
 mod reassembly;
 mod report;
 mod segment;
@@ -16,6 +18,7 @@ mod streams;
 pub use attempts::Attempt;
 pub use framing::RawFrame;
 pub use landmark::Generation;
+pub use pmix::{Content, Stretch};
 pub(crate) use reassembly::Cause;
 pub use report::{EndedStream, Report};
 pub(crate) use segment::Hop;
@@ -23,33 +26,50 @@ pub(crate) use segment::Hop;
 use attempts::Attempts;
 use file::CaptureFile;
 use moment::Moment;
+use pmix::PmixStreams;
 use segment::{Segment, Skip};
-use streams::Streams;
+use streams::{OVERHEAD, Streams};
 
 /// How many bytes may be taken into memory in one round.
 const ROUND_WEIGHT: usize = 8 << 20;
+
+/// What the sniffer finds.
+#[derive(Debug, PartialEq)]
+pub enum Traffic {
+    Control(RawFrame),
+    Pmix(Stretch),
+}
 
 #[derive(Default)]
 pub struct Sniffer {
     file: CaptureFile,
     streams: Streams,
+    pmix: PmixStreams,
     attempts: Attempts,
     report: Report,
-    /// The latest time seen, and what it was when each kind of round began.
+    /// The latest time seen. The next two fields are its value when the current round of control
+    /// traffic, and of other traffic, began.
     now: Moment,
     control_round: Moment,
     other_round: Moment,
 }
 
 impl Sniffer {
-    /// Takes the next piece of the file, and returns the frames whose turn has come.
-    pub fn push(&mut self, piece: &[u8]) -> Vec<RawFrame> {
+    pub fn new(wants_pmix: bool) -> Self {
+        let mut sniffer = Self::default();
+        sniffer.pmix.are_wanted = wants_pmix;
+        sniffer
+    }
+
+    /// Takes the next piece of the file, and returns any traffic that need not wait longer.
+    pub fn push(&mut self, piece: &[u8]) -> Vec<Traffic> {
         if self.is_stuck() {
             return Vec::new();
         }
         let Self {
             file,
             streams,
+            pmix,
             attempts,
             report,
             now,
@@ -70,6 +90,9 @@ impl Sniffer {
                 Ok(segment) => {
                     attempts.push(&segment);
                     streams.push(&segment);
+                    if pmix.push(&segment) {
+                        streams.control_weight += segment.data.len() + OVERHEAD;
+                    }
                 }
                 Err(Skip::Irrelevant) => {}
                 Err(Skip::Fragment) => report.fragments += 1,
@@ -91,6 +114,7 @@ impl Sniffer {
             self.streams.control_weight = 0;
             let began = std::mem::replace(&mut self.control_round, self.now);
             self.streams.give_up(began, true);
+            self.pmix.give_up(began);
             return self.release(began);
         }
         Vec::new()
@@ -102,14 +126,15 @@ impl Sniffer {
     }
 
     /// Returns every frame so far, for when a live capture falls silent.
-    pub(crate) fn pause(&mut self) -> Vec<RawFrame> {
+    pub(crate) fn pause(&mut self) -> Vec<Traffic> {
         self.streams.give_up(Moment::LAST, false);
         self.release(Moment::LAST)
     }
 
     /// Returns the last frames, and what could not be read.
-    pub fn finish(mut self) -> (Vec<RawFrame>, Report) {
+    pub fn finish(mut self) -> (Vec<Traffic>, Report) {
         self.streams.finish();
+        self.pmix.finish();
         let frames = self.release(Moment::LAST);
         let mut report = self.report;
         report.file_fault = report.file_fault.or(self.file.finish().err());
@@ -117,14 +142,29 @@ impl Sniffer {
         report.skipped_blocks = self.file.skipped_blocks();
         report.last_packet = self.now.clock;
         report.attempts = self.attempts.finish(report.last_packet);
+        report.pmix_connections = self.pmix.hellos;
         report.streams = self.streams.ended;
         (frames, report)
     }
 
-    fn release(&mut self, up_to: Moment) -> Vec<RawFrame> {
-        let frames = &mut self.streams.frames;
-        frames.sort_by_key(|frame| frame.time);
-        let due = frames.partition_point(|frame| frame.time <= up_to);
-        frames.drain(..due).collect()
+    fn release(&mut self, up_to: Moment) -> Vec<Traffic> {
+        let frames = self
+            .streams
+            .frames
+            .extract_if(.., |frame| frame.time <= up_to);
+        let stretches = self
+            .pmix
+            .stretches
+            .extract_if(.., |stretch| stretch.time <= up_to);
+        let mut due = Vec::from_iter(
+            frames
+                .map(Traffic::Control)
+                .chain(stretches.map(Traffic::Pmix)),
+        );
+        due.sort_by_key(|traffic| match traffic {
+            Traffic::Control(frame) => frame.time,
+            Traffic::Pmix(stretch) => stretch.time,
+        });
+        due
     }
 }

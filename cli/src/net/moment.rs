@@ -7,7 +7,7 @@ use std::time::Duration;
 pub struct Moment {
     /// Since the Unix epoch.
     pub clock: Duration,
-    /// Counted from 1.
+    /// The packet's number in the file, counted from 1.
     pub packet: u64,
 }
 

@@ -23,10 +23,13 @@ pub enum Cause {
     EndOfCapture,
 }
 
-/// Positions are sequence numbers widened to 64 bits, so that they do not wrap.
+/// One direction of a connection. Positions are sequence numbers widened to 64 bits, so that they
+/// do not wrap.
 pub(super) struct Reassembly {
-    /// The first position not yet handed on. Until `is_anchored`, just some position in the stream.
+    /// The first position not yet handed on. Until `is_anchored`, it is only a reference for
+    /// widening sequence numbers.
     next: u64,
+    /// Whether the start has been fixed: by a SYN, by the caller, or by giving up on earlier bytes.
     is_anchored: bool,
     /// Segments that came before their turn, by position.
     early: BTreeMap<u64, Early>,
@@ -50,6 +53,14 @@ impl Reassembly {
             early: BTreeMap::new(),
             reach: 0,
             end: None,
+        }
+    }
+
+    /// A stream that is known to start at this sequence number.
+    pub(super) fn starting_at(sequence: u32) -> Self {
+        Self {
+            is_anchored: true,
+            ..Self::near(sequence)
         }
     }
 

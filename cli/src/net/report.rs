@@ -26,6 +26,8 @@ pub struct Report {
     pub(super) skipped_blocks: u64,
     pub(super) unknown_links: BTreeMap<i32, u64>,
     pub streams: Vec<EndedStream>,
+    /// How many PMIx hellos there were.
+    pub pmix_connections: u64,
     /// The connections that failed, whoever asked for them.
     pub attempts: Vec<Attempt>,
     /// Since the Unix epoch.
@@ -42,10 +44,11 @@ pub struct EndedStream {
 }
 
 impl Report {
-    /// Why there is nothing to show, if that is so.
+    /// If the capture has no control traffic, a message that says so.
     pub fn absence(&self) -> Option<String> {
         self.streams.is_empty().then(|| {
             let remark = match self.attempts[..] {
+                _ if self.pmix_connections > 0 => "It has PMIx traffic, between ranks and their server: `dss capture --pmix` shows that.",
                 [] => "That traffic passes between mpirun and its daemons on other nodes.",
                 _ => "It has connections that failed: `dss diagnose` shows them.",
             };
@@ -95,7 +98,8 @@ impl Report {
             0 => {}
             more => warnings.push(format!("{} had such losses", Count(more, "more stream"))),
         }
-        // These may concern other traffic alone, so they are told only where they can be the cause.
+        // Cut packets and fragments may belong to unrelated traffic, so they are mentioned only if
+        // control traffic is missing.
         let is_wanting = self.streams.is_empty() || !self.is_whole();
         if is_wanting && self.snapped_packets > 0 {
             warnings.push(format!(

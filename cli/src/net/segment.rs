@@ -89,8 +89,8 @@ impl<'a> Segment<'a> {
             return Err(Skip::Fragment);
         }
         let tcp = TcpSlice::from_slice(payload.payload).map_err(|_| Skip::Irrelevant)?;
-        // The IP length is exact, while the packet's may count padding. It is absent where the
-        // network card was left to cut the segments.
+        // The IP length is exact, while the packet's length may count padding. The IP length is 0
+        // under segmentation offload, where the network card splits the segments later.
         let datagram_len = match &ip {
             LaxIpSlice::Ipv4(v4) => Some(usize::from(v4.header().total_len())).filter(|&n| n > 0),
             LaxIpSlice::Ipv6(v6) => match usize::from(v6.header().payload_length()) {

@@ -11,8 +11,8 @@ use super::reassembly::Reassembly;
 use super::report::EndedStream;
 use super::segment::{Hop, Segment};
 
-/// About what it takes to remember a segment or a frame, besides its bytes.
-const OVERHEAD: usize = 256;
+/// The approximate memory that a segment or a frame takes, besides its bytes.
+pub(super) const OVERHEAD: usize = 256;
 
 #[derive(Default)]
 pub(super) struct Streams {
@@ -21,7 +21,8 @@ pub(super) struct Streams {
     pub frames: Vec<RawFrame>,
     /// The control streams that have ended.
     pub ended: Vec<EndedStream>,
-    /// Bounds on the memory that control streams and others have taken since each was last reset.
+    /// Upper bounds on the memory taken in the current round, by control and PMIx streams and by
+    /// all other streams.
     pub control_weight: usize,
     pub other_weight: usize,
 }
@@ -36,7 +37,8 @@ struct Stream {
 enum State {
     Followed(Box<Follower>),
     Foreign,
-    /// Only a frame at the very start of a segment is noticed, which costs next to nothing.
+    /// The search for a frame was given up. Only the start of each segment is still checked, which
+    /// is cheap.
     Watched,
 }
 
@@ -68,10 +70,7 @@ impl Streams {
             let old = std::mem::replace(stream, Stream::starting_with(segment));
             self.ended.extend(old.finish(&mut self.frames));
         }
-        // Writing only on a change lets both reading threads keep the table in their caches.
-        if stream.is_idle {
-            stream.is_idle = false;
-        }
+        stream.is_idle = false;
         let State::Followed(follower) = &mut stream.state else {
             return;
         };
@@ -106,8 +105,8 @@ impl Streams {
         }
     }
 
-    /// Stops waiting for what is missing before the segments seen up to `time`, in the streams
-    /// not yet known to be control streams, or in `all`.
+    /// Stops waiting for what is missing before the segments seen up to `time`. Known control
+    /// streams go on waiting, unless `all` is set.
     pub(super) fn give_up(&mut self, time: Moment, all: bool) {
         for stream in self.by_hop.values_mut() {
             if let State::Followed(follower) = &mut stream.state
@@ -124,7 +123,7 @@ impl Streams {
         }
     }
 
-    /// Forgets the other streams that have been idle since the last call.
+    /// Forgets the streams that have been idle since the last call, except control streams.
     pub(super) fn forget_idle(&mut self) {
         self.by_hop.retain(|_, stream| {
             !std::mem::replace(&mut stream.is_idle, true) || stream.is_control()
@@ -190,7 +189,7 @@ impl Stream {
         }
     }
 
-    /// Gives up the stream's last frames, and says what it lost if it was a control stream.
+    /// Adds the stream's last frames to `frames`. For a control stream, returns how it ended.
     fn finish(self, frames: &mut Vec<RawFrame>) -> Option<EndedStream> {
         let State::Followed(follower) = self.state else {
             return None;

@@ -11,7 +11,7 @@ use super::HEX_KEY;
 pub struct ExactFloat {
     /// The number with the fewest digits that packs to the same bits.
     value: f64,
-    /// The bits in hex, if no number does: those of a NaN with a sign or a payload.
+    /// For a NaN with a sign or a payload, its bits in hex, since no number packs to them.
     odd_nan: Option<String>,
 }
 

@@ -7,13 +7,14 @@ use serde_json::Error;
 use super::{Key, Labels, Shape, Tree};
 
 impl Tree {
-    /// For a value whose numbers, if any have names, are the DSS's.
+    /// Builds a tree, and names its numbers as the DSS's types do.
     pub(crate) fn of(value: &impl Serialize) -> Self {
         Self::labelled(value, Labels::Opal)
     }
 
     pub(crate) fn labelled(value: &impl Serialize, labels: Labels) -> Self {
-        // Only a hand-written `Serialize` can fail, and then its complaint is the best there is to show.
+        // Messages are not expected to fail here. If one does, the error is shown in place of the
+        // value.
         value
             .serialize(Grower(labels))
             .unwrap_or_else(|error| Shape::Text(error.to_string().into()).into())
@@ -139,7 +140,7 @@ impl ser::Serializer for Grower {
 
 struct Branch {
     grower: Grower,
-    /// Of the struct or the variant.
+    /// The name of the struct or the variant.
     name: Name,
     elements: Vec<Tree>,
     fields: Vec<(Key, Tree)>,

@@ -1,8 +1,9 @@
-//! The names of the numbers in a message. serde tells only the bare name of a type.
+//! Names for the numbers in a message, such as states and flags. They are found by the name of the
+//! Rust type, which serde gives without its module.
 
 use opal_dss::{opal, pmix, prrte};
 
-/// Whose types a value is made of, since both libraries have a `Status` and more.
+/// Which library's types a value is made of. Both have a type named `Status`, for example.
 #[derive(Clone, Copy)]
 pub(crate) enum Labels {
     Opal,
@@ -10,7 +11,7 @@ pub(crate) enum Labels {
 }
 
 impl Labels {
-    /// For a number whose type has names for its values.
+    /// The name of a number, if its type has names for its values.
     pub(super) fn of_type(self, type_name: &str, number: i128) -> Option<String> {
         macro_rules! by_type {
             ($($module:ident::{$($name:ident),*}),*) => {
@@ -27,13 +28,13 @@ impl Labels {
             }),
             Self::Pmix => by_type!(
                 opal::{IofTag},
-                pmix::{AllocDirective, DataRange, InfoDirectives, Persist, Rank, Status}
+                pmix::{AllocDirective, DataRange, InfoDirectives, Persist, Rank, Scope, Status}
             ),
         };
         label.starts_with(char::is_alphabetic).then_some(label)
     }
 
-    /// For a field of PRRTE's, where the type does not tell.
+    /// The name of a number in one of PRRTE's fields, whose type alone does not say what it means.
     pub(super) fn of_field(self, record: &str, field: &str, number: i128) -> Option<String> {
         let name = match (self, record, field) {
             (Self::Pmix, "Attribute", "key") => prrte::key::name(number.try_into().ok()?),

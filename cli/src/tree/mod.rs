@@ -36,7 +36,7 @@ pub enum Shape {
     Null,
     Bool(bool),
     Integer(i128),
-    /// One that travels with six decimals.
+    /// A float that is sent as text with six decimals.
     Float(f64),
     Exact(ExactFloat),
     Text(Vec<u8>),
@@ -102,7 +102,7 @@ fn wire_text(number: f64) -> String {
     }
 }
 
-/// As JSON. Labels are left out, so that a number has one spelling.
+/// Serializes for JSON. Labels are left out, so that a number is always written as a number.
 impl Serialize for Tree {
     fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
         match &self.shape {
@@ -131,7 +131,7 @@ impl Serialize for Tree {
     }
 }
 
-/// A node as the JSON of its tree, without the cost of building that.
+/// Serializes a node as its `Tree` would be, without the cost of building the tree.
 pub(crate) struct Json<'a>(pub &'a Node);
 
 impl Serialize for Json<'_> {

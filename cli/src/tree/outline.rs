@@ -12,7 +12,8 @@ use crate::text::{Count, Hex, Quoted};
 const SHORT: usize = 76;
 const BYTES_PER_LINE: usize = 32;
 
-/// Takes each line, with the bytes that it stands for and no line below it does.
+/// Receives each line, and the range of the buffer that it shows. The range leaves out the bytes of
+/// nested lines.
 pub(crate) type Sink<'a> = &'a mut dyn FnMut(&str, Range<usize>) -> io::Result<()>;
 
 pub(crate) struct Outline<'a> {
@@ -20,7 +21,7 @@ pub(crate) struct Outline<'a> {
     /// The line that is being made.
     line: String,
     painter: Painter,
-    /// Every field has a line of its own, and bytes are left to a column beside it.
+    /// For `--hex`: every field gets its own line, and raw bytes are left to the hex column.
     pub is_spread: bool,
 }
 
@@ -111,7 +112,7 @@ impl<'a> Outline<'a> {
         self.end(0..0)
     }
 
-    /// Tries the value out at the end of the line.
+    /// Whether the value fits on the current line. Finds out by writing it and then removing it.
     fn is_short(&mut self, value: &Tree) -> bool {
         let len = self.line.len();
         let fits = !self.is_spread

@@ -6,6 +6,7 @@ mod run;
 mod capture;
 mod capture_damage;
 mod capture_forms;
+mod capture_pmix;
 mod capture_releases;
 mod decode;
 mod diagnose;
@@ -16,5 +17,6 @@ mod manners;
 #[cfg(unix)]
 mod manual;
 mod ps;
+mod ps_pmix;
 mod reference;
 mod vectors;

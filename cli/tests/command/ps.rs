@@ -186,7 +186,7 @@ fn the_running_mpirun_is_found_by_its_session_directory() {
     let server = thread::spawn(move || mpirun(listener.accept().unwrap().0));
     assert_says(0, "./solver");
     server.join().unwrap();
-    leave_contact("dvm", std::process::id());
+    leave_contact("dvm", std::os::unix::process::parent_id());
     assert_says(1, "you have 2 mpiruns");
 }
 

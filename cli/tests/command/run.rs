@@ -103,9 +103,5 @@ impl Run {
 }
 
 pub(crate) fn unhex(digits: &str) -> Vec<u8> {
-    let digits: String = digits.split_whitespace().collect();
-    (0..digits.len())
-        .step_by(2)
-        .map(|at| u8::from_str_radix(&digits[at..at + 2], 16).unwrap())
-        .collect()
+    hex::decode(String::from_iter(digits.split_whitespace())).unwrap()
 }

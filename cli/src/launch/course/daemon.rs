@@ -8,14 +8,14 @@ use opal_dss::{Mode, Text};
 use super::Sighting;
 use crate::net::Hop;
 
-/// mpirun has such a record too, as daemon 0.
+/// What the capture shows of one daemon. mpirun counts as daemon 0.
 #[derive(Default)]
 pub(crate) struct Daemon {
-    /// As its own callback gives it.
+    /// The host name that the daemon gave in its callback.
     pub host: Option<Text>,
     pub version: Option<Text>,
     pub mode: Option<(Mode, Sighting)>,
-    /// The nearest daemon above it that the capture shows.
+    /// Its nearest ancestor in the routing tree that the capture shows.
     pub parent: Option<u32>,
     pub connected: Option<Duration>,
     pub hello: Option<Hello>,
@@ -24,18 +24,20 @@ pub(crate) struct Daemon {
     pub has_children: bool,
     /// When it last sent a frame, or passed one on.
     pub last_sent: Option<Duration>,
-    /// Its first report of a running rank, and its last of an ended one.
+    /// When it first reported a running rank. `ranks_ended` is when it last reported an ended one.
     pub launched: Option<Duration>,
     pub ranks_ended: Option<Duration>,
     /// When it last closed a connection that leads to mpirun.
     pub exited: Option<Duration>,
-    /// It closed such a connection before the other end did, and said no more.
+    /// A sign that it quit: it closed a connection towards mpirun before the other end did, and
+    /// sent nothing afterwards.
     pub left: Option<Sighting>,
-    /// A report of its end, with that of its agent if that is known.
+    /// The first report that this daemon has failed. The `Ending` is that of the agent that started
+    /// it, such as ssh, if the report gives one.
     pub reported: Option<(Option<Ending>, Sighting)>,
 }
 
-/// A daemon's first handshake with one above it.
+/// The first handshake that a daemon sent towards mpirun.
 pub(crate) struct Hello {
     pub peer: u32,
     pub hop: Hop,
@@ -44,7 +46,7 @@ pub(crate) struct Hello {
 }
 
 impl Daemon {
-    /// Otherwise others have only spoken to it, or of it.
+    /// Whether the daemon is known to have run, and was not just addressed or mentioned by others.
     pub(crate) fn has_shown_itself(&self) -> bool {
         self.last_sent.is_some() || self.callback.is_some()
     }

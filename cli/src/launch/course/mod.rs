@@ -18,16 +18,17 @@ use super::timeline;
 use crate::net::{Attempt, Report};
 use crate::paint::Painter;
 
-/// What the node regexes of all launches may expand to: some 500,000 hosts.
+/// How many bytes the node regexes (compressed host lists) of all launches may expand to. That is
+/// some 500,000 hosts.
 const HOSTS_BUDGET: usize = 32 << 20;
 
-/// Times are since the Unix epoch, here and in all that it holds.
+/// The history of every launch in a capture. All times in it are since the Unix epoch.
 #[derive(Default)]
 pub struct Course {
-    /// By the name of their mpirun.
+    /// The launches, by the name of their mpirun.
     pub(super) runs: BTreeMap<Name, Run>,
     pub(super) attempts: Vec<Attempt>,
-    /// The first frame, which is what times are shown from.
+    /// Times are shown relative to this: the first frame, or with no frames the first failed SYN.
     start: Option<Duration>,
     pub(super) last_packet: Duration,
     /// Whether frames are missing or unreadable, after the start of the capture.
@@ -42,7 +43,7 @@ pub(super) struct Sighting {
     pub line: String,
 }
 
-/// An event, whose line is made only if something is kept of it.
+/// An event and its timeline line. Few events are kept as evidence, so the line is made on demand.
 struct Seen<'a> {
     event: &'a Event,
     sighting: OnceCell<Sighting>,
@@ -112,14 +113,15 @@ impl Course {
         timeline::seconds(time.saturating_sub(self.start.unwrap_or(time)))
     }
 
-    /// For what TCP shows, and no frame does.
+    /// Makes a timeline line for something that is not a frame, such as the closing of a
+    /// connection.
     pub(super) fn sighting(&self, time: Duration, what: impl std::fmt::Display) -> Sighting {
         let line = format!("{:10.6}  {what}", self.seconds(time));
         Sighting { time, line }
     }
 }
 
-/// A tool, a server or another mpirun has the name of a daemon too, but of another family.
+/// A tool, a server or another mpirun also has a daemon's kind of name, so the jobs must match too.
 fn are_daemons_of_one_launch(one: &Name, other: &Name) -> bool {
     one.is_daemon() && other.is_daemon() && one.is_sibling_of(other)
 }

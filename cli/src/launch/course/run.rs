@@ -19,14 +19,14 @@ use crate::text::Escaped;
 
 pub(crate) struct Run {
     pub mpirun: Name,
-    /// Those that have sent or been sent something.
+    /// mpirun and each daemon that has sent a frame, been sent one or been reported on, by number.
     pub daemons: BTreeMap<u32, Daemon>,
-    /// How many there should be, counting mpirun, if a message has told.
+    /// How many daemons there should be, counting mpirun, if a message has said so.
     pub daemon_count: Option<usize>,
-    /// The hosts as mpirun names them.
+    /// The host of each daemon, as mpirun names it.
     pub placed: BTreeMap<u32, Text>,
     pub node_regex: Option<(Text, Sighting)>,
-    /// The last topology to reach mpirun, and whose it is.
+    /// The last hardware description to reach mpirun, and the daemon that it describes.
     pub topology: Option<(u32, Sighting)>,
     pub work: Work,
     pub has_timed_out: bool,
@@ -37,12 +37,12 @@ pub(crate) struct Run {
     pub end: Option<(End, Sighting)>,
 }
 
-/// The first sign that mpirun is going.
+/// The first sign that mpirun is shutting down.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum End {
     Exit,
     Halt,
-    /// It closed a connection without an order.
+    /// mpirun closed a connection without first ordering the daemons to exit or halt.
     Silent,
 }
 
@@ -63,7 +63,7 @@ impl Run {
         }
     }
 
-    /// Takes a frame between two of its daemons.
+    /// Records a frame between two daemons of this launch.
     pub(super) fn observe(&mut self, seen: &Seen<'_>) {
         let (event, header) = (seen.event, &seen.event.header);
         let way = [header.origin.number(), header.destination.number()];
@@ -92,7 +92,7 @@ impl Run {
             .for_each(|fact| self.take(fact, way, seen));
     }
 
-    /// Takes what mpirun tells a tool, which may be all that there is of a missing daemon.
+    /// Records what mpirun tells a tool. That may be the only trace of a missing daemon.
     pub(super) fn overhear(&mut self, seen: &Seen<'_>) {
         for fact in seen.event.facts() {
             if matches!(fact, Fact::Placed { .. } | Fact::DaemonCount(_)) {
@@ -235,7 +235,8 @@ impl Run {
         }
     }
 
-    /// Reads the node regex, unless it stands for more than `budget` bytes.
+    /// Learns the daemons' hosts from the node regex, unless it expands to more than `budget`
+    /// bytes.
     pub(super) fn expand_hosts(&mut self, budget: usize) {
         let limits = Limits::default().with_max_bytes(budget);
         let regex = self
@@ -251,7 +252,8 @@ impl Run {
         }
     }
 
-    /// A daemon knows its host's name best, since the node regex can garble it.
+    /// The daemon's host. The name in its callback is preferred, since the node regex can garble
+    /// names.
     pub(crate) fn host(&self, daemon: u32) -> Option<String> {
         let own = self
             .daemons
@@ -261,7 +263,8 @@ impl Run {
         Some(Escaped(host.as_bytes()).to_string())
     }
 
-    /// The daemons that have no record. They are numbered with no gaps, so a gap shows them too.
+    /// The daemons that must exist but are not in `daemons`. Daemons are numbered consecutively, so
+    /// any unused number below a known one, or below `daemon_count`, is such a daemon.
     pub(crate) fn gaps(&self) -> impl Iterator<Item = RangeInclusive<u32>> {
         let count = self
             .daemon_count

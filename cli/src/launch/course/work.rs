@@ -12,11 +12,11 @@ use crate::launch::name::Name;
 
 #[derive(Default)]
 pub(crate) struct Work {
-    /// By the name of their rank 0.
+    /// The jobs, by the name of their rank 0.
     pub jobs: BTreeMap<Name, Job>,
-    /// Those that a daemon has reported on, which the ranks on mpirun's own node are not.
+    /// The ranks that a daemon has reported on. No daemon reports the ranks on mpirun's own node.
     pub ranks: BTreeMap<Name, Rank>,
-    /// The first of each rank, in order of time.
+    /// The first failure of each rank, in order of time.
     pub failures: Vec<Failure>,
     /// For each set of ranks, the daemons that wait in its collective.
     pub collectives: BTreeMap<Vec<Name>, BTreeMap<u32, Sighting>>,
@@ -100,7 +100,7 @@ impl Work {
         launched.saturating_sub(self.ranks.len())
     }
 
-    /// When the last rank ended, if all were seen to.
+    /// When the last rank ended, or `None` unless every rank was seen to end.
     pub(crate) fn done(&self) -> Option<Duration> {
         let ends: Option<Vec<_>> = self.ranks.values().map(|rank| rank.ended).collect();
         ends?.into_iter().max().filter(|_| self.unseen() == 0)

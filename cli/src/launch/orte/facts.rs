@@ -61,7 +61,8 @@ pub(super) fn of(message: &Message) -> Vec<Fact> {
     }]
 }
 
-/// mpirun has room for as many flags as its own hwloc has. The one that Open MPI 4 bundles has three.
+/// Whether the topology may have more discovery flags than mpirun can unpack. mpirun has room for
+/// as many as its own hwloc defines, which is three in the hwloc that Open MPI 4 bundles.
 fn may_overflow(topology: &Topology) -> bool {
     topology.discovery.len() > 3
 }

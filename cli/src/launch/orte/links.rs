@@ -1,4 +1,4 @@
-//! What it takes to decode a frame, and only earlier frames of its connection can tell.
+//! The state of each connection that decoding needs: the byte order of names, and open queries.
 
 use std::collections::{HashMap, VecDeque};
 
@@ -12,7 +12,7 @@ use crate::launch::event::{self, Header};
 use crate::launch::name::{Name, Tag};
 use crate::net::{Hop, RawFrame};
 
-/// Older queries than these are taken to have gone unanswered.
+/// Beyond this many open queries, the oldest are assumed to have gone unanswered.
 const MAX_OPEN_QUERIES: usize = 64;
 
 #[derive(Default)]
@@ -64,7 +64,8 @@ impl Links {
         Ok(Box::new(message))
     }
 
-    /// Nothing in a reply says what it answers. Answers come in order, but some queries get none.
+    /// A reply does not say which query it answers. Replies come in order, but some queries get
+    /// none, so this takes the oldest open query whose kind of reply decodes.
     fn reply(&mut self, frame: &RawFrame) -> Result<Message, Error> {
         let decode = |query: &Command| Reply::decode(query, &frame.payload, Limits::default());
         let mut none = VecDeque::new();

@@ -16,7 +16,8 @@ use super::fact::Fact;
 use super::gist::joined;
 use crate::tree::Tree;
 
-/// A version for each layout of the messages: the likeliest, and the others.
+/// One version for each message layout, to try if the handshake was missed: the likeliest, then the
+/// rest.
 pub(super) const LAYOUTS: (&str, &[&str]) = ("4.0.0", &["3.1.0"]);
 
 fn innermost(message: &Message) -> &Message {

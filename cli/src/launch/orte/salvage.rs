@@ -7,7 +7,7 @@ use opal_rml::message::{self, Command, Contact, DataReply, DataRequest, Help, In
 
 use crate::buffer::Reading;
 
-/// The calls before the fault.
+/// Reads the pack calls that come before the error.
 pub(crate) fn salvage(tag: u32, payload: &[u8]) -> Reading<Opal> {
     let tag = RmlTag(tag);
     let buffer = |mode| Buffer::from_bytes(Opal, mode, payload.to_vec());
@@ -30,7 +30,7 @@ pub(crate) fn salvage(tag: u32, payload: &[u8]) -> Reading<Opal> {
     Reading::of(buffer, Some(&types))
 }
 
-/// What a message starts with, for the tags whose messages can be long.
+/// The type that a message of this tag starts with. Only tags with long messages are listed.
 fn opening(tag: RmlTag) -> Option<Type> {
     Some(match tag {
         RmlTag::DAEMON => Type::of::<Command>(),

@@ -17,7 +17,8 @@ use super::name::{Name, Tag};
 use crate::net::RawFrame;
 use crate::tree::{Labels, Tree};
 
-/// A version for each layout of the messages: the likeliest, and the others.
+/// One version for each message layout, to try if the handshake was missed: the likeliest, then the
+/// rest.
 pub(super) const LAYOUTS: (&str, &[&str]) = ("3.0.14", &["3.0.8", "3.0.0", "4.0.0"]);
 
 pub(super) fn header(frame: &RawFrame) -> Result<Header, Error> {

@@ -8,7 +8,7 @@ use opal_rml::prrte::message::{Command, DataRequest, Event, Input, Output, Plm, 
 
 use crate::buffer::Reading;
 
-/// The calls before the fault.
+/// Reads the pack calls that come before the error.
 pub(crate) fn salvage(tag: u32, payload: &[u8]) -> Reading<Pmix> {
     let mode = Pmix::mode_of(payload).unwrap_or_default();
     let broadcast = broadcast(payload).filter(|_| Tag(tag) == Tag::XCAST);
@@ -26,8 +26,8 @@ pub(crate) fn salvage(tag: u32, payload: &[u8]) -> Reading<Pmix> {
     Reading::of(buffer, Some(&types))
 }
 
-/// What there is of the contents of an xcast that is not compressed. They are in a byte object, which
-/// cannot be unpacked once it is cut.
+/// The contents of an uncompressed xcast, even if they are cut short. They are in a byte object,
+/// which the library unpacks only whole, so this skips the object's header by hand.
 fn broadcast(payload: &[u8]) -> Option<&[u8]> {
     let ([2, 0, 2, sized @ ..] | [9, 2, 1, 0, 9, 2, 27, sized @ ..]) = payload else {
         return None;
@@ -36,7 +36,7 @@ fn broadcast(payload: &[u8]) -> Option<&[u8]> {
     Some(&sized[last_of_size + 1..])
 }
 
-/// What a message starts with, for the tags whose messages can be long.
+/// The types that a message of this tag starts with. Only tags with long messages are listed.
 fn opening(tag: Tag) -> Vec<Type<Pmix>> {
     match tag {
         Tag::DAEMON => vec![Type::of::<Command>()],

@@ -1,4 +1,4 @@
-//! One cause of a launch's trouble, and the words that all of them use.
+//! A finding is one cause of a launch's trouble. This also has the phrases that findings share.
 
 use std::fmt::Display;
 use std::time::Duration;
@@ -48,7 +48,7 @@ pub(crate) struct Finding {
     pub cause: Cause,
     /// The daemon at fault, if the capture can tell.
     pub daemon: Option<u32>,
-    /// That of the first piece of evidence.
+    /// When the cause showed: the time of the evidence that was given to `new`.
     pub time: Duration,
     pub text: String,
     pub evidence: Vec<Sighting>,
@@ -104,7 +104,7 @@ pub(super) fn node(run: &Run, daemon: u32) -> String {
     }
 }
 
-/// Numbers in rising order, as "2, 4-6".
+/// Formats sorted numbers as ranges, such as "2, 4-6".
 pub(super) fn numbers(numbers: &[u32]) -> String {
     let ranges = numbers
         .chunk_by(|a, b| b - a == 1)

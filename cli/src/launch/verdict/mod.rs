@@ -19,7 +19,7 @@ use self::finding::Finding;
 use super::course::{Course, End, Run, Sighting};
 use crate::net::Generation;
 
-/// Whatever keeps mpirun waiting this long is a hang, and not the reason that it then ended.
+/// A wait this long counts as a hang, even if mpirun ended afterwards.
 const PATIENCE: Duration = Duration::from_secs(2);
 /// A thousand daemons tend to share one problem, which need not be told a thousand times.
 const MAX_FINDINGS: usize = 10;
@@ -139,18 +139,20 @@ impl<'a> Case<'a> {
         self.run.end.as_ref().map(|(_, end)| end)
     }
 
-    /// What happens after this is no cause, but a consequence.
+    /// When mpirun began to shut down, or else the end of the capture. Later events are
+    /// consequences, and never causes.
     fn horizon(self) -> Duration {
         self.end().map_or(self.course.last_packet, |end| end.time)
     }
 
-    /// Open MPI 3.1 and 4 halt their daemons only after an error. Open MPI 5 does so for Ctrl-C.
+    /// Open MPI 3.1 and 4 halt their daemons only after an error. Open MPI 5 also halts them on
+    /// Ctrl-C, so its halt proves nothing.
     fn has_halted_on_error(self) -> bool {
         matches!(self.run.end, Some((End::Halt, _)))
             && self.run.mpirun.generation() == Generation::Orte
     }
 
-    /// How a launch ended that made no progress after `since`.
+    /// The outcome of a launch that made no progress after `since`.
     fn outcome_of_wait(self, since: Duration) -> Outcome {
         match self.horizon().saturating_sub(since) {
             _ if self.has_halted_on_error() => Outcome::Failed,

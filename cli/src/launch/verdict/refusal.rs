@@ -1,4 +1,5 @@
-//! Daemons that could not connect. A SYN does not say who sent it, so the circumstances have to.
+//! Daemons that could not connect. A SYN does not name its process, so the sender is inferred from
+//! the port and the timing.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -9,8 +10,8 @@ use crate::launch::course::{Course, Ending};
 use crate::net::Attempt;
 
 impl<'a> Case<'a> {
-    /// The first failed attempt before `time` that is likely a daemon's: one for a port of the launch,
-    /// or one that was reset just before the launch `has_failed`.
+    /// The first failed connection up to `time` that is likely a daemon's. Either it was to a port
+    /// that the launch uses, or the launch `has_failed` and it was reset just before `time`.
     pub(super) fn refusal_before(self, time: Duration, has_failed: bool) -> Option<&'a Attempt> {
         let (ports, mut last_success) = (self.ports(), BTreeMap::new());
         for hello in self
@@ -36,7 +37,7 @@ impl<'a> Case<'a> {
         })
     }
 
-    /// Whether a daemon was still on its way when mpirun went.
+    /// Whether a daemon tried to connect after mpirun had begun to shut down.
     pub(super) fn has_latecomers(self) -> bool {
         let ports = self.ports();
         let mut attempts = self.course.attempts.iter();
@@ -54,7 +55,8 @@ impl<'a> Case<'a> {
         hellos.map(|hello| hello.hop.to.port()).collect()
     }
 
-    /// A daemon that cannot connect exits, and its parent reports only that.
+    /// Looks for a failed connection that explains a `DaemonFailed` finding. A daemon that cannot
+    /// connect exits, and its parent reports only the exit.
     pub(super) fn refusal_behind(self, failure: &Finding) -> Option<Finding> {
         let daemon = failure
             .daemon
@@ -81,7 +83,7 @@ impl<'a> Case<'a> {
     }
 }
 
-/// If no daemon got through, the failed attempts are all that there is.
+/// Judges a capture in which no daemon connected, so that failed connections are the only evidence.
 pub(super) fn without_a_launch(course: &Course) -> Ruling {
     let Some(attempt) = course.attempts.first().filter(|_| !course.is_damaged) else {
         return Ruling::unexplained(

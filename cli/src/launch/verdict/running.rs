@@ -10,7 +10,7 @@ use crate::launch::course::{End, Ending, Sighting};
 use crate::launch::name::Name;
 use crate::text::Count;
 
-/// No tree is this deep.
+/// Bounds the walk up the routing tree. No real tree is this deep.
 const MAX_DEPTH: usize = 64;
 
 const TIMED_OUT: &str = "The job ran past its time limit. `dss capture --full --tag 60` shows \
@@ -57,7 +57,7 @@ impl Case<'_> {
         }
     }
 
-    /// Every rank that was seen has ended by itself.
+    /// Judges a launch in which no rank that the capture shows was cut short.
     fn judge_quiet_end(self) -> Ruling {
         let work = &self.run.work;
         let is_orderly = matches!(self.run.end, Some((End::Exit, _)));
@@ -82,7 +82,8 @@ impl Case<'_> {
         }
     }
 
-    /// Open MPI 5 tells the daemons a job's exit status, even if it came from a rank of mpirun's own.
+    /// Finds a rank that failed on mpirun's own node. No daemon reports such a rank, but Open MPI 5
+    /// tells the daemons the job's exit status.
     fn failed_beside_mpirun(self) -> Option<Finding> {
         let (status, sighting) = self.run.failed_job.as_ref()?;
         if *status < 0 || self.run.work.unseen() == 0 || self.course.is_damaged {
@@ -134,7 +135,7 @@ impl Case<'_> {
         Some(Finding::new(Cause::CollectiveIncomplete, daemon, &entry, text).check(advice))
     }
 
-    /// The daemons that hold a collective up, and whether each of them is sure to.
+    /// The daemons that hold a collective up. The flag is false if they are only suspects.
     fn absent(self, members: &[Name], waiting: &BTreeMap<u32, Sighting>) -> (Vec<u32>, bool) {
         let members = BTreeSet::from_iter(members);
         let line = |daemon| {

@@ -24,7 +24,8 @@ impl Case<'_> {
             findings.extend(daemons.filter_map(|(&number, daemon)| rule(self, number, daemon)));
         }
         findings.retain(|finding| finding.time <= self.horizon());
-        // A standing virtual machine can be stopped through any of its daemons.
+        // Daemons that outlive their jobs can be stopped through any one of them. So losing a
+        // daemon after the last rank has ended is no failure.
         if let Some(done) = self.run.work.done() {
             findings.retain(|finding| finding.cause != Cause::DaemonLost || finding.time < done);
         }
@@ -218,7 +219,7 @@ impl Case<'_> {
         Some(Finding::new(Cause::BadHostName, None, sighting, text.into()).check(advice))
     }
 
-    /// The node regex holds each number of a name in 32 bits.
+    /// Finds a host name that the node regex has garbled, by cutting a number in it to 32 bits.
     pub(super) fn garbled_host_name(self) -> Option<Finding> {
         let (_, regex) = self.run.node_regex.as_ref()?;
         let has_wide_number = |host: &Text| {

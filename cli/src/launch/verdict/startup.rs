@@ -1,4 +1,4 @@
-//! Why mpirun sent no job. It does that once every daemon has called back.
+//! Why mpirun sent no job. It sends the job only after every daemon has called back.
 
 use std::collections::BTreeSet;
 use std::num::NonZeroU32;
@@ -25,7 +25,8 @@ impl<'a> Case<'a> {
         let outcome = self.outcome_of_wait(progress.time);
         let has_failed = outcome == Outcome::Failed;
         let refusal = self.refusal_before(self.horizon(), has_failed);
-        // mpirun maps the job as soon as the last daemon has called back, and that can fail too.
+        // mpirun assigns ranks to nodes as soon as the last daemon has called back. That can fail
+        // too, so a prompt failure need not mean that a daemon is missing.
         let is_prompt = self.horizon().saturating_sub(progress.time) < REACTION;
         let may_have_all =
             has_failed && (is_prompt || matches!(self.run.end, Some((End::Exit, _))));
@@ -82,7 +83,8 @@ impl<'a> Case<'a> {
             .max_by_key(|step| step.time)
     }
 
-    /// The daemons that connected and did not call back, as a parent does until its children have.
+    /// The daemons that connected and did not call back. A parent that waits for its children looks
+    /// like this.
     fn waiting(self) -> impl Iterator<Item = (u32, &'a Sighting)> {
         let silent = self
             .run
@@ -94,7 +96,8 @@ impl<'a> Case<'a> {
         hellos.filter(move |(_, hello)| hello.time <= self.horizon())
     }
 
-    /// A waiting daemon whose children, if it has any, would be out of the capture's sight.
+    /// A waiting daemon whose connections to its children, if it has any, would not be in this
+    /// capture.
     fn blind_spot(self) -> Option<(u32, &'a Sighting)> {
         let mut in_sight = BTreeSet::new();
         for (&number, daemon) in &self.run.daemons {
@@ -118,7 +121,8 @@ impl<'a> Case<'a> {
         let mut missing = BTreeSet::from_iter(self.run.gaps().flatten().take(MAX_MISSING));
         missing.extend(unheard.map(|(number, _)| number));
 
-        // Open MPI 3.1 and 4 seldom tell how many daemons there are, and the last leaves no gap.
+        // Open MPI 3.1 and 4 seldom say how many daemons there are, and a missing last daemon
+        // leaves no gap in the numbers. So guess that there is one more.
         if missing.is_empty() && self.run.daemon_count.is_none() && expects_more {
             let next = daemons
                 .keys()
@@ -133,7 +137,7 @@ impl<'a> Case<'a> {
         roots.copied().collect()
     }
 
-    /// The likeliest tree that has the connections that were seen.
+    /// The likeliest routing tree that fits the connections in the capture.
     fn tree(self) -> Tree {
         let radixes = (2..=64)
             .rev()
@@ -216,7 +220,8 @@ impl<'a> Case<'a> {
         Finding::new(Cause::DaemonMissing, daemon, hello, text).check(advice)
     }
 
-    /// When one daemon fails, mpirun does not wait for the rest.
+    /// A finding that blames no single daemon. When one fails, mpirun does not wait for the rest,
+    /// so several can be missing.
     fn one_of(self, missing: &[u32], progress: &Sighting) -> Finding {
         let text = format!(
             "mpirun gave up on a daemon that never connected. Others were still on their way, so the \

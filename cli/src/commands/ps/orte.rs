@@ -1,123 +1,64 @@
-//! `dss ps`
+//! The jobs of Open MPI 3.1 and 4, by way of the control protocol.
 
 use std::io;
-use std::path::PathBuf;
 use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use opal_dss::Text;
 use opal_dss::opal::{AppContext, Job, Node, NodeFlags};
 use opal_rml::message::ProcInfo;
 use opal_rml::{Client, Error, Options, Uri, Version};
 
+use super::{cell, list, pid_cell};
 use crate::console::Console;
-use crate::failure::{Failure, Outcome};
-use crate::json;
-use crate::session;
 use crate::table::Table;
 use crate::text::{Escaped, Quoted, job_name};
-use crate::tree::{Shape, Tree};
+use crate::tree::Tree;
 
-/// List the jobs, nodes and procs of a running mpirun
-#[derive(clap::Args)]
-#[command(after_help = "\
-Examples:
-  dss ps
-  mpirun --report-uri mpirun.uri -n 64 ./solver &
-  dss ps --uri file:mpirun.uri
-  dss ps --json --uri '305397760.0;tcp://127.0.0.1:38871'")]
-pub(crate) struct Ps {
-    /// mpirun's contact URI, or the file that its --report-uri wrote [default: your one mpirun on this node]
-    #[arg(long, value_name = "URI|file:PATH", value_parser = parse_contact)]
-    uri: Option<Contact>,
-    /// mpirun's release, if it is Open MPI 3.1, which answers no other
-    #[arg(long, value_name = "3.1.N")]
-    release: Option<Version>,
-    /// Print one JSON object
-    #[arg(long)]
-    json: bool,
-    /// How long to wait for each answer
-    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = parse_timeout)]
-    timeout: Duration,
-}
-
-#[derive(Clone)]
-enum Contact {
-    Uri(Uri),
-    File(PathBuf),
-}
-
-fn parse_contact(text: &str) -> Result<Contact, String> {
-    if let Some(path) = text.strip_prefix("file:") {
-        return Ok(Contact::File(path.into()));
-    }
-    session::parse_uri(text).map(Contact::Uri).map_err(|error| {
-        format!("{error}\nQuote a URI, since it has a semicolon; put file: before a path.")
-    })
-}
-
-fn parse_timeout(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text
-        .parse()
-        .ok()
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    seconds
-        .filter(|time| !time.is_zero())
-        .ok_or("expected a positive number of seconds")
-}
-
-struct Snapshot {
+pub(super) struct Snapshot {
     jobs: Vec<Job>,
     nodes: Vec<Node>,
     procs: Vec<ProcInfo>,
 }
 
-impl Ps {
-    pub(crate) fn run(&self, console: &mut Console) -> Outcome {
-        let uri = match &self.uri {
-            Some(Contact::Uri(uri)) => Ok(uri.clone()),
-            Some(Contact::File(path)) => session::uri_in(path),
-            None => session::find_mpirun().and_then(|path| session::uri_in(&path)),
-        };
-        let snapshot = self.query(&uri.map_err(Failure::Data)?).map_err(|error| {
+impl Snapshot {
+    pub(super) fn take(
+        uri: &Uri,
+        release: Option<Version>,
+        timeout: Duration,
+    ) -> Result<Self, String> {
+        Self::query(uri, release, timeout).map_err(|error| {
             let is_unanswered = match &error {
                 Error::TimedOut { action, .. } => action.contains("handshake"),
                 other => matches!(other, Error::ClosedInHandshake),
             };
             let advice = "\nFor Open MPI 3.1, name the release that `mpirun --version` prints with --release.";
-            Failure::Data(format!("{error}{}", if is_unanswered { advice } else { "" }))
-        })?;
-        if self.json {
-            json::write_pretty(&mut console.out, &snapshot.to_tree())?;
-        } else {
-            snapshot.write_tables(console)?;
-        }
-        Ok(())
+            format!("{error}{}", if is_unanswered { advice } else { "" })
+        })
     }
 
-    fn query(&self, uri: &Uri) -> Result<Snapshot, Error> {
-        // Every release of Open MPI 4 claims to be the same one.
-        let version = self
-            .release
-            .filter(|release| !release.as_str().starts_with("4."));
-        let options = Options::default().with_timeout(Some(self.timeout));
+    fn query(uri: &Uri, release: Option<Version>, timeout: Duration) -> Result<Self, Error> {
+        // Every release of Open MPI 4 sends the same version in its handshake, which is our
+        // default.
+        let version = release.filter(|release| !release.as_str().starts_with("4."));
+        let options = Options::default().with_timeout(Some(timeout));
         let mut client = connect(uri, options.with_version(version.unwrap_or_default()))?;
         let (jobs, nodes, mut procs) = (client.jobs()?, client.nodes()?, Vec::new());
         for job in &jobs {
             match client.procs(job.jobid) {
-                // It has ended since it was listed.
+                // The job has ended since it was listed.
                 Err(Error::UnknownJob { .. }) => {}
                 answer => procs.extend(answer?),
             }
         }
-        Ok(Snapshot { jobs, nodes, procs })
+        Ok(Self { jobs, nodes, procs })
     }
 }
 
-/// Tries the addresses together, since a packet to one of another network tends to vanish.
+/// Tries the addresses concurrently, since connecting to one on another network tends to hang.
 fn connect(uri: &Uri, options: Options) -> Result<Client, Error> {
-    /// An address that works has nearly always answered by then, so mpirun sees one client.
+    /// The delay before the next address is tried. A working address nearly always answers sooner,
+    /// so mpirun sees only one client.
     const HEAD_START: Duration = Duration::from_millis(100);
     let (finish, finished) = mpsc::channel();
     let mut failures = Vec::new();
@@ -137,7 +78,7 @@ fn connect(uri: &Uri, options: Options) -> Result<Client, Error> {
             Err(error) => failures.push(error),
         }
     }
-    // A peer that was reached has more to tell than one that was not.
+    // Prefer an error from after the connection was made, since it says more.
     let telling = failures
         .into_iter()
         .min_by_key(|error| matches!(error, Error::Connect { .. }));
@@ -145,7 +86,7 @@ fn connect(uri: &Uri, options: Options) -> Result<Client, Error> {
 }
 
 impl Snapshot {
-    fn write_tables(&self, Console { out, painter }: &mut Console) -> io::Result<()> {
+    pub(super) fn write_tables(&self, Console { out, painter }: &mut Console) -> io::Result<()> {
         use io::Write;
 
         let mut jobs = Table::new(["JOB", "STATE", "PROCS", "PROGRAM"]);
@@ -181,16 +122,11 @@ impl Snapshot {
 
         let mut procs = Table::new(["JOB", "RANK", "STATE", "PID", "NODE"]);
         for ProcInfo { proc, pid, host } in &self.procs {
-            let pid = if pid.0 == 0 {
-                "-".into()
-            } else {
-                pid.0.to_string()
-            };
             procs.push([
                 job_name(proc.name.jobid),
                 proc.name.vpid.to_string(),
                 proc.state.to_string(),
-                pid,
+                pid_cell(*pid),
                 cell(host),
             ]);
         }
@@ -199,10 +135,7 @@ impl Snapshot {
     }
 
     /// Environments are left out: they can hold secrets, and this output gets pasted into reports.
-    fn to_tree(&self) -> Tree {
-        fn list<T>(items: &[T], each: impl Fn(&T) -> Tree) -> Tree {
-            Shape::List(items.iter().map(each).collect()).into()
-        }
+    pub(super) fn to_tree(&self) -> Tree {
         let app = |app: &AppContext| {
             Tree::record([
                 ("app", Tree::of(&app.app)),
@@ -248,14 +181,6 @@ impl Snapshot {
 
 fn is_oversubscribed(node: &Node) -> bool {
     node.flags.contains(NodeFlags::OVERSUBSCRIBED)
-}
-
-fn cell(text: &Text) -> String {
-    if text.is_null() {
-        "-".into()
-    } else {
-        Escaped(text.as_bytes()).to_string()
-    }
 }
 
 fn command_line(app: &AppContext) -> String {
