@@ -1,16 +1,21 @@
 //! Settings, from an INI file or from code.
 
+mod check;
+mod file;
+mod value;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use ini::{Ini, ParseOption};
-
+pub use self::value::Setting;
 use crate::error::{At, Error, Result};
 use crate::id::InstanceId;
 
 const MASTER: &str = "Master";
+/// How the name of a client's section begins.
+const CLIENT: &str = "Client-";
+pub(crate) const MAX_WORKERS: u16 = 1024;
 
 /// The settings of a master and of its clients, the programs that it runs.
 #[derive(Clone, Debug)]
@@ -34,37 +39,30 @@ impl Config {
     }
 
     /// Reads an INI file whose `[Master]` has an absolute `WorkingDirectory` and an `InstanceUUID`.
+    ///
+    /// A bad value, or a misspelt or misplaced key, is an error that names its line.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let bad = |cause: String| Error::Config(format!("{}: {cause}", path.display()));
-        let verbatim = ParseOption {
-            enabled_quote: false,
-            enabled_escape: false,
-            ..Default::default()
-        };
-        let ini = Ini::load_from_str_opt(&fs::read_to_string(path).at(path)?, verbatim)
-            .map_err(|cause| bad(cause.to_string()))?;
-
-        let mut config = Self::new("");
-        for (section, settings) in &ini {
-            for (key, value) in settings {
-                let section = section.ok_or_else(|| bad(format!("{key} is in no section")))?;
-                config = config.with(section, key, value);
-            }
+        let entries = file::parse(&fs::read_to_string(path).at(path)?).map_err(bad)?;
+        let mut config = entries.iter().fold(Self::new(""), |config, entry| {
+            config.with(&entry.section, &entry.key, &entry.value)
+        });
+        for entry in &entries {
+            config
+                .check_setting(&entry.section, &entry.key, &entry.value)
+                .map_err(|cause| bad(format!("line {}: {cause}", entry.line)))?;
         }
-        config.directory = config
-            .master("WorkingDirectory")
-            .filter(|directory: &PathBuf| directory.is_absolute())
-            .ok_or_else(|| bad("[Master] needs an absolute WorkingDirectory".into()))?;
-        let instance = config
-            .master("InstanceUUID")
-            .and_then(|id: String| id.parse().ok());
-        config.instance =
-            Some(instance.ok_or_else(|| bad("[Master] needs a UUID as InstanceUUID".into()))?);
+        let required = |key| {
+            let value = config.master::<String>(key);
+            value.ok_or_else(|| bad(format!("[Master] has no {key}")))
+        };
+        let (directory, instance) = (required("WorkingDirectory")?, required("InstanceUUID")?);
+        (config.directory, config.instance) = (directory.into(), instance.parse().ok());
         Ok(config)
     }
 
-    /// Sets a key in the section `Master` or `Client-NAME`.
+    /// Sets a key in the section `Master` or `Client-NAME`. Opening a master checks it.
     #[must_use]
     pub fn with(mut self, section: &str, key: &str, value: &str) -> Self {
         self.sections
@@ -81,7 +79,7 @@ impl Config {
 
     /// A setting in `[Client-NAME]`, if it is there and is a `T`.
     pub fn client<T: Setting>(&self, client: &str, key: &str) -> Option<T> {
-        self.lookup(&format!("Client-{client}"), key)
+        self.lookup(&format!("{CLIENT}{client}"), key)
     }
 
     /// A setting of a client, falling back on that of the master.
@@ -92,9 +90,19 @@ impl Config {
     /// The settings that a client's program is told, as environment variables.
     pub(crate) fn environment(&self, client: &str) -> BTreeMap<String, String> {
         let keys: String = self.get(client, "SendCfgKeys").unwrap_or_default();
-        let keys = keys.split([',', ';', ' ']).chain(["LogLevel"]);
+        let keys = split_keys(&keys).chain(["LogLevel"]);
         keys.filter_map(|key| Some((format!("MW_{key}"), self.get(client, key)?)))
             .collect()
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        for (section, settings) in &self.sections {
+            for (key, value) in settings {
+                self.check_setting(section, key, value)
+                    .map_err(Error::Config)?;
+            }
+        }
+        Ok(())
     }
 
     fn lookup<T: Setting>(&self, section: &str, key: &str) -> Option<T> {
@@ -102,65 +110,7 @@ impl Config {
     }
 }
 
-/// A type that a setting can be read as.
-pub trait Setting: Sized {
-    /// The value that the text spells, if any.
-    fn parse(text: &str) -> Option<Self>;
-}
-
-impl Setting for String {
-    fn parse(text: &str) -> Option<Self> {
-        Some(text.into())
-    }
-}
-
-impl Setting for PathBuf {
-    fn parse(text: &str) -> Option<Self> {
-        Some(text.into())
-    }
-}
-
-impl Setting for bool {
-    fn parse(text: &str) -> Option<Self> {
-        match text.to_ascii_lowercase().as_str() {
-            "true" | "yes" | "on" => Some(true),
-            "false" | "no" | "off" => Some(false),
-            _ => None,
-        }
-    }
-}
-
-impl Setting for i64 {
-    fn parse(text: &str) -> Option<Self> {
-        let (number, scale) = split_suffix(text)?;
-        number.parse::<Self>().ok()?.checked_mul(scale.into())
-    }
-}
-
-impl Setting for f64 {
-    fn parse(text: &str) -> Option<Self> {
-        let (number, scale) = split_suffix(text)?;
-        Some(number.parse::<Self>().ok()? * Self::from(scale))
-    }
-}
-
-impl Setting for Duration {
-    fn parse(text: &str) -> Option<Self> {
-        Self::try_from_secs_f64(f64::parse(text)?).ok()
-    }
-}
-
-fn split_suffix(text: &str) -> Option<(&str, u32)> {
-    let number = text.trim_end_matches(char::is_alphabetic);
-    let scale = match text[number.len()..].to_ascii_lowercase().as_str() {
-        "" => 1,
-        "kb" | "kib" => 1 << 10,
-        "mb" | "mib" => 1 << 20,
-        "gb" | "gib" => 1 << 30,
-        "min" => 60,
-        "h" | "hour" => 60 * 60,
-        "day" => 24 * 60 * 60,
-        _ => return None,
-    };
-    Some((number.trim(), scale))
+fn split_keys(list: &str) -> impl Iterator<Item = &str> {
+    list.split([',', ';', ' ', '\t'])
+        .filter(|key| !key.is_empty())
 }

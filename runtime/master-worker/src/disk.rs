@@ -11,7 +11,7 @@ use rustix::fs::{FlockOperation, flock};
 use rustix::io::Errno;
 
 use crate::error::{At, Error, Result, ensure};
-use crate::id::UnitId;
+use crate::id::{Ticket, UnitId};
 
 pub(crate) struct Disk {
     root: PathBuf,
@@ -26,7 +26,7 @@ impl Disk {
             lock: lock(&root)?,
             root,
         };
-        // What a killed master left here is only litter, and its programs may still be dying in it.
+        // This can fail while the programs of a killed master are still exiting, and does no harm.
         let _ = fs::remove_dir_all(disk.scratch());
         for folder in [disk.scratch(), disk.units()] {
             create_folder(&folder).at(&folder)?;
@@ -86,11 +86,13 @@ impl Disk {
         imported.at(source)
     }
 
-    pub(crate) fn remove(&self, UnitFolder(folder): &UnitFolder) -> Result<()> {
+    /// Deletes a file, or a folder with all that is in it.
+    pub(crate) fn remove(&self, path: &Path) -> Result<()> {
         let bin = tempfile::tempdir_in(self.scratch()).at(self.scratch())?;
-        fs::rename(folder, bin.path().join("unit"))
-            .and_then(|()| sync(&self.units()))
-            .at(folder)
+        let folder = File::open(path.parent().unwrap_or(&self.root)).at(path)?;
+        fs::rename(path, bin.path().join("removed"))
+            .and_then(|()| folder.sync_all())
+            .at(path)
     }
 
     fn replace(&self, path: &Path, make: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
@@ -100,14 +102,16 @@ impl Disk {
         sync(&draft)?;
         let folder = path.parent().unwrap_or(&self.root);
         create_folder(folder)?;
+        // Opened first, so that a lack of descriptors cannot fail a change that has been made.
+        let folder = File::open(folder)?;
         fs::rename(draft, path)?;
-        sync(folder)
+        folder.sync_all()
     }
 }
 
 impl Drop for Disk {
     fn drop(&mut self) {
-        // Closing is not enough while another thread's child is between fork and exec.
+        // Closing would not unlock it while a child process, between fork and exec, shares it.
         let _ = flock(&self.lock, FlockOperation::Unlock);
     }
 }
@@ -116,8 +120,22 @@ impl Drop for Disk {
 pub(crate) struct UnitFolder(PathBuf);
 
 impl UnitFolder {
+    pub(crate) const RECORD: &str = "unit.dss";
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.0
+    }
+
     pub(crate) fn record(&self) -> PathBuf {
-        self.0.join("unit.dss")
+        self.0.join(Self::RECORD)
+    }
+
+    pub(crate) fn messages(&self) -> PathBuf {
+        self.0.join("messages")
+    }
+
+    pub(crate) fn message(&self, ticket: Ticket) -> PathBuf {
+        self.messages().join(format!("{ticket}.dss"))
     }
 
     pub(crate) fn checkpoint(&self) -> PathBuf {
@@ -137,14 +155,14 @@ impl UnitFolder {
     }
 }
 
-/// Packs a record that is to be sealed. With its type tags, `dss decode` can show it.
+/// Packs a record with type tags, so that `dss decode` can show the saved file.
 pub(crate) fn described(record: &impl Pack) -> Result<Buffer> {
     let mut buffer = Buffer::described();
     buffer.pack(record)?;
     Ok(buffer)
 }
 
-/// Reads a record in either sealed form.
+/// Checks and unpacks a sealed record, in binary or text form.
 pub(crate) fn unseal<T: UnpackOwned>(sealed: &[u8]) -> Result<T> {
     let mut buffer = seal::open(Opal, sealed)?;
     let record = buffer.unpack()?;
@@ -152,7 +170,7 @@ pub(crate) fn unseal<T: UnpackOwned>(sealed: &[u8]) -> Result<T> {
     Ok(record)
 }
 
-/// Tries for two seconds, because a master that was just killed may not have let go yet.
+/// Tries for two seconds, because a master that was just killed may still hold the lock.
 fn lock(root: &Path) -> Result<File> {
     let folder = File::open(root).at(root)?;
     for _ in 0..100 {

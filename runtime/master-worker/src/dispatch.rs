@@ -19,7 +19,7 @@ use crate::unit::{State, Unit};
 
 pub(crate) struct Dispatcher {
     pub store: Store,
-    /// Set when something from a worker could not be saved. No unit is started after that.
+    /// Why the master has halted, if it has. No unit is started after that.
     pub halted: Option<Arc<Error>>,
     config: Arc<Config>,
     workers: Vec<Worker>,
@@ -138,6 +138,7 @@ impl Dispatcher {
                         .chain(mail)
                         .for_each(|order| worker.send(order));
                 }
+                Err(cause) if cause.is_fault_of_machine() => return Err(cause),
                 Err(cause) => self
                     .store
                     .announce(unit.clone(), failure(cause.to_string()))?,
@@ -170,7 +171,7 @@ impl Dispatcher {
         }
         let program = self.config.client(&spec.client, "Executable");
         let mut program: PathBuf = program.unwrap_or_else(|| spec.client.as_str().into());
-        // A bare name is for PATH. Any other is relative to here, not to the job's folder.
+        // A bare name is looked up in PATH. A relative path must not depend on the job's folder.
         if program.components().count() > 1 {
             program = path::absolute(&program).at(&program)?;
         }
@@ -196,27 +197,31 @@ impl Dispatcher {
         let (Task::Running(id) | Task::Suspending(id)) = task else {
             return Ok(());
         };
-        let mut unit = self.store.get(id)?.clone();
+        let unit = self.store.get(id)?;
         let disk = &self.store.disk;
         let folder = disk.folder(id);
 
         let event = match news {
-            News::Message(text) => EventKind::Message(text),
+            News::Message(text) => {
+                let ticket = self.store.new_ticket();
+                return self.store.put_message(id, ticket, text);
+            }
             News::Subresult(name, _) if unit.subresults.contains(&name) => return Ok(()),
             News::Subresult(name, _)
                 if unit.subresults.len() >= unit.spec.max_subresults.into() =>
             {
+                let limit = unit.spec.max_subresults;
                 self.stop(id, &Order::Cancel)?;
-                failure(format!(
-                    "subresult {name} is over the limit of {}",
-                    unit.spec.max_subresults
-                ))
+                failure(format!("subresult {name} is over the limit of {limit}"))
             }
             News::Subresult(name, data) => {
                 let path = folder.subresults().join(&name);
                 disk.write(&path, &data)?;
+                let mut unit = unit.clone();
                 unit.subresults.insert(name.clone());
-                EventKind::Subresult { name, path }
+                return self
+                    .store
+                    .announce(unit, EventKind::Subresult { name, path });
             }
             News::Ended(End::Stopped { checkpoint }) => {
                 return checkpoint.map_or(Ok(()), |data| disk.write(&folder.checkpoint(), &data));
@@ -241,8 +246,11 @@ impl Dispatcher {
                 })
             }
             News::Ended(End::Failed(cause)) => failure(cause),
+            News::Ended(End::WorkerFailed(cause)) => {
+                return Err(Error::Worker(format!("{cause}; unit {id} stays queued")));
+            }
         };
-        self.store.announce(unit, event)
+        self.store.announce(self.store.get(id)?.clone(), event)
     }
 }
 

@@ -1,8 +1,10 @@
-//! What can go wrong.
+//! The error type.
 
-use std::io;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use rustix::io::Errno;
 
 use crate::id::{InstanceId, UnitId};
 
@@ -16,7 +18,7 @@ pub enum Error {
     /// The configuration is unusable.
     #[error("bad configuration: {0}")]
     Config(String),
-    /// An argument breaks a rule.
+    /// An argument or a file is not acceptable.
     #[error("{0}")]
     Invalid(String),
     /// The master has no such unit.
@@ -31,7 +33,7 @@ pub enum Error {
     /// Another master has the working directory open.
     #[error("{} is in use by another master", .0.display())]
     InUse(PathBuf),
-    /// A saved record was cut or altered.
+    /// A saved file was cut or altered, or a unit's folder has lost its record or its name.
     #[error("{} is damaged: {}", .0.display(), .1)]
     Damaged(PathBuf, Box<Error>),
     /// A serialized unit was cut or altered.
@@ -46,9 +48,36 @@ pub enum Error {
     /// A handler failed. Its event is still pending.
     #[error("a handler failed: {0}")]
     Handler(Box<dyn std::error::Error + Send + Sync>),
-    /// What a worker reported could not be saved. Opening the master again reruns that unit.
+    /// A worker's report could not be saved, or a worker could not run a unit. No unit is lost:
+    /// those that were running start again when the master is next opened.
     #[error("the master has halted: {0}")]
     Halted(Arc<Error>),
+    /// A worker could not run a unit, through no fault of the unit. This halts the master.
+    #[error("a worker cannot run units: {0}")]
+    Worker(String),
+}
+
+impl Error {
+    /// Whether the machine is at fault, so that any other unit could have failed in the same way.
+    pub(crate) fn is_fault_of_machine(&self) -> bool {
+        use ErrorKind::{OutOfMemory, QuotaExceeded, ReadOnlyFilesystem, StorageFull, WouldBlock};
+        let Self::Io(_, cause) = self else {
+            return matches!(self, Self::Worker(_));
+        };
+        // `WouldBlock` is how the system says that it has no more processes.
+        matches!(
+            cause.kind(),
+            OutOfMemory | QuotaExceeded | ReadOnlyFilesystem | StorageFull | WouldBlock
+        ) || matches!(
+            Errno::from_io_error(cause),
+            Some(Errno::MFILE | Errno::NFILE | Errno::NOBUFS | Errno::IO)
+        )
+    }
+
+    /// Marks the failure of a step that is the same for every unit.
+    pub(crate) fn of_worker(self) -> Self {
+        Self::Worker(self.to_string())
+    }
 }
 
 /// Names the path in an I/O error.

@@ -1,4 +1,4 @@
-//! What the master hears from its units.
+//! The events that units produce: results, subresults and messages.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -40,9 +40,33 @@ pub enum EventKind {
     },
     /// Its program sent a text.
     Message(String),
-    /// A later release saved it. It is kept as it is, unless it is acknowledged.
+    /// A kind of event that a later release saved. It is kept unchanged until it is acknowledged.
     #[dss(unknown)]
     Unknown(UnknownVariant),
+}
+
+/// The groups of events that an application can wait for separately.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Category {
+    Result,
+    Subresult,
+    Message,
+    Unknown,
+}
+
+impl Category {
+    pub(crate) const ALL: [Self; 4] = [Self::Result, Self::Subresult, Self::Message, Self::Unknown];
+}
+
+impl EventKind {
+    pub(crate) fn category(&self) -> Category {
+        match self {
+            Self::Finished(_) | Self::Aborted(_) => Category::Result,
+            Self::Subresult { .. } => Category::Subresult,
+            Self::Message(_) => Category::Message,
+            Self::Unknown(_) => Category::Unknown,
+        }
+    }
 }
 
 /// Why a unit has no result.
@@ -53,7 +77,7 @@ pub enum Abort {
     /// The application cancelled it.
     #[error("cancelled")]
     Cancelled,
-    /// Its program could not be run, or broke a rule.
+    /// Its program could not be run, left out a required output or exceeded a limit.
     #[error("{0}")]
     Failed(String),
 }

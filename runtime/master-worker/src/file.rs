@@ -8,9 +8,9 @@ use opal_dss::{Pack, Unpack};
 
 use crate::error::{Result, ensure};
 
-/// The logical name of a file: one path component, so that it cannot leave its unit's folder.
+/// The name of a file in a unit: one path component, so that it cannot leave its unit's folder.
 ///
-/// Unpacking checks it too, so a name from a message or a saved record is just as safe to join.
+/// Unpacking checks it too, so a name from a message or a saved record is safe to use in a path.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Pack, Unpack)]
 #[dss(check = Self::check)]
 pub struct FileName(String);
@@ -70,7 +70,7 @@ pub enum Source {
     Copy(PathBuf),
     /// Make a hard link to this file, or a copy if that fails. The file must not change.
     Link(PathBuf),
-    /// Take this file away from where it is.
+    /// Move this file into the working directory.
     Move(PathBuf),
     /// Let the worker download it.
     Remote(Remote),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::event::{Abort, Event, EventKind, Outcome};
+use crate::event::{Abort, Category, Event, EventKind, Outcome};
 use crate::file::FileName;
 
 /// What a handler returns. After an error its event stays pending.
@@ -46,17 +46,14 @@ impl<'a> Handlers<'a> {
         self
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
-        self.result.is_none() && self.subresult.is_none() && self.message.is_none()
-    }
-
-    pub(crate) fn accept(&self, kind: &EventKind) -> bool {
-        match kind {
-            EventKind::Finished(_) | EventKind::Aborted(_) => self.result.is_some(),
-            EventKind::Subresult { .. } => self.subresult.is_some(),
-            EventKind::Message(_) => self.message.is_some(),
-            EventKind::Unknown(_) => false,
-        }
+    /// The categories of event that have a handler.
+    pub(crate) fn categories(&self) -> Vec<Category> {
+        let categories = [
+            self.result.as_ref().map(|_| Category::Result),
+            self.subresult.as_ref().map(|_| Category::Subresult),
+            self.message.as_ref().map(|_| Category::Message),
+        ];
+        categories.into_iter().flatten().collect()
     }
 
     /// Runs the event's handler, if it has one.

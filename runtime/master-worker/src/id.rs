@@ -45,7 +45,7 @@ uuid_newtype! {
     InstanceId
 }
 
-/// Puts submissions and events in the order in which they happened.
+/// A sequence number, which puts submissions and events in the order in which they happened.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Pack, Unpack)]
 pub struct Ticket(u64);
 

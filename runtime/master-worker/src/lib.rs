@@ -2,7 +2,10 @@
 //!
 //! A [`Master`] keeps work units in a folder, hands them to workers that run real programs, and
 //! collects their [`Event`]s. The workers are threads of this process or, with the `mpi` feature,
-//! the ranks of an MPI job. The manual is `docs/master-worker.md`.
+//! the ranks of an MPI job. The manual is this package's `README.md`.
+//!
+//! A *unit* is one run of a program, with its arguments and files. A *client* is a named program
+//! with its settings. A *subresult* is a file that a program sends before it ends.
 
 mod config;
 mod disk;
@@ -30,5 +33,5 @@ pub use master::Master;
 pub use unit::{Spec, State, Unit};
 
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/master-worker.md")]
+#[doc = include_str!("../README.md")]
 struct Manual;

@@ -82,7 +82,7 @@ fn submit(master: &Master, temporary: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Adds up the results. The sum is not saved, so none is acknowledged: a restart sees them all.
+/// Adds up the results. They are not acknowledged, so that a restart can add them up again.
 fn collect(master: &Master) -> Result<()> {
     let mut units = master.units();
     units.sort_by_key(|unit| unit.ticket);

@@ -12,7 +12,7 @@ use crate::config::Config;
 use crate::disk::{described, unseal};
 use crate::dispatch::Dispatcher;
 use crate::error::{At, Error, Result, ensure};
-use crate::event::{Abort, Capabilities, Event, EventKind, Filter};
+use crate::event::{Abort, Capabilities, Category, Event, EventKind, Filter};
 use crate::file::{Input, Output, Source};
 use crate::handlers::Handlers;
 use crate::id::{InstanceId, UnitId};
@@ -47,15 +47,14 @@ struct Handle {
 }
 
 impl Master {
-    /// What this runtime can do: everything, with either kind of worker.
+    /// The optional features that this runtime supports. Local and MPI workers support them all.
     pub const CAPABILITIES: Capabilities = Capabilities::all();
 
     /// Opens or creates the working directory, and carries on its work with local workers.
     pub fn open(config: Config) -> Result<Self> {
-        let count = worker::local_count(&config)?;
         let store = Store::open(&config)?;
-        let (orders, reports) = worker::spawn_local(count, &store.disk.scratch());
-        Ok(Self::start(config, store, orders, reports))
+        let (orders, reports) = worker::spawn_local(&config, &store.disk.scratch())?;
+        Self::start(config, store, orders, reports)
     }
 
     pub(crate) fn start(
@@ -63,7 +62,7 @@ impl Master {
         store: Store,
         orders: Vec<Sender<Bytes>>,
         reports: Receiver<Bytes>,
-    ) -> Self {
+    ) -> Result<Self> {
         let config = Arc::new(config);
         let mut dispatcher = Dispatcher::new(store, config.clone(), orders);
         dispatcher.advance(None);
@@ -71,7 +70,7 @@ impl Master {
             dispatcher: dispatcher.into(),
             changed: Condvar::new(),
         });
-        let listener = thread::spawn({
+        let listener = thread::Builder::new().spawn({
             let shared = shared.clone();
             move || {
                 for report in reports {
@@ -84,11 +83,11 @@ impl Master {
                 }
             }
         });
-        Self {
+        Ok(Self {
             config,
             shared,
-            listener: Some(listener),
-        }
+            listener: Some(listener.at("a thread for the master")?),
+        })
     }
 
     /// The settings of the master and its clients.
@@ -101,21 +100,17 @@ impl Master {
         self.lock().store.get(id).cloned()
     }
 
-    /// Every unit, such as those from before a restart.
+    /// Every unit, including those from before a restart.
     pub fn units(&self) -> Vec<Unit> {
         self.lock().store.units().cloned().collect()
     }
 
     /// How many units are in a state.
     pub fn count(&self, state: State) -> usize {
-        self.lock()
-            .store
-            .units()
-            .filter(|unit| unit.state == state)
-            .count()
+        self.lock().store.count(state)
     }
 
-    /// Makes a ready unit.
+    /// Creates a unit in the state [`State::Ready`]. It does not run until it is submitted.
     pub fn create(&self, mut spec: Spec) -> Result<UnitId> {
         let default = self
             .config
@@ -232,24 +227,17 @@ impl Master {
     ///
     /// The event is returned again, also after a restart, until it is acknowledged.
     pub fn wait(&self, filter: Filter, timeout: Duration) -> Result<Option<Event>> {
-        let store = &self.lock_when_pending(filter, timeout, |_| true)?.store;
-        let is_result = |kind: &_| matches!(kind, EventKind::Finished(_) | EventKind::Aborted(_));
-        let next = store
-            .events(filter, is_result)
-            .chain(store.events(filter, |_| true))
-            .next();
-        Ok(next.and_then(|(id, ticket)| store.event(id, ticket)))
+        let store = &self
+            .lock_when_pending(filter, timeout, &Category::ALL)?
+            .store;
+        let result = store.oldest(filter, &[Category::Result]);
+        let next = result.or_else(|| store.oldest(filter, &Category::ALL));
+        Ok(next.and_then(|(ticket, id)| store.event(id, ticket)))
     }
 
     /// Stops an event from being delivered again. Its files stay until the unit is destroyed.
     pub fn acknowledge(&self, event: &Event) -> Result<()> {
-        let store = &mut self.lock().store;
-        let Ok(mut unit) = store.get(event.unit).cloned() else {
-            return Ok(());
-        };
-        unit.events
-            .remove(&event.ticket)
-            .map_or(Ok(()), |_| store.put(unit))
+        self.lock().store.acknowledge(event.unit, event.ticket)
     }
 
     /// Waits for events that have a handler, then handles and acknowledges them, oldest first.
@@ -261,14 +249,14 @@ impl Master {
         filter: Filter,
         timeout: Duration,
     ) -> Result<usize> {
-        ensure!(!handlers.is_empty(), "no handler is set");
-        let accepted = |kind: &_| handlers.accept(kind);
-        let dispatcher = self.lock_when_pending(filter, timeout, accepted)?;
-        let due: Vec<_> = dispatcher.store.events(filter, accepted).collect();
+        let wanted = handlers.categories();
+        ensure!(!wanted.is_empty(), "no handler is set");
+        let dispatcher = self.lock_when_pending(filter, timeout, &wanted)?;
+        let due = dispatcher.store.events(filter, &wanted);
         drop(dispatcher);
 
         let mut count = 0;
-        for (id, ticket) in due {
+        for (ticket, id) in due {
             // An earlier handler may have destroyed the unit.
             let Some(event) = self.lock().store.event(id, ticket) else {
                 continue;
@@ -295,7 +283,7 @@ impl Master {
         })?))
     }
 
-    /// Finds the unit that this instance serialized, perhaps in another process.
+    /// Finds the unit in a line from [`serialize`](Self::serialize), which must have this instance id.
     ///
     /// If the master has no record of it, it is restored from the line: as [`State::Unknown`] if
     /// it had been submitted, and otherwise as ready.
@@ -330,7 +318,7 @@ impl Master {
             unit.inputs.insert(name, input);
             Ok(())
         })?;
-        // Last, so that no crash leaves the file in neither place.
+        // The original is removed last, so that a crash cannot lose the file.
         if let Source::Move(file) = &source
             && let Err(cause) = fs::remove_file(file)
         {
@@ -355,7 +343,7 @@ impl Master {
         })
     }
 
-    /// Runs an operation on a copy of a unit, then starts what can start and wakes those who wait.
+    /// Runs an operation on a copy of a unit, then starts queued units and wakes waiting threads.
     fn change(
         &self,
         id: UnitId,
@@ -373,13 +361,13 @@ impl Master {
         &self,
         filter: Filter,
         timeout: Duration,
-        wanted: impl Fn(&EventKind) -> bool + Copy,
+        wanted: &[Category],
     ) -> Result<MutexGuard<'_, Dispatcher>> {
         let ready = |dispatcher: &Dispatcher| {
             if let Filter::Unit(id) = filter {
                 dispatcher.store.get(id)?;
             }
-            let found = dispatcher.store.events(filter, wanted).next().is_some();
+            let found = dispatcher.store.oldest(filter, wanted).is_some();
             match &dispatcher.halted {
                 Some(cause) if !found => Err(Error::Halted(cause.clone())),
                 _ => Ok(found),

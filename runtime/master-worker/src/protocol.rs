@@ -50,7 +50,7 @@ pub(crate) enum Content {
         remote: Remote,
         keep: bool,
     },
-    /// Something that this worker was told to keep.
+    /// An input that this worker has kept from an earlier job.
     Kept {
         md5: u128,
     },
@@ -77,10 +77,11 @@ pub(crate) enum End {
         outputs: BTreeMap<FileName, Bytes>,
     },
     /// Suspended or cancelled.
-    Stopped {
-        checkpoint: Option<Bytes>,
-    },
+    Stopped { checkpoint: Option<Bytes> },
+    /// The unit is at fault, and is aborted.
     Failed(String),
+    /// The worker's machine is at fault. The unit stays in the queue.
+    WorkerFailed(String),
 }
 
 pub(crate) fn encode(message: &impl Pack) -> Result<Bytes> {
@@ -101,7 +102,8 @@ pub(crate) fn decode<T: UnpackOwned>(bytes: Bytes) -> Result<T> {
     Ok(message)
 }
 
-/// Reads a file that is to travel in a message. A link could lead out of the unit's folder.
+/// Reads a file that is to travel in a message. Symbolic links are refused: they could
+/// lead out of the unit's folder.
 pub(crate) fn read_file(path: &Path) -> Result<Option<Bytes>> {
     let metadata = match path.symlink_metadata() {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),

@@ -1,13 +1,21 @@
-//! The units in memory. A change is seen here only once it is on disk.
+//! The units and their events, in memory. A change is seen here only once it is on disk.
+//!
+//! A result or subresult is saved in its unit's record, so that it and the unit's state change
+//! together. A unit may send any number of messages, so each of those has a file of its own.
+
+mod load;
+mod pending;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 
+use opal_dss::{Pack, Unpack};
+
+use self::pending::Pending;
 use crate::config::Config;
 use crate::disk::Disk;
-use crate::error::{At, Error, Result};
-use crate::event::{Event, EventKind, Filter};
+use crate::error::{Error, Result};
+use crate::event::{Category, Event, EventKind, Filter};
 use crate::id::{InstanceId, Ticket, UnitId};
 use crate::unit::{State, Unit};
 
@@ -15,15 +23,27 @@ pub(crate) struct Store {
     pub disk: Disk,
     pub instance: InstanceId,
     units: BTreeMap<UnitId, Unit>,
+    /// The text of each message that has a file.
+    messages: BTreeMap<(UnitId, Ticket), String>,
     /// The running units, in the order in which they get workers.
     queue: BTreeSet<(Reverse<Option<i64>>, Option<Ticket>, UnitId)>,
-    /// The events that are not yet acknowledged.
-    pending: BTreeSet<(Ticket, UnitId)>,
+    pending: Pending,
+    /// How many units are in each state, by the state's number.
+    counts: [usize; State::Unknown as usize + 1],
     last_ticket: Ticket,
+}
+
+/// What the file of an unacknowledged message holds.
+#[derive(Pack, Unpack)]
+#[dss(extensible)]
+struct Message {
+    ticket: Ticket,
+    text: String,
 }
 
 impl Store {
     pub(crate) fn open(config: &Config) -> Result<Self> {
+        config.check()?;
         let disk = Disk::open(&config.directory)?;
         let saved = disk.load(&disk.instance())?;
         let instance = config.instance.or(saved).unwrap_or_else(InstanceId::random);
@@ -32,22 +52,17 @@ impl Store {
             Some(owner) if owner != instance => return Err(Error::OtherInstance(owner)),
             Some(_) => {}
         }
-        let folders = disk.units();
         let mut store = Self {
             disk,
             instance,
             units: BTreeMap::new(),
+            messages: BTreeMap::new(),
             queue: BTreeSet::new(),
-            pending: BTreeSet::new(),
+            pending: Pending::default(),
+            counts: Default::default(),
             last_ticket: Ticket::default(),
         };
-        for entry in fs::read_dir(&folders).at(&folders)? {
-            if let Ok(id) = entry.at(&folders)?.file_name().to_string_lossy().parse()
-                && let Some(unit) = store.disk.load(&store.disk.folder(id).record())?
-            {
-                store.remember(unit);
-            }
-        }
+        store.load_units()?;
         Ok(store)
     }
 
@@ -59,32 +74,34 @@ impl Store {
         self.units.values()
     }
 
+    pub(crate) fn count(&self, state: State) -> usize {
+        self.counts[state as usize]
+    }
+
     pub(crate) fn queue(&self) -> impl Iterator<Item = UnitId> {
         self.queue.iter().map(|&(_, _, id)| id)
     }
 
-    /// The pending events that pass a filter and are of a wanted kind, oldest first.
-    pub(crate) fn events(
-        &self,
-        filter: Filter,
-        wanted: impl Fn(&EventKind) -> bool,
-    ) -> impl Iterator<Item = (UnitId, Ticket)> {
-        self.pending.iter().filter_map(move |&(ticket, id)| {
-            let unit = &self.units[&id];
-            let passes = match filter {
-                Filter::Any => true,
-                Filter::Tag(tag) => unit.spec.tag.as_deref() == Some(tag),
-                Filter::Unit(only) => id == only,
-            };
-            (passes && wanted(&unit.events[&ticket])).then_some((id, ticket))
-        })
+    /// The unacknowledged events of these categories that pass a filter, oldest first.
+    pub(crate) fn events(&self, filter: Filter, wanted: &[Category]) -> BTreeSet<(Ticket, UnitId)> {
+        let list = |&category| self.pending.list(filter, category);
+        wanted.iter().flat_map(list).collect()
     }
 
-    /// A pending event as the application sees it, with the paths that are not saved.
+    /// The first of [`events`](Self::events), found without listing the rest.
+    pub(crate) fn oldest(&self, filter: Filter, wanted: &[Category]) -> Option<(Ticket, UnitId)> {
+        let first = |&category| self.pending.list(filter, category).next();
+        wanted.iter().filter_map(first).min()
+    }
+
+    /// An unacknowledged event, with the paths of its files filled in.
     pub(crate) fn event(&self, id: UnitId, ticket: Ticket) -> Option<Event> {
         let unit = self.units.get(&id)?;
         let folder = self.disk.folder(unit.id);
-        let mut kind = unit.events.get(&ticket)?.clone();
+        let mut kind = match self.messages.get(&(id, ticket)) {
+            Some(text) => EventKind::Message(text.clone()),
+            None => unit.events.get(&ticket)?.clone(),
+        };
         match &mut kind {
             EventKind::Finished(outcome) => outcome.folder = folder.outputs(),
             EventKind::Subresult { name, path } => *path = folder.subresults().join(name),
@@ -109,7 +126,7 @@ impl Store {
         Ok(())
     }
 
-    /// Saves a unit together with a new event, and with the state that follows from it.
+    /// Saves a unit together with a new result or subresult, and the state that follows from it.
     pub(crate) fn announce(&mut self, mut unit: Unit, event: EventKind) -> Result<()> {
         match &event {
             EventKind::Finished(_) => unit.state = State::Finished,
@@ -120,21 +137,58 @@ impl Store {
         self.put(unit)
     }
 
+    pub(crate) fn put_message(&mut self, id: UnitId, ticket: Ticket, text: String) -> Result<()> {
+        let (path, message) = (
+            self.disk.folder(id).message(ticket),
+            Message { ticket, text },
+        );
+        self.disk.save(&path, &message)?;
+        self.remember_message(id, message);
+        Ok(())
+    }
+
+    /// Deletes an event. One that is gone already is no error.
+    pub(crate) fn acknowledge(&mut self, id: UnitId, ticket: Ticket) -> Result<()> {
+        let in_record = |unit: &&Unit| unit.events.contains_key(&ticket);
+        if let Some(mut unit) = self.units.get(&id).filter(in_record).cloned() {
+            unit.events.remove(&ticket);
+            // An older record holds its messages too. Moving them out now saves rewriting all of
+            // them for each one. After a crash a message may be in both places, under one ticket.
+            for (ticket, event) in std::mem::take(&mut unit.events) {
+                match event {
+                    EventKind::Message(text) => self.put_message(id, ticket, text)?,
+                    event => drop(unit.events.insert(ticket, event)),
+                }
+            }
+            self.put(unit)?;
+        }
+        if self.messages.contains_key(&(id, ticket)) {
+            self.disk.remove(&self.disk.folder(id).message(ticket))?;
+            self.forget_message(id, ticket);
+        }
+        Ok(())
+    }
+
     pub(crate) fn remove(&mut self, id: UnitId) -> Result<()> {
         self.get(id)?;
-        self.disk.remove(&self.disk.folder(id))?;
+        self.disk.remove(self.disk.folder(id).path())?;
+        for (ticket, _) in self.events(Filter::Unit(id), &[Category::Message]) {
+            self.forget_message(id, ticket);
+        }
         self.forget(id);
         Ok(())
     }
 
     fn remember(&mut self, unit: Unit) {
         self.forget(unit.id);
+        self.counts[unit.state as usize] += 1;
         if unit.state == State::Running {
             self.queue
                 .insert((Reverse(unit.spec.priority), unit.ticket, unit.id));
         }
-        self.pending
-            .extend(unit.events.keys().map(|&ticket| (ticket, unit.id)));
+        for (&ticket, event) in &unit.events {
+            self.pending.insert(&unit, ticket, event.category());
+        }
         let tickets = unit.events.keys().copied().chain(unit.ticket);
         self.last_ticket = tickets.fold(self.last_ticket, Ord::max);
         self.units.insert(unit.id, unit);
@@ -144,10 +198,26 @@ impl Store {
         let Some(unit) = self.units.remove(&id) else {
             return;
         };
+        self.counts[unit.state as usize] -= 1;
         self.queue
             .remove(&(Reverse(unit.spec.priority), unit.ticket, id));
-        for ticket in unit.events.keys() {
-            self.pending.remove(&(*ticket, id));
+        for (&ticket, event) in &unit.events {
+            if !self.messages.contains_key(&(id, ticket)) {
+                self.pending.remove(&unit, ticket, event.category());
+            }
         }
+    }
+
+    fn remember_message(&mut self, id: UnitId, Message { ticket, text }: Message) {
+        self.pending
+            .insert(&self.units[&id], ticket, Category::Message);
+        self.messages.insert((id, ticket), text);
+        self.last_ticket = self.last_ticket.max(ticket);
+    }
+
+    fn forget_message(&mut self, id: UnitId, ticket: Ticket) {
+        self.pending
+            .remove(&self.units[&id], ticket, Category::Message);
+        self.messages.remove(&(id, ticket));
     }
 }

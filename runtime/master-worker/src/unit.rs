@@ -71,13 +71,13 @@ pub struct Unit {
     pub spec: Spec,
     /// Where it is in its life.
     pub state: State,
-    /// Its number in the queue, once it has been submitted.
+    /// Its place in the order of submission, once it has been submitted.
     pub ticket: Option<Ticket>,
     pub(crate) inputs: BTreeMap<FileName, Input>,
     pub(crate) outputs: BTreeMap<FileName, Output>,
-    /// Those received so far, so that a second run does not repeat them.
+    /// The names of the subresults received so far, so that a second run does not repeat them.
     pub(crate) subresults: BTreeSet<FileName>,
-    /// Not yet acknowledged. They share a record with the state, so both change at once.
+    /// The unacknowledged results and subresults. An older record may hold messages here too.
     pub(crate) events: BTreeMap<Ticket, EventKind>,
 }
 

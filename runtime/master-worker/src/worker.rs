@@ -1,9 +1,10 @@
-//! A worker runs one job at a time. It knows the master only by two channels of DSS buffers.
+//! A worker runs one job at a time. It talks to the master over two channels of DSS buffers.
 
 mod inputs;
 mod process;
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fs;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
@@ -12,16 +13,17 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use opal_dss::Bytes;
+use tempfile::TempDir;
 
 use self::inputs::Cache;
 use self::process::Process;
-use crate::config::Config;
+use crate::config::{Config, MAX_WORKERS};
 use crate::error::{At, Error, Result, ensure};
 use crate::file::{FileName, Output};
 use crate::protocol::{End, Job, MAX_TEXT, News, Order, Report, WorkerId};
 use crate::protocol::{decode, encode, read_file};
 
-/// How often a running program is looked at.
+/// How often a worker checks on its running program.
 const TICK: Duration = Duration::from_millis(10);
 
 // The folders of a job. The program starts in the first.
@@ -30,38 +32,30 @@ const INBOX: &str = "inbox";
 const OUTBOX: &str = "outbox";
 const SUBRESULTS: &str = "subresults";
 
-/// How many local workers to start: as many as are configured, or one to a core.
-pub(crate) fn local_count(config: &Config) -> Result<u16> {
-    let cores = || {
-        thread::available_parallelism()
-            .map_or(1, NonZero::get)
-            .min(1024)
-            .to_string()
-    };
+/// Starts workers on threads: as many as are configured, or one for each core.
+///
+/// Returns a channel to each, and the channel on which they all report.
+pub(crate) fn spawn_local(
+    config: &Config,
+    scratch: &Path,
+) -> Result<(Vec<Sender<Bytes>>, Receiver<Bytes>)> {
+    let cores = || thread::available_parallelism().map_or(1, NonZero::get) as i64;
     let count = config.master("Workers").unwrap_or_else(cores);
-    let valid = count
-        .parse()
-        .ok()
-        .filter(|count| (1..=1024).contains(count));
-    valid.ok_or_else(|| Error::Config(format!("Workers is {count:?}, not from 1 to 1024")))
-}
-
-/// Starts workers on threads. Returns a channel to each, and the one on which they all report.
-pub(crate) fn spawn_local(count: u16, scratch: &Path) -> (Vec<Sender<Bytes>>, Receiver<Bytes>) {
     let (to_master, reports) = mpsc::channel();
     let spawn = |index| {
         let (to_worker, orders) = mpsc::channel();
-        let reports = to_master.clone();
         let worker = Worker {
             id: WorkerId(index),
             orders,
-            reports,
+            reports: to_master.clone(),
             scratch: scratch.into(),
+            hidden_variables: Vec::new(),
         };
-        thread::spawn(|| worker.serve());
-        to_worker
+        let thread = thread::Builder::new().spawn(|| worker.serve());
+        thread.map(|_| to_worker).at("a thread for a worker")
     };
-    ((0..count).map(spawn).collect(), reports)
+    let indices = (0..MAX_WORKERS).take_while(|&index| i64::from(index) < count);
+    Ok((indices.map(spawn).collect::<Result<_>>()?, reports))
 }
 
 pub(crate) struct Worker {
@@ -70,10 +64,12 @@ pub(crate) struct Worker {
     pub reports: Sender<Bytes>,
     /// Where the folders of jobs are made.
     pub scratch: PathBuf,
+    /// Environment variables of this process that programs must not inherit.
+    pub hidden_variables: Vec<OsString>,
 }
 
 impl Worker {
-    /// Runs jobs until the master hangs up.
+    /// Runs jobs until the master closes the channel of orders.
     pub(crate) fn serve(self) {
         let mut cache = Cache::default();
         for order in &self.orders {
@@ -83,8 +79,12 @@ impl Worker {
                 Err(cause) => Err(cause),
             };
             if let Err(cause) = end.and_then(|end| self.report(News::Ended(end))) {
-                let cause = cause.to_string().replace('\0', "");
-                self.report(News::Ended(End::Failed(cause)))
+                let end = match cause {
+                    Error::Worker(cause) => End::WorkerFailed(text(&cause)),
+                    cause if cause.is_fault_of_machine() => End::WorkerFailed(text(&cause)),
+                    cause => End::Failed(text(&cause)),
+                };
+                self.report(News::Ended(end))
                     .expect("text without NUL packs");
             }
         }
@@ -92,17 +92,14 @@ impl Worker {
 
     fn run(&self, job: &Job, cache: &mut Cache) -> Result<End> {
         cache.keep(&job.inputs);
-        let root = tempfile::tempdir_in(&self.scratch).at(&self.scratch)?;
+        let root = self.create_folders().map_err(Error::of_worker)?;
         let root = root.path();
-        for folder in [WORK, INBOX, OUTBOX, SUBRESULTS] {
-            fs::create_dir(root.join(folder)).at(root)?;
-        }
         let work = root.join(WORK);
         for (name, content) in &job.inputs {
             fs::write(work.join(name), cache.fetch(content)?).at(name)?;
         }
 
-        let mut process = Process::spawn(job, &work)?;
+        let mut process = Process::spawn(job, &work, &self.hidden_variables)?;
         let mut suspension = None;
         let mut received = 0_u64;
         while process.is_running()? {
@@ -147,6 +144,14 @@ impl Worker {
         })
     }
 
+    fn create_folders(&self) -> Result<TempDir> {
+        let root = tempfile::tempdir_in(&self.scratch).at(&self.scratch)?;
+        for folder in [WORK, INBOX, OUTBOX, SUBRESULTS] {
+            fs::create_dir(root.path().join(folder)).at(&root)?;
+        }
+        Ok(root)
+    }
+
     fn next_order(&self) -> Result<Option<Order>> {
         match self.orders.recv_timeout(TICK) {
             Ok(order) => decode(order).map(Some),
@@ -155,7 +160,7 @@ impl Worker {
         }
     }
 
-    /// Sends on what the program has left for the master.
+    /// Sends the master the subresults and messages that the program has written.
     fn forward(&self, root: &Path) -> Result<()> {
         drain(&root.join(SUBRESULTS), |name, data| {
             self.report(News::Subresult(name, data))
@@ -172,13 +177,18 @@ impl Worker {
     }
 
     fn report(&self, news: News) -> Result<()> {
-        // If the master is gone, the channel of orders will say so.
+        // If the master is gone, the next read of an order ends this worker.
         let _ = self.reports.send(encode(&Report {
             worker: self.id,
             news,
         })?);
         Ok(())
     }
+}
+
+/// A DSS string cannot hold a NUL.
+fn text(cause: &impl ToString) -> String {
+    cause.to_string().replace('\0', "")
 }
 
 /// Takes the files out of a folder, in order of name. Names that begin with a dot are drafts.
@@ -216,4 +226,28 @@ fn collect_outputs(job: &Job, work: &Path, code: i32) -> Result<BTreeMap<FileNam
         outputs.extend(data.map(|data| (name, data)));
     }
     Ok(outputs)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::Store;
+    use crate::{Filter, Master, Spec, State};
+
+    #[test]
+    fn a_worker_with_no_scratch_folder_halts_the_master_and_aborts_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let config = Config::new(folder.path());
+        let (orders, reports) = spawn_local(&config, &folder.path().join("absent")).unwrap();
+        let store = Store::open(&config).unwrap();
+        let master = Master::start(config, store, orders, reports).unwrap();
+        let id = master.create(Spec::new("true", &[])).unwrap();
+        master.submit(id).unwrap();
+        let halt = master.wait(Filter::Any, Duration::MAX).unwrap_err();
+        assert!(
+            halt.to_string()
+                .contains("halted: a worker cannot run units")
+        );
+        assert_eq!(master.count(State::Running), 1);
+    }
 }

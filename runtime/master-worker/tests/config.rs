@@ -2,6 +2,8 @@
 
 mod common;
 
+use std::time::Duration;
+
 use common::*;
 use master_worker::{Config, Master, Setting, Spec};
 
@@ -67,7 +69,7 @@ fn a_bad_file_is_refused_with_the_cause() {
         Config::load(site.file("conf", "Key = 1")),
         "Key is in no section",
     );
-    assert_refused(Config::load(site.file("conf", "[Master")), "conf: 1:");
+    assert_refused(Config::load(site.file("conf", "[Master")), "conf: line 1:");
     assert_refused(load(&site, ""), "InstanceUUID");
     assert_refused(load(&site, "InstanceUUID = 12"), "InstanceUUID");
     assert_refused(
@@ -79,6 +81,78 @@ fn a_bad_file_is_refused_with_the_cause() {
             Master::open(site.config().with("Master", "Workers", count)),
             "Workers is",
         );
+    }
+}
+
+#[test]
+fn a_mistake_is_refused_with_its_line() {
+    let site = Site::new();
+    for (mistake, cause) in [
+        (
+            "SuspendGrace = soon",
+            "SuspendGrace is \"soon\", not a time",
+        ),
+        ("SuspendGrace = -1", "SuspendGrace is"),
+        ("SuspendGrace = 30 # seconds", "SuspendGrace is"),
+        ("DefaultPriority = 1.5", "DefaultPriority is"),
+        ("Workers = 0", "Workers is"),
+        ("WorkingDirectory = /state ; here", "WorkingDirectory is"),
+        ("SendCfgKeys = \"Size\"", "SendCfgKeys is"),
+        ("SuspendGrace 30\nWorkers = 2", "expected `[Section]` or"),
+        (
+            "SupsendGrace = 30",
+            "SupsendGrace looks like a misspelling of SuspendGrace",
+        ),
+        ("suspend_grace = 30", "suspend_grace looks like"),
+        ("Worker = 2", "Worker looks like"),
+        ("Memroy = 2\nSendCfgKeys = Memory", "Memroy looks like"),
+        ("Executable = sh", "Executable has no effect in [Master]"),
+    ] {
+        let loaded = load(&site, &format!("{INSTANCE}\n{mistake}"));
+        assert_refused(loaded, &format!("conf: line 4: {cause}"));
+    }
+    for (mistake, cause) in [
+        (
+            "[client-a]\nSize = 1",
+            "Size is in [client-a], which is neither",
+        ),
+        (
+            "[Pool]\nWorkers = 1",
+            "Workers is in [Pool], which is neither",
+        ),
+        (
+            "[Client-a]\nWorkers = 1",
+            "Workers has no effect in [Client-a]",
+        ),
+        ("[Client-a]\nExecutable = \"sh\"", "Executable is"),
+    ] {
+        let loaded = load(&site, &format!("{INSTANCE}\n{mistake}"));
+        assert_refused(loaded, &format!("conf: line 5: {cause}"));
+    }
+    let in_code = site.config().with("Client-a", "SuspendGrace", "soon");
+    assert_refused(Master::open(in_code), "SuspendGrace is");
+    let own_section = "[Plotting]\nColour = red\nLogLevel = 3";
+    assert!(load(&site, &format!("{INSTANCE}\n{own_section}")).is_ok());
+}
+
+#[test]
+fn a_file_is_read_however_an_editor_saved_it() {
+    let site = Site::new();
+    let text = format!(
+        "[Client-a]\n  # An indented comment \\\nSuspendGrace = 30s\nList: a \\\nb\n\n\
+         [Master]\nWorkingDirectory = /state\n{INSTANCE}\nMarkers = 1\nWorker = 2\nSendCfgKeys = Worker"
+    );
+    for start in ["", "\u{feff}", "\u{feff}# A comment\n"] {
+        for line_end in ["\n", "\r\n", "\r"] {
+            let file = site.file("conf", format!("{start}{text}").replace('\n', line_end));
+            let config = Config::load(file).unwrap();
+            assert_eq!(
+                config.get("a", "SuspendGrace"),
+                Some(Duration::from_secs(30))
+            );
+            assert_eq!(config.get::<String>("a", "List").unwrap(), "a b");
+            assert_eq!(config.master("Worker"), Some(2_i64));
+        }
     }
 }
 

@@ -3,8 +3,9 @@
 mod common;
 
 use std::cell::RefCell;
-use std::thread;
+use std::os::unix::fs::MetadataExt;
 use std::time::Duration;
+use std::{fs, thread};
 
 use common::*;
 use master_worker::{EventKind, Filter, Handlers, Master, Spec, State, UnitId};
@@ -46,6 +47,44 @@ fn messages_go_both_ways_even_to_a_queued_unit() {
     assert_refused(master.send_message(id, "a\0b"), "NUL");
     master.send_message(id, &longest).unwrap();
     assert_eq!(message(&master, id), longest);
+}
+
+#[test]
+fn a_message_is_written_once_however_many_others_are_unacknowledged() {
+    let site = Site::new();
+    let master = site.open();
+    let script =
+        "await ../inbox/1; for n in $(seq 100 199); do printf $n >$n; done; mv 1?? ../outbox; hang";
+    let id = start(&master, shell(script));
+    // A link keeps the inode in use, so a file that is written again gets another.
+    let record = site.folder(id).join("unit.dss");
+    fs::hard_link(&record, site.path("link")).unwrap();
+    let inode = record.metadata().unwrap().ino();
+    master.send_message(id, "").unwrap();
+
+    let folder = site.folder(id).join("messages");
+    let files = || fs::read_dir(&folder).into_iter().flatten().flatten();
+    eventually("all are saved", || {
+        assert_eq!(record.metadata().unwrap().ino(), inode);
+        files().count() == 100
+    });
+    assert!(files().all(|file| file.metadata().unwrap().len() < 100));
+    for number in 100..150 {
+        assert_eq!(message(&master, id), number.to_string());
+    }
+    assert_eq!(record.metadata().unwrap().ino(), inode);
+    master.suspend(id).unwrap();
+    drop(master);
+
+    let master = site.open();
+    master.cancel(id).unwrap();
+    assert!(matches!(next(&master, id), EventKind::Aborted(_)));
+    for number in 150..199 {
+        assert_eq!(message(&master, id), number.to_string());
+    }
+    assert_eq!(files().count(), 1);
+    master.destroy(id).unwrap();
+    assert_eq!(master.wait(Filter::Any, Duration::ZERO).unwrap(), None);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Pins the saved state. `golden/` was written by the first release, and is never to be rewritten.
+//! Pins the saved state. The files in `golden/` are never to be rewritten.
 
 mod common;
 
@@ -7,7 +7,9 @@ use std::process::Command;
 use std::time::Duration;
 
 use common::*;
-use master_worker::{Abort, EventKind, FileName, Filter, Master, Spec, State, Unit, UnitId};
+use master_worker::{
+    Abort, EventKind, FileName, Filter, Handlers, Master, Spec, State, Unit, UnitId,
+};
 use opal_dss::{Buffer, Pack, seal};
 
 const LINE: &str = include_str!("golden/serialized.txt");
@@ -89,6 +91,42 @@ fn the_golden_state_is_written_again_byte_for_byte() {
         master.serialize(master.deserialize(LINE).unwrap()).unwrap(),
         LINE.trim_end()
     );
+}
+
+#[test]
+fn messages_in_an_older_record_move_to_files_and_survive_a_crash_on_the_way() {
+    for crashed in [false, true] {
+        let site = golden_site();
+        let master = site.open();
+        let id = tagged(&master, "finished").id;
+        let record = site.folder(id).join("unit.dss");
+        let older = fs::read(&record).unwrap();
+        outcome(&master, id);
+        drop(master);
+        let files = fs::read_dir(site.folder(id).join("messages")).unwrap();
+        let files = Vec::from_iter(files.map(|file| fs::read(file.unwrap().path()).unwrap()));
+        assert_eq!(files, [include_bytes!("golden/message.dss")]);
+
+        if crashed {
+            // The message has its file, and is still in the record too.
+            fs::write(&record, older).unwrap();
+            let master = site.open();
+            let mut handlers = Handlers::default().on_message(|_, _| Ok(()));
+            let handled = master.process(&mut handlers, Filter::Any, Duration::ZERO);
+            assert_eq!(handled.unwrap(), 1);
+            outcome(&master, id);
+        }
+        let master = site.open();
+        assert!(matches!(next(&master, id), EventKind::Subresult { .. }));
+        if !crashed {
+            assert_eq!(message(&master, id), "hello");
+        }
+        drop(master);
+        assert_eq!(
+            site.open().wait(Filter::Unit(id), Duration::ZERO).unwrap(),
+            None
+        );
+    }
 }
 
 #[test]

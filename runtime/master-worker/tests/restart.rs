@@ -3,6 +3,7 @@
 mod common;
 
 use std::fs;
+use std::process::Command;
 use std::time::Duration;
 
 use common::*;
@@ -160,4 +161,53 @@ fn a_result_that_cannot_be_saved_halts_the_master_and_is_computed_again() {
 
     fs::remove_file(obstacle).unwrap();
     assert_eq!(stdout(&site.open(), id), "result\n");
+}
+
+#[test]
+fn a_folder_with_no_record_or_another_name_is_reported_and_left_alone() {
+    let site = Site::new();
+    let master = site.open();
+    let id = start(&master, shell("true"));
+    outcome(&master, id);
+    drop(master);
+
+    let other_id = "00000000-0000-4000-8000-000000000001".to_owned();
+    for name in [
+        format!("{id}.old"),
+        id.to_string().replace('-', ""),
+        other_id,
+    ] {
+        let renamed = site.path("state/units").join(&name);
+        fs::rename(site.folder(id), &renamed).unwrap();
+        let cause = format!("{name} is damaged: it holds unit {id}");
+        assert_refused(Master::open(site.config()), &cause);
+        fs::rename(renamed, site.folder(id)).unwrap();
+    }
+    let record = site.folder(id).join("unit.dss");
+    fs::rename(&record, site.path("record")).unwrap();
+    let cause = format!("{id} is damaged: it has no unit.dss");
+    assert_refused(Master::open(site.config()), &cause);
+
+    fs::rename(site.path("record"), record).unwrap();
+    site.file("state/units/.DS_Store", "");
+    assert_eq!(site.open().count(State::Finished), 1);
+}
+
+#[test]
+fn the_empty_folder_that_a_crash_can_leave_is_only_a_warning() {
+    let site = Site::new();
+    let id = "00000000-0000-4000-8000-000000000001";
+    fs::create_dir_all(site.folder(id.parse().unwrap())).unwrap();
+    let state = site.path("state");
+    let settings = format!(
+        "[Master]\nWorkingDirectory = {}\nInstanceUUID = {id}",
+        state.display()
+    );
+    let mut command = Command::new(env!("CARGO_BIN_EXE_master-worker"));
+    let run = command.arg(site.file("conf", settings)).output().unwrap();
+    assert!(run.status.success(), "{run:?}");
+    assert_says(
+        String::from_utf8_lossy(&run.stderr),
+        &format!("{id} is empty"),
+    );
 }

@@ -17,7 +17,7 @@ const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(600);
 pub(super) struct Cache(HashMap<u128, Bytes>);
 
 impl Cache {
-    /// Comes before anything that can fail: the master will not send these bytes again.
+    /// Call this before any step that can fail, because the master will not send these inputs again.
     pub(super) fn keep(&mut self, inputs: &[(FileName, Content)]) {
         for (_, content) in inputs {
             if let Content::Inline { data, keep: true } = content {

@@ -1,5 +1,6 @@
 //! A running program that cannot outlive its worker.
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::Write;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
@@ -10,12 +11,13 @@ use std::time::Duration;
 use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
 use wait4::{ResUse, Wait4};
 
-use crate::error::{At, Result};
+use crate::error::{At, Error, Result};
 use crate::file::FileName;
 use crate::protocol::Job;
 
-/// Leads the program's process group. For each line that it reads it sends the group SIGTERM, and
-/// when its pipe closes it kills the group. The pipe closes even if the worker dies by SIGKILL.
+/// A shell script that leads the program's process group, and reads a pipe from the worker. On each
+/// line it sends the group SIGTERM. When the pipe closes, as it does if the worker dies, it kills
+/// the group.
 const GUARD: &str = "trap '' TERM; while read -r line; do kill -TERM 0; done; kill -KILL 0";
 
 struct Guard(Child);
@@ -35,15 +37,19 @@ pub(super) struct Process {
 }
 
 impl Process {
-    pub(super) fn spawn(job: &Job, folder: &Path) -> Result<Self> {
+    pub(super) fn spawn(job: &Job, folder: &Path, hidden_variables: &[OsString]) -> Result<Self> {
         let guard = Command::new("/bin/sh")
             .args(["-c", GUARD])
             .stdin(Stdio::piped())
             .process_group(0)
             .spawn();
-        let guard = Guard(guard.at("/bin/sh")?);
+        let guard = Guard(guard.at("/bin/sh").map_err(Error::of_worker)?);
         let capture = |name| File::create(folder.join(name)).at(name);
-        let program = Command::new(&job.program)
+        let mut command = Command::new(&job.program);
+        for name in hidden_variables {
+            command.env_remove(name);
+        }
+        let program = command
             .args(&job.args)
             .envs(&job.environment)
             .current_dir(folder)
