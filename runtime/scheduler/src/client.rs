@@ -4,7 +4,6 @@ use std::io;
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
-use std::time::Duration;
 
 use opal_dss::Bytes;
 
@@ -15,15 +14,13 @@ use crate::job::Job;
 use crate::message::{Envelope, Reply, Request};
 use crate::report::{Load, Occupancy};
 use crate::units::JobId;
-use crate::wire::{MAX_REPLY, MAX_REQUEST, decode, encode};
-
-const PATIENCE: Duration = Duration::from_secs(120);
+use crate::wire::{MAX_REPLY, MAX_REQUEST, TIMEOUT, decode, encode};
 
 /// Why a call failed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ClientError {
-    /// The server turned the request down. The connection is still good.
+    /// The server turned the request down. The connection can still be used.
     #[error(transparent)]
     Failed(#[from] Error),
     /// The request could not be packed, or the reply could not be unpacked.
@@ -44,7 +41,7 @@ pub struct Client {
     credential: Bytes,
 }
 
-/// Makes a call whose reply has to be this variant, and gives its contents.
+/// Makes a call, and returns the contents of the expected variant of [`Reply`].
 macro_rules! ask {
     ($client:ident, $request:expr, $reply:path) => {
         match $client.call($request)? {
@@ -58,8 +55,8 @@ impl Client {
     /// Connects as this user. A call gives up on a server that is silent for two minutes.
     pub fn connect(socket: &Path, user: &str) -> io::Result<Self> {
         let stream = UnixStream::connect(socket)?;
-        stream.set_read_timeout(Some(PATIENCE))?;
-        stream.set_write_timeout(Some(PATIENCE))?;
+        stream.set_read_timeout(Some(TIMEOUT))?;
+        stream.set_write_timeout(Some(TIMEOUT))?;
         Ok(Self {
             stream,
             user: user.to_owned(),

@@ -31,7 +31,7 @@ impl Cluster {
         self.jobs.get_mut(&id).map(Arc::make_mut)
     }
 
-    /// The machines that a job is confined to, if it is.
+    /// The machines that a job may use, or `None` if it may use any.
     pub(crate) fn eligible(&self, spec: &JobSpec) -> Option<Vec<MachineIndex>> {
         Some(
             spec.machines
@@ -72,7 +72,7 @@ impl Cluster {
         job.shares.insert(id, share);
     }
 
-    /// Frees a share, if the job holds it. Work that has one process is not started twice.
+    /// Frees a share, if the job holds it. A single-process job is then complete, unless evicted.
     pub(crate) fn detach(&mut self, job: JobId, id: ShareId) -> Option<Share> {
         let job = Arc::make_mut(self.jobs.get_mut(&job)?);
         let share = job.shares.remove(&id)?;
@@ -99,7 +99,7 @@ impl Cluster {
         self.jobs.remove(&id);
     }
 
-    /// Forgets all work and measures the machines anew. Returns the jobs as they were.
+    /// Removes and returns all jobs, and computes each machine's order under a new configuration.
     pub(crate) fn reset(&mut self, config: &Config) -> Vec<Arc<Job>> {
         for machine in &mut self.machines {
             machine.order = config.machine_order(machine.node.memory_kb);
@@ -109,7 +109,7 @@ impl Cluster {
         mem::take(&mut self.jobs).into_values().collect()
     }
 
-    /// Adds a job with the shares that it holds already. A failure leaves part of it behind.
+    /// Adds a job with the shares that it holds already. After an error, discard the cluster.
     pub(crate) fn recover(&mut self, mut job: Job, config: &Config) -> Result<(), Error> {
         let id = job.spec.id;
         job.spec.check()?;
@@ -132,7 +132,8 @@ impl Cluster {
             if self.owners.contains_key(&share_id) {
                 return Err(Error::DuplicateShare(share_id));
             }
-            // A heartbeat heard before now did not count the memory of the running processes.
+            // A heartbeat gives free memory, which leaves out what the recovered processes use.
+            // So it replaces the saved size only if it is larger.
             let heard = self
                 .index(&share.node.name)
                 .map(|host| &self.machines[host].node);

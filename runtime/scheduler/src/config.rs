@@ -31,7 +31,7 @@ pub enum Policy {
     Reserve,
 }
 
-/// A resource class: the terms on which its jobs are served.
+/// A resource class: the rules by which its jobs get memory.
 #[derive(Clone, Debug, PartialEq, Deserialize, Pack, Unpack)]
 #[dss(extensible, dialect = opal)]
 #[serde(default, deny_unknown_fields)]
@@ -41,17 +41,17 @@ pub struct Class {
     pub policy: Policy,
     /// Lower numbers are served first.
     pub priority: u32,
-    /// Its part among the fair-share classes of its priority.
+    /// Fair-share classes of one priority divide memory in proportion to their weights.
     pub weight: u32,
-    /// The most that a fair-share class holds in all.
+    /// The most memory that all jobs of a fair-share class may hold together.
     pub cap_gb: Option<u32>,
-    /// The most that one user holds in a fixed-share or reserve class.
+    /// The most memory that one user may hold in a fixed-share or reserve class.
     pub allotment_gb: Option<u32>,
     /// Who may use it; everybody if absent.
     pub users: Option<BTreeSet<String>>,
     /// The most processes that a job gets until one of them has initialized; 0 for no limit.
     pub initialization_cap: u32,
-    /// Whether a job may at most double in an epoch.
+    /// If true, a job's number of processes at most doubles in each epoch.
     pub expand_by_doubling: bool,
 }
 
@@ -76,11 +76,11 @@ impl Default for Class {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Defaults {
-    /// The class of jobs.
+    /// The default class for [`Kind::Job`](crate::Kind::Job).
     pub fair_share_class: Option<String>,
-    /// The class of services and plain programs.
+    /// The default class for services and plain programs.
     pub fixed_share_class: Option<String>,
-    /// The class of reservations.
+    /// The default class for reservations.
     pub reserve_class: Option<String>,
     /// Work items in a job.
     pub items: u64,
@@ -162,7 +162,7 @@ impl Config {
         Quanta(usable_gb / u64::from(self.quantum_gb.get()))
     }
 
-    /// The whole quanta within a limit.
+    /// Rounds a limit in GB down to quanta.
     pub(crate) fn limit(&self, limit_gb: Option<u32>) -> Quanta {
         limit_gb.map_or(Quanta::UNLIMITED, |gb| {
             Quanta((gb / self.quantum_gb).into())
@@ -178,7 +178,7 @@ impl Config {
         )
     }
 
-    /// With no administrators named, everybody is one.
+    /// If the configuration names no administrators, everybody is one.
     pub(crate) fn is_admin(&self, user: &str, credential: &[u8]) -> bool {
         let matches = |secret: &String| secret.as_bytes().ct_eq(credential).into();
         self.admins.is_empty() || self.admins.get(user).is_some_and(matches)

@@ -21,7 +21,7 @@ pub enum Error {
     /// A field is out of its range.
     #[error("{0}")]
     Invalid(String),
-    /// The id is taken.
+    /// Another job has this id.
     #[error("job {0} exists already")]
     DuplicateJob(JobId),
     /// A recovered share has the id of another.
@@ -42,9 +42,12 @@ pub enum Error {
     /// The server could not make sense of the request.
     #[error("bad request: {0}")]
     BadRequest(String),
-    /// The request is kept to administrators.
+    /// Only administrators may make this request.
     #[error("{0} is not an administrator, or gave the wrong credential")]
     Forbidden(String),
+    /// Saving would replace this file, whose jobs may still be running.
+    #[error("{0} was saved by another run of the server: `recover` it, or `start` anew without it")]
+    NotRecovered(String),
     /// An error from a newer server.
     #[error("error {} from a newer server", .0.discriminant())]
     #[dss(unknown)]
@@ -59,7 +62,7 @@ pub(crate) fn require(holds: bool, rule: &str) -> Result<(), Error> {
     }
 }
 
-/// Names go into every update and log, so one that is long or holds a NUL would cost everybody.
+/// Names go into every update. One with a NUL could not be packed, and would fail them all.
 pub(crate) fn require_name(name: &str, what: &str) -> Result<(), Error> {
     if (1..=255).contains(&name.len()) && !name.contains(char::is_control) {
         return Ok(());

@@ -38,7 +38,7 @@ pub struct JobSpec {
     pub kind: Kind,
     /// A label, for information.
     pub name: Option<String>,
-    /// Whose it is.
+    /// The user who owns it.
     pub user: String,
     /// Its resource class.
     pub class: String,
@@ -134,7 +134,7 @@ pub enum Reason {
     /// One more process would take its user over an allotment.
     #[display("its user's allotment is used up")]
     OverAllotment,
-    /// No machine in service would do, even if it were empty.
+    /// No machine in service has the right size, even when empty.
     #[display("no machine is of a size to take it")]
     NoSuitableMachine,
 }
@@ -158,7 +158,7 @@ pub enum Status {
     Completed,
 }
 
-/// Room for one process on one machine.
+/// The memory for one process on one machine.
 #[derive(Clone, Debug, derive_more::PartialEq, Pack, Unpack)]
 #[dss(extensible, dialect = opal)]
 #[non_exhaustive]
@@ -169,19 +169,19 @@ pub struct Share {
     pub node: Arc<Node>,
     /// The quanta that it takes.
     pub order: Quanta,
-    /// The terms on which it is held.
+    /// The policy under which it was granted.
     pub policy: Policy,
     /// How long its process took to initialize, once it has.
     pub initialization: Option<Duration>,
     /// Time spent on its current work items, which stopping it would waste.
     pub investment: Duration,
-    /// It has been told to stop. Its room stays taken until the exit is confirmed.
+    /// It has been told to stop. Its memory stays in use until the exit is confirmed.
     pub evicted: bool,
-    /// It was dropped with its machine, and no confirmation is awaited.
+    /// It was freed because its machine died or left service. Its exit need not be reported.
     pub purged: bool,
     /// It was recovered for a job that the configuration now refuses.
     pub blacklisted: bool,
-    /// Saves looking the node up by name. It means nothing outside one scheduler.
+    /// The machine's index, to avoid a look-up by name. It is valid only in this scheduler.
     #[dss(skip)]
     #[partial_eq(skip)]
     pub(crate) host: MachineIndex,
@@ -218,25 +218,25 @@ impl Share {
         !self.is_fixed() && !self.evicted
     }
 
-    /// What stopping it would lose: the least goes first.
+    /// How much work stopping it would waste. The share with the least is evicted first.
     pub(crate) fn worth(&self) -> (bool, Duration) {
         (self.initialization.is_some(), self.investment)
     }
 }
 
-/// How far a job has come.
+/// A report of a job's progress.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[dss(extensible, dialect = opal)]
 pub struct Progress {
     /// Work items not yet finished.
     pub items_remaining: u64,
-    /// The mean time for one, for information.
+    /// The mean time for one work item, for information.
     pub time_per_item: Seconds,
-    /// The new [`Share::investment`] of any of its shares. Those that it has lost are ignored.
+    /// The new [`Share::investment`] of any of its shares. Unknown shares are ignored.
     pub investments: BTreeMap<ShareId, Duration>,
 }
 
-/// A request and what has become of it. A list of these is all that recovery needs.
+/// A submitted job, with its status and its shares. A list of these is all that recovery needs.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[dss(extensible, dialect = opal)]
 #[non_exhaustive]
@@ -253,9 +253,9 @@ pub struct Job {
     pub initialized: bool,
     /// Work items not yet finished.
     pub items_remaining: u64,
-    /// The mean time for one, for information.
+    /// The mean time for one work item, for information.
     pub time_per_item: Seconds,
-    /// What it holds, including shares that have been told to stop.
+    /// Its shares, including those that have been told to stop.
     pub shares: BTreeMap<ShareId, Share>,
 }
 
@@ -278,7 +278,7 @@ impl Job {
         self.shares.values().filter(|share| !share.evicted).count() as u64
     }
 
-    /// Sets all that depends on the configuration.
+    /// Sets its order and status, which depend on the configuration.
     pub(crate) fn admit(&mut self, config: &Config) {
         self.order = config.share_order(self.spec.memory_gb);
         if self.status != Status::Completed {

@@ -8,13 +8,13 @@ use opal_dss::{Pack, Unpack};
 use crate::error::{Error, require, require_name};
 use crate::units::{KB_PER_GB, Quanta, ShareId};
 
-/// Bounds the shares that one heartbeat can bring into being.
+/// Limits how many shares a single machine can add to an epoch.
 const MAX_MEMORY_KB: u64 = 64 * 1024 * KB_PER_GB;
 
-/// A machine's place in the order of arrival.
+/// A machine's index in the table, which lists machines as they first reported.
 pub(crate) type MachineIndex = usize;
 
-/// What a node says of itself in a heartbeat.
+/// What a node reports in a heartbeat.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[dss(extensible, dialect = opal)]
 pub struct Node {
@@ -22,7 +22,7 @@ pub struct Node {
     pub name: String,
     /// Its IP address, for whoever starts the processes.
     pub address: Option<String>,
-    /// Its free memory. Running work lowers this, so it counts only while the node holds no share.
+    /// Its free memory. Running work lowers this, so it is read only while the node has no shares.
     pub memory_kb: u64,
 }
 
@@ -67,7 +67,7 @@ pub struct Machine {
     pub missed_heartbeats: u32,
     /// False from its death until its next heartbeat.
     pub responsive: bool,
-    /// False while it is varied off.
+    /// False while an administrator has taken it out of service.
     pub online: bool,
 }
 

@@ -1,4 +1,4 @@
-//! What crosses the socket: an [`Envelope`] one way, and a [`Reply`] back.
+//! The messages on the socket: a client sends an [`Envelope`], and gets a [`Reply`].
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -19,7 +19,7 @@ use crate::units::{JobId, Quanta, ShareId};
 pub struct Envelope {
     /// The caller.
     pub user: String,
-    /// What proves it, for a request that is kept to administrators.
+    /// The caller's secret. It is checked only for [`Request::Admin`].
     pub credential: Bytes,
     /// What is asked.
     pub request: Request,
@@ -41,11 +41,11 @@ pub enum Request {
     Complete(JobId),
     /// A process has exited.
     Exited(JobId, ShareId),
-    /// A process has initialized, in this time.
+    /// A process has finished initializing, which took this long.
     Initialized(JobId, ShareId, Duration),
-    /// A job has come this far.
+    /// Reports how much work a job has left.
     Progress(JobId, Progress),
-    /// A job is in this state.
+    /// Stores a text that describes a job's state.
     State(JobId, String),
     /// A node is alive.
     Heartbeat(Node),
@@ -73,25 +73,35 @@ pub enum Request {
     Occupancy,
     /// Something that only administrators may ask.
     Admin(Admin),
+    /// Runs an epoch whose jobs the client will save: [`Reply::Update`].
+    ///
+    /// If that would replace the list of an earlier run, no epoch runs and the error is
+    /// [`Error::NotRecovered`].
+    ScheduleToSave {
+        /// The file's absolute path. The server only remembers it, and never opens it.
+        file: String,
+        /// Whether the file already has contents.
+        exists: bool,
+    },
     /// A request from a newer client.
     #[dss(unknown)]
     Unknown(UnknownVariant),
 }
 
-/// An operation that is kept to administrators, if the configuration names any.
+/// An operation that only administrators may ask for. If the configuration names none, anyone may.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[dss(extensible, dialect = opal)]
 #[non_exhaustive]
 pub enum Admin {
-    /// Allows scheduling.
+    /// Allows scheduling, even if the jobs of an earlier run have not been recovered.
     Start,
     /// Ends scheduling until the next start.
     Stop,
-    /// Waits for recovery, or goes on without.
+    /// With `true`, no epoch runs until recovery. With `false`, epochs may run without it.
     SetRecovery(bool),
     /// Takes these nodes out of service.
     VaryOff(Vec<String>),
-    /// Puts these nodes back.
+    /// Puts these nodes back in service.
     VaryOn(Vec<String>),
     /// Reads the configuration file again, and recovers the running work under it.
     Reconfigure,
@@ -113,11 +123,11 @@ pub enum Reply {
     Failed(Error),
     /// What an epoch decided.
     Update(Update),
-    /// Whether an epoch would run.
+    /// The state of the scheduler.
     Status {
-        /// It would.
+        /// Whether an epoch can run now.
         ready: bool,
-        /// It would not, for want of recovery.
+        /// Whether epochs are held back until recovery.
         must_recover: bool,
     },
     /// The default classes and the default size of a job.

@@ -19,13 +19,13 @@ pub struct Load {
     pub quantum_gb: u32,
     /// Machines in service.
     pub online: u64,
-    /// Machines that are dead, and not varied off.
+    /// Machines that are dead, and have not been taken out of service.
     pub dead: u64,
-    /// Machines that are varied off.
+    /// Machines that have been taken out of service.
     pub offline: u64,
     /// The quanta of the machines in service.
     pub available: Quanta,
-    /// Those of them that no share takes.
+    /// The available quanta that no share uses.
     pub free: Quanta,
     /// Machines by order.
     pub machines: BTreeMap<Quanta, MachineCount>,
@@ -44,7 +44,7 @@ pub struct MachineCount {
     pub online: u64,
     /// Those in service and idle.
     pub free: u64,
-    /// Larger machines in service that have just this much left.
+    /// Larger machines in service whose free quanta equal this order.
     pub partly_used: u64,
 }
 
@@ -55,9 +55,9 @@ pub struct MachineCount {
 pub struct ClassLoad {
     /// How it hands out memory.
     pub policy: Policy,
-    /// What its jobs could use in the next epoch.
+    /// How many processes its jobs could use in the next epoch.
     pub demanded: BTreeMap<Quanta, u64>,
-    /// What they hold.
+    /// How many processes its jobs have.
     pub awarded: BTreeMap<Quanta, u64>,
 }
 

@@ -14,7 +14,7 @@ use crate::machine::{Machine, Node};
 use crate::report::{Load, Occupancy};
 use crate::units::{JobId, ShareId};
 
-/// One period without a heartbeat may be a matter of phase; in two, every live node is heard.
+/// A live node's heartbeat can just miss one watchdog period, but not two.
 const PERIODS_TO_HEAR_ALL: u32 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,7 +24,7 @@ enum Phase {
     Stopped,
 }
 
-/// What has been signalled since the last epoch.
+/// The changes that have been reported since the last epoch.
 #[derive(Debug, Default)]
 struct Inbox {
     exited: BTreeSet<(JobId, ShareId)>,
@@ -119,16 +119,16 @@ impl Scheduler {
         }
         for (id, mut job) in submitted {
             job.admit(config);
-            // If it has been recovered in the meantime, that record is the one with its shares.
+            // If the job was recovered after it was submitted, keep that record: it has the shares.
             epoch.cluster.jobs.entry(id).or_insert(job.into());
         }
         Ok(epoch.allocate())
     }
 
     /// Changes the configuration and forgets all work, so that no epoch runs until recovery.
-    /// Machines keep their marks, and queued signals stay queued.
+    /// Machines stay dead or out of service if they were, and queued signals stay queued.
     ///
-    /// Returns the forgotten jobs, which will do for [`signal_recovery`](Self::signal_recovery).
+    /// Returns the forgotten jobs, which can be passed to [`signal_recovery`](Self::signal_recovery).
     pub fn reconfigure(&mut self, config: Config) -> Vec<Arc<Job>> {
         self.must_recover = true;
         self.cluster.reset(self.config.insert(config))
@@ -149,7 +149,7 @@ impl Scheduler {
         self.must_recover
     }
 
-    /// Makes it wait for recovery, or go on without.
+    /// With `true`, no epoch runs until recovery. With `false`, epochs may run without it.
     pub fn set_recovery(&mut self, must_recover: bool) {
         self.must_recover = must_recover;
     }
@@ -250,7 +250,7 @@ impl Scheduler {
     }
 }
 
-/// Nodes. What a machine loses by dying or going off line, it loses at the next epoch.
+/// Nodes. A machine that dies or is taken out of service loses its shares at the next epoch.
 impl Scheduler {
     /// A heartbeat, which registers or revives its node. Ignored until initialization.
     pub fn node_arrives(&mut self, node: Node) -> Result<(), Error> {
@@ -298,7 +298,7 @@ impl Scheduler {
         })
     }
 
-    /// Declares nodes dead. All their shares are purged, but for reservations.
+    /// Declares nodes dead. All their shares except reservations are purged.
     pub fn node_death(&mut self, names: &[impl AsRef<str>]) -> Result<(), Error> {
         self.mark(names, |machine| machine.responsive = false)
     }
@@ -331,7 +331,7 @@ impl Scheduler {
 
 /// Queries.
 impl Scheduler {
-    /// A job that an epoch or recovery has taken in.
+    /// The job with this id. A newly submitted job is not found until the next epoch.
     pub fn job(&self, id: JobId) -> Option<&Job> {
         self.cluster.jobs.get(&id).map(Arc::as_ref)
     }

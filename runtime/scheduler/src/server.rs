@@ -1,23 +1,28 @@
 //! The scheduler on a Unix socket: a thread for each client, and one for the watchdog.
 
+mod connection;
+mod saves;
+
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::FileTypeExt;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Sender};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::time::Duration;
 use std::{fmt, fs, thread};
 
-use opal_dss::{Buffer, Limits, UnknownVariant};
+use opal_dss::UnknownVariant;
 use uuid::Uuid;
 
+use self::connection::{Connection, close_stalled};
+use self::saves::Saves;
 use crate::config::Config;
 use crate::error::Error;
 use crate::message::{Admin, Envelope, Reply, Request};
 use crate::scheduler::Scheduler;
-use crate::wire::{MAX_REPLY, MAX_REQUEST, decode, encode};
+use crate::wire::{MAX_REPLY, TIMEOUT, decode, encode};
 
 /// Serves a [`Scheduler`] to whoever may write to its socket. It logs to standard error.
 pub struct Server {
@@ -29,6 +34,8 @@ pub struct Server {
 struct Shared {
     config_file: Option<PathBuf>,
     scheduler: Mutex<Scheduler>,
+    /// Locked only while the scheduler is.
+    saves: Mutex<Saves>,
     closed: AtomicBool,
 }
 
@@ -44,6 +51,7 @@ impl Server {
         let shared = Arc::new(Shared {
             config_file: config_file.map(Path::to_owned),
             scheduler: Mutex::new(scheduler),
+            saves: Mutex::default(),
             closed: AtomicBool::new(false),
         });
         if is_abandoned(socket) {
@@ -78,7 +86,7 @@ impl Server {
                 ));
             }
         }
-        // Only a connection wakes the acceptor.
+        // The accepting thread is blocked until somebody connects.
         if UnixStream::connect(&socket).is_ok() {
             let _ = fs::remove_file(&socket);
             let _ = acceptor.join();
@@ -103,44 +111,54 @@ impl Shared {
     }
 
     fn accept(self: Arc<Self>, listener: &UnixListener, shutdown: &Sender<()>) {
-        for stream in listener.incoming().take_while(|_| !self.is_closed()) {
-            let (shared, shutdown) = (Arc::clone(&self), shutdown.clone());
-            let converse =
-                |stream| thread::Builder::new().spawn(move || shared.converse(&stream, &shutdown));
-            if let Err(error) = stream.and_then(converse) {
-                // Out of descriptors or threads, until some client leaves.
-                log(format_args!("cannot take a client: {error}"));
+        let mut connections: Vec<Weak<Connection>> = Vec::new();
+        let mut unserved = None;
+        while !self.is_closed() {
+            connections.retain(|connection| connection.strong_count() > 0);
+            let accept = || {
+                let connection = Arc::new(Connection::new(listener.accept()?.0, TIMEOUT));
+                connections.push(Arc::downgrade(&connection));
+                Ok(connection)
+            };
+            let served = unserved.take().map_or_else(accept, Ok).and_then(|client| {
+                let (shared, shutdown) = (Arc::clone(&self), shutdown.clone());
+                let connection = Arc::clone(&client);
+                thread::Builder::new()
+                    .spawn(move || shared.converse(&connection, &shutdown))
+                    .inspect_err(|_| unserved = Some(client))
+            });
+            // The server is out of file descriptors or threads.
+            if let Err(error) = served {
+                let closed = close_stalled(&connections);
+                log(format_args!(
+                    "cannot take a client: {error}; closed {closed} stalled connections"
+                ));
                 thread::sleep(Duration::from_millis(100));
             }
         }
     }
 
-    /// Reads and writes happen outside the lock, so a slow client holds up nobody but itself.
-    fn converse(&self, stream: &UnixStream, shutdown: &Sender<()>) -> io::Result<()> {
-        let mut limits = Limits::default();
-        limits.heap = 8 * MAX_REQUEST;
-        loop {
-            let mut buffer = Buffer::plain().with_limits(limits);
-            let envelope = match buffer.read_from(stream, MAX_REQUEST) {
-                Ok(true) if !self.is_closed() => {
-                    decode::<Envelope>(&mut buffer).map_err(bad_request)
-                }
-                Ok(_) => return Ok(()),
-                // There is no telling where the next request starts.
-                Err(error) => return send(stream, Err(bad_request(error))),
+    /// Reads and writes happen outside the lock, so a slow client delays only itself.
+    fn converse(&self, connection: &Connection, shutdown: &Sender<()>) -> io::Result<()> {
+        for request in connection.requests().take_while(|_| !self.is_closed()) {
+            let envelope = match request {
+                Ok(mut buffer) => decode::<Envelope>(&mut buffer).map_err(bad_request),
+                // The start of the next request cannot be found, so the connection ends.
+                Err(error) => return send(connection, Err(bad_request(error))),
             };
             let last =
                 matches!(&envelope, Ok(sent) if sent.request == Request::Admin(Admin::Shutdown));
             let outcome = envelope.and_then(|envelope| self.answer(envelope));
             if last && outcome.is_ok() {
                 // The reply goes first, since the process may end as soon as `run` returns.
-                let sent = send(stream, outcome);
+                let sent = send(connection, outcome);
                 self.closed.store(true, Ordering::SeqCst);
                 let _ = shutdown.send(());
                 return sent;
             }
-            send(stream, outcome)?;
+            send(connection, outcome)?;
         }
+        Ok(())
     }
 
     fn answer(
@@ -152,11 +170,20 @@ impl Shared {
         }: Envelope,
     ) -> Result<Reply, Error> {
         let scheduler = &mut *self.lock();
+        let saves = &mut *self.saves.lock().expect("the scheduler does not panic");
         let done = |()| Reply::Done;
         Ok(match request {
             Request::Schedule => Reply::Update(scheduler.schedule()?),
+            Request::ScheduleToSave { file, exists } => {
+                saves.claim(file, exists)?;
+                Reply::Update(scheduler.schedule()?)
+            }
             Request::Submit(spec) => scheduler.signal_new_work(spec).map(done)?,
-            Request::Recover(jobs) => scheduler.signal_recovery(jobs).map(done)?,
+            Request::Recover(jobs) => {
+                scheduler.signal_recovery(jobs)?;
+                saves.allow_any_file();
+                Reply::Done
+            }
             Request::Complete(job) => {
                 scheduler.signal_completion(job);
                 Reply::Done
@@ -190,7 +217,12 @@ impl Shared {
             Request::Admin(_) if !scheduler.config()?.is_admin(&user, &credential) => {
                 return Err(Error::Forbidden(user));
             }
-            Request::Admin(admin) => self.administer(scheduler, admin).map(done)?,
+            Request::Admin(admin) => {
+                if matches!(admin, Admin::Start | Admin::SetRecovery(false)) {
+                    saves.allow_any_file();
+                }
+                self.administer(scheduler, admin).map(done)?
+            }
             Request::Unknown(variant) => return Err(unknown(&variant)),
         })
     }
@@ -211,15 +243,17 @@ impl Shared {
     }
 }
 
-fn send(stream: &UnixStream, outcome: Result<Reply, Error>) -> io::Result<()> {
-    let buffer = encode(&outcome.unwrap_or_else(Reply::Failed)).or_else(|error| {
-        encode(&Reply::Failed(Error::Invalid(format!(
-            "the reply cannot be sent: {error}"
-        ))))
-    });
+fn send(connection: &Connection, outcome: Result<Reply, Error>) -> io::Result<()> {
+    let refusal =
+        |cause| Reply::Failed(Error::Invalid(format!("the reply cannot be sent: {cause}")));
+    let buffer = match encode(&outcome.unwrap_or_else(Reply::Failed)) {
+        Ok(buffer) if buffer.as_bytes().len() <= MAX_REPLY => Ok(buffer),
+        Ok(_) => encode(&refusal(format!("it is over {MAX_REPLY} bytes"))),
+        Err(error) => encode(&refusal(error.to_string())),
+    };
     buffer
         .map_err(io::Error::other)?
-        .write_to(stream, MAX_REPLY)
+        .write_to(connection, MAX_REPLY)
 }
 
 fn bad_request(cause: impl fmt::Display) -> Error {

@@ -10,9 +10,9 @@ pub(crate) const KB_PER_GB: u64 = 1 << 20;
 #[dss(dialect = opal)]
 #[display("{number}")]
 pub struct JobId {
-    /// What people call it.
+    /// The number that commands take and print.
     pub number: u64,
-    /// What tells it from another submitter's job with the same number.
+    /// Tells it apart from another submitter's job with the same number.
     pub uuid: u128,
 }
 
@@ -27,9 +27,9 @@ impl From<u64> for JobId {
 #[dss(dialect = opal)]
 #[display("{number}")]
 pub struct ShareId {
-    /// What people call it.
+    /// The number that commands take and print.
     pub number: u64,
-    /// What tells it from the shares of another run of the scheduler.
+    /// Tells it apart from the shares of another run of the scheduler.
     pub uuid: u128,
 }
 
@@ -71,7 +71,7 @@ impl Quanta {
     }
 }
 
-/// A measured time, NaN while it is unknown. Equal when the bits are.
+/// A measured time, NaN while it is unknown. Values are compared by their bits, so NaN equals NaN.
 #[derive(Clone, Copy, Debug, Pack, Unpack)]
 #[dss(dialect = opal)]
 pub struct Seconds(#[dss(exact)] pub f64);

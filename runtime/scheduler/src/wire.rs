@@ -1,18 +1,21 @@
-//! Values as DSS buffers: on a socket after their length, and in a file under a seal.
+//! Packs values as DSS buffers, for the socket and for the saved job list.
 
 use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use opal_dss::{Buffer, Opal, Pack, UnpackOwned, seal};
 use tempfile::NamedTempFile;
 
 use crate::job::Job;
 
-/// Room for the recovery of some 300,000 shares.
-pub(crate) const MAX_REQUEST: usize = 64 << 20;
 pub(crate) const MAX_REPLY: usize = 1 << 30;
+/// Any list of jobs that came in a reply must fit in the request that recovers it.
+pub(crate) const MAX_REQUEST: usize = MAX_REPLY + (1 << 20);
+/// How long either end of a connection waits for the other to go on with an exchange.
+pub(crate) const TIMEOUT: Duration = Duration::from_secs(120);
 
 pub(crate) fn encode(value: &impl Pack<Opal>) -> opal_dss::Result<Buffer> {
     let mut buffer = Buffer::plain();
@@ -26,7 +29,10 @@ pub(crate) fn decode<T: UnpackOwned<Opal>>(buffer: &mut Buffer) -> opal_dss::Res
     Ok(value)
 }
 
-/// Keeps the jobs of an update for recovery. The file is replaced whole or not at all.
+/// Saves the jobs of an update for recovery. The file is replaced whole or not at all.
+///
+/// Ask for the update with [`Request::ScheduleToSave`](crate::Request::ScheduleToSave), so that a
+/// restarted server cannot replace a list that it has not recovered.
 pub fn save_jobs(path: &Path, jobs: impl IntoIterator<Item = Arc<Job>>) -> io::Result<()> {
     let buffer = encode(&Vec::from_iter(jobs)).map_err(io::Error::other)?;
     let directory = path

@@ -1,5 +1,7 @@
-//! How many processes each job of one fair-share priority is due. This is arithmetic only: it
-//! knows how large the gaps are, not where.
+//! Works out how many processes each fair-share job of one priority should have.
+//!
+//! A gap is the memory on one machine that this priority may use. This module knows only the sizes
+//! of the gaps, and leaves the choice of machines to `placement`.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -9,16 +11,16 @@ use crate::units::{JobId, Quanta};
 const CLASSES: usize = 0;
 const USERS: usize = 1;
 
-/// One job's claim.
+/// How many processes one job wants, and how many it has been granted so far.
 pub(super) struct Bid {
     pub(super) job: JobId,
-    /// The rank of its class, of its user and of itself. Lower ranks get the spare quanta.
+    /// The ranks of its class, its user and the job. Quanta left by rounding go to the lowest ranks.
     pub(super) path: [usize; 3],
     pub(super) class_weight: u64,
     pub(super) order: Quanta,
     pub(super) wanted: u64,
     pub(super) granted: u64,
-    /// Its part in the current round: first in quanta, then in processes.
+    /// What it gets in the current round. This is counted in quanta at first, and then in processes.
     pub(super) due: u64,
 }
 
@@ -50,7 +52,7 @@ pub(super) fn apportion(bids: &mut [Bid], mut caps: Vec<Quanta>, mut gaps: Gaps)
             for bid in peers.iter_mut() {
                 bid.due = Quanta(bid.due).fits(order).max(1);
             }
-            // Quanta in gaps too small for this order were counted too: share out the shortfall.
+            // The first division counted gaps that are too small for this order, so divide again.
             trim_classes(peers, gaps.fit(order), |class| caps[class].fits(order));
             for bid in peers {
                 bid.granted += bid.due;
@@ -61,7 +63,7 @@ pub(super) fn apportion(bids: &mut [Bid], mut caps: Vec<Quanta>, mut gaps: Gaps)
     }
 }
 
-/// Lowers the dues until each class is within its cap and all are within `total`.
+/// Lowers each [`Bid::due`] until every class is within its cap and the sum is within `total`.
 fn trim_classes(bids: &mut [&mut Bid], total: u64, cap: impl Fn(usize) -> u64) {
     for class in bids.chunk_by_mut(|a, b| a.path[CLASSES] == b.path[CLASSES]) {
         trim(class, cap(class[0].path[CLASSES]), USERS);
@@ -69,7 +71,7 @@ fn trim_classes(bids: &mut [&mut Bid], total: u64, cap: impl Fn(usize) -> u64) {
     trim(bids, total, CLASSES);
 }
 
-/// Lowers the dues to their fair parts of `total`, from this tier of the path down.
+/// Divides `total` among the classes, users or jobs that `tier` selects, and then within each.
 fn trim(bids: &mut [&mut Bid], total: u64, tier: usize) {
     if let [only] = bids {
         only.due = only.due.min(total);

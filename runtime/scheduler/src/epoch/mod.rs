@@ -1,7 +1,7 @@
-//! One epoch: drop what is lost, then serve each priority from what the better ones left.
+//! One epoch: frees the shares of lost machines, then hands out memory one priority at a time.
 
 mod fair;
-mod floor;
+mod placement;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -11,7 +11,7 @@ use std::sync::Arc;
 use opal_dss::{Pack, Unpack};
 
 use self::fair::{Bid, Gaps};
-use self::floor::{Floor, Place, Reach};
+use self::placement::{Place, Placer, Reach};
 use crate::cluster::Cluster;
 use crate::config::{Config, Policy};
 use crate::job::{Job, Kind, Reason, Share, Status};
@@ -28,7 +28,7 @@ pub struct Update {
     pub added: BTreeMap<JobId, BTreeMap<ShareId, Share>>,
     /// The shares to stop. Confirm each exit, unless the share is purged.
     pub removed: BTreeMap<JobId, BTreeMap<ShareId, Share>>,
-    /// Every job, as it stands after the epoch. Only those that change are ever copied.
+    /// Every job, as it stands after the epoch. Unchanged jobs are shared, not copied.
     pub jobs: BTreeMap<JobId, Arc<Job>>,
 }
 
@@ -40,7 +40,7 @@ pub(crate) struct Epoch<'a> {
     promised: Vec<Quanta>,
     /// The orders of the machines in service.
     sizes: BTreeSet<Quanta>,
-    /// The quanta that each user holds, or is promised, for good: by class.
+    /// By user and class, the quanta held or promised in shares that cannot be preempted.
     allotted: HashMap<String, BTreeMap<String, Quanta>>,
     update: Update,
 }
@@ -66,9 +66,9 @@ impl<'a> Epoch<'a> {
         }
     }
 
-    /// Purges the shares that went with their machines, and evicts those with no right to run.
+    /// Purges shares on dead and offline machines, and evicts those of jobs that are now refused.
     pub(crate) fn sweep(&mut self) {
-        let (mut lost, mut unlawful) = (Vec::new(), Vec::new());
+        let (mut lost, mut refused) = (Vec::new(), Vec::new());
         for job in self.cluster.jobs.values() {
             let has_class = job.class(self.config).is_some();
             for (&id, share) in &job.shares {
@@ -77,7 +77,7 @@ impl<'a> Epoch<'a> {
                 if dead || !(machine.online || share.is_fixed()) {
                     lost.push((share.job, id));
                 } else if !has_class && share.is_evictable() {
-                    unlawful.push((share.job, id));
+                    refused.push((share.job, id));
                 }
             }
         }
@@ -94,7 +94,7 @@ impl<'a> Epoch<'a> {
                     .insert(id, share);
             }
         }
-        self.evict(unlawful);
+        self.evict(refused);
     }
 
     pub(crate) fn allocate(mut self) -> Update {
@@ -116,7 +116,7 @@ impl<'a> Epoch<'a> {
             let oldest_first: Vec<JobId> = jobs.into_iter().map(|(_, id)| id).collect();
             match policy {
                 Policy::FairShare => self.serve_fair(priority, &oldest_first),
-                _ => self.serve_for_good(priority, policy, &oldest_first),
+                _ => self.serve_unpreemptable(priority, policy, &oldest_first),
             }
         }
         Update {
@@ -126,13 +126,13 @@ impl<'a> Epoch<'a> {
     }
 
     /// Serves a fixed-share or reserve priority.
-    fn serve_for_good(&mut self, priority: u32, policy: Policy, jobs: &[JobId]) {
+    fn serve_unpreemptable(&mut self, priority: u32, policy: Policy, jobs: &[JobId]) {
         let reaches = if policy == Policy::Reserve {
             &[Reach::Whole]
         } else {
             LEAST_HARM_FIRST
         };
-        let mut floor = None;
+        let mut placer = None;
         for &id in jobs {
             let job = &self.cluster.jobs[&id];
             let (user, class_name) = (job.spec.user.clone(), job.spec.class.clone());
@@ -145,7 +145,7 @@ impl<'a> Epoch<'a> {
                 continue;
             };
             let eligible = self.cluster.eligible(&self.cluster.jobs[&id].spec);
-            let floor = floor.get_or_insert_with(|| self.floor(priority, reaches));
+            let placer = placer.get_or_insert_with(|| self.placer(priority, reaches));
 
             let held = &self.allotted[&user];
             let overall = self
@@ -169,7 +169,7 @@ impl<'a> Epoch<'a> {
                     Quanta::UNLIMITED
                 };
                 let sizes = *sizes.start()..=largest.min(*sizes.end());
-                let Some(place) = floor.take(self.cluster, sizes, eligible.as_deref()) else {
+                let Some(place) = placer.take(self.cluster, sizes, eligible.as_deref()) else {
                     break;
                 };
                 taken += place.order;
@@ -184,12 +184,12 @@ impl<'a> Epoch<'a> {
         }
     }
 
-    /// Serves a fair-share priority: first how many processes each job is due, then which.
+    /// Serves a fair-share priority: decides each job's number of processes, then evicts or places.
     fn serve_fair(&mut self, priority: u32, jobs: &[JobId]) {
         let mut growing = Vec::new();
         for bid in self.apportion(priority, jobs) {
             let shares = self.cluster.jobs[&bid.job].shares.iter();
-            // Among equals, empty one machine after another, to leave the largest gaps.
+            // Ties are sorted by machine, so that evictions free large gaps and not scattered ones.
             let held = shares.filter(|(_, share)| share.is_evictable());
             let mut held: Vec<_> = held
                 .map(|(&id, share)| (Reverse(share.worth()), share.host, id))
@@ -209,13 +209,13 @@ impl<'a> Epoch<'a> {
         if growing.is_empty() {
             return;
         }
-        // Those with the fewest places to go choose first.
+        // Jobs that are tied to certain machines go first, and then those with larger processes.
         growing.sort_by_key(|(bid, _, eligible)| (eligible.is_none(), Reverse(bid.order)));
-        let mut floor = self.floor(priority, LEAST_HARM_FIRST);
+        let mut placer = self.placer(priority, LEAST_HARM_FIRST);
         for (bid, missing, eligible) in growing {
             for _ in 0..missing {
                 let sizes = bid.order..=Quanta::UNLIMITED;
-                let Some(place) = floor.take(self.cluster, sizes, eligible.as_deref()) else {
+                let Some(place) = placer.take(self.cluster, sizes, eligible.as_deref()) else {
                     break;
                 };
                 self.occupy(bid.job, Policy::FairShare, place);
@@ -223,12 +223,12 @@ impl<'a> Epoch<'a> {
         }
     }
 
-    /// Divides up all that this priority could have, wherever its processes are now.
+    /// Divides all the memory that this priority may use, including what its jobs hold now.
     fn apportion(&mut self, priority: u32, jobs: &[JobId]) -> Vec<Bid> {
         for &id in jobs {
             self.suitable_sizes(id, Policy::FairShare);
         }
-        let slots = floor::survey(self.cluster, self.config, &self.promised, |other| {
+        let slots = placement::survey(self.cluster, self.config, &self.promised, |other| {
             other >= priority
         });
         let mut gaps = Gaps::default();
@@ -274,7 +274,7 @@ impl<'a> Epoch<'a> {
         bids
     }
 
-    /// The sizes of gap that would take one of the job's processes. Defers it if there are none.
+    /// The sizes of gap that suit one of the job's processes. If no machine does, defers the job.
     fn suitable_sizes(&mut self, id: JobId, policy: Policy) -> Option<RangeInclusive<Quanta>> {
         let job = &self.cluster.jobs[&id];
         let largest = match (policy, job.spec.kind) {
@@ -305,7 +305,7 @@ impl<'a> Epoch<'a> {
         }
     }
 
-    /// Starts a process in its place, or keeps the place for it while others exit.
+    /// Adds a share at `place`. If others must exit first, only keeps the memory from later jobs.
     fn occupy(&mut self, job: JobId, policy: Policy, place: Place) {
         self.evict(place.victims);
         if !place.free {
@@ -345,8 +345,8 @@ impl<'a> Epoch<'a> {
         }
     }
 
-    fn floor(&self, priority: u32, reaches: &[Reach]) -> Floor<'a> {
-        Floor::new(self.cluster, self.config, &self.promised, priority, reaches)
+    fn placer(&self, priority: u32, reaches: &[Reach]) -> Placer<'a> {
+        Placer::new(self.cluster, self.config, &self.promised, priority, reaches)
     }
 
     fn job_mut(&mut self, id: JobId) -> &mut Job {

@@ -1,60 +1,13 @@
 //! The `scheduler` command.
 
 use std::fs;
-use std::io::{BufRead, BufReader};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
 
-fn command(directory: &Path, line: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_scheduler"));
-    command
-        .env_clear()
-        .current_dir(directory)
-        .args(line.split(' '));
-    command
-}
-
-/// What it printed: to standard output if it succeeded, and to standard error if not.
-fn run(directory: &Path, line: &str) -> Result<String, String> {
-    let output = command(directory, line).output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    if output.status.success() {
-        Ok(text(output.stdout))
-    } else {
-        Err(text(output.stderr))
-    }
-}
-
-/// A server process, killed when this is dropped.
-struct Daemon(Child);
-
-impl Daemon {
-    fn start(directory: &Path) -> Self {
-        let mut daemon = Self(
-            command(directory, "serve")
-                .stdout(Stdio::piped())
-                .spawn()
-                .unwrap(),
-        );
-        let mut lines = BufReader::new(daemon.0.stdout.take().unwrap()).lines();
-        assert_eq!(
-            lines.next().unwrap().unwrap(),
-            "listening on scheduler.sock"
-        );
-        daemon
-    }
-}
-
-impl Drop for Daemon {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
+use crate::daemon::{Daemon, run};
 
 #[test]
 fn the_demo_prints_what_the_manual_shows() {
-    let manual = include_str!("../../../../docs/scheduler.md");
+    let manual = include_str!("../../README.md");
     let (_, rest) = manual.split_once("```console\n").unwrap();
     let (transcript, _) = rest.split_once("```").unwrap();
     assert_eq!(run(Path::new("."), "demo").unwrap(), transcript);

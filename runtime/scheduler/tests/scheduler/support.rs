@@ -1,4 +1,4 @@
-//! A scheduler with an obedient orchestrator.
+//! A scheduler for tests, with helpers that carry out its updates.
 
 use std::ops::{Deref, DerefMut};
 use std::time::Duration;

@@ -1,7 +1,8 @@
-//! The scheduler's server, and a command for each thing that is commonly asked of it.
+//! The scheduler's server, and a client command for each common request.
 
 mod demo;
 mod print;
+mod save;
 
 use std::env;
 use std::io::{self, Write};
@@ -25,7 +26,7 @@ struct Cli {
         default_value = "scheduler.sock"
     )]
     socket: PathBuf,
-    /// Who is asking
+    /// The user who makes the request
     #[arg(long, global = true, env = "USER", default_value = "nobody")]
     user: String,
     #[command(subcommand)]
@@ -65,7 +66,7 @@ enum Ask {
     },
     /// Say that a job has ended
     End { job: u64 },
-    /// Run an epoch, and print the shares to start and to stop
+    /// Run one round of scheduling, and print the processes to start and to stop
     Epoch {
         /// Keep the list of jobs in this file, for `recover`
         #[arg(long)]
@@ -83,7 +84,7 @@ enum Ask {
     VaryOn(Nodes),
     /// Make the server read its configuration again
     Reconfigure,
-    /// Allow scheduling now
+    /// Allow scheduling now, without recovering the jobs of an earlier run
     Start,
     /// End scheduling until the next start
     Stop,
@@ -173,13 +174,8 @@ fn ask(client: &mut Client, user: &str, question: Ask, out: &mut dyn Write) -> R
     let requests = match question {
         Ask::Load => return Ok(print::load(out, &client.load()?)?),
         Ask::Occupancy => return Ok(print::occupancy(out, &client.occupancy()?)?),
-        Ask::Epoch { save } => {
-            let update = client.schedule()?;
-            print::update(out, &update)?;
-            let Some(file) = save else { return Ok(()) };
-            let saved = scheduler::save_jobs(&file, update.jobs.into_values());
-            return saved.with_context(|| format!("cannot save {}", file.display()));
-        }
+        Ask::Epoch { save: None } => return Ok(print::update(out, &client.schedule()?)?),
+        Ask::Epoch { save: Some(file) } => return save::epoch(client, &file, out),
         Ask::Recover { file } => {
             let jobs = scheduler::load_jobs(&file);
             vec![Request::Recover(jobs.with_context(|| {
@@ -217,7 +213,7 @@ fn ask(client: &mut Client, user: &str, question: Ask, out: &mut dyn Write) -> R
     Ok(())
 }
 
-/// The full ids of the shares that people know by these numbers.
+/// Looks up the full ids of a job's shares by their numbers.
 fn find_shares(client: &mut Client, job: u64, numbers: &[u64]) -> Result<Vec<ShareId>> {
     let record = client
         .job(job.into())?

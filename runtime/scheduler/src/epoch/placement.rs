@@ -1,4 +1,7 @@
-//! Where a process goes: the machines as one priority sees them, indexed by the size of their gaps.
+//! Chooses the machine for each new process.
+//!
+//! A gap is the memory on one machine that the priority being served may use. Machines are indexed
+//! by the size of their gaps.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -10,7 +13,7 @@ use crate::config::Config;
 use crate::machine::MachineIndex;
 use crate::units::{JobId, Quanta, ShareId};
 
-/// What it takes to clear a machine. The fields are compared in this order.
+/// The cost of stopping the processes on a machine. The fields are compared in this order.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Cost {
     investment_ms: u128,
@@ -22,21 +25,21 @@ struct Cost {
 /// What to count as a gap.
 #[derive(Clone, Copy)]
 pub(super) enum Reach {
-    /// What is free now.
+    /// Memory that is free now.
     Free,
-    /// That, and what has been told to stop.
+    /// Also the memory of processes that have been told to stop.
     Draining,
-    /// That, and what may be evicted.
+    /// Also the memory of processes that may be evicted.
     Evicting,
     /// The whole machine, if all of it can be cleared.
     Whole,
 }
 
-/// One machine. If it is out of service its order is zero.
+/// How one machine's memory is used. If it is out of service, its order is zero.
 #[derive(Default)]
 pub(super) struct Slot {
     order: Quanta,
-    /// Out of this priority's reach: held for good, or by a better priority, or promised.
+    /// Memory that this priority cannot have: it cannot be preempted, or is promised to another job.
     firm: Quanta,
     cost: Cost,
 }
@@ -52,7 +55,7 @@ impl Slot {
     }
 }
 
-/// Sums up each machine, given which priorities may be evicted.
+/// Makes a [`Slot`] for each machine. `evictable` says which priorities may be evicted.
 pub(super) fn survey(
     cluster: &Cluster,
     config: &Config,
@@ -107,16 +110,16 @@ pub(super) struct Place {
 
 type Entry = (Quanta, Cost, MachineIndex);
 
-pub(super) struct Floor<'a> {
+pub(super) struct Placer<'a> {
     config: &'a Config,
     /// The priority being served, which may evict those with higher numbers.
     priority: u32,
     slots: Vec<Slot>,
-    /// In order of preference.
+    /// One index of the machines for each kind of gap, in the order in which they are tried.
     indices: Vec<(Reach, BTreeSet<Entry>)>,
 }
 
-impl<'a> Floor<'a> {
+impl<'a> Placer<'a> {
     pub(super) fn new(
         cluster: &Cluster,
         config: &'a Config,
@@ -151,7 +154,7 @@ impl<'a> Floor<'a> {
             let from = |size| index.range((size, Cost::default(), 0)..).next().copied();
             let candidates: &mut dyn Iterator<Item = Entry> = match eligible {
                 Some(only) => &mut only.iter().filter_map(|&at| entry(&self.slots, at, *reach)),
-                // The cheapest of each size.
+                // For each size of gap, the machine that costs the least to clear.
                 None => &mut iter::successors(from(*sizes.start()), |e| from(e.0 + Quanta(1))),
             };
             let mut candidates = candidates.filter(|(size, ..)| sizes.contains(size));
@@ -170,7 +173,7 @@ impl<'a> Floor<'a> {
         Some(place)
     }
 
-    /// Evicts until there is room: the worst priority first, and within it the least worth.
+    /// Evicts until there is room: highest priority number first, then least work wasted.
     fn clear(&mut self, cluster: &Cluster, machine: MachineIndex, order: Quanta) -> Place {
         let slot = &mut self.slots[machine];
         let mut victims = Vec::new();
