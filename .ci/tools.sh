@@ -34,5 +34,5 @@ build_in() {
 # forget_our_packages [OPTION...]: cargo tells what has changed by modification times, so it could
 # take what another checkout built for this one's.
 forget_our_packages() {
-    cargo clean --quiet -p opal-dss-derive -p opal-dss -p opal-rml -p dss-cli "$@"
+    cargo clean --quiet -p opal-dss-derive -p opal-dss -p opal-rml -p opal-pmix -p dss-cli "$@"
 }

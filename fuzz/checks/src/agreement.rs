@@ -1,4 +1,4 @@
-//! The dynamic decoder against the typed one.
+//! Checks that the dynamic decoder agrees with the typed one.
 
 use opal_dss::dynamic::{Node, Type, Value};
 use opal_dss::{Coding, Mode, Result};
@@ -26,7 +26,8 @@ pub(crate) fn assert_dynamic_agrees<D: Coding>(
                 Ok(again) => assert_eq!(again, canonical, "{node}"),
                 Err(error) => assert!(is_over_budget(&error), "{error}: {node}"),
             }
-            // Most inputs that decode pack to themselves, which shows the fixed point already.
+            // Most inputs pack back to the same bytes, and so are a fixed point without a further
+            // check.
             if repacked.as_bytes() != &case.bytes[node.range()] {
                 assert_is_fixed(ty, &repacked);
             }

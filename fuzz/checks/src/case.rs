@@ -14,12 +14,12 @@ const RUN: u8 = 0b0000_0010;
 const CHECK: u8 = 0b0000_1100;
 const THOROUGH: u8 = 0b1111_0000;
 
-/// What one run does with its type.
+/// The choices and the bytes of one fuzz input.
 pub struct Case<'a> {
     /// Which check to make, from 0 to 3, in a target that has several.
     pub check: u8,
     pub(crate) mode: Mode,
-    /// Whether to take a call of any count, and not one value, if the type has an id.
+    /// If the type has an id, whether to read a call of any count instead of a single value.
     pub(crate) is_run: bool,
     /// One input in 16 also takes the slow steps: default limits, and printing what was read.
     is_thorough: bool,
@@ -77,7 +77,8 @@ impl<'a> Case<'a> {
     }
 }
 
-/// Each form of a value draws on the budgets in its own way, so only one may run out.
+/// Typed values, views and dynamic values count differently against the limits, so one reader may
+/// reach a limit when another does not.
 pub(crate) fn is_over_budget(error: &Error) -> bool {
     matches!(
         error.kind(),

@@ -1,4 +1,4 @@
-//! Derived types that between them use every wire rule, and what is left of each after the wire.
+//! Derived types that between them use every wire rule, and what each should unpack as.
 
 use std::collections::{BTreeMap, BTreeSet, LinkedList, VecDeque};
 use std::ffi::CString;

@@ -17,7 +17,8 @@ impl<T: Debug, D: Coding> Codec<T, D> {
     /// The value as it arrives, or the error if packing refuses it.
     pub(crate) fn send(&self, case: &Case, sent: &T) -> Result<T> {
         let first = self.packed(case, sent)?;
-        // Packing can shorten an input, which would then earn less heap than its values need.
+        // The heap limit grows with the input's length. Repacked bytes can be shorter than the
+        // input, and their limit too low for the same values.
         let mut limits = Limits::default();
         limits.expansion = usize::MAX;
         let mut reader = first.reader().with_limits(limits);

@@ -23,7 +23,7 @@ pub trait Subject: Send + Sync {
     /// A value that is drawn from the bytes arrives as the model says.
     fn round_trip(&self, case: &Case);
 
-    /// The dynamic decoder makes of the bytes what the typed one does.
+    /// The dynamic decoder reads the bytes as the typed one does.
     fn dynamic(&self, case: &Case);
 
     /// The bytes of a value that is drawn from the noise, if it packs.

@@ -114,7 +114,7 @@ impl Item {
     }
 }
 
-/// Works on a buffer and on a reader, which have these methods but no trait for them.
+/// A macro, because `Buffer` and `Reader` have the same methods but share no trait.
 macro_rules! unpack {
     ($from:expr, $kind:expr) => {
         match $kind {

@@ -4,7 +4,8 @@
 #![no_main]
 
 use dss_cli::launch::{Course, Interpreter, Summary, Totals, timeline};
-use dss_cli::net::{RawFrame, Report, Sniffer};
+use dss_cli::net::{Report, Sniffer, Traffic};
+use dss_cli::pmix::Conversations;
 use dss_cli::{paint, text};
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
@@ -17,10 +18,20 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
 
     let (mut interpreter, mut course, mut totals) = <(Interpreter, Course, Totals)>::default();
     let (mut shown, painter) = (Vec::new(), paint::Painter::default());
-    for event in frames
-        .into_iter()
-        .filter_map(|frame| interpreter.interpret(frame).ok())
-    {
+    let mut conversations = Conversations::default();
+    for traffic in frames {
+        let event = match traffic {
+            Traffic::Control(frame) => interpreter.interpret(frame),
+            Traffic::Pmix(stretch) => {
+                for event in conversations.interpret(stretch, Default::default()) {
+                    shown.extend(event.line(painter).bytes());
+                    event.write_body(&mut shown, painter).unwrap();
+                    event.write_json(&mut shown).unwrap();
+                }
+                continue;
+            }
+        };
+        let Ok(event) = event else { continue };
         shown.extend(timeline::line(painter, &event).bytes());
         timeline::write_body(&mut shown, painter, &event).unwrap();
         timeline::write_json(&mut shown, &event).unwrap();
@@ -37,8 +48,8 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     );
 });
 
-fn sniff(file: &[u8], piece_len: usize) -> (Vec<RawFrame>, Report) {
-    let mut sniffer = Sniffer::default();
+fn sniff(file: &[u8], piece_len: usize) -> (Vec<Traffic>, Report) {
+    let mut sniffer = Sniffer::new(true);
     let mut frames: Vec<_> = file
         .chunks(piece_len)
         .flat_map(|piece| sniffer.push(piece))

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use arbitrary::Arbitrary;
-use dss_cli::net::Sniffer;
+use dss_cli::net::{Sniffer, Traffic};
 use etherparse::PacketBuilder;
 use opal_dss::opal::{JobId, ProcessName, RmlTag, Vpid};
 use opal_rml::frame::{Frame, Handshake, NameOrder};
@@ -19,7 +19,7 @@ struct Case {
     payloads: Vec<Vec<u8>>,
     /// The start and the length of each segment.
     segments: Vec<(u16, u8)>,
-    /// Whether what those leave out comes late, or is lost.
+    /// Whether the bytes that `segments` leave out arrive late. If not, they are lost.
     is_repaired: bool,
 }
 
@@ -76,7 +76,10 @@ libfuzzer_sys::fuzz_target!(|case: Case| {
     if !is_captured.contains(&false) {
         let seen: Vec<u8> = frames
             .iter()
-            .flat_map(|frame| [&frame.header[..], &frame.payload].concat())
+            .flat_map(|traffic| match traffic {
+                Traffic::Control(frame) => [&frame.header[..], &frame.payload].concat(),
+                Traffic::Pmix(stretch) => panic!("{stretch:?}"),
+            })
             .collect();
         assert_eq!((seen, frames.len()), (stream, 1 + case.payloads.len()));
         assert!(report.is_whole() && report.warnings().is_empty());

@@ -1,4 +1,4 @@
-//! The dynamic decoder against the typed one.
+//! Checks that the dynamic decoder agrees with the typed one.
 
 #![no_main]
 

@@ -48,7 +48,7 @@ fn word(bytes: &[u8]) -> u64 {
     bytes.first_chunk().copied().map_or(0, u64::from_le_bytes)
 }
 
-/// Few bit patterns are near a tie at the sixth decimal.
+/// Checks values near a rounding tie at the sixth decimal, which random bits seldom hit.
 fn check_near_a_tie(number: u64) {
     let tie = (number as f64 + 0.5) / 1e6;
     for value in [tie.next_down(), tie, tie.next_up(), number as f64 / 128.0] {
@@ -56,7 +56,7 @@ fn check_near_a_tie(number: u64) {
     }
 }
 
-/// Few are halfway between two floats.
+/// Checks a value halfway between two `f32`s, which random bits seldom hit.
 fn check_halfway(millionths: u64) {
     let float = (millionths as f64 / 1e6) as f32;
     check_in_both_widths(f64::from(float).midpoint(float.next_up().into()));
@@ -102,7 +102,8 @@ fn check_reading<T: Float>(text: &[u8]) {
     }
 }
 
-/// A sign; then `inf`, `nan`, or digits with at most one dot or comma between them.
+/// The reference parser. It takes a sign, and then `inf`, `nan`, or digits with at most one dot or
+/// comma between them.
 fn parse<T: Float>(text: &[u8]) -> Option<T> {
     let text = str::from_utf8(text).ok()?.replace(',', ".");
     let value: T = text.parse().ok()?;

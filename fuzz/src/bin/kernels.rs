@@ -20,7 +20,7 @@ libfuzzer_sys::fuzz_target!(init: seed(seeds()), |input: &[u8]| {
     }
 });
 
-/// Takes the bytes, and how far to move them from where a buffer starts.
+/// Takes the bytes, and an offset that shifts them from the start of their buffer.
 type Check = fn(&[u8], usize);
 
 /// A run of integers in each dialect, and any bytes as a run of them in PMIx.
@@ -73,7 +73,7 @@ fn seeds() -> impl Iterator<Item = Vec<u8>> {
     })
 }
 
-/// Seven bits a byte, but eight in the ninth.
+/// Writes a varint: seven bits a byte, but eight in the ninth.
 fn put_varint(out: &mut Vec<u8>, mut number: u64) {
     let ninth = out.len() + 8;
     while number >= 0x80 && out.len() < ninth {
@@ -141,7 +141,7 @@ where
     reader.unpack_vec::<T>().unwrap_err();
 }
 
-/// Names go by column.
+/// A run of process names is sent as two columns: all job ids, and then all ranks.
 fn names(bytes: &[u8], skew: usize) {
     let (words, _) = bytes[..bytes.len() / 8 * 8].as_chunks();
     let (jobs, ranks) = words.split_at(words.len() / 2);

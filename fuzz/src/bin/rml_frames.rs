@@ -6,7 +6,7 @@ use libfuzzer_sys::fuzz_target;
 use opal_rml::Limits;
 use opal_rml::frame::{Decoder, Frame, Handshake, NameOrder};
 
-/// The frames of a stream, their order of names, and how it ends.
+/// The frames of a stream, the byte order of their names, and how the stream ends.
 fn decode(stream: &[u8], piece: usize) -> (Vec<Frame>, Option<NameOrder>, Result<(), String>) {
     let mut decoder = Decoder::new().with_limits(Limits::default().with_max_bytes(4096));
     let mut frames = Vec::new();

@@ -1,4 +1,4 @@
-//! The text parsers: a URI survives its own text, and no expansion passes the limit.
+//! The text parsers: a URI parses back from its own text, and no expansion passes the limit.
 
 #![no_main]
 

@@ -98,7 +98,7 @@ fn arrives<D: Dialect>(format: Format<D>, sent: &Message) {
             return assert!(is_due, "{error}: {sent:?}");
         }
     };
-    // Printed, a NaN equals itself. Packing again compares its bits.
+    // The values are compared as text, so that NaN equals itself. Packing again compares its bits.
     let arrived: Message = format.from_slice(&bytes).unwrap();
     assert_eq!(format!("{arrived:?}"), format!("{sent:?}"));
     let mut slice = vec![0; bytes.len()];

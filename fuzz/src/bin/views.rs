@@ -1,4 +1,4 @@
-//! Views against owned values.
+//! Checks that views agree with owned values.
 
 #![no_main]
 
