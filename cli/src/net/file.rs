@@ -90,8 +90,10 @@ impl CaptureFile {
                         piece = &piece[used..];
                     }
                 }
-                Err(Stop::Needs(_)) if piece.is_empty() => return Ok(()),
                 Err(Stop::Needs(more)) if more.saturating_add(bytes.len()) <= MAX_RECORD_LEN => {
+                    if piece.is_empty() {
+                        return Ok(());
+                    }
                     let wanted = if is_carried { more } else { piece.len() };
                     let (head, tail) = piece.split_at(wanted.min(piece.len()));
                     self.partial.extend(head);

@@ -1,5 +1,6 @@
 //! A damaged capture yields what can be read, and says what could not and why.
 
+use dss_cli::net::Sniffer;
 use serde_json::Value;
 
 use crate::capture_forms::gzip;
@@ -207,6 +208,36 @@ fn a_damaged_record_ends_the_reading() {
         let run = dss_on("capture --json", file)
             .fails(1, &format!("record at offset {offset} is damaged"));
         assert_eq!(run.json_lines().len(), 8);
+    }
+}
+
+#[test]
+fn a_damaged_length_at_the_end_is_named_however_the_file_arrives() {
+    let warnings = |file: &[u8], piece_len| {
+        let mut sniffer = Sniffer::new(false);
+        for piece in file.chunks(piece_len) {
+            sniffer.push(piece);
+        }
+        sniffer.finish().1.warnings()
+    };
+    let segments = segments_of("hostname2.pcap");
+    for (pcapng, length_offset) in [(false, 8), (true, 4)] {
+        let style = Style {
+            pcapng,
+            ..Style::default()
+        };
+        let offset = style.capture(&segments[..1]).len();
+        let mut file = style.capture(&segments[..2]);
+        file[offset + length_offset + 3] = 0x7f;
+        let damage = format!("record at offset {offset} is damaged");
+        assert!(warnings(&file, file.len())[0].contains(&damage));
+        for len in offset..file.len() {
+            let whole = warnings(&file[..len], len);
+            for piece_len in 1..32 {
+                let in_pieces = warnings(&file[..len], piece_len);
+                assert_eq!(in_pieces, whole, "{len} bytes in pieces of {piece_len}");
+            }
+        }
     }
 }
 
