@@ -19,13 +19,7 @@ const COUNT: usize = 45;
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
-    println!("cargo::rustc-check-cfg=cfg(first_release)");
     let folder = env::var_os("OUT_DIR").expect("Cargo runs this");
-    let source = generate::source(
-        SEED,
-        COUNT,
-        generate::Dialects::Both,
-        generate::Vocabulary::Current,
-    );
+    let source = generate::source(SEED, COUNT, generate::Dialects::Both);
     fs::write(Path::new(&folder).join("batch.rs"), source)
 }

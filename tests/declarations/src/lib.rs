@@ -17,5 +17,5 @@ mod laws;
 mod model;
 pub mod support;
 
-pub use generate::{Dialects, Vocabulary, source};
+pub use generate::{Dialects, source};
 pub use laws::{Batch, Report, main};

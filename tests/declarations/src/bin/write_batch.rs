@@ -1,29 +1,18 @@
-//! `write-batch SEED COUNT [--both-dialects] [--released]`
-//! prints the source of a program that checks one batch.
+//! `write-batch SEED COUNT [--both-dialects]` prints the source of a program that checks one batch.
 
 use std::env;
 use std::error::Error;
 
-use declarations::{Dialects, Vocabulary, source};
+use declarations::{Dialects, source};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<_> = env::args().skip(1).collect();
-    let usage = "usage: write-batch SEED COUNT [--both-dialects] [--released]";
-    let [seed, count, options @ ..] = &arguments[..] else {
-        return Err(usage.into());
+    let (seed, count, dialects) = match &arguments[..] {
+        [seed, count] => (seed, count, Dialects::BySeed),
+        [seed, count, option] if option == "--both-dialects" => (seed, count, Dialects::Both),
+        _ => return Err("usage: write-batch SEED COUNT [--both-dialects]".into()),
     };
-    let (mut dialects, mut vocabulary) = (Dialects::BySeed, Vocabulary::Current);
-    for option in options {
-        match option.as_str() {
-            "--both-dialects" => dialects = Dialects::Both,
-            "--released" => vocabulary = Vocabulary::Released,
-            _ => return Err(usage.into()),
-        }
-    }
-    println!(
-        "{}",
-        source(seed.parse()?, count.parse()?, dialects, vocabulary)
-    );
+    println!("{}", source(seed.parse()?, count.parse()?, dialects));
     println!("fn main() -> std::process::ExitCode {{ declarations::main(&generated::batch()) }}");
     Ok(())
 }

@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::fields::Place;
-use super::{Entry, FRAMINGS, Generator, Needs, Vocabulary, WIRE_INTEGERS};
+use super::{Entry, FRAMINGS, Generator, Needs, WIRE_INTEGERS};
 use crate::grammar::Choose;
 use crate::grammar::declaration::{Declaration, Dialect, Kind, Record, TypeRule};
-use crate::grammar::field::{Field, Rule, has};
+use crate::grammar::field::{Field, has};
 use crate::grammar::predicate::Predicate;
 use crate::grammar::ty::Type;
 
@@ -27,7 +27,7 @@ impl Generator {
     }
 
     fn declaration(&mut self) -> Declaration {
-        let mut needs = Needs {
+        let needs = Needs {
             view: self.rng.percent(30),
             dialect: match self.rng.below(100) {
                 0..18 => Some(Dialect::Opal),
@@ -47,12 +47,6 @@ impl Generator {
             Kind::Struct => vec![self.record(layout, needs, &[0, 1, 1, 1, 2, 2, 2, 3, 3, 4])],
             _ => self.variants(layout, needs),
         };
-        if self.vocabulary == Vocabulary::Released
-            && needs.dialect.is_none()
-            && may_repeat_a_bound(&records)
-        {
-            needs.dialect = Some(self.rng.pick(&[Dialect::Opal, Dialect::Pmix]));
-        }
         let mut declaration = Declaration {
             name: format!("D{}", self.declared.len()),
             kind,
@@ -87,7 +81,7 @@ impl Generator {
 
     fn variants(&mut self, layout: Layout, needs: Needs) -> Vec<Record> {
         let variant = |index: i128| Record {
-            id: self.rng.percent(25).then(|| match self.novelty(50) {
+            id: self.rng.percent(25).then(|| match self.rng.percent(50) {
                 true => format!("i8::MAX - {}", 124 - 10 * index),
                 false => (10 * index + 3).to_string(),
             }),
@@ -153,21 +147,4 @@ impl Generator {
         }
         differs.then_some(older)
     }
-}
-
-/// In release 0.1.0, a type for both dialects does not compile if its conditions name two fields
-/// that need one bound in two spellings, as two lists do for their counts. Batches have to compile
-/// with that release to be compared with it.
-fn may_repeat_a_bound(records: &[Record]) -> bool {
-    let compound_operands = |Record { fields, .. }: &Record| {
-        let is_operand = |index| {
-            let mut fields = fields.iter();
-            fields.any(|field| has!(field, Rule::When(_, operand) if *operand == index))
-        };
-        let is_compound = |index: usize| !matches!(fields[index].ty, Type::Leaf(_));
-        (0..fields.len())
-            .filter(|index| is_operand(*index) && is_compound(*index))
-            .count()
-    };
-    records.iter().map(compound_operands).sum::<usize>() > 1
 }

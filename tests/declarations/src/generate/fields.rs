@@ -23,7 +23,7 @@ pub(super) struct Place<'a> {
 impl Generator {
     pub(super) fn field(&mut self, place: Place) -> Field {
         let mut field = match self.rng.below(100) {
-            0..22 if self.novelty(55) => self.converted_inside(),
+            0..22 if self.rng.percent(55) => self.converted_inside(),
             0..22 => self.converted(),
             22..34 => Field::plain(Type::Leaf(Leaf::Int(Integer::U8))),
             _ => Field::plain(self.ty(place.needs)),
@@ -183,9 +183,9 @@ impl Generator {
         let masked = indices(place.nameable, is_masked_number).filter(|_| !is_selected);
         let count = match self.rng.pick_if_any(counts) {
             Some(index) if self.rng.percent(60) => {
-                Some(Rule::CountFrom(index, self.novelty(40).then_some(2)))
+                Some(Rule::CountFrom(index, self.rng.percent(40).then_some(2)))
             }
-            _ if self.novelty(50)
+            _ if self.rng.percent(50)
                 && let Some(index) = self.rng.pick_if_any(masked) =>
             {
                 Some(Rule::CountFrom(index, Some(1)))

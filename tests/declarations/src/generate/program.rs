@@ -1,6 +1,6 @@
 //! Writes a batch as Rust: each declaration, its conversions to and from `Value`, and a table.
 
-use super::{Entry, Vocabulary, entries};
+use super::{Entry, entries};
 use crate::grammar::declaration::{Declaration, Dialect, Kind, Record};
 use crate::grammar::field::Field;
 use crate::grammar::with_commas;
@@ -11,22 +11,21 @@ use crate::grammar::with_commas;
 pub enum Dialects {
     /// In both.
     Both,
-    /// In the DSS if the seed is odd, and otherwise in PMIx: in its v3 coding if 4 divides the seed
-    /// and the batch need not compile with the first release.
+    /// In the DSS if the seed is odd, and otherwise in PMIx: in its v3 coding if 4 divides the seed.
     BySeed,
 }
 
 /// The source of a module `generated`, whose `batch()` is ready to run.
-pub fn source(seed: u64, count: usize, dialects: Dialects, vocabulary: Vocabulary) -> String {
+pub fn source(seed: u64, count: usize, dialects: Dialects) -> String {
     let preferred = match dialects {
         Dialects::Both => None,
         Dialects::BySeed if seed.is_multiple_of(2) => Some(Dialect::Pmix),
         Dialects::BySeed => Some(Dialect::Opal),
     };
-    let is_v3 = preferred.is_some() && seed.is_multiple_of(4) && vocabulary == Vocabulary::Current;
+    let is_v3 = preferred.is_some() && seed.is_multiple_of(4);
     let pmix = if is_v3 { "pmix_v3" } else { "pmix" };
     let (mut items, mut subjects) = (String::new(), String::new());
-    for Entry { declaration, older } in entries(seed, count, vocabulary) {
+    for Entry { declaration, older } in entries(seed, count) {
         for version in [declaration].into_iter().chain(older) {
             items += &item(&version);
             subjects += &subject(&version, preferred, pmix);
@@ -39,7 +38,7 @@ use declarations::support::*;
 
 {items}
 pub(crate) fn batch() -> declarations::Batch {{
-let mut batch = declarations::Batch::new({seed}, {count}, declarations::Vocabulary::{vocabulary:?});
+let mut batch = declarations::Batch::new({seed}, {count});
 {subjects}batch
 }}
 }}

@@ -31,7 +31,7 @@ impl Generator {
     pub(super) fn type_that(&mut self, needs: Needs, suits: impl Fn(&Type) -> bool) -> Type {
         loop {
             let candidate = match self.rng.below(100) {
-                0..45 if self.novelty(15) => Some(Type::Leaf(Leaf::standard(&mut self.rng))),
+                0..45 if self.rng.percent(15) => Some(Type::Leaf(Leaf::standard(&mut self.rng))),
                 0..45 => Some(Type::Leaf(Leaf::any(&mut self.rng))),
                 45..75 => self.recent_declaration(),
                 75..87 => self.rng.pick_if_any(&self.containers).cloned(),
@@ -64,7 +64,7 @@ impl Generator {
         }
         let inner = self.ty(needs);
         let container = match self.rng.below(10) {
-            0..3 if self.novelty(30) => {
+            0..3 if self.rng.percent(30) => {
                 Type::Queue(self.rng.pick(&["VecDeque", "LinkedList"]), inner.into())
             }
             0..3 => Type::Vec(inner.into()),
@@ -73,7 +73,7 @@ impl Generator {
             6 => Type::Tuple(vec![inner, self.ty(needs)]),
             7 => Type::Tuple(vec![self.ty(needs), inner, self.ty(needs)]),
             8 => Type::Pointer("Box", inner.into()),
-            _ if self.novelty(50) => Type::Pointer("Rc", inner.into()),
+            _ if self.rng.percent(50) => Type::Pointer("Rc", inner.into()),
             _ => Type::Pointer("Arc", inner.into()),
         };
         self.containers.push(container.clone());

@@ -85,7 +85,7 @@ impl Leaf {
         }
     }
 
-    /// A random type of the standard library, which the first release cannot pack.
+    /// A random type of the standard library.
     pub(crate) fn standard(rng: &mut Rng) -> Self {
         const TYPES: &[&str] = &[
             "char",

@@ -5,7 +5,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::rc::Rc;
 
 use fastrand::Rng;
-use opal_dss::{Mode, Opal, Pmix};
+use opal_dss::{Coding, Mode, Opal, Pmix, PmixV3};
 
 use super::case::{Case, Subject};
 use super::report::{Outcome, Report, Transcript};
@@ -15,7 +15,6 @@ use crate::generate::{self, Entry};
 use crate::grammar::Choose;
 use crate::grammar::declaration::Declaration;
 use crate::model::draw;
-use crate::support::wire::Coding;
 use crate::support::{Codec, Form, Value};
 
 /// How many values to draw for each type in each dialect. Each is sent in both modes.
@@ -29,19 +28,17 @@ pub struct Batch {
     entries: Vec<Entry>,
     opal: Codecs<Opal>,
     pmix: Codecs<Pmix>,
-    #[cfg(not(first_release))]
-    pmix_v3: Codecs<opal_dss::PmixV3>,
+    pmix_v3: Codecs<PmixV3>,
 }
 
 impl Batch {
     /// Makes the declarations that [`source`](crate::source) wrote for these arguments.
-    pub fn new(seed: u64, count: usize, vocabulary: crate::Vocabulary) -> Self {
+    pub fn new(seed: u64, count: usize) -> Self {
         Self {
             seed,
-            entries: generate::entries(seed, count, vocabulary),
+            entries: generate::entries(seed, count),
             opal: HashMap::new(),
             pmix: HashMap::new(),
-            #[cfg(not(first_release))]
             pmix_v3: HashMap::new(),
         }
     }
@@ -57,8 +54,7 @@ impl Batch {
     }
 
     /// Gives the code of a declaration for PMIx's v3 coding.
-    #[cfg(not(first_release))]
-    pub fn pmix_v3(&mut self, name: &'static str, codec: Codec<opal_dss::PmixV3>) {
+    pub fn pmix_v3(&mut self, name: &'static str, codec: Codec<PmixV3>) {
         self.pmix_v3.insert(name, codec);
     }
 
@@ -76,7 +72,6 @@ impl Batch {
         for entry in &self.entries {
             run.entry(entry, &self.opal);
             run.entry(entry, &self.pmix);
-            #[cfg(not(first_release))]
             run.entry(entry, &self.pmix_v3);
         }
         run.report

@@ -1,12 +1,12 @@
 //! The typed, view and dynamic readers agree, on good bytes and on damaged ones.
 
 use fastrand::Rng;
-use opal_dss::{Error, ErrorKind, Limits};
+use opal_dss::{Coding, Error, ErrorKind, Limits};
 
 use super::case::Case;
 use super::{Verdict, breach, shown};
 use crate::grammar::Choose;
-use crate::support::wire::{Coding, Reader};
+use crate::support::codec::Reader;
 use crate::support::{Form, Read, Value};
 
 const DAMAGED_COPIES: usize = 3;
@@ -122,7 +122,6 @@ fn dynamic_agrees<D: Coding>(
     match again {
         Ok(again) if again == owned => Ok(Some(repacked.as_bytes().into())),
         // Bytes that are left over can make a reader see a `trailing` value that has none itself.
-        #[cfg(not(first_release))]
         Err(error) if *error.kind() == ErrorKind::NoBytes && typed < bytes.len() => Ok(None),
         again => breach!(
             "the dynamic value does not pack as it was read",

@@ -1,11 +1,10 @@
 //! Two versions of an extensible type read each other. The bytes are those of a value that arrives.
 
-use opal_dss::Result;
+use opal_dss::{Coding, Result};
 
 use super::case::{Case, Subject};
 use super::{Verdict, breach, shown};
 use crate::model::arrival;
-use crate::support::wire::Coding;
 use crate::support::{Form, Value};
 
 /// The other version of a subject.

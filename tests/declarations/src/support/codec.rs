@@ -1,10 +1,14 @@
 //! The library's calls for one type, behind function pointers. Nothing else of the checks is
 //! compiled for each type.
 
-use opal_dss::{Pack, Result, Unpack, UnpackOwned, View, Viewable};
+use opal_dss::dynamic::Type;
+use opal_dss::{Coding, Pack, Result, Unpack, UnpackOwned, View, Viewable};
 
-use super::wire::{Buffer, Coding, Of, Reader, Type, type_of};
 use super::{Build, Describe, Value};
+
+type Of<C> = <C as Coding>::Dialect;
+pub(crate) type Buffer<C> = opal_dss::Buffer<Of<C>, C>;
+pub(crate) type Reader<'a, C> = opal_dss::Reader<'a, Of<C>, C>;
 
 /// Which pair of calls carries a value.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,7 +28,7 @@ pub struct Codec<D: Coding> {
     pub(crate) view: Option<Read<D>>,
     /// Unpacks one value and packs that again, which keeps an unknown variant whole.
     pub(crate) copy: fn(&mut Reader<'_, D>, &mut Buffer<D>) -> Result<()>,
-    pub(crate) dynamic: Type<D>,
+    pub(crate) dynamic: Type<Of<D>, D>,
 }
 
 impl<D: Coding> Codec<D> {
@@ -44,7 +48,7 @@ impl<D: Coding> Codec<D> {
                 Ok(value) => buffer.pack(&value),
                 Err(error) => Err(error),
             },
-            dynamic: type_of::<T, D>(),
+            dynamic: Type::of_in::<T>(D::default()),
         }
     }
 

@@ -1,11 +1,10 @@
 //! Everything that the generated code refers to.
 
-mod codec;
+pub(crate) mod codec;
 mod containers;
 mod conversions;
 mod scalars;
 mod standard;
-pub mod wire;
 
 pub use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, LinkedList, VecDeque};
 pub use std::ffi::CString;
