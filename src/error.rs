@@ -88,7 +88,7 @@ pub enum ErrorKind {
         /// The number found.
         found: usize,
     },
-    /// The slice passed to `unpack_into` is too short for the values.
+    /// The slice passed to `unpack_slice_into` is too short for the values.
     #[error("the call holds {count} values, but there is room for {room}")]
     NoRoom {
         /// The number of values on the wire.

@@ -183,31 +183,28 @@ impl<'de, D: Dialect, C: Coding<Dialect = D>> Reader<'de, D, C> {
     }
 
     /// Unpacks the values that [`pack_slice`](crate::Buffer::pack_slice) wrote into a new vector.
-    ///
-    /// **Do not use this after `pack(&vec)`**: it would read the length in place of the elements.
-    /// Use `unpack::<Vec<_>>()` there.
     #[inline]
-    pub fn unpack_vec<T: Unpack<'de, D>>(&mut self) -> Result<Vec<T>> {
+    pub fn unpack_slice<T: Unpack<'de, D>>(&mut self) -> Result<Vec<T>> {
         call!(self, const { T::LAYOUT.name }, |input| unpack_call(input))
     }
 
-    /// Like [`unpack_vec`](Self::unpack_vec), but returns a [`List`], which has been validated and
+    /// Like [`unpack_slice`](Self::unpack_slice), but returns a [`List`], which has been validated and
     /// decodes its values as you iterate.
     #[inline]
-    pub fn unpack_list<T: Unpack<'de, D>>(&mut self) -> Result<List<'de, T>> {
+    pub fn unpack_slice_view<T: Unpack<'de, D>>(&mut self) -> Result<List<'de, T>> {
         call!(self, const { T::LAYOUT.name }, |input| unpack_call(input))
     }
 
-    /// Like `unpack_vec::<u8>()`, but borrows the bytes from the input.
+    /// Like `unpack_slice::<u8>()`, but borrows the bytes from the input.
     #[inline]
-    pub fn unpack_bytes(&mut self) -> Result<&'de [u8]> {
+    pub fn unpack_slice_bytes(&mut self) -> Result<&'de [u8]> {
         call!(self, "uint8", |input| unpack_call(input))
     }
 
-    /// Like [`unpack_vec`](Self::unpack_vec), but appends the values to `into`, and returns their
+    /// Like [`unpack_slice`](Self::unpack_slice), but appends the values to `into`, and returns their
     /// number.
     #[inline]
-    pub fn unpack_extend<T: Unpack<'de, D>>(&mut self, into: &mut Vec<T>) -> Result<usize> {
+    pub fn unpack_slice_extend<T: Unpack<'de, D>>(&mut self, into: &mut Vec<T>) -> Result<usize> {
         let mut undo = Undo {
             len: into.len(),
             into,
@@ -219,11 +216,11 @@ impl<'de, D: Dialect, C: Coding<Dialect = D>> Reader<'de, D, C> {
         Ok(count)
     }
 
-    /// Like [`unpack_vec`](Self::unpack_vec), but writes the values to the front of `into`, and
+    /// Like [`unpack_slice`](Self::unpack_slice), but writes the values to the front of `into`, and
     /// returns their number. If they do not all fit, it writes none and fails with
     /// [`ErrorKind::NoRoom`].
     #[inline]
-    pub fn unpack_into<T: Unpack<'de, D>>(&mut self, into: &mut [T]) -> Result<usize> {
+    pub fn unpack_slice_into<T: Unpack<'de, D>>(&mut self, into: &mut [T]) -> Result<usize> {
         call!(self, const { T::LAYOUT.name }, |input| fill_slice(
             input, into
         ))

@@ -77,7 +77,7 @@ impl<D: Dialect, T: Pack<D> + UnpackOwned<D>> Workload<D> for Run<T> {
 
     #[inline(never)]
     fn unpack(reader: &mut Reader<'_, D>) -> Result<Self> {
-        reader.unpack_vec().map(Self)
+        reader.unpack_slice().map(Self)
     }
 }
 
@@ -87,7 +87,7 @@ where
 {
     #[inline(never)]
     fn view(reader: &mut Reader<'_, D>) -> Result<()> {
-        black_box(&reader.unpack_list::<View<'_, T>>()?);
+        black_box(&reader.unpack_slice_view::<View<'_, T>>()?);
         Ok(())
     }
 }

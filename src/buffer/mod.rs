@@ -44,7 +44,7 @@ use crate::wire::source::{Cost, Settings, Source};
 ///
 /// assert!(buffer.unpack::<u32>().is_err());
 /// assert_eq!(buffer.unpack::<String>()?, "ranks");
-/// assert_eq!(buffer.unpack_vec::<u32>()?, [1, 2, 3]);
+/// assert_eq!(buffer.unpack_slice::<u32>()?, [1, 2, 3]);
 /// # Ok::<(), opal_dss::Error>(())
 /// ```
 #[derive(Clone)]
@@ -144,11 +144,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
         self.mode
     }
 
-    /// Appends one value.
-    ///
-    /// A `Vec` is one value, written as two calls: its length, then its elements. Read it with
-    /// `unpack::<Vec<_>>()`. **[`unpack_vec`](Self::unpack_vec) would read only the length**; use
-    /// that after [`pack_slice`](Self::pack_slice).
+    /// Appends one value, which may be a list. Read it with [`unpack`](Self::unpack).
     ///
     /// # Errors
     ///
@@ -163,7 +159,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
     }
 
     /// Appends a slice as one call: a count, then the values. Read it with
-    /// [`unpack_vec`](Self::unpack_vec). It fails as [`pack`](Self::pack) does.
+    /// [`unpack_slice`](Self::unpack_slice). It fails as [`pack`](Self::pack) does.
     #[inline]
     pub fn pack_slice<T: Pack<D>>(&mut self, values: &[T]) -> Result<()> {
         append!(self, const { T::LAYOUT.name }, |out| pack_call(out, values))
@@ -231,40 +227,40 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
     }
 
     /// Unpacks the values that [`pack_slice`](Self::pack_slice) wrote into a new vector.
-    ///
-    /// **Do not use this after `pack(&vec)`**: it would read the length in place of the elements.
-    /// Use `unpack::<Vec<_>>()` there.
     #[inline]
-    pub fn unpack_vec<'a, T: Unpack<'a, D>>(&'a mut self) -> Result<Vec<T>> {
-        self.read(Reader::unpack_vec)
+    pub fn unpack_slice<'a, T: Unpack<'a, D>>(&'a mut self) -> Result<Vec<T>> {
+        self.read(Reader::unpack_slice)
     }
 
-    /// Like [`unpack_vec`](Self::unpack_vec), but returns a [`List`], which has been validated and
+    /// Like [`unpack_slice`](Self::unpack_slice), but returns a [`List`], which has been validated and
     /// decodes its values as you iterate.
     #[inline]
-    pub fn unpack_list<'a, T: Unpack<'a, D>>(&'a mut self) -> Result<List<'a, T>> {
-        self.read(Reader::unpack_list)
+    pub fn unpack_slice_view<'a, T: Unpack<'a, D>>(&'a mut self) -> Result<List<'a, T>> {
+        self.read(Reader::unpack_slice_view)
     }
 
-    /// Like `unpack_vec::<u8>()`, but borrows the bytes from the buffer.
+    /// Like `unpack_slice::<u8>()`, but borrows the bytes from the buffer.
     #[inline]
-    pub fn unpack_bytes(&mut self) -> Result<&[u8]> {
-        self.read(Reader::unpack_bytes)
+    pub fn unpack_slice_bytes(&mut self) -> Result<&[u8]> {
+        self.read(Reader::unpack_slice_bytes)
     }
 
-    /// Like [`unpack_vec`](Self::unpack_vec), but appends the values to `into`, and returns their
+    /// Like [`unpack_slice`](Self::unpack_slice), but appends the values to `into`, and returns their
     /// number.
     #[inline]
-    pub fn unpack_extend<'a, T: Unpack<'a, D>>(&'a mut self, into: &mut Vec<T>) -> Result<usize> {
-        self.read(|reader| reader.unpack_extend(into))
+    pub fn unpack_slice_extend<'a, T: Unpack<'a, D>>(
+        &'a mut self,
+        into: &mut Vec<T>,
+    ) -> Result<usize> {
+        self.read(|reader| reader.unpack_slice_extend(into))
     }
 
-    /// Like [`unpack_vec`](Self::unpack_vec), but writes the values to the front of `into`, and
+    /// Like [`unpack_slice`](Self::unpack_slice), but writes the values to the front of `into`, and
     /// returns their number. If they do not all fit, it writes none and fails with
     /// [`ErrorKind::NoRoom`].
     #[inline]
-    pub fn unpack_into<'a, T: Unpack<'a, D>>(&'a mut self, into: &mut [T]) -> Result<usize> {
-        self.read(|reader| reader.unpack_into(into))
+    pub fn unpack_slice_into<'a, T: Unpack<'a, D>>(&'a mut self, into: &mut [T]) -> Result<usize> {
+        self.read(|reader| reader.unpack_slice_into(into))
     }
 
     /// Returns the count of the next call and, in a described buffer, its type. Nothing is

@@ -45,7 +45,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Type<D, C> {
     pub fn of_in<T: Pack<D> + UnpackOwned<D>>(_coding: C) -> Self {
         let as_rust = |reader: &mut Reader<'_, D, C>| {
             if const { <T as Pack<D>>::LAYOUT.id.is_some() } {
-                reader.unpack_vec::<T>().map(drop)
+                reader.unpack_slice::<T>().map(drop)
             } else {
                 reader.unpack::<T>().map(drop)
             }

@@ -14,7 +14,7 @@
 //! buffer.pack_slice(&[Info::new("pmix.timeout", 30u32).required(), Info::new("pmix.collect", true)])?;
 //!
 //! assert_eq!(buffer.unpack::<Proc>()?.nspace.0, "job-a");
-//! assert_eq!(buffer.unpack_vec::<Info>()?[0].value.get::<u32>(), Some(30));
+//! assert_eq!(buffer.unpack_slice::<Info>()?[0].value.get::<u32>(), Some(30));
 //! # Ok::<(), opal_dss::Error>(())
 //! ```
 

@@ -62,7 +62,7 @@ where
             let of_many = Call {
                 dialect,
                 pack: |buffer, values: &alloc::vec::Vec<T>| buffer.pack_slice(values),
-                unpack: |reader| reader.unpack_vec(),
+                unpack: |reader| reader.unpack_slice(),
             };
             of_many.receive(mode, bytes);
         }

@@ -35,8 +35,8 @@ fn slices_and_iterators_are_the_same_call() {
             .pack_iter(names.into_iter().filter(|_| true))
             .unwrap();
         assert_eq!((&exact, &inexact), (&slice, &slice));
-        assert_eq!(slice.unpack_vec::<u16>().unwrap(), [1, 2, 3]);
-        assert_eq!(slice.unpack_vec::<ProcessName>().unwrap(), names);
+        assert_eq!(slice.unpack_slice::<u16>().unwrap(), [1, 2, 3]);
+        assert_eq!(slice.unpack_slice::<ProcessName>().unwrap(), names);
     }
 }
 
@@ -86,13 +86,13 @@ fn a_call_unpacks_into_the_callers_storage() {
     buffer.pack_slice(&["a", "b"]).unwrap();
     buffer.pack_slice(&[3u32, 4]).unwrap();
 
-    let error = buffer.unpack_into(&mut [0u32]).unwrap_err();
+    let error = buffer.unpack_slice_into(&mut [0u32]).unwrap_err();
     assert_eq!(error.kind(), &ErrorKind::NoRoom { count: 2, room: 1 });
     let (mut numbers, mut words, mut list) =
         ([9u32; 3], ["x", "y", "z"].map(String::from), vec![9u32]);
-    assert_eq!(buffer.unpack_into(&mut numbers), Ok(2));
-    assert_eq!(buffer.unpack_into(&mut words), Ok(2));
-    assert_eq!(buffer.unpack_extend(&mut list), Ok(2));
+    assert_eq!(buffer.unpack_slice_into(&mut numbers), Ok(2));
+    assert_eq!(buffer.unpack_slice_into(&mut words), Ok(2));
+    assert_eq!(buffer.unpack_slice_extend(&mut list), Ok(2));
     assert_eq!(
         (numbers, words.concat(), list),
         ([1, 2, 9], "abz".into(), vec![9, 3, 4])
@@ -105,9 +105,9 @@ fn a_fault_late_in_a_call_leaves_the_callers_storage_alone() {
     let mut reader = Reader::plain(&wire);
     let (mut owned, mut borrowed, mut list) = (["x", "y"].map(String::from), ["x", "y"], vec!["x"]);
     for result in [
-        reader.unpack_into(&mut owned),
-        reader.unpack_into(&mut borrowed),
-        reader.unpack_extend(&mut list),
+        reader.unpack_slice_into(&mut owned),
+        reader.unpack_slice_into(&mut borrowed),
+        reader.unpack_slice_extend(&mut list),
     ] {
         assert_eq!(
             result.unwrap_err().to_string(),
@@ -304,10 +304,10 @@ fn a_reader_lends_strings_bytes_and_lists() {
         wire[19..].as_ptr()
     );
     assert_eq!(
-        reader.unpack_bytes().unwrap().as_ptr_range(),
+        reader.unpack_slice_bytes().unwrap().as_ptr_range(),
         wire[27..29].as_ptr_range()
     );
-    let list = reader.unpack_list::<&str>().unwrap();
+    let list = reader.unpack_slice_view::<&str>().unwrap();
     assert_eq!(
         (list.len(), list.iter().collect::<String>()),
         (2, "ab".into())

@@ -28,7 +28,7 @@ fn the_wrong_mode_is_diagnosed() {
     ] {
         let dynamic = Type::of::<i32>().unpack(&mut reader).unwrap_err().error;
         for error in [
-            reader.unpack_vec::<i32>().unwrap_err(),
+            reader.unpack_slice::<i32>().unwrap_err(),
             unpack_error::<i32, _>(reader),
             dynamic,
         ] {
@@ -57,7 +57,7 @@ fn no_bytes_is_a_clean_end_and_any_cut_is_not() {
         assert!(unpack_error::<pmix::Info, _>(Reader::new(Pmix, mode, &[])).is_end());
         assert!(
             Reader::new(Opal, mode, &[])
-                .unpack_vec::<u8>()
+                .unpack_slice::<u8>()
                 .unwrap_err()
                 .is_end()
         );
@@ -162,7 +162,7 @@ fn a_zlib_stream_is_recognised() {
             Reader::new(Opal, mode, &zlib),
             Reader::new(Pmix, mode, &zlib),
         );
-        let many = opal.clone().unpack_vec::<Job>().unwrap_err();
+        let many = opal.clone().unpack_slice::<Job>().unwrap_err();
         for error in [
             many,
             unpack_error::<Job, _>(opal),

@@ -55,9 +55,9 @@ fn a_panic_in_unpack_extend_leaves_the_vector_and_the_position() {
     let mut buffer = Buffer::plain();
     buffer.pack_slice(&[1u8, 2, 0]).unwrap();
     let mut kept = vec![Fragile(9)];
-    catch_unwind(AssertUnwindSafe(|| buffer.unpack_extend(&mut kept))).unwrap_err();
+    catch_unwind(AssertUnwindSafe(|| buffer.unpack_slice_extend(&mut kept))).unwrap_err();
     assert_eq!(kept, [Fragile(9)]);
-    assert_eq!(buffer.unpack_vec::<u8>().unwrap(), [1, 2, 0]);
+    assert_eq!(buffer.unpack_slice::<u8>().unwrap(), [1, 2, 0]);
 }
 
 #[test]

@@ -44,8 +44,8 @@ fn a_buffer_lends_lists_and_gives_its_bytes() {
     buffer.pack_slice(&[1u8, 2]).unwrap();
     buffer.pack_slice(&["a"]).unwrap();
     buffer.pack(&9u8).unwrap();
-    assert_eq!(buffer.unpack_bytes(), Ok(&[1, 2][..]));
-    assert!(buffer.unpack_list::<&str>().unwrap().iter().eq(["a"]));
+    assert_eq!(buffer.unpack_slice_bytes(), Ok(&[1, 2][..]));
+    assert!(buffer.unpack_slice_view::<&str>().unwrap().iter().eq(["a"]));
     assert_eq!(buffer.as_ref().len(), 21);
     assert_eq!(Bytes::from(buffer), [0, 0, 0, 1, 9][..]);
 }

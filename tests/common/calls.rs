@@ -32,10 +32,10 @@ impl<C: Coding> Typed<C> {
             expect: |reader, values| {
                 let expected = built::<T>(values).as_transmitted(reader.mode());
                 reader
-                    .unpack_vec()
+                    .unpack_slice()
                     .map(|found| assert_same(&found, &expected))
             },
-            copy: |reader, buffer| buffer.pack_slice(&reader.unpack_vec::<T>()?),
+            copy: |reader, buffer| buffer.pack_slice(&reader.unpack_slice::<T>()?),
         }
     }
 }

@@ -192,6 +192,6 @@ fn a_slice_of_messages_has_a_count_call() {
             buffer.as_bytes(),
             bytes::<Opal>(mode, "1x9 00000002 1x12 01 1x12 02")
         );
-        assert_eq!(buffer.unpack_vec::<(u8,)>().unwrap(), [(1,), (2,)]);
+        assert_eq!(buffer.unpack_slice::<(u8,)>().unwrap(), [(1,), (2,)]);
     }
 }

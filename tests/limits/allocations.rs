@@ -172,7 +172,7 @@ fn a_view_of_columns_inside_columns_allocates_nothing() {
         let mut reader = buffer.reader();
         let (same, usage) = measure(|| {
             reader
-                .unpack_list::<Row>()
+                .unpack_slice_view::<Row>()
                 .unwrap()
                 .iter()
                 .eq((0..1000).map(row))

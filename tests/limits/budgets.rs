@@ -39,14 +39,14 @@ fn at_every_entry<D: Dialect>(
     vec![
         stopped_by(reader().unpack::<Sample>()),
         stopped_by(reader().unpack_last::<Sample>()),
-        stopped_by(reader().unpack_vec::<Sample>()),
-        stopped_by(reader().unpack_list::<Sample>()),
-        stopped_by(reader().unpack_extend::<Sample>(&mut Vec::new())),
-        stopped_by(reader().unpack_into(&mut [Sample::default()])),
+        stopped_by(reader().unpack_slice::<Sample>()),
+        stopped_by(reader().unpack_slice_view::<Sample>()),
+        stopped_by(reader().unpack_slice_extend::<Sample>(&mut Vec::new())),
+        stopped_by(reader().unpack_slice_into(&mut [Sample::default()])),
         stopped_by(buffer().unpack::<Sample>()),
-        stopped_by(buffer().unpack_vec::<Sample>()),
-        stopped_by(buffer().unpack_extend::<Sample>(&mut Vec::new())),
-        stopped_by(buffer().unpack_into(&mut [Sample::default()])),
+        stopped_by(buffer().unpack_slice::<Sample>()),
+        stopped_by(buffer().unpack_slice_extend::<Sample>(&mut Vec::new())),
+        stopped_by(buffer().unpack_slice_into(&mut [Sample::default()])),
         stopped_by(buffer().read(Reader::unpack::<Sample>)),
         stopped_by(streamed.unpack::<Sample>()),
         stopped_by(nested.unpack::<Sample>()),
@@ -165,10 +165,13 @@ fn the_calls_on_one_input_share_its_budget() {
     let mut buffer = Buffer::plain().with_limits(limits(|limits| limits.elements = 5));
     buffer.pack(&([1u8; 3], [2u8; 3], [3u8; 2])).unwrap();
     for _ in 0..2 {
-        assert_eq!(stopped_by(buffer.unpack_vec::<u8>()), None);
-        assert_eq!(stopped_by(buffer.unpack_vec::<u8>()), Some(Limit::Elements));
+        assert_eq!(stopped_by(buffer.unpack_slice::<u8>()), None);
         assert_eq!(
-            stopped_by(buffer.reader().unpack_bytes()),
+            stopped_by(buffer.unpack_slice::<u8>()),
+            Some(Limit::Elements)
+        );
+        assert_eq!(
+            stopped_by(buffer.reader().unpack_slice_bytes()),
             Some(Limit::Elements)
         );
         assert_eq!(buffer.position(), 7);
@@ -185,8 +188,8 @@ fn a_run_of_pointers_is_bounded_though_it_has_no_bytes() {
     let reader = |wire| Reader::new(Pmix, Mode::Plain, wire);
     let (found, usage) = measure(|| {
         [
-            stopped_by(reader(&call).unpack_vec::<Pointer>()),
-            stopped_by(reader(&call).unpack_list::<Pointer>()),
+            stopped_by(reader(&call).unpack_slice::<Pointer>()),
+            stopped_by(reader(&call).unpack_slice_view::<Pointer>()),
             stopped_by(reader(&array).unpack::<DataArray>()),
             stopped_by(Type::of::<Pointer>().unpack(&mut reader(&call))),
             stopped_by(Type::of::<DataArray>().unpack(&mut reader(&array))),
@@ -244,7 +247,7 @@ fn a_buffer_in_a_list_has_the_readers_limits() {
     let list = outer
         .reader()
         .with_limits(chosen)
-        .unpack_list::<Buffer<Pmix>>();
+        .unpack_slice_view::<Buffer<Pmix>>();
     assert_eq!(list.unwrap().iter().next().unwrap().limits(), chosen);
 }
 
@@ -293,7 +296,10 @@ fn a_claim_beyond_the_address_space_is_an_error() {
     wire.resize(4_000_000, 0);
     let unlimited = limits(|limits| (limits.heap, limits.expansion) = (usize::MAX, usize::MAX));
     let mut reader = Reader::plain(&wire).with_limits(unlimited);
-    let error = with_ceiling(1 << 20, || reader.unpack_vec::<Option<[u8; 1000]>>().err()).unwrap();
+    let error = with_ceiling(1 << 20, || {
+        reader.unpack_slice::<Option<[u8; 1000]>>().err()
+    })
+    .unwrap();
     assert!(
         matches!(error.kind(), ErrorKind::OutOfMemory { .. }),
         "{error}"

@@ -25,7 +25,7 @@ where
         for mode in MODES {
             let (mut first, mut second) = (Buffer::new(dialect, mode), Buffer::new(dialect, mode));
             first.pack_slice(&run).unwrap();
-            let arrived: Vec<T> = first.unpack_vec().unwrap();
+            let arrived: Vec<T> = first.unpack_slice().unwrap();
             first.finish().unwrap();
             assert_same(&arrived, &run.as_transmitted(mode));
             second.pack_slice(&arrived).unwrap();

@@ -92,7 +92,7 @@ macro_rules! view_readers {
     ($($name:ident: $ty:ty,)*) => {
         |name: &str| -> Option<Read<_>> {
             match name {
-                $(stringify!($name) => Some(|reader| reader.unpack_list::<View<'_, $ty>>().map(drop)),)*
+                $(stringify!($name) => Some(|reader| reader.unpack_slice_view::<View<'_, $ty>>().map(drop)),)*
                 _ => None,
             }
         }

@@ -52,7 +52,7 @@ where
             assert_eq!(ty.name(), call.type_name);
             let named = format!("{} (type {})", ty.name(), ty.id().unwrap());
 
-            let error = reader.unpack_vec::<Stranger>().unwrap_err();
+            let error = reader.unpack_slice::<Stranger>().unwrap_err();
             assert!(matches!(error.kind(), ErrorKind::TypeMismatch { .. }));
             assert!(
                 error.to_string().contains(&format!("found {named}")),

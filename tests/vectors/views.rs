@@ -17,7 +17,7 @@ macro_rules! read_through_views {
             for call in &case.calls {
                 match call.type_name.as_str() {
                     $(stringify!($name) => {
-                        let views = reader.unpack_list::<View<'_, $ty>>().unwrap();
+                        let views = reader.unpack_slice_view::<View<'_, $ty>>().unwrap();
                         let found: Vec<$ty> = views.iter().map(<$ty>::from_view).collect();
                         assert_same(&found, &call.values.iter().map(build).collect());
                     })*

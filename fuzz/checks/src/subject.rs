@@ -49,7 +49,7 @@ where
     };
     const RUN: Codec<Vec<T>, D> = Codec {
         pack: |buffer, values| buffer.pack_slice(values),
-        unpack: |reader| reader.unpack_vec(),
+        unpack: |reader| reader.unpack_slice(),
     };
 
     pub(crate) fn new(name: &'static str, dynamic: Type<D::Dialect, D>) -> Self {

@@ -24,8 +24,8 @@ macro_rules! viewed {
             name: ($dialect::NAME, stringify!($name)),
             check: |case| assert_view_agrees::<Vec<$ty>, $dialect>(
                 case,
-                |reader| reader.unpack_vec(),
-                |reader| Ok(reader.unpack_list::<View<'_, $ty>>()?.iter().map(<$ty>::from_view).collect()),
+                |reader| reader.unpack_slice(),
+                |reader| Ok(reader.unpack_slice_view::<View<'_, $ty>>()?.iter().map(<$ty>::from_view).collect()),
             ),
         }),*]
     };

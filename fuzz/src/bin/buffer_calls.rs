@@ -119,8 +119,8 @@ macro_rules! unpack {
     ($from:expr, $kind:expr) => {
         match $kind {
             Kind::Number => $from.unpack().map(|number| Found::Numbers(vec![number])),
-            Kind::Numbers => $from.unpack_vec().map(Found::Numbers),
-            Kind::Texts => $from.unpack_vec().map(Found::Texts),
+            Kind::Numbers => $from.unpack_slice().map(Found::Numbers),
+            Kind::Texts => $from.unpack_slice().map(Found::Texts),
             Kind::Blob => $from.unpack().map(Found::Blob),
             Kind::Nested => $from
                 .unpack::<Buffer<D>>()
@@ -220,21 +220,21 @@ fn apply<D: Dialect>(call: &Call, buffer: &mut Buffer<D>, model: &mut Model) {
         Call::UnpackInto { room } => {
             let (mut storage, mut expected) = (vec![7u32; (*room).into()], vec![7; (*room).into()]);
             let count = model.read::<D, _>(|reader| {
-                let numbers: Vec<u32> = reader.unpack_vec()?;
+                let numbers: Vec<u32> = reader.unpack_slice()?;
                 let front = expected.get_mut(..numbers.len());
                 front
                     .ok_or(opal_dss::Error::invalid("no room"))?
                     .copy_from_slice(&numbers);
                 Ok(numbers.len())
             });
-            assert_eq!(buffer.unpack_into(&mut storage).ok(), count);
+            assert_eq!(buffer.unpack_slice_into(&mut storage).ok(), count);
             assert_eq!(storage, expected);
         }
         Call::UnpackExtend => {
             let mut texts = vec![Text::NULL];
-            let more = model.read::<D, Vec<Text>>(|reader| reader.unpack_vec());
+            let more = model.read::<D, Vec<Text>>(|reader| reader.unpack_slice());
             assert_eq!(
-                buffer.unpack_extend(&mut texts).ok(),
+                buffer.unpack_slice_extend(&mut texts).ok(),
                 more.as_ref().map(Vec::len)
             );
             assert_eq!(texts, [vec![Text::NULL], more.unwrap_or_default()].concat());

@@ -108,9 +108,12 @@ where
     assert_eq!(buffer.as_bytes(), expected);
 
     let reader = Reader::new(dialect, Mode::Plain, &expected[skew..]);
-    assert_eq!(reader.clone().unpack_vec::<T>().unwrap(), values);
+    assert_eq!(reader.clone().unpack_slice::<T>().unwrap(), values);
     let mut storage = vec![T::default(); values.len()];
-    assert_eq!(reader.clone().unpack_into(&mut storage), Ok(values.len()));
+    assert_eq!(
+        reader.clone().unpack_slice_into(&mut storage),
+        Ok(values.len())
+    );
     assert_eq!(storage, values);
 }
 
@@ -133,12 +136,12 @@ where
 
     let run = call::<D>(skew, singles.len(), bytes);
     let mut reader = Reader::new(dialect, Mode::Plain, &run[skew..]);
-    assert_eq!(reader.unpack_vec::<T>().unwrap(), singles);
+    assert_eq!(reader.unpack_slice::<T>().unwrap(), singles);
     assert_eq!(reader.remaining(), &bytes[position..]);
 
     let too_long = call::<D>(skew, singles.len() + 1, bytes);
     let mut reader = Reader::new(dialect, Mode::Plain, &too_long[skew..]);
-    reader.unpack_vec::<T>().unwrap_err();
+    reader.unpack_slice::<T>().unwrap_err();
 }
 
 /// A run of process names is sent as two columns: all job ids, and then all ranks.

@@ -391,7 +391,7 @@ fn a_zlib_stream_has_to_be_what_it_announces() {
         .unwrap();
     let mut reader = opal_dss::Reader::plain(&payload);
     let (_, Size(deflated), Size(inflated)): (i8, _, _) = reader.unpack().unwrap();
-    let stream = reader.unpack_bytes().unwrap();
+    let stream = reader.unpack_slice_bytes().unwrap();
     let mut damaged = stream.to_vec();
     *damaged.last_mut().unwrap() ^= 1;
 

@@ -67,7 +67,7 @@ fn inflated(tag: RmlTag, payload: &[u8]) -> (bool, Vec<u8>) {
         return (false, payload.to_vec());
     }
     let (Size(deflated_len), Size(inflated_len)) = reader.unpack().unwrap();
-    let (stream, mut bytes) = (reader.unpack_bytes().unwrap(), Vec::new());
+    let (stream, mut bytes) = (reader.unpack_slice_bytes().unwrap(), Vec::new());
     flate2::read::ZlibDecoder::new(stream)
         .read_to_end(&mut bytes)
         .unwrap();

@@ -15,7 +15,7 @@ pub(crate) type Reader<'a, C> = opal_dss::Reader<'a, Of<C>, C>;
 pub(crate) enum Form {
     /// `pack` and `unpack`.
     Alone,
-    /// `pack_slice` and `unpack_vec`. The value is a list.
+    /// `pack_slice` and `unpack_slice`. The value is a list.
     Slice,
 }
 
@@ -41,7 +41,7 @@ impl<D: Coding> Codec<D> {
             },
             unpack: |reader, form| match form {
                 Form::Alone => described(reader.unpack::<T>()),
-                Form::Slice => described(reader.unpack_vec::<T>()),
+                Form::Slice => described(reader.unpack_slice::<T>()),
             },
             view: None,
             copy: |reader, buffer| match reader.unpack::<T>() {
@@ -61,7 +61,7 @@ impl<D: Coding> Codec<D> {
         Self {
             view: Some(|reader, form| match form {
                 Form::Alone => described(reader.unpack::<View<'_, T>>()),
-                Form::Slice => described(reader.unpack_list::<View<'_, T>>()),
+                Form::Slice => described(reader.unpack_slice_view::<View<'_, T>>()),
             }),
             ..Self::of::<T>()
         }

@@ -71,7 +71,7 @@ pub(crate) fn c_to_rust<T: Exchanged<D::Dialect>, D: Coding>(
             let mut written = peer.written(&answer);
             assert_eq!(peer.expected_bytes(&values), written, "for {values:?}");
             assert_same(
-                &written.unpack_vec().unwrap(),
+                &written.unpack_slice().unwrap(),
                 &values.as_transmitted(peer.mode()),
             );
             written.finish().unwrap();

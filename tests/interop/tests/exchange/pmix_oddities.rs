@@ -135,7 +135,7 @@ fn a_null_topology_has_no_support_flags() {
         let answer = peer.ask("null_topology");
         let mut written = peer.written(&answer);
         assert_eq!(written, peer.expected_bytes(&value));
-        assert_eq!(written.unpack_vec::<Value>().unwrap(), value);
+        assert_eq!(written.unpack_slice::<Value>().unwrap(), value);
 
         assert_eq!(built::<Topology>(&deliver(&mut peer, "topo", &null)), null);
         assert_eq!(built::<Value>(&deliver(&mut peer, "value", &value)), value);
@@ -154,7 +154,7 @@ fn generated_regexes_go_both_ways() {
             let regex = [Regex::new(answer.bytes("regex"))];
             let mut written = peer.written(&answer);
             assert_eq!(written, peer.expected_bytes(&regex));
-            assert_eq!(written.unpack_vec::<Regex>().unwrap(), regex);
+            assert_eq!(written.unpack_slice::<Regex>().unwrap(), regex);
 
             deliver(&mut peer, "regex", &regex);
             let repacked = peer.ask("repack");
