@@ -49,6 +49,18 @@ pub enum ErrorKind {
         /// The number of bytes that were left.
         remaining: usize,
     },
+    /// A nested buffer or an extensible record is all there, but ends inside a value or before one.
+    /// Unlike with [`Truncated`](Self::Truncated), more input would not help.
+    #[error(
+        "the record or nested buffer ends too soon: expected {needed} more bytes, found {remaining} \
+         (a field that is added to an extensible type needs `default`)"
+    )]
+    Overrun {
+        /// The least number of bytes that the value needs.
+        needed: usize,
+        /// The number of bytes that were left in the record or the nested buffer.
+        remaining: usize,
+    },
     /// Bytes follow what should have been the last value.
     #[error("{remaining} bytes are left over")]
     TrailingBytes {
@@ -286,6 +298,15 @@ impl Error {
     #[cold]
     pub(crate) fn without_offset(mut self) -> Self {
         self.0.offset = None;
+        self
+    }
+
+    /// Restates an error from inside a blob, all of whose bytes are there.
+    #[cold]
+    pub(crate) fn inside_whole_blob(mut self) -> Self {
+        if let ErrorKind::Truncated { needed, remaining } = self.0.kind {
+            self.0.kind = ErrorKind::Overrun { needed, remaining };
+        }
         self
     }
 

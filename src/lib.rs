@@ -106,13 +106,13 @@ pub use crate::format::{Format, append_to, from_slice, packed_size, to_slice, to
 pub use crate::impls::BytesRef;
 pub use crate::limits::{Limit, Limits};
 pub use crate::pack::{Encoder, Pack};
-pub use crate::private::unknown::UnknownVariant;
 pub use crate::reader::{Peek, Reader};
 pub use crate::schema::Schema;
 pub use crate::type_id::{TypeId, TypeName};
 pub use crate::types::{
     AttributeScope, Byte, Envar, EnvarView, Exact, Int, Pid, Size, Tail, TailView, Text, TextList,
-    TextListIter, TextListView, TextListViewIter, TextRef, Time, Timeval, Uint,
+    TextListIter, TextListView, TextListViewIter, TextRef, Time, Timeval, Uint, UnknownFields,
+    UnknownVariant,
 };
 pub use crate::unpack::{Decoder, Unpack, UnpackOwned};
 pub use crate::view::{Deferred, FromView, List, ListIter, View, Viewable};

@@ -6,7 +6,7 @@ use opal_dss::dynamic::{RegisterError, Registry};
 use opal_dss::{Pack, Unpack};
 
 #[derive(Pack, Unpack)]
-#[dss(id = 150, extensible, exact)]
+#[dss(id = 150, extensible, discard_unknown, exact)]
 struct Checkpoint {
     step: u64,
     residual: f64,

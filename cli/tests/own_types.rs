@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 const AS_COMMAND: &str = "BE_THE_COMMAND";
 
 #[derive(Pack, Unpack)]
-#[dss(id = 150, name = "Checkpoint", extensible, exact)]
+#[dss(id = 150, name = "Checkpoint", extensible, discard_unknown, exact)]
 struct Checkpoint {
     residual: f64,
     loads: Vec<f32>,

@@ -45,6 +45,7 @@ pub(crate) struct TypeRules {
     pub(crate) columns: Rule,
     pub(crate) discriminant: Rule<Type>,
     pub(crate) extensible: Rule,
+    pub(crate) discard_unknown: Rule,
     pub(crate) check: Rule<Expr>,
     pub(crate) display: Rule,
     pub(crate) view: Rule<ViewRules>,
@@ -114,6 +115,7 @@ pub(crate) struct Field {
 pub(crate) struct FieldRules {
     pub(crate) skip: Rule,
     pub(crate) default: Rule<Option<Expr>>,
+    pub(crate) unknown: Rule,
     pub(crate) framing: Rule<Frame>,
     pub(crate) presence: Rule<Presence>,
     pub(crate) when: Rule<Expr>,
@@ -235,6 +237,10 @@ impl Fields {
 
     pub(crate) fn skipped(&self) -> impl Iterator<Item = &Field> {
         self.list.iter().filter(|field| field.rules.skip.is_some())
+    }
+
+    pub(crate) fn keeps_unknown(&self) -> bool {
+        self.list.iter().any(|field| field.rules.unknown.is_some())
     }
 
     /// The name of a field in paths and schemas. A newtype's only field has none.

@@ -192,6 +192,10 @@ impl<'a> Plan<'a> {
                     item,
                     parts,
                 }) => (Some(conversion), wire, item, parts),
+                None if rules.unknown.is_some() => {
+                    let kept = quote!(__dss::UnknownFields);
+                    (None, kept.clone(), kept, Vec::new())
+                }
                 None => (None, held.to_token_stream(), element, Vec::new()),
             };
         let may_refuse = matches!(
@@ -317,6 +321,7 @@ impl<'a> Plan<'a> {
             || self.field.rules.check.is_some() && self.field.rules.view_check.is_none()
             || self.is_reserved()
             || has_default
+            || self.field.rules.unknown.is_some()
     }
 
     /// The same plan for other types.

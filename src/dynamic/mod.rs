@@ -37,6 +37,7 @@ mod print;
 mod read;
 mod registry;
 mod ty;
+mod unknown;
 mod value;
 mod write;
 

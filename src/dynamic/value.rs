@@ -126,11 +126,7 @@ impl Node {
     /// Returns the record's field with this name, or the contents of a variant with this name.
     #[inline]
     pub fn field(&self, name: &str) -> Option<&Self> {
-        self.value
-            .entries()?
-            .iter()
-            .find(|entry| entry.name == name)
-            .map(|entry| &entry.node)
+        self.value.field(name)
     }
 
     /// Returns the elements of a [`Value::List`], or an empty slice for any other value.
@@ -191,6 +187,12 @@ impl Value {
             Self::Variant(entry) => Some(core::slice::from_ref(entry)),
             _ => None,
         }
+    }
+
+    #[inline]
+    pub(super) fn field(&self, name: &str) -> Option<&Node> {
+        let entry = self.entries()?.iter().find(|entry| entry.name == name)?;
+        Some(&entry.node)
     }
 
     /// The value inside the `some` that marks an option as present.

@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 use super::read_back::rehearse;
 use crate::error::{Error, Result};
 use crate::pack::Encoder;
+use crate::types::UnknownFields;
 use crate::wire::arrival::Expectation;
 use crate::wire::dialect::Dialect;
 
@@ -41,17 +42,28 @@ impl Added {
             }
             return Ok(());
         }
-        if self.ended.is_some() || out.progress().expectations.pending.has_ended() {
-            let filled_in = default()?.and_then(|default| bytes_of(out, &default));
-            if filled_in.is_some() && filled_in == bytes_of(out, value) {
+        let start = out.checkpoint();
+        if self.ended.is_none() && !out.progress().expectations.pending.has_ended() {
+            write(out, value)?;
+        } else {
+            // The field has no place in the record, unless it has no bytes. It is written all the
+            // same, to compare it with the default.
+            let written = out.as_own_buffer(|out| write(out, value));
+            if written.is_ok()
+                && let Some(filled_in) = default()?.and_then(|default| bytes_of(out, &default))
+                && out.written()?[start.position..] == filled_in
+            {
+                out.restore(start);
                 out.note_loss(|| true);
                 return Ok(());
             }
-            self.ended.take().map_or(Ok(()), Err)?;
+            if let Some(error) = self.ended.take() {
+                out.restore(start);
+                return Err(error);
+            }
+            written?;
         }
-        let start = out.position();
-        write(out, value)?;
-        if out.position() == start {
+        if out.position() == start.position {
             // The field wrote no bytes, so if nothing follows, a reader uses the default. That is
             // correct only if the default has no bytes either.
             out.note_loss(|| true);
@@ -60,5 +72,13 @@ impl Added {
             }
         }
         Ok(())
+    }
+
+    /// Checks that the record has not ended early, if it has unknown fields to write.
+    #[inline]
+    pub fn make_way_for(self, unknown: &UnknownFields) -> Result<()> {
+        self.ended
+            .filter(|_| !unknown.is_empty())
+            .map_or(Ok(()), Err)
     }
 }

@@ -12,7 +12,6 @@ mod option;
 mod probe;
 mod reach;
 mod read_back;
-pub(crate) mod unknown;
 mod views;
 
 pub use alloc::boxed::Box;
@@ -35,7 +34,6 @@ pub use self::option::*;
 pub use self::probe::*;
 pub use self::reach::*;
 pub use self::read_back::*;
-pub use self::unknown::{pack_unknown, unpack_unknown};
 pub use self::views::*;
 pub use crate::list::{
     Each, Elements, FromElements, PackList, Sequence, Spacing, Together, UnpackList,
@@ -46,6 +44,7 @@ pub use crate::pack::{begin_run, pack_field, pack_next, pack_run, pack_value, sc
 pub use crate::schema::{Choice, Count, Field, Presence, Rule, Sent, Shape, Span, Variant};
 #[cfg(feature = "serde")]
 pub use crate::serde_field::{Serde, Serializing};
+pub use crate::types::unknown::{pack_unknown, unpack_unknown};
 pub use crate::unpack::{Run, open_run, take_header, unpack_field, unpack_next, unpack_value};
 pub use crate::wire::blob::Envelope;
 pub use crate::wire::framing::Frame;

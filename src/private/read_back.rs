@@ -170,8 +170,7 @@ pub(crate) fn rehearse<R, D: Dialect, W: Write<D>>(
     inspect: impl FnOnce(&[u8]) -> R,
 ) -> Result<R> {
     let checkpoint = out.checkpoint();
-    out.progress().expectations.pending = Default::default();
-    let written = write(out).and_then(|()| out.settle());
+    let written = out.as_own_buffer(write);
     let outcome = written.and_then(|()| Ok(inspect(&out.written()?[checkpoint.position..])));
     out.restore(checkpoint);
     outcome

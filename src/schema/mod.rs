@@ -70,6 +70,8 @@ pub enum Shape {
     },
     /// All the bytes that remain.
     Tail,
+    /// The fields that remain in an extensible record, with the mode and coding that they are in.
+    Unknown,
     /// Whatever a type's `Serialize` writes.
     Serde(Pass),
     /// A pointer, which has the bytes of the type that it points to.

@@ -59,6 +59,7 @@ fn summary(schema: &Schema) -> String {
         Shape::Null => "a zero byte each".into(),
         Shape::Pointer => "the byte 01 once, whatever the count".into(),
         Shape::Delimited { .. } | Shape::Tail => "bytes with no length in front".into(),
+        Shape::Unknown => "the fields of later versions, to the end".into(),
         Shape::Serde(_) => "the items that its `Serialize` writes".into(),
         Shape::Boxed(inner) => summary(inner()),
         Shape::Alias(field) => format!("sent as {}", described(field, &[], 0)),

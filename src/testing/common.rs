@@ -7,6 +7,7 @@ use super::draw::{Dice, drawn, newtypes, records};
 use crate::buffer::Buffer;
 use crate::types::{
     AttributeScope, Byte, Envar, Int, Pid, Size, Tail, Text, TextList, Time, Timeval, Uint,
+    UnknownFields,
 };
 use crate::wire::dialect::{Opal, Pmix};
 use crate::wire::mode::Mode;
@@ -19,6 +20,7 @@ drawn! {
     Text: |dice| if dice.up_to(7)? == 0 { Self::NULL } else { fitting::<LONGEST_TEXT>(dice)? };
     TextList: |dice| dice.list(|dice| dice.c_string(LONGEST_TEXT))?;
     AttributeScope: |dice| if dice.up_to(3)? == 3 { Self::Local } else { Self::Global };
+    UnknownFields: |_| Self::NONE;
     Mode: |dice| if dice.draw()? { Self::Described } else { Self::Plain };
     Buffer<Opal>: |dice| Self::from_bytes(Opal, Mode::Plain, dice.draw::<Bytes>()?);
     Buffer<Pmix>: |dice| Self::from_bytes(Pmix, Mode::Plain, dice.draw::<Bytes>()?);

@@ -7,6 +7,7 @@ mod system;
 mod tail;
 pub(crate) mod text;
 mod text_list;
+pub(crate) mod unknown;
 
 pub use self::attribute_scope::AttributeScope;
 pub use self::exact::Exact;
@@ -15,3 +16,4 @@ pub use self::system::{Byte, Int, Pid, Size, Time, Uint};
 pub use self::tail::{Tail, TailView};
 pub use self::text::{Text, TextRef};
 pub use self::text_list::{TextList, TextListIter, TextListView, TextListViewIter};
+pub use self::unknown::{UnknownFields, UnknownVariant};

@@ -1,14 +1,12 @@
 //! The types that are a length and some bytes: byte objects and nested buffers.
 
-use core::mem;
-
 use super::decoder::Read;
 use super::dialect::Dialect;
 use super::encoder::Write;
 use super::framing::Frame;
 use super::int::{Numeral, Width, length};
 use super::layout::Layout;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::type_id::{TypeId, TypeName};
 
 /// A wire type that is a length followed by bytes.
@@ -92,13 +90,8 @@ impl Blob {
         contents: impl FnOnce(&mut W) -> Result<()>,
     ) -> Result<()> {
         out.put_header(Some(self.id), 1, frame)?;
-        let (start, outer) = (
-            out.position(),
-            mem::take(&mut out.progress().expectations.pending),
-        );
-        contents(out)?;
-        out.settle()?;
-        out.progress().expectations.pending = outer;
+        let start = out.position();
+        out.as_own_buffer(contents)?;
         // The length's own width can depend on its value, so it is written last and moved to the front.
         let len = out.position() - start;
         self.put_length(out, len)?;
@@ -117,7 +110,7 @@ impl Blob {
         let after = self.enter(input, frame)?;
         let value = contents(input);
         input.seek(after);
-        value
+        value.map_err(Error::inside_whole_blob)
     }
 
     /// Narrows the input to the bytes of a blob, and returns those that follow it.

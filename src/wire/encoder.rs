@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 use core::marker::PhantomData;
+use core::mem;
 
 use super::arrival::{Expectation, Expectations, Pending, Serial, Watch};
 use super::coding::has_varints;
@@ -372,6 +373,16 @@ pub(crate) trait Write<D: Dialect>: Sized {
     fn settle(&mut self) -> Result<()> {
         let end = self.position();
         self.progress().expectations.settle(end)
+    }
+
+    /// Runs `write` as if its bytes were a whole buffer, which starts and ends with them.
+    #[inline(always)]
+    fn as_own_buffer(&mut self, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let outer = mem::take(&mut self.progress().expectations.pending);
+        write(self)?;
+        self.settle()?;
+        self.progress().expectations.pending = outer;
+        Ok(())
     }
 
     /// Records that data was lost if `is_lost` says so. It is called only if a rule is watching.

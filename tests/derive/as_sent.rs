@@ -176,7 +176,7 @@ fn a_condition_reads_a_topology_with_the_buffers_tail() {
 }
 
 #[derive(Debug, PartialEq, Pack, Unpack)]
-#[dss(extensible)]
+#[dss(extensible, discard_unknown)]
 struct Old {
     kind: u8,
 }
@@ -196,7 +196,7 @@ fn saves_again<New: Sample<Opal>>() {
 #[test]
 fn an_old_record_that_lacks_a_field_is_saved_as_it_came() {
     #[derive(Debug, PartialEq, Pack, Unpack)]
-    #[dss(extensible)]
+    #[dss(extensible, discard_unknown)]
     struct Detailed {
         kind: u8,
         #[dss(default, when = *kind == 1)]
@@ -206,7 +206,7 @@ fn an_old_record_that_lacks_a_field_is_saved_as_it_came() {
     }
 
     #[derive(Debug, PartialEq, Pack, Unpack)]
-    #[dss(extensible)]
+    #[dss(extensible, discard_unknown)]
     struct Listed {
         kind: u8,
         #[dss(default, count_from = kind)]

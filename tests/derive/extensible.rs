@@ -8,13 +8,13 @@ use opal_dss::{
 use crate::support::*;
 
 #[derive(Debug, PartialEq, Pack, Unpack)]
-#[dss(id = 150, extensible)]
+#[dss(id = 150, extensible, discard_unknown)]
 struct Old {
     rank: u8,
 }
 
 #[derive(Debug, PartialEq, Pack, Unpack)]
-#[dss(id = 150, extensible)]
+#[dss(id = 150, extensible, discard_unknown)]
 struct New {
     rank: u8,
     #[dss(default = 50)]
@@ -73,11 +73,11 @@ fn old_and_new_read_each_other_in_the_middle_of_a_list() {
 #[test]
 fn c_sees_a_byte_object_that_holds_ordinary_calls() {
     #[derive(Debug, PartialEq, Pack, Unpack)]
-    #[dss(extensible)]
+    #[dss(extensible, discard_unknown)]
     struct Message(u8, #[dss(default)] i8);
 
     #[derive(Debug, PartialEq, Pack, Unpack)]
-    #[dss(extensible)]
+    #[dss(extensible, discard_unknown)]
     struct First(u8);
 
     for mode in MODES {
@@ -100,7 +100,7 @@ fn only_whole_fields_with_a_default_may_be_missing() {
 #[test]
 fn a_last_field_that_its_condition_left_out_is_not_taken_for_missing() {
     #[derive(Debug, PartialEq, Pack, Unpack)]
-    #[dss(id = 150, extensible)]
+    #[dss(id = 150, extensible, discard_unknown)]
     struct Retry {
         rank: u8,
         #[dss(default = 3, when = *rank > 0)]
@@ -116,7 +116,7 @@ fn a_last_field_that_its_condition_left_out_is_not_taken_for_missing() {
 }
 
 #[derive(Debug, PartialEq, Pack, Unpack)]
-#[dss(extensible, discriminant = u8)]
+#[dss(extensible, discard_unknown, discriminant = u8)]
 enum OldEvent {
     Start,
     #[dss(unknown)]
@@ -124,7 +124,7 @@ enum OldEvent {
 }
 
 #[derive(Debug, PartialEq, Pack, Unpack)]
-#[dss(extensible, discriminant = u8)]
+#[dss(extensible, discard_unknown, discriminant = u8)]
 enum NewEvent {
     Start {
         #[dss(default = 1)]

@@ -208,7 +208,7 @@ mod shadowed {
     trait Iterator {}
 
     #[derive(Debug, PartialEq, Pack, Unpack)]
-    #[dss(crate = super::facade::wire, extensible, view, discriminant = u8)]
+    #[dss(crate = super::facade::wire, extensible, discard_unknown, view, discriminant = u8)]
     pub(super) enum Shadowed {
         Error {
             out: u8,

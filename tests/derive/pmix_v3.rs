@@ -67,7 +67,7 @@ fn a_type_of_the_pmix_dialect_packs_in_v3() {
 
 /// Its condition and its serde field are read back, by code that a schema reaches through pointers.
 #[derive(Debug, PartialEq, Pack, Unpack)]
-#[dss(view, extensible)]
+#[dss(view, extensible, discard_unknown)]
 struct Ruled {
     #[dss(mask = 0x0f00)]
     status: u16,
@@ -115,7 +115,7 @@ fn the_typed_view_and_dynamic_readers_agree_in_v3() {
 #[test]
 fn an_unknown_variant_stays_in_its_coding() {
     #[derive(Debug, Pack, Unpack)]
-    #[dss(extensible)]
+    #[dss(extensible, discard_unknown)]
     enum Old {
         #[dss(unknown)]
         Other(UnknownVariant),

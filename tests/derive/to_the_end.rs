@@ -173,13 +173,13 @@ fn an_envelope_is_an_end_of_its_own() {
 #[test]
 fn it_cannot_swallow_a_field_that_was_added_later() {
     #[derive(Debug, PartialEq, Pack, Unpack)]
-    #[dss(extensible)]
+    #[dss(extensible, discard_unknown)]
     struct Old {
         list: Rest,
     }
 
     #[derive(Debug, PartialEq, Pack, Unpack)]
-    #[dss(extensible)]
+    #[dss(extensible, discard_unknown)]
     struct New {
         list: Rest,
         #[dss(default)]

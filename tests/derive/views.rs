@@ -26,7 +26,7 @@ struct Roster {
 }
 
 #[derive(Debug, PartialEq, Pack, Unpack)]
-#[dss(view, extensible)]
+#[dss(view, extensible, discard_unknown)]
 enum Host {
     Unnamed,
     Named(#[dss(skip)] u8, String),

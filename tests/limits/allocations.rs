@@ -18,7 +18,7 @@ struct Roster {
 }
 
 #[derive(Pack, Unpack)]
-#[dss(view, extensible)]
+#[dss(view, extensible, discard_unknown)]
 struct Host {
     name: String,
     load: f64,

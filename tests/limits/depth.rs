@@ -102,7 +102,7 @@ fn pmix_values_in_apps_and_queries() {
 }
 
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
-#[dss(extensible, view)]
+#[dss(extensible, discard_unknown, view)]
 enum Tree {
     Leaf,
     Boxed {

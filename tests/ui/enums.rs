@@ -29,7 +29,7 @@ enum NotExtensible {
 }
 
 #[derive(Pack, Unpack)]
-#[dss(extensible)]
+#[dss(extensible, discard_unknown)]
 enum TwoUnknown {
     #[dss(unknown)]
     A(opal_dss::UnknownVariant),
@@ -38,14 +38,14 @@ enum TwoUnknown {
 }
 
 #[derive(Pack, Unpack)]
-#[dss(extensible)]
+#[dss(extensible, discard_unknown)]
 enum EmptyUnknown {
     #[dss(unknown)]
     Other,
 }
 
 #[derive(Pack, Unpack)]
-#[dss(extensible)]
+#[dss(extensible, discard_unknown)]
 enum NumberedUnknown {
     #[dss(unknown, id = 9)]
     A(opal_dss::UnknownVariant),

@@ -47,7 +47,7 @@ struct MaskedCount {
 }
 
 #[derive(Pack, Unpack)]
-#[dss(extensible)]
+#[dss(extensible, discard_unknown)]
 struct DefaultList {
     n: u8,
     #[dss(count_from = n, default = vec![1])]

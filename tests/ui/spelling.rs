@@ -26,7 +26,7 @@ enum UnknownOnVariant {
 #[derive(Pack, Unpack)]
 #[dss(skip)]
 struct WrongPlace {
-    #[dss(extensible)]
+    #[dss(extensible, discard_unknown)]
     a: u8,
 }
 

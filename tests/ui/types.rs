@@ -31,7 +31,7 @@ enum ColumnsOnEnum {
 }
 
 #[derive(Pack, Unpack)]
-#[dss(columns, extensible)]
+#[dss(columns, extensible, discard_unknown)]
 struct ExtensibleColumns {
     a: u8,
 }
@@ -57,7 +57,7 @@ struct DefaultAlone {
 }
 
 #[derive(Pack, Unpack)]
-#[dss(extensible)]
+#[dss(extensible, discard_unknown)]
 struct AfterDefault {
     #[dss(default)]
     a: u8,
@@ -72,7 +72,7 @@ struct RestFirst {
 }
 
 #[derive(Pack, Unpack)]
-#[dss(extensible)]
+#[dss(extensible, discard_unknown)]
 struct TrailingExtensible {
     #[dss(trailing)]
     a: Option<u8>,

@@ -1,9 +1,9 @@
 //! Refuses rules that are misused or do not go together. Each function checks one requirement.
 
+mod extensible;
 mod field;
 
 use quote::ToTokens;
-use syn::spanned::Spanned;
 
 use crate::model::{
     Body, Container, Count, Dialect, Discriminant, Fields, Presence, Variant, value,
@@ -20,11 +20,10 @@ pub(crate) fn container(container: &Container, report: &mut Report) {
         Body::Enum(variants) => {
             discriminants_differ_and_fit(container, variants, report);
             variant_names_differ(variants, report);
-            unknown_variant_is_well_formed(container, variants, report);
         }
     }
+    extensible::all(container, report);
     for fields in container.records() {
-        defaults_are_for_added_fields(container, fields, report);
         only_the_last_fields_run_to_the_end(container, fields, report);
         field::all(container, fields, report);
     }
@@ -151,53 +150,6 @@ fn variant_names_differ(variants: &[Variant], report: &mut Report) {
                 ident.span(),
                 format!("`{}` has the name \"{name}\" already", other.ident),
             );
-        }
-    }
-}
-
-fn unknown_variant_is_well_formed(
-    container: &Container,
-    variants: &[Variant],
-    report: &mut Report,
-) {
-    let marked = variants
-        .iter()
-        .filter_map(|variant| Some((variant, variant.unknown.as_ref()?)));
-    for (index, (variant, unknown)) in marked.enumerate() {
-        let fields = &variant.fields;
-        if container.rules.extensible.is_none() {
-            report.at(
-                unknown.span,
-                "only an `extensible` enum can tell where an unknown variant ends",
-            );
-        } else if variant.skip.is_some() {
-            report.at(unknown.span, "`unknown` cannot be combined with `skip`");
-        } else if index > 0 {
-            report.at(unknown.span, "only one variant can be `unknown`");
-        } else if fields.named || fields.list.len() != 1 || !fields.list[0].rules.all.is_empty() {
-            report.at(
-                variant.ident.span(),
-                format!("expected `{}(UnknownVariant)`", variant.ident),
-            );
-        }
-    }
-}
-
-fn defaults_are_for_added_fields(container: &Container, fields: &Fields, report: &mut Report) {
-    let mut after_default = false;
-    for field in fields.sent() {
-        match &field.rules.default {
-            Some(default) if container.rules.extensible.is_none() => {
-                report.at(
-                    default.span,
-                    "`default` needs `skip` on the field, or `extensible` on the type",
-                );
-            }
-            Some(_) => after_default = true,
-            None if after_default => {
-                report.at(field.ty.span(), "this field follows one that an older record may lack, so it needs `default` too");
-            }
-            None => {}
         }
     }
 }

@@ -15,9 +15,33 @@ use crate::tokens;
 
 /// A type that is spelled with only these names exists in every dialect, and needs no bound.
 const EVERYWHERE: &[&str] = &[
-    "bool", "u8", "u16", "u32", "u64", "u128", "i8", "i16", "i32", "i64", "i128", "f32", "f64",
-    "str", "String", "Vec", "Option", "Box", "Cow", "usize", "isize", "char", "Nullable", "__p",
-    "__dss", "View",
+    "bool",
+    "u8",
+    "u16",
+    "u32",
+    "u64",
+    "u128",
+    "i8",
+    "i16",
+    "i32",
+    "i64",
+    "i128",
+    "f32",
+    "f64",
+    "str",
+    "String",
+    "Vec",
+    "Option",
+    "Box",
+    "Cow",
+    "usize",
+    "isize",
+    "char",
+    "Nullable",
+    "__p",
+    "__dss",
+    "View",
+    "UnknownFields",
 ];
 
 /// `impl<..> Trait for Name<..> where ..`, with `extra` among the bounds.

@@ -142,11 +142,8 @@ fn field(cx: &Context, plan: &Plan) -> TokenStream {
         .filter(|_| plan.field.rules.check.is_some())
         .map(|number| rule(cx, number))
         .into_iter();
-    let default = plan
-        .field
-        .rules
-        .default
-        .as_ref()
-        .map(|_| quote!(.defaulted()));
+    let rules = &plan.field.rules;
+    let default =
+        (rules.default.is_some() || rules.unknown.is_some()).then(|| quote!(.defaulted()));
     quote!(__p::Field::new(#name, #item) #frame #presence #list #envelope #condition #(.checked(#check))* #default)
 }

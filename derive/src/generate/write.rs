@@ -39,7 +39,11 @@ pub(super) fn fields(cx: &Context, fields: &Fields, plans: &[Plan]) -> TokenStre
     });
     let statements = plans.iter().map(|plan| {
         let (guard, check, loss) = (exact_guard(cx, plan), field_check(plan), opaque_loss(plan));
-        let field = conditional(cx, plan, plans);
+        let mut field = conditional(cx, plan, plans);
+        if has_added && plan.field.rules.unknown.is_some() {
+            let binding = plan.binding();
+            field = quote!(__added.make_way_for(#binding)?; #field);
+        }
         if !watched.contains(&plan.index) {
             return quote!(#guard #check #loss #field);
         }

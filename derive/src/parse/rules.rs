@@ -12,12 +12,12 @@ use crate::model::{
 };
 use crate::report::Report;
 
-const ON_TYPES: &str = "id, name, dialect, framing, columns, discriminant, extensible, check, display, view, \
-                        exact, into, from, try_from, string, serde, bound, crate";
+const ON_TYPES: &str = "id, name, dialect, framing, columns, discriminant, extensible, discard_unknown, \
+                        check, display, view, exact, into, from, try_from, string, serde, bound, crate";
 const ON_VARIANTS: &str = "id, name, unknown, skip";
 const ON_FIELDS: &str = "skip, default, framing, flag, none, trailing, when, count, count_from, each, global_only, \
                          filter, as, bits, mask, exact, with, into, from, try_from, string, nullable, serde, \
-                         nested, check, view";
+                         nested, check, view, unknown";
 
 pub(super) fn of_type(attributes: &[Attribute], report: &mut Report) -> TypeRules {
     let mut rules = TypeRules::default();
@@ -33,6 +33,7 @@ pub(super) fn of_type(attributes: &[Attribute], report: &mut Report) -> TypeRule
         "columns" => set(&mut rules.columns, meta, ()),
         "discriminant" => set(&mut rules.discriminant, meta, code(meta)?),
         "extensible" => set(&mut rules.extensible, meta, ()),
+        "discard_unknown" => set(&mut rules.discard_unknown, meta, ()),
         "check" => set(&mut rules.check, meta, code(meta)?),
         "display" => set(&mut rules.display, meta, ()),
         "view" => set(&mut rules.view, meta, view(meta)?),
@@ -72,6 +73,7 @@ pub(super) fn of_field(attributes: &[Attribute], report: &mut Report) -> FieldRu
     each_rule(attributes, report, |name, meta| {
         match name {
             "skip" => set(&mut rules.skip, meta, ()),
+            "unknown" => set(&mut rules.unknown, meta, ()),
             "default" => set(
                 &mut rules.default,
                 meta,

@@ -135,7 +135,7 @@ pub(crate) struct Metrics {
 
 /// What a daemon says.
 #[derive(Debug, PartialEq, Pack, Unpack)]
-#[dss(extensible)]
+#[dss(extensible, discard_unknown)]
 pub(crate) enum Report {
     Hello(Hello),
     Answer(Result<Started, Refusal>),

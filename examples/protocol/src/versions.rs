@@ -7,7 +7,7 @@ pub(crate) mod old {
     use crate::shared::*;
 
     #[derive(Debug, PartialEq, Pack, Unpack)]
-    #[dss(extensible)]
+    #[dss(extensible, discard_unknown)]
     pub(crate) struct Launch {
         pub(crate) job: JobId,
         pub(crate) program: Program,
@@ -15,7 +15,7 @@ pub(crate) mod old {
     }
 
     #[derive(Debug, PartialEq, Pack, Unpack)]
-    #[dss(extensible)]
+    #[dss(extensible, discard_unknown)]
     pub(crate) enum Order {
         Launch(Box<Launch>),
         Signal(JobId, Signal),
@@ -34,7 +34,7 @@ pub(crate) mod new {
     use crate::shared::*;
 
     #[derive(Debug, PartialEq, Pack, Unpack)]
-    #[dss(extensible)]
+    #[dss(extensible, discard_unknown)]
     pub(crate) struct Launch {
         pub(crate) job: JobId,
         pub(crate) program: Program,
@@ -56,7 +56,7 @@ pub(crate) mod new {
     }
 
     #[derive(Debug, PartialEq, Pack, Unpack)]
-    #[dss(extensible)]
+    #[dss(extensible, discard_unknown)]
     pub(crate) enum Order {
         Launch(Box<Launch>),
         Signal(JobId, Signal),

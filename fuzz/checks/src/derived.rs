@@ -223,7 +223,7 @@ struct Envelopes {
 impl Transmit for Envelopes {}
 
 #[derive(Clone, Debug, PartialEq, Arbitrary, Pack, Unpack)]
-#[dss(extensible)]
+#[dss(extensible, discard_unknown)]
 struct Grown {
     orders: Vec<Order>,
     #[dss(default)]
@@ -235,7 +235,7 @@ struct Grown {
 impl Transmit for Grown {}
 
 #[derive(Clone, Debug, PartialEq, Arbitrary, Pack, Unpack)]
-#[dss(extensible, discriminant = u8)]
+#[dss(extensible, discard_unknown, discriminant = u8)]
 enum Order {
     #[dss(id = 3, name = "kill")]
     Signal {

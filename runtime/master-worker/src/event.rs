@@ -23,7 +23,7 @@ pub struct Event {
 
 /// What happened to a unit.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
-#[dss(extensible)]
+#[dss(extensible, discard_unknown)]
 #[non_exhaustive]
 pub enum EventKind {
     /// Its program ran to the end, with any exit code.
@@ -71,7 +71,7 @@ impl EventKind {
 
 /// Why a unit has no result.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack, thiserror::Error)]
-#[dss(extensible)]
+#[dss(extensible, discard_unknown)]
 #[non_exhaustive]
 pub enum Abort {
     /// The application cancelled it.
@@ -84,7 +84,7 @@ pub enum Abort {
 
 /// The result of a unit.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
-#[dss(extensible)]
+#[dss(extensible, discard_unknown)]
 pub struct Outcome {
     /// The program's exit code, or 128 plus the number of the signal that ended it.
     pub exit_code: i32,

@@ -78,7 +78,7 @@ pub enum Source {
 
 /// A file that the worker downloads and checks.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
-#[dss(extensible)]
+#[dss(extensible, discard_unknown)]
 pub struct Remote {
     /// An `http` address or, with the `https` feature, an `https` one.
     pub url: String,
@@ -94,7 +94,7 @@ pub(crate) fn md5(data: &[u8]) -> u128 {
 
 /// An input, once it has been added. Unless it is remote, it is in the unit's folder.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
-#[dss(extensible)]
+#[dss(extensible, discard_unknown)]
 pub(crate) struct Input {
     pub remote: Option<Remote>,
     pub keep_on_worker: bool,

@@ -40,7 +40,7 @@ struct Shared {
 
 /// What [`Master::serialize`] writes.
 #[derive(Pack, Unpack)]
-#[dss(extensible)]
+#[dss(extensible, discard_unknown)]
 struct Handle {
     instance: InstanceId,
     unit: Unit,

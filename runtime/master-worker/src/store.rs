@@ -35,7 +35,7 @@ pub(crate) struct Store {
 
 /// What the file of an unacknowledged message holds.
 #[derive(Pack, Unpack)]
-#[dss(extensible)]
+#[dss(extensible, discard_unknown)]
 struct Message {
     ticket: Ticket,
     text: String,

@@ -28,7 +28,7 @@ pub enum State {
 
 /// What a unit is to run.
 #[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]
-#[dss(extensible)]
+#[dss(extensible, discard_unknown)]
 pub struct Spec {
     /// Selects the client's settings. It is also the program, unless they name an `Executable`.
     pub client: String,
@@ -63,7 +63,7 @@ impl Spec {
 
 /// A work unit, as it was when it was looked up.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
-#[dss(extensible)]
+#[dss(extensible, discard_unknown)]
 pub struct Unit {
     /// Its identity.
     pub id: UnitId,

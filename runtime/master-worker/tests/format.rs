@@ -142,14 +142,14 @@ fn states_are_numbered_from_ready_to_unknown() {
 #[test]
 fn a_later_release_may_add_fields_and_kinds_of_event() {
     #[derive(Pack)]
-    #[dss(extensible)]
+    #[dss(extensible, discard_unknown)]
     enum LaterEvent {
         #[dss(id = 9)]
         Progress(u8),
     }
 
     #[derive(Pack)]
-    #[dss(extensible)]
+    #[dss(extensible, discard_unknown)]
     struct LaterUnit {
         head: (UnitId, Spec, State, Option<u64>),
         no_files: (i32, i32, i32),

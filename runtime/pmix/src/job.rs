@@ -92,7 +92,7 @@ pub struct Job {
 }
 
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
-#[dss(dialect = pmix, extensible)]
+#[dss(dialect = pmix, extensible, discard_unknown)]
 pub(crate) struct Description {
     name: Nspace,
     programs: Vec<Program>,

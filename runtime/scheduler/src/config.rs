@@ -33,7 +33,7 @@ pub enum Policy {
 
 /// A resource class: the rules by which its jobs get memory.
 #[derive(Clone, Debug, PartialEq, Deserialize, Pack, Unpack)]
-#[dss(extensible, dialect = opal)]
+#[dss(extensible, discard_unknown, dialect = opal)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Class {
@@ -72,7 +72,7 @@ impl Default for Class {
 
 /// What a job asks for unless it says otherwise.
 #[derive(Clone, Debug, PartialEq, Deserialize, Pack, Unpack)]
-#[dss(extensible, dialect = opal)]
+#[dss(extensible, discard_unknown, dialect = opal)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Defaults {

@@ -6,7 +6,7 @@ use crate::units::{JobId, ShareId};
 
 /// Why the scheduler turned a request down. Unless it says otherwise, nothing has changed.
 #[derive(Clone, Debug, PartialEq, thiserror::Error, Pack, Unpack)]
-#[dss(extensible, dialect = opal)]
+#[dss(extensible, discard_unknown, dialect = opal)]
 #[non_exhaustive]
 pub enum Error {
     /// The scheduler has no configuration yet.

@@ -30,7 +30,7 @@ pub enum Kind {
 
 /// A request for resources.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
-#[dss(extensible, dialect = opal)]
+#[dss(extensible, discard_unknown, dialect = opal)]
 pub struct JobSpec {
     /// Its identity.
     pub id: JobId,
@@ -160,7 +160,7 @@ pub enum Status {
 
 /// The memory for one process on one machine.
 #[derive(Clone, Debug, derive_more::PartialEq, Pack, Unpack)]
-#[dss(extensible, dialect = opal)]
+#[dss(extensible, discard_unknown, dialect = opal)]
 #[non_exhaustive]
 pub struct Share {
     /// The job that holds it.
@@ -226,7 +226,7 @@ impl Share {
 
 /// A report of a job's progress.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
-#[dss(extensible, dialect = opal)]
+#[dss(extensible, discard_unknown, dialect = opal)]
 pub struct Progress {
     /// Work items not yet finished.
     pub items_remaining: u64,
@@ -238,7 +238,7 @@ pub struct Progress {
 
 /// A submitted job, with its status and its shares. A list of these is all that recovery needs.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
-#[dss(extensible, dialect = opal)]
+#[dss(extensible, discard_unknown, dialect = opal)]
 #[non_exhaustive]
 pub struct Job {
     /// What was asked for.

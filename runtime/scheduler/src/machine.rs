@@ -16,7 +16,7 @@ pub(crate) type MachineIndex = usize;
 
 /// What a node reports in a heartbeat.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
-#[dss(extensible, dialect = opal)]
+#[dss(extensible, discard_unknown, dialect = opal)]
 pub struct Node {
     /// Its identity.
     pub name: String,
@@ -50,7 +50,7 @@ impl Node {
 
 /// A node and its state.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
-#[dss(extensible, dialect = opal)]
+#[dss(extensible, discard_unknown, dialect = opal)]
 #[non_exhaustive]
 pub struct Machine {
     /// Its name, address and memory.

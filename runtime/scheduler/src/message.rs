@@ -15,7 +15,7 @@ use crate::units::{JobId, Quanta, ShareId};
 
 /// A request and who makes it.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
-#[dss(extensible, dialect = opal)]
+#[dss(extensible, discard_unknown, dialect = opal)]
 pub struct Envelope {
     /// The caller.
     pub user: String,
@@ -28,7 +28,7 @@ pub struct Envelope {
 /// An operation of the [`Scheduler`](crate::Scheduler). The answer is [`Reply::Done`] unless
 /// another is named. A variant's number is its place in the list, so new ones go last.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
-#[dss(extensible, dialect = opal)]
+#[dss(extensible, discard_unknown, dialect = opal)]
 #[non_exhaustive]
 pub enum Request {
     /// Runs an epoch: [`Reply::Update`].
@@ -90,7 +90,7 @@ pub enum Request {
 
 /// An operation that only administrators may ask for. If the configuration names none, anyone may.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
-#[dss(extensible, dialect = opal)]
+#[dss(extensible, discard_unknown, dialect = opal)]
 #[non_exhaustive]
 pub enum Admin {
     /// Allows scheduling, even if the jobs of an earlier run have not been recovered.
@@ -114,7 +114,7 @@ pub enum Admin {
 
 /// The answer to a [`Request`].
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
-#[dss(extensible, dialect = opal)]
+#[dss(extensible, discard_unknown, dialect = opal)]
 #[non_exhaustive]
 pub enum Reply {
     /// It was carried out.

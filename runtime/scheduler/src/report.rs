@@ -12,7 +12,7 @@ use crate::units::{Quanta, ShareId};
 
 /// Totals for the cluster and for each class.
 #[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]
-#[dss(extensible, dialect = opal)]
+#[dss(extensible, discard_unknown, dialect = opal)]
 #[non_exhaustive]
 pub struct Load {
     /// The size of a quantum.
@@ -35,7 +35,7 @@ pub struct Load {
 
 /// The machines of one order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pack, Unpack)]
-#[dss(extensible, dialect = opal)]
+#[dss(extensible, discard_unknown, dialect = opal)]
 #[non_exhaustive]
 pub struct MachineCount {
     /// All that are known.
@@ -50,7 +50,7 @@ pub struct MachineCount {
 
 /// The processes of one class, by order.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
-#[dss(extensible, dialect = opal)]
+#[dss(extensible, discard_unknown, dialect = opal)]
 #[non_exhaustive]
 pub struct ClassLoad {
     /// How it hands out memory.
@@ -116,7 +116,7 @@ impl Load {
 
 /// One machine and what is on it.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
-#[dss(extensible, dialect = opal)]
+#[dss(extensible, discard_unknown, dialect = opal)]
 #[non_exhaustive]
 pub struct Occupancy {
     /// The machine.

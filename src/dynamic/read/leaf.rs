@@ -1,5 +1,6 @@
 //! Reads the values that hold no others.
 
+use crate::dynamic::unknown;
 use crate::dynamic::value::{Node, Value};
 use crate::error::Result;
 use crate::pmix::UntypedSize;
@@ -47,6 +48,8 @@ pub(super) fn take<'de, D: Dialect>(
         Shape::Null => input.take_int::<u8>().map(|_| Value::Null)?,
         Shape::Pointer => Value::Null,
         Shape::UntypedSize => Value::Int(UntypedSize::take(input)?.0.0.into()),
+        Shape::Unknown if input.rest().is_empty() => Value::Null,
+        Shape::Unknown => unknown::take(input, None)?,
         Shape::Tail => input
             .take(input.rest().len())
             .and_then(|taken| bytes(input, taken))?,

@@ -12,13 +12,13 @@ use core::marker::PhantomData;
 pub(super) use self::list::Element;
 use self::partial::{Read, adjust, conclude, keep};
 pub(super) use self::rows::{cells, row};
+use super::unknown;
 use super::value::{Entry, Fault, Node, Value, announced_count};
 use crate::error::Result;
 use crate::private::unknown_variant;
 use crate::schema::{Choice, Count, Field, Presence, Schema, Sent, Shape, Span};
 use crate::unpack::Decoder;
 use crate::wire::blob::Blob;
-use crate::wire::coding::name_of;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Frame;
 use crate::wire::int::length;
@@ -343,7 +343,9 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
             (Some(known), _) => (known.name, self.record(known.fields, frame)),
             (None, Some(name)) => (
                 name,
-                self.extensible(own, |walk| Ok(walk.unknown(discriminant)?)),
+                self.extensible(own, |walk| {
+                    Ok(unknown::take(walk.input, Some(discriminant))?.into())
+                }),
             ),
             (None, None) => return Err(unknown_variant(schema.name, discriminant, at).into()),
         };
@@ -352,28 +354,6 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
             error: fault.error.in_field(name),
             ..fault
         })
-    }
-
-    fn unknown(&mut self, discriminant: i128) -> Result<Node> {
-        let fields = self.input.remaining();
-        let mode = leaf::text(
-            self.input,
-            alloc::format!("{} {}", name_of::<D, R::Mode>(), self.input.mode()).as_bytes(),
-        )?;
-        let entries = [
-            ("discriminant", Value::Int(discriminant)),
-            ("wire", mode),
-            ("fields", leaf::bytes(self.input, fields)?),
-        ];
-        self.input.charge_heap(entries.len() * size_of::<Entry>())?;
-        Ok(Node::from(Value::Record(
-            entries
-                .map(|(name, value)| Entry {
-                    name: name.into(),
-                    node: value.into(),
-                })
-                .into(),
-        )))
     }
 
     fn named(&mut self, name: &'static str, read: Read) -> Read {
@@ -401,7 +381,10 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         let after = blob.enter(self.input, frame)?;
         let read = read(self);
         self.input.seek(after);
-        read
+        read.map_err(|fault| Fault {
+            error: fault.error.inside_whole_blob(),
+            ..fault
+        })
     }
 
     fn deeper(&mut self, read: impl FnOnce(&mut Self) -> Read) -> Read {

@@ -5,6 +5,7 @@ use alloc::format;
 use byteorder::{BigEndian, ByteOrder};
 
 use super::given::expected;
+use crate::dynamic::unknown;
 use crate::dynamic::value::Value;
 use crate::error::{ErrorKind, Result};
 use crate::pack::Encoder;
@@ -65,6 +66,13 @@ pub(super) fn put<D: Dialect>(
         }
         (Shape::Blob(_) | Shape::Delimited { .. } | Shape::Tail | Shape::Serde(_), _) => {
             return Err(expected("bytes", given));
+        }
+        (Shape::Unknown, _) => {
+            if !matches!(given, Value::Null) {
+                let fields = unknown::fields(out, given)?;
+                out.cursor().put(fields);
+            }
+            out.expect(Expectation::End)?;
         }
         (Shape::Null, Value::Null) => out.put_int(0u8),
         (Shape::Pointer, Value::Null) => {}

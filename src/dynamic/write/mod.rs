@@ -3,10 +3,10 @@
 mod given;
 mod leaf;
 
-use alloc::format;
 use alloc::vec::Vec;
 
 use self::given::{Items, entries, expected, find, missing};
+use super::unknown;
 use super::value::{Entry, Value, announced_count};
 use crate::error::{Error, ErrorKind, Result, expect_count};
 use crate::pack::Encoder;
@@ -14,7 +14,6 @@ use crate::private::{span_since, trailing, with_sent};
 use crate::schema::{Choice, Count, Field, Presence, Schema, Shape};
 use crate::wire::arrival::Expectation;
 use crate::wire::blob::Blob;
-use crate::wire::coding::name_of;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Frame;
 use crate::wire::int::{Integer, length};
@@ -269,22 +268,14 @@ fn variant<D: Dialect, E: Encoder<D>>(
             fields(out)
         };
     }
-    let part = |part| {
-        node.field(part)
-            .filter(|_| choice.unknown == Some(name))
-            .map(|node| &node.value)
-    };
-    let (Some(&Value::Int(number)), Some(Value::Text(wire)), Some(Value::Bytes(fields))) =
-        (part("discriminant"), part("wire"), part("fields"))
-    else {
+    let number = node.field("discriminant").map(|node| &node.value);
+    let Some(&Value::Int(number)) = number.filter(|_| choice.unknown == Some(name)) else {
         return Err(Error::invalid(format_args!(
             "{} has no variant {name:?}",
             schema.name
         )));
     };
-    if wire.as_bytes() != format!("{} {}", name_of::<D, E::Mode>(), out.mode()).as_bytes() {
-        return Err(ErrorKind::ModeMismatch.into());
-    }
+    let fields = unknown::fields(out, &node.value)?;
     put_discriminant(out, number)?;
     out.put_header(Some(Blob::byte_object::<D>().id), 1, own)?;
     Blob::byte_object::<D>().put(out, fields)

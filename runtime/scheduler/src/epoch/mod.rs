@@ -21,7 +21,7 @@ const LEAST_HARM_FIRST: &[Reach] = &[Reach::Free, Reach::Draining, Reach::Evicti
 
 /// What one epoch decided.
 #[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]
-#[dss(extensible, dialect = opal)]
+#[dss(extensible, discard_unknown, dialect = opal)]
 #[non_exhaustive]
 pub struct Update {
     /// The shares to start.

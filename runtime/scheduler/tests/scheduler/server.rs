@@ -235,11 +235,11 @@ fn an_oversized_or_cut_frame_gets_an_error_and_a_stalled_one_holds_nobody_up() {
 #[test]
 fn a_newer_client_is_understood_as_far_as_possible() {
     #[derive(Pack)]
-    #[dss(extensible, dialect = opal)]
+    #[dss(extensible, discard_unknown, dialect = opal)]
     struct NewEnvelope(String, Bytes, NewRequest, u64);
 
     #[derive(Pack)]
-    #[dss(extensible, dialect = opal)]
+    #[dss(extensible, discard_unknown, dialect = opal)]
     enum NewRequest {
         Schedule {
             budget: Duration,

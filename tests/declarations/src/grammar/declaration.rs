@@ -37,7 +37,7 @@ impl fmt::Display for TypeRule {
             Self::Framing(framing) => write!(f, "framing = {framing}"),
             Self::Columns => write!(f, "columns"),
             Self::Discriminant(ty) => write!(f, "discriminant = {ty}"),
-            Self::Extensible => write!(f, "extensible"),
+            Self::Extensible => write!(f, "extensible, discard_unknown"),
             Self::Check(predicate) => write!(f, "check = |it| {predicate:?}.require(it)"),
             Self::View(None) => write!(f, "view"),
             Self::View(Some(predicate)) => write!(f, "view({})", Self::Check(*predicate)),

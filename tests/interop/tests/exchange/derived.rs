@@ -38,7 +38,7 @@ struct Sample {
 }
 
 #[derive(Pack)]
-#[dss(extensible)]
+#[dss(extensible, discard_unknown)]
 struct Worker {
     rank: u32,
     host: String,
@@ -47,7 +47,7 @@ struct Worker {
 }
 
 #[derive(Pack)]
-#[dss(extensible)]
+#[dss(extensible, discard_unknown)]
 enum Order {
     #[dss(id = 7)]
     Signal { number: i32 },
