@@ -39,6 +39,7 @@ fn opal(c: &mut Criterion) {
     both_modes::<Opal, _>(c, "opal/signature", workloads::signature(), viewed);
     both_modes::<Opal, _>(c, "opal/small", workloads::small(), owned);
     both_modes::<Opal, _>(c, "opal/doubles", workloads::doubles(), viewed);
+    both_modes::<Opal, _>(c, "opal/six-decimals", workloads::six_decimals(), viewed);
     both_modes::<Opal, _>(c, "opal/user", workloads::user(), viewed);
 }
 

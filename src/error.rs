@@ -139,7 +139,7 @@ pub enum ErrorKind {
         /// The greatest length allowed.
         max: usize,
     },
-    /// The text of a float is not what `%f` writes, or is too large for the type.
+    /// The text of a float is not a decimal number, or is too large for the type.
     #[error("expected a decimal number in range, found {0:?}")]
     BadFloat(String),
     /// A field holds data that would not be sent, usually because its `when` condition is false.
@@ -157,6 +157,17 @@ pub enum ErrorKind {
     /// Bytes of one mode or dialect cannot go into a buffer of another.
     #[error("the bytes were packed in another mode or dialect than this buffer's")]
     ModeMismatch,
+    /// The [`PmixV3`](crate::PmixV3) coding has no such type, so libpmix 3 could not read it.
+    #[error("the pmix-v3 coding does not have {0}")]
+    NotInCoding(TypeName),
+    /// The layout depends on the peer, and the bytes leave it in doubt.
+    #[error("the bytes do not show {what}; set it with `{setting}`")]
+    NeedsSetting {
+        /// What is in doubt.
+        what: &'static str,
+        /// The method of a buffer, a reader or a format that settles it.
+        setting: &'static str,
+    },
     /// A limit was reached.
     #[error("the {limit} limit of {allowed} was exceeded")]
     LimitExceeded {

@@ -92,14 +92,14 @@ impl Format<Pmix> {
     /// Sets how many bytes follow a topology's XML. See [`Reader::with_topology_tail`].
     #[must_use]
     pub const fn with_topology_tail(mut self, len: u8) -> Self {
-        self.settings.topology_tail = len;
+        self.settings.topology_tail = Some(len);
         self
     }
 
     /// Sets the layout of a data array that has no type, for packing and unpacking.
     #[must_use]
     pub const fn with_untyped_array(mut self, form: UntypedArray) -> Self {
-        self.settings.has_tag_only_arrays = matches!(form, UntypedArray::TagOnly);
+        self.settings.has_tag_only_arrays = Some(matches!(form, UntypedArray::TagOnly));
         self
     }
 }
@@ -178,6 +178,9 @@ impl<D: Dialect, C: Coding<Dialect = D>> Format<D, C> {
 
     /// Appends a value to a `BytesMut`, such as the write buffer of a tokio codec. After an error,
     /// `bytes` has the contents that it had before.
+    ///
+    /// The value is packed as a whole buffer. What `bytes` holds already is taken for a header or
+    /// for earlier frames, which you have to keep apart from it.
     pub fn append_to<T: Pack<D> + ?Sized>(self, value: &T, bytes: &mut BytesMut) -> Result<()> {
         self.append(value, bytes)
     }
@@ -211,6 +214,8 @@ fn append<T: Pack<D> + ?Sized, D: Dialect, M: StaticMode>(
     store: &mut impl Store,
     settings: Settings,
 ) -> Result<()> {
-    Output::<D, M, _>::append(store, settings, |out| pack_value(out, value, Call))
-        .map_err(|error| error.at(store.len()).in_field(const { T::LAYOUT.name }))
+    match Output::<D, M, _>::append(store, settings, |out| pack_value(out, value, Call)) {
+        Ok(_) => Ok(()),
+        Err(error) => Err(error.at(store.len()).in_field(const { T::LAYOUT.name })),
+    }
 }

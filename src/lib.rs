@@ -24,7 +24,7 @@
 //! |---|---|
 //! | Pack and unpack one value | [`to_vec`] and [`from_slice`], or a [`Format`] |
 //! | Pack and unpack several | [`Buffer`], or [`Reader`] over a `&[u8]` |
-//! | Keep more than six decimals of a float | [`Exact`], or [`#[dss(exact)]`](guide::derive#exact-floats) |
+//! | Send floats as bits, which is faster than text | [`Exact`], or [`#[dss(exact)]`](guide::derive#floats) |
 //! | Port a serde protocol | [the guide](guide::from_serde) |
 //! | Give your own type a layout | [`Pack`](macro@Pack), [`Unpack`](macro@Unpack) and [their rules](guide::derive) |
 //! | Talk to Open MPI 3.1 to 4.1 | the [`Opal`] dialect and the types in [`opal`] |

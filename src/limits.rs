@@ -30,6 +30,12 @@ pub struct Limits {
     /// An element that has no bytes on the wire counts as at least 16 bytes of heap, so this also
     /// limits the time that unpacking takes.
     pub expansion: usize,
+    /// How many bytes of stack the large values that are being unpacked may take together. The
+    /// default of 1.5 MiB suits a thread that has Rust's default of 2 MiB.
+    ///
+    /// A value of 512 bytes or more counts as several copies of itself: see
+    /// [the guide](crate::guide::safety#stack).
+    pub stack: usize,
 }
 
 impl Limits {
@@ -38,6 +44,7 @@ impl Limits {
         elements: 1 << 30,
         heap: 8usize.saturating_mul(1 << 30),
         expansion: 256,
+        stack: 3 << 19,
     };
 
     /// The heap that `expansion` allows for an input of this length.
@@ -68,6 +75,8 @@ pub enum Limit {
     Heap,
     /// The limit on memory relative to the input's length, [`Limits::expansion`].
     Expansion,
+    /// The limit on the stack, [`Limits::stack`].
+    Stack,
     /// The `max_size` passed to `Buffer::read_from` or `Buffer::write_to`.
     Size,
 }
@@ -79,6 +88,7 @@ impl fmt::Display for Limit {
             Self::Elements => "elements",
             Self::Heap => "heap",
             Self::Expansion => "expansion",
+            Self::Stack => "stack",
             Self::Size => "size",
         })
     }

@@ -7,9 +7,10 @@ use crate::list::{Together, WriteLoop};
 use crate::raw::store::Store;
 use crate::schema::{Schema, Sent};
 use crate::unpack::Decoder;
+use crate::wire::coding::{lacks, require_type};
 use crate::wire::dialect::{Dialect, Opal};
 use crate::wire::encoder::{Checkpoint, Output, Progress, Write};
-use crate::wire::framing::{Framing, Tagged, WithCount, with_inner_framing};
+use crate::wire::framing::{Frame, Framing, Tagged, WithCount, with_inner_framing};
 use crate::wire::header::Prefix;
 use crate::wire::layout::Layout;
 use crate::wire::mode::{Mode, StaticMode};
@@ -242,6 +243,9 @@ pub(crate) fn pack_inline<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Fra
 ) -> Result<()> {
     if const { !D::VARINTS && T::LAYOUT.shares_word_with_count(E::Mode::MODE, F::FRAME) } {
         return value.pack_into(out, WithCount);
+    }
+    if const { lacks::<E::Mode>(T::LAYOUT.id) && matches!(F::FRAME, Frame::Call) } {
+        return require_type::<E::Mode>(T::LAYOUT.id);
     }
     if const { T::LAYOUT.id.is_some() } {
         out.put_prefix(const { Prefix::of::<D, E::Mode>(T::LAYOUT.id, F::FRAME) });

@@ -13,9 +13,10 @@ use crate::view::List;
 use crate::wire::coding::{Coding, diagnose};
 use crate::wire::decoder::{Input, Read};
 use crate::wire::dialect::{Dialect, Opal, Pmix};
-use crate::wire::framing::{Call, Frame, with_inner_framing};
+use crate::wire::framing::{Call, Frame};
 use crate::wire::mode::{Mode, StaticMode, with_static_mode};
 use crate::wire::source::{Settings, Source};
+use crate::wire::stack::is_large;
 
 /// A cursor that unpacks values from a `&[u8]`. Strings, bytes and views can borrow from the slice.
 ///
@@ -63,12 +64,12 @@ impl<'de> Reader<'de, Opal> {
 
 impl Reader<'_, Pmix> {
     /// Sets how many bytes follow the XML of a [`Topology`](crate::pmix::Topology). That length is
-    /// not sent, and depends on the sender's hwloc library. The default of 32 is right for hwloc
-    /// 2.4 to 2.10, and later releases write 33.
+    /// not sent, and depends on the sender's hwloc library. Without this setting it is
+    /// [worked out](crate::guide::pmix#topologies), and any doubt is an error.
     #[must_use]
     pub fn with_topology_tail(mut self, len: u8) -> Self {
         self.source.configure(Settings {
-            topology_tail: len,
+            topology_tail: Some(len),
             ..self.source.settings()
         });
         self
@@ -78,7 +79,7 @@ impl Reader<'_, Pmix> {
     #[must_use]
     pub fn with_untyped_array(mut self, form: UntypedArray) -> Self {
         self.source.configure(Settings {
-            has_tag_only_arrays: form == UntypedArray::TagOnly,
+            has_tag_only_arrays: Some(form == UntypedArray::TagOnly),
             ..self.source.settings()
         });
         self
@@ -305,7 +306,7 @@ fn extend<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>>(
     input.descend()?;
     ReadLoop::<T, Together, D>::admit::<R, Call>(input, count)?;
     input.reserve(into, count)?;
-    with_inner_framing!(T::LAYOUT, Call, inner => T::unpack_run(input, count, inner, into))?;
+    ReadLoop::<T, Together, D>::append(input, count, Call, into)?;
     input.ascend();
     Ok(count)
 }
@@ -322,12 +323,12 @@ fn fill_slice<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>>(
         .get_mut(..count)
         .ok_or_else(|| ErrorKind::NoRoom { count, room }.at(at))?;
     if const {
-        T::LAYOUT.each(R::Mode::MODE, Frame::Call).exact
-            || !core::mem::needs_drop::<T>() && !T::LAYOUT.by_column
+        let is_exact = T::LAYOUT.each(R::Mode::MODE, Frame::Call).exact;
+        (is_exact || !core::mem::needs_drop::<T>() && !T::LAYOUT.by_column) && !is_large::<T>()
     } {
         // These values own no heap memory, so validating and then reading them again is cheaper
         // than a temporary vector.
-        input.look_ahead(|input| ReadLoop::<T, Together, D>::validate(input, count, Call))?;
+        input.look_ahead(|input| ReadLoop::<T, Together, D>::validate(input, count, Call, drop))?;
         let mut run = open_run::<T, D, R, _>(input, count, Call)?;
         for place in into {
             *place = unpack_next(input, &mut run, Call)?;

@@ -13,6 +13,7 @@ use crate::wire::int::Width;
 use crate::wire::layout::Layout;
 use crate::wire::mode::{Mode, StaticMode};
 use crate::wire::source::Source;
+use crate::wire::stack::{is_large, with_room_for};
 
 /// A type that can be unpacked (deserialized) in the dialect `D`. It may borrow from an input that
 /// lives for `'de`.
@@ -89,14 +90,18 @@ pub trait Unpack<'de, D: Dialect = Opal>: Sized {
         ReadLoop::<Self, Together, D>::rows(input, count, framing, into)
     }
 
-    /// Reads a value that is too large for the stack. Only arrays override this to avoid the stack.
+    /// Like `unpack_next`, for a large value that goes into a box. Only arrays override this, to
+    /// avoid the stack.
     #[doc(hidden)]
     fn unpack_boxed<R: Decoder<'de, D>, F: Framing>(
         input: &mut R,
+        run: &mut Run,
         framing: F,
     ) -> Result<Box<Self>> {
         input.charge_heap(size_of::<Self>())?;
-        Self::unpack_from(input, framing).map(Box::new)
+        with_room_for::<Self, _, D, R>(input, |input| {
+            Self::unpack_next(input, run, framing).map(Box::new)
+        })
     }
 }
 
@@ -195,11 +200,6 @@ impl Run {
     }
 }
 
-/// Whether a value is read by [`Unpack::unpack_boxed`] when it stands behind a pointer.
-pub(crate) const fn is_huge<'de, T: Unpack<'de, D>, D: Dialect>() -> bool {
-    size_of::<T>() > 16 << 10 && T::LAYOUT.id.is_none() && !T::LAYOUT.by_column
-}
-
 /// Reads one value with its framing, and puts `name` in the path of an error.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn unpack_field<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
@@ -207,6 +207,9 @@ pub fn unpack_field<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: F
     framing: F,
     name: &'static str,
 ) -> Result<T> {
+    if const { is_large::<T>() } {
+        return unpack_large(input, framing, name);
+    }
     if const { T::LAYOUT.is_inlined(R::Mode::MODE, F::FRAME) } {
         return match unpack_inline(input, framing) {
             Err(error) if !name.is_empty() => Err(error.in_field(name)),
@@ -225,6 +228,21 @@ pub fn unpack_value<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: F
     framing: F,
 ) -> Result<T> {
     unpack_field(input, framing, "")
+}
+
+/// Like [`unpack_apart`], for a value whose every copy takes much of the stack.
+#[inline(always)]
+fn unpack_large<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
+    input: &mut R,
+    framing: F,
+    name: &'static str,
+) -> Result<T> {
+    let at = input.offset();
+    let mut read = with_room_for::<T, T, D, R>(input, |input| unpack_inline(input, framing));
+    if let Err(error) = &mut read {
+        *error = error.clone().at(at).in_field(name);
+    }
+    read
 }
 
 /// The shared, out-of-line code for all fields of a type that is too large to inline.

@@ -136,6 +136,12 @@ pub(crate) fn doubles() -> Run<f64> {
     })
 }
 
+/// The same doubles as C sends them, with six decimals.
+pub(crate) fn six_decimals() -> Run<f64> {
+    let rounded = |double| format!("{double:.6}").parse().unwrap();
+    Run(doubles().0.into_iter().map(rounded).collect())
+}
+
 /// The procs of one PMIx namespace, named as PRRTE names it.
 pub(crate) fn pmix_procs() -> Run<pmix::Proc> {
     Run::of(PROCS, |rank| {

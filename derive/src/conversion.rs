@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 use syn::{Type, parse_quote};
 
 use crate::model::{Container, Convert, Field, value};
-use crate::reach::{Keys, Leaves, Reach, Shape, is_float};
+use crate::reach::{Keys, Leaves, Reach, Shape, is_float, is_static_cow};
 use crate::tokens;
 
 #[derive(Clone)]
@@ -35,6 +35,7 @@ pub(crate) fn reach(field: &Field, ty: &Type) -> Reach {
     match value(&field.rules.convert) {
         _ if field.rules.with.is_some() => Reach::leaf(ty),
         Some(Convert::Serde) => Reach::leaf(ty),
+        Some(Convert::Owned) => Reach::of(ty, Leaves::StaticCows),
         Some(Convert::Nullable) => Reach::of(ty, Leaves::Options),
         // If no float is named, the type may be an alias of one. The last arm leaves that to the
         // compiler.
@@ -115,7 +116,10 @@ impl Leaf<'_> {
             }
             Convert::Mask(_) => ty.clone(),
             Convert::Exact => by_size(ty, quote!(Bits)),
-            Convert::String => quote!(__p::String),
+            Convert::String | Convert::Owned => quote!(__p::String),
+            Convert::Nullable if holds_static_cow(ty) => {
+                quote!(__p::Nullable<__p::Option<__p::String>>)
+            }
             Convert::Nullable => quote!(__p::Nullable<#ty>),
             Convert::Serde => quote!(__p::Serde<#ty>),
         }
@@ -162,6 +166,10 @@ impl Leaf<'_> {
                 quote_spanned!(span=> __p::display::<#own>),
                 quote_spanned!(span=> __p::parse::<#own>),
             ),
+            (Convert::Owned, _) => (quote!(__p::Ok), quote!(__p::owned_cow)),
+            (Convert::Nullable, _) if holds_static_cow(ty) => {
+                (quote!(__p::Nullable::of), quote!(__p::Nullable::into_cow))
+            }
             (Convert::Nullable, _) => {
                 (quote!(__p::Nullable::of), quote!(__p::Nullable::into_inner))
             }
@@ -171,6 +179,11 @@ impl Leaf<'_> {
             ),
         }
     }
+}
+
+pub(crate) fn holds_static_cow(option: &impl ToTokens) -> bool {
+    let option = syn::parse2(option.to_token_stream());
+    option.is_ok_and(|option| tokens::argument_of(&option, "Option").is_some_and(is_static_cow))
 }
 
 /// The associated type `which` of `Precision` for this float. It is chosen by size, which every

@@ -40,7 +40,10 @@ pub fn derive_unpack(input: TokenStream) -> TokenStream {
     finish(
         syn::parse(input)
             .and_then(container)
-            .and_then(|container| generate::unpack(&container)),
+            .and_then(|mut container| {
+                parse::static_cows(&mut container);
+                generate::unpack(&container)
+            }),
     )
 }
 

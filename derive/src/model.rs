@@ -1,5 +1,7 @@
 //! A type and its rules, as the user wrote them.
 
+use std::ops::RangeInclusive;
+
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
@@ -25,6 +27,10 @@ pub(crate) struct Container {
     pub(crate) vis: Visibility,
     pub(crate) generics: Generics,
     pub(crate) non_exhaustive: bool,
+    /// Whether it is `repr(packed)`, so that its fields can be copied but not borrowed.
+    pub(crate) is_packed: bool,
+    /// The lints that are allowed anywhere in the declaration. Generated code repeats its names.
+    pub(crate) allowed_lints: Vec<Path>,
     pub(crate) rules: TypeRules,
     pub(crate) body: Body,
     /// Whether the type is sent as another. Its body is then one field, which is the whole value.
@@ -86,6 +92,8 @@ pub(crate) struct Variant {
     pub(crate) docs: Vec<Attribute>,
     pub(crate) name: String,
     pub(crate) discriminant: Discriminant,
+    /// Rust's discriminant, if it is sent and is an expression whose type only `repr` gives.
+    pub(crate) untyped_discriminant: Option<Expr>,
     pub(crate) unknown: Rule,
     pub(crate) skip: Rule,
     pub(crate) fields: Fields,
@@ -173,6 +181,8 @@ pub(crate) enum Convert {
     String,
     Nullable,
     Serde,
+    /// No rule that is written: a `Cow<'static, str>` is read as a `String`.
+    Owned,
 }
 
 impl Container {
@@ -180,6 +190,14 @@ impl Container {
         value(&self.rules.name)
             .cloned()
             .unwrap_or_else(|| tokens::snake_case(&self.ident.unraw().to_string()))
+    }
+
+    /// The type that the discriminant is sent as, and the numbers that it holds if its name shows
+    /// that.
+    pub(crate) fn discriminant_range(&self) -> (String, RangeInclusive<i128>) {
+        let ty = value(&self.rules.discriminant).map_or_else(|| quote!(i32), |ty| quote!(#ty));
+        let range = tokens::range_of(&ty).unwrap_or(i128::MIN..=i128::MAX);
+        (ty.to_string(), range)
     }
 
     /// Whether `ty` names this type. After `::`, the same name is another module's type.
@@ -197,6 +215,13 @@ impl Container {
             &tokens::without_self(ty, &quote!(#ident #arguments)),
             lifetime,
         )
+    }
+
+    /// Like [`standalone`](Self::standalone), but `'static` stays.
+    pub(crate) fn borrowing_for(&self, ty: &TokenStream, lifetime: &Lifetime) -> TokenStream {
+        let (ident, arguments) = (&self.ident, self.generics.split_for_impl().1);
+        let ty = tokens::without_self(ty, &quote!(#ident #arguments));
+        tokens::borrowing_for(&ty, &self.generics, lifetime)
     }
 
     /// The type parameters that `ty` names.

@@ -144,7 +144,7 @@ impl<'a> Plan<'a> {
         let has_list_rule = rules.count.is_some() || rules.each.is_some() || rules.select.is_some();
         let convert = value(&rules.convert);
         let in_option = tokens::argument_of(&field.ty, "Option");
-        let option = match value(&rules.presence) {
+        let mut option = match value(&rules.presence) {
             Some(presence) => Some(Optional::Marked(presence.clone())),
             None if in_option.is_none() => None,
             None if matches!(convert, Some(Convert::Nullable)) && !has_list_rule => None,
@@ -198,6 +198,12 @@ impl<'a> Plan<'a> {
                 }
                 None => (None, held.to_token_stream(), element, Vec::new()),
             };
+        if let Some(Optional::Marked(Presence::Reserved(none))) = &mut option
+            && matches!(convert, Some(Convert::Exact))
+            && conversion.as_ref().is_some_and(|it| it.is_simple)
+        {
+            *none = parse_quote!(__p::ReservedBits::<#wire>::bits(#none));
+        }
         let may_refuse = matches!(
             convert,
             Some(Convert::Via {
@@ -277,6 +283,15 @@ impl<'a> Plan<'a> {
         matches!(self.option, Some(Optional::Marked(Presence::Reserved(_))))
     }
 
+    /// Whether `none` is a value of the field's own type although the field is converted. That is so
+    /// if the user has named no other type.
+    pub(crate) fn reserves_own_value(&self) -> bool {
+        match (value(&self.field.rules.convert), &self.conversion) {
+            (Some(Convert::Exact), Some(conversion)) => !conversion.is_simple,
+            (rule, _) => matches!(rule, Some(Convert::Owned)),
+        }
+    }
+
     /// Whether the field is read back only for its `try_from`. That is needed only if packing the
     /// wire type loses data.
     pub(crate) fn rechecks_only_its_wire_type(&self) -> bool {
@@ -316,6 +331,7 @@ impl<'a> Plan<'a> {
         let has_default = matches!(value(&self.field.rules.default), Some(Some(_)));
         let is_nullable = matches!(value(&self.field.rules.convert), Some(Convert::Nullable))
             && self.list.is_none()
+            && !conversion::holds_static_cow(&self.field.ty)
             && conversion::reach(self.field, &self.field.ty).is_leaf();
         self.conversion.is_some() && !is_nullable
             || self.field.rules.check.is_some() && self.field.rules.view_check.is_none()

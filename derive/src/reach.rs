@@ -7,7 +7,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::{Expr, Type};
 
-use crate::tokens::{argument_of, arguments_of};
+use crate::tokens::{argument_of, arguments_of, text_of};
 
 /// A type, taken apart as far as it holds values to convert.
 #[derive(Clone)]
@@ -44,6 +44,8 @@ pub(crate) enum Leaves {
     All,
     Floats,
     Options,
+    /// These are only read as another type, with the same bytes, so they may be keys too.
+    StaticCows,
 }
 
 impl Reach {
@@ -63,6 +65,7 @@ impl Reach {
             Leaves::All => true,
             Leaves::Floats => is_float(&ty.to_token_stream()),
             Leaves::Options => argument_of(ty, "Option").is_some(),
+            Leaves::StaticCows => is_static_cow(ty),
         };
         let shape = shape.unwrap_or(if is_leaf { Shape::Leaf } else { Shape::Kept });
         Self::new(ty, shape)
@@ -82,6 +85,17 @@ impl Reach {
             Shape::Leaf | Shape::Kept => vec![self],
             _ => self.shape.children().iter().flat_map(Self::parts).collect(),
         }
+    }
+
+    /// The key types of all the sets and maps in it.
+    pub(crate) fn keys(&self) -> Vec<TokenStream> {
+        let own = match &self.shape {
+            Shape::List(key, Keys::Elements) => Some(&**key),
+            Shape::List(entry, Keys::Firsts) => entry.shape.children().first(),
+            _ => None,
+        };
+        let inner = self.shape.children().iter().flat_map(Self::keys);
+        inner.chain(own.map(|key| key.ty.clone())).collect()
     }
 
     /// The element, if this is a list.
@@ -141,10 +155,8 @@ impl Reach {
                 let list = quote!(__p::converted(__value, |__value| __p::Ok(#(#inner)*)));
                 match keys {
                     Keys::None => list,
-                    Keys::Elements => quote!(__p::distinct(#list, #list, #is_lossy)),
-                    Keys::Firsts => {
-                        quote!(__p::distinct(#list, __p::converted(__value, |(__key, _)| __p::Ok(__p::Kept(__key))), false))
-                    }
+                    Keys::Elements => quote!(__p::ConvertedSet::<_, #is_lossy>(#list)),
+                    Keys::Firsts => quote!(__p::ConvertedMap(#list)),
                 }
             }
         }
@@ -221,6 +233,11 @@ pub(crate) fn is_float(ty: &TokenStream) -> bool {
     matches!(ty.to_string().as_str(), "f32" | "f64")
 }
 
+pub(crate) fn is_static_cow(ty: &impl ToTokens) -> bool {
+    let text = text_of(ty);
+    text.rsplit("::").next() == Some("Cow<'static, str>") && text.matches('<').count() == 1
+}
+
 fn container(ty: &Type, leaves: Leaves) -> Option<Shape> {
     let inside = |ty| Box::new(Reach::of(ty, leaves));
     Some(match ty {
@@ -243,8 +260,12 @@ fn container(ty: &Type, leaves: Leaves) -> Option<Shape> {
                 }
                 ("BTreeSet" | "HashSet", [key, ..]) => Shape::List(inside(key), Keys::Elements),
                 ("BTreeMap" | "HashMap", [key, value, ..]) => {
-                    let parts = vec![Reach::new(key, Shape::Kept), Reach::of(value, leaves)];
-                    let shape = if parts[1].has_leaves() {
+                    let of_key = match leaves {
+                        Leaves::StaticCows => Reach::of(key, leaves),
+                        _ => Reach::new(key, Shape::Kept),
+                    };
+                    let parts = vec![of_key, Reach::of(value, leaves)];
+                    let shape = if parts.iter().any(Reach::has_leaves) {
                         Shape::Tuple(parts)
                     } else {
                         Shape::Kept

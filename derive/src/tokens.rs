@@ -1,9 +1,12 @@
 //! What the derive can learn from the spelling of a type or an expression.
 
+use std::ops::RangeInclusive;
+
 use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::{
-    ConstParam, GenericArgument, GenericParam, Generics, Lifetime, PathArguments, Type, TypeParam,
+    BinOp, ConstParam, GenericArgument, GenericParam, Generics, Lifetime, Lit, PathArguments, Type,
+    TypeParam,
 };
 
 /// The last name in a type's path, and the types among its arguments.
@@ -36,6 +39,36 @@ pub(crate) fn bits_of(ty: &impl ToTokens) -> Option<u32> {
         .strip_prefix(['u', 'i'])?
         .parse()
         .ok()
+}
+
+/// The numbers that a `bool`, or one of Rust's integers of up to 64 bits, holds.
+pub(crate) fn range_of(ty: &impl ToTokens) -> Option<RangeInclusive<i128>> {
+    let name = ty.to_token_stream().to_string();
+    let bits = match name.as_str() {
+        "bool" => 1,
+        "usize" | "isize" => 64,
+        _ => bits_of(ty).filter(|bits| (8..=64).contains(bits))?,
+    };
+    Some(match name.starts_with('i') {
+        true => -(1 << (bits - 1))..=(1 << (bits - 1)) - 1,
+        false => 0..=(1 << bits) - 1,
+    })
+}
+
+/// Whether an expression has only operators and integers with no suffix, and so takes its type from
+/// where it stands.
+pub(crate) fn is_untyped(expression: &impl ToTokens) -> bool {
+    expression
+        .to_token_stream()
+        .into_iter()
+        .all(|token| match token {
+            TokenTree::Group(group) => is_untyped(&group.stream()),
+            TokenTree::Literal(literal) => {
+                matches!(Lit::new(literal), Lit::Int(number) if number.suffix().is_empty())
+            }
+            TokenTree::Punct(_) => true,
+            TokenTree::Ident(_) => false,
+        })
 }
 
 /// The names in `tokens`, without lifetimes and without those that follow a dot.
@@ -166,6 +199,18 @@ pub(crate) fn without_self(ty: &impl ToTokens, own: &TokenStream) -> TokenStream
         } else {
             name.into_token_stream()
         }
+    })
+}
+
+/// The method of `i128` for an operator in a count.
+pub(crate) fn checked_operation(operator: BinOp) -> Option<TokenStream> {
+    Some(match operator {
+        BinOp::Add(_) => quote!(checked_add),
+        BinOp::Sub(_) => quote!(checked_sub),
+        BinOp::Mul(_) => quote!(checked_mul),
+        BinOp::Div(_) => quote!(checked_div),
+        BinOp::Rem(_) => quote!(checked_rem),
+        _ => return None,
     })
 }
 

@@ -11,7 +11,7 @@ use core::marker::PhantomData;
 
 use bytes::Bytes;
 
-use crate::error::{Error, ErrorKind, Result, count_mismatch};
+use crate::error::{ErrorKind, Result, count_mismatch};
 use crate::format::Format;
 use crate::limits::Limits;
 use crate::list::{Together, WriteLoop, pack_call};
@@ -54,6 +54,8 @@ pub struct Buffer<D: Dialect = Opal, C = D> {
     owned: Vec<u8>,
     shared: Option<Bytes>,
     position: usize,
+    /// Whether the last value takes all the bytes that remain, so that none may be added.
+    has_ended: bool,
     spent: Cost,
     pub(crate) settings: Settings,
     mode: Mode,
@@ -76,14 +78,14 @@ impl Buffer<Pmix> {
     /// Sets how many bytes follow a topology's XML. See [`Reader::with_topology_tail`].
     #[must_use]
     pub fn with_topology_tail(mut self, len: u8) -> Self {
-        self.settings.topology_tail = len;
+        self.settings.topology_tail = Some(len);
         self
     }
 
     /// Sets the layout of a data array that has no type, for packing and unpacking.
     #[must_use]
     pub fn with_untyped_array(mut self, form: UntypedArray) -> Self {
-        self.settings.has_tag_only_arrays = form == UntypedArray::TagOnly;
+        self.settings.has_tag_only_arrays = Some(form == UntypedArray::TagOnly);
         self
     }
 }
@@ -106,6 +108,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
             owned: Vec::new(),
             shared: None,
             position: 0,
+            has_ended: false,
             spent: Cost::NOTHING,
             settings: Settings::DEFAULT,
             mode,
@@ -150,7 +153,8 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
     ///
     /// Fails if the format cannot hold the value, such as a string with a NUL inside, if a reader
     /// would [misread it](crate::guide::derive#whatever-packs-arrives), or if it nests deeper than
-    /// [`Limits::depth`].
+    /// [`Limits::depth`]. After a value that has to come last, such as a [`Tail`](crate::Tail), it
+    /// fails with [`ErrorKind::NotLast`] until the buffer is emptied or loaded anew.
     #[inline]
     pub fn pack<T: Pack<D> + ?Sized>(&mut self, value: &T) -> Result<()> {
         append!(self, const { T::LAYOUT.name }, |out| pack_value(
@@ -200,10 +204,19 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
         if self.shared.is_some() {
             self.unshare();
         }
-        match Output::append(&mut self.owned, self.settings, write) {
-            Ok(()) => Ok(()),
-            Err(error) => Err(error.at(self.owned.len()).in_field(name)),
-        }
+        let start = self.owned.len();
+        let error = match Output::append(&mut self.owned, self.settings, write) {
+            Ok(_) if self.has_ended && self.owned.len() > start => {
+                self.owned.truncate(start);
+                ErrorKind::NotLast.into()
+            }
+            Ok(has_ended) => {
+                self.has_ended |= has_ended;
+                return Ok(());
+            }
+            Err(error) => error,
+        };
+        Err(error.at(start).in_field(name))
     }
 
     #[cold]
@@ -351,6 +364,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
         if self.shared.is_some() {
             self.shared = None;
         }
+        self.has_ended = false;
         self.rewind();
     }
 
@@ -375,7 +389,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
             .take()
             .unwrap_or_else(|| core::mem::take(&mut self.owned).into());
         let unread = all.slice(self.position.min(all.len())..);
-        self.rewind();
+        self.clear();
         unread
     }
 
@@ -389,10 +403,18 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
     ///
     /// # Errors
     ///
-    /// [`ErrorKind::ModeMismatch`] if this buffer has bytes and the two modes differ.
+    /// [`ErrorKind::ModeMismatch`] if this buffer has bytes and the two modes differ, and
+    /// [`ErrorKind::NotLast`] if this buffer ends in a value that has to come last.
     pub fn copy_payload(&mut self, other: &Self) -> Result<()> {
-        if !self.as_bytes().is_empty() && self.mode != other.mode {
-            return Err(Error::from(ErrorKind::ModeMismatch).at(self.as_bytes().len()));
+        let end = self.as_bytes().len();
+        if end > 0 && self.mode != other.mode {
+            return Err(ErrorKind::ModeMismatch.at(end));
+        }
+        if !other.is_empty() {
+            if self.has_ended {
+                return Err(ErrorKind::NotLast.at(end));
+            }
+            self.has_ended = other.has_ended;
         }
         self.mode = other.mode;
         self.unshare();

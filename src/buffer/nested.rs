@@ -1,7 +1,7 @@
 //! A buffer inside a buffer.
 
 use super::Buffer;
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::pack::{Encoder, Pack};
 use crate::reader::Reader;
 use crate::schema::{Schema, Shape};
@@ -12,21 +12,26 @@ use crate::wire::coding::Coding;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
+use crate::wire::mode::StaticMode;
 use crate::wire::source::Source;
 
 impl<D: Dialect> Envelope<D> for Buffer<D> {
     const BLOB: Blob = Blob::buffer::<D>();
 }
 
-/// Packs all the bytes, even those that have been read, as C does. The mode is not sent.
+/// Packs all the bytes, even those that have been read, as C does. Its mode and its coding are not
+/// sent, so they have to be those of the outer buffer, unless it is empty.
 impl<D: Dialect, C: Coding<Dialect = D>> Pack<D> for Buffer<D, C> {
     const LAYOUT: Layout = Buffer::<D>::BLOB.layout::<D>();
     const SCHEMA: &'static Schema =
         &Schema::new(&<Self as Pack<D>>::LAYOUT, Shape::Blob(Buffer::<D>::BLOB));
 
     fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, _: F) -> Result<()> {
-        let mode = out.mode();
-        out.note_loss(|| self.position != 0 || self.mode != mode);
+        let is_alike = self.mode == out.mode() && C::Plain::IS_V3 == E::Mode::IS_V3;
+        if !is_alike && !self.as_bytes().is_empty() {
+            return Err(ErrorKind::ModeMismatch.into());
+        }
+        out.note_loss(|| self.position != 0 || !is_alike);
         Buffer::<D>::BLOB.put(out, self.as_bytes())
     }
 }

@@ -67,7 +67,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
         let found = append_next(&mut stream, max_size, &mut self.owned);
         if matches!(found, Ok(true)) {
             self.owned.drain(..kept);
-            self.shared = None;
+            (self.shared, self.has_ended) = (None, false);
             self.rewind();
         } else {
             self.owned.truncate(kept);

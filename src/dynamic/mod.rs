@@ -33,6 +33,7 @@
 
 mod builtin;
 mod deferred;
+mod float;
 mod print;
 mod read;
 mod registry;

@@ -22,12 +22,7 @@ fn tree(f: &mut Formatter<'_>, node: &Node, depth: usize) -> fmt::Result {
             (_, Some(float)) => write!(f, "{float:?} ({number})"),
             _ => write!(f, "{number}"),
         },
-        Value::Float(number) if number.is_nan() => f.write_str(if number.is_sign_negative() {
-            "-nan"
-        } else {
-            "nan"
-        }),
-        Value::Float(number) => write!(f, "{number:.6}"),
+        Value::Float(_) => f.write_str(&node.float_text().unwrap_or_default()),
         Value::Text(text) => write!(f, "{text:?}"),
         Value::Bytes(bytes) => write!(
             f,

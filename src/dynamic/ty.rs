@@ -89,8 +89,9 @@ impl<D: Dialect, C: Coding<Dialect = D>> Type<D, C> {
     ///
     /// # Errors
     ///
-    /// It refuses the same bytes as the Rust type does. The [`Fault`] holds what was read before
-    /// the error, and the reader's position is unchanged.
+    /// It refuses the same bytes as the Rust type does, and a tree that is
+    /// [too large for the limits](crate::guide::safety#memory). The [`Fault`] holds what was read
+    /// before the error, and the reader's position is unchanged.
     pub fn unpack(&self, reader: &mut Reader<'_, D, C>) -> Result<Node, Fault> {
         self.read(reader, Purpose::Value)
     }
@@ -116,19 +117,28 @@ impl<D: Dialect, C: Coding<Dialect = D>> Type<D, C> {
     }
 
     fn read(&self, reader: &mut Reader<'_, D, C>, purpose: Purpose) -> Result<Node, Fault> {
+        let Some(as_rust) = self.as_rust else {
+            return self.walk(reader, purpose);
+        };
         // Done first, so that the Rust value is dropped before the tree is built.
-        let verdict = self
-            .as_rust
-            .map_or(Ok(()), |read| read(&mut reader.clone()));
-        let mut ahead = reader.clone();
-        let node = self.walk(&mut ahead, purpose)?;
+        let (mut typed, mut walking) = (reader.clone(), reader.clone());
+        let verdict = as_rust(&mut typed);
+        if verdict.is_ok() {
+            // The Rust type has kept these limits, and the tree is larger only by a constant factor.
+            walking = walking.with_limits(Limits {
+                elements: usize::MAX,
+                expansion: usize::MAX,
+                ..reader.limits()
+            });
+        }
+        let node = self.walk(&mut walking, purpose)?;
         if let Err(error) = verdict {
             return Err(Fault {
                 error,
                 partial: Some(node.into()),
             });
         }
-        *reader = ahead;
+        *reader = typed;
         Ok(node)
     }
 

@@ -11,7 +11,7 @@ use bytes::Bytes;
 
 use super::deferred::Deferred;
 use crate::error::{Error, Result};
-use crate::schema::{Count, Field, Rule, Schema, Shape};
+use crate::schema::{Count, Field, Rule, Schema};
 use crate::types::Text;
 
 /// A value of a type that is chosen at run time. It shows what is on the wire, so a field that a
@@ -102,25 +102,6 @@ impl Node {
         };
         Some(self.schema.label?(number))
             .filter(|label| label.starts_with(|first: char| first.is_alphabetic()))
-    }
-
-    /// Returns the float, if this is an integer that holds the bits of an [exact](crate::Exact)
-    /// float.
-    #[inline]
-    pub fn exact_float(&self) -> Option<f64> {
-        let mut schema = self.schema;
-        while let Shape::Alias(field) = schema.shape {
-            schema = (field.schema)();
-        }
-        match (&self.value, schema.shape) {
-            (&Value::Int(bits), Shape::Numeral(numeral)) if schema.is_float_bits => {
-                Some(match numeral.wire.bytes() {
-                    4 => f32::from_bits(bits as u32).into(),
-                    _ => f64::from_bits(bits as u64),
-                })
-            }
-            _ => None,
-        }
     }
 
     /// Returns the record's field with this name, or the contents of a variant with this name.

@@ -7,10 +7,10 @@ use crate::error::{Result, count_mismatch};
 use crate::list::{ReadLoop, Together};
 use crate::pack::{Encoder, Pack, begin_run, pack_next, pack_run, schema_of};
 use crate::schema::{Count, Field, Schema};
-use crate::unpack::{Decoder, Unpack, open_run, take_header, unpack_next};
+use crate::unpack::{Decoder, Run, Unpack, open_run, take_header, unpack_next};
 use crate::view::{FromView, Viewable};
 use crate::wire::dialect::Dialect;
-use crate::wire::framing::{Framing, with_inner_framing};
+use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
 use crate::wire::mode::StaticMode;
 
@@ -40,6 +40,12 @@ impl<'de, D: Dialect, T: Unpack<'de, D>, const N: usize> Unpack<'de, D> for [T; 
 
     #[inline(always)]
     fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, framing: F) -> Result<Self> {
+        if const { is_huge::<Self>() } {
+            let items = Self::unpack_boxed(input, &mut Run::new(1), framing)?;
+            // The box is freed here, and the array counts as part of whatever holds it.
+            input.source_mut().spent.heap -= size_of::<Self>();
+            return Ok(*items);
+        }
         take_header::<T, D, R, F>(input, N, framing)?;
         if const { T::LAYOUT.by_column && !T::LAYOUT.each(R::Mode::MODE, F::FRAME).exact } {
             return whole(ReadLoop::<T, Together, D>::collect(input, N, framing)?)
@@ -57,13 +63,20 @@ impl<'de, D: Dialect, T: Unpack<'de, D>, const N: usize> Unpack<'de, D> for [T; 
 
     fn unpack_boxed<R: Decoder<'de, D>, F: Framing>(
         input: &mut R,
+        _: &mut Run,
         framing: F,
     ) -> Result<Box<Self>> {
         take_header::<T, D, R, F>(input, N, framing)?;
         let mut items = input.new_vec(N)?;
-        with_inner_framing!(T::LAYOUT, framing, inner => T::unpack_run(input, N, inner, &mut items))?;
+        ReadLoop::<T, Together, D>::append(input, N, framing, &mut items)?;
         whole(items)
     }
+}
+
+/// Whether an array is built on the heap even if it does not stay there. Building it in place takes
+/// a dozen copies in a debug build.
+pub(crate) const fn is_huge<A>() -> bool {
+    size_of::<A>() > 8 << 10
 }
 
 pub(crate) fn whole<T, const N: usize>(items: Vec<T>) -> Result<Box<[T; N]>> {
@@ -78,6 +91,14 @@ impl<T: Viewable, const N: usize> Viewable for [T; N] {
 
 impl<'a, T: FromView<'a>, const N: usize> FromView<'a> for [T; N] {
     fn from_view(view: Self::View<'a>) -> Self {
+        if const { is_huge::<Self>() } {
+            return *Self::from_boxed_view(Box::new(view));
+        }
         view.map(T::from_view)
+    }
+
+    fn from_boxed_view(view: Box<Self::View<'a>>) -> Box<Self> {
+        let items = <[_]>::into_vec(view).into_iter().map(T::from_view);
+        whole(items.collect()).expect("each view gives one element")
     }
 }

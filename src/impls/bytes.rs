@@ -44,7 +44,7 @@ macro_rules! byte_objects {
 }
 byte_objects!(Bytes, BytesMut, BytesRef<'_>);
 
-viewed_as!(BytesRef<'a>: BytesRef<'s> = |bytes| bytes, Bytes = |bytes| Self::copy_from_slice(&bytes), BytesMut = |bytes| bytes.0.into());
+viewed_as!(ordered BytesRef<'a>: BytesRef<'s> = |bytes| bytes, Bytes = |bytes| Self::copy_from_slice(&bytes), BytesMut = |bytes| bytes.0.into());
 
 impl<'de: 'a, 'a, D: Dialect> Unpack<'de, D> for BytesRef<'a> {
     const LAYOUT: Layout = <Self as Pack<D>>::LAYOUT;

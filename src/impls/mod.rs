@@ -3,7 +3,7 @@
 pub(crate) mod arrays;
 mod bytes;
 pub(crate) mod integers;
-pub(crate) mod keyed;
+mod keyed;
 mod lists;
 mod net;
 mod numbers;

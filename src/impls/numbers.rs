@@ -10,7 +10,7 @@ use crate::types::Size;
 use crate::unpack::{Decoder, Unpack};
 use crate::view::own_views;
 use crate::wire::dialect::Dialect;
-use crate::wire::float::{is_rounded, put_float, take_float, widen};
+use crate::wire::float::{put_float, take_float};
 use crate::wire::framing::Framing;
 use crate::wire::int::{fit, out_of_range};
 use crate::wire::layout::Layout;
@@ -24,8 +24,7 @@ macro_rules! floats {
 
             #[inline(always)]
             fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, _: F) -> Result<()> {
-                out.note_loss(|| is_rounded(*self));
-                put_float(out, widen(*self, self.is_sign_negative()))
+                put_float(out, *self)
             }
         }
 

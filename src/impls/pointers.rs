@@ -12,11 +12,12 @@ use crate::list::{ReadLoop, Together};
 use crate::pack::{Encoder, Pack, pack_value, schema_of};
 use crate::private::Deeper;
 use crate::schema::{Field, Presence, Schema, Shape};
-use crate::unpack::{Decoder, Run, Unpack, is_huge, unpack_value};
+use crate::unpack::{Decoder, Run, Unpack, unpack_value};
 use crate::view::{Deferred, FromView, List, Viewable, viewed_as};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
+use crate::wire::stack::is_large;
 
 /// Evaluates `$inner` one level deeper. A type can hold itself only through a pointer or a list, so
 /// those are where depth is counted.
@@ -79,8 +80,9 @@ macro_rules! owner {
                 input: &mut R,
                 framing: F,
             ) -> Result<Self> {
-                if const { is_huge::<T, D>() } {
-                    return deeper!(input, T::unpack_boxed(input, framing).map(Self::from));
+                if const { is_large::<T>() } {
+                    let run = &mut T::open_run(input, 1, framing)?;
+                    return Self::unpack_next(input, run, framing);
                 }
                 input.charge_heap(size_of::<T>() + $overhead)?;
                 deeper!(input, T::unpack_from(input, framing).map(Self::new))
@@ -101,8 +103,9 @@ macro_rules! owner {
                 run: &mut Run,
                 framing: F,
             ) -> Result<Self> {
-                if const { is_huge::<T, D>() } {
-                    return Self::unpack_from(input, framing);
+                if const { is_large::<T>() } {
+                    input.charge_heap(copy_size(size_of::<T>(), $overhead))?;
+                    return deeper!(input, T::unpack_boxed(input, run, framing).map(Self::from));
                 }
                 input.charge_heap(size_of::<T>() + $overhead)?;
                 deeper!(input, T::unpack_next(input, run, framing).map(Self::new))
@@ -133,6 +136,9 @@ macro_rules! owner {
 
         impl<'a, T: FromView<'a>> FromView<'a> for $owner<T> {
             fn from_view(view: Self::View<'a>) -> Self {
+                if const { is_large::<T::View<'a>>() } {
+                    return T::from_boxed_view(view.boxed()).into();
+                }
                 Self::new(T::from_view(view.get()))
             }
         }
@@ -169,7 +175,7 @@ macro_rules! owner {
             }
         }
 
-        viewed_as!(&'a str: $owner<str> = Self::from);
+        viewed_as!(ordered &'a str: $owner<str> = Self::from);
     };
 }
 owner!(Box, 0);

@@ -73,7 +73,7 @@ unpack_as_string!(String, SMALL, |input| {
     input.allocate(text.len(), || kernels::try_copy_str(text))
 });
 
-viewed_as!(&'a str: String = Self::from, &'s str = |text| text, Cow<'s, str> = Cow::Borrowed);
+viewed_as!(ordered &'a str: String = Self::from, &'s str = |text| text, Cow<'s, str> = Cow::Borrowed);
 
 pack_as_string!(CStr, LARGE, nullable: false, |text, out| put_text(out, text.to_bytes()));
 pack_as_string!(CString, LARGE, nullable: false, |text, out| put_text(out, text.to_bytes()));
@@ -84,7 +84,7 @@ unpack_as_string!(CString, LARGE, |input| {
     Self::from_vec_with_nul(input.copy(text)?).map_err(Error::invalid)
 });
 
-viewed_as!(&'a CStr: CString = Self::from, &'s CStr = |text| text);
+viewed_as!(ordered &'a CStr: CString = Self::from, &'s CStr = |text| text);
 
 fn take_c_str<'de, D: Dialect>(input: &mut impl Decoder<'de, D>) -> Result<&'de CStr> {
     let start = input.rest();
@@ -111,8 +111,8 @@ mod paths {
     unpack_as_string!(PathBuf, LARGE, |input| take_owned(input).map(Self::from));
     unpack_as_string!(OsString, LARGE, |input| take_owned(input));
 
-    viewed_as!(&'a Path: PathBuf = Self::from, &'s Path = |path| path);
-    viewed_as!(&'a OsStr: OsString = Self::from, &'s OsStr = |text| text);
+    viewed_as!(ordered &'a Path: PathBuf = Self::from, &'s Path = |path| path);
+    viewed_as!(ordered &'a OsStr: OsString = Self::from, &'s OsStr = |text| text);
 
     fn take_owned<'de, D: Dialect>(input: &mut impl Decoder<'de, D>) -> Result<OsString> {
         let (text, mut owned) = (take_path(input)?.as_os_str(), OsString::new());

@@ -2,14 +2,16 @@
 
 mod collection;
 mod count;
+mod keys;
 mod read;
 mod write;
 
 pub use self::collection::{Elements, FromElements};
 pub(crate) use self::collection::{elements, sorted, unpack_through_vec};
 pub use self::count::*;
+pub(crate) use self::keys::{note_column, pack_entries, pack_keys, repeated};
 pub(crate) use self::read::{ReadLoop, endless};
-pub(crate) use self::write::WriteLoop;
+pub(crate) use self::write::{WriteLoop, until_refused};
 use core::marker::PhantomData;
 
 use crate::error::Result;

@@ -11,6 +11,7 @@ use crate::unpack::{Decoder, Run, Unpack, unpack_inline, unpack_value};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::{Frame, Framing, with_inner_framing};
 use crate::wire::mode::{Mode, StaticMode};
+use crate::wire::stack::holding;
 
 /// Reads elements of type `T` with the spacing `S`. Their layout chooses the loop.
 pub(crate) struct ReadLoop<T, S, D>(PhantomData<(T, S, D)>);
@@ -28,12 +29,27 @@ impl<'de, T: Unpack<'de, D>, S: Spacing, D: Dialect> ReadLoop<T, S, D> {
         }
         Self::admit::<R, F>(input, count)?;
         let mut items = input.new_vec(count)?;
-        if const { S::EACH } {
-            Self::rows(input, count, framing, &mut items)?;
-        } else {
-            with_inner_framing!(T::LAYOUT, framing, inner => T::unpack_run(input, count, inner, &mut items))?;
-        }
+        Self::append(input, count, framing, &mut items)?;
         Ok(items)
+    }
+
+    /// Reads `count` elements into a vector that has room for them.
+    #[inline(always)]
+    pub(crate) fn append<R: Decoder<'de, D>, F: Framing>(
+        input: &mut R,
+        count: usize,
+        framing: F,
+        into: &mut Vec<T>,
+    ) -> Result<()> {
+        holding!(
+            T,
+            input,
+            if const { S::EACH } {
+                Self::rows(input, count, framing, into)
+            } else {
+                with_inner_framing!(T::LAYOUT, framing, inner => T::unpack_run(input, count, inner, into))
+            }
+        )
     }
 
     fn collect_to_the_end(
@@ -46,33 +62,46 @@ impl<'de, T: Unpack<'de, D>, S: Spacing, D: Dialect> ReadLoop<T, S, D> {
                 let more = items.len().max(4);
                 input.reserve(&mut items, more)?;
             }
-            unpack_value(input, framing).map(|item| items.push(item))
+            holding!(
+                T,
+                input,
+                unpack_value(input, framing).map(|item| items.push(item))
+            )
         })?;
         Ok(items)
     }
 
-    /// Like `collect`, but drops the elements, and returns their number.
+    /// Like `collect`, but hands each element to `visit`, and returns their number.
     #[inline(always)]
     pub(crate) fn validate<R: Decoder<'de, D>, F: Framing>(
         input: &mut R,
         count: usize,
         framing: F,
+        visit: impl Fn(T),
     ) -> Result<usize> {
         if const { S::TO_THE_END } {
             return until_end(input, |input| {
-                unpack_value::<T, D, R, F>(input, framing).map(drop)
+                holding!(
+                    T,
+                    input,
+                    unpack_value::<T, D, R, F>(input, framing).map(&visit)
+                )
             });
         }
         Self::admit::<R, F>(input, count)?;
         let nothing = &mut Vec::new();
-        if const { S::EACH } {
-            Self::open(input, Run::new(count), framing, nothing, drop)?;
-        } else {
-            with_inner_framing!(T::LAYOUT, framing, inner => {
-                let run = T::open_run(input, count, inner)?;
-                Self::open(input, run, inner, nothing, drop)?;
-            });
-        }
+        holding!(
+            T,
+            input,
+            if const { S::EACH } {
+                Self::open(input, Run::new(count), framing, nothing, visit)
+            } else {
+                with_inner_framing!(T::LAYOUT, framing, inner => {
+                    let run = T::open_run(input, count, inner)?;
+                    Self::open(input, run, inner, nothing, visit)
+                })
+            }
+        )?;
         Ok(count)
     }
 

@@ -46,11 +46,7 @@ impl<T: Pack<D> + ?Sized, S: Spacing, D: Dialect> WriteLoop<T, S, D> {
         framing: impl Framing,
     ) -> Result<()> {
         let mut refusal = None;
-        let items = items.enumerate().map_while(|(index, item)| {
-            item.map_err(|error| refusal = Some(error.in_element(index)))
-                .ok()
-        });
-        let packed = Self::stream(out, count, items, framing);
+        let packed = Self::stream(out, count, until_refused(items, &mut refusal), framing);
         refusal.map_or(packed, Err)
     }
 
@@ -166,4 +162,16 @@ impl<T: Pack<D> + ?Sized, S: Spacing, D: Dialect> WriteLoop<T, S, D> {
             const { T::LAYOUT.each(E::Mode::MODE, F::FRAME).least },
         );
     }
+}
+
+/// The items up to the first error, which goes into `refusal`.
+#[inline(always)]
+pub(crate) fn until_refused<T>(
+    items: impl Iterator<Item = Result<T>>,
+    refusal: &mut Option<Error>,
+) -> impl Iterator<Item = T> {
+    items.enumerate().map_while(|(index, item)| {
+        item.map_err(|error| *refusal = Some(error.in_element(index)))
+            .ok()
+    })
 }

@@ -71,7 +71,7 @@ macro_rules! data_union {
             Uint32(u32),
             /// A `uint64_t`.
             Uint64(u64),
-            /// A float, sent with six decimals.
+            /// A float, sent as decimal text.
             Float(f32),
             /// C's `struct timeval`.
             #[dss(id = 18)]
@@ -105,7 +105,7 @@ data_union! {
     /// cannot read them: do not send them to a C peer.
     #[dss(discriminant = u8, dialect = opal, view(pack))]
     pub enum ValueData {
-        /// A double, sent with six decimals.
+        /// A double, sent as decimal text.
         #[dss(id = 17)]
         Double(f64),
         /// A pointer, whose address is not sent.

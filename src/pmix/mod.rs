@@ -30,6 +30,7 @@ mod retired;
 mod statistics;
 mod status;
 mod topology;
+mod topology_tail;
 mod untyped;
 
 pub use self::blobs::{CompressedBytes, CompressedString, InternalBuffer};

@@ -4,7 +4,7 @@ use bytes::Bytes;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::pack::{Encoder, Pack};
-use crate::schema::{Schema, Shape};
+use crate::schema::{Measure, Schema, Shape};
 use crate::unpack::{Decoder, Unpack};
 use crate::view::viewed_as;
 use crate::wire::dialect::Pmix;
@@ -90,7 +90,7 @@ impl Pack<Pmix> for Regex {
     const SCHEMA: &'static Schema = &Schema::new(
         &<Self as Pack<Pmix>>::LAYOUT,
         Shape::Delimited {
-            measure: |rest, _| measure(rest),
+            measure: Measure(|_, rest| measure(rest)),
             text: true,
         },
     );

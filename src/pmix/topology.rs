@@ -3,9 +3,10 @@
 use bytes::Bytes;
 use opal_dss_derive::{Pack, Unpack};
 
+use super::topology_tail as tail;
 use crate::error::Result;
 use crate::pack::{self, Encoder};
-use crate::schema::{Schema, Shape};
+use crate::schema::{Measure, Schema, Shape};
 use crate::types::Text;
 use crate::unpack::{self, Decoder};
 use crate::view::viewed_as;
@@ -15,8 +16,8 @@ use crate::wire::layout::Layout;
 
 /// A machine's hardware, as the hwloc library describes it.
 ///
-/// The length of `support` is not sent, so the reader has to know it. See
-/// [`with_topology_tail`](crate::Reader::with_topology_tail).
+/// The length of `support` is not sent. It has to be that of the hwloc release that `xml` names, or
+/// be set with [`with_topology_tail`](crate::Reader::with_topology_tail).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[dss(id = 56, name = "topo", dialect = pmix)]
@@ -42,16 +43,14 @@ impl pack::Pack<Pmix> for SupportFlags {
     const SCHEMA: &'static Schema = &Schema::new(
         &Layout::at_least(0).named("support_flags"),
         Shape::Delimited {
-            measure: |_, tail| Ok(tail.into()),
+            measure: Measure(tail::measure),
             text: false,
         },
     );
 
     fn pack_into<E: Encoder<Pmix>, F: Framing>(&self, out: &mut E, _: F) -> Result<()> {
-        // If a rule reads these bytes back, it has to use this length and not the buffer's setting.
-        if let Ok(len) = self.0.len().try_into() {
-            out.progress().settings.topology_tail = len;
-        }
+        let setting = out.progress().settings.topology_tail;
+        tail::check(setting, out.written()?, &self.0)?;
         out.cursor().put(&self.0);
         Ok(())
     }
@@ -76,8 +75,9 @@ impl<'de> unpack::Unpack<'de, Pmix> for SupportFlagsView<'de> {
     const LAYOUT: Layout = <SupportFlags as pack::Pack<Pmix>>::LAYOUT;
 
     fn unpack_from<R: Decoder<'de, Pmix>, F: Framing>(input: &mut R, _: F) -> Result<Self> {
+        let len = tail::measure(input.source(), input.rest());
         input
-            .take(input.source().settings().topology_tail.into())
+            .take(len.map_err(|error| error.at(input.offset()))?)
             .map(Self)
     }
 }

@@ -1,6 +1,6 @@
 //! The data array with no type, which libpmix 6.1 has changed.
 
-use crate::error::{ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::pack::{Encoder, Pack};
 use crate::schema::{Schema, Shape};
 use crate::types::Size;
@@ -8,11 +8,13 @@ use crate::unpack::{Decoder, Unpack};
 use crate::wire::dialect::{Dialect, Pmix};
 use crate::wire::framing::{Bare, Framing};
 use crate::wire::layout::Layout;
+use crate::wire::mode::StaticMode;
 
 /// The layout of a data array that has no type, [`DataArray::Undef`](super::DataArray::Undef). It
 /// depends on the libpmix release, and cannot be detected from the bytes.
 ///
-/// Every release reads an empty array of a real type, so send that if you can.
+/// If neither is chosen, a size of 0 is written and read, and any other is the error
+/// [`ErrorKind::NeedsSetting`]. Every release reads an empty array of a real type, so send that if you can.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum UntypedArray {
@@ -42,20 +44,39 @@ impl From<UntypedSize> for Size {
 }
 
 impl UntypedSize {
-    pub(crate) fn put<D: Dialect>(&self, out: &mut impl Encoder<D>) -> Result<()> {
+    pub(crate) fn put<D: Dialect, E: Encoder<D>>(&self, out: &mut E) -> Result<()> {
         match out.progress().settings.has_tag_only_arrays {
-            false => self.0.pack_into(out, Bare),
-            true if self.0 == Size(0) => Ok(()),
-            true => Err(ErrorKind::WouldDrop.into()),
+            None if self.0 != Size(0) && !E::Mode::IS_V3 => Err(in_doubt()),
+            None | Some(false) => self.0.pack_into(out, Bare),
+            Some(true) if self.0 == Size(0) => Ok(()),
+            Some(true) => Err(ErrorKind::WouldDrop.into()),
         }
     }
 
-    pub(crate) fn take<'de, D: Dialect>(input: &mut impl Decoder<'de, D>) -> Result<Self> {
-        match input.source().settings().has_tag_only_arrays {
-            false => Size::unpack_from(input, Bare).map(Self),
-            true => Ok(Self(Size(0))),
+    pub(crate) fn take<'de, D: Dialect, R: Decoder<'de, D>>(input: &mut R) -> Result<Self> {
+        let (at, setting) = (
+            input.offset(),
+            input.source().settings().has_tag_only_arrays,
+        );
+        if setting == Some(true) {
+            return Ok(Self(Size(0)));
         }
+        // An array with no type has no use for a size, so any but 0 is likely the next value's.
+        let is_zero = input.rest().first().is_none_or(|&first| first == 0);
+        if setting.is_none() && !is_zero && !R::Mode::IS_V3 {
+            return Err(in_doubt().at(at));
+        }
+        Size::unpack_from(input, Bare).map(Self)
     }
+}
+
+#[cold]
+fn in_doubt() -> Error {
+    ErrorKind::NeedsSetting {
+        what: "whether an array with no type has a size",
+        setting: "with_untyped_array",
+    }
+    .into()
 }
 
 impl Pack<Pmix> for UntypedSize {

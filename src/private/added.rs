@@ -34,11 +34,10 @@ impl Added {
         is_lacking: impl Fn(&T) -> bool,
         write: impl Fn(&mut E, &T) -> Result<()>,
     ) -> Result<()> {
-        let bytes_of =
-            |out: &mut E, value: &T| rehearse(out, |out| write(out, value), <[u8]>::to_vec).ok();
+        let bytes_of = |out: &mut E, value: &T| rehearse(out, |out| write(out, value)).ok();
         if is_lacking(value) && default()?.is_some_and(|default| is_lacking(&default)) {
             if self.ended.is_none() {
-                self.ended = rehearse(out, |out| write(out, value), |_| ()).err();
+                self.ended = rehearse(out, |out| write(out, value)).err();
             }
             return Ok(());
         }

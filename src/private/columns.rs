@@ -4,8 +4,8 @@ use alloc::vec::{self, Vec};
 use core::slice::ChunksExact;
 
 use crate::error::{Result, count_mismatch};
-use crate::list::{ReadLoop, Together, WriteLoop};
-use crate::pack::{Encoder, Pack};
+use crate::list::{ReadLoop, Together, WriteLoop, note_column};
+use crate::pack::{Encoder, Pack, pack_run};
 use crate::raw::kernels;
 use crate::unpack::{Decoder, Run, Unpack, open_run, take_header, unpack_next};
 use crate::wire::decoder::Input;
@@ -14,21 +14,39 @@ use crate::wire::framing::Framing;
 use crate::wire::int::Integer;
 use crate::wire::mode::StaticMode;
 
-/// Writes a column whose field has the `bits` rule.
+/// Writes one column, with its framing.
 #[inline(always)]
-pub fn pack_bits<W: Integer + Pack<D>, D: Dialect, F: Framing>(
+pub fn pack_column<'a, T: Pack<D> + 'a, D: Dialect>(
     out: &mut impl Encoder<D>,
     count: usize,
-    column: impl Iterator<Item: Integer>,
+    mut cells: impl Iterator<Item = &'a T> + Clone,
+    framing: impl Framing,
+) -> Result<()> {
+    if const { !T::LAYOUT.by_column } && out.progress().key_places.is_some() {
+        return out.rarely(move |out| note_column::<T, _, D, _>(out, count, &mut cells, framing));
+    }
+    pack_run(out, count, cells, framing)
+}
+
+/// Like [`pack_column`], for cells that are copies of the fields.
+#[inline(always)]
+pub fn pack_copied_column<T: Pack<D>, D: Dialect, F: Framing>(
+    out: &mut impl Encoder<D>,
+    count: usize,
+    mut cells: impl Iterator<Item = T>,
     framing: F,
 ) -> Result<()> {
-    out.put_header(const { W::LAYOUT.id }, count, F::FRAME)?;
-    WriteLoop::<W, Together, D>::stream(
-        out,
-        count,
-        column.map(|value| W::wrapping_from(value.to_i128())),
-        framing,
-    )
+    if const { !T::LAYOUT.by_column } && out.progress().key_places.is_some() {
+        return out.rarely(move |out| note_column::<T, _, D, _>(out, count, &mut cells, framing));
+    }
+    out.put_header(const { T::LAYOUT.id }, count, F::FRAME)?;
+    WriteLoop::<T, Together, D>::stream(out, count, cells, framing)
+}
+
+/// Reinterprets a cell whose field has the `bits` rule.
+#[inline(always)]
+pub fn cell_bits<W: Integer>(cell: impl Integer) -> W {
+    W::wrapping_from(cell.to_i128())
 }
 
 /// Whether every `T` in a column has the same size, so that it can be read without a temporary

@@ -1,5 +1,6 @@
 //! The rules that send a value as another type.
 
+use alloc::borrow::Cow;
 use alloc::string::{String, ToString};
 use core::fmt::{Display, Write};
 use core::str::FromStr;
@@ -45,7 +46,8 @@ pub fn masked<T: Integer>(mask: T) -> impl Fn(&T) -> Result<T> {
 #[inline]
 pub fn unmasked<T: Integer>(mask: T) -> impl Fn(T) -> Result<T> {
     move |value| {
-        if mask.to_i128().count_ones() == 1 && value.to_i128() != 0 {
+        // The shift drops the copies of a sign bit.
+        if (mask.to_i128() << (i128::BITS - T::BITS)).count_ones() == 1 && value.to_i128() != 0 {
             Ok(mask)
         } else {
             masked(mask)(&value)
@@ -94,11 +96,34 @@ pub trait Precision {
     type Exact;
 }
 
+/// What `none` can be for an exact float whose bits are a `B`: a float, or those bits.
+#[diagnostic::on_unimplemented(
+    message = "`none` has to be a float of the field's type, or its bits"
+)]
+pub trait ReservedBits<B> {
+    /// Returns the bits.
+    fn bits(self) -> B;
+}
+
 macro_rules! exact {
     ($($float:ty, $bits:ty, $is_single:literal;)*) => {$(
         #[diagnostic::do_not_recommend]
         impl Float<$bits> for $float {
             const CONVERSIONS: Conversions<Self, $bits> = (|float| Ok(float.to_bits()), |bits| Ok(Self::from_bits(bits)));
+        }
+
+        impl ReservedBits<$bits> for $float {
+            #[inline(always)]
+            fn bits(self) -> $bits {
+                self.to_bits()
+            }
+        }
+
+        impl ReservedBits<$bits> for $bits {
+            #[inline(always)]
+            fn bits(self) -> $bits {
+                self
+            }
         }
 
         impl Precision for IsSingle<$is_single> {
@@ -144,6 +169,12 @@ pub fn display<T: Display + FromStr<Err: Display>>(value: &T) -> Result<String> 
 /// Parses a value for the `string` rule.
 pub fn parse<T: FromStr<Err: Display>>(text: String) -> Result<T> {
     text.parse().map_err(Error::invalid)
+}
+
+/// Fills a `Cow` that cannot borrow from the input.
+#[inline]
+pub fn owned_cow(text: String) -> Result<Cow<'static, str>> {
+    Ok(Cow::Owned(text))
 }
 
 /// How `T` prints a number, for the `display` rule.

@@ -4,9 +4,11 @@ use crate::error::{Error, Result};
 use crate::pack::{Encoder, Pack, pack_value};
 use crate::unpack::{Decoder, Unpack, unpack_value};
 use crate::wire::blob::{Blob, Envelope};
+use crate::wire::coding::require_variant;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::int::{Integer, fit, length};
+use crate::wire::mode::StaticMode;
 
 /// Puts a field's name in the path of an error.
 #[inline]
@@ -47,11 +49,14 @@ pub fn check<T: ?Sized>(value: &T, check: impl FnOnce(&T) -> Result<()>) -> Resu
 
 /// Writes a flag or a discriminant.
 #[inline(always)]
-pub fn pack_number<C: Integer + Pack<D>, D: Dialect>(
-    out: &mut impl Encoder<D>,
+pub fn pack_number<C: Integer + Pack<D>, D: Dialect, E: Encoder<D>>(
+    out: &mut E,
     number: i128,
     framing: impl Framing,
 ) -> Result<()> {
+    if const { E::Mode::IS_V3 } {
+        require_variant::<E::Mode>(C::LAYOUT.id, number)?;
+    }
     pack_value(out, &fit::<C>(number)?, framing)
 }
 
@@ -74,10 +79,20 @@ pub fn calculate(
     operation(left?, right?)
 }
 
+/// A cast in the expression of a `count_from` rule, which must not change the number.
+#[inline(always)]
+pub fn cast(number: Option<i128>, cast: fn(i128) -> i128) -> Option<i128> {
+    number.filter(|&number| cast(number) == number)
+}
+
 /// Turns the result of a `count_from` expression into a length.
 #[inline(always)]
 pub fn computed_count(count: Option<i128>) -> Result<usize> {
-    length(count.ok_or_else(|| Error::invalid("the count overflows, or divides by zero"))?)
+    length(count.ok_or_else(|| {
+        Error::invalid(
+            "the count overflows, divides by zero, or does not fit the type that it is cast to",
+        )
+    })?)
 }
 
 /// The `nested` rule: writes what `contents` writes inside an `N`.

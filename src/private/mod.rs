@@ -41,7 +41,9 @@ pub use crate::list::{
     unpack_counted, unpack_rest,
 };
 pub use crate::pack::{begin_run, pack_field, pack_next, pack_run, pack_value, schema_of};
-pub use crate::schema::{Choice, Count, Field, Presence, Rule, Sent, Shape, Span, Variant};
+pub use crate::schema::{
+    Choice, Count, Field, Portion, Presence, Rule, Sent, Shape, Span, Variant,
+};
 #[cfg(feature = "serde")]
 pub use crate::serde_field::{Serde, Serializing};
 pub use crate::types::unknown::{pack_unknown, unpack_unknown};
@@ -52,5 +54,5 @@ pub use crate::wire::layout::Layout;
 
 /// The fallback traits of `probe` and `read_back`, which generated code needs in scope.
 pub mod fallbacks {
-    pub use super::{OrInPmix as _, OrUnknown as _, OrUnreadable as _};
+    pub use super::{OrInPmix as _, OrNoOption as _, OrUnknown as _, OrUnreadable as _};
 }

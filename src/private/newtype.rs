@@ -11,22 +11,10 @@ use crate::unpack::{Decoder, Unpack, take_header};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 
-/// Runs all the checks of a newtype that is about to be written in a run. Its bytes there cannot be
-/// read back by themselves, so it is first packed alone, and that is undone.
-pub fn check_alone<T: Pack<D>, D: Dialect>(
-    out: &mut impl Encoder<D>,
-    value: &T,
-    framing: impl Framing,
-) -> Result<()> {
-    let checkpoint = out.checkpoint();
-    let written = value.pack_into(out, framing);
-    out.restore(checkpoint);
-    written
-}
-
-/// Writes a run of a newtype that has a check. `as_fields` writes it as a run of the field.
+/// Writes a run of a newtype that has a check or a conversion. `by_column` writes it as a run of
+/// the field, if that has the `columns` rule.
 #[inline(always)]
-pub fn pack_checked_newtypes<
+pub fn pack_newtypes<
     'a,
     T: Pack<D> + 'a,
     I: Iterator<Item = &'a T> + Clone,
@@ -37,15 +25,24 @@ pub fn pack_checked_newtypes<
     count: usize,
     items: I,
     framing: impl Framing,
-    as_fields: impl FnOnce(&mut E, I) -> Result<()>,
+    by_column: impl FnOnce(&mut E, I) -> Result<()>,
 ) -> Result<()> {
-    if const { !T::LAYOUT.by_column } {
-        return WriteLoop::<T, Together, D>::rows(out, count, items, framing);
+    if const { T::LAYOUT.by_column } {
+        by_column(out, items)
+    } else {
+        WriteLoop::<T, Together, D>::rows(out, count, items, framing)
     }
-    for (index, item) in items.clone().enumerate() {
-        check_alone(out, item, framing).map_err(|error| error.in_element(index))?;
-    }
-    as_fields(out, items)
+}
+
+/// Runs a check on each value of a run.
+#[inline]
+pub fn check_each<T>(
+    items: impl Iterator<Item = T>,
+    check: impl Fn(T) -> Result<()>,
+) -> Result<()> {
+    items
+        .enumerate()
+        .try_for_each(|(index, item)| check(item).map_err(|error| error.in_element(index)))
 }
 
 /// Reads a run of the newtype `T`, which is one run of `W` with the framing `inner`.
@@ -62,7 +59,7 @@ pub fn unpack_newtypes<
     (framing, inner): (impl Framing, impl Framing),
     has_id: bool,
     into: &mut Vec<T>,
-    wrap: impl FnMut(Result<W>) -> Result<T>,
+    mut wrap: impl FnMut(Result<W>) -> Result<T>,
 ) -> Result<()> {
     if const { !W::LAYOUT.by_column } {
         return ReadLoop::<T, Together, D>::rows(input, count, framing, into);
@@ -70,11 +67,8 @@ pub fn unpack_newtypes<
     if has_id {
         take_header::<W, D, R, _>(input, count, inner)?;
     }
-    kernels::fill(
-        into,
-        ReadLoop::<W, Together, D>::collect(input, count, inner)?
-            .into_iter()
-            .map(Ok),
-        wrap,
-    )
+    let fields = ReadLoop::<W, Together, D>::collect(input, count, inner)?;
+    kernels::fill(into, fields.into_iter().enumerate(), |(index, field)| {
+        wrap(Ok(field)).map_err(|error| error.in_element(index))
+    })
 }

@@ -59,6 +59,14 @@ impl<O> Nullable<O> {
     }
 }
 
+impl Nullable<Option<String>> {
+    /// Unwraps a field whose `Cow` cannot borrow from the input.
+    #[inline]
+    pub fn into_cow(self) -> Result<Option<Cow<'static, str>>> {
+        Ok(self.0.map(Cow::Owned))
+    }
+}
+
 macro_rules! packed {
     ($($option:ty),*) => {$(
         impl<D: Dialect, T: NeverNull + Pack<D>> Pack<D> for Nullable<$option> {

@@ -1,5 +1,6 @@
 //! Fields that may be absent: `none`, `trailing` and `when`.
 
+use super::read_back::rehearse;
 use crate::error::{Error, ErrorKind, Result};
 use crate::pack::Encoder;
 use crate::wire::arrival::Expectation;
@@ -61,12 +62,21 @@ pub fn omit(is_empty: bool) -> Result<()> {
 }
 
 /// Like [`omit`] for any other type, which has to equal its default.
-#[inline(always)]
-pub fn omit_default<T: Default + PartialEq, D: Dialect>(
-    out: &mut impl Encoder<D>,
-    value: &T,
-) -> Result<()> {
-    // An equal value may still differ: -0.0 arrives as 0.0.
-    out.note_loss(|| true);
+#[inline]
+pub fn omit_default<T: Default + PartialEq>(value: &T) -> Result<()> {
     omit(*value == T::default())
+}
+
+/// Like [`omit_default`], for a type whose equal values may differ, as -0.0 does from 0.0. The value
+/// also has to have the default's bytes, or like it have none because `write` refuses it.
+pub fn omit_same_bytes<T: Default + PartialEq, D: Dialect, E: Encoder<D>>(
+    out: &mut E,
+    value: &T,
+    write: impl Fn(&mut E, &T) -> Result<()>,
+) -> Result<()> {
+    omit_default(value)?;
+    // It may still differ in what is never sent.
+    out.note_loss(|| true);
+    let mut bytes_of = |value: &T| rehearse(out, |out| write(out, value)).ok();
+    omit(bytes_of(value) == bytes_of(&T::default()))
 }

@@ -103,3 +103,32 @@ pub trait OrUnknown<T> {
 }
 
 impl<T> OrUnknown<T> for Known<T> {}
+
+/// Finds an `Option` that a type alias hides from the derive.
+pub struct Aliased<T: ?Sized>(PhantomData<T>);
+
+impl<T> Aliased<Option<T>> {
+    /// Never compiles.
+    pub fn is_no_option()
+    where
+        Option<T>: SpelledOut,
+    {
+    }
+}
+
+/// The fallback of [`Aliased`], for any other type.
+pub trait OrNoOption {
+    /// Compiles.
+    #[inline(always)]
+    fn is_no_option() {}
+}
+
+impl<T: ?Sized> OrNoOption for Aliased<T> {}
+
+/// Provides the compiler's error message for [`Aliased::is_no_option`].
+#[diagnostic::on_unimplemented(
+    message = "a type alias hides `{Self}` from this field's rule, which would give it other bytes",
+    label = "write `Option<..>` here",
+    note = "to keep the bytes that are stored with the alias, add `flag = i8` under `when`; under any rule, wrapping the option in a newtype keeps them"
+)]
+pub trait SpelledOut {}

@@ -6,13 +6,11 @@ use alloc::vec::Vec;
 use core::marker::PhantomData;
 use core::ops::Deref;
 
-use super::read_back::{watch, watched};
-use crate::error::Result;
-use crate::impls::arrays::whole;
-use crate::impls::keyed::stay_distinct;
+use crate::error::{Error, Result};
+use crate::impls::arrays::{is_huge, whole};
 use crate::list::{
-    Elements, FromElements, PackList, Sequence, Spacing, Together, Unordered, WriteLoop,
-    pack_as_list,
+    Elements, FromElements, PackList, Sequence, Spacing, Together, WriteLoop, pack_as_list,
+    pack_entries, pack_keys, until_refused,
 };
 use crate::pack::{Encoder, Pack, begin_run, pack_next};
 use crate::raw::kernels;
@@ -98,58 +96,50 @@ impl<'a, D: Dialect, L: Elements<'a> + ?Sized, W: Pack<D>, C: Fn(L::Element) -> 
 
 pack_as_list!(impl['a, D: Dialect, L: Elements<'a> + ?Sized, W: Pack<D>, C: Fn(L::Element) -> Result<W>] D, Converted<'a, L, W, C>, W);
 
-/// A converted map or set, and its keys as they are sent.
-pub struct Distinct<L, K> {
-    list: L,
-    keys: K,
-    converts_keys_lossily: bool,
-}
+/// A set whose keys are converted. `IS_LOSSY` says that the conversion may make two of them equal.
+pub struct ConvertedSet<L, const IS_LOSSY: bool>(pub L);
 
-/// Wraps a converted map or set, so that packing fails if two keys get the same bytes.
-#[inline(always)]
-pub fn distinct<L, K>(list: L, keys: K, converts_keys_lossily: bool) -> Distinct<L, K> {
-    Distinct {
-        list,
-        keys,
-        converts_keys_lossily,
-    }
-}
+/// A map whose values are converted.
+pub struct ConvertedMap<L>(pub L);
 
-impl<L: Sequence, K> Sequence for Distinct<L, K> {
-    type Item = L::Item;
-    type Count = i32;
-    type Spacing = Together;
-}
-
-impl<'a, D: Dialect, L: PackList<D>, M: Elements<'a>, K: Pack<D>, C: Fn(M::Element) -> Result<K>>
-    PackList<D> for Distinct<L, Converted<'a, M, K, C>>
-{
-    const ITEM: Layout = L::ITEM;
-
-    #[inline]
-    fn item_count(&self) -> usize {
-        self.list.item_count()
-    }
-
-    fn pack_items<S: Spacing, E: Encoder<D>, F: Framing>(
-        &self,
-        out: &mut E,
-        framing: F,
-    ) -> Result<()> {
-        let watching = watch(out, const { K::LAYOUT.may_lose() });
-        self.list.pack_items::<Unordered<S>, E, F>(out, framing)?;
-        if watched(out, watching).is_lossy || self.converts_keys_lossily {
-            let Converted(collection, convert, _) = &self.keys;
-            // Every key has just been converted without an error, so `flat_map` drops none.
-            return stay_distinct::<K, D>(out, collection.in_order().flat_map(convert));
+macro_rules! converted_keyed {
+    ($keyed:ty, [$($part:ident),*] $(const $constant:ident)?, $item:ty, $pack:expr) => {
+        impl<'a, L: ?Sized, C, $($part,)* $(const $constant: bool)?> Sequence for $keyed {
+            type Item = $item;
+            type Count = i32;
+            type Spacing = Together;
         }
-        Ok(())
-    }
-}
 
-pack_as_list!(
-    impl['a, D: Dialect, L: PackList<D, Item: Pack<D>>, M: Elements<'a>, K: Pack<D>, C: Fn(M::Element) -> Result<K>]
-    D, Distinct<L, Converted<'a, M, K, C>>, L::Item
+        impl<'a, D: Dialect, L: Elements<'a> + ?Sized, C: Fn(L::Element) -> Result<$item>, $($part: Pack<D>,)* $(const $constant: bool)?>
+            PackList<D> for $keyed
+        {
+            const ITEM: Layout = <$item as Pack<D>>::LAYOUT;
+
+            #[inline]
+            fn item_count(&self) -> usize {
+                self.0.0.element_count()
+            }
+
+            fn pack_items<S: Spacing, E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
+                let (Converted(collection, convert, _), mut refusal) = (&self.0, None);
+                let items = until_refused(collection.in_order().map(convert), &mut refusal);
+                let packed = $pack(out, collection.element_count(), items, framing);
+                refusal.map_or(packed, Err)
+            }
+        }
+
+        pack_as_list!(
+            impl['a, D: Dialect, L: Elements<'a> + ?Sized, C: Fn(L::Element) -> Result<$item>, $($part: Pack<D>,)* $(const $constant: bool)?]
+            D, $keyed, $item
+        );
+    };
+}
+converted_keyed!(ConvertedSet<Converted<'a, L, K, C>, IS_LOSSY>, [K] const IS_LOSSY, K, pack_keys::<K, S, D, IS_LOSSY>);
+converted_keyed!(
+    ConvertedMap<Converted<'a, L, (K, V), C>>,
+    [K, V],
+    (K, V),
+    pack_entries::<K, V, S, D>
 );
 
 /// The elements of an array, each sent as a `W`.
@@ -226,6 +216,11 @@ pub fn convert_array<T, W, const N: usize>(
     array: [W; N],
     mut convert: impl FnMut(W) -> Result<T>,
 ) -> Result<[T; N]> {
+    if const { is_huge::<[T; N]>() } {
+        let each = |(index, item)| convert(item).map_err(|error: Error| error.in_element(index));
+        let items = Vec::from(array).into_iter().enumerate().map(each);
+        return Ok(*whole(items.collect::<Result<_>>()?)?);
+    }
     let mut items = [const { None }; N];
     for (index, (place, item)) in items.iter_mut().zip(array).enumerate() {
         *place = Some(convert(item).map_err(|error| error.in_element(index))?);

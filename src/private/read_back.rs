@@ -4,14 +4,16 @@
 //! evaluated on the value in memory. Otherwise the fields are unpacked again from the bytes just
 //! written.
 
+use alloc::vec::Vec;
 use core::marker::PhantomData;
 use core::mem;
 
 use super::option::misread_option;
 use crate::error::{Error, Result};
+use crate::list::{ReadLoop, Together};
 use crate::pack::{Encoder, Pack};
-use crate::schema::{Sent, Span};
-use crate::unpack::{Decoder, Unpack};
+use crate::schema::{Portion, Sent, Span};
+use crate::unpack::{Decoder, Run, Unpack};
 use crate::wire::arrival::Watch;
 use crate::wire::decoder::Input;
 use crate::wire::dialect::{Dialect, Family};
@@ -76,7 +78,7 @@ pub(crate) fn with_sent<T, D: Dialect, E: Encoder<D>>(
         judge(Sent {
             bytes,
             spans,
-            run: None,
+            portion: Portion::Alone,
             settings,
             is_v3: E::Mode::IS_V3,
         })
@@ -111,6 +113,24 @@ pub fn read_back<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
     with_sent(out, spans, |sent| {
         evaluate::<T, D, E::Mode, F>(rule, sent, framing)
     })
+}
+
+/// Ends a watch over values of `T`. If they have lost data, it runs the checks of `T` on their bytes,
+/// which is the rule with the number `rule`.
+#[inline(always)]
+pub fn recheck<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
+    out: &mut E,
+    watching: Watching,
+    (rule, portion): (usize, Portion),
+    framing: F,
+) -> Result<()> {
+    let span = watched(out, watching);
+    if const { T::LAYOUT.may_lose() } && (span.is_lossy || const { T::LAYOUT.is_by_hand() }) {
+        with_sent(out, &[span], |sent| {
+            evaluate::<T, D, E::Mode, F>(rule, Sent { portion, ..sent }, framing)
+        })?;
+    }
+    Ok(())
 }
 
 /// Checks that an option with `none` reads back as `Some` exactly if it is `Some`.
@@ -163,17 +183,26 @@ pub fn seek_field<'x, D: Dialect>(input: &mut impl Decoder<'x, D>, sent: Sent<'x
     input.seek(&sent.bytes[span.start..span.end]);
 }
 
-/// Runs `write` as if in a separate buffer, passes its bytes to `inspect`, and then removes them.
-pub(crate) fn rehearse<R, D: Dialect, W: Write<D>>(
+/// Returns the bytes that `write` would write in a buffer of its own.
+pub(crate) fn rehearse<D: Dialect, W: Write<D>>(
     out: &mut W,
     write: impl FnOnce(&mut W) -> Result<()>,
-    inspect: impl FnOnce(&[u8]) -> R,
-) -> Result<R> {
+) -> Result<Vec<u8>> {
     let checkpoint = out.checkpoint();
     let written = out.as_own_buffer(write);
-    let outcome = written.and_then(|()| Ok(inspect(&out.written()?[checkpoint.position..])));
+    let bytes = written.and_then(|()| Ok(out.written()?[checkpoint.position..].to_vec()));
     out.restore(checkpoint);
-    outcome
+    bytes
+}
+
+/// Whether the last field, at `span`, has the bytes that `write` would write.
+pub fn ends_with_bytes_of<D: Dialect, E: Encoder<D>>(
+    out: &mut E,
+    span: Span,
+    write: impl FnOnce(&mut E) -> Result<()>,
+) -> Result<bool> {
+    let other = rehearse(out, write).ok();
+    Ok(other.as_deref() == Some(&out.written()?[span.start..]))
 }
 
 /// Unpacks part of a type from the bytes just written, as its `Unpack` does, with its checks.
@@ -201,16 +230,17 @@ impl<'de, D: Dialect, T: Unpack<'de, D>> Recheck<'de, D, Whole> for T {
         framing: F,
     ) -> Result<bool> {
         seek_field(input, sent, 0);
-        let mut run = T::open_run(input, sent.run.unwrap_or(1), framing)?;
-        for index in 0..run.count {
-            if let Err(error) = T::unpack_next(input, &mut run, framing) {
-                return Err(if sent.run.is_some() {
-                    error.in_element(index)
-                } else {
-                    error
-                });
+        match sent.portion {
+            Portion::Alone => T::unpack_from(input, framing).map(drop),
+            Portion::Element => T::unpack_next(input, &mut Run::new(1), framing).map(drop),
+            // Reading columns row by row would go through them once for each row.
+            Portion::Run(count) if const { T::LAYOUT.by_column } => {
+                ReadLoop::<T, Together, D>::collect(input, count, framing).map(drop)
             }
-        }
+            Portion::Run(count) => {
+                ReadLoop::<T, Together, D>::validate(input, count, framing, drop).map(drop)
+            }
+        }?;
         Ok(true)
     }
 }

@@ -1,16 +1,19 @@
-//! Floats as C's `%f` writes them: six decimals, no exponent, ties to even.
+//! Floats as decimal text: C's `%f` if its six decimals read back as the same number, and otherwise
+//! the shortest decimal that does.
+//!
+//! There is never an exponent, which C would lose in a locale that has a decimal comma.
 
 use alloc::format;
 use alloc::string::String;
 use core::fmt::{self, Write};
 use core::str::FromStr;
 
-/// A sign, the 309 digits of the largest double, a dot, six decimals and a NUL.
-const LONGEST: usize = 318;
+/// A sign, `0.` and the 324 decimals of the smallest doubles.
+const LONGEST: usize = 327;
 const MILLION: u64 = 1_000_000;
 const ZEROS: u64 = u64::from_ne_bytes([b'0'; 8]);
 
-/// The text of a number below 10^8, in the pieces that it is written from.
+/// The `%f` text of a number below 10^8, in the pieces that it is written from.
 pub(crate) struct Short {
     pub(crate) negative: bool,
     /// The digits before the dot, at the front.
@@ -21,14 +24,19 @@ pub(crate) struct Short {
 }
 
 impl Short {
-    /// Formats with integer arithmetic, if the number is small enough.
+    /// Formats with integer arithmetic, if the number is small enough and six decimals hold it.
     #[inline(always)]
-    pub(crate) fn new(value: f64) -> Option<Self> {
-        let magnitude = value.abs();
-        if magnitude >= 99_999_999.0 || magnitude.is_nan() {
+    pub(crate) fn new<T: Float>(value: T) -> Option<Self> {
+        /// Adding 2^52 rounds to a whole number, ties to even, and leaves that in the low bits.
+        const ROUNDER: f64 = (1u64 << 52) as f64;
+
+        let magnitude = value.into().abs();
+        let rounded = magnitude * MILLION as f64 + ROUNDER;
+        let read_back = T::from_nearest((rounded - ROUNDER) / MILLION as f64)?;
+        if read_back.into() != magnitude || magnitude >= 99_999_999.0 {
             return None;
         }
-        let millionths = millionths(magnitude);
+        let millionths = rounded.to_bits() - ROUNDER.to_bits();
         let whole = eight_digits(millionths / MILLION);
         let blank = (whole | 1 << 56).trailing_zeros() / 8;
         let decimals = (eight_digits(millionths % MILLION) | ZEROS) >> 16;
@@ -41,23 +49,6 @@ impl Short {
     }
 }
 
-/// A magnitude below 2^27 times a million, rounded exactly, ties to even.
-#[inline(always)]
-fn millionths(magnitude: f64) -> u64 {
-    let bits = magnitude.to_bits();
-    let mantissa = bits & ((1 << 52) - 1) | 1 << 52;
-    // The value is mantissa / 2^shift. From a shift of 75 on it rounds to 0, subnormals included.
-    let shift = (1075 - (bits >> 52)).min(100);
-    let scaled = u128::from(mantissa) * u128::from(MILLION);
-    // The shift is at least 26, so the low 24 bits only decide whether a tie is exact.
-    let (scaled, shift) = (
-        (scaled >> 24) as u64 | u64::from(scaled & 0xff_ffff != 0),
-        (shift - 24).min(63),
-    );
-    let odd = scaled >> shift & 1;
-    (scaled + (1 << (shift - 1)) - 1 + odd) >> shift
-}
-
 /// The digits of a number below 10^8, one a byte, the first in the lowest.
 #[inline(always)]
 fn eight_digits(number: u64) -> u64 {
@@ -68,34 +59,52 @@ fn eight_digits(number: u64) -> u64 {
     high | (twos - high * 10) << 8
 }
 
-/// The text of any number, on the stack.
-pub(crate) struct Long {
+/// Calls `write` with the text of any number.
+#[inline(always)]
+pub(crate) fn with_text<T: Float, R>(value: T, write: impl FnOnce(&[u8]) -> R) -> R {
+    let (mut digits, long) = (zmij::Buffer::new(), &mut None);
+    let shortest = digits.format(value);
+    // Seven digits at the end are decimals, since an exponent has at most three.
+    let ending = shortest.as_bytes().last_chunk::<7>();
+    write(match ending {
+        Some(ending) if ending.iter().all(u8::is_ascii_digit) => shortest.as_bytes(),
+        _ => Long::spell(long, value, shortest),
+    })
+}
+
+/// Text on the stack.
+struct Long {
     bytes: [u8; LONGEST],
     len: usize,
 }
 
 impl Long {
-    const EMPTY: Self = Self {
-        bytes: [0; LONGEST],
-        len: 0,
-    };
-
+    /// Spells out a number whose `shortest` text has an exponent, or at most six decimals.
     #[cold]
-    pub(crate) fn new(value: f64) -> Self {
-        let mut text = Self::EMPTY;
+    fn spell<'a, T: Float>(place: &'a mut Option<Self>, value: T, shortest: &str) -> &'a [u8] {
+        let text = place.insert(Self {
+            bytes: [0; LONGEST],
+            len: 0,
+        });
         let sign = if value.is_sign_negative() { "-" } else { "" };
-        // No double's text is longer than the array, so neither write fails.
-        let _ = if value.is_nan() {
-            write!(text, "{sign}nan")
-        } else {
-            write!(text, "{value:.6}")
+        // No number's text is longer than the array, so no write fails.
+        let _ = match small_decimal(shortest) {
+            Some((place, first, others)) if place + others.len() > 6 => {
+                write!(text, "{sign}0.{first:0>place$}{others}")
+            }
+            _ if value.into().is_nan() => write!(text, "{sign}nan"),
+            _ => write!(text, "{:.6}", value.into()),
         };
-        text
+        &text.bytes[..text.len]
     }
+}
 
-    pub(crate) fn as_bytes(&self) -> &[u8] {
-        &self.bytes[..self.len]
-    }
+/// Takes text such as `1.25e-9` apart: the decimal place of its first digit, that digit, and the
+/// others.
+fn small_decimal(text: &str) -> Option<(usize, &str, &str)> {
+    let (digits, place) = text.trim_start_matches('-').split_once("e-")?;
+    let (first, others) = digits.split_once('.').unwrap_or((digits, ""));
+    Some((place.parse().ok()?, first, others))
 }
 
 impl Write for Long {
@@ -111,7 +120,10 @@ impl Write for Long {
 }
 
 /// `f32` or `f64`.
-pub(crate) trait Float: Copy + FromStr + Into<f64> {
+pub(crate) trait Float: Copy + FromStr + Into<f64> + zmij::Float {
+    /// The sign, which a conversion need not keep in a NaN.
+    fn is_sign_negative(self) -> bool;
+
     /// Converts the double that is nearest to a decimal, or returns `None` if rounding it again
     /// could be wrong.
     fn from_nearest(double: f64) -> Option<Self>;
@@ -119,12 +131,22 @@ pub(crate) trait Float: Copy + FromStr + Into<f64> {
 
 impl Float for f64 {
     #[inline(always)]
+    fn is_sign_negative(self) -> bool {
+        self.is_sign_negative()
+    }
+
+    #[inline(always)]
     fn from_nearest(double: f64) -> Option<Self> {
         Some(double)
     }
 }
 
 impl Float for f32 {
+    #[inline(always)]
+    fn is_sign_negative(self) -> bool {
+        self.is_sign_negative()
+    }
+
     #[inline(always)]
     fn from_nearest(double: f64) -> Option<Self> {
         // Rounding twice can go wrong only from exactly halfway between two floats.
@@ -165,28 +187,14 @@ fn from_eight_digits(digits: u64) -> u64 {
     fours.wrapping_mul(10_000 << 32 | 1) >> 32
 }
 
-/// Parses any text that `%f` writes, with a dot or a comma. A number too large for `T` is refused.
-pub(crate) fn parse<T: Float>(text: &[u8]) -> Option<T> {
-    let text = str::from_utf8(text).ok()?;
-    let unsigned = text.strip_prefix('-').unwrap_or(text);
-    if matches!(unsigned, "inf" | "nan") {
-        return text.parse().ok();
-    }
-    let (whole, decimals) = unsigned.split_once(['.', ',']).unwrap_or((unsigned, "0"));
-    let all_digits =
-        |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
-    if !all_digits(whole) || !all_digits(decimals) {
-        return None;
-    }
-    let mut dotted = Long::EMPTY;
-    write!(
-        dotted,
-        "{}{whole}.{decimals}",
-        &text[..text.len() - unsigned.len()]
-    )
-    .ok()?;
-    let value: T = str::from_utf8(dotted.as_bytes()).ok()?.parse().ok()?;
-    value.into().is_finite().then_some(value)
+/// Parses a decimal of any length, with a dot or a comma and perhaps an exponent; or `inf` or `nan`.
+/// A number too large for `T` is refused.
+#[inline]
+pub(crate) fn parse<T: Float>(text: &str) -> Option<T> {
+    let with_comma = || text.replacen(',', ".", 1).parse().ok();
+    let value: T = text.parse().ok().or_else(with_comma)?;
+    let has_digits = || text.contains(|letter: char| letter.is_ascii_digit());
+    (value.into().is_finite() || !has_digits()).then_some(value)
 }
 
 /// The start of a text that did not parse, for its error.
@@ -208,7 +216,7 @@ mod tests {
     fn samples() -> impl Iterator<Item = f64> {
         let ties = (0..4000)
             .map(|n| f64::from(n) / 128.0 + f64::from(n % 9).exp2() * 195_312.0 * f64::from(n % 2));
-        let spread = (0..100_000u64).map(|n| {
+        let spread = (0..20_000u64).map(|n| {
             let noise = n.wrapping_mul(0x9e37_79b9_7f4a_7c15);
             f64::from_bits(noise >> 12 | (980 + n % 69) << 52)
         });
@@ -228,24 +236,59 @@ mod tests {
             .filter(|x| x.abs() < 99_999_999.0)
     }
 
-    #[test]
-    fn the_short_forms_agree_with_the_standard_library() {
-        for value in samples() {
-            let expected = format!("{value:.6}");
-            let short = Short::new(value).unwrap();
-            let sign = &b"-"[..short.negative.into()];
-            let mut text: Vec<u8> =
-                [sign, &short.whole[..short.whole_len], &short.fraction].concat();
-            assert_eq!(text, [expected.as_bytes(), b"\0"].concat(), "{value:e}");
+    fn text_of(value: impl Float) -> String {
+        with_text(value, |text| String::from_utf8(text.into()).unwrap())
+    }
 
-            let len = text.len();
-            text.resize(32, b'7');
-            let double = parse_short::<f64>(&text, len).unwrap();
-            assert_eq!(double.to_bits(), expected.parse::<f64>().unwrap().to_bits());
-            let single = parse_short::<f32>(&text, len)
-                .or_else(|| parse(expected.as_bytes()))
-                .unwrap();
-            assert_eq!(single.to_bits(), expected.parse::<f32>().unwrap().to_bits());
+    /// The rule, in the standard library's terms.
+    fn expected<T: Float + fmt::Display>(value: T) -> String {
+        let six = format!("{:.6}", value.into());
+        match six.parse::<T>() {
+            Ok(read) if read.into() == value.into() => six,
+            _ => format!("{value}"),
+        }
+    }
+
+    /// Two shortest texts can be equally near, so only their lengths have to agree.
+    fn check<T: Float + fmt::Display>(value: T) {
+        let (text, expected) = (text_of(value), expected(value));
+        let bits = |value: T| value.into().to_bits();
+        assert_eq!(parse(&text).map(bits), Some(bits(value)), "{text}");
+        assert_eq!(text.len(), expected.len(), "{text} is not {expected}");
+        assert!(text == expected || text.split('.').nth(1).unwrap().len() > 6);
+
+        let Some(short) = Short::new(value) else {
+            return;
+        };
+        let sign = &b"-"[..short.negative.into()];
+        let mut wire: Vec<u8> = [sign, &short.whole[..short.whole_len], &short.fraction].concat();
+        assert_eq!(wire, [text.as_bytes(), b"\0"].concat());
+        wire.resize(32, b'7');
+        let read = parse_short(&wire, text.len() + 1);
+        assert_eq!(read.map(bits), Some(bits(value)), "{text}");
+    }
+
+    #[test]
+    fn the_text_is_that_of_c_or_else_the_shortest() {
+        for value in samples() {
+            let six_decimals: f64 = format!("{value:.6}").parse().unwrap();
+            assert!(Short::new(six_decimals).is_some() || six_decimals.abs() >= 99_999_999.0);
+            for value in [value, six_decimals] {
+                check(value);
+                check(value as f32);
+            }
+        }
+    }
+
+    #[test]
+    fn numbers_of_every_size_keep_their_bits() {
+        for n in 0..4096u64 {
+            let noise = n.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            for bits in [n << 52, n << 52 | noise >> 12, n] {
+                let (double, single) = (f64::from_bits(bits), f32::from_bits((bits >> 32) as u32));
+                double.is_finite().then(|| check(double));
+                single.is_finite().then(|| check(single));
+            }
         }
     }
 
@@ -264,9 +307,14 @@ mod tests {
 
     #[test]
     fn the_extremes_fit() {
-        assert_eq!(Long::new(f64::MIN).as_bytes().len(), LONGEST - 1);
-        assert_eq!(parse(Long::new(f64::MIN).as_bytes()), Some(f64::MIN));
-        assert_eq!(parse::<f32>(Long::new(f64::MIN).as_bytes()), None);
-        assert!(parse::<f64>(b"-nan").is_some_and(|nan| nan.is_nan() && nan.is_sign_negative()));
+        assert_eq!(text_of(-f64::MIN_POSITIVE).len(), LONGEST);
+        assert_eq!(text_of(-5e-324).len(), LONGEST);
+        assert_eq!(parse(&text_of(f64::MIN)), Some(f64::MIN));
+        assert_eq!(parse::<f32>(&text_of(f64::MIN)), None);
+        assert_eq!(
+            [text_of(-f32::NAN), text_of(-f64::INFINITY)],
+            ["-nan", "-inf"]
+        );
+        assert!(parse::<f64>("-nan").is_some_and(|nan| nan.is_nan() && nan.is_sign_negative()));
     }
 }

@@ -9,8 +9,9 @@ use bytes::BytesMut;
 ///
 /// # Safety
 ///
-/// `start` is valid for `capacity` bytes. In a store that grows, `len` is at most `capacity`, the
-/// bytes below it are initialised, and `reserve` does as a vector's. In any other, all are initialised.
+/// `start` is valid for `capacity` bytes, until the next call of `start` or `reserve`. In a store
+/// that grows, `len` is at most `capacity`, the bytes below it are initialised, and `reserve` does as
+/// a vector's. In any other, all are initialised.
 pub(crate) unsafe trait Store {
     /// A store that does not grow counts the bytes that it has no room for, and drops them.
     const GROWS: bool;

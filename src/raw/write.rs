@@ -130,6 +130,8 @@ impl<B: Borrowed> Cursor<B> {
         if const { !B::Store::GROWS } && self.len > self.store().capacity() {
             return None;
         }
+        // `start` ends the pointer `next`, so the next write has to get another.
+        (self.room, self.within_first_room) = (0, false);
         // SAFETY: `len` bytes are in the store, and are initialised. The result borrows the cursor.
         Some(unsafe { slice::from_raw_parts_mut(self.store().start(), self.len) })
     }
@@ -463,6 +465,52 @@ mod tests {
         });
         assert_eq!(failed.unwrap_err().path(), "[0]");
         assert_eq!(vec, [1, 2]);
+    }
+
+    /// A store that moves at each `start`, so that a write through an earlier pointer is lost.
+    struct Moving {
+        copies: Vec<Vec<u8>>,
+        len: usize,
+    }
+
+    // SAFETY: every copy has `capacity` initialised bytes, and none is freed.
+    unsafe impl Store for Moving {
+        const GROWS: bool = true;
+
+        fn len(&self) -> usize {
+            self.len
+        }
+
+        fn capacity(&self) -> usize {
+            4 * WINDOW
+        }
+
+        fn start(&mut self) -> *mut u8 {
+            self.copies.push(self.copies.last().unwrap().clone());
+            self.copies.last_mut().unwrap().as_mut_ptr()
+        }
+
+        unsafe fn set_len(&mut self, len: usize) {
+            self.len = len;
+        }
+    }
+
+    #[test]
+    fn no_pointer_is_used_after_the_bytes_have_been_looked_at() {
+        let copies = vec![vec![0; 4 * WINDOW]];
+        let mut store = Moving { copies, len: 0 };
+        let mut cursor = Cursor::new(&mut store);
+        cursor.put_array([1]);
+        cursor.written();
+        cursor.put_array([2]);
+        cursor.commit();
+        let written = Cursor::append_each(&mut store, &mut (), 2, 1, 3..5, |mut cell, _, byte| {
+            cell.put_array([byte]);
+            cell.written();
+            Ok(cell)
+        });
+        assert_eq!(written, Ok(2));
+        assert_eq!(store.copies.pop().unwrap()[..store.len], [1, 2, 3, 4]);
     }
 
     #[test]

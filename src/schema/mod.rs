@@ -29,8 +29,9 @@ pub struct Schema {
 
 pub(crate) type SchemaRef = fn() -> &'static Schema;
 
-/// Finds how many of the bytes that remain belong to a value, given the length of a topology's tail.
-pub(crate) type Measure = fn(&[u8], u8) -> Result<usize>;
+/// A function that finds how many of an input's remaining bytes belong to the next value.
+#[derive(Clone, Copy)]
+pub struct Measure(pub(crate) fn(&Source<'_>, &[u8]) -> Result<usize>);
 
 /// A function that skips one value of a `serde` field. Its `bool` says whether the coding is
 /// `PmixV3`.
@@ -184,11 +185,22 @@ pub struct Sent<'x> {
     /// The spans of the record's fields so far. For a check on a whole type, the single span of the
     /// value.
     pub(crate) spans: &'x [Span],
-    /// For a check on a whole type, the number of values if they form a run.
-    pub(crate) run: Option<usize>,
+    /// For a check on a whole type, what the span holds.
+    pub(crate) portion: Portion,
     pub(crate) settings: Settings,
     /// Whether the coding is `PmixV3`.
     pub(crate) is_v3: bool,
+}
+
+/// Which values of a type some bytes are.
+#[derive(Clone, Copy)]
+pub enum Portion {
+    /// One value by itself.
+    Alone,
+    /// One value of a run, without what comes once before them all.
+    Element,
+    /// A whole run of this many values.
+    Run(usize),
 }
 
 /// Where a field lies in the bytes.
@@ -286,7 +298,7 @@ impl Schema {
     }
 
     pub(crate) fn is_byte(&self) -> bool {
-        self.name == "byte"
+        matches!(self.shape, Shape::Numeral(_)) && self.name == "byte"
     }
 
     /// The error for a hand-written impl, which has no schema.

@@ -50,7 +50,7 @@ fn summary(schema: &Schema) -> String {
         Shape::Text { .. } => {
             "an int32 length that counts the NUL, or 0 for NULL; the bytes; NUL".into()
         }
-        Shape::Float | Shape::Double => "a string that holds C's %f".into(),
+        Shape::Float | Shape::Double => "a string that holds a decimal number".into(),
         Shape::Blob(blob) if blob.length.marked => {
             "the tag of the writer's size type; a length; the bytes".into()
         }

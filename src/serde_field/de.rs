@@ -1,6 +1,8 @@
 //! A serde `Deserializer` over a `Decoder`, which applies the limits.
 
+use core::any::type_name;
 use core::marker::PhantomData;
+use core::mem;
 
 use serde::de::{self, DeserializeSeed, IntoDeserializer, Visitor};
 
@@ -13,32 +15,92 @@ use crate::unpack::{Decoder, Unpack, unpack_value};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::int::length;
+use crate::wire::stack::{self, is_large};
 
-pub(super) struct Deserializer<'a, D, R, F> {
+pub(super) fn read<'de, T: de::Deserialize<'de>, D: Dialect>(
+    input: &mut impl Decoder<'de, D>,
+    framing: impl Framing,
+) -> Result<T> {
+    T::deserialize(&mut Deserializer {
+        input,
+        framing,
+        place: size_of::<T>(),
+        dialect: PhantomData,
+    })
+}
+
+struct Deserializer<'a, D, R, F> {
     input: &'a mut R,
     framing: F,
+    /// The size of the place that the next value goes to.
+    place: usize,
     dialect: PhantomData<D>,
 }
+
+/// serde's visitors copy a value about this many times as often as the derive's code does.
+const VISITOR_COPIES: usize = 4;
 
 /// How the parts of a value are named in the path of an error, and what they cost.
 #[derive(Clone, Copy)]
 enum Kind {
     Fields(&'static [&'static str]),
     Tuple,
-    /// A sequence or a map, whose elements go to the heap.
-    Collection,
+    /// A sequence or a map, whose elements go to the heap. It starts with room for this many.
+    Collection(usize),
 }
 
-/// A vector that doubles, or a tree, holds up to this many times the size of its elements.
-const GROWTH: usize = 4;
+impl Kind {
+    /// serde does not say how a collection stores its elements. A B-tree starts with a whole node,
+    /// and any other with at most four places.
+    fn of_collection<T>() -> Self {
+        let is_tree = type_name::<T>().starts_with("alloc::collections::btree");
+        Self::Collection(if is_tree { 12 } else { 4 })
+    }
+
+    /// How many more places the element at `index` may take. A hash table that is growing has the
+    /// most, with three and a half for each element.
+    fn places_for(self, index: usize) -> usize {
+        let Self::Collection(least) = self else {
+            return 0;
+        };
+        let places = |len: usize| {
+            if len == 0 {
+                0
+            } else {
+                least.max(3 * len + len / 2)
+            }
+        };
+        // Past the first node the steps repeat, and a small index cannot overflow.
+        let index = index.min(least + index % 2);
+        places(index + 1) - places(index)
+    }
+}
 
 impl<'a, 'de, D: Dialect, R: Decoder<'de, D>, F: Framing> Deserializer<'a, D, R, F> {
-    pub(super) fn new(input: &'a mut R, framing: F) -> Self {
-        Self {
-            input,
-            framing,
-            dialect: PhantomData,
+    /// Prepares for a visitor to make a `T`. serde does not show boxes, but a value that is larger
+    /// than its place has to be in one.
+    fn make_room<T>(&mut self) -> Result<()> {
+        if size_of::<T>() > mem::replace(&mut self.place, size_of::<T>()) {
+            self.input.charge_heap(size_of::<T>())?;
         }
+        Ok(())
+    }
+
+    /// Runs a visitor that makes a `T` out of other values.
+    fn build<T>(&mut self, visit: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.make_room::<T>()?;
+        if const { !is_large::<T>() } {
+            return visit(self);
+        }
+        let before = stack::claim(self.input, size_of::<T>().saturating_mul(VISITOR_COPIES))?;
+        let built = stack::in_own_frame(self, visit);
+        self.input.source_mut().stack = before;
+        built
+    }
+
+    fn seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<T::Value> {
+        self.place = size_of::<T::Value>();
+        seed.deserialize(self)
     }
 
     fn item<T: Unpack<'de, D>>(&mut self) -> Result<T> {
@@ -56,9 +118,12 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>, F: Framing> Deserializer<'a, D, R,
     fn deeper<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let at = self.input.offset();
         self.input.descend()?;
-        read(self)
-            .inspect(|_| self.input.ascend())
-            .map_err(|error| error.at(at))
+        let mut built = self.build(read);
+        match &mut built {
+            Ok(_) => self.input.ascend(),
+            Err(error) => *error = error.clone().at(at),
+        }
+        built
     }
 
     fn parts<T>(
@@ -78,7 +143,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>, F: Framing> Deserializer<'a, D, R,
             // A struct's list of field names includes aliases, so it may read fewer than `count`
             // fields.
             match kind {
-                Kind::Tuple | Kind::Collection if parts.index < count => {
+                Kind::Tuple | Kind::Collection(_) if parts.index < count => {
                     Err(count_mismatch(parts.index, count))
                 }
                 _ => Ok(value),
@@ -96,6 +161,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>, F: Framing> Deserializer<'a, D, R,
 macro_rules! items {
     ($($method:ident => $visit:ident,)*) => {$(
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+            self.make_room::<V::Value>()?;
             visitor.$visit(self.item()?)
         }
     )*};
@@ -119,6 +185,7 @@ impl<'de, D: Dialect, R: Decoder<'de, D>, F: Framing> de::Deserializer<'de>
         deserialize_u64 => visit_u64,
         deserialize_u128 => visit_u128,
         deserialize_char => visit_char,
+        deserialize_string => visit_string,
     }
 
     fn is_human_readable(&self) -> bool {
@@ -142,31 +209,33 @@ impl<'de, D: Dialect, R: Decoder<'de, D>, F: Framing> de::Deserializer<'de>
     }
 
     fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.make_room::<V::Value>()?;
         visitor.visit_f32(self.item::<Exact<f32>>()?.0)
     }
 
     fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.make_room::<V::Value>()?;
         visitor.visit_f64(self.item::<Exact<f64>>()?.0)
     }
 
     fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.make_room::<V::Value>()?;
         visitor.visit_borrowed_str(self.copied(|text: &&str| text.len())?)
     }
 
-    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        visitor.visit_string(self.item()?)
-    }
-
     fn deserialize_bytes<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.make_room::<V::Value>()?;
         visitor.visit_borrowed_bytes(self.copied(|bytes: &BytesRef<'de>| bytes.len())?.0)
     }
 
     fn deserialize_byte_buf<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.make_room::<V::Value>()?;
         let BytesRef(bytes) = self.item()?;
         visitor.visit_byte_buf(self.input.copy(bytes)?)
     }
 
     fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.make_room::<V::Value>()?;
         visitor.visit_unit()
     }
 
@@ -175,10 +244,12 @@ impl<'de, D: Dialect, R: Decoder<'de, D>, F: Framing> de::Deserializer<'de>
         _: &'static str,
         visitor: V,
     ) -> Result<V::Value> {
+        self.make_room::<V::Value>()?;
         visitor.visit_unit()
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.make_room::<V::Value>()?;
         match self.item::<i8>()? {
             0 => visitor.visit_none(),
             _ => self.deeper(|deserializer| visitor.visit_some(deserializer)),
@@ -195,12 +266,16 @@ impl<'de, D: Dialect, R: Decoder<'de, D>, F: Framing> de::Deserializer<'de>
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         let count = self.count()?;
-        self.parts(count, Kind::Collection, |parts| visitor.visit_seq(parts))
+        self.parts(count, Kind::of_collection::<V::Value>(), |parts| {
+            visitor.visit_seq(parts)
+        })
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         let count = self.count()?;
-        self.parts(count, Kind::Collection, |parts| visitor.visit_map(parts))
+        self.parts(count, Kind::of_collection::<V::Value>(), |parts| {
+            visitor.visit_map(parts)
+        })
     }
 
     fn deserialize_tuple<V: Visitor<'de>>(self, len: usize, visitor: V) -> Result<V::Value> {
@@ -236,10 +311,12 @@ impl<'de, D: Dialect, R: Decoder<'de, D>, F: Framing> de::Deserializer<'de>
         let at = self.input.offset();
         let number = self.item::<i32>()?;
         let unknown = move || unknown_variant(name, number.into(), at);
-        visitor.visit_enum(Variant {
-            deserializer: self,
-            number,
-            unknown,
+        self.build(|deserializer| {
+            visitor.visit_enum(Variant {
+                deserializer,
+                number,
+                unknown,
+            })
         })
     }
 }
@@ -256,12 +333,10 @@ struct Parts<'s, 'a, D, R, F> {
 impl<'de, D: Dialect, R: Decoder<'de, D>, F: Framing> Parts<'_, '_, D, R, F> {
     fn read<T: DeserializeSeed<'de>>(&mut self, seed: T, index: usize) -> Result<T::Value> {
         let at = self.deserializer.input.offset();
-        if let Kind::Collection = self.kind {
-            self.deserializer
-                .input
-                .charge_heap(size_of::<T::Value>().saturating_mul(GROWTH))?;
-        }
-        seed.deserialize(&mut *self.deserializer)
+        let heap = size_of::<T::Value>().saturating_mul(self.kind.places_for(index));
+        self.deserializer.input.charge_heap(heap)?;
+        self.deserializer
+            .seed(seed)
             .map_err(|error| match self.kind {
                 Kind::Fields(names) => error.at(at).in_field(names[index]),
                 _ => error.at(at).in_element(index),
@@ -334,6 +409,7 @@ impl<'de, D: Dialect, R: Decoder<'de, D>, F: Framing> de::VariantAccess<'de>
     }
 
     fn newtype_variant_seed<T: DeserializeSeed<'de>>(self, seed: T) -> Result<T::Value> {
+        self.place = size_of::<T::Value>();
         self.deeper(|deserializer| seed.deserialize(deserializer))
     }
 

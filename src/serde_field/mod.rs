@@ -4,6 +4,7 @@
 //! exact and each element of a sequence has its own framing.
 
 mod de;
+mod digest;
 mod ser;
 
 use core::fmt::Display;
@@ -11,12 +12,10 @@ use core::fmt::Display;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use self::de::Deserializer;
-use self::ser::Serializer;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::pack::{Encoder, Pack};
 use crate::schema::{Pass, Schema, Shape};
-use crate::unpack::{Decoder, Unpack};
+use crate::unpack::{Decoder, Unpack, unpack_value};
 use crate::wire::decoder::Input;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::{Bare, Call, Frame, Framing, Tagged};
@@ -78,26 +77,49 @@ impl<'de, D: Dialect, T: Sendable> Unpack<'de, D> for Serde<T> {
     const LAYOUT: Layout = LAYOUT;
 
     fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, framing: F) -> Result<Self> {
-        input.apart(|input| T::deserialize(&mut Deserializer::new(input, framing)).map(Self))
+        input.apart(|input| de::read(input, framing).map(Self))
     }
 }
 
-/// Packs a value, and then unpacks it again: only deserializing shows whether a type needs a
-/// self-describing format.
+/// Packs a value, and checks that it unpacks as one that serializes alike. Nothing else shows
+/// whether a type's `Serialize` and `Deserialize` agree without the names of fields and variants.
 fn pack<T: Sendable, D: Dialect, E: Encoder<D>, F: Framing>(
     out: &mut E,
     value: &T,
     framing: F,
 ) -> Result<()> {
     let (start, settings) = (out.position(), out.progress().settings);
-    out.apart(|out| value.serialize(&mut Serializer::new(out, framing)))?;
-    // If the type's two impls disagree, it reads garbage, so the limits have to apply.
+    let sent = ser::write(out, value, framing)?;
+    // If the two impls disagree, this reads garbage, so the limits have to apply.
     let source = &mut Source::new(&out.written()?[start..], settings);
-    Input::<D, E::Mode>::run(source.rest, source, |input| {
-        Serde::<T>::unpack_from(input, framing)
-    })
-    .and_then(|_| source.finish(source.rest))
-    .map_err(Error::without_offset)
+    let read = Input::<D, E::Mode>::run(source.rest, source, |input| {
+        unpack_value::<Serde<T>, D, _, F>(input, framing)
+    });
+    let copy = match &read {
+        Ok(Serde(copy)) if source.rest.is_empty() => copy,
+        Err(error) if is_own_cause(error) => return Err(error.clone().without_offset()),
+        _ => return Err(misread()),
+    };
+    let checkpoint = out.checkpoint();
+    let arrived = ser::write(out, copy, framing);
+    out.restore(checkpoint);
+    (arrived == Ok(sent)).then_some(()).ok_or_else(misread)
+}
+
+/// Whether an error in reading a value back says more than that the bytes were misread.
+fn is_own_cause(error: &Error) -> bool {
+    matches!(
+        error.kind(),
+        ErrorKind::Invalid(_) | ErrorKind::LimitExceeded { .. } | ErrorKind::OutOfMemory { .. }
+    )
+}
+
+#[cold]
+fn misread() -> Error {
+    Error::invalid(
+        "the value would not be read as it was written; look for `skip` on a variant that is not \
+         the last, `skip_serializing`, `skip_deserializing` or `skip_serializing_if`",
+    )
 }
 
 /// Reads one value, and drops it.

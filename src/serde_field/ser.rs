@@ -1,34 +1,51 @@
 //! A serde `Serializer` over an `Encoder`.
 
+use core::hash::{Hash, Hasher};
 use core::marker::PhantomData;
+use core::mem;
 
 use serde::ser::{self, Serialize};
 
+use super::digest::Digest;
 use super::needs_description;
 use crate::error::{Error, Result};
 use crate::impls::BytesRef;
 use crate::pack::{Encoder, Pack, pack_value};
-use crate::types::Exact;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::int::{fit, length};
 
-pub(super) struct Serializer<'a, D, E, F> {
+/// Writes a value, and returns its digest.
+pub(super) fn write<D: Dialect>(
+    out: &mut impl Encoder<D>,
+    value: &impl Serialize,
+    framing: impl Framing,
+) -> Result<Digest> {
+    let mut digest = Digest::default();
+    out.apart(|out| {
+        let serializer = &mut Serializer {
+            out,
+            framing,
+            digest,
+            dialect: PhantomData,
+        };
+        value
+            .serialize(&mut *serializer)
+            .inspect(|()| digest = serializer.digest)
+    })?;
+    Ok(digest)
+}
+
+struct Serializer<'a, D, E, F> {
     out: &'a mut E,
     framing: F,
+    digest: Digest,
     dialect: PhantomData<D>,
 }
 
 impl<'a, D: Dialect, E: Encoder<D>, F: Framing> Serializer<'a, D, E, F> {
-    pub(super) fn new(out: &'a mut E, framing: F) -> Self {
-        Self {
-            out,
-            framing,
-            dialect: PhantomData,
-        }
-    }
-
-    fn item(&mut self, value: &(impl Pack<D> + ?Sized)) -> Result<()> {
+    fn item(&mut self, value: &(impl Pack<D> + Hash + ?Sized)) -> Result<()> {
+        value.hash(&mut self.digest);
         pack_value(self.out, value, self.framing)
     }
 
@@ -41,6 +58,8 @@ impl<'a, D: Dialect, E: Encoder<D>, F: Framing> Serializer<'a, D, E, F> {
         self.out.descend()?;
         Ok(Parts {
             start: self.out.position(),
+            before: mem::take(&mut self.digest),
+            elements: Digest::default(),
             serializer: self,
             name,
             count: 0,
@@ -55,12 +74,16 @@ impl<'a, D: Dialect, E: Encoder<D>, F: Framing> Serializer<'a, D, E, F> {
 }
 
 /// A value that holds others, while they are being written.
-pub(super) struct Parts<'s, 'a, D, E, F> {
+struct Parts<'s, 'a, D, E, F> {
     serializer: &'s mut Serializer<'a, D, E, F>,
     /// The variant's name, or empty if the value is not a variant.
     name: &'static str,
     start: usize,
     count: usize,
+    /// The digest of what came before this value.
+    before: Digest,
+    /// The digest of a collection's elements so far.
+    elements: Digest,
 }
 
 impl<D: Dialect, E: Encoder<D>, F: Framing> Parts<'_, '_, D, E, F> {
@@ -80,7 +103,15 @@ impl<D: Dialect, E: Encoder<D>, F: Framing> Parts<'_, '_, D, E, F> {
         self.element(value).inspect(|()| self.count += 1)
     }
 
+    fn last_of_member(&mut self, value: &(impl Serialize + ?Sized)) -> Result<()> {
+        self.last_of_element(value)?;
+        self.elements.gather(mem::take(&mut self.serializer.digest));
+        Ok(())
+    }
+
     fn close(self) -> Result<()> {
+        let inner = mem::replace(&mut self.serializer.digest, self.before);
+        (inner.finish(), self.elements.finish(), self.count).hash(&mut self.serializer.digest);
         self.serializer.out.ascend();
         Ok(())
     }
@@ -128,8 +159,8 @@ impl<'s, 'a, D: Dialect, E: Encoder<D>, F: Framing> ser::Serializer
         serialize_u32(value: u32) => &value;
         serialize_u64(value: u64) => &value;
         serialize_u128(value: u128) => &value;
-        serialize_f32(value: f32) => &Exact(value);
-        serialize_f64(value: f64) => &Exact(value);
+        serialize_f32(value: f32) => &value.to_bits();
+        serialize_f64(value: f64) => &value.to_bits();
         serialize_char(value: char) => &value;
         serialize_str(value: &str) => value;
         serialize_bytes(value: &[u8]) => &BytesRef(value);
@@ -250,8 +281,8 @@ macro_rules! parts {
 }
 
 parts! {
-    SerializeSeq, close_with_count, { serialize_element => last_of_element }
-    SerializeMap, close_with_count, { serialize_key => element, serialize_value => last_of_element }
+    SerializeSeq, close_with_count, { serialize_element => last_of_member }
+    SerializeMap, close_with_count, { serialize_key => element, serialize_value => last_of_member }
     SerializeTuple, close, { serialize_element => last_of_element }
     SerializeTupleStruct, close, { serialize_field => last_of_element }
     SerializeTupleVariant, close, { serialize_field => last_of_element }

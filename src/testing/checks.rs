@@ -4,7 +4,7 @@ use alloc::string::ToString;
 use core::fmt::Debug;
 
 use crate::buffer::Buffer;
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
 use crate::pack::Pack;
 use crate::reader::Reader;
@@ -14,8 +14,9 @@ use crate::wire::mode::Mode;
 
 /// Sends a value through a buffer of each mode, and returns it as it arrives.
 ///
-/// The result equals `value` unless a float is rounded or a rule leaves something out. This
-/// function cannot know which losses you expect, so compare the two yourself.
+/// The result equals `value` unless a rule leaves something out. This
+/// function cannot know which losses you expect, so compare the two yourself. A value that holds
+/// bytes of one mode, as a nested buffer or unknown fields do, is sent in that mode alone.
 ///
 /// # Errors
 ///
@@ -32,10 +33,17 @@ where
     D: Coding,
 {
     let call = Call::<T, D>::of_one(dialect);
-    let (plain, arrived) = call.send(Mode::Plain, value)?;
-    let (_, arrived_described) = call.send(Mode::Described, value)?;
+    let is_mismatch = |error: &Error| *error.kind() == ErrorKind::ModeMismatch;
+    let ((plain, arrived), (_, arrived_described)) =
+        match [Mode::Plain, Mode::Described].map(|mode| call.send(mode, value)) {
+            [Ok((_, arrived)), Err(error)] | [Err(error), Ok((_, arrived))] if is_mismatch(&error) => {
+                return Ok(arrived);
+            }
+            [plain, described] => (plain?, described?),
+        };
+    let again = call.packed(Mode::Plain, &arrived_described);
     assert!(
-        call.packed(Mode::Plain, &arrived_described) == Ok(plain),
+        again == Ok(plain) || again.is_err_and(|error| is_mismatch(&error)),
         "the modes disagree\n    plain: {arrived:?}\ndescribed: {arrived_described:?}"
     );
     Ok(arrived)
@@ -130,7 +138,10 @@ impl<T: Debug, D: Coding> Call<T, D> {
         let mut reader = Reader::new(self.dialect, mode, bytes);
         match (self.unpack)(&mut reader) {
             Ok(value) => {
-                if let Err(error) = self.send(mode, &value) {
+                // A reader takes the types that a coding lacks, since they may have been stored.
+                if let Err(error) = self.send(mode, &value)
+                    && !matches!(error.kind(), ErrorKind::NotInCoding(_))
+                {
                     panic!("what was read as {mode} does not pack: {error}\nread: {value:?}");
                 }
             }

@@ -122,15 +122,15 @@ pub(super) use records;
 
 /// Draws one of the variants, all of which have to be listed.
 macro_rules! union {
-    ($ty:ty { $($unit:ident)?; $($variant:ident),* $(,)? }) => {
+    ($ty:ty { $($fixed:ident $(($value:expr))?)?; $($variant:ident),* $(,)? }) => {
         $crate::testing::draw::drawn! {
             $ty: |dice| {
                 let _all_are_listed = |value: Self| match value {
-                    $(Self::$unit => {})?
+                    $(Self::$fixed { .. } => {})?
                     $(Self::$variant(_) => {})*
                 };
                 let variants: &[fn(&mut $crate::testing::draw::Dice<'_, '_>) -> arbitrary::Result<Self>] = &[
-                    $(|_| Ok(Self::$unit),)?
+                    $(|_| Ok(Self::$fixed $(($value))?),)?
                     $(|dice| dice.draw().map(Self::$variant),)*
                 ];
                 variants[dice.up_to(variants.len() - 1)?](dice)?

@@ -18,7 +18,7 @@
 //!
 //! Every built-in type implements [`Arbitrary`](arbitrary::Arbitrary), so a type that holds them can
 //! derive it. Their values can always be packed, and include what the wire does not carry: local
-//! attributes, skipped fields, and floats of more than six decimals. Which value a given input
+//! attributes and skipped fields. A nested buffer is plain, and goes only into a plain one. Which value a given input
 //! yields may change in any release.
 
 mod checks;

@@ -8,8 +8,7 @@ use bytes::Bytes;
 use super::common::{device_statistics, fitting};
 use super::draw::{Dice, drawn, newtypes, records, union};
 use crate::pmix::*;
-use crate::types::Text;
-use crate::wire::source::Settings;
+use crate::types::{Size, Text};
 
 newtypes! {
     Status, Rank, Persist, Scope, DataRange, Command, InfoDirectives, DataType, ProcState,
@@ -51,9 +50,9 @@ device_statistics!();
 
 /// Draws an enum with the variants that values and arrays share, and its own.
 macro_rules! data_union {
-    ($ty:ty { $($unit:ident)?; $($own:ident),* }) => {
+    ($ty:ty { $fixed:ident $(($value:expr))?; $($own:ident),* }) => {
         union!($ty {
-            $($unit)?; $($own,)* Bool, Byte, String, Size, Pid, Int, Int8, Int16, Int32, Int64, Uint,
+            $fixed $(($value))?; $($own,)* Bool, Byte, String, Size, Pid, Int, Int8, Int16, Int32, Int64, Uint,
             Uint8, Uint16, Uint32, Uint64, Float, Double, Timeval, Time, Status, Proc, ByteObject,
             Persist, Pointer, Scope, DataRange, Command, InfoDirectives, DataType, ProcState,
             DataArray, Rank, CompressedString, AllocDirective, IofChannel, Regex, JobState, LinkState,
@@ -65,15 +64,20 @@ macro_rules! data_union {
     };
 }
 data_union!(Value { Undef; });
-data_union!(DataArray { ; Undef, Value, App, Info, PublishedData, InternalBuffer, KeyValue, Query });
+data_union!(DataArray { Undef(Size(0)); Value, App, Info, PublishedData, InternalBuffer, KeyValue, Query });
 
 drawn! {
     Pointer: |_| Self;
     Nspace: |dice| Self(fitting::<255>(dice)?);
     Regex: |dice| regex(dice)?;
-    SupportFlags: |dice| Self(dice.bytes(Settings::DEFAULT.topology_tail.into())?.into());
+    SupportFlags: |dice| Self(dice.bytes(33)?.iter().map(|flag| flag & 1).collect());
     Topology: |dice| {
-        let xml: Text = dice.draw()?;
+        // No tail is longer than this release's, so a reader finds its end whatever follows.
+        let release = br#"<info name="hwlocVersion" value="2.11.2"/>"#;
+        let xml = match dice.draw::<Text>()? {
+            null if null.is_null() => null,
+            text => [text.as_bytes(), release].concat().into(),
+        };
         let support = if xml.is_null() { SupportFlags::default() } else { dice.draw()? };
         Self { xml, support }
     };

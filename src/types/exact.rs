@@ -1,4 +1,4 @@
-//! Floats that arrive as they were sent.
+//! Floats that are sent as their bits.
 
 use core::fmt;
 use core::ops::{Deref, DerefMut};
@@ -14,14 +14,16 @@ use crate::wire::layout::Layout;
 
 /// An `f32` or `f64` that is sent as its IEEE 754 bits, in a `uint32` or `uint64`.
 ///
-/// A bare float is sent as C sends it, with six decimals. This has the bytes of a float under
-/// [`#[dss(exact)]`](crate::guide::derive#exact-floats), and works where there is no field to put that on.
+/// That is faster and smaller than the decimal text of a bare float, and keeps the payload of a NaN.
+/// It has the bytes of a float under [`#[dss(exact)]`](crate::guide::derive#floats), and works where
+/// there is no field to put that on.
 ///
 /// ```
 /// use opal_dss::{Exact, from_slice, to_vec};
 ///
-/// assert_eq!(from_slice(&to_vec(&1e-9)?), Ok(0.0));
-/// assert_eq!(from_slice(&to_vec(&Exact(1e-9))?), Ok(Exact(1e-9)));
+/// let bytes = to_vec(&Exact(1.5f32))?;
+/// assert_eq!(bytes, [0, 0, 0, 1, 0x3f, 0xc0, 0, 0]);
+/// assert_eq!(from_slice(&bytes), Ok(Exact(1.5f32)));
 /// # Ok::<(), opal_dss::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]

@@ -263,7 +263,7 @@ macro_rules! texts {
 }
 texts!(Text, TextRef<'_>);
 
-viewed_as!(TextRef<'a>: Text = Self::from, TextRef<'s> = |text| text);
+viewed_as!(ordered TextRef<'a>: Text = Self::from, TextRef<'s> = |text| text);
 
 impl fmt::Debug for TextRef<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

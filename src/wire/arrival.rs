@@ -107,7 +107,7 @@ impl Expectations {
     }
 }
 
-/// Whether the field being packed has lost data, through rounding, a mask, a filter or `skip`.
+/// Whether the field being packed has lost data, as through a mask, a filter or `skip`.
 ///
 /// Conditions, checks and map keys have to be evaluated on the value that the reader will get. That
 /// is the value in memory unless data was lost, and only then are the bytes read back.

@@ -3,9 +3,10 @@
 use core::fmt::Debug;
 use core::hash::Hash;
 
-use super::dialect::{COUNT_TAG, Dialect, Family, Pmix};
+use super::dialect::{COUNT_TAG, Dialect, Family, Pmix, named};
 use super::mode::{Described, DescribedV3, Mode, Plain, PlainV3, StaticMode};
-use crate::error::Hint;
+use crate::error::{ErrorKind, Hint, Result};
+use crate::type_id::TypeId;
 
 /// A way to write the types of a [`Dialect`] as bytes. Each dialect is its own default coding, and
 /// [`PmixV3`] is a second coding for [`Pmix`]. The trait is sealed.
@@ -29,6 +30,8 @@ pub trait Coding: Modes + Copy + Debug + Default + Eq + Hash + Send + Sync + 'st
 
 /// The coding of libpmix 2.1 to 3.2, which Open MPI 3.1 and 4 bundle. It has the types of [`Pmix`],
 /// but its integers are big-endian and of fixed width. libpmix calls it bfrops v3.
+///
+/// Its types end at id 46. Packing a later one is the error [`ErrorKind::NotInCoding`].
 ///
 /// ```
 /// use opal_dss::pmix::Proc;
@@ -82,6 +85,35 @@ impl Coding for PmixV3 {
 /// Whether integers of 16 bits and more are varints rather than big-endian.
 pub(crate) const fn has_varints<D: Dialect, M: StaticMode>() -> bool {
     D::VARINTS && !M::IS_V3
+}
+
+/// Whether this is a built-in type that came after the coding.
+#[inline(always)]
+pub(crate) const fn lacks<M: StaticMode>(id: Option<TypeId>) -> bool {
+    M::IS_V3 && matches!(id, Some(TypeId(47..=73)))
+}
+
+/// Checks that the coding has the type, which is about to be sent as a call or in a value.
+#[inline(always)]
+pub(crate) fn require_type<M: StaticMode>(id: Option<TypeId>) -> Result<()> {
+    match id {
+        Some(id) if lacks::<M>(Some(id)) => Err(ErrorKind::NotInCoding(named::<Pmix>(id)).into()),
+        _ => Ok(()),
+    }
+}
+
+/// Like [`require_type`], for a discriminant of the type `of`. Those of values and arrays are type
+/// ids.
+#[inline(always)]
+pub(crate) fn require_variant<M: StaticMode>(of: Option<TypeId>, number: i128) -> Result<()> {
+    const DATA_TYPE: TypeId = TypeId(36);
+
+    require_type::<M>(
+        u16::try_from(number)
+            .ok()
+            .filter(|_| of == Some(DATA_TYPE))
+            .map(TypeId),
+    )
 }
 
 pub(crate) const fn name_of<D: Dialect, M: StaticMode>() -> &'static str {

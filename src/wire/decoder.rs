@@ -11,7 +11,7 @@ use super::framing::Frame;
 use super::header::{Header, Prefix};
 use super::int::{Integer, Numeral, Width, WireInt, bad_length, too_wide, with_wire_int};
 use super::mode::StaticMode;
-use super::source::{Settings, Source, truncated};
+use super::source::{Cost, Settings, Source, truncated};
 use crate::error::{Error, ErrorKind, Result, count_mismatch};
 use crate::limits::Limit;
 use crate::raw::{kernels, varint};
@@ -205,10 +205,6 @@ pub(crate) trait Read<'de, D: Dialect>: Sized {
     /// total.
     #[inline(always)]
     fn admit(&mut self, count: usize, least_width: usize) -> Result<()> {
-        /// The heap that an element with no bytes on the wire counts as, which bounds a run of
-        /// them.
-        const WEIGHTLESS: usize = 16;
-
         let (rest, source) = (self.rest(), self.source_mut());
         if count.saturating_mul(least_width) > rest.len() {
             return Err(source.truncated(rest, count.saturating_mul(least_width)));
@@ -218,7 +214,7 @@ pub(crate) trait Read<'de, D: Dialect>: Sized {
             return Err(source.overdrawn(rest, Limit::Elements));
         }
         if least_width == 0 {
-            return self.charge_heap(count.saturating_mul(WEIGHTLESS));
+            return self.charge_heap(count.saturating_mul(Cost::WEIGHTLESS));
         }
         Ok(())
     }

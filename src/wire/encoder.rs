@@ -3,9 +3,10 @@
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 use core::mem;
+use core::ops::Range;
 
 use super::arrival::{Expectation, Expectations, Pending, Serial, Watch};
-use super::coding::has_varints;
+use super::coding::{has_varints, require_type};
 use super::dialect::{COUNT_TAG, Dialect};
 use super::framing::Frame;
 use super::header::{Header, Prefix};
@@ -25,6 +26,8 @@ pub(crate) struct Progress {
     pub(crate) settings: Settings,
     pub(crate) expectations: Expectations,
     pub(crate) watch: Watch,
+    /// Where the keys of the set or map that is being written lie, if they may have to be compared.
+    pub(crate) key_places: Option<Vec<Range<usize>>>,
     /// Whether a rule had to read bytes that the store did not keep.
     missed_bytes: bool,
     /// Whether a dynamic `Value::Int` given for an exact float is the float's value, and not its
@@ -83,12 +86,13 @@ impl<'a, D: Dialect, M: StaticMode, S: Store> Output<'a, D, M, S> {
     }
 
     /// Appends what `write` writes, or nothing if it fails or panics. Every `pack` starts here.
+    /// Returns whether a reader will expect the buffer to end after these bytes.
     #[inline(always)]
     pub(crate) fn append(
         store: &mut S,
         settings: Settings,
         write: impl Fn(&mut Output<'_, D, M, S>) -> Result<()>,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let mut attempt = Attempt {
             start: store.len(),
             store,
@@ -108,7 +112,7 @@ impl<'a, D: Dialect, M: StaticMode, S: Store> Output<'a, D, M, S> {
             _ if const { !S::GROWS } && progress.missed_bytes => Err(bytes_not_kept()),
             (Ok(()), _) => {
                 attempt.start = usize::MAX;
-                Ok(())
+                Ok(progress.expectations.pending.has_ended())
             }
             (Err(error), None) => Err(error),
             (Err(error), Some(serial)) => {
@@ -159,6 +163,7 @@ impl Progress {
             settings,
             expectations,
             watch: Watch::Off,
+            key_places: None,
             missed_bytes: false,
             floats_by_value: false,
         }
@@ -437,6 +442,9 @@ pub(crate) trait Write<D: Dialect>: Sized {
     /// Writes what the framing puts in front of `count` values.
     #[inline(always)]
     fn put_header(&mut self, id: Option<TypeId>, count: usize, frame: Frame) -> Result<()> {
+        if const { Self::Mode::IS_V3 } && frame == Frame::Call {
+            require_type::<Self::Mode>(id)?;
+        }
         let Some(id) = id else { return Ok(()) };
         let header = Header::of::<D>(Self::Mode::MODE, frame);
         if header.has_count_tag {

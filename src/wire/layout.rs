@@ -108,7 +108,7 @@ const fn append(table: &mut Table, member: &Table, frame: Option<Frame>) {
     }
 }
 
-/// Whether packing a value can lose data, as rounding or a skipped field does.
+/// Whether packing a value can lose data, as a mask or a skipped field does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Losses {
     Never,

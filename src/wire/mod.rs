@@ -13,6 +13,7 @@ pub(crate) mod int;
 pub(crate) mod layout;
 pub(crate) mod mode;
 pub(crate) mod source;
+pub(crate) mod stack;
 pub(crate) mod text;
 mod type_names;
 

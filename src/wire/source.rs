@@ -9,18 +9,17 @@ use crate::limits::{Limit, Limits};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Settings {
     pub(crate) limits: Limits,
-    /// How many bytes follow a PMIx topology's XML.
-    pub(crate) topology_tail: u8,
-    /// Whether an untyped PMIx data array has no size.
-    pub(crate) has_tag_only_arrays: bool,
+    /// How many bytes follow a PMIx topology's XML, if the caller knows.
+    pub(crate) topology_tail: Option<u8>,
+    /// Whether an untyped PMIx data array has no size, if the caller knows.
+    pub(crate) has_tag_only_arrays: Option<bool>,
 }
 
 impl Settings {
-    /// The default tail is that of hwloc 2.4 to 2.10.
     pub(crate) const DEFAULT: Self = Self {
         limits: Limits::DEFAULT,
-        topology_tail: 32,
-        has_tag_only_arrays: false,
+        topology_tail: None,
+        has_tag_only_arrays: None,
     };
 }
 
@@ -38,11 +37,22 @@ impl Cost {
         elements: 0,
         depth: 0,
     };
+    /// The heap that an element with no bytes on the wire counts as, which bounds a run of them.
+    pub(crate) const WEIGHTLESS: usize = 16;
     const UNLIMITED: Self = Self {
         heap: usize::MAX,
         elements: usize::MAX,
         depth: usize::MAX,
     };
+
+    /// Gives back the heap of the values that were read after `before`, and have been dropped. Their
+    /// elements go on counting, so that the time stays bounded.
+    #[inline]
+    pub(crate) fn free_since(&mut self, before: Self) {
+        let elements = self.elements - before.elements;
+        let weight = elements.saturating_mul(Self::WEIGHTLESS);
+        self.heap = self.heap.min(before.heap.saturating_add(weight));
+    }
 }
 
 /// The state of an input: its bytes, its settings and what has counted against its limits.
@@ -54,7 +64,12 @@ pub(crate) struct Source<'de> {
     /// The shared storage that the bytes lie in, if any.
     pub(crate) origin: Option<&'de Bytes>,
     settings: Settings,
+    /// Whether these bytes have been read before, or are ours. Checks that cost a second look at
+    /// them are then left out.
+    pub(crate) is_validated: bool,
     pub(crate) spent: Cost,
+    /// What counts against the limit on the stack. It is 0 between calls.
+    pub(crate) stack: usize,
     pub(crate) allowed: Cost,
 }
 
@@ -63,11 +78,12 @@ impl<'de> Source<'de> {
     pub(crate) fn new(bytes: &'de [u8], settings: Settings) -> Self {
         let mut source = Self::trusted(bytes, settings);
         source.configure(settings);
+        source.is_validated = false;
         source
     }
 
-    /// An input of bytes that have been validated already, or that we wrote, so no limits apply. A
-    /// nested buffer in them has not been validated, and gets the limits in `settings`.
+    /// An input of bytes that have been validated already, or that we wrote, so only the limit on
+    /// the stack applies. A nested buffer in them has not been validated, and gets all the limits.
     #[inline]
     pub(crate) fn trusted(bytes: &'de [u8], settings: Settings) -> Self {
         Self {
@@ -75,7 +91,9 @@ impl<'de> Source<'de> {
             whole: bytes,
             origin: None,
             settings,
+            is_validated: true,
             spent: Cost::NOTHING,
+            stack: 0,
             allowed: Cost::UNLIMITED,
         }
     }
@@ -136,6 +154,7 @@ impl<'de> Source<'de> {
         let error = match limit {
             Limit::Depth => exceeded(limit, limits.depth),
             Limit::Elements => exceeded(limit, limits.elements),
+            Limit::Stack => exceeded(limit, limits.stack),
             _ if self.spent.heap > limits.expanded(self.whole.len()) => {
                 exceeded(Limit::Expansion, limits.expansion)
             }

@@ -8,6 +8,7 @@ mod dynamic;
 mod faults;
 mod formats;
 mod jobs;
+mod misreading;
 mod names;
 mod registry;
 mod rollback;

@@ -16,6 +16,7 @@ pub(crate) struct Case {
 #[derive(Clone, Debug)]
 pub(crate) struct Call {
     pub(crate) type_name: String,
+    /// As far as C's bytes hold them.
     pub(crate) values: Vec<Json>,
 }
 
@@ -25,7 +26,7 @@ impl Case {
         assert_eq!(types.len(), values.len(), "{case}");
         let call = |(type_name, values)| Call {
             type_name: string(type_name).into(),
-            values: list(values).into(),
+            values: list(values).iter().map(as_c_writes).collect(),
         };
         Self {
             name: string(&case["name"]).into(),
@@ -95,6 +96,22 @@ fn parse(lines: &str, count: usize) -> Vec<Case> {
     let cases: Vec<_> = lines.lines().map(case).collect();
     assert_eq!(cases.len(), count);
     cases
+}
+
+/// The spelling of a value, with each float cut to the six decimals that C writes.
+pub(crate) fn as_c_writes(json: &Json) -> Json {
+    match json {
+        Json::Number(float) if float.is_f64() => {
+            let text = format!("{:.6}", float.as_f64().unwrap());
+            text.parse::<f64>().unwrap().into()
+        }
+        Json::Array(elements) => elements.iter().map(as_c_writes).collect(),
+        Json::Object(fields) => {
+            let fields = fields.iter();
+            fields.map(|(name, field)| (name.clone(), as_c_writes(field))).collect()
+        }
+        other => other.clone(),
+    }
 }
 
 pub(crate) fn list(json: &Json) -> &[Json] {

@@ -1,11 +1,11 @@
 //! How the vectors spell each type, and what is left of a value after the wire.
 //!
-//! None of this packs or unpacks, so it can be held against the code that does.
+//! None of its answers comes from packing or unpacking, so they can be held against the code that does.
 
 use std::fmt::Debug;
 
 use opal_dss::{
-    Buffer, Byte, Bytes, Dialect, Envar, Int, Mode, Pid, Size, Text, TextList, Time, Timeval, Uint,
+    Buffer, Byte, Bytes, Coding, Dialect, Envar, ErrorKind, Format, Int, Mode, Pack, Pid, Size, Text, TextList, Time, Timeval, Uint,
 };
 use serde_json::Value as Json;
 
@@ -17,13 +17,24 @@ pub(crate) trait FromJson {
 }
 
 pub(crate) trait Transmit: Clone {
-    /// Drops and rounds what a buffer of this mode does.
+    /// Drops what is not sent, and gives each nested buffer this mode.
     fn transmit(&mut self, _mode: Mode) {}
 
     fn as_transmitted(&self, mode: Mode) -> Self {
         let mut value = self.clone();
         value.transmit(mode);
         value
+    }
+
+    /// The value itself, unless it holds a nested buffer of the other mode, which would be refused.
+    fn packable_in<C: Coding>(&self, coding: C, mode: Mode) -> Self
+    where
+        Self: Pack<C::Dialect>,
+    {
+        match Format::new(coding, mode).to_vec(self) {
+            Err(error) if *error.kind() == ErrorKind::ModeMismatch => self.as_transmitted(mode),
+            _ => self.clone(),
+        }
     }
 }
 
@@ -137,24 +148,14 @@ macro_rules! exact {
 exact!(bool, i8, i16, i32, i64, u8, u16, u32, u64);
 
 macro_rules! floats {
-    ($($ty:ty),*) => {$(
-        impl FromJson for $ty {
-            fn from_json(json: &Json) -> Self {
-                match json.as_str() {
-                    Some(text) => text.parse().unwrap(),
-                    None => json.as_f64().unwrap() as Self,
-                }
-            }
-        }
-
-        impl Transmit for $ty {
-            fn transmit(&mut self, _: Mode) {
-                if self.is_finite() {
-                    *self = format!("{self:.6}").parse().unwrap();
-                }
-            }
-        }
-    )*};
+    ($($ty:ty),*) => {
+        lossless! {$(
+            $ty: |json| match json.as_str() {
+                Some(text) => text.parse().unwrap(),
+                None => json.as_f64().unwrap() as Self,
+            };
+        )*}
+    };
 }
 floats!(f32, f64);
 

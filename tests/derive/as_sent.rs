@@ -1,4 +1,4 @@
-//! A rule judges a value as it will arrive: after rounding, masks and filters.
+//! A rule judges a value as it will arrive: after masks, filters and skipped fields.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -11,21 +11,40 @@ fn require(holds: bool, otherwise: &str) -> Result<()> {
     holds.then_some(()).ok_or_else(|| Error::invalid(otherwise))
 }
 
+/// Loses its high four bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Pack, Unpack)]
+struct Low(#[dss(mask = 0x0f)] u8);
+
 #[test]
-fn a_value_that_rounds_to_the_reserved_one_is_refused() {
+fn a_value_that_becomes_the_reserved_one_is_refused() {
     #[derive(Debug, PartialEq, Pack, Unpack)]
     struct Load {
-        #[dss(none = 0.0)]
-        value: Option<f64>,
+        #[dss(none = Low(0))]
+        value: Option<Low>,
     }
 
-    let error = pack_error(&Load { value: Some(1e-9) });
-    assert_eq!(
-        (error.kind(), &*error.path()),
-        (&ErrorKind::Reserved, "load.value")
+    #[derive(Debug, PartialEq, Pack, Unpack)]
+    struct Any<T: Default + PartialEq> {
+        #[dss(none = T::default())]
+        value: Option<T>,
+    }
+
+    let value = Some(Low(0x10));
+    for (error, path) in [
+        (pack_error(&Load { value }), "load.value"),
+        (pack_error(&Any { value }), "any.value"),
+    ] {
+        assert_eq!((error.kind(), &*error.path()), (&ErrorKind::Reserved, path));
+    }
+    for value in [Some(Low(1)), None] {
+        survives(&(Load { value }, Any { value }));
+    }
+    packs_like(
+        &Any {
+            value: Some(Low(0x11)),
+        },
+        &1u8,
     );
-    survives(&Load { value: Some(1e-6) });
-    survives(&Load { value: None });
 }
 
 #[test]
@@ -34,9 +53,9 @@ fn a_reserved_value_has_to_arrive_equal_to_itself() {
     struct Nan(#[dss(none = f64::NAN)] Option<f64>);
 
     #[derive(Debug, PartialEq, Pack, Unpack)]
-    struct Tiny(#[dss(none = f64::MIN_POSITIVE)] Option<f64>);
+    struct Masked(#[dss(none = Low(0x10))] Option<Low>);
 
-    for error in [pack_error(&Nan(None)), pack_error(&Tiny(None))] {
+    for error in [pack_error(&Nan(None)), pack_error(&Masked(None))] {
         assert!(
             error
                 .to_string()
@@ -45,32 +64,32 @@ fn a_reserved_value_has_to_arrive_equal_to_itself() {
         );
     }
     survives(&Nan(Some(1.5)));
-    survives(&Tiny(Some(1.5)));
+    survives(&Masked(Some(Low(1))));
 }
 
 #[test]
-fn a_check_sees_what_rounding_and_filtering_leave() {
+fn a_check_sees_what_a_mask_and_a_filter_leave() {
     #[derive(Debug, PartialEq, Pack, Unpack)]
     struct Solver {
-        #[dss(check = |tolerance| require(*tolerance > 0.0, "not positive"))]
-        tolerance: f64,
+        #[dss(check = |level| require(level.0 > 0, "not positive"))]
+        level: Low,
         #[dss(filter = |rank| *rank < 9, check = |ranks| require(!ranks.is_empty(), "empty"))]
         ranks: Vec<u8>,
     }
 
-    let solver = |tolerance, rank| Solver {
-        tolerance,
+    let solver = |level, rank| Solver {
+        level: Low(level),
         ranks: vec![rank],
     };
     assert_eq!(
-        pack_error(&solver(1e-9, 1)).to_string(),
-        "solver.tolerance: not positive, at byte 1"
+        pack_error(&solver(0x10, 1)).to_string(),
+        "solver.level: not positive, at byte 1"
     );
     assert_eq!(
-        pack_error(&solver(0.5, 10)).to_string(),
+        pack_error(&solver(5, 10)).to_string(),
         "solver.ranks: empty, at byte 1"
     );
-    survives(&solver(0.5, 1));
+    survives(&solver(5, 1));
 }
 
 #[test]
@@ -78,30 +97,71 @@ fn so_does_the_check_of_a_whole_type() {
     #[derive(Debug, PartialEq, Pack, Unpack)]
     #[dss(check = |span| require(span.from < span.to, "no length"))]
     struct Span {
-        from: f64,
-        to: f64,
+        from: Low,
+        to: Low,
     }
 
     #[derive(Debug, PartialEq, Pack, Unpack)]
-    #[dss(check = |step| require(step.0 > 0.0, "not positive"))]
-    struct Step(f64);
+    #[dss(id = 150, check = |step| require(step.0 > Low(0), "not positive"))]
+    struct Step(Low);
 
+    #[derive(Debug, PartialEq, Pack, Unpack)]
+    #[dss(columns)]
+    struct Cell(String, Low);
+
+    #[derive(Debug, PartialEq, Pack, Unpack)]
+    #[dss(id = 151, check = |used| require(used.0.1 > Low(0), "not positive"))]
+    struct Used(Cell);
+
+    let spans = |to| {
+        vec![Span {
+            from: Low(0),
+            to: Low(to),
+        }]
+    };
+    let steps = |last| vec![Step(Low(1)), Step(Low(last))];
+    let cells = |last| Vec::from([1, last].map(|low| Used(Cell("a".into(), Low(low)))));
+    for refused in [0, 0x10] {
+        assert_eq!(pack_error(&spans(refused)).path(), "[0]");
+        assert_eq!(pack_error(&steps(refused)).path(), "[1]");
+        assert_eq!(pack_error(&cells(refused)).path(), "[1]");
+    }
+    survives(&(spans(1), steps(1), cells(1)));
+    packs_like(&(steps(0x11), cells(0x11)), &(steps(1), cells(1)));
+}
+
+#[test]
+fn keys_that_are_sent_by_column_are_compared_row_by_row() {
+    #[derive(PartialEq, Eq, PartialOrd, Ord, Pack, Unpack)]
+    #[dss(columns)]
+    struct Inner(#[dss(bits = u8)] i8, String);
+
+    #[derive(PartialEq, Eq, PartialOrd, Ord, Pack, Unpack)]
+    #[dss(id = 150, columns)]
+    struct Key(Low, Inner, BTreeSet<Low>);
+
+    let keys = |low, number, text: &str, last| {
+        let key = |low, number, text: &str, last| {
+            Key(Low(low), Inner(number, text.into()), [Low(last)].into())
+        };
+        BTreeSet::from([key(1, 1, "a", 1), key(low, number, text, last)])
+    };
+    let error = pack_error(&keys(0x11, 1, "a", 0x11));
     assert_eq!(
-        pack_error(&vec![Span {
-            from: 0.0,
-            to: 1e-9
-        }])
-        .path(),
-        "[0]"
+        (error.kind(), &*error.path()),
+        (&ErrorKind::DuplicateKey, "[1]")
     );
-    assert_eq!(pack_error(&vec![Step(1.0), Step(1e-9)]).path(), "[1]");
-    survives(&(
-        Span {
-            from: 0.0,
-            to: 1e-6,
-        },
-        vec![Step(1.0)],
-    ));
+    for (low, number, text, last) in [
+        (2, 1, "a", 1),
+        (1, 2, "a", 1),
+        (1, 1, "b", 1),
+        (1, 1, "a", 2),
+    ] {
+        packs_like(
+            &keys(0x10 + low, number, text, last),
+            &keys(low, number, text, last),
+        );
+    }
 }
 
 #[test]
@@ -156,8 +216,8 @@ fn a_condition_reads_a_topology_with_the_buffers_tail() {
     #[dss(dialect = pmix)]
     struct Node {
         topology: Topology,
-        load: f64,
-        #[dss(when = topology.support.0.len() == 20 && *load > 0.0)]
+        load: Low,
+        #[dss(when = topology.support.0.len() == 20 && load.0 > 0)]
         slots: Option<u8>,
     }
 
@@ -167,12 +227,18 @@ fn a_condition_reads_a_topology_with_the_buffers_tail() {
     };
     let node = Node {
         topology,
-        load: 1.0000001,
+        load: Low(0x11),
         slots: Some(4),
     };
     let mut buffer = Buffer::new(Pmix, Mode::Plain).with_topology_tail(20);
     buffer.pack(&node).unwrap();
-    assert_eq!(buffer.unpack_last(), Ok(Node { load: 1.0, ..node }));
+    assert_eq!(
+        buffer.unpack_last(),
+        Ok(Node {
+            load: Low(1),
+            ..node
+        })
+    );
 }
 
 #[derive(Debug, PartialEq, Pack, Unpack)]
@@ -226,26 +292,31 @@ fn an_old_record_that_lacks_a_field_is_saved_as_it_came() {
     );
 }
 
+/// The compile error for an alias of an option offers these in its place.
 #[test]
-fn an_alias_of_an_option_keeps_its_flag_under_a_condition() {
-    type Maybe = Option<u8>;
+fn a_flag_or_a_newtype_keeps_the_flag_under_a_condition() {
+    #[derive(Debug, Default, PartialEq, Pack, Unpack)]
+    struct Maybe(Option<u8>);
 
     #[derive(Debug, PartialEq, Pack, Unpack)]
     #[dss(framing = bare)]
-    struct Both {
+    struct All {
         on: u8,
         #[dss(when = *on == 1)]
         spelled: Option<u8>,
+        #[dss(when = *on == 1, flag = i8)]
+        flagged: Option<u8>,
         #[dss(when = *on == 1)]
-        aliased: Maybe,
+        wrapped: Maybe,
     }
 
     pinned_alike(
-        &Both {
+        &All {
             on: 1,
             spelled: Some(7),
-            aliased: Some(8),
+            flagged: Some(8),
+            wrapped: Maybe(Some(9)),
         },
-        "01  07  01 08",
+        "01  07  01 08  01 09",
     );
 }

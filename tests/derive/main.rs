@@ -5,20 +5,25 @@
 mod as_sent;
 #[path = "../common/basics.rs"]
 mod basics;
+mod by_hand;
 mod conditions;
 mod conversions;
 mod converted_types;
 mod enums;
 mod extensible;
+mod floats;
 mod framing;
 mod generics;
 mod layouts;
 mod lists;
 mod options;
+mod ordinary;
 mod pmix_v3;
 mod reach;
 mod serde_fields;
 mod standard;
 mod support;
 mod to_the_end;
+mod unknown_fields;
 mod views;
+mod work;

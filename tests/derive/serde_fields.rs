@@ -168,3 +168,74 @@ fn a_dynamic_value_keeps_the_bytes() {
     ty.pack(&mut again, &node.value).unwrap();
     assert_eq!(again.as_bytes(), bytes);
 }
+
+#[test]
+fn a_value_that_serde_would_misread_is_refused() {
+    use std::collections::{BTreeSet, HashMap, HashSet};
+
+    use serde::{Deserialize, Serialize};
+
+    #[derive(Debug, PartialEq, Pack, Unpack)]
+    struct Through<T: Serialize + serde::de::DeserializeOwned>(#[dss(serde)] T);
+
+    #[derive(Debug, PartialEq, Serialize, Deserialize)]
+    enum Order {
+        #[serde(alias = "Begin")]
+        Start,
+        #[serde(skip)]
+        Local,
+        Suspend(u8),
+        Kill(u8),
+    }
+
+    #[derive(Debug, PartialEq, Serialize, Deserialize)]
+    struct OneWay {
+        #[serde(skip_serializing)]
+        first: u8,
+        #[serde(skip_deserializing)]
+        second: u8,
+    }
+
+    #[derive(Debug, PartialEq, Serialize, Deserialize)]
+    struct Slot(
+        u8,
+        #[serde(default, skip_serializing_if = "Option::is_none")] Option<u8>,
+    );
+
+    #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+    struct Key(u8, #[serde(skip)] u8);
+
+    let slots = || vec![Slot(1, None), Slot(0, Some(0))];
+    for refused in [
+        opal_dss::to_vec(&Through(Order::Suspend(12))),
+        opal_dss::to_vec(&Through(Order::Kill(12))),
+        opal_dss::to_vec(&Through(HashMap::from([
+            (1, Order::Start),
+            (2, Order::Suspend(0)),
+        ]))),
+        opal_dss::to_vec(&Through(OneWay {
+            first: 1,
+            second: 2,
+        })),
+        opal_dss::to_vec(&Through(slots())),
+        opal_dss::to_vec(&Through(BTreeSet::from([Key(1, 1), Key(1, 2)]))),
+    ] {
+        let error = refused.unwrap_err();
+        assert!(
+            error
+                .to_string()
+                .contains("would not be read as it was written"),
+            "{error}"
+        );
+    }
+    assert!(opal_dss::to_vec(&Through(Order::Local)).is_err());
+
+    // The copy of a hash table has another order.
+    let tables =
+        HashMap::<u8, HashSet<u8>>::from_iter((0..20).map(|key| (key, (0..key).collect())));
+    let sent = Through((Order::Start, Slot(1, Some(2)), tables));
+    assert_eq!(
+        opal_dss::from_slice(&opal_dss::to_vec(&sent).unwrap()),
+        Ok(sent)
+    );
+}

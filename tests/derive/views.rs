@@ -174,3 +174,41 @@ fn a_view_runs_its_own_check() {
     assert_eq!(read("ab"), Ok(2));
     assert!(read("abc").unwrap_err().to_string().contains("too long"));
 }
+
+#[test]
+fn a_view_refuses_the_keys_that_its_owned_type_does() {
+    use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+    #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Unpack)]
+    #[dss(view)]
+    struct User(String, bool);
+
+    #[track_caller]
+    fn agree<T: Sample<Opal> + opal_dss::Viewable>(entries: &impl Pack, is_accepted: bool)
+    where
+        for<'a> opal_dss::View<'a, T>: Unpack<'a>,
+    {
+        let bytes = opal_dss::to_vec(entries).unwrap();
+        let owned = opal_dss::from_slice::<T>(&bytes).map(drop);
+        let viewed = opal_dss::from_slice::<opal_dss::View<T>>(&bytes).map(drop);
+        assert_eq!((owned.is_ok(), viewed), (is_accepted, owned));
+    }
+
+    for (keys, is_accepted) in [
+        ([1u8, 2, 3], true),
+        ([2, 3, 1], true),
+        ([1, 1, 2], false),
+        ([1, 2, 1], false),
+    ] {
+        let names = keys.map(|key| key.to_string());
+        agree::<BTreeSet<u8>>(&keys.to_vec(), is_accepted);
+        agree::<HashSet<String>>(&names.to_vec(), is_accepted);
+        agree::<HashMap<u8, u8>>(&Vec::from_iter(keys.into_iter().zip(0u8..)), is_accepted);
+        let users = names.map(|name| (User(name, true), "quota"));
+        agree::<BTreeMap<User, String>>(&Vec::from(users), is_accepted);
+    }
+    // Both of these are `true`, so the keys are equal although their bytes are not.
+    #[derive(Pack)]
+    struct Flag(#[dss(framing = call)] u8, #[dss(framing = bare)] u8);
+    agree::<BTreeSet<User>>(&vec![("a", Flag(12, 1)), ("a", Flag(12, 2))], false);
+}

@@ -305,3 +305,81 @@ fn a_claim_beyond_the_address_space_is_an_error() {
         "{error}"
     );
 }
+
+#[test]
+fn boxes_and_trees_inside_a_serde_field_count() {
+    use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+    use serde::de::DeserializeOwned;
+    use serde::{Deserialize, Serialize};
+
+    #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+    struct Page(Option<[[u64; 32]; 4]>);
+
+    #[derive(Pack, Unpack)]
+    struct Through<T: Serialize + DeserializeOwned>(#[dss(serde)] Vec<T>);
+
+    /// Reads a list of elements with these bytes, under a limit that it only just may not keep.
+    #[track_caller]
+    fn keeps_the_limit<T: Serialize + DeserializeOwned>(element: &[u8]) {
+        let bytes = [Pmix::PLAIN.to_vec(&500).unwrap(), element.repeat(500)].concat();
+        let read = |heap| {
+            let limits = limits(|limits| (limits.heap, limits.expansion) = (heap, usize::MAX));
+            measure(|| {
+                Pmix::PLAIN
+                    .with_limits(limits)
+                    .from_slice::<Through<T>>(&bytes)
+                    .map(drop)
+            })
+        };
+        let (unlimited, usage) = read(usize::MAX);
+        assert_eq!(unlimited, Ok(()));
+        assert_eq!(stopped_by(read(usage.peak - 1).0), Some(Limit::Heap));
+    }
+
+    let (none, one) = (&[2, 0][..], &[2, 2][..]);
+    keeps_the_limit::<Box<Page>>(none);
+    keeps_the_limit::<Option<Box<Page>>>(&[&[2, 1], none].concat());
+    keeps_the_limit::<Vec<Page>>(&[one, none].concat());
+    keeps_the_limit::<BTreeSet<Page>>(&[one, none].concat());
+    keeps_the_limit::<BTreeMap<u8, Page>>(&[one, none, none].concat());
+    keeps_the_limit::<HashMap<u8, Page>>(&[one, none, none].concat());
+
+    let honest = Through(vec![None::<[u64; 16]>; 50_000]);
+    assert!(Pmix::PLAIN.to_vec(&honest).is_ok());
+}
+
+#[test]
+fn the_dynamic_reader_takes_whatever_the_rust_type_does() {
+    #[derive(Clone, Pack, Unpack)]
+    struct Inner {
+        kind: u8,
+        #[dss(when = *kind == 1)]
+        code: Option<u8>,
+        unit: (),
+    }
+
+    #[derive(Clone, Pack, Unpack)]
+    #[dss(id = 150)]
+    struct Exit {
+        inner: Inner,
+        none: [u8; 0],
+    }
+
+    let inner = Inner {
+        kind: 0,
+        code: None,
+        unit: (),
+    };
+    let bytes = opal_dss::to_vec(&vec![Exit { inner, none: [] }; 10_000])
+        .unwrap()
+        .repeat(2);
+    let (ty, reader) = (Type::of::<Vec<Exit>>(), &mut Reader::plain(&bytes));
+    assert_eq!(ty.unpack(reader).unwrap().elements().len(), 10_000);
+    assert_eq!(ty.skim(reader).unwrap().range().end, bytes.len());
+
+    // Only the absolute limit can stop the tree, and skimming needs far less of that.
+    let small = || Reader::plain(&bytes).with_limits(limits(|limits| limits.heap = 1 << 20));
+    assert_eq!(stopped_by(ty.unpack(&mut small())), Some(Limit::Heap));
+    assert_eq!(stopped_by(ty.skim(&mut small())), None);
+}

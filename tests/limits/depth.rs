@@ -21,15 +21,6 @@ fn packed_at_any_depth<D: Dialect>(dialect: D, mode: Mode, value: &impl Pack<D>)
     buffer.into_bytes().into()
 }
 
-fn on_small_stack(work: impl FnOnce() + Send + 'static) {
-    std::thread::Builder::new()
-        .stack_size(2 << 20)
-        .spawn(work)
-        .unwrap()
-        .join()
-        .unwrap();
-}
-
 /// Finds the deepest value that packs, does everything with it, and checks that one more level is refused.
 fn deepest_is_safe<D: Dialect, T>(dialect: D, seed: fn() -> T, wrap: fn(T) -> T)
 where

@@ -7,4 +7,5 @@ mod budgets;
 mod depth;
 mod hostile;
 mod meter;
+mod stack;
 mod support;

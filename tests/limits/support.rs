@@ -48,3 +48,12 @@ pub(crate) fn job(procs: u32, with_attributes: bool) -> Job {
     }));
     job
 }
+
+pub(crate) fn on_small_stack(work: impl FnOnce() + Send + 'static) {
+    std::thread::Builder::new()
+        .stack_size(2 << 20)
+        .spawn(work)
+        .unwrap()
+        .join()
+        .unwrap();
+}

@@ -24,7 +24,7 @@ where
 
         for mode in MODES {
             let (mut first, mut second) = (Buffer::new(dialect, mode), Buffer::new(dialect, mode));
-            first.pack_slice(&run).unwrap();
+            first.pack_slice(&run.packable_in(dialect, mode)).unwrap();
             let arrived: Vec<T> = first.unpack_slice().unwrap();
             first.finish().unwrap();
             assert_same(&arrived, &run.as_transmitted(mode));
@@ -62,7 +62,7 @@ macro_rules! view_tests {
             for_any(|(value, mode): (random!($name: $ty), Mode)| {
                 let value = <$ty>::from(value);
                 let mut buffer = Buffer::new(DIALECT, mode);
-                buffer.pack(&value).unwrap();
+                buffer.pack(&value.packable_in(DIALECT, mode)).unwrap();
                 let viewed = <$ty>::from_view(buffer.unpack::<View<'_, $ty>>().unwrap());
                 buffer.finish().unwrap();
                 assert_same(&viewed, &value.as_transmitted(mode));

@@ -5,7 +5,7 @@ use opal_dss::{Buffer, Coding, Mode, Opal, Pmix, Reader, Text};
 use serde_json::Value as Json;
 
 use crate::common::cases::{self, Case, field, hex, list, string};
-use crate::common::model::{Transmit, assert_same, build};
+use crate::common::model::{assert_same, build};
 use crate::{empty, for_each_buffer};
 
 /// Reads one unit, and checks that it packs to C's bytes in either mode.
@@ -117,12 +117,9 @@ fn assert_spells(json: &Json, node: &Node) {
         Value::Bool(truth) => assert_eq!(json, truth),
         Value::Int(number) => assert_eq!(json.to_string(), number.to_string()),
         Value::Float(number) if node.type_name() == "float" => {
-            let sent = build::<f32>(json).as_transmitted(Mode::Plain);
-            assert_same(&(*number as f32), &sent);
+            assert_same(&(*number as f32), &build::<f32>(json));
         }
-        Value::Float(number) => {
-            assert_same(number, &build::<f64>(json).as_transmitted(Mode::Plain))
-        }
+        Value::Float(number) => assert_same(number, &build::<f64>(json)),
         Value::Text(text) => assert_eq!(*text, build::<Text>(unwrapped(json))),
         Value::Bytes(bytes) if json.is_array() => assert_eq!(*bytes, build::<Vec<u8>>(json)),
         Value::Bytes(bytes) => assert_eq!(*bytes, hex(json)),

@@ -3,7 +3,7 @@
 use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 use syn::spanned::Spanned;
-use syn::{Expr, Ident, Type};
+use syn::{Expr, ExprCast, Ident, Type};
 
 use crate::conversion;
 use crate::model::{Container, Convert, Count, Field, Fields, Given, Presence, value};
@@ -42,6 +42,7 @@ pub(super) fn all(container: &Container, fields: &Fields, report: &mut Report) {
         }) = &field.rules.count
         {
             reads_earlier_fields(("a count", count, *span), fields, index, report);
+            casts_keep_the_count(count, fields, report);
         }
     }
 }
@@ -183,7 +184,7 @@ fn is_no_float(ty: &TokenStream) -> bool {
         )
 }
 
-/// A float inside a type that is not one of Rust's containers would silently keep its six decimals.
+/// A float inside a type that is not one of Rust's containers would silently be sent as text.
 fn exact_reaches_every_float(container: &Container, field: &Field, report: &mut Report) {
     let is_exact = match value(&field.rules.convert) {
         Some(rule) => matches!(rule, Convert::Exact),
@@ -311,6 +312,47 @@ fn count_is_an_earlier_number(field: &Field, earlier: &[Field], report: &mut Rep
                 );
             }
         }
+    }
+}
+
+/// The arithmetic of a count is exact, so a cast that is there to cut a number would not do that.
+/// Those that only a number too large for a count could show up are checked as the count is computed.
+fn casts_keep_the_count(count: &Expr, fields: &Fields, report: &mut Report) {
+    let operands = match count {
+        Expr::Paren(inner) => vec![&inner.expr],
+        Expr::Group(inner) => vec![&inner.expr],
+        Expr::Binary(binary) if tokens::checked_operation(binary.op).is_some() => {
+            vec![&binary.left, &binary.right]
+        }
+        Expr::Cast(cast) if matches!(*cast.expr, Expr::Paren(_) | Expr::Path(_)) => {
+            if may_cut(cast, fields) {
+                let message = format!(
+                    "this cast to `{}` could change the count; to keep the bytes that are stored, \
+                     remove it; to cut the number, use `%`",
+                    spelling(&cast.ty)
+                );
+                report.at(cast.ty.span(), message);
+            }
+            vec![&cast.expr]
+        }
+        _ => Vec::new(),
+    };
+    for operand in operands {
+        casts_keep_the_count(operand, fields, report);
+    }
+}
+
+fn may_cut(cast: &ExprCast, fields: &Fields) -> bool {
+    let Some(to) = tokens::range_of(&cast.ty) else {
+        return false;
+    };
+    let holds_any_count = to.contains(&i32::MAX.into());
+    let name = syn::parse2::<Ident>(cast.expr.to_token_stream()).ok();
+    let field = name.and_then(|name| fields.list.iter().find(|field| field.is_named(&name)));
+    match field.and_then(|field| tokens::range_of(&field.ty)) {
+        Some(from) if holds_any_count => from.end() - from.start() > to.end() - to.start(),
+        Some(from) => !to.contains(from.start()) || !to.contains(from.end()),
+        None => !holds_any_count,
     }
 }
 

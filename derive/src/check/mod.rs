@@ -3,8 +3,6 @@
 mod extensible;
 mod field;
 
-use quote::ToTokens;
-
 use crate::model::{
     Body, Container, Count, Dialect, Discriminant, Fields, Presence, Variant, value,
 };
@@ -104,18 +102,8 @@ fn discriminant_is_for_enums(container: &Container, report: &mut Report) {
 }
 
 fn discriminants_differ_and_fit(container: &Container, variants: &[Variant], report: &mut Report) {
-    let ty = value(&container.rules.discriminant)
-        .map_or("i32".into(), |ty| ty.to_token_stream().to_string());
-    // Other types are checked when they are packed.
-    let range = match (
-        ty.get(..1),
-        ty.get(1..).and_then(|bits| bits.parse::<u32>().ok()),
-    ) {
-        _ if ty == "bool" => 0..2,
-        (Some("u"), Some(bits @ 8..=64)) => 0..1 << bits,
-        (Some("i"), Some(bits @ 8..=64)) => -(1 << (bits - 1))..1 << (bits - 1),
-        _ => i128::MIN..i128::MAX,
-    };
+    // Types whose range does not show are checked when they are packed.
+    let (ty, range) = container.discriminant_range();
     if let Some(discriminant) = value(&container.rules.discriminant) {
         field::is_a_wire_integer(discriminant, report);
     }

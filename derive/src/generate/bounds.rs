@@ -11,6 +11,7 @@ use syn::{Generics, Ident, parse_quote};
 use super::context::{Context, Side, view_lifetime};
 use crate::model::{Body, Presence, Select, value};
 use crate::plan::{ListCount, Optional, Plan};
+use crate::reach::{Leaves, Reach};
 use crate::tokens;
 
 /// A type that is spelled with only these names exists in every dialect, and needs no bound.
@@ -153,13 +154,24 @@ pub(super) fn of_field(cx: &Context, plan: &Plan) -> Vec<TokenStream> {
 fn of_recursive(cx: &Context, plan: &Plan) -> Vec<TokenStream> {
     let is_view = tokens::names(&plan.wire).iter().any(|name| name == "View");
     let lifetime = view_lifetime();
+    let keys = Reach::of(&plan.field.ty, Leaves::All).keys();
     let each = |parameter: Ident| {
-        let ty = if is_view {
-            quote!(__dss::View<#lifetime, #parameter>)
-        } else {
-            quote!(#parameter)
-        };
-        bound(&ty, cx.the_trait())
+        let the_trait = cx.the_trait();
+        if !is_view {
+            return bound(&parameter, the_trait);
+        }
+        let of_view = bound(
+            &quote!(__dss::View<#lifetime, #parameter>),
+            the_trait.clone(),
+        );
+        // The view of a map compares its keys as their owned type.
+        match keys
+            .iter()
+            .any(|key| tokens::names(key).contains(&parameter))
+        {
+            true => quote!(#of_view, #parameter: #the_trait + __dss::FromView<#lifetime>),
+            false => of_view,
+        }
     };
     if cx.container.is_named_in(&plan.wire) {
         cx.container

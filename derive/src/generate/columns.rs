@@ -11,11 +11,12 @@ pub(super) fn pack(cx: &Context, fields: &Fields, plans: &[Plan]) -> TokenStream
     let (dialect, generics) = (&cx.dialect, cx.method_generics());
     let columns = plans.iter().map(|plan| {
         let (member, wire, framing, name) = (&plan.field.member, &plan.wire, framing(plan.frame), &plan.name);
-        let column = quote!(__items.clone().map(|__item| &__item.#member));
-        match plan.conversion {
-            Some(_) => quote!(__p::named(__p::pack_bits::<#wire, #dialect, _>(__out, __count, #column.copied(), #framing), #name)?;),
-            None => quote!(__p::named(__p::pack_run::<#wire, #dialect, _, _>(__out, __count, #column, #framing), #name)?;),
-        }
+        let pack = match (&plan.conversion, cx.container.is_packed) {
+            (Some(_), _) => quote!(pack_copied_column::<#wire, #dialect, _>(__out, __count, __items.clone().map(|__item| __p::cell_bits(__item.#member)), #framing)),
+            (None, true) => quote!(pack_copied_column::<#wire, #dialect, _>(__out, __count, __items.clone().map(|__item| __item.#member), #framing)),
+            (None, false) => quote!(pack_column::<#wire, #dialect>(__out, __count, __items.clone().map(|__item| &__item.#member), #framing)),
+        };
+        quote!(__p::named(__p::#pack, #name)?;)
     });
     let loss = fields
         .skipped()

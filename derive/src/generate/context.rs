@@ -1,7 +1,7 @@
 //! Names and fragments that all the generated code shares.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 
 use crate::model::{Body, Container, Convert, Dialect, Discriminant, Frame, Variant, value};
 use crate::tokens;
@@ -93,9 +93,30 @@ impl<'a> Context<'a> {
                 number_of(variant),
                 tokens::without_self(value, &self.container.ident.to_token_stream()),
             );
-            Some(quote!(#[allow(non_upper_case_globals)] const #name: i128 = #value;))
+            let unchanged = self.discriminant_is_as_stored(variant);
+            Some(quote!(#[allow(non_upper_case_globals)] const #name: i128 = #value; #unchanged))
         };
         variants.iter().filter_map(each).collect()
+    }
+
+    /// Refuses a discriminant such as `!0` in a `u8`. Bytes have been stored with the -1 that it is
+    /// in a wider type, and nothing in them shows which of the two they mean.
+    fn discriminant_is_as_stored(&self, variant: &Variant) -> Option<TokenStream> {
+        let (expression, number) = (variant.untyped_discriminant.as_ref()?, number_of(variant));
+        let (least, most) = self.container.discriminant_range().1.into_inner();
+        let message = format!(
+            "`{0}` has another value in the enum's `repr` than in a wider type; to keep the bytes \
+             that are stored, add `#[dss(id = {0})]`; to send Rust's value, write it as a number",
+            tokens::text_of(expression)
+                .replace('{', "{{")
+                .replace('}', "}}")
+        );
+        let is_safe = quote!(
+            ::core::matches!(::core::convert::identity::<i128>(#expression), __wide if __wide == #number || __wide < #least || __wide > #most)
+        );
+        Some(
+            quote_spanned!(variant.ident.span()=> const _: () = ::core::assert!(#is_safe, #message);),
+        )
     }
 
     /// Refuses a conversion that lacks the direction that this trait needs: `into` to pack, or
@@ -121,7 +142,9 @@ impl<'a> Context<'a> {
 
     pub(super) fn enclosed(&self, items: TokenStream) -> TokenStream {
         let (library, constants) = (self.library(), self.discriminant_constants());
+        let allowed = &self.container.allowed_lints;
         quote! {
+            #(#[allow(#allowed)])*
             #[allow(dead_code, unused_qualifications, non_local_definitions, clippy::all, clippy::pedantic, clippy::nursery)]
             const _: () = {
                 use #library as __dss;

@@ -65,7 +65,11 @@ fn bounds(
 ) -> Option<Vec<TokenStream>> {
     let (container, lifetime) = (cx.container, view_lifetime());
     let mut bounds = Vec::new();
-    for plan in records.iter().flatten() {
+    for plan in records
+        .iter()
+        .flatten()
+        .filter(|plan| !plan.keeps_type_in_view())
+    {
         if plan
             .field
             .ty
@@ -74,9 +78,6 @@ fn bounds(
             .contains("'static")
         {
             bounds.push(quote!(#lifetime: 'static));
-        }
-        if plan.keeps_type_in_view() {
-            continue;
         }
         let reach = Reach::of(&plan.field.ty, Leaves::All);
         let parts = match container.is_named_in(&plan.held) {

@@ -3,6 +3,7 @@
 //! Generated code sits in an anonymous constant, where `__dss` is the library and `__p` its private
 //! module. It has no `unsafe`, and calls the library for its logic wherever it can.
 
+mod aliases;
 mod bounds;
 mod columns;
 mod context;

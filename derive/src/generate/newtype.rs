@@ -7,7 +7,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::context::{Context, framing};
-use super::{read, write};
+use super::{read, read_back, write};
 use crate::conversion::Conversion;
 use crate::model::{Convert, value};
 use crate::plan::Plan;
@@ -29,6 +29,8 @@ fn prepare(cx: &Context, plan: &Plan) -> TokenStream {
 fn field_of(cx: &Context, reference: TokenStream) -> TokenStream {
     if cx.container.is_converted {
         reference
+    } else if cx.container.is_packed {
+        quote!(&{ #reference.0 })
     } else {
         quote!(&#reference.0)
     }
@@ -74,41 +76,25 @@ fn value_arguments(cx: &Context, plan: &Plan) -> TokenStream {
 pub(super) fn pack_one(cx: &Context, plan: &Plan) -> TokenStream {
     let (prepare, arguments) = (prepare(cx, plan), value_arguments(cx, plan));
     let pack = forward(cx, plan, quote!(pack_value), quote!(pack_into));
-    let loss = write::opaque_loss(plan).filter(|_| !rechecks_only_its_wire_type(cx, plan));
+    let loss = watched_loss(cx, plan);
     quote!({ #loss #prepare #pack(#arguments) })
 }
 
-pub(super) fn pack_runs(cx: &Context, plan: &Plan) -> TokenStream {
-    let (generics, framing, loss) = (
-        cx.method_generics(),
-        framing(plan.frame),
-        write::opaque_loss(plan),
-    );
-    let layout = match rechecks_only_its_wire_type(cx, plan) {
-        true => cx.layout_of(&plan.wire),
-        false => cx.layout_of(&quote!(Self)),
-    };
-    let (prepare, arguments) = (prepare(cx, plan), value_arguments(cx, plan));
-    let [begin, next, run] = [quote!(begin_run), quote!(pack_next), quote!(pack_run)]
-        .map(|name| forward(cx, plan, name.clone(), name));
-    let has_checks = cx.container.rules.check.is_some() || plan.recheck.is_some();
-    let check_next = has_checks.then(|| {
-        let check = cx.whole_check(quote!(self));
-        quote!(#check if const { #layout.may_lose() } { __p::check_alone(__out, self, __framing)?; })
-    });
+/// Notes the loss in the field's conversion, if that is a reason to read the value back.
+fn watched_loss(cx: &Context, plan: &Plan) -> Option<TokenStream> {
+    write::opaque_loss(plan).filter(|_| !rechecks_only_its_wire_type(cx, plan))
+}
+
+pub(super) fn pack_runs(cx: &Context, records: &[Vec<Plan>], plan: &Plan) -> TokenStream {
+    let (generics, framing) = (cx.method_generics(), framing(plan.frame));
+    let (loss, prepare) = (watched_loss(cx, plan), prepare(cx, plan));
+    let [begin, next] =
+        [quote!(begin_run), quote!(pack_next)].map(|name| forward(cx, plan, name.clone(), name));
+    let (check, arguments) = (cx.whole_check(quote!(self)), value_arguments(cx, plan));
+    let next = quote!({ #loss #prepare #next(#arguments) });
+    let next = read_back::checked(cx, records, check, quote!(Element), next);
     let whole_run = may_go_by_column(plan).then(|| {
-        let (field, has_id) = (field_of(cx, quote!(__item)), cx.container.rules.id.is_some());
-        let forward = match &plan.conversion {
-            None => quote!(#run(__out, __count, __items.map(|__item| #field), #framing)),
-            Some(Conversion { to_wire, .. }) => {
-                let pack = if has_id { quote!(pack_all_with_header) } else { quote!(pack_all) };
-                quote!({ #loss __p::#pack(__out, __count, __items.map(|__item| #to_wire(#field)), #framing) })
-            }
-        };
-        let body = match has_checks || plan.conversion.is_some() {
-            true => quote!(__p::pack_checked_newtypes(__out, __count, __items, __framing, |__out, __items| #forward)),
-            false => forward,
-        };
+        let body = whole_run(cx, records, plan);
         quote! {
             #[inline(always)]
             fn pack_run<'__a, #generics>(
@@ -120,9 +106,44 @@ pub(super) fn pack_runs(cx: &Context, plan: &Plan) -> TokenStream {
         #[inline(always)]
         fn begin_run<#generics>(__out: &mut __E, __count: usize, __framing: __F) -> __dss::Result<()> { #begin(__out, __count, #framing) }
         #[inline(always)]
-        fn pack_next<#generics>(&self, __out: &mut __E, __framing: __F) -> __dss::Result<()> { #check_next #loss #prepare #next(#arguments) }
+        fn pack_next<#generics>(&self, __out: &mut __E, __framing: __F) -> __dss::Result<()> #next
         #whole_run
     }
+}
+
+/// The body of `pack_run`.
+fn whole_run(cx: &Context, records: &[Vec<Plan>], plan: &Plan) -> TokenStream {
+    let (field, framing) = (field_of(cx, quote!(__item)), framing(plan.frame));
+    let copy = match &plan.conversion {
+        Some(Conversion { to_wire, .. }) => Some(quote!(#to_wire(#field))),
+        None => cx.container.is_packed.then(|| quote!(__p::Ok(__item.0))),
+    };
+    let as_fields = match (&copy, &cx.container.rules.id) {
+        (Some(copy), Some(_)) => {
+            quote!(__p::pack_all_with_header(__out, __count, __items.map(|__item| #copy), #framing))
+        }
+        (Some(copy), None) => {
+            quote!(__p::pack_all(__out, __count, __items.map(|__item| #copy), #framing))
+        }
+        (None, _) => {
+            let run = forward(cx, plan, quote!(pack_run), quote!(pack_run));
+            quote!(#run(__out, __count, __items.map(|__item| #field), #framing))
+        }
+    };
+    if copy.is_none() && !read_back::is_checked_whole(cx.container, records) {
+        return as_fields;
+    }
+    let (binding, loss) = (plan.binding(), watched_loss(cx, plan));
+    let (of_type, of_field) = (cx.whole_check(quote!(__item)), write::field_check(plan));
+    let check = quote!(__p::check_each(__items.clone(), |__item| { #of_type let #binding = #field; #of_field __p::Ok(()) })?;);
+    let by_column = read_back::checked(
+        cx,
+        records,
+        Some(check),
+        quote!(Run(__count)),
+        quote!({ #loss #as_fields }),
+    );
+    quote!(__p::pack_newtypes(__out, __count, __items, __framing, |__out, __items| #by_column))
 }
 
 /// `whole_check` checks `__value`, which is the owned type or its view.

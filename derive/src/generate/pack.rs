@@ -1,12 +1,12 @@
 //! The `Pack` impl.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 
 use super::context::{Context, Side, framing, in_variant, number_of};
-use super::{bounds, columns, layout, newtype, read_back, schema, write};
+use super::{aliases, bounds, columns, layout, newtype, read_back, schema, write};
 use crate::model::{Body, Container, Discriminant, Variant};
-use crate::plan::{self, Plan, WHOLE};
+use crate::plan::{self, Plan};
 
 pub(crate) fn derive(container: &Container) -> syn::Result<TokenStream> {
     let cx = &Context::new(container, Side::Pack);
@@ -18,7 +18,7 @@ pub(crate) fn derive(container: &Container) -> syn::Result<TokenStream> {
     let (body, runs) = match (plan::newtype(container, records), &container.body) {
         (Some(only), _) => (
             newtype::pack_one(cx, only),
-            Some(newtype::pack_runs(cx, only)),
+            Some(newtype::pack_runs(cx, records, only)),
         ),
         (None, Body::Struct(fields)) => {
             let plans = &records[0];
@@ -31,15 +31,30 @@ pub(crate) fn derive(container: &Container) -> syn::Result<TokenStream> {
                 .columns
                 .as_ref()
                 .map(|_| columns::pack(cx, fields, plans));
-            let pattern = match container.is_converted {
-                true => plan::binding(0).into_token_stream(),
-                false => quote!(Self #pattern),
+            let bindings = match container {
+                Container {
+                    is_converted: true, ..
+                } => {
+                    let whole = plan::binding(0);
+                    quote!(let #whole = self;)
+                }
+                Container {
+                    is_packed: true, ..
+                } => write::copies(plans),
+                _ => quote!(let Self #pattern = self;),
             };
-            (quote!({ let #pattern = self; #contents }), columns)
+            (quote!({ #bindings #contents }), columns)
         }
         (None, Body::Enum(variants)) => (enumeration(cx, variants, records), None),
     };
-    let (generics, body) = (cx.method_generics(), checked(cx, records, body));
+    let body = read_back::checked(
+        cx,
+        records,
+        cx.whole_check(quote!(self)),
+        quote!(Alone),
+        body,
+    );
+    let (generics, guards) = (cx.method_generics(), aliases::guards(records));
     let early_checks = bounds::early_checks(cx, records);
     let distinct = distinct_discriminants(container);
     Ok(cx.enclosed(quote! {
@@ -47,7 +62,7 @@ pub(crate) fn derive(container: &Container) -> syn::Result<TokenStream> {
             #layout
             #schema
             #[inline(always)]
-            fn pack_into<#generics>(&self, __out: &mut __E, __framing: __F) -> __dss::Result<()> #body
+            fn pack_into<#generics>(&self, __out: &mut __E, __framing: __F) -> __dss::Result<()> { #guards #body }
             #runs
             #read_back
         }
@@ -78,34 +93,6 @@ fn distinct_discriminants(container: &Container) -> Option<TokenStream> {
             quote_spanned!(ident.span()=> ::core::assert!(__p::is_first(__IDS, #index), #message);)
         });
     Some(quote!(const __IDS: &[i128] = &[#(#numbers),*]; #(#checks)*))
-}
-
-/// Wraps `body` in the type's `check`: it runs before packing, and again on the bytes if data was
-/// lost.
-fn checked(cx: &Context, records: &[Vec<Plan>], body: TokenStream) -> TokenStream {
-    if !read_back::is_checked_whole(cx.container, records) {
-        return body;
-    }
-    let (check, layout, dialect) = (
-        cx.whole_check(quote!(self)),
-        cx.layout_of(&quote!(Self)),
-        &cx.dialect,
-    );
-    let loss = plan::newtype(cx.container, records)
-        .filter(|only| newtype::rechecks_only_its_wire_type(cx, only))
-        .map(write::opaque_loss);
-    quote!({
-        #check
-        #loss
-        let __watch = __p::watch(__out, const { #layout.may_lose() });
-        let __packed: __dss::Result<()> = #body;
-        __packed?;
-        let __whole = __p::watched(__out, __watch);
-        if const { #layout.may_lose() } && __whole.is_lossy {
-            __p::read_back::<Self, #dialect, _, _>(__out, #WHOLE, &[__whole], __framing)?;
-        }
-        __p::Ok(())
-    })
 }
 
 /// Turns the statements that pack some fields into an expression. An extensible type wraps them in
@@ -155,7 +142,7 @@ fn enumeration(cx: &Context, variants: &[Variant], records: &[Vec<Plan>]) -> Tok
             #(Self::#skipped { .. } => __p::never_sent(#skipped_names)?,)*
             #(Self::#unknown(__unknown) => __dss::UnknownVariant::discriminant(__unknown),)*
         };
-        __p::pack_number::<#ty, #dialect>(__out, __discriminant, #framing)?;
+        __p::pack_number::<#ty, #dialect, _>(__out, __discriminant, #framing)?;
         match self { #(#arms)* #(Self::#unknown(__unknown) => #unknown_fields,)* #(Self::#skipped { .. } => __p::Ok(()),)* }
     })
 }

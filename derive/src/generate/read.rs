@@ -108,6 +108,9 @@ fn optional(cx: &Context, plan: &Plan) -> TokenStream {
             );
             quote!(if #flag == 0 { __p::None } else { __p::Some(#held) })
         }
+        Some(Optional::Marked(Presence::Reserved(none))) if plan.reserves_own_value() => {
+            quote!(__p::unless_reserved(#held, #none))
+        }
         Some(Optional::Marked(Presence::Reserved(none))) => {
             let value = value(cx, plan, &framing, name);
             let option = quote!(__p::unless_reserved(#value?, #none));

@@ -11,7 +11,7 @@ use quote::quote;
 use syn::{Lifetime, parse_quote};
 
 use super::context::{Context, Side};
-use super::{bounds, read, view};
+use super::{bounds, newtype, read, view, write};
 use crate::model::Container;
 use crate::plan::{self, Formula, Plan, WHOLE};
 use crate::tokens;
@@ -20,6 +20,32 @@ use crate::tokens;
 pub(super) fn is_checked_whole(container: &Container, records: &[Vec<Plan>]) -> bool {
     let newtype = plan::newtype(container, records);
     container.rules.check.is_some() || newtype.is_some_and(|only| only.recheck.is_some())
+}
+
+/// Wraps `body`, which packs the `portion` of values of the type. `check` runs before it, and the
+/// reader's checks run on the bytes if data was lost.
+pub(super) fn checked(
+    cx: &Context,
+    records: &[Vec<Plan>],
+    check: Option<TokenStream>,
+    portion: TokenStream,
+    body: TokenStream,
+) -> TokenStream {
+    if !is_checked_whole(cx.container, records) {
+        return body;
+    }
+    let (layout, dialect) = (cx.layout_of(&quote!(Self)), &cx.dialect);
+    let loss = plan::newtype(cx.container, records)
+        .filter(|only| newtype::rechecks_only_its_wire_type(cx, only))
+        .map(write::opaque_loss);
+    quote!({
+        #check
+        #loss
+        let __watch = __p::watch(__out, const { #layout.may_lose() });
+        let __packed: __dss::Result<()> = #body;
+        __packed?;
+        __p::recheck::<Self, #dialect, _, _>(__out, __watch, (#WHOLE, __p::Portion::#portion), __framing)
+    })
 }
 
 /// The fields that some rule of the record may read back.

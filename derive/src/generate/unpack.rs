@@ -6,7 +6,9 @@ use syn::Expr;
 use syn::spanned::Spanned;
 
 use super::context::{Context, Side, framing, in_variant, number_of, view_lifetime};
-use super::{bounds, columns, from_view, layout, newtype, read, read_back, view, view_traits};
+use super::{
+    aliases, bounds, columns, from_view, layout, newtype, read, read_back, view, view_traits,
+};
 use crate::model::{Body, Container, Fields, Variant, ViewRules, value};
 use crate::plan::{self, Plan};
 
@@ -107,11 +109,12 @@ fn items(cx: &Context, records: &[Vec<Plan>], target: Target) -> TokenStream {
         }
         None => value,
     };
+    let guards = (!target.is_view).then(|| aliases::guards(records));
     let generics = cx.method_generics();
     quote! {
         #layout
         #[inline(always)]
-        fn unpack_from<#generics>(__input: &mut __R, __framing: __F) -> __dss::Result<Self> { #body }
+        fn unpack_from<#generics>(__input: &mut __R, __framing: __F) -> __dss::Result<Self> { #guards #body }
         #columns
     }
 }

@@ -41,12 +41,11 @@ fn viewed(
     lifetime: &Lifetime,
     library: &TokenStream,
 ) -> TokenStream {
-    let ty = cx.container.standalone(ty, lifetime);
     if plan.keeps_type_in_view() {
-        ty
-    } else {
-        quote_spanned!(plan.span()=> #library::View<#lifetime, #ty>)
+        return cx.container.borrowing_for(ty, lifetime);
     }
+    let ty = cx.container.standalone(ty, lifetime);
+    quote_spanned!(plan.span()=> #library::View<#lifetime, #ty>)
 }
 
 /// Makes a type with nothing to borrow its own view.
@@ -175,7 +174,8 @@ impl View {
             container.ident
         );
         let non_exhaustive = container.non_exhaustive.then(|| quote!(#[non_exhaustive]));
-        quote!(#[doc = #doc] #[allow(dead_code)] #non_exhaustive #vis #item)
+        let allowed = &container.allowed_lints;
+        quote!(#[doc = #doc] #[allow(dead_code, #(#allowed),*)] #non_exhaustive #vis #item)
     }
 }
 

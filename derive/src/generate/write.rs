@@ -21,6 +21,15 @@ pub(super) fn pattern(fields: &Fields, plans: &[Plan]) -> TokenStream {
     quote!({ #(#members: #bindings),* })
 }
 
+/// Binds copies of the fields of a `repr(packed)` struct.
+pub(super) fn copies(plans: &[Plan]) -> TokenStream {
+    let each = |plan: &Plan| {
+        let (binding, member) = (plan.binding(), &plan.field.member);
+        quote_spanned!(plan.span()=> let #binding = &{ self.#member };)
+    };
+    plans.iter().map(each).collect()
+}
+
 fn skipped(fields: &Fields) -> impl Iterator<Item = (&Field, syn::Ident)> {
     fields
         .skipped()
@@ -34,6 +43,9 @@ pub(super) fn fields(cx: &Context, fields: &Fields, plans: &[Plan]) -> TokenStre
     let added =
         has_added.then(|| quote!(let mut __added = <__p::Added as __p::Default>::default();));
     let losses = skipped(fields).map(|(field, binding)| {
+        if cx.container.is_packed {
+            return quote!(__p::note_loss(__out););
+        }
         let (ty, default) = (&field.ty, default_of(field));
         quote!(__p::note_skipped(__out, || __p::Ok(__p::Known::<#ty>::are_equal(#binding, #default)));)
     });
@@ -136,11 +148,22 @@ fn read_back(cx: &Context, rule: usize) -> TokenStream {
 fn recheck(cx: &Context, plan: &Plan) -> Option<TokenStream> {
     let (is_lossy, read_back) = (is_lossy(cx, plan), read_back(cx, plan.recheck?));
     let (binding, name) = (plan.binding(), &plan.name);
-    Some(if plan.is_reserved() {
-        quote!(if #is_lossy { __p::named(__p::confirm_option(#read_back?, #binding.is_some()), #name)?; })
-    } else {
-        quote!(if #is_lossy { #read_back?; })
-    })
+    if !plan.is_reserved() {
+        return Some(quote!(if #is_lossy { #read_back?; }));
+    }
+    // A type parameter need not be `Unpack`, and then the bytes are all there is to go by.
+    let by_bytes = cx.container.generics.type_params().next().map(|_| {
+        let (index, ty, none) = (plan.index, &plan.field.ty, optional(cx, plan));
+        quote!(if __read.is_none() && #binding.is_some() {
+            let __none = |__out: &mut __E| { let #binding: &#ty = &__p::None; #none __p::Ok(()) };
+            __read = __p::Some((!__p::ends_with_bytes_of(__out, __spans[#index], __none)?).into());
+        })
+    });
+    Some(quote!(if #is_lossy {
+        let mut __read = #read_back?;
+        #by_bytes
+        __p::named(__p::confirm_option(__read, #binding.is_some()), #name)?;
+    }))
 }
 
 fn conditional(cx: &Context, plan: &Plan, plans: &[Plan]) -> TokenStream {
@@ -158,7 +181,14 @@ fn conditional(cx: &Context, plan: &Plan, plans: &[Plan]) -> TokenStream {
     };
     let omit = match is_empty(cx, plan) {
         Some(is_empty) => quote!(__p::omit(#is_empty)),
-        None => quote_spanned!(plan.span()=> __p::omit_default(__out, #binding)),
+        None if is_told_by_equality(&plan.field.ty) => {
+            quote_spanned!(plan.span()=> __p::omit_default(#binding))
+        }
+        None => {
+            let write = optional(cx, plan);
+            let write = quote!(|__out, #binding| { #write __p::Ok(()) });
+            quote_spanned!(plan.span()=> __p::omit_same_bytes(__out, #binding, #write))
+        }
     };
     let needs_bytes = needs_bytes(cx, condition, plans);
     let (read_back, in_memory) = (
@@ -169,6 +199,11 @@ fn conditional(cx: &Context, plan: &Plan, plans: &[Plan]) -> TokenStream {
         let __holds = if #needs_bytes { __p::named(#read_back, #name)? == __p::Some(1) } else #in_memory;
         if __holds { #sent } else { __p::named(#omit, #name)?; }
     }
+}
+
+/// Whether the type's name shows that equal values are the same, as 0.0 and -0.0 are not.
+fn is_told_by_equality(ty: &syn::Type) -> bool {
+    tokens::range_of(ty).is_some() || tokens::text_of(ty) == "String"
 }
 
 /// Whether an option or a list is empty.
@@ -214,9 +249,14 @@ fn optional(cx: &Context, plan: &Plan) -> TokenStream {
             quote!(__p::named(__p::trailing(__out, #binding.is_some()), #name)?; #if_some)
         }
         Some(Optional::Marked(Presence::Flag(flag))) => quote! {
-            __p::named(__p::pack_number::<#flag, #dialect>(__out, #binding.is_some().into(), #framing), #name)?;
+            __p::named(__p::pack_number::<#flag, #dialect, _>(__out, #binding.is_some().into(), #framing), #name)?;
             #if_some
         },
+        Some(Optional::Marked(Presence::Reserved(none))) if plan.reserves_own_value() => quote!({
+            let __none = #none;
+            let #binding = __p::named(__p::or_reserved(#binding, &__none), #name)?;
+            #held
+        }),
         Some(Optional::Marked(Presence::Reserved(none))) => {
             let option = match &plan.conversion {
                 Some(Conversion { to_wire, .. }) => {

@@ -1,5 +1,6 @@
 //! Turns the rules of a whole type into rules of fields.
 
+use syn::spanned::Spanned;
 use syn::{Member, Visibility, parse_quote};
 
 use crate::model::{Body, Container, Convert, Field, FieldRules, Fields, Given};
@@ -49,14 +50,7 @@ pub(super) fn exact(container: &mut Container) {
     let Some(Given { span, name, .. }) = &container.rules.exact else {
         return;
     };
-    let records = match &mut container.body {
-        Body::Struct(fields) => vec![fields],
-        Body::Enum(variants) => variants
-            .iter_mut()
-            .map(|variant| &mut variant.fields)
-            .collect(),
-    };
-    for field in records.into_iter().flat_map(|fields| &mut fields.list) {
+    for field in fields_of(&mut container.body) {
         let is_free = field.rules.convert.is_none() && field.rules.skip.is_none();
         if is_free && Reach::of(&field.ty, Leaves::Floats).has_leaves() {
             give(
@@ -69,6 +63,28 @@ pub(super) fn exact(container: &mut Container) {
             );
         }
     }
+}
+
+/// Makes each `Cow<'static, str>` unpack as an owned string, since it cannot borrow from the input.
+pub(crate) fn static_cows(container: &mut Container) {
+    for field in fields_of(&mut container.body) {
+        let is_free = field.rules.convert.is_none() && field.rules.skip.is_none();
+        if is_free && Reach::of(&field.ty, Leaves::StaticCows).has_leaves() {
+            let (value, span, name) = (Convert::Owned, field.ty.span(), "owned".into());
+            give(field, Given { value, span, name });
+        }
+    }
+}
+
+fn fields_of(body: &mut Body) -> impl Iterator<Item = &mut Field> {
+    let records = match body {
+        Body::Struct(fields) => vec![fields],
+        Body::Enum(variants) => variants
+            .iter_mut()
+            .map(|variant| &mut variant.fields)
+            .collect(),
+    };
+    records.into_iter().flat_map(|fields| &mut fields.list)
 }
 
 fn give(field: &mut Field, convert: Given<Convert>) {

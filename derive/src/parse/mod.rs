@@ -2,22 +2,25 @@
 
 mod lower;
 mod rules;
+mod rust;
 
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::parse::Parser;
 use syn::spanned::Spanned;
-use syn::{Attribute, Data, DeriveInput, Expr, Member};
+use syn::{Attribute, Data, DeriveInput, Expr, Ident, Member};
 
+pub(crate) use self::lower::static_cows;
 use crate::model::{Body, Container, Discriminant, Field, Fields, Variant, value};
 use crate::report::Report;
 use crate::tokens;
 
 pub(crate) fn container(input: DeriveInput, report: &mut Report) -> Container {
     let rules = rules::of_type(&input.attrs, report);
+    let (repr, allowed_lints) = (rust::Repr::of(&input.attrs), rust::allowed_lints(&input));
     let body = match input.data {
         Data::Struct(data) => Body::Struct(fields(data.fields, report)),
-        Data::Enum(data) => Body::Enum(variants(data.variants, report)),
+        Data::Enum(data) => Body::Enum(variants(data.variants, &repr.integer, report)),
         Data::Union(data) => {
             report.at(
                 data.union_token.span,
@@ -38,6 +41,8 @@ pub(crate) fn container(input: DeriveInput, report: &mut Report) -> Container {
         vis: input.vis,
         generics: input.generics,
         non_exhaustive,
+        is_packed: repr.is_packed && rules.convert.is_none(),
+        allowed_lints,
         rules,
         body,
         is_converted: false,
@@ -47,7 +52,11 @@ pub(crate) fn container(input: DeriveInput, report: &mut Report) -> Container {
     container
 }
 
-fn variants(variants: impl IntoIterator<Item = syn::Variant>, report: &mut Report) -> Vec<Variant> {
+fn variants(
+    variants: impl IntoIterator<Item = syn::Variant>,
+    repr: &Ident,
+    report: &mut Report,
+) -> Vec<Variant> {
     let mut next = Discriminant::Literal(0);
     let each = |variant: syn::Variant| {
         let rules = rules::of_variant(&variant.attrs, report);
@@ -61,9 +70,16 @@ fn variants(variants: impl IntoIterator<Item = syn::Variant>, report: &mut Repor
             .discriminant
             .as_ref()
             .map(|(_, expression)| expression);
-        let discriminant = value(&rules.id)
-            .or(in_rust)
-            .map_or_else(|| next.clone(), discriminant);
+        let discriminant = match (value(&rules.id), in_rust) {
+            (Some(id), _) => literal(id).unwrap_or_else(|| constant(id)),
+            (_, Some(own)) => literal(own).unwrap_or_else(|| {
+                Discriminant::Constant(quote!(::core::convert::identity::<#repr>(#own) as i128))
+            }),
+            _ => next.clone(),
+        };
+        let is_untyped = |own: &&Expr| literal(own).is_none() && tokens::is_untyped(own);
+        let is_sent = rules.id.is_none() && rules.unknown.is_none();
+        let untyped_discriminant = in_rust.filter(|own| is_sent && is_untyped(own)).cloned();
         // The unknown variant has no number of its own, so variants can be added after it.
         if rules.unknown.is_none() {
             next = match &discriminant {
@@ -79,6 +95,7 @@ fn variants(variants: impl IntoIterator<Item = syn::Variant>, report: &mut Repor
             ident: variant.ident,
             docs: docs(&variant.attrs),
             discriminant,
+            untyped_discriminant,
             unknown: rules.unknown,
             skip: rules.skip,
             fields: fields(variant.fields, report),
@@ -87,16 +104,17 @@ fn variants(variants: impl IntoIterator<Item = syn::Variant>, report: &mut Repor
     variants.into_iter().map(each).collect()
 }
 
-fn discriminant(expression: &Expr) -> Discriminant {
-    match rules::signed_number.parse2(expression.to_token_stream()) {
-        Ok(number) => Discriminant::Literal(number),
-        Err(_) if tokens::names(expression).is_empty() => {
-            Discriminant::Constant(quote!(__p::Constant::<i64>(#expression).number()))
-        }
-        Err(_) => Discriminant::Constant(
-            quote_spanned!(expression.span()=> __p::Constant(#expression).number()),
-        ),
-    }
+fn literal(expression: &Expr) -> Option<Discriminant> {
+    let number = rules::signed_number.parse2(expression.to_token_stream());
+    number.ok().map(Discriminant::Literal)
+}
+
+/// The value of an `id`, which may be of any integer type or of a built-in newtype.
+fn constant(id: &Expr) -> Discriminant {
+    Discriminant::Constant(match tokens::is_untyped(id) {
+        true => quote!(__p::Constant::<i64>(#id).number()),
+        false => quote_spanned!(id.span()=> __p::Constant(#id).number()),
+    })
 }
 
 fn fields(fields: syn::Fields, report: &mut Report) -> Fields {

@@ -1,8 +1,8 @@
-//! `%f` text against the standard library's formatting and parsing.
+//! The text of floats against the standard library's formatting and parsing.
 
 #![no_main]
 
-use std::fmt::Debug;
+use std::fmt::{Debug, Display};
 use std::str::FromStr;
 
 use opal_dss::{Buffer, Pack, Reader, UnpackOwned};
@@ -22,9 +22,6 @@ const CHECKS: [fn(&[u8]); 6] = [
     |bytes| check_near_a_tie(word(bytes) >> (bytes.len() % 64)),
     |bytes| check_halfway(word(bytes) >> (bytes.len() % 64)),
 ];
-
-/// Text that is longer than this, as only the very largest doubles are, may be refused.
-const ALWAYS_READ: usize = 315;
 
 fn seeds() -> impl Iterator<Item = Vec<u8>> {
     let values = [
@@ -68,7 +65,7 @@ fn check_in_both_widths(value: f64) {
     check_reading::<f32>(format!("{value:.6}").as_bytes());
 }
 
-trait Float: Pack + UnpackOwned + FromStr + Into<f64> + Copy + Debug {}
+trait Float: Pack + UnpackOwned + FromStr + Into<f64> + Copy + Debug + Display {}
 
 impl Float for f32 {}
 
@@ -76,15 +73,27 @@ impl Float for f64 {}
 
 fn check_writing<T: Float>(value: T) {
     let wide: f64 = value.into();
-    let expected = match (wide.is_nan(), wide.is_sign_negative()) {
+    let six = match (wide.is_nan(), wide.is_sign_negative()) {
         (true, true) => "-nan".into(),
         (true, false) => "nan".into(),
         (false, _) => format!("{wide:.6}"),
     };
     let mut buffer = Buffer::plain();
     buffer.pack(&value).unwrap();
-    assert_eq!(buffer.unpack::<&str>().unwrap(), expected, "{value:?}");
-    check_reading::<T>(expected.as_bytes());
+    let text = buffer.unpack::<&str>().unwrap();
+    let holds = |text: &str| parse::<T>(text.as_bytes()).map(bits) == Some(bits(value));
+    if wide.is_nan() || holds(&six) {
+        assert_eq!(text, six, "{value:?}");
+    } else {
+        // Two shortest texts can be equally near the number.
+        assert!(holds(text) && text.len() == value.to_string().len(), "{value:?} is {text}");
+    }
+    check_reading::<T>(text.as_bytes());
+    check_reading::<T>(six.as_bytes());
+}
+
+fn bits(value: impl Float) -> u64 {
+    value.into().to_bits()
 }
 
 fn check_reading<T: Float>(text: &[u8]) {
@@ -94,21 +103,14 @@ fn check_reading<T: Float>(text: &[u8]) {
     for after in [&[][..], b"0123456789.01234"] {
         let bytes = [&[0, 0, 0, 1], &len, text, &[0], after].concat();
         let found = Reader::plain(&bytes).unpack::<T>().ok();
-        if found.is_some() || text.len() <= ALWAYS_READ {
-            let bits = |value: T| value.into().to_bits();
-            let text = text.escape_ascii();
-            assert_eq!(found.map(bits), expected.map(bits), "{text}: {found:?}");
-        }
+        let text = text.escape_ascii();
+        assert_eq!(found.map(bits), expected.map(bits), "{text}: {found:?}");
     }
 }
 
-/// The reference parser. It takes a sign, and then `inf`, `nan`, or digits with at most one dot or
-/// comma between them.
+/// The reference parser. A comma is a dot, and only a word stands for infinity.
 fn parse<T: Float>(text: &[u8]) -> Option<T> {
     let text = str::from_utf8(text).ok()?.replace(',', ".");
     let value: T = text.parse().ok()?;
-    let unsigned = text.strip_prefix('-').unwrap_or(&text);
-    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
-    let is_number = unsigned.split('.').all(is_digits) && value.into().is_finite();
-    (is_number || unsigned == "inf" || unsigned == "nan").then_some(value)
+    (!value.into().is_infinite() || text.to_lowercase().contains("inf")).then_some(value)
 }

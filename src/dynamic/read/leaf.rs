@@ -1,14 +1,14 @@
 //! Reads the values that hold no others.
 
-use crate::dynamic::unknown;
 use crate::dynamic::value::{Node, Value};
+use crate::dynamic::{float, unknown};
 use crate::error::Result;
 use crate::pmix::UntypedSize;
-use crate::schema::{Pass, Schema, Shape};
+use crate::schema::{Measure, Pass, Schema, Shape};
 use crate::types::Text;
 use crate::unpack::Decoder;
 use crate::wire::dialect::Dialect;
-use crate::wire::float::{take_float, widen};
+use crate::wire::float::take_float;
 use crate::wire::framing::Frame;
 use crate::wire::int::{Numeral, Width};
 use crate::wire::mode::StaticMode;
@@ -35,10 +35,7 @@ pub(super) fn take<'de, D: Dialect>(
     let start = input.offset();
     let value = match schema.shape {
         Shape::Numeral(numeral) => number(numeral, input.take_numeral(numeral, width)?),
-        Shape::Float => {
-            let single: f32 = take_float(input)?;
-            Value::Float(widen(single, single.is_sign_negative()))
-        }
+        Shape::Float => Value::Float(float::widen(take_float(input)?)),
         Shape::Double => Value::Float(take_float(input)?),
         Shape::Text { nullable: true } => {
             take_nullable_text(input)?.map_or(Ok(Value::Null), |line| text(input, line))?
@@ -54,9 +51,9 @@ pub(super) fn take<'de, D: Dialect>(
             .take(input.rest().len())
             .and_then(|taken| bytes(input, taken))?,
         Shape::Delimited {
-            measure,
+            measure: Measure(measure),
             text: is_text,
-        } => match measure(input.rest(), input.source().settings().topology_tail)
+        } => match measure(input.source(), input.rest())
             .map_err(|error| error.at(start))
             .and_then(|len| input.take(len))?
         {

@@ -52,6 +52,7 @@ impl<'de, D: Dialect, R: Decoder<'de, D>> Walk<'_, D, R> {
     pub(super) fn list(&mut self, count: Option<usize>, element: Element) -> Read {
         let (first, offset) = (self.input.rest(), self.input.offset());
         let (mut elements, mut index, mut dropped) = (Vec::new(), 0, None);
+        let before = self.input.source().spent;
         let mut more = || -> Result<()> {
             // The vector grows as elements are read, instead of checking `count` first, so that a
             // truncated list still yields its first elements.
@@ -63,6 +64,7 @@ impl<'de, D: Dialect, R: Decoder<'de, D>> Walk<'_, D, R> {
                 } else if self.defers(index, offset) {
                     elements.clear();
                     dropped = Some((index, self.input.since(first)));
+                    self.input.source_mut().spent.free_since(before);
                 }
                 if elements.len() == elements.capacity() {
                     let room = count

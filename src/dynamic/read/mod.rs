@@ -16,7 +16,7 @@ use super::unknown;
 use super::value::{Entry, Fault, Node, Value, announced_count};
 use crate::error::Result;
 use crate::private::unknown_variant;
-use crate::schema::{Choice, Count, Field, Presence, Schema, Sent, Shape, Span};
+use crate::schema::{Choice, Count, Field, Portion, Presence, Schema, Sent, Shape, Span};
 use crate::unpack::Decoder;
 use crate::wire::blob::Blob;
 use crate::wire::dialect::Dialect;
@@ -91,7 +91,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         let read = match schema.shape {
             Shape::Boxed(inner) => {
                 let read = self.deeper(|walk| walk.contents(inner(), frame));
-                return self.checked(read, schema, start, None, frame);
+                return self.checked(read, schema, start, Portion::Alone, frame);
             }
             Shape::Alias(field) => self.value((field.schema)(), field.frame.unwrap_or(frame)),
             Shape::Record(fields) | Shape::Columns(fields) => self.record(fields, frame),
@@ -104,7 +104,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
                 .and_then(|width| leaf::take(self.input, schema, width))
                 .map_err(Fault::from),
         };
-        let read = self.checked(read, schema, start, None, frame);
+        let read = self.checked(read, schema, start, Portion::Alone, frame);
         adjust(read, |node| retype(node, schema))
     }
 
@@ -112,10 +112,10 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
     fn run(&mut self, schema: &'static Schema, count: usize, frame: Frame) -> Read {
         let (start, frame) = (self.input.rest(), schema.inner_frame(frame));
         let read = match schema.shape {
-            Shape::Numeral(_) if schema.is_byte() => Ok(leaf::byte_run(self.input, count)?),
+            _ if schema.is_byte() => Ok(leaf::byte_run(self.input, count)?),
             Shape::Boxed(inner) => {
                 let read = self.deeper(|walk| walk.run(inner(), count, frame));
-                return self.checked(read, schema, start, Some(count), frame);
+                return self.checked(read, schema, start, Portion::Run(count), frame);
             }
             Shape::Alias(field) => {
                 self.framed_run((field.schema)(), count, field.frame.unwrap_or(frame))
@@ -131,7 +131,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         };
         let read = match schema.shape {
             Shape::Record(_) | Shape::Extensible(..) | Shape::Enum(_) | Shape::Serde(_) => read,
-            _ => self.checked(read, schema, start, Some(count), frame),
+            _ => self.checked(read, schema, start, Portion::Run(count), frame),
         };
         adjust(read, |list| {
             list.schema = schema;
@@ -152,7 +152,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         read: Read,
         schema: &Schema,
         start: &'de [u8],
-        run: Option<usize>,
+        portion: Portion,
         frame: Frame,
     ) -> Read {
         let Some(check) = schema.check else {
@@ -162,7 +162,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         let spans = &[self.span_since(start)];
         match check.holds(
             Sent {
-                run,
+                portion,
                 ..self.sent(spans)
             },
             self.input.mode(),
@@ -184,7 +184,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         Sent {
             bytes: source.whole,
             spans,
-            run: None,
+            portion: Portion::Alone,
             settings: source.settings(),
             is_v3: R::Mode::IS_V3,
         }

@@ -1,21 +1,19 @@
 //! Writes the values that hold no others.
 
-use alloc::format;
-
 use byteorder::{BigEndian, ByteOrder};
 
 use super::given::expected;
-use crate::dynamic::unknown;
 use crate::dynamic::value::Value;
-use crate::error::{ErrorKind, Result};
+use crate::dynamic::{float, unknown};
+use crate::error::Result;
 use crate::pack::Encoder;
 use crate::pmix::UntypedSize;
-use crate::raw::decimal;
+use crate::raw::decimal::{self, Float};
 use crate::schema::{Schema, Shape};
 use crate::types::Size;
 use crate::wire::arrival::Expectation;
 use crate::wire::dialect::Dialect;
-use crate::wire::float::{put_float, widen};
+use crate::wire::float::{bad_float, put_float};
 use crate::wire::int::{Integer, Numeral, out_of_range, with_wire_int};
 use crate::wire::text::{put_nullable_text, put_text};
 
@@ -46,8 +44,8 @@ pub(super) fn put<D: Dialect>(
             let size = number(Numeral::size::<D>(), schema.name, given)?;
             UntypedSize(Size::wrapping_from(size)).put(out)?
         }
-        (Shape::Double, _) => put_float(out, float(given)?)?,
-        (Shape::Float, _) => put_float(out, single(float(given)?)?)?,
+        (Shape::Double, _) => put_float(out, double(given)?)?,
+        (Shape::Float, _) => put_float(out, single(given)?)?,
         (Shape::Text { .. }, Value::Null) => put_nullable_text(out, None)?,
         (Shape::Text { .. }, Value::Text(text)) => put_nullable_text(out, text.as_text_ref().0)?,
         (Shape::Text { .. }, Value::Bytes(bytes)) => put_text(out, bytes)?,
@@ -99,14 +97,28 @@ fn number(numeral: Numeral, name: &'static str, given: &Value) -> Result<i128> {
 }
 
 #[inline]
-fn float(given: &Value) -> Result<f64> {
+fn double(given: &Value) -> Result<f64> {
     match given {
         Value::Float(number) => Ok(*number),
         Value::Int(number) => Ok(*number as f64),
-        Value::Text(text) => decimal::parse(text.as_bytes())
-            .ok_or_else(|| ErrorKind::BadFloat(decimal::excerpt(text.as_bytes())).into()),
+        Value::Text(text) => parsed(text.as_bytes()),
         _ => Err(expected("a float", given)),
     }
+}
+
+#[inline]
+fn single(given: &Value) -> Result<f32> {
+    match given {
+        // By way of a double, these would be rounded twice.
+        Value::Int(number) => Ok(*number as f32),
+        Value::Text(text) => parsed(text.as_bytes()),
+        _ => float::narrow(double(given)?),
+    }
+}
+
+fn parsed<T: Float>(text: &[u8]) -> Result<T> {
+    let number = str::from_utf8(text).ok().and_then(decimal::parse);
+    number.ok_or_else(|| bad_float(text))
 }
 
 /// The bits of a float of this many bytes. Only `Bytes` can give the payload of a NaN.
@@ -114,16 +126,7 @@ fn float(given: &Value) -> Result<f64> {
 fn float_bits(width: usize, given: &Value) -> Result<u64> {
     Ok(match given {
         Value::Bytes(bytes) if bytes.len() == width => BigEndian::read_uint(bytes, width),
-        _ if width == 4 => (single(float(given)?)? as f32).to_bits().into(),
-        _ => float(given)?.to_bits(),
+        _ if width == 4 => single(given)?.to_bits().into(),
+        _ => double(given)?.to_bits(),
     })
-}
-
-/// Rounds to a `float`, which is then printed as a double.
-#[inline]
-fn single(double: f64) -> Result<f64> {
-    if double.is_finite() && (double as f32).is_infinite() {
-        return Err(ErrorKind::BadFloat(format!("{double:e}")).into());
-    }
-    Ok(widen(double as f32, double.is_sign_negative()))
 }

@@ -14,6 +14,7 @@ use crate::private::{span_since, trailing, with_sent};
 use crate::schema::{Choice, Count, Field, Presence, Schema, Shape};
 use crate::wire::arrival::Expectation;
 use crate::wire::blob::Blob;
+use crate::wire::coding::require_variant;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Frame;
 use crate::wire::int::{Integer, length};
@@ -249,12 +250,9 @@ fn variant<D: Dialect, E: Encoder<D>>(
     };
     let own = choice.discriminant.frame.unwrap_or(frame);
     let put_discriminant = |out: &mut E, number| {
-        value(
-            out,
-            (choice.discriminant.schema)(),
-            &Value::Int(number),
-            own,
-        )
+        let numbers = (choice.discriminant.schema)();
+        require_variant::<E::Mode>(numbers.id, number)?;
+        value(out, numbers, &Value::Int(number), own)
     };
     if let Some(known) = choice.variants.iter().find(|variant| variant.name == name) {
         put_discriminant(out, known.discriminant)?;

@@ -43,6 +43,7 @@ pub(super) fn append(wire: &mut Vec<u8>, attribute: &Attribute) -> crate::error:
     Output::<Opal, Plain>::append(wire, Settings::DEFAULT, |out| {
         pack_value(out, attribute, Tagged)
     })
+    .map(drop)
 }
 
 /// The attribute at the front of stored bytes, and its length.

@@ -15,7 +15,8 @@ fn the_batch_has_every_rule_and_container() {
     const SPELLINGS: &str = "id =|framing =|columns|discriminant =|extensible|default =|unknown|\
         view|check =|skip|flag =|none =|trailing|count = u|count = call|count = rest|count_from =|\
         each|filter =|global_only|when =|as =|bits =|mask =|exact|with =|nested = Buffer|\
-        nested = Bytes|Tail|Text|f32|f64|Box<|Arc<|BTreeSet<|BTreeMap<|HashSet<|HashMap<|Older";
+        nested = Bytes|Tail|Text|f32|f64|Box<|Arc<|BTreeSet<|BTreeMap<|HashSet<|HashMap<|Older|\
+        serde|discard_unknown|UnknownFields|Counted|<T>|Skips";
     let source = include_str!(concat!(env!("OUT_DIR"), "/batch.rs"));
     for spelling in SPELLINGS.split('|') {
         assert!(source.contains(spelling), "there is no `{spelling}`");

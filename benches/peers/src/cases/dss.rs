@@ -10,7 +10,7 @@ use rivals::same_bytes;
 use super::{Case, Section};
 use crate::contest::{Ours, Row};
 use crate::plain;
-use crate::workloads::{self, One, PROCS};
+use crate::workloads::{self, One, PROCS, packed};
 
 const INLINE: Section = Section {
     heading: "Built-in DSS records. Our text and attributes are inline, where the peers have \
@@ -33,6 +33,7 @@ pub(super) const CASES: &[Case] = &[
     NUMBERS.case("signature", signature),
     NUMBERS.case("small", small),
     NUMBERS.case("doubles", doubles),
+    NUMBERS.case("six-decimals", six_decimals),
 ];
 
 fn job() -> Vec<Row> {
@@ -95,9 +96,18 @@ fn small() -> Vec<Row> {
         .run()
 }
 
-/// The peers send a double's bits, where the DSS sends text.
+/// The peers send a double's bits, where the DSS sends text. C is given the same numbers, but writes
+/// only six of their decimals, and so has less to write and to read than we do.
 fn doubles() -> Vec<Row> {
     let ours = Ours::new(Opal, Plain, workloads::doubles());
+    let c = dss::doubles(&ours.workload.0);
+    assert_eq!(c.to_bytes(), packed::<Opal>(&workloads::six_decimals(), Plain).as_bytes());
+    assert_eq!(ours.packed.reader().unpack_slice(), Ok(ours.workload.0.clone()));
+    ours.owned().against(c.entries()).run()
+}
+
+fn six_decimals() -> Vec<Row> {
+    let ours = Ours::new(Opal, Plain, workloads::six_decimals());
     ours.owned()
         .against_c(&dss::doubles(&ours.workload.0))
         .run()

@@ -20,13 +20,21 @@ enum Layout {
 
 impl Generator {
     pub(super) fn entry(&mut self) -> Entry {
-        let declaration = Rc::new(self.declaration());
+        let declaration = Rc::new_cyclic(|own| {
+            self.recursive = self.rng.percent(20).then(|| own.clone());
+            loop {
+                if let Some(declaration) = self.declaration() {
+                    return declaration;
+                }
+            }
+        });
         self.declared.push(declaration.clone());
         let older = self.older(&declaration).map(Rc::new);
         Entry { declaration, older }
     }
 
-    fn declaration(&mut self) -> Declaration {
+    /// `None` if it turns out to be a key that holds other sets, which the law does not cover.
+    fn declaration(&mut self) -> Option<Declaration> {
         let needs = Needs {
             view: self.rng.percent(30),
             dialect: match self.rng.below(100) {
@@ -54,9 +62,25 @@ impl Generator {
             records,
             is_ordered: false,
         };
-        let holds_keys = |field: &Field| field.ty.descendants().into_iter().any(Type::is_keyed);
-        declaration.is_ordered = self.rng.bool() && !declaration.fields().any(holds_keys);
-        declaration
+        let is_other_set = |ty: &Type| ty.is_keyed() && !ty.has_own_keys();
+        let holds_keys = |field: &Field| {
+            field.ty.descendants().into_iter().any(is_other_set)
+                || field
+                    .ty
+                    .descendants()
+                    .into_iter()
+                    .any(|ty| matches!(ty, Type::Declared(it) if it.has_own_keys()))
+        };
+        let (holds_keys, is_key) = (
+            declaration.fields().any(holds_keys),
+            declaration.has_own_keys(),
+        );
+        declaration.is_ordered = is_key || self.rng.bool() && !holds_keys;
+        if self.rng.percent(30) {
+            self.generalise(&mut declaration);
+        }
+        say_what_is_discarded(&mut declaration);
+        (!is_key || !holds_keys).then_some(declaration)
     }
 
     fn type_rules(&mut self, kind: Kind, layout: Layout, needs: Needs) -> Vec<TypeRule> {
@@ -119,6 +143,7 @@ impl Generator {
         Record {
             is_named,
             fields,
+            keeps_unknown: layout == Layout::Extensible && self.rng.percent(65),
             id: None,
         }
     }
@@ -145,6 +170,18 @@ impl Generator {
                 differs = true;
             }
         }
+        say_what_is_discarded(&mut older);
         differs.then_some(older)
     }
+}
+
+fn say_what_is_discarded(declaration: &mut Declaration) {
+    let discards = has!(declaration, TypeRule::Extensible)
+        && declaration
+            .records
+            .iter()
+            .any(|record| !record.keeps_unknown);
+    let rules = &mut declaration.rules;
+    rules.retain(|rule| !matches!(rule, TypeRule::DiscardUnknown));
+    rules.extend(discards.then_some(TypeRule::DiscardUnknown));
 }

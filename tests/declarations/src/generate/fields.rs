@@ -23,6 +23,9 @@ pub(super) struct Place<'a> {
 impl Generator {
     pub(super) fn field(&mut self, place: Place) -> Field {
         let mut field = match self.rng.below(100) {
+            _ if self.recursive.is_some() && self.rng.percent(40) => {
+                Field::plain(self.holding_itself())
+            }
             0..22 if self.rng.percent(55) => self.converted_inside(),
             0..22 => self.converted(),
             22..34 => Field::plain(Type::Leaf(Leaf::Int(Integer::U8))),
@@ -89,6 +92,9 @@ impl Generator {
         }
         let field = match self.rng.percent(25) {
             true => self.reinterpreted(),
+            false if self.recursive.is_some() && self.rng.percent(40) => {
+                Field::plain(self.holding_itself())
+            }
             false => Field::plain(self.ty(needs)),
         };
         self.framed(field)
@@ -125,7 +131,7 @@ impl Generator {
             Leaf::Int(self.rng.pick(Integer::FIXED)),
             Type::Leaf(Leaf::String),
         );
-        let (mut ty, rule) = match self.rng.below(9) {
+        let (mut ty, rule) = match self.rng.below(11) {
             0 => (Type::Leaf(integer), Rule::As(self.rng.pick(WIRE_INTEGERS))),
             1 => (Type::Leaf(integer), Rule::Mask(self.rng.pick(&[2, 0x0e]))),
             2 | 3 => (
@@ -134,6 +140,7 @@ impl Generator {
             ),
             4 => (Type::Leaf(integer), Rule::String),
             5 | 6 => (Type::Leaf(Leaf::F64), Rule::Via("NotZero")),
+            9.. => (Type::Leaf(Leaf::for_serde(&mut self.rng)), Rule::Serde),
             7 => (Type::Option(string.clone().into()), Rule::Nullable),
             _ => (
                 Type::Leaf(self.rng.pick(&[integer, Leaf::F64, Leaf::String])),
@@ -212,7 +219,7 @@ impl Generator {
     fn envelope(&mut self, needs: Needs) -> &'static str {
         match needs.dialect {
             Some(Dialect::Opal) if self.rng.percent(70) => "Buffer",
-            Some(Dialect::Pmix) if self.rng.percent(70) => "Buffer<Pmix>",
+            Some(Dialect::Pmix) if !self.is_for_v3 && self.rng.percent(70) => "Buffer<Pmix>",
             _ => "Bytes",
         }
     }

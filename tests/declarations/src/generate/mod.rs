@@ -4,10 +4,11 @@
 
 mod declarations;
 mod fields;
+mod generics;
 mod program;
 mod types;
 
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use fastrand::Rng;
 
@@ -36,16 +37,26 @@ struct Needs {
 
 struct Generator {
     rng: Rng,
+    /// Whether the batch may run in the v3 coding, which has no nested buffers.
+    is_for_v3: bool,
     declared: Vec<Rc<Declaration>>,
+    /// The declaration being made, if it is to hold itself.
+    recursive: Option<Weak<Declaration>>,
     /// The container types made so far. Reusing one costs little to compile.
     containers: Vec<Type>,
+}
+
+fn is_for_v3(seed: u64) -> bool {
+    seed.is_multiple_of(4)
 }
 
 /// Each declaration may hold the earlier ones. A longer batch starts with the shorter one.
 pub(crate) fn entries(seed: u64, count: usize) -> Vec<Entry> {
     let mut generator = Generator {
         rng: Rng::with_seed(seed),
+        is_for_v3: is_for_v3(seed),
         declared: Vec::new(),
+        recursive: None,
         containers: Vec::new(),
     };
     (0..count).map(|_| generator.entry()).collect()

@@ -1,6 +1,6 @@
 //! Writes a batch as Rust: each declaration, its conversions to and from `Value`, and a table.
 
-use super::{Entry, entries};
+use super::{Entry, entries, is_for_v3};
 use crate::grammar::declaration::{Declaration, Dialect, Kind, Record};
 use crate::grammar::field::Field;
 use crate::grammar::with_commas;
@@ -22,7 +22,7 @@ pub fn source(seed: u64, count: usize, dialects: Dialects) -> String {
         Dialects::BySeed if seed.is_multiple_of(2) => Some(Dialect::Pmix),
         Dialects::BySeed => Some(Dialect::Opal),
     };
-    let is_v3 = preferred.is_some() && seed.is_multiple_of(4);
+    let is_v3 = preferred.is_some() && is_for_v3(seed);
     let pmix = if is_v3 { "pmix_v3" } else { "pmix" };
     let (mut items, mut subjects) = (String::new(), String::new());
     for Entry { declaration, older } in entries(seed, count) {
@@ -57,13 +57,16 @@ fn item(declaration: &Declaration) -> String {
         build(declaration),
         describe(declaration, name, false),
     ];
+    if let Some(argument) = declaration.argument() {
+        lines.push(format!("type {name} = Generic{name}<{argument}>;"));
+    }
     if declaration.is_ordered {
         lines.push(format!("declarations::order_by_value!({name});"));
     }
     // A type that has no borrowing field is its own view.
     let borrows = |field: &Field| field.is_sent() && !field.keeps_type_in_view();
     if declaration.has_view() && declaration.fields().any(borrows) {
-        lines.push(describe(declaration, &format!("{name}View<'_>"), true));
+        lines.push(describe(declaration, &declaration.view_name(), true));
     }
     lines.join("\n") + "\n\n"
 }
@@ -108,6 +111,15 @@ fn build(declaration: &Declaration) -> String {
                     member(record, index)
                 )
             });
+            let last_member = if record.is_named {
+                "rest".into()
+            } else {
+                member(record, record.fields.len())
+            };
+            let rest = record
+                .keeps_unknown
+                .then(|| format!("{last_member}: UnknownFields::NONE"));
+            let fields = fields.chain(rest);
             let pattern = if variant == last {
                 "_".into()
             } else {
@@ -146,6 +158,7 @@ fn describe(declaration: &Declaration, ty: &str, is_view: bool) -> String {
                 bindings.push(format!("{}: part{index}", member(record, position)));
                 parts.push(format!("part{index}"));
             }
+            bindings.extend(record.keeps_unknown.then(|| "..".into()));
             let (bindings, parts) = (with_commas(bindings), with_commas(parts));
             let path = path(declaration, variant);
             format!("{path} {{ {bindings} }} => record({variant}, &[{parts}])")

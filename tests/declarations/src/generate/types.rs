@@ -53,6 +53,20 @@ impl Generator {
         }
     }
 
+    /// A container of the declaration that is being made.
+    pub(super) fn holding_itself(&mut self) -> Type {
+        let own = Rc::new(Type::Own(self.recursive.clone().unwrap_or_default()));
+        match self.rng.below(6) {
+            0 | 1 => Type::Vec(own),
+            2 => Type::Option(Type::Pointer("Box", own).into()),
+            3 => {
+                let key = Type::Leaf(self.rng.pick(&[Leaf::String, Leaf::Counted]));
+                Type::Map("BTreeMap", Type::Tuple(vec![key, Type::clone(&own)]).into())
+            }
+            _ => Type::Set("BTreeSet", own),
+        }
+    }
+
     fn recent_declaration(&mut self) -> Option<Type> {
         let recent = self.declared.iter().rev().take(12).cloned();
         self.rng.pick_if_any(recent).map(Type::Declared)

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::field::{Field, has};
 use super::predicate::Predicate;
+use super::ty::Type;
 use super::value::Value;
 use super::{attribute, with_commas};
 
@@ -23,6 +24,7 @@ pub(crate) enum TypeRule {
     Columns,
     Discriminant(&'static str),
     Extensible,
+    DiscardUnknown,
     Check(Predicate),
     /// A view repeats the type's check.
     View(Option<Predicate>),
@@ -37,7 +39,8 @@ impl fmt::Display for TypeRule {
             Self::Framing(framing) => write!(f, "framing = {framing}"),
             Self::Columns => write!(f, "columns"),
             Self::Discriminant(ty) => write!(f, "discriminant = {ty}"),
-            Self::Extensible => write!(f, "extensible, discard_unknown"),
+            Self::Extensible => write!(f, "extensible"),
+            Self::DiscardUnknown => write!(f, "discard_unknown"),
             Self::Check(predicate) => write!(f, "check = |it| {predicate:?}.require(it)"),
             Self::View(None) => write!(f, "view"),
             Self::View(Some(predicate)) => write!(f, "view({})", Self::Check(*predicate)),
@@ -52,6 +55,8 @@ impl fmt::Display for TypeRule {
 pub(crate) struct Record {
     pub(crate) is_named: bool,
     pub(crate) fields: Vec<Field>,
+    /// Whether an `unknown` field follows these. The model leaves it out, since it is empty.
+    pub(crate) keeps_unknown: bool,
     /// A variant's `id`.
     pub(crate) id: Option<String>,
 }
@@ -76,6 +81,31 @@ pub(crate) struct Declaration {
 impl Declaration {
     pub(crate) fn fields(&self) -> impl Iterator<Item = &Field> {
         self.records.iter().flat_map(|record| &record.fields)
+    }
+
+    pub(crate) fn has_own_keys(&self) -> bool {
+        self.fields().any(|field| field.ty.has_own_keys())
+    }
+
+    /// The type that stands for `T`, if the declaration is generic. Its name is then an alias.
+    pub(crate) fn argument(&self) -> Option<&Type> {
+        let generic = self.fields().find(|field| field.is_generic)?;
+        Some(generic.ty.innermost())
+    }
+
+    /// Its name as it is declared, with its parameter.
+    pub(crate) fn heading(&self) -> String {
+        match self.argument() {
+            Some(_) => format!("Generic{}<T>", self.name),
+            None => self.name.clone(),
+        }
+    }
+
+    pub(crate) fn view_name(&self) -> String {
+        match self.argument() {
+            Some(argument) => format!("Generic{}View<'_, {argument}>", self.name),
+            None => format!("{}View<'_>", self.name),
+        }
     }
 
     pub(crate) fn has_view(&self) -> bool {
@@ -103,11 +133,16 @@ impl fmt::Display for Record {
         let fields = self.fields.iter().enumerate().map(|(index, field)| {
             let name = self.is_named.then(|| format!("f{index}: "));
             let (rules, name) = (attribute(&field.rules), name.unwrap_or_default());
-            format!("{rules}{name}{}", field.ty)
+            format!("{rules}{name}{}", field.spelled_type())
         });
+        let name = if self.is_named { "rest: " } else { "" };
+        let rest = self
+            .keeps_unknown
+            .then(|| format!("#[dss(unknown)] {name}UnknownFields"));
+        let fields: Vec<_> = fields.chain(rest).collect();
         match self.is_named {
             true => write!(f, " {{ {} }}", with_commas(fields)),
-            false if self.fields.is_empty() => Ok(()),
+            false if fields.is_empty() => Ok(()),
             false => write!(f, "({})", with_commas(fields)),
         }
     }
@@ -115,7 +150,7 @@ impl fmt::Display for Record {
 
 impl fmt::Display for Declaration {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (rules, name) = (attribute(&self.rules), &self.name);
+        let (rules, name) = (attribute(&self.rules), self.heading());
         if let (Kind::Struct, [record]) = (self.kind, &self.records[..]) {
             let end = if record.is_named { "" } else { ";" };
             return write!(f, "{rules}struct {name}{record}{end}");

@@ -82,12 +82,25 @@ pub(crate) use has;
 pub(crate) struct Field {
     pub(crate) ty: Type,
     pub(crate) rules: Vec<Rule>,
+    /// Whether its innermost type is spelled as the parameter `T`.
+    pub(crate) is_generic: bool,
 }
 
 impl Field {
     pub(crate) fn plain(ty: Type) -> Self {
-        let rules = Vec::new();
-        Self { ty, rules }
+        Self {
+            ty,
+            rules: Vec::new(),
+            is_generic: false,
+        }
+    }
+
+    pub(crate) fn spelled_type(&self) -> String {
+        let (whole, inner) = (self.ty.to_string(), self.ty.innermost().to_string());
+        match whole.rsplit_once(&inner) {
+            Some((before, after)) if self.is_generic => format!("{before}T{after}"),
+            _ => whole,
+        }
     }
 
     pub(crate) fn with(mut self, rule: Rule) -> Self {

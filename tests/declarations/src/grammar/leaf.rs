@@ -57,7 +57,10 @@ pub(crate) enum Leaf {
     Tail,
     /// `opal::Attributes`, as a list of a key and whether it is local.
     Attributes,
-    /// A type of the standard library. Its values are `u16`s, which `support::standard` converts.
+    /// A byte that notes each time that it is packed or unpacked.
+    Counted,
+    /// A type of the standard library, or one for serde. Its values are `u16`s, which
+    /// `support::standard` converts.
     Standard(&'static str),
 }
 
@@ -72,7 +75,8 @@ impl Leaf {
     /// A random leaf that needs no rule, in either dialect.
     pub(crate) fn any(rng: &mut Rng) -> Self {
         match rng.below(100) {
-            0..25 => Self::Int(Integer::U8),
+            0..15 => Self::Int(Integer::U8),
+            15..25 => Self::Counted,
             25..46 => Self::Int(rng.pick(Integer::FIXED)),
             46..48 => Self::Int(Integer::I128),
             48..53 => Self::Bool,
@@ -105,6 +109,17 @@ impl Leaf {
         }
     }
 
+    /// A random type of `support::serde_types`.
+    pub(crate) fn for_serde(rng: &mut Rng) -> Self {
+        Self::Standard(rng.pick(&[
+            "Ordinary",
+            "Ordinary",
+            "SkipsVariant",
+            "SkipsOneWay",
+            "SkipsIf",
+        ]))
+    }
+
     pub(crate) fn has_view(self) -> bool {
         self != Self::Tail
     }
@@ -118,7 +133,7 @@ impl Leaf {
 
     pub(crate) fn default_value(self) -> Option<Value> {
         Some(match self {
-            Self::Standard(_) => return None,
+            Self::Standard(_) | Self::Counted => return None,
             Self::Int(_) | Self::Bool => Value::Int(0),
             Self::F32 | Self::F64 => Value::float(0.0),
             Self::String | Self::Bytes | Self::Tail => Value::Bytes(Vec::new()),
@@ -161,6 +176,7 @@ impl Leaf {
                 _ => rng.i128(0..4),
             }),
             Self::Standard(_) => Value::Int(rng.u16(..).into()),
+            Self::Counted => Value::Int(rng.i128(0..4)),
             Self::Bool => Value::Int(rng.bool().into()),
             Self::F32 => Value::float(match draw_float(rng) {
                 // A cast need not keep the sign of a NaN.
@@ -198,6 +214,7 @@ impl fmt::Display for Leaf {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Int(integer) => integer.name,
+            Self::Counted => "Counted",
             Self::Bool => "bool",
             Self::F32 => "f32",
             Self::F64 => "f64",

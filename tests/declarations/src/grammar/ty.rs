@@ -1,7 +1,7 @@
 //! The type of a field.
 
 use std::fmt;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use super::declaration::Declaration;
 use super::leaf::Leaf;
@@ -12,6 +12,8 @@ use super::with_commas;
 pub(crate) enum Type {
     Leaf(Leaf),
     Declared(Rc<Declaration>),
+    /// The declaration that the field is in, which cannot be looked at until that is complete.
+    Own(Weak<Declaration>),
     Option(Rc<Type>),
     Vec(Rc<Type>),
     /// `VecDeque` or `LinkedList`.
@@ -29,7 +31,7 @@ impl Type {
     /// The types that it is spelled with.
     pub(crate) fn arguments(&self) -> &[Self] {
         match self {
-            Self::Leaf(_) | Self::Declared(_) => &[],
+            Self::Leaf(_) | Self::Declared(_) | Self::Own(_) => &[],
             Self::Tuple(fields) => fields,
             Self::Option(inner)
             | Self::Vec(inner)
@@ -51,6 +53,27 @@ impl Type {
         [self].into_iter().chain(below).collect()
     }
 
+    /// Whether it is spelled with the declaration that it is in.
+    pub(crate) fn is_recursive(&self) -> bool {
+        matches!(self, Self::Own(_)) || self.arguments().iter().any(Self::is_recursive)
+    }
+
+    pub(crate) fn has_own_keys(&self) -> bool {
+        matches!(self, Self::Set(_, key) if key.is_recursive())
+            || self.arguments().iter().any(Self::has_own_keys)
+    }
+
+    /// What is inside all its options, lists and pointers.
+    pub(crate) fn innermost(&self) -> &Self {
+        match self {
+            Self::Option(inner)
+            | Self::Vec(inner)
+            | Self::Queue(_, inner)
+            | Self::Pointer(_, inner) => inner.innermost(),
+            _ => self,
+        }
+    }
+
     pub(crate) fn is_keyed(&self) -> bool {
         matches!(self, Self::Set(..) | Self::Map(..))
     }
@@ -66,6 +89,7 @@ impl Type {
     pub(crate) fn has_eq(&self) -> bool {
         match self {
             Self::Declared(declared) => declared.is_ordered,
+            Self::Own(_) => false,
             _ => self.arguments().iter().all(Self::has_eq),
         }
     }
@@ -75,7 +99,7 @@ impl Type {
     pub(crate) fn can_be_key(&self) -> bool {
         match self {
             Self::Leaf(leaf) => leaf.can_be_key(),
-            Self::Declared(declared) => declared.is_ordered,
+            Self::Declared(declared) => declared.is_ordered && !declared.has_own_keys(),
             _ => !self.is_keyed() && self.arguments().iter().all(Self::can_be_key),
         }
     }
@@ -85,6 +109,7 @@ impl Type {
         Some(match self {
             Self::Leaf(leaf) => leaf.default_value()?,
             Self::Declared(declared) => declared.default_value()?,
+            Self::Own(_) => return None,
             Self::Option(_) => Value::Absent,
             Self::Vec(_) | Self::Queue(..) => Value::List(Vec::new()),
             Self::Array(element, len) => Value::List(vec![element.default_value()?; *len]),
@@ -101,8 +126,8 @@ impl Type {
     /// and the type's view has it too.
     pub(crate) fn has_plain_default(&self) -> bool {
         match self {
-            Self::Leaf(leaf) => !matches!(leaf, Leaf::Tail | Leaf::Standard(_)),
-            Self::Declared(_) | Self::Pointer(..) => false,
+            Self::Leaf(leaf) => *leaf != Leaf::Tail && leaf.default_value().is_some(),
+            Self::Declared(_) | Self::Own(_) | Self::Pointer(..) => false,
             Self::Array(..) | Self::Tuple(_) => {
                 self.arguments().iter().all(Self::has_plain_default)
             }
@@ -113,11 +138,16 @@ impl Type {
     }
 }
 
+pub(crate) fn complete(own: &Weak<Declaration>) -> Rc<Declaration> {
+    own.upgrade().expect("the declaration is complete")
+}
+
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Leaf(leaf) => leaf.fmt(f),
             Self::Declared(declared) => f.write_str(&declared.name),
+            Self::Own(own) => f.write_str(&complete(own).heading()),
             Self::Option(held) => write!(f, "Option<{held}>"),
             Self::Vec(element) => write!(f, "Vec<{element}>"),
             Self::Array(element, len) => write!(f, "[{element}; {len}]"),

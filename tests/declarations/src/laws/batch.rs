@@ -8,9 +8,10 @@ use fastrand::Rng;
 use opal_dss::{Coding, Mode, Opal, Pmix, PmixV3};
 
 use super::case::{Case, Subject};
-use super::report::{Outcome, Report, Transcript};
+use super::reference::{self, Transcript};
+use super::report::Report;
 use super::versions::Relative;
-use super::{Verdict, breach, readers, round_trip, versions};
+use super::{Verdict, breach, readers, round_trip, versions, work};
 use crate::generate::{self, Entry};
 use crate::grammar::Choose;
 use crate::grammar::declaration::Declaration;
@@ -60,14 +61,14 @@ impl Batch {
 
     /// Holds random values to the laws. They depend on the seed alone.
     pub fn run(&self) -> Report {
-        self.run_against(Transcript::default())
+        self.run_for(Purpose::Laws(None))
     }
 
-    /// Like `run`, but each value that arrived in `reference` must also pack to the same bytes.
-    pub(super) fn run_against(&self, reference: Transcript) -> Report {
+    pub(super) fn run_for(&self, purpose: Purpose) -> Report {
         let mut run = Run {
             rng: Rng::with_seed(self.seed),
-            report: Report::new(self.seed, reference),
+            purpose,
+            report: Report::new(self.seed),
         };
         for entry in &self.entries {
             run.entry(entry, &self.opal);
@@ -78,8 +79,16 @@ impl Batch {
     }
 }
 
+pub(super) enum Purpose {
+    /// To check the laws, and to compare with a reference if there is one.
+    Laws(Option<Transcript>),
+    /// To print a line for each case: its label, a colon and its entry.
+    Transcript,
+}
+
 struct Run {
     rng: Rng,
+    purpose: Purpose,
     report: Report,
 }
 
@@ -112,17 +121,26 @@ impl Run {
                 };
                 // A generator of its own keeps the later values the same whatever the library does.
                 let mut rng = self.rng.fork();
-                let mut outcome = Outcome::Lost;
+                let name = &subject.declaration.name;
+                let label = format!("{name} {} {mode} {form:?} {number}", D::name());
+                let Purpose::Laws(reference) = &self.purpose else {
+                    println!("{label}: {}", reference::entry(&case));
+                    continue;
+                };
+                let mut arrives = false;
                 let verdict = without_panic(|| {
-                    let bytes = round_trip::check(&case)?;
-                    outcome = bytes.as_deref().map_or(Outcome::Refused, Outcome::arrives);
-                    let Some(bytes) = bytes else { return Ok(()) };
+                    if let Some(transcript) = reference {
+                        reference::check(&case, transcript.get(&label))?;
+                    }
+                    let Some(bytes) = round_trip::check(&case)? else {
+                        return Ok(());
+                    };
+                    arrives = true;
+                    work::check(&case)?;
                     relative.map_or(Ok(()), |it| versions::check(&case, it, &bytes))?;
                     readers::check(&case, &bytes, &mut rng)
                 });
-                let name = &subject.declaration.name;
-                let label = format!("{name} {} {mode} {form:?} {number}", D::name());
-                self.report.add(entry, label, value, outcome, verdict);
+                self.report.add(entry, &label, value, arrives, verdict);
             }
         }
     }
@@ -130,9 +148,9 @@ impl Run {
     fn draw(&mut self, declaration: &Declaration) -> (Form, Value) {
         let rng = &mut self.rng;
         if rng.percent(70) {
-            return (Form::Alone, draw::declared(declaration, rng));
+            return (Form::Alone, draw::declared(declaration, 0, rng));
         }
-        let elements = (0..rng.below(4)).map(|_| draw::declared(declaration, rng));
+        let elements = (0..rng.below(4)).map(|_| draw::declared(declaration, 0, rng));
         (Form::Slice, Value::List(elements.collect()))
     }
 }

@@ -3,25 +3,25 @@
 use std::process::ExitCode;
 use std::{env, fs, io};
 
-use super::Batch;
-use super::report::Transcript;
+use super::batch::{Batch, Purpose};
+use super::reference::Transcript;
 
 /// Runs the batch, and prints the report.
 ///
 /// With `--transcript` it prints each case's outcome instead, and succeeds whatever they are. With
-/// `--against FILE`, whatever arrives in that transcript has to pack to the same bytes.
+/// `--against FILE`, it also compares each case with that transcript.
 pub fn main(batch: &Batch) -> ExitCode {
     let arguments: Vec<_> = env::args().skip(1).collect();
     let reference = match &arguments[..] {
-        [] => Ok(Transcript::default()),
+        [] => Ok(None),
         [option] if option == "--transcript" => {
-            print!("{}", batch.run().transcript());
+            batch.run_for(Purpose::Transcript);
             return ExitCode::SUCCESS;
         }
-        [option, file] if option == "--against" => read_transcript(file),
+        [option, file] if option == "--against" => read_transcript(file).map(Some),
         _ => Err(io::Error::other("expected --transcript or --against FILE")),
     };
-    match reference.map(|reference| batch.run_against(reference)) {
+    match reference.map(|reference| batch.run_for(Purpose::Laws(reference))) {
         Ok(report) => {
             println!("{report}");
             ExitCode::from(u8::from(!report.is_clean()))

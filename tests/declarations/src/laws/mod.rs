@@ -4,9 +4,11 @@ mod batch;
 mod case;
 mod command;
 mod readers;
+mod reference;
 mod report;
 mod round_trip;
 mod versions;
+mod work;
 
 pub use self::batch::Batch;
 pub use self::command::main;

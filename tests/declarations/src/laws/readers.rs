@@ -64,8 +64,6 @@ fn view_agrees<D: Coding>(case: &Case<D>, view: Read<D>, start: &Reader<D>) -> V
     let agrees = match (&owned, &viewed) {
         (Ok(owned), Ok(viewed)) => shows(viewed, owned) && typed.position() == viewing.position(),
         (Err(_), Err(_)) => typed.position() == viewing.position(),
-        // A view cannot remember the keys that it has passed.
-        (Err(error), Ok(_)) if *error.kind() == ErrorKind::DuplicateKey => true,
         (Err(error), _) | (_, Err(error)) => is_over_budget(error),
     };
     if agrees {

@@ -50,7 +50,7 @@ fn loads_and_saves_as_newer<D: Coding>(case: &Case<D>, newer: Subject<D>, bytes:
 fn loads_as_older<D: Coding>(case: &Case<D>, older: Subject<D>, bytes: &[u8]) -> Verdict {
     let expected = arrival::in_older(older.declaration, &case.expected());
     match (expected, case.load(older, bytes)) {
-        (Some(expected), Ok(loaded)) if loaded == expected => Ok(()),
+        (Some(expected), Ok(loaded)) if loaded == expected => is_passed_on(case, older, bytes),
         (None, Ok(Value::Unknown(..))) => match saved(case, older, bytes) {
             Ok(saved) if saved == bytes => Ok(()),
             saved => breach!(
@@ -62,6 +62,24 @@ fn loads_as_older<D: Coding>(case: &Case<D>, older: Subject<D>, bytes: &[u8]) ->
             "a new record does not load as the older type",
             "loaded {}",
             shown(&loaded)
+        ),
+    }
+}
+
+/// If the older type keeps unknown fields, the newer finds them in what that saves.
+fn is_passed_on<D: Coding>(case: &Case<D>, older: Subject<D>, bytes: &[u8]) -> Verdict {
+    let expected = case.expected();
+    // The first round trip can change an element so that a filter drops it on the second.
+    let is_settled = arrival::of_declared(case.subject.declaration, &expected) == expected;
+    if !is_settled || !older.declaration.records[expected.variant()].keeps_unknown {
+        return Ok(());
+    }
+    match saved(case, older, bytes).and_then(|saved| case.load(case.subject, &saved)) {
+        Ok(again) if again == expected => Ok(()),
+        again => breach!(
+            "unknown fields are not passed on",
+            "{expected} became {}",
+            shown(&again)
         ),
     }
 }

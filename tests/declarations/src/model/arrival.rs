@@ -4,18 +4,14 @@
 //! which two keys have become equal, then refusing to pack is the only way to keep the law.
 
 use crate::grammar::declaration::Declaration;
-use crate::grammar::field::{Field, Rule, has};
+use crate::grammar::field::{Field, Rule};
 use crate::grammar::leaf::Leaf;
-use crate::grammar::ty::Type;
+use crate::grammar::ty::{Type, complete};
 use crate::grammar::value::Value;
 
 pub(crate) fn of_declared(declaration: &Declaration, value: &Value) -> Value {
-    let mut arrived = Vec::new();
     let fields = &declaration.records[value.variant()].fields;
-    for (field, value) in fields.iter().zip(value.parts()) {
-        arrived.push(of_field(field, value, &arrived));
-    }
-    Value::Record(value.variant(), arrived)
+    value.map_parts(|index, part| of_field(&fields[index], part))
 }
 
 /// What the newer version of a type makes of a value that has arrived from the older.
@@ -38,23 +34,14 @@ pub(crate) fn in_older(older: &Declaration, newer: &Value) -> Option<Value> {
     Some(Value::Record(newer.variant(), fields))
 }
 
-/// `earlier` is the earlier fields as they arrive.
-pub(super) fn of_field(field: &Field, value: &Value, earlier: &[Value]) -> Value {
+pub(super) fn of_field(field: &Field, value: &Value) -> Value {
     if !field.is_sent() {
         return field
             .default_value()
             .expect("a skipped field has a default");
     }
     let kept = field.rules.iter().fold(value.clone(), after_rule);
-    let arrived = match has!(field, Rule::Exact | Rule::Serde) {
-        true => kept,
-        false => of_type(&field.ty, &kept),
-    };
-    match field.ty.default_value() {
-        // A field that is left out has to equal its default, and to Rust -0 equals 0.
-        Some(default) if !field.applies(earlier) && unsigned_zeros(value) == default => default,
-        _ => arrived,
-    }
+    of_type(&field.ty, &kept)
 }
 
 fn after_rule(value: Value, rule: &Rule) -> Value {
@@ -71,27 +58,15 @@ const GLOBAL: Value = Value::Int(0);
 
 pub(super) fn of_type(ty: &Type, value: &Value) -> Value {
     match (ty, value) {
-        (Type::Leaf(leaf @ (Leaf::F32 | Leaf::F64)), Value::Float(bits)) => {
-            Value::float(to_six_decimals(*leaf, f64::from_bits(*bits)))
-        }
         (Type::Leaf(Leaf::Attributes), _) => value
             .map_parts(|_, attribute| Value::Record(0, vec![attribute.part(0).clone(), GLOBAL])),
         (Type::Leaf(_), _) => value.clone(),
         (Type::Declared(declaration), _) => of_declared(declaration, value),
+        (Type::Own(own), _) => of_declared(&complete(own), value),
         (Type::Pointer(_, held), _) => of_type(held, value),
         (Type::Tuple(fields), _) => value.map_parts(|index, part| of_type(&fields[index], part)),
         _ => value.map_parts(|_, part| of_type(&ty.arguments()[0], part)),
     }
-}
-
-fn to_six_decimals(width: Leaf, number: f64) -> f64 {
-    let text = format!("{number:.6}");
-    match width {
-        _ if number.is_nan() => Ok(number),
-        Leaf::F32 => text.parse::<f32>().map(f64::from),
-        _ => text.parse(),
-    }
-    .expect("Rust reads the floats that it writes")
 }
 
 fn masked(value: &Value, mask: i128) -> Value {
@@ -107,12 +82,5 @@ fn filtered(value: &Value, keep: &dyn Fn(&Value) -> bool) -> Value {
             Value::List(elements.iter().filter(|it| keep(it)).cloned().collect())
         }
         option => option.map_parts(|_, list| filtered(list, keep)),
-    }
-}
-
-fn unsigned_zeros(value: &Value) -> Value {
-    match value {
-        Value::Float(bits) if f64::from_bits(*bits) == 0.0 => Value::float(0.0),
-        _ => value.map_parts(|_, part| unsigned_zeros(part)),
     }
 }

@@ -6,13 +6,17 @@ use super::arrival;
 use crate::grammar::Choose;
 use crate::grammar::declaration::{Declaration, TypeRule};
 use crate::grammar::field::{Field, Rule, has};
-use crate::grammar::ty::Type;
+use crate::grammar::ty::{Type, complete};
 use crate::grammar::value::Value;
 
 /// The percentage of fields that obey their condition or their count.
 const OBEDIENCE: usize = 95;
 
-pub(crate) fn declared(declaration: &Declaration, rng: &mut Rng) -> Value {
+/// How often a recursive type holds itself, at most.
+const DEEPEST: usize = 3;
+
+/// `depth` is how many recursive fields the value is inside.
+pub(crate) fn declared(declaration: &Declaration, depth: usize, rng: &mut Rng) -> Value {
     let passes = |value: &Value| {
         declaration.rules.iter().all(|rule| match rule {
             TypeRule::Check(check) => check.accepts(value),
@@ -21,7 +25,10 @@ pub(crate) fn declared(declaration: &Declaration, rng: &mut Rng) -> Value {
     };
     preferring(passes, || {
         let variant = rng.below(declaration.records.len());
-        Value::Record(variant, record(&declaration.records[variant].fields, rng))
+        Value::Record(
+            variant,
+            record(&declaration.records[variant].fields, depth, rng),
+        )
     })
 }
 
@@ -30,17 +37,17 @@ fn preferring(suits: impl Fn(&Value) -> bool, mut draw: impl FnMut() -> Value) -
     (0..3).map(|_| draw()).find(suits).unwrap_or_else(draw)
 }
 
-fn record(fields: &[Field], rng: &mut Rng) -> Vec<Value> {
+fn record(fields: &[Field], depth: usize, rng: &mut Rng) -> Vec<Value> {
     let (mut values, mut arrived) = (Vec::new(), Vec::new());
     for field in fields {
         let value = match field.ty.default_value() {
             Some(default) if !field.applies(&arrived) && rng.percent(OBEDIENCE) => default,
             _ => preferring(
                 |value| suits(field, value),
-                || of_field(field, &arrived, rng),
+                || of_field(field, &arrived, depth, rng),
             ),
         };
-        arrived.push(arrival::of_field(field, &value, &arrived));
+        arrived.push(arrival::of_field(field, &value));
         values.push(value);
     }
     values
@@ -58,7 +65,7 @@ fn suits(field: &Field, value: &Value) -> bool {
     })
 }
 
-fn of_field(field: &Field, earlier: &[Value], rng: &mut Rng) -> Value {
+fn of_field(field: &Field, earlier: &[Value], depth: usize, rng: &mut Rng) -> Value {
     let announced = field.rules.iter().find_map(|rule| match rule {
         Rule::CountFrom(index, factor) => match earlier[*index] {
             Value::Int(count @ 0..20) => Some((count * factor.unwrap_or(1)) as usize),
@@ -67,30 +74,50 @@ fn of_field(field: &Field, earlier: &[Value], rng: &mut Rng) -> Value {
         _ => None,
     });
     let len = announced.filter(|_| rng.percent(OBEDIENCE));
-    of_type(&field.ty, len, rng)
+    of_type(&field.ty, len, depth, rng)
 }
 
 /// `len` is for the outermost list, if that has to have a certain length.
-fn of_type(ty: &Type, len: Option<usize>, rng: &mut Rng) -> Value {
+fn of_type(ty: &Type, len: Option<usize>, depth: usize, rng: &mut Rng) -> Value {
     let elements = |element: &Type, len: Option<usize>, rng: &mut Rng| -> Vec<_> {
-        let len = len.unwrap_or_else(|| rng.pick(&[0, 1, 1, 2, 2, 3]));
-        (0..len).map(|_| of_type(element, None, rng)).collect()
+        let most = match depth {
+            _ if !element.is_recursive() => usize::MAX,
+            0 => 3,
+            // A set inside a key may be written in an order that depends on dropped data.
+            1..DEEPEST => 1,
+            _ => 0,
+        };
+        let len = len
+            .unwrap_or_else(|| rng.pick(&[0, 1, 1, 2, 2, 3]))
+            .min(most);
+        (0..len)
+            .map(|_| of_type(element, None, depth, rng))
+            .collect()
     };
     match ty {
         Type::Leaf(leaf) => leaf.draw(rng),
-        Type::Declared(declaration) => declared(declaration, rng),
+        Type::Declared(declaration) => declared(declaration, depth, rng),
+        Type::Own(own) => declared(&complete(own), depth + 1, rng),
+        Type::Option(_) if depth >= DEEPEST && ty.is_recursive() => Value::Absent,
         Type::Option(_) if rng.percent(35) => Value::Absent,
-        Type::Option(held) => Value::present(of_type(held, len, rng)),
-        Type::Pointer(_, held) => of_type(held, None, rng),
+        Type::Option(held) => Value::present(of_type(held, len, depth, rng)),
+        Type::Pointer(_, held) => of_type(held, None, depth, rng),
         Type::Vec(element) | Type::Queue(_, element) => Value::List(elements(element, len, rng)),
         Type::Array(element, len) => Value::List(elements(element, Some(*len), rng)),
-        Type::Tuple(fields) => {
-            Value::Record(0, fields.iter().map(|ty| of_type(ty, None, rng)).collect())
-        }
+        Type::Tuple(fields) => Value::Record(
+            0,
+            fields
+                .iter()
+                .map(|ty| of_type(ty, None, depth, rng))
+                .collect(),
+        ),
         Type::Set(_, entry) | Type::Map(_, entry) => {
             let mut entries = elements(entry, len, rng);
             // Add the key as it would arrive. If sending changes it, the two keys then collide.
-            if let Some(first) = entries.first().filter(|_| rng.percent(15)) {
+            if let Some(first) = entries
+                .first()
+                .filter(|_| rng.percent(15) && (depth == 0 || !entry.is_recursive()))
+            {
                 let arrived = arrival::of_type(entry, first);
                 entries.push(match ty {
                     Type::Map(..) => {

@@ -2,7 +2,7 @@
 
 use opal_dss::{Pack, Unpack};
 
-/// A float that is refused if it arrives as 0, which it may do only because it was rounded.
+/// A float that is refused if it is 0.
 #[derive(Pack, Unpack)]
 pub struct NotZero(f64);
 

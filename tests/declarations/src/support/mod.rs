@@ -3,7 +3,9 @@
 pub(crate) mod codec;
 mod containers;
 mod conversions;
+pub(crate) mod counted;
 mod scalars;
+mod serde_types;
 mod standard;
 
 pub use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, LinkedList, VecDeque};
@@ -16,12 +18,16 @@ pub use std::sync::Arc;
 pub use std::time::SystemTime;
 
 pub use opal_dss::opal::Attributes;
-pub use opal_dss::{Buffer, Bytes, Int, Pack, Pmix, Size, Tail, Text, UnknownVariant, Unpack};
+pub use opal_dss::{
+    Buffer, Bytes, Int, Pack, Pmix, Size, Tail, Text, UnknownFields, UnknownVariant, Unpack,
+};
 use opal_dss::{Error, Result};
 
 pub use self::codec::Codec;
 pub(crate) use self::codec::{Form, Read};
 pub use self::conversions::{NotZero, decimal, unframed};
+pub use self::counted::Counted;
+pub use self::serde_types::{Ordinary, SkipsIf, SkipsOneWay, SkipsVariant};
 pub use crate::grammar::predicate::Predicate::{self, *};
 pub use crate::grammar::value::Value;
 

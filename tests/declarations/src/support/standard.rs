@@ -28,6 +28,7 @@ macro_rules! coded {
         }
     )*};
 }
+pub(super) use coded;
 
 const STEP: Duration = Duration::from_millis(1250);
 

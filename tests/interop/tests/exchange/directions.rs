@@ -10,6 +10,7 @@ use opal_dss::{Bytes, Coding, Dialect, Mode, Pack, Tail, Text, UnpackOwned};
 use opal_dss_interop::{Answer, Peer};
 use serde_json::Value as Json;
 
+use crate::common::cases::as_c_writes;
 use crate::common::model::{FromJson, Transmit, assert_same, build};
 
 /// How many calls of each type go each way, in each mode.
@@ -47,6 +48,12 @@ pub(crate) fn built<T: FromJson>(answer: &Answer) -> Vec<T> {
     answer.list("values").iter().map(build).collect()
 }
 
+/// Like [`built`], for values that C has packed.
+pub(crate) fn built_as_written<T: FromJson>(answer: &Answer) -> Vec<T> {
+    let values = answer.list("values").iter();
+    values.map(|value| build(&as_c_writes(value))).collect()
+}
+
 /// The count of each call. Small values also come in runs that are long enough for the vector kernels.
 fn counts<T>(calls: usize) -> impl Iterator<Item = usize> {
     let longest = if size_of::<T>() <= 16 { 70 } else { 5 };
@@ -65,7 +72,7 @@ pub(crate) fn c_to_rust<T: Exchanged<D::Dialect>, D: Coding>(
     for mut peer in Peer::in_both_modes(dialect) {
         for count in counts::<T>(calls) {
             let answer = peer.ask(&format!("pack {name} {count} {}", rng.u64(..)));
-            let values: Vec<T> = built(&answer);
+            let values = built_as_written::<T>(&answer).packable_in(dialect, peer.mode());
             assert_eq!(values.len(), count);
 
             let mut written = peer.written(&answer);
@@ -81,7 +88,8 @@ pub(crate) fn c_to_rust<T: Exchanged<D::Dialect>, D: Coding>(
     exchanged
 }
 
-/// Rust packs random values. C has to unpack them, and pack what it got to the same bytes.
+/// Rust packs random values. C has to unpack them, and pack what it got to the same bytes, but for
+/// the seventh and later decimals of floats.
 ///
 /// Returns the values as C spells them.
 pub(crate) fn rust_to_c<T: Exchanged<D::Dialect>, D: Coding>(
@@ -94,13 +102,15 @@ pub(crate) fn rust_to_c<T: Exchanged<D::Dialect>, D: Coding>(
     for mut peer in Peer::in_both_modes(dialect) {
         for count in counts::<T>(calls) {
             let values: Vec<T> = (0..count).map(|_| draw(&mut rng)).collect();
+            let values = values.packable_in(dialect, peer.mode());
             let answer = deliver(&mut peer, name, &values);
             // The spelling of a nested buffer has no mode, and is built as plain.
             assert_same(&built(&answer), &values.as_transmitted(Mode::Plain));
             let repacked = peer.ask("repack");
+            let rounded = built_as_written::<T>(&answer).packable_in(dialect, peer.mode());
             assert_eq!(
                 peer.written(&repacked),
-                peer.expected_bytes(&values),
+                peer.expected_bytes(&rounded),
                 "for {values:?}"
             );
             exchanged.extend_from_slice(answer.list("values"));

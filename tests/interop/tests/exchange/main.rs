@@ -6,6 +6,7 @@ mod common;
 
 mod derived;
 mod directions;
+mod floats;
 mod opal;
 mod pmix;
 mod pmix_oddities;

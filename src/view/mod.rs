@@ -1,15 +1,20 @@
 //! Borrowed forms of types, which are validated when read and allocate nothing.
 
+mod deferred;
+
+use alloc::boxed::Box;
 use core::fmt::{self, Debug};
 use core::iter::FusedIterator;
+use core::marker::PhantomData;
 
+pub use self::deferred::Deferred;
 use crate::error::Result;
 use crate::list::{
     PackList, ReadLoop, Sequence, Spacing, Together, UnpackList, WriteLoop, pack_as_list,
     unpack_as_list,
 };
 use crate::pack::{Encoder, Pack};
-use crate::unpack::{Decoder, Run, Unpack, is_huge, open_run, unpack_inline, unpack_next};
+use crate::unpack::{Decoder, Run, Unpack, open_run, unpack_inline, unpack_next};
 use crate::wire::decoder::{Input, Read};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
@@ -50,9 +55,24 @@ pub type View<'a, T> = <T as Viewable>::View<'a>;
 /// # Ok::<(), opal_dss::Error>(())
 /// ```
 pub trait FromView<'a>: Viewable {
-    /// Converts the view to the owned value. If the view of a map repeats a key, the last entry is
-    /// kept.
+    /// Converts the view to the owned value.
     fn from_view(view: Self::View<'a>) -> Self;
+
+    /// Like `from_view`, for a large view. Only arrays override this, to avoid the stack.
+    #[doc(hidden)]
+    fn from_boxed_view(view: Box<Self::View<'a>>) -> Box<Self>
+    where
+        Self: Sized,
+    {
+        Box::new(Self::from_view(*view))
+    }
+
+    /// Whether the views alone show that the first value is less than the second.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn is_before(_first: &Self::View<'a>, _second: &Self::View<'a>) -> bool {
+        false
+    }
 }
 
 /// Makes each type its own view. It is for types that never allocate.
@@ -73,9 +93,18 @@ macro_rules! own_views {
 pub(crate) use own_views;
 
 /// Gives each type the view `$view`, which borrows for `'a`, and the function that converts the
-/// view back. A type that borrows uses the lifetime `'s`.
+/// view back. A type that borrows uses the lifetime `'s`. Start with `ordered` if views compare as
+/// their types do.
 macro_rules! viewed_as {
-    ($view:ty: $($ty:ty = $from_view:expr),*) => {$(
+    (ordered $view:ty: $($ty:ty = $from_view:expr),*) => {$(
+        $crate::view::viewed_as!(@ $view, $ty, $from_view,
+            #[inline]
+            fn is_before(first: &$view, second: &$view) -> bool {
+                first < second
+            }
+        );
+    )*};
+    (@ $view:ty, $ty:ty, $from_view:expr, $($method:item)?) => {
         #[allow(clippy::extra_unused_lifetimes, clippy::needless_lifetimes, reason = "only some types borrow")]
         impl<'s> $crate::view::Viewable for $ty {
             type View<'a> = $view;
@@ -87,17 +116,21 @@ macro_rules! viewed_as {
                 let from_view: fn($view) -> Self = $from_view;
                 from_view(view)
             }
+
+            $($method)?
         }
-    )*};
+    };
+    ($view:ty: $($ty:ty = $from_view:expr),*) => {
+        $($crate::view::viewed_as!(@ $view, $ty, $from_view,);)*
+    };
 }
 pub(crate) use viewed_as;
 
 /// The view of a list: it borrows the packed elements, and decodes each as you iterate. All the
 /// elements were validated when the list was unpacked.
 ///
-/// It is also the view of a map or a set. It does not check for repeated keys, since that would
-/// allocate.
-pub struct List<'a, T> {
+/// It is also the view of a map or a set, which is then `C`. No key is repeated in it.
+pub struct List<'a, T, C = ()> {
     /// The input from the first element on. It extends past the last element, because a `trailing`
     /// field tests whether bytes follow.
     bytes: &'a [u8],
@@ -105,6 +138,7 @@ pub struct List<'a, T> {
     /// Reads one element. It keeps the dialect and the mode out of this type's parameters.
     step: fn(&mut Place<'a>) -> Option<T>,
     settings: Settings,
+    collection: PhantomData<fn() -> C>,
 }
 
 /// The position of an iterator in a [`List`].
@@ -116,7 +150,7 @@ struct Place<'a> {
     settings: Settings,
 }
 
-impl<'a, T> List<'a, T> {
+impl<'a, T, C> List<'a, T, C> {
     /// Returns the number of elements.
     pub fn len(&self) -> usize {
         self.len
@@ -142,6 +176,29 @@ impl<'a, T> List<'a, T> {
         }
     }
 
+    /// Validates `count` elements, or all to the end, and hands each to `visit`.
+    #[inline(always)]
+    pub(crate) fn validated<S: Spacing, D: Dialect, R: Decoder<'a, D>, F: Framing>(
+        input: &mut R,
+        count: usize,
+        framing: F,
+        visit: impl Fn(T),
+    ) -> Result<Self>
+    where
+        T: Unpack<'a, D>,
+    {
+        const {
+            let seekable = !T::LAYOUT.by_column || T::LAYOUT.each(R::Mode::MODE, F::FRAME).exact;
+            assert!(
+                S::EACH || seekable,
+                "a view of a list laid out by column needs columns of fixed width"
+            );
+        }
+        let start = input.remaining();
+        let len = ReadLoop::<T, S, D>::validate(input, count, framing, visit)?;
+        Ok(Self::passed::<S, D, R, F>(input, start, len))
+    }
+
     /// Makes a list of the `len` elements that `input` has just validated, beginning at `start`.
     #[inline(always)]
     pub(crate) fn passed<S: Spacing, D: Dialect, R: Decoder<'a, D>, F: Framing>(
@@ -157,6 +214,7 @@ impl<'a, T> List<'a, T> {
             len,
             step: step::<T, S, D, R::Mode, F>,
             settings: input.source().settings(),
+            collection: PhantomData,
         }
     }
 }
@@ -191,28 +249,19 @@ impl<'de, D: Dialect, T: Unpack<'de, D>> UnpackList<'de, D> for List<'de, T> {
         count: usize,
         framing: F,
     ) -> Result<Self> {
-        const {
-            let seekable = !T::LAYOUT.by_column || T::LAYOUT.each(R::Mode::MODE, F::FRAME).exact;
-            assert!(
-                S::EACH || seekable,
-                "a view of a list laid out by column needs columns of fixed width"
-            );
-        }
-        let start = input.remaining();
-        let len = ReadLoop::<T, S, D>::validate(input, count, framing)?;
-        Ok(Self::passed::<S, D, R, F>(input, start, len))
+        Self::validated::<S, D, R, F>(input, count, framing, drop)
     }
 }
 
 unpack_as_list!(impl['de, D: Dialect, T: Unpack<'de, D>] 'de, D, List<'de, T>, like [T]);
 
-impl<T> Sequence for List<'_, T> {
+impl<T, C> Sequence for List<'_, T, C> {
     type Item = T;
     type Count = i32;
     type Spacing = Together;
 }
 
-impl<D: Dialect, T: Pack<D>> PackList<D> for List<'_, T> {
+impl<D: Dialect, T: Pack<D>, C> PackList<D> for List<'_, T, C> {
     const ITEM: Layout = T::LAYOUT;
 
     fn item_count(&self) -> usize {
@@ -228,9 +277,9 @@ impl<D: Dialect, T: Pack<D>> PackList<D> for List<'_, T> {
     }
 }
 
-pack_as_list!(impl[D: Dialect, T: Pack<D>] D, List<'_, T>, T);
+pack_as_list!(impl[D: Dialect, T: Pack<D>, C] D, List<'_, T, C>, T);
 
-impl<T> Default for List<'_, T> {
+impl<T, C> Default for List<'_, T, C> {
     #[inline(always)]
     fn default() -> Self {
         Self {
@@ -238,25 +287,26 @@ impl<T> Default for List<'_, T> {
             len: 0,
             step: |_| None,
             settings: Settings::DEFAULT,
+            collection: PhantomData,
         }
     }
 }
 
-impl<T> Clone for List<'_, T> {
+impl<T, C> Clone for List<'_, T, C> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<T> Copy for List<'_, T> {}
+impl<T, C> Copy for List<'_, T, C> {}
 
-impl<T: Debug> Debug for List<'_, T> {
+impl<T: Debug, C> Debug for List<'_, T, C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(*self).finish()
     }
 }
 
-impl<'a, T> IntoIterator for List<'a, T> {
+impl<'a, T, C> IntoIterator for List<'a, T, C> {
     type Item = T;
     type IntoIter = ListIter<'a, T>;
 
@@ -265,7 +315,7 @@ impl<'a, T> IntoIterator for List<'a, T> {
     }
 }
 
-impl<'a, T> IntoIterator for &List<'a, T> {
+impl<'a, T, C> IntoIterator for &List<'a, T, C> {
     type Item = T;
     type IntoIter = ListIter<'a, T>;
 
@@ -311,71 +361,5 @@ impl<T> Debug for ListIter<'_, T> {
         f.debug_struct("ListIter")
             .field("left", &self.place.left)
             .finish_non_exhaustive()
-    }
-}
-
-/// The view of a `Box`, an `Rc` or an `Arc`: a packed value that has been validated, and is decoded
-/// by [`get`](Self::get).
-pub struct Deferred<'a, T>(List<'a, T>, Run);
-
-impl<T> Deferred<'_, T> {
-    /// Decodes the value.
-    ///
-    /// # Panics
-    ///
-    /// If a check or conversion of yours refuses bytes that it has accepted before.
-    pub fn get(&self) -> T {
-        let mut only = self.0.iter();
-        only.place.run = Some(self.1);
-        only.next()
-            .expect("these bytes have been read once already")
-    }
-}
-
-impl<'de, D: Dialect, T: Unpack<'de, D>> Unpack<'de, D> for Deferred<'de, T> {
-    const LAYOUT: Layout = T::LAYOUT.behind_pointer();
-
-    fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, framing: F) -> Result<Self> {
-        let mut run = Self::open_run(input, 1, framing)?;
-        Self::unpack_next(input, &mut run, framing)
-    }
-
-    fn open_run<R: Decoder<'de, D>, F: Framing>(
-        input: &mut R,
-        count: usize,
-        framing: F,
-    ) -> Result<Run> {
-        T::open_run(input, count, framing)
-    }
-
-    fn unpack_next<R: Decoder<'de, D>, F: Framing>(
-        input: &mut R,
-        run: &mut Run,
-        framing: F,
-    ) -> Result<Self> {
-        let (start, opened) = (input.remaining(), *run);
-        input.descend()?;
-        if const { is_huge::<T, D>() } {
-            T::unpack_boxed(input, framing)?;
-        } else {
-            T::unpack_next(input, run, framing)?;
-        }
-        input.ascend();
-        let list = List::passed::<Together, D, R, F>(input, start, 1);
-        Ok(Self(list, opened))
-    }
-}
-
-impl<T> Clone for Deferred<'_, T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> Copy for Deferred<'_, T> {}
-
-impl<T: Debug> Debug for Deferred<'_, T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.get().fmt(f)
     }
 }

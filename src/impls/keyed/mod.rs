@@ -1,21 +1,20 @@
 //! Maps and sets: lists in key order, in which no key repeats.
 
+mod views;
+
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec::Vec;
-use core::borrow::Borrow;
-use core::cell::Cell;
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
 use crate::list::{
-    Elements, PackList, Sequence, Spacing, Together, Unordered, WriteLoop, elements, pack_as_list,
-    unpack_through_vec,
+    Elements, PackList, Sequence, Spacing, Together, UnpackList, elements, pack_as_list,
+    pack_entries, pack_keys, repeated, unpack_as_list, unpack_through_vec,
 };
-use crate::pack::{Encoder, Pack, pack_field, pack_value};
-use crate::private::{watch, watched};
+use crate::pack::{Encoder, Pack};
 use crate::unpack::{Decoder, Unpack};
-use crate::view::{FromView, List, Viewable};
+use crate::view::{FromView, List, View, Viewable};
 use crate::wire::dialect::Dialect;
-use crate::wire::framing::{Bare, Framing};
+use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
 
 /// Implements the traits for a map or a set, as a list of `$item` in which no key repeats.
@@ -24,7 +23,8 @@ macro_rules! keyed {
         $list:ty, [$key:ident $(, $value:ident)?], [$($hasher:ident)?], $item:ty, $element:ty,
         where [$($key_bounds:tt)*],
         sorted: |$this:ident| $sorted:expr,
-        pack: $pack:ident,
+        pack: $pack:expr,
+        view: $view:expr,
         $(reserve: $reserve:ident,)?
         is_new: |$into:ident, $entry:pat_param| $is_new:expr $(,)?
     ) => {
@@ -44,7 +44,7 @@ macro_rules! keyed {
             }
 
             fn pack_items<S: Spacing, E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
-                $pack::<$key, $($value,)? Unordered<S>, D>(out, self.len(), self.in_order(), framing)
+                $pack(out, self.len(), self.in_order(), framing)
             }
         }
 
@@ -64,8 +64,25 @@ macro_rules! keyed {
         });
 
         impl<$key: Viewable, $($value: Viewable,)? $($hasher)?> Viewable for $list {
-            type View<'a> = List<'a, <$item as Viewable>::View<'a>>;
+            type View<'a> = List<'a, View<'a, $item>, Self>;
         }
+
+        impl<'de, D: Dialect, $key, $($value: Viewable,)? $($hasher)?> UnpackList<'de, D> for List<'de, View<'de, $item>, $list>
+        where
+            $key: FromView<'de, View<'de>: Unpack<'de, D>> + Unpack<'de, D> + Ord,
+            $(View<'de, $value>: Unpack<'de, D>,)?
+        {
+            const ITEM: Layout = <View<'de, $item> as Unpack<'de, D>>::LAYOUT;
+
+            fn unpack_items<S: Spacing, R: Decoder<'de, D>, F: Framing>(input: &mut R, count: usize, framing: F) -> Result<Self> {
+                $view(input, count, framing)
+            }
+        }
+
+        unpack_as_list!(
+            impl['de, D: Dialect, T, $key, $($value,)? $($hasher)?] 'de, D, List<'de, T, $list>, like [T],
+            where Self: UnpackList<'de, D>
+        );
 
         impl<'a, $key: FromView<'a> + $($key_bounds)*, $($value: FromView<'a>,)? $($hasher: BuildHasher + Default)?> FromView<'a> for $list {
             fn from_view(view: Self::View<'a>) -> Self {
@@ -83,91 +100,17 @@ fn table_size<T>(len: usize) -> usize {
 keyed! {
     BTreeSet<K>, [K], [], K, &'e K, where [Ord],
     sorted: |set| set.iter(),
-    pack: pack_keys,
+    pack: pack_keys::<K, S, D, false>,
+    view: views::of_set::<K, _, S, D, R, F>,
     is_new: |set, key| set.insert(key),
 }
 
 keyed! {
     BTreeMap<K, V>, [K, V], [], (K, V), (&'e K, &'e V), where [Ord],
     sorted: |map| map.iter(),
-    pack: pack_entries,
+    pack: pack_entries::<K, V, S, D>,
+    view: views::of_map::<K, _, _, S, D, R, F>,
     is_new: |map, (key, value)| map.insert(key, value).is_none(),
-}
-
-#[cold]
-fn repeated(index: usize) -> Error {
-    Error::from(ErrorKind::DuplicateKey).in_element(index)
-}
-
-fn pack_keys<'a, K: Pack<D> + 'a, S: Spacing, D: Dialect>(
-    out: &mut impl Encoder<D>,
-    count: usize,
-    keys: impl Iterator<Item = &'a K> + Clone,
-    framing: impl Framing,
-) -> Result<()> {
-    let watching = watch(out, const { K::LAYOUT.may_lose() });
-    WriteLoop::<K, S, D>::stream(out, count, keys.clone(), framing)?;
-    if watched(out, watching).is_lossy && const { K::LAYOUT.may_lose() } {
-        return stay_distinct::<K, D>(out, keys);
-    }
-    Ok(())
-}
-
-fn pack_entries<'a, K: Pack<D> + 'a, V: Pack<D> + 'a, S: Spacing, D: Dialect>(
-    out: &mut impl Encoder<D>,
-    count: usize,
-    pairs: impl Iterator<Item = (&'a K, &'a V)> + Clone,
-    framing: impl Framing,
-) -> Result<()> {
-    let has_lossy_key = &Cell::new(false);
-    let entries = pairs.clone().map(|(key, value)| Entry {
-        key,
-        value,
-        has_lossy_key,
-    });
-    WriteLoop::<Entry<'_, K, V>, S, D>::stream(out, count, entries, framing)?;
-    if const { K::LAYOUT.may_lose() } && has_lossy_key.get() {
-        return stay_distinct::<K, D>(out, pairs.map(|(key, _)| key));
-    }
-    Ok(())
-}
-
-/// Checks that the keys still have different bytes, although packing them has lost data.
-#[cold]
-pub(crate) fn stay_distinct<K: Pack<D>, D: Dialect>(
-    out: &mut impl Encoder<D>,
-    keys: impl Iterator<Item: Borrow<K>>,
-) -> Result<()> {
-    let (checkpoint, mut seen) = (out.checkpoint(), BTreeSet::new());
-    for (index, key) in keys.enumerate() {
-        pack_value(out, key.borrow(), Bare)?;
-        if !seen.insert(out.written()?[checkpoint.position..].to_vec()) {
-            return Err(repeated(index));
-        }
-        out.restore(checkpoint);
-    }
-    Ok(())
-}
-
-/// A map entry by reference. `(&K, &V)` would count a level of depth that unpacking does not.
-struct Entry<'a, K, V> {
-    key: &'a K,
-    value: &'a V,
-    has_lossy_key: &'a Cell<bool>,
-}
-
-impl<D: Dialect, K: Pack<D>, V: Pack<D>> Pack<D> for Entry<'_, K, V> {
-    const LAYOUT: Layout = <(K, V) as Pack<D>>::LAYOUT;
-
-    #[inline(always)]
-    fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
-        let watching = watch(out, const { K::LAYOUT.may_lose() });
-        pack_field(out, self.key, framing, "0")?;
-        if watched(out, watching).is_lossy {
-            self.has_lossy_key.set(true);
-        }
-        pack_field(out, self.value, framing, "1")
-    }
 }
 
 #[cfg(feature = "std")]
@@ -181,7 +124,8 @@ mod hashed {
     keyed! {
         HashSet<K, H>, [K], [H], K, &'e K, where [Eq + Hash],
         sorted: |set| sorted(set, |key| *key),
-        pack: pack_keys,
+        pack: pack_keys::<K, S, D, false>,
+    view: views::of_set::<K, _, S, D, R, F>,
         reserve: try_reserve,
         is_new: |set, key| set.insert(key),
     }
@@ -189,7 +133,8 @@ mod hashed {
     keyed! {
         HashMap<K, V, H>, [K, V], [H], (K, V), (&'e K, &'e V), where [Eq + Hash],
         sorted: |map| sorted(map, |(key, _)| *key),
-        pack: pack_entries,
+        pack: pack_entries::<K, V, S, D>,
+    view: views::of_map::<K, _, _, S, D, R, F>,
         reserve: try_reserve,
         is_new: |map, (key, value)| map.insert(key, value).is_none(),
     }

@@ -1,0 +1,148 @@
+//! A large value unpacks on a 2 MiB stack, or gives an error that names the limit.
+
+use std::fmt::Debug;
+use std::sync::Arc;
+
+use opal_dss::{FromView, Limit, Opal, Pack, Unpack, View, from_slice, to_vec};
+
+use crate::support::*;
+
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[dss(view, framing = bare)]
+struct Page<const N: usize> {
+    id: u8,
+    data: [u8; N],
+}
+
+/// Reads the bytes as the type and as its view, and returns what stopped that.
+fn limit_for<T>(bytes: Vec<u8>) -> Option<Limit>
+where
+    T: Pack + for<'a> Unpack<'a> + for<'a> FromView<'a> + PartialEq + Debug,
+    for<'a> View<'a, T>: Unpack<'a>,
+{
+    let (sender, limit) = std::sync::mpsc::channel();
+    on_small_stack(move || {
+        let owned = from_slice::<T>(&bytes);
+        if let Ok(value) = &owned {
+            assert!(to_vec(value).unwrap() == bytes);
+        }
+        match (&owned, from_slice::<View<T>>(&bytes).map(T::from_view)) {
+            (Ok(owned), Ok(viewed)) => assert!(*owned == viewed),
+            (_, viewed) => assert!(matches!(stopped_by(viewed), None | Some(Limit::Stack))),
+        }
+        sender.send(stopped_by(owned)).unwrap();
+    });
+    limit.recv().unwrap()
+}
+
+#[test]
+fn a_large_struct_in_a_box_or_a_list() {
+    const FITS: usize = 128 << 10;
+    const HUGE: usize = 4 << 20;
+
+    #[derive(Debug, PartialEq, Pack, Unpack)]
+    #[dss(view, discriminant = u8, framing = bare)]
+    enum Message {
+        Boxed(Box<Page<FITS>>),
+        Listed(#[dss(count = u8)] Vec<Page<FITS>>),
+        HugeBoxed(Arc<Page<HUGE>>),
+        HugeListed(#[dss(count = u8)] Vec<Page<HUGE>>),
+        HugeToTheEnd(#[dss(count = rest)] Vec<Page<HUGE>>),
+        Array(Box<[u8; HUGE]>),
+        Pages(Box<[Page<FITS>; 3]>),
+    }
+
+    let limit = |head: &[u8], len| limit_for::<Message>([head, &vec![7; len]].concat());
+    assert_eq!(limit(&[0], 1 + FITS), None);
+    assert_eq!(limit(&[1, 2], 2 * (1 + FITS)), None);
+    for head in [&[2][..], &[3, 1], &[4]] {
+        assert_eq!(limit(head, 1 + HUGE), Some(Limit::Stack));
+    }
+    assert_eq!(limit(&[5], HUGE), None);
+    assert_eq!(limit(&[6], 3 * (1 + FITS)), None);
+}
+
+#[test]
+fn large_converted_arrays() {
+    #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+    #[dss(view, exact, framing = bare)]
+    struct Grid([f64; 16 << 10]);
+
+    assert_eq!(limit_for::<Box<Grid>>(vec![0; 128 << 10]), None);
+}
+
+/// Finds the longest chain that unpacks. `link` is the bytes of a level that has another below it.
+fn longest_chain<T>(link: &[u8], last: &[u8]) -> usize
+where
+    T: Pack + for<'a> Unpack<'a> + for<'a> FromView<'a> + PartialEq + Debug,
+    for<'a> View<'a, T>: Unpack<'a>,
+{
+    let is_refused = |&len: &usize| limit_for::<T>([&link.repeat(len), last].concat()).is_some();
+    (0..).find(is_refused).unwrap()
+}
+
+#[test]
+fn deep_values_with_large_fields() {
+    #[derive(Debug, PartialEq, Pack, Unpack)]
+    #[dss(view, framing = bare)]
+    struct Chain<const N: usize> {
+        data: Option<[u8; N]>,
+        next: Option<Box<Chain<N>>>,
+    }
+
+    #[derive(Debug, PartialEq, Pack, Unpack)]
+    #[dss(view, discriminant = u8, framing = bare)]
+    enum Tree {
+        Below(#[dss(count = u8)] Vec<Tree>),
+        A([u8; 16 << 10]),
+        B([u8; 16 << 10]),
+        C([u8; 16 << 10]),
+        D([u8; 16 << 10]),
+        E([u8; 16 << 10]),
+        F([u8; 16 << 10]),
+        G([u8; 16 << 10]),
+        H([u8; 16 << 10]),
+    }
+
+    #[derive(Debug, PartialEq, Pack, Unpack)]
+    #[dss(framing = bare, check = |_| Ok(()), view(check = |_| Ok(())))]
+    struct Ruled {
+        on: u8,
+        #[dss(when = *on == 1, check = |_| Ok(()), view(check = |_| Ok(())))]
+        inner: Option<(Option<[u8; 8 << 10]>, Option<Box<Ruled>>)>,
+    }
+
+    assert!(longest_chain::<Chain<{ 16 << 10 }>>(&[0, 1], &[0, 0]) >= 16);
+    assert!(longest_chain::<Chain<4096>>(&[0, 1], &[0, 0]) > 60);
+    assert!(longest_chain::<Chain<500>>(&[0, 1], &[0, 0]) > 60);
+    assert!(longest_chain::<Tree>(&[0, 1], &[0, 0]) >= 16);
+    assert!(longest_chain::<Ruled>(&[1, 0, 1], &[0]) < 64);
+}
+
+#[test]
+fn deep_serde_values_with_large_fields() {
+    #[derive(serde::Serialize, serde::Deserialize)]
+    struct Link(Option<[[u64; 32]; 32]>, Option<Box<Link>>);
+
+    #[derive(Pack, Unpack)]
+    struct Chain(#[dss(serde, framing = bare)] Link);
+
+    on_small_stack(|| {
+        let limit = |len| {
+            stopped_by(from_slice::<Chain>(
+                &[[0, 1].repeat(len), vec![0, 0]].concat(),
+            ))
+        };
+        assert_eq!((limit(4), limit(30)), (None, Some(Limit::Stack)));
+    });
+}
+
+#[test]
+fn a_larger_limit_suits_a_larger_stack() {
+    const LARGE: usize = 1 << 20;
+
+    let format = Opal::PLAIN.with_limits(limits(|limits| limits.stack = 24 << 20));
+    let read = move || format.from_slice::<Box<Page<LARGE>>>(&vec![7; 1 + LARGE]);
+    let thread = std::thread::Builder::new().stack_size(25 << 20).spawn(read);
+    assert_eq!(thread.unwrap().join().unwrap().unwrap().data[LARGE - 1], 7);
+}
