@@ -82,7 +82,12 @@ impl<T: Viewable> Viewable for Vec<T> {
 
 impl<'a, T: FromView<'a>> FromView<'a> for Vec<T> {
     fn from_view(view: Self::View<'a>) -> Self {
-        view.iter().map(T::from_view).collect()
+        // In a debug build, `collect` would keep seven copies of an element on the stack.
+        let mut items = Vec::with_capacity(view.len());
+        for item in view {
+            items.push(T::from_view(item));
+        }
+        items
     }
 }
 

@@ -11,7 +11,7 @@ use crate::unpack::{Decoder, Run, Unpack, unpack_inline, unpack_value};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::{Frame, Framing, with_inner_framing};
 use crate::wire::mode::{Mode, StaticMode};
-use crate::wire::stack::holding;
+use crate::wire::stack::{holding, is_large};
 
 /// Reads elements of type `T` with the spacing `S`. Their layout chooses the loop.
 pub(crate) struct ReadLoop<T, S, D>(PhantomData<(T, S, D)>);
@@ -148,7 +148,9 @@ impl<'de, T: Unpack<'de, D>, S: Spacing, D: Dialect> ReadLoop<T, S, D> {
         into: &mut Vec<K>,
         keep: impl Fn(T) -> K,
     ) -> Result<()> {
-        if const { Self::cell_width(R::Mode::MODE, F::FRAME) == 0 } {
+        if const { is_large::<T>() } {
+            Self::large(input, run, framing, into, keep)
+        } else if const { Self::cell_width(R::Mode::MODE, F::FRAME) == 0 } {
             Self::varying(input, run, framing, into, keep)
         } else if const { T::LAYOUT.stride(R::Mode::MODE, F::FRAME).is_none() }
             && run.foreign_width.is_some()
@@ -157,6 +159,22 @@ impl<'de, T: Unpack<'de, D>, S: Spacing, D: Dialect> ReadLoop<T, S, D> {
         } else {
             Self::fixed(input, Run::new(run.count), framing, into, keep)
         }
+    }
+
+    /// The other loops are inlined, and would leave many copies of a large element on the stack.
+    #[inline(never)]
+    fn large<K>(
+        input: &mut impl Decoder<'de, D>,
+        mut run: Run,
+        framing: impl Framing,
+        into: &mut Vec<K>,
+        keep: impl Fn(T) -> K,
+    ) -> Result<()> {
+        (0..run.count).try_for_each(|index| {
+            Self::next(input, &mut run, framing)
+                .map(|element| into.push(keep(element)))
+                .map_err(|error| error.in_element(index))
+        })
     }
 
     /// Each element is read from a slice of constant length, so its bounds checks vanish.

@@ -34,13 +34,14 @@ where
 {
     let call = Call::<T, D>::of_one(dialect);
     let is_mismatch = |error: &Error| *error.kind() == ErrorKind::ModeMismatch;
-    let ((plain, arrived), (_, arrived_described)) =
-        match [Mode::Plain, Mode::Described].map(|mode| call.send(mode, value)) {
-            [Ok((_, arrived)), Err(error)] | [Err(error), Ok((_, arrived))] if is_mismatch(&error) => {
-                return Ok(arrived);
-            }
-            [plain, described] => (plain?, described?),
-        };
+    let ((plain, arrived), (_, arrived_described)) = match [Mode::Plain, Mode::Described]
+        .map(|mode| call.send(mode, value))
+    {
+        [Ok((_, arrived)), Err(error)] | [Err(error), Ok((_, arrived))] if is_mismatch(&error) => {
+            return Ok(arrived);
+        }
+        [plain, described] => (plain?, described?),
+    };
     let again = call.packed(Mode::Plain, &arrived_described);
     assert!(
         again == Ok(plain) || again.is_err_and(|error| is_mismatch(&error)),

@@ -226,16 +226,16 @@ fn step<'a, T: Unpack<'a, D>, S: Spacing, D: Dialect, M: StaticMode, F: Framing>
     let input = &mut Input::<D, M>::new(place.rest, &mut source);
     // These bytes have been read once with success, so no error is being dropped here.
     let item = if const { S::EACH } {
-        unpack_inline(input, F::NEW).ok()?
+        unpack_inline(input, F::NEW)
     } else {
         let run = match &mut place.run {
             Some(run) => run,
             unopened => unopened.insert(open_run::<T, D, _, F>(input, place.left, F::NEW).ok()?),
         };
-        unpack_next(input, run, F::NEW).ok()?
+        unpack_next(input, run, F::NEW)
     };
     place.rest = input.rest();
-    Some(item)
+    item.ok()
 }
 
 impl<'de, D: Dialect, T: Unpack<'de, D>> UnpackList<'de, D> for List<'de, T> {

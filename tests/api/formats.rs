@@ -47,21 +47,20 @@ fn a_refused_value_leaves_every_store_as_it_was() {
 fn a_rule_that_reads_bytes_back_is_measured_too() {
     #[derive(Pack)]
     struct Load {
-        value: f64,
-        #[dss(when = *value > 0.0)]
+        #[dss(mask = 0x0f)]
+        value: u8,
+        #[dss(when = *value > 0)]
         node: Option<u8>,
     }
 
-    let (rounded, mut slice) = (
-        Load {
-            value: 1e-9,
-            node: None,
-        },
-        [0; 64],
-    );
-    let expected = to_vec(&rounded).unwrap();
-    assert_eq!(packed_size(&rounded), Ok(expected.len()));
-    assert_eq!(to_slice(&rounded, &mut slice), Ok(expected.len()));
+    let masked = Load {
+        value: 0x10,
+        node: None,
+    };
+    let mut slice = [0; 64];
+    let expected = to_vec(&masked).unwrap();
+    assert_eq!(packed_size(&masked), Ok(expected.len()));
+    assert_eq!(to_slice(&masked, &mut slice), Ok(expected.len()));
     assert_eq!(slice[..expected.len()], expected);
 }
 

@@ -28,7 +28,9 @@ impl<C: Coding> Typed<C> {
             values.iter().map(build).collect()
         }
         Self {
-            pack: |buffer, values| buffer.pack_slice(&built::<T>(values).packable_in(C::default(), buffer.mode())),
+            pack: |buffer, values| {
+                buffer.pack_slice(&built::<T>(values).packable_in(C::default(), buffer.mode()))
+            },
             expect: |reader, values| {
                 let expected = built::<T>(values).as_transmitted(reader.mode());
                 reader

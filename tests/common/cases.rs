@@ -108,7 +108,9 @@ pub(crate) fn as_c_writes(json: &Json) -> Json {
         Json::Array(elements) => elements.iter().map(as_c_writes).collect(),
         Json::Object(fields) => {
             let fields = fields.iter();
-            fields.map(|(name, field)| (name.clone(), as_c_writes(field))).collect()
+            fields
+                .map(|(name, field)| (name.clone(), as_c_writes(field)))
+                .collect()
         }
         other => other.clone(),
     }

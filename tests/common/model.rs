@@ -5,7 +5,8 @@
 use std::fmt::Debug;
 
 use opal_dss::{
-    Buffer, Byte, Bytes, Coding, Dialect, Envar, ErrorKind, Format, Int, Mode, Pack, Pid, Size, Text, TextList, Time, Timeval, Uint,
+    Buffer, Byte, Bytes, Coding, Dialect, Envar, ErrorKind, Format, Int, Mode, Pack, Pid, Size,
+    Text, TextList, Time, Timeval, Uint,
 };
 use serde_json::Value as Json;
 

@@ -79,30 +79,31 @@ fn data_is_never_dropped_or_made_up() {
 }
 
 #[test]
-fn a_condition_sees_rounding_and_filters() {
+fn a_condition_sees_masks_and_filters() {
     #[derive(Debug, PartialEq, Pack, Unpack)]
     #[dss(id = 150)]
     struct Load {
-        load: f64,
+        #[dss(mask = 0x0f)]
+        load: u8,
         #[dss(filter = |rank| *rank > 0)]
         ranks: Vec<u8>,
-        #[dss(when = *load > 0.0 || !ranks.is_empty(), flag = u8)]
+        #[dss(when = *load > 0 || !ranks.is_empty(), flag = u8)]
         cause: Option<u8>,
     }
 
     let faint = Load {
-        load: 1e-9,
+        load: 0x10,
         ranks: vec![0],
         cause: Some(1),
     };
     assert_eq!(pack_error(&faint).kind(), &ErrorKind::WouldDrop);
     survives(&Load {
-        load: 0.5,
+        load: 5,
         ranks: vec![],
         cause: None,
     });
     survives(&vec![Load {
-        load: 0.0,
+        load: 0,
         ranks: vec![1],
         cause: Some(1),
     }]);

@@ -2,7 +2,7 @@
 
 use std::net::Ipv4Addr;
 
-use opal_dss::{Buffer, Error, ErrorKind, Mode, Opal, Pack, Pmix, Result, Unpack};
+use opal_dss::{Buffer, Error, ErrorKind, Opal, Pack, Pmix, Result, Unpack};
 
 use crate::support::*;
 
@@ -124,7 +124,6 @@ fn an_exact_float_loses_nothing() {
         assert_eq!(bits(&recast(Opal, mode, &sent)), bits(&sent));
         assert_eq!(bits(&recast(Pmix, mode, &sent)), bits(&sent));
     }
-    assert_eq!(recast::<f64, _>(Opal, Mode::Plain, &1e-300f64), 0.0);
 }
 
 mod address {

@@ -37,7 +37,8 @@ fn a_converted_type_has_the_bytes_of_its_stand_in() {
 
 #[test]
 fn what_try_from_would_refuse_is_not_packed() {
-    for value in [-1.0, 1e-9] {
+    survives(&Positive { value: 1e-9 });
+    for value in [-1.0, 0.0] {
         assert_eq!(
             pack_error(&Positive { value }).kind(),
             &ErrorKind::Invalid("not positive".into())
@@ -218,7 +219,7 @@ fn the_arithmetic_of_a_count_cannot_panic() {
         assert!(
             unpack_error::<Volume>(wire)
                 .to_string()
-                .contains("overflows, or divides by zero")
+                .contains("overflows, divides by zero")
         );
     }
     assert_eq!(

@@ -136,11 +136,14 @@ fn a_key_with_no_bytes_counts_as_the_last() {
 }
 
 #[test]
-fn separate_calls_are_free() {
+fn a_later_call_is_refused_too() {
     let mut buffer = Buffer::plain();
     buffer.pack(&tail("a")).unwrap();
-    buffer.pack(&tail("b")).unwrap();
-    assert_eq!(buffer.as_bytes(), b"ab");
+    let error = buffer.pack(&tail("b")).unwrap_err();
+    assert_eq!(
+        (error.kind(), buffer.as_bytes()),
+        (&ErrorKind::NotLast, &b"a"[..])
+    );
 }
 
 #[test]
@@ -240,7 +243,8 @@ fn a_trailing_value_needs_bytes() {
 fn a_rule_sees_a_trailing_value_of_no_bytes_that_others_follow() {
     #[derive(Debug, PartialEq, Pack, Unpack)]
     struct Marked {
-        load: f64,
+        #[dss(mask = 0x0f)]
+        load: u8,
         #[dss(trailing)]
         mark: Option<()>,
     }
@@ -260,10 +264,10 @@ fn a_rule_sees_a_trailing_value_of_no_bytes_that_others_follow() {
         },
         code: Some(7),
     };
-    survives(&report(1.0));
+    survives(&report(1));
     assert_eq!(
-        recast::<Report, _>(Opal, opal_dss::Mode::Plain, &report(1e-9)),
-        report(0.0)
+        recast::<Report, _>(Opal, opal_dss::Mode::Plain, &report(0x10)),
+        report(0)
     );
 }
 

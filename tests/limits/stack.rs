@@ -1,6 +1,5 @@
 //! A large value unpacks on a 2 MiB stack, or gives an error that names the limit.
 
-use std::fmt::Debug;
 use std::sync::Arc;
 
 use opal_dss::{FromView, Limit, Opal, Pack, Unpack, View, from_slice, to_vec};
@@ -14,25 +13,33 @@ struct Page<const N: usize> {
     data: [u8; N],
 }
 
-/// Reads the bytes as the type and as its view, and returns what stopped that.
-fn limit_for<T>(bytes: Vec<u8>) -> Option<Limit>
+/// Reads the bytes as the type and as its view, and returns what stopped the former.
+fn limit_for<T>(bytes: Vec<u8>, compare: fn(T, View<T>)) -> Option<Limit>
 where
-    T: Pack + for<'a> Unpack<'a> + for<'a> FromView<'a> + PartialEq + Debug,
+    T: Pack + for<'a> Unpack<'a> + for<'a> FromView<'a> + 'static,
     for<'a> View<'a, T>: Unpack<'a>,
 {
     let (sender, limit) = std::sync::mpsc::channel();
     on_small_stack(move || {
-        let owned = from_slice::<T>(&bytes);
-        if let Ok(value) = &owned {
-            assert!(to_vec(value).unwrap() == bytes);
-        }
-        match (&owned, from_slice::<View<T>>(&bytes).map(T::from_view)) {
-            (Ok(owned), Ok(viewed)) => assert!(*owned == viewed),
-            (_, viewed) => assert!(matches!(stopped_by(viewed), None | Some(Limit::Stack))),
-        }
-        sender.send(stopped_by(owned)).unwrap();
+        let limit = match (from_slice::<T>(&bytes), from_slice::<View<T>>(&bytes)) {
+            (Ok(owned), Ok(view)) => {
+                assert!(to_vec(&owned).unwrap() == bytes);
+                compare(owned, view);
+                None
+            }
+            (Ok(_), view) => {
+                assert_eq!(stopped_by(view), Some(Limit::Stack));
+                None
+            }
+            (owned, _) => stopped_by(owned),
+        };
+        sender.send(limit).unwrap();
     });
     limit.recv().unwrap()
+}
+
+fn are_equal<T: for<'a> FromView<'a> + PartialEq>(owned: T, view: View<T>) {
+    assert!(owned == T::from_view(view));
 }
 
 #[test]
@@ -52,7 +59,9 @@ fn a_large_struct_in_a_box_or_a_list() {
         Pages(Box<[Page<FITS>; 3]>),
     }
 
-    let limit = |head: &[u8], len| limit_for::<Message>([head, &vec![7; len]].concat());
+    let limit = |head: &[u8], len| {
+        limit_for::<Message>([head, &vec![7; len]].concat(), are_equal::<Message>)
+    };
     assert_eq!(limit(&[0], 1 + FITS), None);
     assert_eq!(limit(&[1, 2], 2 * (1 + FITS)), None);
     for head in [&[2][..], &[3, 1], &[4]] {
@@ -68,16 +77,20 @@ fn large_converted_arrays() {
     #[dss(view, exact, framing = bare)]
     struct Grid([f64; 16 << 10]);
 
-    assert_eq!(limit_for::<Box<Grid>>(vec![0; 128 << 10]), None);
+    assert_eq!(
+        limit_for::<Box<Grid>>(vec![0; 128 << 10], are_equal::<Box<Grid>>),
+        None
+    );
 }
 
 /// Finds the longest chain that unpacks. `link` is the bytes of a level that has another below it.
 fn longest_chain<T>(link: &[u8], last: &[u8]) -> usize
 where
-    T: Pack + for<'a> Unpack<'a> + for<'a> FromView<'a> + PartialEq + Debug,
+    T: Pack + for<'a> Unpack<'a> + for<'a> FromView<'a> + 'static,
     for<'a> View<'a, T>: Unpack<'a>,
 {
-    let is_refused = |&len: &usize| limit_for::<T>([&link.repeat(len), last].concat()).is_some();
+    let is_refused =
+        |&len: &usize| limit_for::<T>([&link.repeat(len), last].concat(), |_, _| ()).is_some();
     (0..).find(is_refused).unwrap()
 }
 

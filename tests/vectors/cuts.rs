@@ -55,7 +55,10 @@ macro_rules! cuts {
             }
 
             fn read_typed(reader: &mut Reader<'_, $dialect>, call: &Call) -> Result<()> {
-                (calls::$module(&call.type_name).copy)(reader, &mut Buffer::default())
+                (calls::$module(&call.type_name).copy)(
+                    reader,
+                    &mut Buffer::new($dialect, reader.mode()),
+                )
             }
 
             #[test]
