@@ -2,7 +2,7 @@ use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use opal_dss::opal::{JobId, JobState, ProcessName, Status};
+use opal_dss::opal::{JobId, ProcessName, Status};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -163,12 +163,12 @@ pub enum Error {
     },
 
     /// The peer answered a request with a failure.
-    #[error("the peer refused {what}: {}", explain(*status))]
+    #[error("the peer refused {what}: {status}")]
     #[non_exhaustive]
     Refused {
         /// The request that the peer refused.
         what: &'static str,
-        /// A negative error code or, if positive, the [`JobState`] that a job failed in.
+        /// The error code.
         status: Status,
     },
 
@@ -221,14 +221,6 @@ impl From<opal_dss::Error> for Error {
             cause,
             inflated: false,
         }
-    }
-}
-
-fn explain(status: Status) -> String {
-    if status.0 > 0 {
-        JobState(status.0).to_string()
-    } else {
-        status.to_string()
     }
 }
 

@@ -22,7 +22,7 @@
 //!
 //! | To | Use |
 //! |---|---|
-//! | Query a running mpirun, submit or end a job, publish a name | [`Client`] |
+//! | Query a running mpirun, end a job, publish a name | [`Client`] |
 //! | Exchange frames with mpirun or a daemon | [`Connection`] |
 //! | Cut a byte stream into frames | [`frame`] |
 //! | Read and write what frames carry | [`message`] |
@@ -62,7 +62,7 @@ pub use opal_dss;
 #[cfg(feature = "tokio")]
 pub use tokio_util;
 
-pub use crate::client::{App, Client};
+pub use crate::client::Client;
 pub use crate::connection::{Connection, Options, Receiver, Sender};
 pub use crate::error::Error;
 pub use crate::limits::Limits;

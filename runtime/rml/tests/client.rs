@@ -6,10 +6,10 @@ use std::net::TcpListener;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use opal_dss::opal::{AttributeKey, Job, JobId, JobState, ProcessName, Status};
+use opal_dss::opal::{Job, JobId, JobState, ProcessName, Status};
 use opal_dss::{Dialect, Int, Mode, Opal};
-use opal_rml::message::{Command, DataReply, LaunchResponse, Message, Plm, Reply};
-use opal_rml::{App, Client, Connection, Error, Limits, Options, Uri};
+use opal_rml::message::{Command, DataReply, DataRequest, Message, Reply};
+use opal_rml::{Client, Connection, Error, Limits, Options, Uri};
 use support::daemon;
 
 const JOB: JobId = JobId::new(0x4663, 1);
@@ -43,24 +43,25 @@ fn serve(
     (uri, peer)
 }
 
-/// Knows one job in `state`, and answers a launch request with `status`.
-fn mpirun(state: JobState, status: i32) -> impl Fn(&Message) -> Vec<Message> {
-    move |request| match request {
+/// Knows one job besides the daemons'.
+fn mpirun(request: &Message) -> Vec<Message> {
+    let jobs = vec![Job::new(JOB), Job::new(daemon(0).jobid)];
+    match request {
         Message::Command(Command::JobInfo(_)) => {
-            let mut job = Job::new(JOB);
-            job.state = state;
-            vec![
-                Message::WarmUp,
-                Message::Reply(Reply::Jobs(vec![job, Job::new(daemon(0).jobid)])),
-            ]
+            vec![Message::WarmUp, Message::Reply(Reply::Jobs(jobs))]
         }
-        Message::Plm(Plm::LaunchJob(job)) => {
-            let request = job.attributes.get(AttributeKey::JOB_ROOM_NUM);
-            let job = JobId(JOB.0 + 1);
-            vec![Message::LaunchResponse(LaunchResponse {
-                status: Status(status),
-                job,
+        _ => vec![],
+    }
+}
+
+/// A data server that answers every request with `status`, and finds nothing.
+fn failing_with(status: Status) -> impl Fn(&Message) -> Vec<Message> {
+    move |message| match *message {
+        Message::DataRequest(DataRequest { request, .. }) => {
+            vec![Message::DataReply(DataReply {
                 request,
+                status,
+                found: vec![],
             })]
         }
         _ => vec![],
@@ -76,39 +77,20 @@ fn is_job_query((_, message): &(Mode, Message)) -> bool {
 }
 
 #[test]
-fn a_job_is_sent_once_in_the_mode_of_mpirun_and_in_the_shape_that_it_survives() {
+fn a_command_is_sent_once_in_the_mode_of_mpirun() {
     for mode in [Mode::Plain, Mode::Described] {
-        let (uri, peer) = serve(daemon(0), mode, mpirun(JobState::RUNNING, 0));
-        let apps = [App::new("echo").arg("hi").env("A", "b"), App::new("true")];
-        assert_eq!(connect(&uri).submit(&apps).unwrap(), JobId(JOB.0 + 1));
+        let (uri, peer) = serve(daemon(0), mode, mpirun);
+        connect(&uri).end_job(JOB).unwrap();
 
         let mut received = peer.join().unwrap();
         received.retain(|request| !is_job_query(request));
-        let [(sent_in, Message::Plm(Plm::LaunchJob(job)))] = &received[..] else {
-            panic!()
-        };
-        assert_eq!(*sent_in, mode);
-        assert!(job.map.is_some());
-        assert_eq!(
-            job.attributes.get(AttributeKey::JOB_LAUNCH_PROXY),
-            Some(daemon(0))
-        );
-        assert_eq!(job.attributes.len(), 2);
-        assert_eq!(
-            (&job.apps[0].argv, &job.apps[0].env),
-            (&["echo", "hi"].into(), &["A=b"].into())
-        );
-        assert_eq!(job.apps[1].idx, 1);
+        assert_eq!(received, [(mode, Message::Command(Command::EndJob(JOB)))]);
     }
 }
 
 #[test]
 fn requests_that_could_harm_or_hang_are_not_sent() {
-    let (uri, peer) = serve(
-        daemon(0),
-        Mode::Plain,
-        mpirun(JobState::DAEMONS_LAUNCHED, 0),
-    );
+    let (uri, peer) = serve(daemon(0), Mode::Plain, mpirun);
     let mut client = connect(&uri);
     assert!(
         client
@@ -127,7 +109,6 @@ fn requests_that_could_harm_or_hang_are_not_sent() {
         Err(Error::UnknownJob { .. })
     ));
     for error in [
-        client.submit(&[App::new("true")]).unwrap_err(),
         client.end_job(daemon(0).jobid).unwrap_err(),
         client.publish("pmix.euid", "0").unwrap_err(),
     ] {
@@ -138,22 +119,10 @@ fn requests_that_could_harm_or_hang_are_not_sent() {
 }
 
 #[test]
-fn a_job_of_no_or_too_many_procs_is_not_sent() {
-    let (uri, peer) = serve(daemon(0), Mode::Plain, mpirun(JobState::RUNNING, 0));
-    let mut client = connect(&uri);
-    let half = App::new("true").procs((1 << 30).try_into().unwrap());
-    for apps in [&[][..], &[half.clone(), half]] {
-        assert!(matches!(client.submit(apps), Err(Error::BadRequest { .. })));
-    }
-    drop(client);
-    assert_eq!(peer.join().unwrap(), []);
-}
-
-#[test]
 fn a_daemon_is_not_taken_for_mpirun() {
-    let (uri, peer) = serve(daemon(1), Mode::Plain, mpirun(JobState::RUNNING, 0));
+    let (uri, peer) = serve(daemon(1), Mode::Plain, mpirun);
     assert!(matches!(
-        connect(&uri).submit(&[App::new("true")]),
+        connect(&uri).jobs(),
         Err(Error::BadRequest { .. })
     ));
     assert_eq!(peer.join().unwrap(), []);
@@ -161,14 +130,12 @@ fn a_daemon_is_not_taken_for_mpirun() {
 
 #[test]
 fn a_refusal_names_its_cause() {
-    for (status, cause) in [(69, "MAP_FAILED"), (-13, "ERR_NOT_FOUND")] {
-        let (uri, _peer) = serve(daemon(0), Mode::Plain, mpirun(JobState::RUNNING, status));
-        let error = connect(&uri).submit(&[App::new("true")]).unwrap_err();
-        assert_eq!(
-            error.to_string(),
-            format!("the peer refused the job: {cause}")
-        );
-    }
+    let (uri, _peer) = serve(daemon(0), Mode::Plain, failing_with(Status::ERR_BAD_PARAM));
+    let error = connect(&uri).lookup("ocean").unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        "the peer refused the lookup: ERR_BAD_PARAM"
+    );
 }
 
 #[test]

@@ -1,6 +1,5 @@
 //! A client for a running mpirun or orte-server.
 
-mod app;
 mod session;
 
 use opal_dss::Text;
@@ -8,12 +7,11 @@ use opal_dss::opal::{
     Job, JobId, JobState, Node, ProcessName, RmlTag, Status, Value, ValueData, Vpid,
 };
 
-pub use self::app::App;
 use self::session::Session;
 use crate::connection::Options;
 use crate::error::{Error, Result};
 use crate::message::{
-    Command, DataOperation, DataRange, DataReply, DataRequest, Message, Persistence, Plm, ProcInfo,
+    Command, DataOperation, DataRange, DataReply, DataRequest, Message, Persistence, ProcInfo,
     Published, Reply,
 };
 use crate::name::mpirun_of;
@@ -22,21 +20,22 @@ use crate::uri::Uri;
 /// The data server takes a value with this key for the user's id.
 const USER_KEY: &str = "pmix.euid";
 
-/// A connection to a running mpirun, to query it, submit and end jobs, and publish names. Names can
-/// also be published at orte-server, which is Open MPI's standalone name server.
+/// A connection to a running mpirun, to query it, end jobs, and publish names. Names can also
+/// be published at orte-server, which is Open MPI's standalone name server.
 ///
 /// mpirun trusts its peers, and some requests that look ordinary make it crash or exit. A `Client`
-/// cannot send those. Connecting and disconnecting do not disturb mpirun.
+/// cannot send those, and so it cannot start a job: if that job failed, mpirun would end its own
+/// too. Connecting and disconnecting do not disturb mpirun.
 ///
 /// ```no_run
-/// use opal_rml::{App, Client, Options, Uri};
+/// use opal_rml::{Client, Options, Uri};
 ///
 /// let mut client = Client::connect(&Uri::from_file("mpirun.uri")?, Options::default())?;
-/// let job = client.submit(&[App::new("sleep").arg("60")])?;
-/// for info in client.procs(job)? {
-///     println!("{} has pid {} on {}", info.proc.name, info.pid, info.host);
+/// for job in client.jobs()? {
+///     for info in client.procs(job.jobid)? {
+///         println!("{} has pid {} on {}", info.proc.name, info.pid, info.host);
+///     }
 /// }
-/// client.end_job(job)?;
 /// # Ok::<(), opal_rml::Error>(())
 /// ```
 ///
@@ -103,42 +102,6 @@ impl Client {
             vpid: Vpid::WILDCARD,
         })? {
             Reply::Procs(procs) => Ok(procs),
-            _ => Err(Error::OutOfStep),
-        }
-    }
-
-    /// Starts a job of one or more apps, and returns its id once it runs. If there are too few free
-    /// slots, it oversubscribes the nodes.
-    ///
-    /// The job's output appears at mpirun, and nothing tells the client when it ends. If a program
-    /// is missing or fails, mpirun ends all of its jobs, as it would for one of its own.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::BadRequest`] if there is no app, or if mpirun is not running another job yet, and
-    /// [`Error::Refused`] if mpirun cannot place the job.
-    pub fn submit(&mut self, apps: &[App]) -> Result<JobId> {
-        let job = app::job(apps, self.peer(), self.session.next_request())?;
-        // This query also finds the peer's buffer mode. A launch request in the wrong mode would
-        // end mpirun.
-        let is_running =
-            |job: &Job| (JobState::RUNNING..JobState::UNTERMINATED).contains(&job.state);
-        if !self
-            .jobs()?
-            .iter()
-            .any(|job| job.jobid.local() != 0 && is_running(job))
-        {
-            return Err(Error::bad_request(
-                "the peer takes a job only while it runs another",
-            ));
-        }
-        match self.ask(
-            &Message::Plm(Plm::LaunchJob(job.into())),
-            RmlTag::LAUNCH_RESP,
-        )? {
-            Message::LaunchResponse(response) => {
-                check("the job", response.status).map(|()| response.job)
-            }
             _ => Err(Error::OutOfStep),
         }
     }
@@ -248,15 +211,11 @@ impl Client {
     fn request(&mut self, operation: DataOperation) -> Result<DataReply> {
         let request = self.session.next_request();
         let message = Message::DataRequest(DataRequest { request, operation });
-        match self.ask(&message, RmlTag::DATA_CLIENT)? {
+        let payload = self.session.ask(&message, RmlTag::DATA_CLIENT)?;
+        match Message::decode(RmlTag::DATA_CLIENT, &payload, self.session.limits())? {
             Message::DataReply(reply) if reply.request == request => Ok(reply),
             _ => Err(Error::OutOfStep),
         }
-    }
-
-    fn ask(&mut self, request: &Message, answer: RmlTag) -> Result<Message> {
-        let payload = self.session.ask(request, answer)?;
-        Message::decode(answer, &payload, self.session.limits())
     }
 }
 

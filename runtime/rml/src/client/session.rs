@@ -65,7 +65,7 @@ impl Session {
     ///
     /// A peer does not announce its mode, and drops what it cannot read. So the first request is
     /// sent in plain mode and, if no answer comes, again in described mode. It has to be harmless
-    /// in the wrong mode, which a launch request is not.
+    /// in the wrong mode.
     pub(super) fn ask(&mut self, request: &Message, answer: RmlTag) -> Result<Bytes> {
         let timeout = self.options.timeout;
         let deadline = Deadline::new("answer", timeout);

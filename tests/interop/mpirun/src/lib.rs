@@ -1,6 +1,7 @@
 //! A cluster of made-up hosts on one machine, for the tests to run Open MPI in.
 
 mod launch;
+mod second_job;
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};

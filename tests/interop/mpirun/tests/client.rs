@@ -1,7 +1,7 @@
 //! The client against a real mpirun and a real orte-server.
 
 use opal_rml::opal_dss::opal::{JobId, JobState, ProcState, ValueData};
-use opal_rml::{App, Client, Error, Options};
+use opal_rml::{Client, Error, Options, Version};
 use opal_rml_interop::{Cluster, Running, eventually};
 
 const MODES: [&str; 2] = ["non-described", "described"];
@@ -85,34 +85,12 @@ fn lists_jobs_nodes_and_procs() {
 }
 
 #[test]
-fn a_submitted_job_runs() {
-    for mode in MODES {
-        let cluster = Cluster::real();
-        let (mpirun, _, first) = start(&cluster, mode);
-        let say = App::new("sh").args(["-c", r#"echo "rank $OMPI_COMM_WORLD_RANK $COLOR $PWD""#]);
-        let apps = [
-            say.clone()
-                .env("COLOR", "teal")
-                .procs(2.try_into().unwrap()),
-            say.env("COLOR", "red").current_dir("/usr"),
-        ];
-        // A new client, so that submitting is what has to find out the mode.
-        let job = connect(&mpirun).submit(&apps).unwrap();
-        assert_eq!(job, JobId::new(first.family(), 2));
-        mpirun.wait_for_lines(5);
-        assert_eq!(
-            mpirun.lines()[2..],
-            ["rank 0 teal /", "rank 1 teal /", "rank 2 red /usr"]
-        );
-        stop(&cluster, mpirun);
-    }
-}
-
-#[test]
 fn ending_one_job_spares_the_other() {
     let cluster = Cluster::real();
     let (mut mpirun, mut client, first) = start(&cluster, MODES[0]);
-    let second = client.submit(&[App::new("sleep").arg("600")]).unwrap();
+    let second = mpirun
+        .start_second_job(Version::OPEN_MPI_4, &["sleep", "600"])
+        .unwrap();
     let process = format!("/proc/{}", client.procs(second).unwrap()[0].pid);
     assert!(std::fs::exists(&process).unwrap());
 
@@ -153,41 +131,20 @@ fn mistaken_requests_leave_mpirun_unharmed() {
         client.end_job(client.peer().jobid),
         Err(Error::BadRequest { .. })
     ));
-    assert!(matches!(client.submit(&[]), Err(Error::BadRequest { .. })));
-    assert!(matches!(
-        client.submit(&[App::new("a\0b")]),
-        Err(Error::Payload { .. })
-    ));
     assert_eq!(client.procs(job).unwrap().len(), 2);
     stop(&cluster, mpirun);
 }
 
+/// This is why `Client` starts no jobs.
 #[test]
-fn a_job_larger_than_the_free_slots_runs_and_mpirun_still_exits() {
-    let cluster = Cluster::real();
-    let (mpirun, mut client, _) = start(&cluster, MODES[0]);
-    // The first job fills the four free slots, and the second finds none.
-    let waiter = App::new(WAITER[0])
-        .args(&WAITER[1..])
-        .current_dir(cluster.home());
-    for procs in [7, 1] {
-        client
-            .submit(&[waiter.clone().procs(procs.try_into().unwrap())])
-            .unwrap();
+fn a_second_job_that_fails_ends_the_first() {
+    for program in ["false", "/missing"] {
+        let cluster = Cluster::real();
+        let (mut mpirun, _, _) = start(&cluster, MODES[0]);
+        let started = mpirun.start_second_job(Version::OPEN_MPI_4, &[program]);
+        assert!(matches!(started, Ok(_) | Err(Error::Closed)), "{started:?}");
+        assert!(!mpirun.wait().success());
     }
-    mpirun.wait_for_lines(10);
-    stop(&cluster, mpirun);
-}
-
-#[test]
-fn a_missing_program_ends_mpirun_as_its_own_would() {
-    let cluster = Cluster::real();
-    let (mut mpirun, mut client, _) = start(&cluster, MODES[0]);
-    assert!(matches!(
-        client.submit(&[App::new("/missing")]),
-        Err(Error::Closed)
-    ));
-    assert!(!mpirun.wait().success());
 }
 
 #[test]
@@ -196,16 +153,17 @@ fn an_mpirun_with_no_daemons_is_served_alike() {
     let mpirun = cluster.mpirun("-n 1", WAITER);
     mpirun.wait_for_lines(1);
     let mut client = connect(&mpirun);
-    eventually(|| {
+    let job = eventually(|| {
         client
             .jobs()
             .unwrap()
             .pop()
             .filter(|job| job.state == JobState::RUNNING)
     });
-    client.submit(&[App::new("hostname")]).unwrap();
-    mpirun.wait_for_lines(2);
-    assert_eq!(mpirun.lines()[1], "node000");
+    assert_eq!(
+        client.procs(job.jobid).unwrap()[0].host.to_string(),
+        "node000"
+    );
     stop(&cluster, mpirun);
 }
 
@@ -246,13 +204,4 @@ fn mpirun_is_a_data_server_too() {
         );
         stop(&cluster, mpirun);
     }
-}
-
-#[test]
-fn orte_server_is_given_no_job() {
-    let cluster = Cluster::real();
-    let server = cluster.orte_server(&[]);
-    let error = connect(&server).submit(&[App::new("true")]).unwrap_err();
-    assert!(matches!(error, Error::BadRequest { .. }), "{error}");
-    assert_eq!(connect(&server).lookup("ocean").unwrap(), None);
 }

@@ -5,7 +5,7 @@ use std::fs;
 use opal_rml::message::{Command, Message, Xcast};
 use opal_rml::opal_dss::Mode;
 use opal_rml::opal_dss::opal::{JobId, ProcessName, Signature, Vpid};
-use opal_rml::{App, Client, Connection, Error, Options, Uri};
+use opal_rml::{Client, Connection, Error, Options, Uri, Version};
 use opal_rml_interop::{Cluster, Running, eventually};
 use rustix::process::Signal;
 
@@ -187,7 +187,9 @@ fn it_passes_on_signals_and_runs_a_second_job() {
 
     let mut client = Client::connect(&mpirun.uri(), Options::default()).unwrap();
     let first = client.jobs().unwrap()[1].jobid;
-    client.submit(&[App::new("echo").arg("second")]).unwrap();
+    mpirun
+        .start_second_job(Version::OPEN_MPI_4, &["echo", "second"])
+        .unwrap();
     mpirun.wait_for_lines(3);
     client.end_job(first).unwrap();
     assert_eq!(mpirun.wait().code(), Some(0));

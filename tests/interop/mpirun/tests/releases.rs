@@ -1,7 +1,7 @@
 //! The example daemon under Open MPI 5, and the client against Open MPI 3.1.
 
 use opal_rml::opal_dss::opal::{JobState, ValueData};
-use opal_rml::{App, Client, Error, Options};
+use opal_rml::{Client, Error, Options};
 use opal_rml_interop::{Cluster, Running, eventually};
 use rustix::process::Signal;
 
@@ -113,7 +113,8 @@ fn the_client_needs_the_release_of_open_mpi_3() {
     ));
     assert!(error.to_string().contains("their own release"), "{error}");
 
-    let options = Options::default().with_version("3.1.4".parse().unwrap());
+    let version = "3.1.4".parse().unwrap();
+    let options = Options::default().with_version(version);
     let mut client = Client::connect(&mpirun.uri(), options).unwrap();
     let job = eventually(|| {
         client
@@ -131,7 +132,9 @@ fn the_client_needs_the_release_of_open_mpi_3() {
     );
     assert_eq!(hosts, ["node001", "node002"]);
 
-    let second = client.submit(&[App::new("echo").arg("second")]).unwrap();
+    let second = mpirun
+        .start_second_job(version, &["echo", "second"])
+        .unwrap();
     assert_eq!(second.local(), 2);
     eventually(|| mpirun.stdout().contains("second").then_some(()));
 
