@@ -162,6 +162,14 @@ pub enum Error {
         job: JobId,
     },
 
+    /// The user has a value under that name already, and it stays.
+    #[error("{service:?} is published already: unpublish it first")]
+    #[non_exhaustive]
+    AlreadyPublished {
+        /// The name.
+        service: String,
+    },
+
     /// The peer answered a request with a failure.
     #[error("the peer refused {what}: {status}")]
     #[non_exhaustive]

@@ -2,13 +2,16 @@
 
 mod support;
 
+use std::cell::RefCell;
 use std::net::TcpListener;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use opal_dss::opal::{Job, JobId, JobState, ProcessName, Status};
+use opal_dss::opal::{Job, JobId, JobState, ProcessName, Status, Value};
 use opal_dss::{Dialect, Int, Mode, Opal};
-use opal_rml::message::{Command, DataReply, DataRequest, Message, Reply};
+use opal_rml::message::{
+    Command, DataOperation, DataReply, DataRequest, Message, Published, Reply,
+};
 use opal_rml::{Client, Connection, Error, Limits, Options, Uri};
 use support::daemon;
 
@@ -135,6 +138,65 @@ fn a_refusal_names_its_cause() {
     assert_eq!(
         error.to_string(),
         "the peer refused the lookup: ERR_BAD_PARAM"
+    );
+}
+
+/// A data server. Like the real one, it keeps every value that it is given for a name. `rival`
+/// publishes just before the client's first value arrives.
+fn data_server(rival: Option<Published>) -> impl Fn(&Message) -> Vec<Message> {
+    let state = RefCell::new((rival, Vec::new()));
+    move |message| {
+        let Message::DataRequest(DataRequest { request, operation }) = message.clone() else {
+            panic!("{message:?}");
+        };
+        let ((rival, store), mut found) = (&mut *state.borrow_mut(), Vec::new());
+        match operation {
+            DataOperation::Publish {
+                owner, mut values, ..
+            } => {
+                let value = values.pop().unwrap();
+                store.extend(rival.take().into_iter().chain([Published { owner, value }]));
+            }
+            DataOperation::Unpublish { owner, .. } => store.retain(|kept| kept.owner != owner),
+            _ => found.clone_from(store),
+        }
+        let status = Status::SUCCESS;
+        vec![Message::DataReply(DataReply {
+            request,
+            status,
+            found,
+        })]
+    }
+}
+
+#[test]
+fn a_second_publish_fails_and_the_first_value_stays() {
+    let (uri, _peer) = serve(daemon(0), Mode::Plain, data_server(None));
+    let mut client = connect(&uri);
+    client.publish("ocean", "port-1").unwrap();
+    let error = client.publish("ocean", "port-2").unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        r#""ocean" is published already: unpublish it first"#
+    );
+    assert_eq!(client.lookup("ocean").unwrap(), Some("port-1".into()));
+}
+
+#[test]
+fn a_publish_that_loses_a_race_fails_and_is_withdrawn() {
+    let (owner, value) = (daemon(7), Value::new("ocean", "port-1"));
+    let (uri, peer) = serve(
+        daemon(0),
+        Mode::Plain,
+        data_server(Some(Published { owner, value })),
+    );
+    let outcome = connect(&uri).publish("ocean", "port-2");
+    assert!(matches!(outcome, Err(Error::AlreadyPublished { .. })));
+    let Some((_, Message::DataRequest(last))) = peer.join().unwrap().pop() else {
+        panic!("nothing was asked");
+    };
+    assert!(
+        matches!(last.operation, DataOperation::Unpublish { owner: ours, .. } if ours != owner)
     );
 }
 

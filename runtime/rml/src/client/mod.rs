@@ -124,10 +124,11 @@ impl Client {
     }
 
     /// Publishes `port` under `service`, where `MPI_Lookup_name` finds it for the same user. It
-    /// stays after this client has gone. If the name is published already, the older value wins.
+    /// stays after this client has gone.
     ///
     /// # Errors
     ///
+    /// [`Error::AlreadyPublished`] if this user has a value under that name, and
     /// [`Error::BadRequest`] if `service` is `pmix.euid`, which the protocol reserves.
     pub fn publish(&mut self, service: &str, port: &str) -> Result<()> {
         if service == USER_KEY {
@@ -135,13 +136,26 @@ impl Client {
                 "the key pmix.euid is reserved for the user's id",
             ));
         }
+        let taken = || Error::AlreadyPublished {
+            service: service.into(),
+        };
+        // The server would accept a second value, and go on answering with the first.
+        if !self.find(service)?.is_empty() {
+            return Err(taken());
+        }
         let reply = self.request(DataOperation::Publish {
             owner: self.session.name,
             range: DataRange::SESSION,
             persistence: Persistence::INDEFINITE,
             values: vec![user(), Value::new(service, port)],
         })?;
-        check("to publish", reply.status)
+        check("to publish", reply.status)?;
+        // Another process may have published between the two requests.
+        if self.find(service)?.len() > 1 {
+            self.withdraw(self.session.name, service)?;
+            return Err(taken());
+        }
+        Ok(())
     }
 
     /// Returns what this user has published under `service`, if anything. Values from
@@ -160,17 +174,20 @@ impl Client {
     pub fn unpublish(&mut self, service: &str) -> Result<bool> {
         // The server needs the publisher's name, and every client has a different one.
         let found = self.find(service)?;
-        for &Published { owner, .. } in &found {
-            let (range, keys, values) = (DataRange::SESSION, vec![service.into()], vec![user()]);
-            let reply = self.request(DataOperation::Unpublish {
-                owner,
-                range,
-                keys,
-                values,
-            })?;
-            check("to unpublish", reply.status)?;
+        for published in &found {
+            self.withdraw(published.owner, service)?;
         }
         Ok(!found.is_empty())
+    }
+
+    fn withdraw(&mut self, owner: ProcessName, service: &str) -> Result<()> {
+        let reply = self.request(DataOperation::Unpublish {
+            owner,
+            range: DataRange::SESSION,
+            keys: vec![service.into()],
+            values: vec![user()],
+        })?;
+        check("to unpublish", reply.status)
     }
 
     fn find(&mut self, service: &str) -> Result<Vec<Published>> {

@@ -193,6 +193,22 @@ fn mpi_lookup_name_finds_what_we_publish() {
 }
 
 #[test]
+fn a_name_is_published_once() {
+    let cluster = Cluster::real();
+    let server = cluster.orte_server(&[]);
+    let (mut first, mut second) = (connect(&server), connect(&server));
+    first.publish("ocean", "port-1").unwrap();
+    for client in [&mut first, &mut second] {
+        let outcome = client.publish("ocean", "port-2");
+        assert!(matches!(outcome, Err(Error::AlreadyPublished { .. })));
+        assert_eq!(client.lookup("ocean").unwrap(), Some("port-1".into()));
+    }
+    assert!(second.unpublish("ocean").unwrap());
+    second.publish("ocean", "port-2").unwrap();
+    assert_eq!(first.lookup("ocean").unwrap(), Some("port-2".into()));
+}
+
+#[test]
 fn mpirun_is_a_data_server_too() {
     for mode in MODES {
         let cluster = Cluster::real();
