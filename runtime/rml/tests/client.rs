@@ -7,7 +7,7 @@ use std::net::TcpListener;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use opal_dss::opal::{Job, JobId, JobState, ProcessName, Status, Value};
+use opal_dss::opal::{Job, JobId, JobState, Proc, ProcessName, Status, Value};
 use opal_dss::{Dialect, Int, Mode, Opal};
 use opal_rml::message::{
     Command, DataOperation, DataReply, DataRequest, Message, Published, Reply,
@@ -119,6 +119,17 @@ fn requests_that_could_harm_or_hang_are_not_sent() {
     }
     drop(client);
     assert!(peer.join().unwrap().iter().all(is_job_query));
+}
+
+#[test]
+fn a_job_shows_no_procs_since_their_pids_are_not_sent() {
+    let mut job = Job::new(JOB);
+    job.set_procs([Proc::default(), Proc::default()]);
+    let (uri, _peer) = serve(daemon(0), Mode::Plain, move |_| {
+        vec![Message::Reply(Reply::Jobs(vec![job.clone()]))]
+    });
+    let jobs = connect(&uri).jobs().unwrap();
+    assert_eq!((jobs[0].num_procs(), jobs[0].procs()), (2, &[][..]));
 }
 
 #[test]

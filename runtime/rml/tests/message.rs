@@ -6,8 +6,8 @@ mod support;
 
 use basics::{MODES, packed};
 use opal_dss::opal::{
-    DaemonCmd, ExitCode, IofTag, Job, JobId, ProcState, RmlTag, Signature, Status, Topology, Value,
-    Vpid,
+    DaemonCmd, ExitCode, IofTag, Job, JobId, Node, Proc, ProcState, RmlTag, Signature, Status,
+    Topology, Value, Vpid,
 };
 use opal_dss::{Buffer, Bytes, Int, Mode, Opal, Pack, Pid, Size, Tail, Text};
 use opal_rml::message::{
@@ -515,4 +515,39 @@ fn command_5_is_a_tree_spawn_only_in_open_mpi_3() {
             .to_string()
             .contains("only Open MPI 3.1")
     );
+}
+
+#[test]
+fn a_reply_has_no_field_that_was_not_sent() {
+    let node = Node {
+        name: "a".into(),
+        slots: 4,
+        ..Node::default()
+    };
+    let proc = Proc {
+        pid: Pid(7),
+        ..Proc::default()
+    };
+    let (nodes, procs) = (
+        Command::NodeInfo(Text::NULL),
+        Command::ProcInfo {
+            job: JOB,
+            vpid: Vpid(0),
+        },
+    );
+    for mode in MODES {
+        let shown = |query, payload: Bytes| {
+            let reply = Reply::decode(query, &payload, Limits::default()).unwrap();
+            assert_eq!(Message::Reply(reply.clone()).encode(mode).unwrap(), payload);
+            format!("{reply:?}")
+        };
+        let node = shown(&nodes, calls(mode, &(1i32, &node)));
+        assert!(
+            node.contains("num_procs") && !node.contains("slots"),
+            "{node}"
+        );
+        let proc = shown(&procs, calls(mode, &(1i32, &proc, Pid(7), "a")));
+        assert_eq!(proc.matches(" pid: ").count(), 1, "{proc}");
+        assert!(proc.contains(" pid: Pid(7)"), "{proc}");
+    }
 }

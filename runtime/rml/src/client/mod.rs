@@ -3,16 +3,14 @@
 mod session;
 
 use opal_dss::Text;
-use opal_dss::opal::{
-    Job, JobId, JobState, Node, ProcessName, RmlTag, Status, Value, ValueData, Vpid,
-};
+use opal_dss::opal::{Job, JobId, JobState, ProcessName, RmlTag, Status, Value, ValueData, Vpid};
 
 use self::session::Session;
 use crate::connection::Options;
 use crate::error::{Error, Result};
 use crate::message::{
-    Command, DataOperation, DataRange, DataReply, DataRequest, Message, Persistence, ProcInfo,
-    Published, Reply,
+    Command, DataOperation, DataRange, DataReply, DataRequest, Message, NodeInfo, Persistence,
+    ProcInfo, Published, Reply,
 };
 use crate::name::mpirun_of;
 use crate::uri::Uri;
@@ -68,21 +66,25 @@ impl Client {
     }
 
     /// Returns all jobs, in order of job id. The first is the job of the daemons. States are
-    /// numbered as in Open MPI 4, whatever the peer's release.
+    /// numbered as in Open MPI 4, whatever the peer's release. A job has only the number of its
+    /// processes: [`procs`](Self::procs) lists them.
     pub fn jobs(&mut self) -> Result<Vec<Job>> {
         let Reply::Jobs(mut jobs) = self.query(Command::JobInfo(JobId::WILDCARD))? else {
             return Err(Error::OutOfStep);
         };
         jobs.sort_by_key(|job| job.jobid);
-        if self.session.version().is_open_mpi_3() {
-            jobs.iter_mut()
-                .for_each(|job| job.state = renumbered(job.state));
+        for job in &mut jobs {
+            // Some mappers list the processes, but without their pids, which would read as 0.
+            job.set_num_procs(job.num_procs());
+            if self.session.version().is_open_mpi_3() {
+                job.state = renumbered(job.state);
+            }
         }
         Ok(jobs)
     }
 
     /// Returns all nodes. The first is mpirun's.
-    pub fn nodes(&mut self) -> Result<Vec<Node>> {
+    pub fn nodes(&mut self) -> Result<Vec<NodeInfo>> {
         // Never ask by name: for an unknown name, mpirun dereferences a null pointer.
         match self.query(Command::NodeInfo(Text::NULL))? {
             Reply::Nodes(nodes) => Ok(nodes),

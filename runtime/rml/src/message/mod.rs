@@ -27,6 +27,7 @@ mod iof;
 mod launch;
 mod notice;
 mod plm;
+mod records;
 mod reply;
 mod v3;
 
@@ -41,4 +42,5 @@ pub use iof::{Input, Output};
 pub use launch::{Launch, Nested, NodeMap, RunningJob, TopologyRun};
 pub use notice::{DaemonFailed, Event, Help, StackTrace, StackTraces};
 pub use plm::{JobReport, LaunchResponse, Plm, ProcReport};
-pub use reply::{ProcInfo, Reply};
+pub use records::{NodeInfo, ProcInfo, ProcRecord};
+pub use reply::Reply;

@@ -1,9 +1,10 @@
 //! Answers to queries.
 
-use opal_dss::opal::{Job, Node, Proc};
-use opal_dss::{Buffer, Pack, Pid, Reader, Text, Unpack, UnpackOwned};
+use opal_dss::opal::Job;
+use opal_dss::{Buffer, Pack, Reader, Text, Unpack, UnpackOwned};
 
 use super::command::Command;
+use super::records::{NodeInfo, ProcInfo};
 use crate::error::{Error, Result};
 use crate::limits::Limits;
 use crate::payload;
@@ -23,22 +24,9 @@ pub enum Reply {
     /// The jobs, for [`Command::JobInfo`].
     Jobs(Vec<Job>),
     /// The nodes, for [`Command::NodeInfo`].
-    Nodes(Vec<Node>),
+    Nodes(Vec<NodeInfo>),
     /// The processes, for [`Command::ProcInfo`].
     Procs(Vec<ProcInfo>),
-}
-
-/// A process, and where it runs.
-#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
-#[dss(dialect = opal)]
-pub struct ProcInfo {
-    /// The process. Its `pid` field is not sent, so use [`pid`](Self::pid).
-    pub proc: Proc,
-    /// Its process id on its host, or 0 before it has started.
-    pub pid: Pid,
-    /// Its host's name.
-    pub host: Text,
 }
 
 impl Reply {
