@@ -12,7 +12,7 @@ use opal_dss::opal::{JobId, RmlTag, Vpid};
 use opal_dss::{Dialect, Opal, Text};
 use opal_dss_fuzz::files_in;
 use opal_rml::frame::{Header, NameOrder};
-use opal_rml::message::{Command, Message, Reply};
+use opal_rml::message::{Command, Message, Output, Reply};
 use opal_rml::{Error, Limits, Version};
 
 const QUERIES: [Command; 4] = [
@@ -72,7 +72,11 @@ fuzz_target!(init: write_seeds(), |data: &[u8]| {
     let Ok(message) = decode(tag, query, payload, small) else { return };
 
     let mode = Opal::detect_mode(payload).unwrap_or_default();
-    let first = message.encode_as(version(query), mode).unwrap();
+    let first = match message.encode_as(version(query), mode) {
+        // Forwarded data is decoded at any length.
+        Err(Error::TooLarge { limit: Output::MAX_DATA, .. }) => return,
+        encoded => encoded.unwrap(),
+    };
     let again = decode(tag, query, &first, Limits::default()).unwrap();
     assert_eq!(again.encode_as(version(query), mode).unwrap(), first);
 });

@@ -8,9 +8,10 @@ use libfuzzer_sys::fuzz_target;
 use opal_dss::{Dialect, Pmix};
 use opal_dss_fuzz::{files_in, seed};
 use opal_rml::frame::Decoder;
+use opal_rml::message::Output;
 use opal_rml::prrte::message::Message;
 use opal_rml::prrte::{Frame, Header, Tag};
-use opal_rml::{Limits, Version};
+use opal_rml::{Error, Limits, Version};
 
 const VERSIONS: [&str; 4] = ["3.0.14", "3.0.8", "3.0.0", "4.0.0"];
 
@@ -68,7 +69,14 @@ fn check_message(version: Version, tag: Tag, payload: &[u8]) {
         return;
     };
     let mode = Pmix::detect_mode(payload).unwrap_or_default();
-    let first = message.encode(version, mode).unwrap();
+    let first = match message.encode(version, mode) {
+        // Forwarded data is decoded at any length.
+        Err(Error::TooLarge {
+            limit: Output::MAX_DATA,
+            ..
+        }) => return,
+        encoded => encoded.unwrap(),
+    };
     let again = Message::decode(version, tag, &first, Limits::default()).unwrap();
     assert_eq!(again.encode(version, mode).unwrap(), first);
 }

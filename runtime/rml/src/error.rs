@@ -34,8 +34,8 @@ pub enum Error {
         cause: io::Error,
     },
 
-    /// Something is larger than the [`Limits`](crate::Limits) or its length field allow. It was
-    /// not allocated.
+    /// Something is larger than the [`Limits`](crate::Limits), its length field or its receiver
+    /// allow.
     #[error("{what} would take {size} bytes, and the limit is {limit}")]
     #[non_exhaustive]
     TooLarge {

@@ -11,7 +11,7 @@ use opal_dss::opal::{
 };
 use opal_dss::{Buffer, Bytes, Int, Mode, Opal, Pack, Pid, Size, Tail, Text};
 use opal_rml::message::{
-    Callback, Command, Contact, DaemonFailed, DataOperation, DataRange, DataRequest, Help,
+    Callback, Command, Contact, DaemonFailed, DataOperation, DataRange, DataRequest, Help, Input,
     JobReport, Launch, LaunchResponse, LegacyContact, Message, Nested, NodeMap, Output, Plm,
     ProcReport, Reply, RunningJob, Wireup, Xcast,
 };
@@ -549,5 +549,34 @@ fn a_reply_has_no_field_that_was_not_sent() {
         let proc = shown(&procs, calls(mode, &(1i32, &proc, Pid(7), "a")));
         assert_eq!(proc.matches(" pid: ").count(), 1, "{proc}");
         assert!(proc.contains(" pid: Pid(7)"), "{proc}");
+    }
+}
+
+#[test]
+fn more_forwarded_data_than_a_daemon_reads_is_decoded_but_not_encoded() {
+    let both = |len| {
+        let (target, data) = (daemon(1), vec![7; len]);
+        let output = Output::new(IofTag::STDOUT, target, data.clone());
+        let input = Input {
+            flags: IofTag::STDIN,
+            target,
+            data,
+        };
+        [
+            (calls(Mode::Plain, &output), Message::Output(output)),
+            (calls(Mode::Plain, &input), Message::Input(input)),
+        ]
+    };
+    for (payload, message) in both(4096) {
+        assert_eq!(message.encode(Mode::Plain).unwrap(), payload);
+    }
+    for (payload, message) in both(4097) {
+        assert_eq!(decode(message.tag(), &payload).unwrap(), message);
+        for message in [xcast(false, message.clone()), message] {
+            assert_eq!(
+                message.encode(Mode::Plain).unwrap_err().to_string(),
+                "the forwarded data of one message would take 4097 bytes, and the limit is 4096"
+            );
+        }
     }
 }

@@ -119,6 +119,22 @@ fn news_of_processes_and_flow_control() {
 }
 
 #[test]
+fn more_input_than_a_daemon_reads_is_decoded_but_not_encoded() {
+    let input = |len| Input {
+        flags: IofTag::STDIN,
+        target: daemon(1),
+        data: vec![7; len],
+    };
+    check_layout(LATEST, 3, Message::Input(input(4096)), |_| input(4096));
+    check_refused(LATEST, Message::Input(input(4097)), "the limit is 4096");
+    let payload = calls(Mode::Plain, &input(4097));
+    assert_eq!(
+        decode(LATEST, 3, &payload).unwrap(),
+        Message::Input(input(4097))
+    );
+}
+
+#[test]
 fn requests_for_the_data_server_and_the_scheduler() {
     let (request, source, info) = (Int(4), daemon(1), Info::new("key", 1u8));
     let purge = DataRequest {

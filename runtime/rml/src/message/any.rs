@@ -7,7 +7,7 @@ use super::callback::{Callback, TopologyReport};
 use super::collective::{Allgather, ModexReply, ModexRequest, Release};
 use super::command::Command;
 use super::data::{DataReply, DataRequest};
-use super::iof::{Input, Output};
+use super::iof::{Input, Output, check_forwarded};
 use super::notice::{DaemonFailed, Event, Help, StackTraces};
 use super::plm::{LaunchResponse, Plm};
 use super::reply::Reply;
@@ -143,6 +143,8 @@ impl Message {
     ///
     /// [`Error::Payload`](crate::Error::Payload) if a reader would not get the same message back,
     /// as when a text has a NUL in it or fields contradict each other.
+    /// [`Error::TooLarge`](crate::Error::TooLarge) for more [`Input`] or [`Output`] than Open MPI
+    /// reads from one message.
     pub fn encode(&self, mode: Mode) -> Result<Bytes> {
         self.encode_as(Version::OPEN_MPI_4, mode)
     }
@@ -268,8 +270,14 @@ impl Message {
                 buffer.pack(command)?;
                 buffer.pack(arguments)?;
             }
-            Self::Output(output) => buffer.pack(output)?,
-            Self::Input(input) => buffer.pack(input)?,
+            Self::Output(output) => {
+                check_forwarded(&output.data)?;
+                buffer.pack(output)?;
+            }
+            Self::Input(input) => {
+                check_forwarded(&input.data)?;
+                buffer.pack(input)?;
+            }
             Self::OutputClosed(source) => buffer.pack(&(IofTag::CLOSE, source))?,
             Self::Plm(plm) => buffer.pack(plm)?,
             Self::LaunchResponse(response) => buffer.pack(response)?,

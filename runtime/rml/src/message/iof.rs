@@ -3,6 +3,8 @@
 use opal_dss::opal::{IofTag, ProcessName};
 use opal_dss::{Byte, Pack, Unpack};
 
+use crate::error::{Error, Result};
+
 /// A process's output on its way to mpirun, or a message that controls the forwarding. `flags`
 /// decides which fields are present. No message marks the end of the output.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
@@ -18,8 +20,8 @@ pub struct Output {
     /// The process that subscribes. It is present only with `PULL`.
     #[dss(when = !is_flow_control(*flags) && flags.contains(IofTag::PULL))]
     pub subscriber: Option<ProcessName>,
-    /// The output, which is empty in a control message. mpirun reads at most [`Self::MAX_DATA`]
-    /// bytes.
+    /// The output, which is empty in a control message. More than [`Self::MAX_DATA`] bytes
+    /// are not encoded.
     #[dss(when = is_data(*flags), count = call, bits = Byte)]
     #[cfg_attr(feature = "serde", serde(serialize_with = "crate::payload::as_bytes"))]
     pub data: Vec<u8>,
@@ -40,6 +42,19 @@ impl Output {
     }
 }
 
+/// Refuses to send more forwarded bytes than the receiver would keep. More are still decoded, so
+/// that a capture can show them.
+pub(crate) fn check_forwarded(data: &[u8]) -> Result<()> {
+    match data.len() {
+        ..=Output::MAX_DATA => Ok(()),
+        size => Err(Error::TooLarge {
+            what: "the forwarded data of one message",
+            size: size as u64,
+            limit: Output::MAX_DATA,
+        }),
+    }
+}
+
 pub(crate) fn is_flow_control(flags: IofTag) -> bool {
     flags.contains(IofTag::XON) || flags.contains(IofTag::XOFF)
 }
@@ -57,7 +72,8 @@ pub struct Input {
     pub flags: IofTag,
     /// The process that gets the input. With the wildcard vpid, every process of the job gets it.
     pub target: ProcessName,
-    /// The bytes. An empty list means the end of the input.
+    /// The bytes. An empty list means the end of the input. More than [`Output::MAX_DATA`] are not
+    /// encoded.
     #[dss(count = call, bits = Byte)]
     #[cfg_attr(feature = "serde", serde(serialize_with = "crate::payload::as_bytes"))]
     pub data: Vec<u8>,

@@ -18,6 +18,7 @@ use super::tool::{SchedulerRequest, ToolAccepted};
 use super::{compression, releases};
 use crate::error::Result;
 use crate::limits::Limits;
+use crate::message::check_forwarded;
 use crate::payload;
 use crate::prrte::{Frame, Tag};
 use crate::version::Version;
@@ -147,6 +148,7 @@ impl Message {
     ///
     /// [`Error::Payload`](crate::Error::Payload) if that version has no such message, or a reader
     /// would not get the same one back, as when fields contradict each other.
+    /// [`Error::TooLarge`](crate::Error::TooLarge) for more [`Input`] than a daemon keeps.
     pub fn encode(&self, version: Version, mode: Mode) -> Result<Bytes> {
         let mut buffer = Buffer::new(Pmix, mode);
         self.write(version, &mut buffer)?;
@@ -272,7 +274,10 @@ impl Message {
             Self::Command(command) => buffer.pack(command)?,
             Self::UnknownCommand { command, arguments } => buffer.pack(&(command, arguments))?,
             Self::Output(output) => buffer.pack(output)?,
-            Self::Input(input) => buffer.pack(input)?,
+            Self::Input(input) => {
+                check_forwarded(&input.data)?;
+                buffer.pack(input)?;
+            }
             Self::Plm(plm) => buffer.pack(plm)?,
             Self::LaunchResponse(response) => buffer.pack(response)?,
             Self::Wireup(wireup) => wireup.write(buffer)?,

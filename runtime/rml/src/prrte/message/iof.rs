@@ -44,8 +44,8 @@ pub struct Input {
     pub flags: IofTag,
     /// The process that gets the input. With the wildcard rank, every process of the job gets it.
     pub target: Proc,
-    /// The bytes. An empty list means the end of the input. Send at most 4,096 at a time: a real
-    /// daemon drops the rest.
+    /// The bytes. An empty list means the end of the input. More than 4,096 are not encoded,
+    /// since a daemon would lose them.
     #[dss(count = call, bits = Byte)]
     #[cfg_attr(feature = "serde", serde(serialize_with = "crate::payload::as_bytes"))]
     pub data: Vec<u8>,
