@@ -13,7 +13,7 @@ use opal_rml::prrte::message::Message;
 use opal_rml::prrte::{Frame, Header, Tag};
 use opal_rml::{Error, Limits, Version};
 
-const VERSIONS: [&str; 4] = ["3.0.14", "3.0.8", "3.0.0", "4.0.0"];
+const VERSIONS: [&str; 6] = ["3.0.14", "3.0.8", "3.0.0", "4.0.0", "4.1.0", "4.1.1"];
 
 /// The frames that stand whole in a packet of the captures, and their messages.
 fn seeds() -> Vec<Vec<u8>> {

@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use opal_dss::opal::{JobId, ProcessName, Status};
 
+use crate::version::Version;
+
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why an operation of this crate failed.
@@ -74,6 +76,16 @@ pub enum Error {
         version: String,
         /// Our version.
         expected: String,
+    },
+
+    /// The peer is newer than any release whose messages this crate knows.
+    #[error("version {version} is newer than {newest}, the last whose messages are known here")]
+    #[non_exhaustive]
+    NewerVersion {
+        /// The peer's version.
+        version: Version,
+        /// The newest release that is known.
+        newest: &'static str,
     },
 
     /// The peer declined the connection. It does that if it already has one with a process of our

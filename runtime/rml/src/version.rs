@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 /// | Open MPI 3.1 | Its release, such as `3.1.4` |
 /// | Open MPI 4.0 and 4.1 | Always `4.0.0`, which is the default |
 /// | Open MPI 5 | The release of PRRTE that `prte_info --version` prints, such as `3.0.14` |
+/// | Open MPI 6 | `5.0.0ompi-a1`, a fork of PRRTE that counts here as release 4.1.0 |
 ///
 /// ```
 /// let version: opal_rml::Version = "3.1.4".parse()?;
@@ -33,14 +34,38 @@ impl Version {
     /// The version that every release of Open MPI 4 sends.
     pub const OPEN_MPI_4: Self = Self::new("4.0.0", [4, 0, 0]);
 
+    /// Open MPI 6's fork of PRRTE has the number of PRRTE's next release, and older messages.
+    const OPEN_MPI_6: Self = Self::new("5.0.0ompi-a1", [4, 1, 0]);
+
     /// Returns the version as it is sent.
     pub fn as_str(&self) -> &str {
         str::from_utf8(&self.text[..self.len.into()]).unwrap_or_default()
     }
 
-    /// Whether it is older than `release`. A release candidate counts as its release.
-    pub(crate) fn is_before(self, release: Release) -> bool {
+    /// Returns whether it is older than the `release` with these major, minor and patch numbers. A
+    /// release candidate counts as its release.
+    pub fn is_before(self, release: [u16; 3]) -> bool {
         self.release < release
+    }
+
+    /// Refuses a version of ORTE whose messages might have layouts that we do not know.
+    pub(crate) fn check_orte(self) -> Result<()> {
+        self.check_up_to([4, 1, u16::MAX], "Open MPI 4.1")
+    }
+
+    /// Refuses a version of PRRTE whose messages might have layouts that we do not know.
+    pub(crate) fn check_prrte(self) -> Result<()> {
+        self.check_up_to([4, 1, 1], "PRRTE 4.1.1")
+    }
+
+    fn check_up_to(self, release: Release, newest: &'static str) -> Result<()> {
+        if self.release > release {
+            return Err(Error::NewerVersion {
+                version: self,
+                newest,
+            });
+        }
+        Ok(())
     }
 
     /// Whether this is Open MPI 3.1. Do not ask this of a PRRTE version, which also starts with 3.
@@ -72,6 +97,7 @@ impl FromStr for Version {
     fn from_str(text: &str) -> Result<Self> {
         let fits = text.len() <= Self::MAX_LEN && text.bytes().all(|byte| byte.is_ascii_graphic());
         match parse_release(text) {
+            _ if text == Self::OPEN_MPI_6.as_str() => Ok(Self::OPEN_MPI_6),
             Some(release) if fits => Ok(Self::new(text, release)),
             _ => Err(Error::bad_text(
                 "version",

@@ -15,7 +15,7 @@ use opal_rml::message::{
     JobReport, Launch, LaunchResponse, LegacyContact, Message, Nested, NodeMap, Output, Plm,
     ProcReport, Reply, RunningJob, Wireup, Xcast,
 };
-use opal_rml::{Error, Limits, Uri};
+use opal_rml::{Client, Error, Limits, Options, Uri};
 use support::daemon;
 
 const JOB: JobId = JobId::new(0x4663, 1);
@@ -578,5 +578,21 @@ fn more_forwarded_data_than_a_daemon_reads_is_decoded_but_not_encoded() {
                 "the forwarded data of one message would take 4097 bytes, and the limit is 4096"
             );
         }
+    }
+}
+
+#[test]
+fn a_newer_release_is_named_and_not_read() {
+    let version = "5.0.0".parse().unwrap();
+    let options = Options::default().with_version(version);
+    for error in [
+        Message::decode_as(version, Message::WarmUp.tag(), &[], Limits::default()).unwrap_err(),
+        Message::WarmUp.encode_as(version, Mode::Plain).unwrap_err(),
+        Client::connect(&Uri::new(daemon(0), ([127, 0, 0, 1], 0).into()), options).unwrap_err(),
+    ] {
+        assert_eq!(
+            error.to_string(),
+            "version 5.0.0 is newer than Open MPI 4.1, the last whose messages are known here"
+        );
     }
 }

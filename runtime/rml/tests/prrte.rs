@@ -12,6 +12,7 @@ use opal_rml::prrte::message::*;
 use opal_rml::{Error, Limits, Version};
 
 const LATEST: &str = "3.0.14";
+const OPEN_MPI_6: &str = "5.0.0ompi-a1";
 
 fn version(text: &str) -> Version {
     text.parse().unwrap()
@@ -191,14 +192,18 @@ fn a_tool_is_told_of_in_the_layout_of_its_release() {
             nspace,
         })
     };
-    check_layout("3.0.11", 24, accepted(0, Some(job())), |_| {
-        (0i32, job(), request)
-    });
-    check_layout("3.0.12rc1", 24, accepted(0, Some(job())), |_| {
-        (0i32, request, job())
-    });
-    check_layout("3.0.12", 24, accepted(-1, None), |_| (-1i32, request));
-    check_refused("3.0.11", accepted(-1, None), "nspace");
+    for release in ["3.0.11", "4.0.0"] {
+        check_layout(release, 24, accepted(0, Some(job())), |_| {
+            (0i32, job(), request)
+        });
+        check_refused(release, accepted(-1, None), "nspace");
+    }
+    for release in ["3.0.12rc1", "4.1.0", OPEN_MPI_6] {
+        check_layout(release, 24, accepted(0, Some(job())), |_| {
+            (0i32, request, job())
+        });
+        check_layout(release, 24, accepted(-1, None), |_| (-1i32, request));
+    }
 }
 
 #[test]
@@ -268,10 +273,86 @@ fn an_xcast_of_prrte_4_has_no_signature() {
         exit_order(false, vec![daemon(0)]),
         "another layout",
     );
-    assert!(matches!(
-        decode("4.0.0", 33, b"\x02\x01"),
-        Ok(Message::Unknown { .. })
-    ));
+}
+
+#[test]
+fn a_fence_of_prrte_4_has_no_byte_objects() {
+    let (signature, info) = (vec![daemon(1)], Info::new("key", 1u8));
+    let data = Tail(Bytes::from_static(b"xy"));
+    let part = Allgather {
+        signature: signature.clone(),
+        directives: vec![info.clone()],
+        data: data.clone(),
+    };
+    let end = |results| {
+        let (signature, status, data) = (signature.clone(), Status(-24), data.clone());
+        Message::Release(Release {
+            signature,
+            status,
+            results,
+            data,
+        })
+    };
+    for release in ["4.0.0", "4.1.1", OPEN_MPI_6] {
+        check_layout(release, 33, Message::Allgather(part.clone()), |_| {
+            (Size(1), daemon(1), Size(1), &info, &data)
+        });
+        check_layout(release, 31, end(Vec::new()), |_| {
+            (Size(1), daemon(1), -24i32, &data)
+        });
+        check_refused(release, end(vec![info.clone()]), "another layout");
+    }
+}
+
+#[test]
+fn a_log_of_prrte_4_1_is_numbered_and_answered() {
+    let (request, status, info) = (Int(4), Status(-1), Info::new("pmix.log.stderr", "help"));
+    let (source, data) = (daemon(1), vec![info.clone(), info.clone()]);
+    let old = Message::Log(Log {
+        source: source.clone(),
+        data: data.clone(),
+        directives: Vec::new(),
+    });
+    let new = Message::LogRequest(LogRequest {
+        request,
+        source,
+        data,
+        directives: Vec::new(),
+    });
+    for release in ["4.1.0", "4.1.1", OPEN_MPI_6] {
+        check_layout(release, 65, new.clone(), |_| {
+            (request, daemon(1), Size(2), [&info, &info], Size(0))
+        });
+        check_layout(
+            release,
+            66,
+            Message::LogReply(LogReply { request, status }),
+            |_| (request, status),
+        );
+        check_refused(release, old.clone(), "another layout");
+    }
+    check_layout("4.0.0", 65, old, |mode| {
+        (
+            daemon(1),
+            Size(2),
+            Size(0),
+            calls(mode, &(&info, &info)),
+            Bytes::new(),
+        )
+    });
+    check_refused("4.0.0", new, "another layout");
+}
+
+#[test]
+fn a_newer_release_is_named_and_not_read() {
+    let exit = Message::Command(Command::Exit);
+    let payload = exit.encode(version("4.1.1rc2"), Mode::Plain).unwrap();
+    for release in ["4.1.2", "4.2.0", "5.0.0a1", "5.0.0"] {
+        let cause = format!("version {release} is newer than PRRTE 4.1.1");
+        check_refused(release, exit.clone(), &cause);
+        let error = decode(release, 1, &payload).unwrap_err().to_string();
+        assert!(error.contains(&cause), "{error}");
+    }
 }
 
 fn topology(tail: usize) -> Topology {
@@ -339,6 +420,71 @@ fn topologies_come_from_daemon_1_or_from_all() {
         "daemon 1 sends a topology",
     );
     check_refused("3.0.10", of([(2, true), (3, true)]), "from PRRTE 3.0.11");
+}
+
+fn known_as(aliases: &[&str]) -> Message {
+    let aliases = aliases.iter().copied().map(Text::from).collect();
+    Message::Callbacks(vec![Callback {
+        aliases,
+        inventory: None,
+        ..callback(2, None)
+    }])
+}
+
+#[test]
+fn the_aliases_of_prrte_4_1_are_one_string() {
+    let opening = (daemon(2), "uri", "host");
+    check_layout("4.0.0", 10, known_as(&["a", "b"]), |_| {
+        (&opening, 2u8, "a", "b", "x:le", 0i8)
+    });
+    for release in ["4.1.0", OPEN_MPI_6] {
+        check_layout(release, 10, known_as(&["a", "b"]), |_| {
+            (&opening, "a,b", "x:le", 0i8)
+        });
+        check_layout(release, 10, known_as(&[]), |_| {
+            (&opening, Text::NULL, "x:le", 0i8)
+        });
+        check_refused(release, known_as(&["a,b"]), "comma");
+    }
+}
+
+#[test]
+fn prrte_4_1_1_has_no_signature_and_never_asks_for_a_topology() {
+    let plain = |rank, topology| Callback {
+        signature: Text::NULL,
+        compressed: false,
+        inventory: None,
+        ..callback(rank, topology)
+    };
+    let opening = |rank| (daemon(rank), "uri", "host", Text::NULL);
+    let hardware = |mode| (false, calls(mode, &topology(33)));
+    let mixed = vec![plain(2, Some(topology(33))), plain(3, Some(topology(33)))];
+    check_layout("4.1.1rc2", 10, Message::Callbacks(mixed), |mode| {
+        (opening(2), hardware(mode), opening(3), hardware(mode))
+    });
+    let uniform = vec![plain(1, Some(topology(33))), plain(3, None)];
+    check_layout("4.1.1", 10, Message::Callbacks(uniform), |mode| {
+        (opening(1), hardware(mode), opening(3))
+    });
+    check_refused("4.1.1", known_as(&[]), "no signature");
+
+    check_layout(
+        OPEN_MPI_6,
+        1,
+        Message::Command(Command::ReportTopology),
+        |_| 33u8,
+    );
+    check_refused(
+        "4.1.1",
+        Message::Command(Command::ReportTopology),
+        "another layout",
+    );
+    let order = decode("4.1.1", 1, &calls(Mode::Plain, &33u8));
+    assert!(matches!(order, Ok(Message::UnknownCommand { .. })));
+    assert!(matches!(
+        decode("4.1.1", 62, b""),
+        Ok(Message::Unknown { .. })
+    ));
 }
 
 fn node_map(name: &str, daemon: u32) -> Message {

@@ -1,6 +1,6 @@
 //! Open MPI 5: URIs, versions, frame headers, and connections on loopback.
 
-use std::net::TcpListener;
+use std::net::{TcpListener, TcpStream};
 use std::thread;
 
 use opal_dss::pmix::Proc;
@@ -125,4 +125,18 @@ fn a_connection_needs_the_right_daemon_and_the_same_version() {
         echo(daemon(0), "3.0.13"),
         Err(Error::Version { .. })
     ));
+}
+
+#[test]
+fn no_connection_is_made_to_a_newer_release() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap();
+    let options = Options::default().with_version(version("5.0.0a1"));
+    let stream = TcpStream::connect(address).unwrap();
+    for outcome in [
+        prrte::connect(daemon(1), &Uri::new(daemon(0), address, 8), options),
+        prrte::accept(daemon(0), stream, options),
+    ] {
+        assert!(matches!(outcome, Err(Error::NewerVersion { .. })));
+    }
 }

@@ -15,9 +15,11 @@ impl Connection {
     ///
     /// # Errors
     ///
+    /// [`Error::NewerVersion`] if `options` has a version after Open MPI 4.1, and
     /// [`Error::Connect`] if nothing listens. Otherwise the first failed handshake's error, such as
     /// [`Error::Version`], [`Error::WrongPeer`] or [`Error::TimedOut`].
     pub fn connect(name: ProcessName, uri: &Uri, options: Options) -> Result<Self> {
+        options.version.check_orte()?;
         dial(uri, uri.addresses(), options, |open| {
             let attempt = |order| Self::greet(open()?, [name, uri.name()], order, options);
             attempt(NameOrder::NATIVE).or_else(|error| match error {
@@ -38,6 +40,7 @@ impl Connection {
     /// As for [`connect`](Self::connect). If the peer sends a [probe](crate::frame::Kind::Probe)
     /// instead of a handshake, the probe is answered and the result is [`Error::Closed`].
     pub fn accept(name: ProcessName, stream: TcpStream, options: Options) -> Result<Self> {
+        options.version.check_orte()?;
         let choose_order = |header: &[u8]| {
             let is_for_us = |&order: &NameOrder| {
                 Frame::from_header(header, order)

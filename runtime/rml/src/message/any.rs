@@ -120,13 +120,15 @@ impl Message {
     ///
     /// # Errors
     ///
-    /// As for [`decode`](Self::decode).
+    /// As for [`decode`](Self::decode), and [`Error::NewerVersion`](crate::Error::NewerVersion)
+    /// after Open MPI 4.1.
     pub fn decode_as(
         version: Version,
         tag: RmlTag,
         payload: &[u8],
         limits: Limits,
     ) -> Result<Self> {
+        version.check_orte()?;
         let mut reader = payload::reader(payload, None, limits);
         let mut inflater = Inflater::new(limits);
         let message = match tag {
@@ -155,6 +157,7 @@ impl Message {
     ///
     /// As for [`encode`](Self::encode), and if that version has no such message.
     pub fn encode_as(&self, version: Version, mode: Mode) -> Result<Bytes> {
+        version.check_orte()?;
         let mut buffer = Buffer::new(Opal, mode);
         self.write(version, &mut buffer)?;
         Ok(buffer.into_bytes())

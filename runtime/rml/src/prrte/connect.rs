@@ -13,9 +13,11 @@ use crate::frame::{Handshake, NameOrder};
 ///
 /// # Errors
 ///
+/// [`Error::NewerVersion`] if that is after the last PRRTE that is known, and
 /// [`Error::Connect`] if nothing listens. Otherwise the first failed handshake's error, such as
 /// [`Error::WrongDaemon`], or [`Error::ClosedInHandshake`] for another version.
 pub fn connect(name: Proc, uri: &Uri, options: Options) -> Result<Connection<Frame>> {
+    options.version.check_prrte()?;
     dial(uri, uri.addresses(), options, |open| {
         let names = [name.clone(), uri.name().clone()];
         Connection::greet(open()?, names, NameOrder::NATIVE, options)
@@ -30,6 +32,7 @@ pub fn connect(name: Proc, uri: &Uri, options: Options) -> Result<Connection<Fra
 /// [probe](crate::frame::Kind::Probe) instead of a handshake, the probe is answered and the result
 /// is [`Error::Closed`].
 pub fn accept(name: Proc, stream: TcpStream, options: Options) -> Result<Connection<Frame>> {
+    options.version.check_prrte()?;
     Connection::answer(stream, name, |_| NameOrder::NATIVE, options)
 }
 

@@ -9,6 +9,9 @@ use opal_rml::prrte::Uri;
 
 use crate::Result;
 
+/// From this release on, mpirun takes no signature, and expects topologies without asking.
+pub(super) const UNASKED_TOPOLOGIES: [u16; 3] = [4, 1, 1];
+
 pub(super) struct Arguments {
     pub name: Proc,
     pub parent: Uri,
@@ -33,6 +36,10 @@ impl Arguments {
             |key| find(key).ok_or(format!("no `--prtemca {key}`: only mpirun can start this"));
         let version = words.windows(2).find(|words| words[0] == "--prrte-version");
         let version = version.ok_or("mpirun does not tell its version: give --prrte-version")?;
+        let version: Version = version[1].parse()?;
+        let is_on = |key, flag| {
+            matches!(find(key), Some("1" | "true")) || words.iter().any(|word| word == flag)
+        };
         let is_described =
             env::var("PMIX_BFROP_BUFFER_TYPE").is_ok_and(|mode| mode.ends_with("FULLY_DESC"));
         Ok(Self {
@@ -43,14 +50,17 @@ impl Arguments {
             parent: require("prte_parent_uri")
                 .or(require("prte_hnp_uri"))?
                 .parse()?,
-            version: version[1].parse()?,
+            version,
             mode: if is_described {
                 Mode::Described
             } else {
                 Mode::Plain
             },
-            is_heterogeneous: matches!(find("prte_hetero_nodes"), Some("1" | "true"))
-                || words.iter().any(|word| word == "--hetero-nodes"),
+            is_heterogeneous: if version.is_before(UNASKED_TOPOLOGIES) {
+                is_on("prte_hetero_nodes", "--hetero-nodes")
+            } else {
+                !is_on("prte_uniform_nodes", "--uniform-nodes")
+            },
         })
     }
 }

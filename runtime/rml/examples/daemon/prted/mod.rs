@@ -19,7 +19,7 @@ use opal_rml::prrte::{self, Frame, Uri};
 use opal_rml::{Limits, Options, Sender};
 use rustix::process::Signal;
 
-use self::arguments::Arguments;
+use self::arguments::{Arguments, UNASKED_TOPOLOGIES};
 use crate::procs::{News, Procs};
 use crate::program::Program;
 use crate::{Result, hardware};
@@ -92,6 +92,9 @@ impl Daemon {
     /// Differs for each daemon, since mpirun crashes when a second daemon gives a signature whose
     /// topology it is still waiting for.
     fn signature(&self) -> Text {
+        if !self.arguments.version.is_before(UNASKED_TOPOLOGIES) {
+            return Text::NULL;
+        }
         format!("{}:{}", self.arguments.name.rank, hardware::signature()).into()
     }
 

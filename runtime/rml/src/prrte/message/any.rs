@@ -3,18 +3,20 @@
 use opal_dss::pmix::Proc;
 use opal_dss::{Buffer, Bytes, Mode, Pack, Pmix, Reader, Size, Tail, Unpack};
 
-use super::callback::{Callback, TopologyReport};
+use super::callback::Callback;
 use super::collective::{
-    Allgather, LegacyAllgather, LegacyRelease, ModexReply, ModexRequest, Release,
+    Allgather, Fence, FenceRelease, LegacyAllgather, LegacyRelease, ModexReply, ModexRequest,
+    Release,
 };
 use super::command::Command;
 use super::data::{DataReply, DataRequest};
 use super::files::{FileChunk, FileReceived};
 use super::iof::{Input, Output};
 use super::nodes::{NodeMap, Wireup};
-use super::notice::{DaemonFailed, Event, Log, StackTraces};
+use super::notice::{DaemonFailed, Event, Log, LogReply, LogRequest, StackTraces};
 use super::plm::{LaunchResponse, Plm};
 use super::tool::{SchedulerRequest, ToolAccepted};
+use super::topology::TopologyReport;
 use super::{compression, releases};
 use crate::error::Result;
 use crate::limits::Limits;
@@ -93,10 +95,13 @@ pub enum Message {
     NodeMap(NodeMap),
     /// Tag 65: text for mpirun to show.
     Log(Log),
+    /// Tag 65, in the layout of PRRTE 4.1.
+    LogRequest(LogRequest),
+    /// Tag 66: the answer to a `LogRequest`.
+    LogReply(LogReply),
     /// Tag 72: a request for the scheduler.
     SchedulerRequest(SchedulerRequest),
-    /// A payload that is not decoded: any other tag, an xcast inside an xcast, or tag 31 or 33 from
-    /// PRRTE 4.
+    /// A payload that is not decoded: any other tag, or an xcast inside an xcast.
     Unknown {
         /// The tag.
         tag: Tag,
@@ -129,9 +134,11 @@ impl Message {
     ///
     /// # Errors
     ///
-    /// [`Error::Payload`](crate::Error::Payload) if it is malformed or has bytes left over, and
-    /// [`Error::TooLarge`](crate::Error::TooLarge) if it would inflate past the limit.
+    /// [`Error::Payload`](crate::Error::Payload) if it is malformed or has bytes left over,
+    /// [`Error::TooLarge`](crate::Error::TooLarge) if it would inflate past the limit, and
+    /// [`Error::NewerVersion`](crate::Error::NewerVersion) if `version` is after PRRTE 4.1.1.
     pub fn decode(version: Version, tag: Tag, payload: &[u8], limits: Limits) -> Result<Self> {
+        version.check_prrte()?;
         let mut reader = payload::reader(payload, None, limits);
         let mut inflater = Inflater::new(limits);
         let message = match tag {
@@ -148,8 +155,10 @@ impl Message {
     ///
     /// [`Error::Payload`](crate::Error::Payload) if that version has no such message, or a reader
     /// would not get the same one back, as when fields contradict each other.
-    /// [`Error::TooLarge`](crate::Error::TooLarge) for more [`Input`] than a daemon keeps.
+    /// [`Error::TooLarge`](crate::Error::TooLarge) for more [`Input`] than a daemon keeps, and
+    /// [`Error::NewerVersion`](crate::Error::NewerVersion) as for [`decode`](Self::decode).
     pub fn encode(&self, version: Version, mode: Mode) -> Result<Bytes> {
+        version.check_prrte()?;
         let mut buffer = Buffer::new(Pmix, mode);
         self.write(version, &mut buffer)?;
         Ok(buffer.into_bytes())
@@ -197,7 +206,8 @@ impl Message {
             Self::TopologyReport(_) => Tag::TOPOLOGY_REPORT,
             Self::WarmUp => Tag::WARMUP_CONNECTION,
             Self::NodeMap(_) => Tag::NODE_REGEX_REPORT,
-            Self::Log(_) => Tag::LOGGING,
+            Self::Log(_) | Self::LogRequest(_) => Tag::LOGGING,
+            Self::LogReply(_) => Tag::LOGGING_RESP,
             Self::SchedulerRequest(_) => Tag::SCHED,
             Self::Unknown { tag, .. } => *tag,
         }
@@ -211,9 +221,10 @@ impl Message {
         inflater: &mut Inflater,
     ) -> Result<Self> {
         let is_legacy = version.is_before(releases::DIRECTIVES);
-        let is_known = version.is_before(releases::UNSIGNED);
+        let is_signed = version.is_before(releases::UNSIGNED);
+        let answers_logs = !version.is_before(releases::ANSWERED_LOGS);
         Ok(match tag {
-            Tag::DAEMON if Command::has_variant(reader.peek_value()?) => {
+            Tag::DAEMON if Command::has_variant(reader.peek_value()?, version) => {
                 Self::Command(reader.unpack()?)
             }
             Tag::DAEMON => Self::UnknownCommand {
@@ -233,19 +244,23 @@ impl Message {
             Tag::DATA_SERVER => Self::DataRequest(reader.unpack()?),
             Tag::DATA_CLIENT => Self::DataReply(DataReply::read(version, reader)?),
             Tag::COLL_RELEASE if is_legacy => Self::LegacyRelease(reader.unpack()?),
-            Tag::COLL_RELEASE if is_known => Self::Release(reader.unpack()?),
+            Tag::COLL_RELEASE if is_signed => Self::Release(reader.unpack()?),
+            Tag::COLL_RELEASE => Self::Release(reader.unpack::<FenceRelease>()?.into()),
             Tag::ALLGATHER_DIRECT if is_legacy => Self::LegacyAllgather(reader.unpack()?),
-            Tag::ALLGATHER_DIRECT if is_known => Self::Allgather(reader.unpack()?),
+            Tag::ALLGATHER_DIRECT if is_signed => Self::Allgather(reader.unpack()?),
+            Tag::ALLGATHER_DIRECT => Self::Allgather(reader.unpack::<Fence>()?.into()),
             Tag::DIRECT_MODEX => Self::ModexRequest(reader.unpack()?),
             Tag::DIRECT_MODEX_RESP => Self::ModexReply(reader.unpack()?),
             Tag::NOTIFICATION => Self::Event(reader.unpack()?),
             Tag::STACK_TRACE => Self::StackTraces(reader.unpack()?),
-            Tag::TOPOLOGY_REPORT => {
+            Tag::TOPOLOGY_REPORT if version.is_before(releases::UNASKED_TOPOLOGIES) => {
                 Self::TopologyReport(TopologyReport::read(reader, inflater)?.into())
             }
             Tag::WARMUP_CONNECTION => Self::WarmUp,
             Tag::NODE_REGEX_REPORT => Self::NodeMap(NodeMap::read(reader, inflater)?),
+            Tag::LOGGING if answers_logs => Self::LogRequest(reader.unpack()?),
             Tag::LOGGING => Self::Log(reader.unpack()?),
+            Tag::LOGGING_RESP if answers_logs => Self::LogReply(reader.unpack()?),
             Tag::SCHED => Self::SchedulerRequest(reader.unpack()?),
             _ => Self::Unknown {
                 tag,
@@ -259,7 +274,13 @@ impl Message {
         let is_signed = version.is_before(releases::UNSIGNED);
         match self {
             Self::LegacyRelease(_) | Self::LegacyAllgather(_) => is_legacy,
-            Self::Release(_) | Self::Allgather(_) => is_signed && !is_legacy,
+            Self::Allgather(_) => !is_legacy,
+            Self::Release(release) => !is_legacy && (is_signed || release.results.is_empty()),
+            Self::Log(_) => version.is_before(releases::ANSWERED_LOGS),
+            Self::LogRequest(_) | Self::LogReply(_) => !version.is_before(releases::ANSWERED_LOGS),
+            Self::Command(Command::ReportTopology) | Self::TopologyReport(_) => {
+                version.is_before(releases::UNASKED_TOPOLOGIES)
+            }
             Self::Xcast(xcast) => is_signed || xcast.signature.is_empty(),
             _ => true,
         }
@@ -270,6 +291,7 @@ impl Message {
             let fault = format!("PRRTE {version} has another layout for {}", self.tag());
             return Err(opal_dss::Error::invalid(fault).into());
         }
+        let is_signed = version.is_before(releases::UNSIGNED);
         match self {
             Self::Command(command) => buffer.pack(command)?,
             Self::UnknownCommand { command, arguments } => buffer.pack(&(command, arguments))?,
@@ -289,9 +311,11 @@ impl Message {
             Self::ToolAccepted(answer) => answer.write(version, buffer)?,
             Self::DataRequest(request) => buffer.pack(request)?,
             Self::DataReply(reply) => reply.write(version, buffer)?,
-            Self::Release(release) => buffer.pack(release)?,
+            Self::Release(release) if is_signed => buffer.pack(release)?,
+            Self::Release(release) => buffer.pack(&FenceRelease::from(release.clone()))?,
             Self::LegacyRelease(release) => buffer.pack(release)?,
-            Self::Allgather(part) => buffer.pack(part)?,
+            Self::Allgather(part) if is_signed => buffer.pack(part)?,
+            Self::Allgather(part) => buffer.pack(&Fence::from(part.clone()))?,
             Self::LegacyAllgather(part) => buffer.pack(part)?,
             Self::ModexRequest(request) => buffer.pack(request)?,
             Self::ModexReply(reply) => buffer.pack(reply)?,
@@ -301,6 +325,8 @@ impl Message {
             Self::WarmUp => {}
             Self::NodeMap(map) => map.write(buffer)?,
             Self::Log(log) => buffer.pack(log)?,
+            Self::LogRequest(log) => buffer.pack(log)?,
+            Self::LogReply(reply) => buffer.pack(reply)?,
             Self::SchedulerRequest(request) => buffer.pack(request)?,
             Self::Unknown { payload, .. } => buffer.pack(payload)?,
         }

@@ -1,10 +1,11 @@
 //! What a new daemon tells mpirun about its host.
 
 use opal_dss::pmix::{Info, Proc, Rank, Topology};
-use opal_dss::{Buffer, Bytes, Pack, Pmix, Reader, Size, Text, Unpack, UnpackOwned};
+use opal_dss::{Buffer, Bytes, Pack, Pmix, Reader, Size, Text, Unpack};
 
+use super::topology::{read_topology, write_topology};
 use super::{compression, releases};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::payload::in_callback;
 use crate::version::Version;
 use crate::zlib::Inflater;
@@ -22,14 +23,16 @@ pub struct Callback {
     /// The host's other names.
     pub aliases: Vec<Text>,
     /// A summary of the host's hardware. It has to end with a colon and mpirun's byte order, `le`
-    /// or `be`. If mpirun has not seen this summary before, it asks for the full topology.
+    /// or `be`. If mpirun has not seen this summary before, it asks for the full topology. From
+    /// PRRTE 4.1.1 on, it is NULL.
     pub signature: Text,
     /// The host's hardware. Only daemon 1 sends it, unless mpirun runs with `prte_hetero_nodes`:
-    /// then every daemon does.
+    /// then every daemon does. From PRRTE 4.1.1 on, every daemon does unless mpirun runs with
+    /// `prte_uniform_nodes`.
     pub topology: Option<Topology>,
     /// Whether the topology travels as a zlib stream.
     pub compressed: bool,
-    /// What PMIx has found of the host's networks and devices.
+    /// What PMIx has found of the host's networks and devices. From PRRTE 4.1.1 on, it is `None`.
     pub inventory: Option<Vec<Info>>,
 }
 
@@ -39,10 +42,12 @@ struct Opening {
     name: Proc,
     uri: Text,
     host: Text,
-    #[dss(count = u8, each)]
-    aliases: Vec<Text>,
-    signature: Text,
 }
+
+/// The aliases before PRRTE 4.1.
+#[derive(Pack, Unpack)]
+#[dss(dialect = pmix)]
+struct Aliases(#[dss(count = u8, each)] Vec<Text>);
 
 #[derive(Pack, Unpack)]
 #[dss(dialect = pmix)]
@@ -81,7 +86,7 @@ impl Callback {
         let mut furthest = (0, Ok(Vec::new()));
         for &senders in Senders::of(version) {
             let (mut ahead, mut budget) = (reader.clone(), inflater.clone());
-            let records = Self::read_with(senders, &mut ahead, &mut budget);
+            let records = Self::read_with(version, senders, &mut ahead, &mut budget);
             if records.is_ok() {
                 (*reader, *inflater) = (ahead, budget);
                 return records;
@@ -111,12 +116,13 @@ impl Callback {
         let mut numbered = records.iter().enumerate();
         numbered.try_for_each(|(index, record)| {
             record
-                .write(buffer)
+                .write(version, buffer)
                 .map_err(|error| in_callback(error, index))
         })
     }
 
     fn read_with(
+        version: Version,
         senders: Senders,
         reader: &mut Reader<'_, Pmix>,
         inflater: &mut Inflater,
@@ -124,17 +130,26 @@ impl Callback {
         let mut records = Vec::new();
         while !reader.is_empty() {
             let in_place = |error| in_callback(error, records.len());
-            records.push(Self::read(senders, reader, inflater).map_err(in_place)?);
+            records.push(Self::read(version, senders, reader, inflater).map_err(in_place)?);
         }
         Ok(records)
     }
 
     fn read(
+        version: Version,
         senders: Senders,
         reader: &mut Reader<'_, Pmix>,
         inflater: &mut Inflater,
     ) -> Result<Self> {
+        let is_summarized = version.is_before(releases::UNASKED_TOPOLOGIES);
         let opening: Opening = reader.unpack()?;
+        let aliases = read_aliases(version, reader).map_err(|error| error.in_field("aliases"))?;
+        let signature = match is_summarized {
+            true => reader
+                .unpack::<Text>()
+                .map_err(|error| error.in_field("signature"))?,
+            false => Text::NULL,
+        };
         let (topology, compressed) = match senders.include(opening.name.rank) {
             true => compression::unwrap(reader, inflater, |inner, _, compressed| {
                 let (topology, ()) = read_topology(inner)?;
@@ -146,97 +161,76 @@ impl Callback {
             name: opening.name,
             uri: opening.uri,
             host: opening.host,
-            aliases: opening.aliases,
-            signature: opening.signature,
+            aliases,
+            signature,
             topology,
             compressed,
-            inventory: reader.unpack::<Inventory>()?.0,
+            inventory: match is_summarized {
+                true => reader.unpack::<Inventory>()?.0,
+                false => None,
+            },
         })
     }
 
-    fn write(&self, buffer: &mut Buffer<Pmix>) -> Result<()> {
+    fn write(&self, version: Version, buffer: &mut Buffer<Pmix>) -> Result<()> {
+        let is_summarized = version.is_before(releases::UNASKED_TOPOLOGIES);
+        if !is_summarized && (!self.signature.is_null() || self.inventory.is_some()) {
+            let fault = format!("PRRTE {version} takes no signature and no inventory");
+            return Err(opal_dss::Error::invalid(fault).into());
+        }
         buffer.pack(&Opening {
             name: self.name.clone(),
             uri: self.uri.clone(),
             host: self.host.clone(),
-            aliases: self.aliases.clone(),
-            signature: self.signature.clone(),
         })?;
+        write_aliases(&self.aliases, version, buffer).map_err(|error| error.in_field("aliases"))?;
+        if is_summarized {
+            buffer.pack(&self.signature)?;
+        }
         if let Some(topology) = &self.topology {
             compression::wrap(buffer, self.compressed, |inner| {
                 write_topology(topology, inner)
             })?;
         }
-        Ok(buffer.pack(&Inventory(self.inventory.clone()))?)
+        if is_summarized {
+            buffer.pack(&Inventory(self.inventory.clone()))?;
+        }
+        Ok(())
     }
 }
 
-/// A host's hardware, which mpirun asked for.
-#[derive(Clone, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize))]
-pub struct TopologyReport {
-    /// Whether it travels as a zlib stream.
-    pub compressed: bool,
-    /// The summary of the hardware, as in the daemon's [`Callback`].
-    pub signature: Text,
-    /// The hardware.
-    pub topology: Topology,
-    /// The serial numbers of the host's coprocessors, or NULL.
-    pub coprocessors: Text,
-    /// The daemon's own serial number if it runs on a coprocessor, or NULL.
-    pub coprocessor_host: Text,
+fn read_aliases(version: Version, reader: &mut Reader<'_, Pmix>) -> opal_dss::Result<Vec<Text>> {
+    if version.is_before(releases::JOINED_ALIASES) {
+        return Ok(reader.unpack::<Aliases>()?.0);
+    }
+    Ok(match reader.unpack::<Text>()? {
+        joined if joined.is_null() => Vec::new(),
+        joined => joined
+            .as_bytes()
+            .split(|&byte| byte == b',')
+            .map(Text::from)
+            .collect(),
+    })
 }
 
-impl TopologyReport {
-    pub(super) fn read(reader: &mut Reader<'_, Pmix>, inflater: &mut Inflater) -> Result<Self> {
-        compression::unwrap(reader, inflater, |inner, _, compressed| {
-            let signature = inner.unpack()?;
-            let (topology, (coprocessors, coprocessor_host)) = read_topology(inner)?;
-            Ok(Self {
-                compressed,
-                signature,
-                topology,
-                coprocessors,
-                coprocessor_host,
-            })
-        })
+fn write_aliases(
+    aliases: &[Text],
+    version: Version,
+    buffer: &mut Buffer<Pmix>,
+) -> opal_dss::Result<()> {
+    if version.is_before(releases::JOINED_ALIASES) {
+        return buffer.pack(&Aliases(aliases.to_vec()));
     }
-
-    pub(super) fn write(&self, buffer: &mut Buffer<Pmix>) -> Result<()> {
-        compression::wrap(buffer, self.compressed, |inner| {
-            inner.pack(&self.signature)?;
-            write_topology(&self.topology, inner)?;
-            Ok(inner.pack(&(&self.coprocessors, &self.coprocessor_host))?)
-        })
+    if aliases
+        .iter()
+        .any(|alias| alias.is_null() || alias.as_bytes().contains(&b','))
+    {
+        return Err(opal_dss::Error::invalid(
+            "an alias cannot be NULL or hold a comma",
+        ));
     }
-}
-
-/// Reads a topology and the `T` that ends the buffer. The length of the topology's tail depends on
-/// the sender's hwloc, so this takes the shortest tail that leaves exactly one `T`.
-fn read_topology<T: UnpackOwned<Pmix>>(reader: &mut Reader<'_, Pmix>) -> Result<(Topology, T)> {
-    let mut ahead = reader.clone().with_topology_tail(0);
-    ahead.unpack::<Topology>()?;
-    let leaves_the_rest = |&len: &u8| {
-        let rest = ahead.remaining().get(len.into()..);
-        rest.is_some_and(|rest| {
-            Reader::new(Pmix, reader.mode(), rest)
-                .unpack_last::<T>()
-                .is_ok()
-        })
-    };
-    if let Some(len) = (0..=u8::MAX).find(leaves_the_rest) {
-        *reader = reader.clone().with_topology_tail(len);
-    }
-    Ok(reader.unpack_last()?)
-}
-
-fn write_topology(topology: &Topology, buffer: &mut Buffer<Pmix>) -> Result<()> {
-    match topology.support.0.len() {
-        0..=255 => Ok(buffer.pack(topology)?),
-        size => Err(Error::TooLarge {
-            what: "the topology's support flags",
-            size: size as u64,
-            limit: 255,
-        }),
+    match Vec::from_iter(aliases.iter().map(Text::as_bytes)) {
+        none if none.is_empty() => buffer.pack(&Text::NULL),
+        some => buffer.pack(&Text::from(some.join(&b','))),
     }
 }

@@ -4,7 +4,7 @@ use opal_dss::pmix::{Info, Proc, Status};
 use opal_dss::{Byte, Bytes, Int, Pack, Size, Tail, Unpack};
 
 /// A subtree's contribution to a collective operation, such as a PMIx fence or the construction of
-/// a group. A daemon sends it to its parent.
+/// a group. A daemon sends it to its parent. From PRRTE 4 on, it is always a fence.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[dss(dialect = pmix)]
@@ -30,11 +30,75 @@ pub struct Release {
     /// Whether it succeeded.
     #[dss(bits = i32)]
     pub status: Status,
-    /// The results of the operation, such as a new group's `pmix.grp.ctxid`.
+    /// The results of the operation, such as a new group's `pmix.grp.ctxid`. From PRRTE 4 on,
+    /// there are none.
     #[dss(nested = Bytes, count = rest)]
     pub results: Vec<Info>,
     /// The PMIx data of all the processes.
     pub data: Tail,
+}
+
+/// The wire layout of an [`Allgather`] from PRRTE 4 on.
+#[derive(Pack, Unpack)]
+#[dss(dialect = pmix)]
+pub(super) struct Fence {
+    #[dss(count = Size)]
+    signature: Vec<Proc>,
+    #[dss(count = Size)]
+    directives: Vec<Info>,
+    data: Tail,
+}
+
+impl From<Fence> for Allgather {
+    fn from(fence: Fence) -> Self {
+        Self {
+            signature: fence.signature,
+            directives: fence.directives,
+            data: fence.data,
+        }
+    }
+}
+
+impl From<Allgather> for Fence {
+    fn from(part: Allgather) -> Self {
+        Self {
+            signature: part.signature,
+            directives: part.directives,
+            data: part.data,
+        }
+    }
+}
+
+/// The wire layout of a [`Release`] from PRRTE 4 on.
+#[derive(Pack, Unpack)]
+#[dss(dialect = pmix)]
+pub(super) struct FenceRelease {
+    #[dss(count = Size)]
+    signature: Vec<Proc>,
+    #[dss(bits = i32)]
+    status: Status,
+    data: Tail,
+}
+
+impl From<FenceRelease> for Release {
+    fn from(end: FenceRelease) -> Self {
+        Self {
+            signature: end.signature,
+            status: end.status,
+            results: Vec::new(),
+            data: end.data,
+        }
+    }
+}
+
+impl From<Release> for FenceRelease {
+    fn from(end: Release) -> Self {
+        Self {
+            signature: end.signature,
+            status: end.status,
+            data: end.data,
+        }
+    }
 }
 
 /// An [`Allgather`] of PRRTE 3.0.0.

@@ -4,6 +4,9 @@ use opal_dss::pmix::{Info, Nspace, Proc, Rank};
 use opal_dss::prrte::Job;
 use opal_dss::{Bytes, Pack, Size, Text, Unpack};
 
+use super::releases;
+use crate::version::Version;
+
 /// A command for a daemon. Nearly all are broadcast in an [`Xcast`](super::Xcast). Each variant's
 /// description starts with its number on the wire.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
@@ -48,7 +51,7 @@ pub enum Command {
     /// 31: asks for the [stack traces](super::StackTraces) of a job.
     #[dss(id = 31)]
     ReportStackTraces(Nspace),
-    /// 33: asks for a [`TopologyReport`](super::TopologyReport).
+    /// 33: asks for a [`TopologyReport`](super::TopologyReport), before PRRTE 4.1.1.
     #[dss(id = 33)]
     ReportTopology,
     /// 34: forgets a job that has ended, on daemons that outlive their jobs.
@@ -65,8 +68,11 @@ pub enum Command {
 }
 
 impl Command {
-    pub(super) fn has_variant(command: u8) -> bool {
-        matches!(command, 2..=4 | 7 | 11 | 19 | 28 | 30 | 31 | 33 | 34 | 50)
+    pub(super) fn has_variant(command: u8, version: Version) -> bool {
+        match command {
+            33 => version.is_before(releases::UNASKED_TOPOLOGIES),
+            _ => matches!(command, 2..=4 | 7 | 11 | 19 | 28 | 30 | 31 | 34 | 50),
+        }
     }
 }
 

@@ -29,9 +29,10 @@ mod notice;
 mod plm;
 mod releases;
 mod tool;
+mod topology;
 
 pub use any::{Message, Xcast};
-pub use callback::{Callback, TopologyReport};
+pub use callback::Callback;
 pub use collective::{
     Allgather, LegacyAllgather, LegacyRelease, ModexReply, ModexRequest, Release,
 };
@@ -40,6 +41,7 @@ pub use data::{DataOperation, DataReply, DataRequest, Published};
 pub use files::{FileChunk, FileReceived};
 pub use iof::{Input, Output};
 pub use nodes::{Contact, Node, NodeMap, Wireup};
-pub use notice::{DaemonFailed, Event, Log, StackTrace, StackTraces};
+pub use notice::{DaemonFailed, Event, Log, LogReply, LogRequest, StackTrace, StackTraces};
 pub use plm::{JobReport, LaunchResponse, Launched, Plm, ProcReport, Stopped};
 pub use tool::{SchedulerRequest, Tool, ToolAccepted};
+pub use topology::TopologyReport;

@@ -1,7 +1,7 @@
-//! Messages that need no answer.
+//! Failures, events, logs and stack traces.
 
 use opal_dss::pmix::{DataRange, Info, Nspace, Proc, Rank, Status};
-use opal_dss::{Bytes, Pack, Pid, Size, Text, Unpack};
+use opal_dss::{Bytes, Int, Pack, Pid, Size, Text, Unpack};
 
 use super::command::Nested;
 
@@ -37,7 +37,8 @@ pub struct Event {
     pub infos: Vec<Info>,
 }
 
-/// Text for mpirun to show or log, such as a help message.
+/// Text for mpirun to show or log, such as a help message. From PRRTE 4.1 on, that is a
+/// [`LogRequest`].
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[dss(into = Counted, from = Counted, dialect = pmix)]
@@ -85,6 +86,34 @@ impl From<Counted> for Log {
             directives: log.directives,
         }
     }
+}
+
+/// A [`Log`] from PRRTE 4.1 on, which a [`LogReply`] answers.
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[dss(dialect = pmix)]
+pub struct LogRequest {
+    /// A number that the reply repeats.
+    pub request: Int,
+    /// The process that logs.
+    pub source: Proc,
+    /// What to log, and where.
+    #[dss(count = Size)]
+    pub data: Vec<Info>,
+    /// How to log it.
+    #[dss(count = Size)]
+    pub directives: Vec<Info>,
+}
+
+/// mpirun's answer to a [`LogRequest`].
+#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+#[dss(dialect = pmix)]
+pub struct LogReply {
+    /// The request's number.
+    pub request: Int,
+    /// Whether it was logged.
+    pub status: Status,
 }
 
 /// The stack traces of one daemon's processes of a job, which mpirun asks for when the job exceeds

@@ -39,7 +39,7 @@ pub enum Plm {
     ToolAttached {
         /// A number that the answer repeats.
         request: Int,
-        /// The tool, from PRRTE 3.0.12 on.
+        /// The tool, from PRRTE 3.0.12 on, except in 4.0.
         #[dss(trailing)]
         tool: Option<Tool>,
     },

@@ -33,21 +33,21 @@ pub struct ToolAccepted {
     pub status: i32,
     /// The `request` number of the message that this answers.
     pub request: Int,
-    /// The tool's namespace. From PRRTE 3.0.12 on, it is `None` after a failure.
+    /// The tool's namespace. From PRRTE 3.0.12 on, except in 4.0, it is `None` after a failure.
     pub nspace: Option<Nspace>,
 }
 
 impl ToolAccepted {
     pub(super) fn read(version: Version, reader: &mut Reader<'_, Pmix>) -> Result<Self> {
         let status = reader.unpack()?;
-        let (nspace, request) = if version.is_before(releases::DESCRIBED_TOOLS) {
-            (Some(reader.unpack()?), reader.unpack()?)
-        } else {
+        let (nspace, request) = if releases::describes_tools(version) {
             let request = reader.unpack()?;
             (
                 (!reader.is_empty()).then(|| reader.unpack()).transpose()?,
                 request,
             )
+        } else {
+            (Some(reader.unpack()?), reader.unpack()?)
         };
         Ok(Self {
             status,
@@ -57,11 +57,13 @@ impl ToolAccepted {
     }
 
     pub(super) fn write(&self, version: Version, buffer: &mut Buffer<Pmix>) -> Result<()> {
-        match (&self.nspace, version.is_before(releases::DESCRIBED_TOOLS)) {
-            (Some(nspace), true) => buffer.pack(&(self.status, nspace, self.request)),
-            (Some(nspace), false) => buffer.pack(&(self.status, self.request, nspace)),
-            (None, false) => buffer.pack(&(self.status, self.request)),
-            (None, true) => Err(Error::invalid("PRRTE needs one before 3.0.12").in_field("nspace")),
+        match (&self.nspace, releases::describes_tools(version)) {
+            (Some(nspace), false) => buffer.pack(&(self.status, nspace, self.request)),
+            (Some(nspace), true) => buffer.pack(&(self.status, self.request, nspace)),
+            (None, true) => buffer.pack(&(self.status, self.request)),
+            (None, false) => {
+                Err(Error::invalid(format!("PRRTE {version} needs one")).in_field("nspace"))
+            }
         }
     }
 }
