@@ -1,7 +1,8 @@
 //! The working directory. Each change is one rename, synced to disk, so a crash cannot split it.
 
-use std::fs::{self, File};
+use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::Duration;
@@ -12,6 +13,9 @@ use rustix::io::Errno;
 
 use crate::error::{At, Error, Result, ensure};
 use crate::id::{Ticket, UnitId};
+
+/// The mode of our folders. Files lose their own permissions on the way, so these protect them.
+pub(crate) const PRIVATE: u32 = 0o700;
 
 pub(crate) struct Disk {
     root: PathBuf,
@@ -30,6 +34,8 @@ impl Disk {
         let _ = fs::remove_dir_all(disk.scratch());
         for folder in [disk.scratch(), disk.units()] {
             create_folder(&folder).at(&folder)?;
+            // An older release left them open to other users.
+            fs::set_permissions(&folder, Permissions::from_mode(PRIVATE)).at(&folder)?;
         }
         Ok(disk)
     }
@@ -186,7 +192,10 @@ fn create_folder(folder: &Path) -> io::Result<()> {
     match folder.parent() {
         Some(parent) if !folder.is_dir() => {
             create_folder(parent)?;
-            fs::create_dir_all(folder)?;
+            DirBuilder::new()
+                .recursive(true)
+                .mode(PRIVATE)
+                .create(folder)?;
             sync(parent)
         }
         _ => Ok(()),

@@ -5,8 +5,9 @@ mod process;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::fs;
+use std::fs::{self, Permissions};
 use std::num::NonZero;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
@@ -18,6 +19,7 @@ use tempfile::TempDir;
 use self::inputs::Cache;
 use self::process::Process;
 use crate::config::{Config, MAX_WORKERS};
+use crate::disk::PRIVATE;
 use crate::error::{At, Error, Result, ensure};
 use crate::file::{FileName, Output};
 use crate::protocol::{End, Job, MAX_TEXT, News, Order, Report, WorkerId};
@@ -145,7 +147,10 @@ impl Worker {
     }
 
     fn create_folders(&self) -> Result<TempDir> {
-        let root = tempfile::tempdir_in(&self.scratch).at(&self.scratch)?;
+        let root = tempfile::Builder::new()
+            .permissions(Permissions::from_mode(PRIVATE))
+            .tempdir_in(&self.scratch)
+            .at(&self.scratch)?;
         for folder in [WORK, INBOX, OUTBOX, SUBRESULTS] {
             fs::create_dir(root.path().join(folder)).at(&root)?;
         }

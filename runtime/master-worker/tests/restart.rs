@@ -2,7 +2,8 @@
 
 mod common;
 
-use std::fs;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 use std::time::Duration;
 
@@ -79,6 +80,24 @@ fn a_running_unit_starts_again_and_does_not_repeat_its_subresults() {
     let master = site.open();
     master.send_message(id, "").unwrap();
     assert_ne!(message(&master, id), first);
+}
+
+#[test]
+fn no_other_user_can_reach_a_units_files_even_in_an_older_directory() {
+    let site = Site::new();
+    let mode = |name| site.path(name).metadata().unwrap().permissions().mode() & 0o777;
+    drop(site.open());
+    assert_eq!(mode("state"), 0o700);
+    for folder in ["state", "state/units"] {
+        fs::set_permissions(site.path(folder), Permissions::from_mode(0o755)).unwrap();
+    }
+
+    let master = site.open();
+    let folders = ["state", "state/units", "state/.master-worker-scratch"];
+    assert_eq!(folders.map(mode), [0o755, 0o700, 0o700]);
+    // An MPI worker makes this folder in a directory that all users share.
+    let listing = stdout(&master, start(&master, shell("ls -ld ..")));
+    assert!(listing.starts_with("drwx------"), "{listing}");
 }
 
 #[test]
