@@ -12,7 +12,7 @@ use rustix::fs::{FlockOperation, flock};
 use rustix::io::Errno;
 
 use crate::error::{At, Error, Result, ensure};
-use crate::id::{Ticket, UnitId};
+use crate::id::UnitId;
 
 /// The mode of our folders. Files lose their own permissions on the way, so these protect them.
 pub(crate) const PRIVATE: u32 = 0o700;
@@ -140,8 +140,8 @@ impl UnitFolder {
         self.0.join("messages")
     }
 
-    pub(crate) fn message(&self, ticket: Ticket) -> PathBuf {
-        self.messages().join(format!("{ticket}.dss"))
+    pub(crate) fn inbox(&self) -> PathBuf {
+        self.0.join("inbox")
     }
 
     pub(crate) fn checkpoint(&self) -> PathBuf {

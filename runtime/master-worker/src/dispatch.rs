@@ -1,6 +1,6 @@
 //! Gives queued units to idle workers, and records what they report.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::io::ErrorKind;
 use std::path::{self, PathBuf};
 use std::sync::Arc;
@@ -23,8 +23,6 @@ pub(crate) struct Dispatcher {
     pub halted: Option<Arc<Error>>,
     config: Arc<Config>,
     workers: Vec<Worker>,
-    /// Messages for units that are not on a worker yet.
-    mail: BTreeMap<UnitId, Vec<Bytes>>,
 }
 
 struct Worker {
@@ -66,7 +64,6 @@ impl Dispatcher {
             halted: None,
             config,
             workers,
-            mail: BTreeMap::new(),
         }
     }
 
@@ -78,15 +75,15 @@ impl Dispatcher {
         }
     }
 
+    /// Saves a message for every later run of a unit, and gives it to the present one.
     pub(crate) fn send_message(&mut self, id: UnitId, text: &str) -> Result<()> {
-        let order = encode(&Order::Message(text.into()))?;
-        match self
+        self.store.put_in_inbox(id, text.into())?;
+        if let Some(worker) = self
             .workers
             .iter()
             .find(|worker| worker.task == Task::Running(id))
         {
-            Some(worker) => worker.send(order),
-            None => self.mail.entry(id).or_default().push(order),
+            worker.send(encode(&Order::Message(text.into()))?);
         }
         Ok(())
     }
@@ -94,9 +91,6 @@ impl Dispatcher {
     /// Takes a unit off its worker, if it has one. `order` is `Suspend` or `Cancel`.
     pub(crate) fn stop(&mut self, id: UnitId, order: &Order) -> Result<()> {
         let cancel = matches!(order, Order::Cancel);
-        if cancel {
-            self.mail.remove(&id);
-        }
         if let Some(worker) = self.workers.iter_mut().find(|worker| worker.holds(id)) {
             worker.send(encode(order)?);
             worker.task = if cancel {
@@ -123,7 +117,6 @@ impl Dispatcher {
             let Some(id) = self.store.queue().find(waiting) else {
                 break;
             };
-            let mail = self.mail.remove(&id).unwrap_or_default();
             let unit = self.store.get(id)?;
             let mut kept = self.workers[idle].kept.clone();
             match self
@@ -133,10 +126,7 @@ impl Dispatcher {
                 Ok(start) => {
                     let worker = &mut self.workers[idle];
                     (worker.task, worker.kept) = (Task::Running(id), kept);
-                    [start]
-                        .into_iter()
-                        .chain(mail)
-                        .for_each(|order| worker.send(order));
+                    worker.send(start);
                 }
                 Err(cause) if cause.is_fault_of_machine() => return Err(cause),
                 Err(cause) => self
@@ -180,6 +170,7 @@ impl Dispatcher {
             args: spec.args.clone(),
             environment: self.config.environment(&spec.client),
             inputs,
+            inbox: self.store.inbox(unit.id)?,
             outputs: unit.outputs.clone(),
             checkpoint: spec.checkpoint.clone(),
         })

@@ -211,7 +211,8 @@ impl Master {
         })
     }
 
-    /// Sends up to 32,768 bytes to a running unit. A suspension or a restart may lose them.
+    /// Sends up to 32,768 bytes to a running unit. If it runs again, after a suspension or a
+    /// restart, it finds all its messages under the same numbers.
     pub fn send_message(&self, id: UnitId, text: &str) -> Result<()> {
         ensure!(
             text.len() <= MAX_TEXT,

@@ -36,6 +36,8 @@ pub(crate) struct Job {
     pub args: Vec<String>,
     pub environment: BTreeMap<String, String>,
     pub inputs: Vec<(FileName, Content)>,
+    /// The messages that were sent before this run.
+    pub inbox: Vec<String>,
     pub outputs: BTreeMap<FileName, Output>,
     pub checkpoint: Option<FileName>,
 }

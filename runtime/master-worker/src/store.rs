@@ -1,13 +1,15 @@
 //! The units and their events, in memory. A change is seen here only once it is on disk.
 //!
 //! A result or subresult is saved in its unit's record, so that it and the unit's state change
-//! together. A unit may send any number of messages, so each of those has a file of its own.
+//! together. A unit may send any number of messages, so each of those has a file of its own,
+//! and so has each that is sent to it.
 
 mod load;
 mod pending;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
 use opal_dss::{Pack, Unpack};
 
@@ -33,12 +35,16 @@ pub(crate) struct Store {
     last_ticket: Ticket,
 }
 
-/// What the file of an unacknowledged message holds.
+/// What the file of a message holds, to or from a program.
 #[derive(Pack, Unpack)]
 #[dss(extensible, discard_unknown)]
 struct Message {
     ticket: Ticket,
     text: String,
+}
+
+fn message_path(folder: &Path, ticket: Ticket) -> PathBuf {
+    folder.join(format!("{ticket}.dss"))
 }
 
 impl Store {
@@ -139,12 +145,25 @@ impl Store {
 
     pub(crate) fn put_message(&mut self, id: UnitId, ticket: Ticket, text: String) -> Result<()> {
         let (path, message) = (
-            self.disk.folder(id).message(ticket),
+            message_path(&self.disk.folder(id).messages(), ticket),
             Message { ticket, text },
         );
         self.disk.save(&path, &message)?;
         self.remember_message(id, message);
         Ok(())
+    }
+
+    /// Saves a message for a unit's program. It stays until the unit is destroyed.
+    pub(crate) fn put_in_inbox(&mut self, id: UnitId, text: String) -> Result<()> {
+        let ticket = self.new_ticket();
+        let path = message_path(&self.disk.folder(id).inbox(), ticket);
+        self.disk.save(&path, &Message { ticket, text })
+    }
+
+    /// The messages that were sent to a unit, oldest first.
+    pub(crate) fn inbox(&self, id: UnitId) -> Result<Vec<String>> {
+        let messages = self.load_messages(&self.disk.folder(id).inbox())?;
+        Ok(messages.into_iter().map(|message| message.text).collect())
     }
 
     /// Deletes an event. One that is gone already is no error.
@@ -163,7 +182,8 @@ impl Store {
             self.put(unit)?;
         }
         if self.messages.contains_key(&(id, ticket)) {
-            self.disk.remove(&self.disk.folder(id).message(ticket))?;
+            let folder = self.disk.folder(id).messages();
+            self.disk.remove(&message_path(&folder, ticket))?;
             self.forget_message(id, ticket);
         }
         Ok(())

@@ -1,38 +1,31 @@
 //! A worker runs one job at a time. It talks to the master over two channels of DSS buffers.
 
+mod folders;
 mod inputs;
 mod process;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::fs::{self, Permissions};
+use std::fs;
 use std::num::NonZero;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use opal_dss::Bytes;
-use tempfile::TempDir;
 
+use self::folders::Folders;
 use self::inputs::Cache;
 use self::process::Process;
 use crate::config::{Config, MAX_WORKERS};
-use crate::disk::PRIVATE;
 use crate::error::{At, Error, Result, ensure};
 use crate::file::{FileName, Output};
-use crate::protocol::{End, Job, MAX_TEXT, News, Order, Report, WorkerId};
+use crate::protocol::{End, Job, News, Order, Report, WorkerId};
 use crate::protocol::{decode, encode, read_file};
 
 /// How often a worker checks on its running program.
 const TICK: Duration = Duration::from_millis(10);
-
-// The folders of a job. The program starts in the first.
-const WORK: &str = "work";
-const INBOX: &str = "inbox";
-const OUTBOX: &str = "outbox";
-const SUBRESULTS: &str = "subresults";
 
 /// Starts workers on threads: as many as are configured, or one for each core.
 ///
@@ -94,27 +87,21 @@ impl Worker {
 
     fn run(&self, job: &Job, cache: &mut Cache) -> Result<End> {
         cache.keep(&job.inputs);
-        let root = self.create_folders().map_err(Error::of_worker)?;
-        let root = root.path();
-        let work = root.join(WORK);
+        let mut folders = Folders::create(&self.scratch).map_err(Error::of_worker)?;
+        let work = folders.work();
         for (name, content) in &job.inputs {
             fs::write(work.join(name), cache.fetch(content)?).at(name)?;
         }
+        job.inbox
+            .iter()
+            .try_for_each(|text| folders.deliver(text))?;
 
         let mut process = Process::spawn(job, &work, &self.hidden_variables)?;
         let mut suspension = None;
-        let mut received = 0_u64;
         while process.is_running()? {
-            self.forward(root)?;
+            folders.forward(|news| self.report(news))?;
             match self.next_order()? {
-                Some(Order::Message(text)) => {
-                    received += 1;
-                    let (draft, path) =
-                        (root.join("draft"), root.join(format!("{INBOX}/{received}")));
-                    fs::write(&draft, text)
-                        .and_then(|()| fs::rename(&draft, &path))
-                        .at(&path)?;
-                }
+                Some(Order::Message(text)) => folders.deliver(&text)?,
                 Some(Order::Suspend { grace }) if suspension.is_none() => {
                     process.terminate();
                     suspension = Some((Instant::now(), grace));
@@ -128,7 +115,7 @@ impl Worker {
             }
         }
         let (code, cpu_time) = process.reap()?;
-        self.forward(root)?;
+        folders.forward(|news| self.report(news))?;
 
         if suspension.is_some() {
             let checkpoint = job
@@ -146,39 +133,12 @@ impl Worker {
         })
     }
 
-    fn create_folders(&self) -> Result<TempDir> {
-        let root = tempfile::Builder::new()
-            .permissions(Permissions::from_mode(PRIVATE))
-            .tempdir_in(&self.scratch)
-            .at(&self.scratch)?;
-        for folder in [WORK, INBOX, OUTBOX, SUBRESULTS] {
-            fs::create_dir(root.path().join(folder)).at(&root)?;
-        }
-        Ok(root)
-    }
-
     fn next_order(&self) -> Result<Option<Order>> {
         match self.orders.recv_timeout(TICK) {
             Ok(order) => decode(order).map(Some),
             Err(RecvTimeoutError::Timeout) => Ok(None),
             Err(RecvTimeoutError::Disconnected) => Ok(Some(Order::Cancel)),
         }
-    }
-
-    /// Sends the master the subresults and messages that the program has written.
-    fn forward(&self, root: &Path) -> Result<()> {
-        drain(&root.join(SUBRESULTS), |name, data| {
-            self.report(News::Subresult(name, data))
-        })?;
-        drain(&root.join(OUTBOX), |name, data| {
-            ensure!(
-                data.len() <= MAX_TEXT,
-                "message {name} has more than {MAX_TEXT} bytes"
-            );
-            self.report(News::Message(
-                String::from_utf8_lossy(&data).replace('\0', "\u{fffd}"),
-            ))
-        })
     }
 
     fn report(&self, news: News) -> Result<()> {
@@ -194,24 +154,6 @@ impl Worker {
 /// A DSS string cannot hold a NUL.
 fn text(cause: &impl ToString) -> String {
     cause.to_string().replace('\0', "")
-}
-
-/// Takes the files out of a folder, in order of name. Names that begin with a dot are drafts.
-fn drain(folder: &Path, mut take: impl FnMut(FileName, Bytes) -> Result<()>) -> Result<()> {
-    let names = fs::read_dir(folder)
-        .at(folder)?
-        .map(|entry| Ok(entry.at(folder)?.file_name()));
-    let mut names = names.collect::<Result<Vec<_>>>()?;
-    names.retain(|name| !name.as_encoded_bytes().starts_with(b"."));
-    names.sort();
-    for name in names {
-        let path = folder.join(&name);
-        if let Some(data) = read_file(&path)? {
-            fs::remove_file(&path).at(&path)?;
-            take(FileName::new(&name.to_string_lossy())?, data)?;
-        }
-    }
-    Ok(())
 }
 
 fn collect_outputs(job: &Job, work: &Path, code: i32) -> Result<BTreeMap<FileName, Bytes>> {

@@ -78,8 +78,37 @@ fn a_running_unit_starts_again_and_does_not_repeat_its_subresults() {
     await_death(&first);
 
     let master = site.open();
-    master.send_message(id, "").unwrap();
     assert_ne!(message(&master, id), first);
+}
+
+#[test]
+fn every_run_finds_all_the_messages_that_were_sent_to_its_unit() {
+    let site = Site::new();
+    let master = site.open();
+    let blocker = start(&master, shell("hang"));
+    let script = r#"say "$(for n in $(ls ../inbox | sort -n); do printf "$n=%s " $(cat ../inbox/$n); done)"; hang"#;
+    let id = start(&master, shell(script));
+    let mut expected = String::new();
+    let mut send = |master: &Master, number: u32| {
+        master.send_message(id, &format!("m{number}")).unwrap();
+        expected += &format!("{number}=m{number} ");
+        expected.clone()
+    };
+    // Enough for the names of their files to differ in length.
+    (1..10).for_each(|number| drop(send(&master, number)));
+    drop(master);
+
+    let master = site.open();
+    let while_queued = send(&master, 10);
+    master.cancel(blocker).unwrap();
+    assert_eq!(message(&master, id), while_queued);
+
+    let while_running = send(&master, 11);
+    master.suspend(id).unwrap();
+    master.resume(id).unwrap();
+    assert_eq!(message(&master, id), while_running);
+    drop(master);
+    assert_eq!(message(&site.open(), id), while_running);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use super::{Message, Store};
+use super::{Message, Store, message_path};
 use crate::disk::UnitFolder;
 use crate::error::{At, Error, Result};
 use crate::id::UnitId;
@@ -44,21 +44,34 @@ impl Store {
     fn load_unit(&mut self, unit: Unit) -> Result<()> {
         let (id, folder) = (unit.id, self.disk.folder(unit.id));
         self.remember(unit);
-        for path in list(&folder.messages())? {
+        for message in self.load_messages(&folder.messages())? {
+            self.remember_message(id, message);
+        }
+        if let Some(last) = self.load_messages(&folder.inbox())?.last() {
+            self.last_ticket = self.last_ticket.max(last.ticket);
+        }
+        Ok(())
+    }
+
+    /// The messages in a folder, oldest first.
+    pub(super) fn load_messages(&self, folder: &Path) -> Result<Vec<Message>> {
+        let mut messages = Vec::new();
+        for path in list(folder)? {
             if path.extension().is_some_and(|extension| extension == "dss")
                 && let Some(message) = self.disk.load::<Message>(&path)?
             {
-                if path != folder.message(message.ticket) {
+                if path != message_path(folder, message.ticket) {
                     let cause = format!(
                         "it holds message {}, and must have that name",
                         message.ticket
                     );
                     return Err(damaged(path, cause));
                 }
-                self.remember_message(id, message);
+                messages.push(message);
             }
         }
-        Ok(())
+        messages.sort_by_key(|message| message.ticket);
+        Ok(messages)
     }
 }
 
