@@ -77,7 +77,8 @@ pub enum Abort {
     /// The application cancelled it.
     #[error("cancelled")]
     Cancelled,
-    /// Its program could not be run, left out a required output or exceeded a limit.
+    /// Its program could not be run, left out a required output, exceeded a limit or sent what
+    /// cannot be delivered.
     #[error("{0}")]
     Failed(String),
 }

@@ -88,20 +88,67 @@ fn a_message_is_written_once_however_many_others_are_unacknowledged() {
 }
 
 #[test]
-fn a_programs_message_is_made_text_and_is_limited() {
+fn a_message_that_cannot_arrive_unchanged_aborts_its_unit() {
     let site = Site::new();
     let master = site.open();
+    for (content, cause) in [
+        (r"printf 'caf\351'", "message m is not text"),
+        (r"printf 'a\0'", "message m has a NUL"),
+        (
+            "head -c 32769 /dev/zero",
+            "message m has more than 32768 bytes",
+        ),
+    ] {
+        let script = format!("touch ../outbox/.draft; {content} >m; mv m ../outbox; hang");
+        let id = start(&master, shell(&script));
+        assert_says(failure(&master, id), cause);
+        assert_eq!(master.wait(Filter::Unit(id), Duration::ZERO).unwrap(), None);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_subresult_is_not_given_another_name() {
+    let site = Site::new();
+    let master = site.open();
+    let script = shell(r#"subresult "$(printf 'caf\351')" 1"#);
     let id = start(
         &master,
-        shell(r"printf 'a\0\377' >m; mv m ../outbox; touch ../outbox/.draft; hang"),
+        Spec {
+            max_subresults: 1,
+            ..script
+        },
     );
-    assert_eq!(message(&master, id), "a\u{fffd}\u{fffd}");
-    master.destroy(id).unwrap();
-    let id = start(
-        &master,
-        shell("head -c 32769 /dev/zero >m; mv m ../outbox; hang"),
+    assert_says(failure(&master, id), r#""caf\xE9" is not UTF-8"#);
+}
+
+#[test]
+fn a_subresult_may_be_repeated_in_a_run_but_not_changed() {
+    let site = Site::new();
+    let master = site.open();
+    let send_twice = |second| {
+        let script = shell(&format!(
+            "subresult part 1; await ../inbox/1; subresult part {second}"
+        ));
+        let id = start(
+            &master,
+            Spec {
+                max_subresults: 2,
+                ..script
+            },
+        );
+        assert!(
+            matches!(next(&master, id), EventKind::Subresult { path, .. } if read(&path) == "1")
+        );
+        master.send_message(id, "go on").unwrap();
+        id
+    };
+    assert_eq!(outcome(&master, send_twice(1)).exit_code, 0);
+    assert_says(
+        failure(&master, send_twice(2)),
+        "subresult part was sent twice",
     );
-    assert_says(failure(&master, id), "message m has more than 32768 bytes");
+    assert_eq!(master.wait(Filter::Any, Duration::ZERO).unwrap(), None);
 }
 
 #[test]
