@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
 use std::num::NonZero;
+use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
@@ -114,18 +115,23 @@ impl Worker {
                 return Ok(End::Stopped { checkpoint: None });
             }
         }
-        let (code, cpu_time) = process.reap()?;
+        let (status, cpu_time) = process.reap()?;
         folders.forward(|news| self.report(news))?;
 
         if suspension.is_some() {
+            // A signal, such as an unhandled SIGTERM, may have cut the checkpoint short.
             let checkpoint = job
                 .checkpoint
                 .as_ref()
+                .filter(|_| status.signal().is_none())
                 .map(|name| read_file(&work.join(name)));
             return Ok(End::Stopped {
                 checkpoint: checkpoint.transpose()?.flatten(),
             });
         }
+        let code = status
+            .code()
+            .unwrap_or_else(|| 128 + status.signal().unwrap_or(0));
         Ok(End::Exited {
             code,
             cpu_time,

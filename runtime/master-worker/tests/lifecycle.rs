@@ -289,6 +289,29 @@ fn a_program_that_will_not_suspend_is_killed_and_starts_over() {
 }
 
 #[test]
+fn a_checkpoint_that_a_signal_may_have_cut_short_is_ignored() {
+    let site = Site::new();
+    let master = Master::open(site.config().with("Master", "SuspendGrace", "1h")).unwrap();
+    for handler in ["-", "'kill -KILL $$'"] {
+        let script = format!(
+            r#"trap {handler} TERM; found=$(cat saved); echo torn >saved; say "[$found]"; hang"#
+        );
+        let id = start(
+            &master,
+            Spec {
+                args: shell(&script).args,
+                ..checkpointing()
+            },
+        );
+        assert_eq!(message(&master, id), "[]");
+        master.suspend(id).unwrap();
+        master.resume(id).unwrap();
+        assert_eq!(message(&master, id), "[]");
+        master.destroy(id).unwrap();
+    }
+}
+
+#[test]
 fn the_command_runs_end_to_end_with_no_set_up() {
     let site = Site::new();
     let mut command = Command::new(env!("CARGO_BIN_EXE_master-worker"));

@@ -3,9 +3,9 @@
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::Write;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
@@ -82,14 +82,11 @@ impl Process {
             .map(|pipe| pipe.write_all(b"\n"));
     }
 
-    /// The exit code, as a shell would give it, and the CPU time.
-    pub(super) fn reap(mut self) -> Result<(i32, Duration)> {
+    /// How it ended, and its CPU time.
+    pub(super) fn reap(mut self) -> Result<(ExitStatus, Duration)> {
         self.reaped = true;
         let ResUse { status, rusage } = self.program.wait4().at("wait4")?;
-        let code = status
-            .code()
-            .unwrap_or_else(|| 128 + status.signal().unwrap_or(0));
-        Ok((code, rusage.utime + rusage.stime))
+        Ok((status, rusage.utime + rusage.stime))
     }
 }
 
