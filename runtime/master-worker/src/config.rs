@@ -82,9 +82,11 @@ impl Config {
         self.lookup(&format!("{CLIENT}{client}"), key)
     }
 
-    /// A setting of a client, falling back on that of the master.
+    /// A setting of a client, or of the master if the client has no such key. It is `None` if the
+    /// value that applies is not a `T`.
     pub fn get<T: Setting>(&self, client: &str, key: &str) -> Option<T> {
-        self.client(client, key).or_else(|| self.master(key))
+        let text: String = self.client(client, key).or_else(|| self.master(key))?;
+        T::parse(&text)
     }
 
     /// The settings that a client's program is told, as environment variables.

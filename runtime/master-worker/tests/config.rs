@@ -19,13 +19,14 @@ fn load(site: &Site, settings: &str) -> master_worker::Result<Config> {
 }
 
 #[test]
-fn a_client_falls_back_on_the_master_if_asked() {
+fn a_client_falls_back_on_the_master_only_for_a_key_that_it_lacks() {
     let text = "Memory = 1 GB\nDelay = 2h\nPath = \"a\\b\"\n# note\n[Client-a]\nMemory = 4kib\nDelay = soon";
     let config = load(&Site::new(), &format!("{INSTANCE}\n{text}")).unwrap();
     assert_eq!(config.get("a", "Memory"), Some(4096_i64));
     assert_eq!(config.get("b", "Memory"), Some(1_i64 << 30));
     assert_eq!(config.client::<i64>("b", "Memory"), None);
-    assert_eq!(config.get("a", "Delay"), Some(7200.0));
+    assert_eq!(config.get("b", "Delay"), Some(7200.0));
+    assert_eq!(config.get::<f64>("a", "Delay"), None);
     assert_eq!(config.get::<String>("a", "Delay").unwrap(), "soon");
     assert_eq!(config.get::<String>("a", "Path").unwrap(), "\"a\\b\"");
     assert_eq!(config.get::<bool>("a", "Missing"), None);
@@ -59,6 +60,18 @@ fn numbers_take_suffixes_and_booleans_have_three_spellings() {
     assert_eq!(["TRUE", "Yes", "on"].map(bool::parse), [Some(true); 3]);
     assert_eq!(["false", "NO", "Off"].map(bool::parse), [Some(false); 3]);
     assert_eq!(bool::parse("1"), None);
+}
+
+#[test]
+fn an_integer_may_have_a_fraction_that_its_suffix_makes_whole() {
+    assert_eq!(
+        ["1.5 GiB", "-.5kb", "0.1h"].map(i64::parse),
+        [Some(3 << 29), Some(-512), Some(360)]
+    );
+    assert_eq!(
+        ["0.1kb", "1.000", "1,5 GiB", ".-5kb", ".kb", "1.5.0kb"].map(i64::parse),
+        [None; 6]
+    );
 }
 
 #[test]

@@ -34,7 +34,21 @@ impl Setting for bool {
 impl Setting for i64 {
     fn parse(text: &str) -> Option<Self> {
         let (number, scale) = split_suffix(text)?;
-        number.parse::<Self>().ok()?.checked_mul(scale.into())
+        // A fraction needs a unit that makes it whole, as in 1.5 GiB.
+        let (whole, fraction) = number
+            .split_once('.')
+            .filter(|_| scale > 1)
+            .unwrap_or((number, ""));
+        if !fraction.bytes().all(|byte| byte.is_ascii_digit()) {
+            return None;
+        }
+        let digits: i128 = format!("{whole}{fraction}").parse().ok()?;
+        let scaled = digits.checked_mul(scale.into())?;
+        let divisor = 10_i128.checked_pow(fraction.len().try_into().ok()?)?;
+        (scaled % divisor == 0)
+            .then_some(scaled / divisor)?
+            .try_into()
+            .ok()
     }
 }
 
