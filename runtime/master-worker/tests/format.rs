@@ -14,12 +14,12 @@ use opal_dss::{Buffer, Pack, seal};
 
 const LINE: &str = include_str!("golden/serialized.txt");
 
-fn golden_site() -> Site {
+fn golden_site(name: &str) -> Site {
     let site = Site::new();
-    let golden = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/golden/state");
+    let golden = format!("{}/tests/golden/{name}", env!("CARGO_MANIFEST_DIR"));
     assert!(
         Command::new("cp")
-            .args(["-R", golden])
+            .args(["-R", &golden])
             .arg(site.path("state"))
             .status()
             .unwrap()
@@ -38,7 +38,7 @@ fn tagged(master: &Master, tag: &str) -> Unit {
 
 #[test]
 fn the_golden_state_is_read() {
-    let site = golden_site();
+    let site = golden_site("state");
     let master = site.open();
     let Unit {
         id, spec, state, ..
@@ -77,7 +77,7 @@ fn the_golden_state_is_read() {
 
 #[test]
 fn the_golden_state_is_written_again_byte_for_byte() {
-    let site = golden_site();
+    let site = golden_site("state");
     let master = site.open();
     assert_eq!(master.units().len(), 4);
     for Unit { id, spec, .. } in master.units() {
@@ -93,10 +93,24 @@ fn the_golden_state_is_written_again_byte_for_byte() {
     );
 }
 
+/// Commit 223e303 wrote `golden/suspended`, and the first release wrote `golden/state`.
+#[test]
+fn a_golden_unit_resumes_from_its_checkpoint_with_its_events() {
+    let site = golden_site("suspended");
+    let master = site.open();
+    let Unit { id, state, .. } = tagged(&master, "suspended");
+    assert_eq!(state, State::Suspended);
+    assert!(matches!(next(&master, id), EventKind::Subresult { path, .. } if read(&path) == "42"));
+    assert_eq!(message(&master, id), "hello");
+    master.resume(id).unwrap();
+    assert_eq!(stdout(&master, id), "half\n");
+    assert_eq!(master.wait(Filter::Any, Duration::ZERO).unwrap(), None);
+}
+
 #[test]
 fn messages_in_an_older_record_move_to_files_and_survive_a_crash_on_the_way() {
     for crashed in [false, true] {
-        let site = golden_site();
+        let site = golden_site("state");
         let master = site.open();
         let id = tagged(&master, "finished").id;
         let record = site.folder(id).join("unit.dss");
