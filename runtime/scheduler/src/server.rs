@@ -2,9 +2,9 @@
 
 mod connection;
 mod saves;
+mod socket;
 
-use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::FileTypeExt;
+use std::io::{self, Write};
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -24,7 +24,8 @@ use crate::message::{Admin, Envelope, Reply, Request};
 use crate::scheduler::Scheduler;
 use crate::wire::{MAX_REPLY, TIMEOUT, decode, encode};
 
-/// Serves a [`Scheduler`] to whoever may write to its socket. It logs to standard error.
+/// Serves a [`Scheduler`] on a socket that only its own user can connect to. It logs to
+/// standard error.
 pub struct Server {
     listener: UnixListener,
     socket: PathBuf,
@@ -54,11 +55,8 @@ impl Server {
             saves: Mutex::default(),
             closed: AtomicBool::new(false),
         });
-        if is_abandoned(socket) {
-            fs::remove_file(socket)?;
-        }
         Ok(Self {
-            listener: UnixListener::bind(socket)?,
+            listener: socket::listen(socket)?,
             socket: socket.to_owned(),
             shared,
         })
@@ -274,12 +272,6 @@ fn read_config(file: Option<&Path>) -> Result<Config, Error> {
     let text = fs::read_to_string(file);
     text.map_err(|error| Error::Config(format!("{}: {error}", file.display())))?
         .parse()
-}
-
-fn is_abandoned(socket: &Path) -> bool {
-    fs::symlink_metadata(socket).is_ok_and(|file| file.file_type().is_socket())
-        && UnixStream::connect(socket)
-            .is_err_and(|error| error.kind() == ErrorKind::ConnectionRefused)
 }
 
 /// Unlike `eprintln!`, this does not panic if nobody is reading.

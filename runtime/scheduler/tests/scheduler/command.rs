@@ -1,6 +1,7 @@
 //! The `scheduler` command.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use crate::daemon::{Daemon, run};
@@ -11,6 +12,14 @@ fn the_demo_prints_what_the_manual_shows() {
     let (_, rest) = manual.split_once("```console\n").unwrap();
     let (transcript, _) = rest.split_once("```").unwrap();
     assert_eq!(run(Path::new("."), "demo").unwrap(), transcript);
+}
+
+#[test]
+fn the_socket_is_private_whatever_the_umask() {
+    let directory = tempfile::tempdir().unwrap();
+    let _daemon = Daemon::after(directory.path(), "umask 0");
+    let socket = directory.path().join("scheduler.sock").metadata().unwrap();
+    assert_eq!(socket.permissions().mode() & 0o777, 0o600);
 }
 
 #[test]

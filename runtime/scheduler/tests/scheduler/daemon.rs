@@ -34,8 +34,9 @@ impl Daemon {
         Self::spawn(&mut command(directory, "serve"))
     }
 
-    pub(crate) fn with_descriptors(directory: &Path, limit: usize) -> Self {
-        let script = format!("ulimit -n {limit} && exec \"$0\" serve");
+    /// Starts it after a shell command, such as `ulimit` or `umask`.
+    pub(crate) fn after(directory: &Path, setting: &str) -> Self {
+        let script = format!("{setting} && exec \"$0\" serve");
         let mut shell = Command::new("/bin/sh");
         shell.env_clear().current_dir(directory);
         Self::spawn(shell.args(["-c", &script, PROGRAM]).stderr(Stdio::null()))

@@ -22,7 +22,7 @@ fn heartbeat(client: &mut Client, name: &str) {
 #[test]
 fn stalled_clients_give_way_and_an_idle_orchestrator_keeps_its_connection() {
     let directory = tempfile::tempdir().unwrap();
-    let _daemon = Daemon::with_descriptors(directory.path(), DESCRIPTORS);
+    let _daemon = Daemon::after(directory.path(), &format!("ulimit -n {DESCRIPTORS}"));
     let mut orchestrator = connect(directory.path());
     orchestrator.call(Request::Admin(Admin::Start)).unwrap();
     // The reply about these machines is more than a socket holds.
@@ -52,7 +52,7 @@ fn stalled_clients_give_way_and_an_idle_orchestrator_keeps_its_connection() {
 #[test]
 fn clients_that_never_hang_up_give_way() {
     let directory = tempfile::tempdir().unwrap();
-    let _daemon = Daemon::with_descriptors(directory.path(), DESCRIPTORS);
+    let _daemon = Daemon::after(directory.path(), &format!("ulimit -n {DESCRIPTORS}"));
     let _idle = [(); 2 * DESCRIPTORS].map(|()| {
         let mut client = connect(directory.path());
         heartbeat(&mut client, "n1");
