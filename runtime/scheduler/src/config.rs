@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use derive_more::Display;
 use opal_dss::{Pack, Unpack};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
 use subtle::ConstantTimeEq;
 
 use crate::error::{Error, require_name};
@@ -104,7 +104,7 @@ impl Default for Defaults {
 }
 
 /// A configuration, parsed from TOML with [`str::parse`]. The default is `scheduler.toml`.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, derive_more::Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Config {
     #[serde(default = "nonzero::<1>")]
@@ -120,7 +120,8 @@ pub struct Config {
     allotment_gb: Option<u32>,
     #[serde(default)]
     user_allotment_gb: BTreeMap<String, u32>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "credentials")]
+    #[debug("{:?}", admins.keys())]
     admins: BTreeMap<String, String>,
     #[serde(default)]
     defaults: Defaults,
@@ -129,6 +130,12 @@ pub struct Config {
 
 fn nonzero<const N: u32>() -> NonZeroU32 {
     const { NonZeroU32::new(N).unwrap() }
+}
+
+/// The usual error would quote a value of the wrong type.
+fn credentials<'de, D: Deserializer<'de>>(from: D) -> Result<BTreeMap<String, String>, D::Error> {
+    BTreeMap::deserialize(from)
+        .map_err(|_| de::Error::custom("`admins` must give each user a credential in quotes"))
 }
 
 impl Config {

@@ -14,12 +14,13 @@ use crate::report::{Load, Occupancy};
 use crate::units::{JobId, Quanta, ShareId};
 
 /// A request and who makes it.
-#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+#[derive(Clone, derive_more::Debug, PartialEq, Pack, Unpack)]
 #[dss(extensible, discard_unknown, dialect = opal)]
 pub struct Envelope {
     /// The caller.
     pub user: String,
     /// The caller's secret. It is checked only for [`Request::Admin`].
+    #[debug(skip)]
     pub credential: Bytes,
     /// What is asked.
     pub request: Request,

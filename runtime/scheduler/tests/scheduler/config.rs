@@ -1,6 +1,6 @@
 //! Reading the configuration.
 
-use scheduler::{Config, JobSpec, Kind, Policy, Quanta};
+use scheduler::{Config, Envelope, JobSpec, Kind, Policy, Quanta, Request};
 
 #[test]
 fn the_shipped_configuration_gives_each_kind_a_class() {
@@ -45,5 +45,29 @@ fn a_bad_configuration_names_its_fault() {
     ] {
         let message = text.parse::<Config>().unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn no_debug_output_or_error_shows_a_credential() {
+    let parsed = |line| {
+        format!(
+            "{:?}",
+            format!("classes.a = {{}}\n{line}").parse::<Config>()
+        )
+    };
+    let envelope = Envelope {
+        user: "ops".into(),
+        credential: "8675309".into(),
+        request: Request::Load,
+    };
+    for (text, shown) in [
+        (format!("{envelope:?}"), "ops"),
+        (parsed("admins.ops = '8675309'"), "ops"),
+        (parsed("admins.ops = 8675309"), "line 2: `admins` must"),
+        (parsed("admins = '8675309'"), "line 2: `admins` must"),
+        (parsed("admins.ops = x8675309"), "line 2"),
+    ] {
+        assert!(text.contains(shown) && !text.contains("8675309"), "{text}");
     }
 }
