@@ -48,6 +48,12 @@ pub enum Error {
     /// Saving would replace this file, whose jobs may still be running.
     #[error("{0} was saved by another run of the server: `recover` it, or `start` anew without it")]
     NotRecovered(String),
+    /// An earlier run of the server had jobs, whose processes may still be running.
+    #[error("an earlier run of the server had jobs: `recover` them, or `start` anew without them")]
+    MustRecover,
+    /// The server could not write the file beside its socket.
+    #[error("cannot save the server's state in {0}")]
+    NotSaved(String),
     /// An error from a newer server.
     #[error("error {} from a newer server", .0.discriminant())]
     #[dss(unknown)]

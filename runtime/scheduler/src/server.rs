@@ -1,7 +1,9 @@
 //! The scheduler on a Unix socket: a thread for each client, and one for the watchdog.
 
 mod connection;
+mod ledger;
 mod saves;
+mod service;
 mod socket;
 
 use std::io::{self, Write};
@@ -13,19 +15,14 @@ use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::time::Duration;
 use std::{fmt, fs, thread};
 
-use opal_dss::UnknownVariant;
-use uuid::Uuid;
-
 use self::connection::{Connection, close_stalled};
-use self::saves::Saves;
-use crate::config::Config;
+use self::service::Service;
 use crate::error::Error;
 use crate::message::{Admin, Envelope, Reply, Request};
-use crate::scheduler::Scheduler;
 use crate::wire::{MAX_REPLY, TIMEOUT, decode, encode};
 
-/// Serves a [`Scheduler`] on a socket that only its own user can connect to. It logs to
-/// standard error.
+/// Serves a [`Scheduler`](crate::Scheduler) on a socket that only its own user can connect to. It
+/// logs to standard error.
 pub struct Server {
     listener: UnixListener,
     socket: PathBuf,
@@ -33,26 +30,18 @@ pub struct Server {
 }
 
 struct Shared {
-    config_file: Option<PathBuf>,
-    scheduler: Mutex<Scheduler>,
-    /// Locked only while the scheduler is.
-    saves: Mutex<Saves>,
+    service: Mutex<Service>,
     closed: AtomicBool,
 }
 
 impl Server {
     /// Reads the configuration, or takes the default one, and listens. A socket left behind by a
     /// server that was killed is replaced; that of a live one, or any other file, is an error.
+    ///
+    /// What the next run must know is kept at the socket's path with `.state` appended.
     pub fn bind(socket: &Path, config_file: Option<&Path>) -> io::Result<Self> {
-        let mut scheduler = Scheduler::new(Uuid::new_v4().as_u128());
-        let config = read_config(config_file);
-        config
-            .and_then(|config| scheduler.init(config))
-            .map_err(io::Error::other)?;
         let shared = Arc::new(Shared {
-            config_file: config_file.map(Path::to_owned),
-            scheduler: Mutex::new(scheduler),
-            saves: Mutex::default(),
+            service: Mutex::new(Service::open(socket, config_file)?),
             closed: AtomicBool::new(false),
         });
         Ok(Self {
@@ -75,7 +64,13 @@ impl Server {
             move || shared.accept(&listener, &shutdown)
         });
         while asked.recv_timeout(shared.heartbeat_period()).is_err() {
-            let late: Vec<_> = shared.lock().watchdog().into_iter().cloned().collect();
+            let late: Vec<_> = shared
+                .lock()
+                .scheduler
+                .watchdog()
+                .into_iter()
+                .cloned()
+                .collect();
             for late in late {
                 let (name, missed) = (&late.node.name, late.missed_heartbeats);
                 let verdict = if late.responsive { "late" } else { "dead" };
@@ -93,8 +88,8 @@ impl Server {
 }
 
 impl Shared {
-    fn lock(&self) -> MutexGuard<'_, Scheduler> {
-        self.scheduler.lock().expect("the scheduler does not panic")
+    fn lock(&self) -> MutexGuard<'_, Service> {
+        self.service.lock().expect("the scheduler does not panic")
     }
 
     fn is_closed(&self) -> bool {
@@ -103,6 +98,7 @@ impl Shared {
 
     fn heartbeat_period(&self) -> Duration {
         self.lock()
+            .scheduler
             .config()
             .expect("bind initialized it")
             .heartbeat_period()
@@ -146,7 +142,7 @@ impl Shared {
             };
             let last =
                 matches!(&envelope, Ok(sent) if sent.request == Request::Admin(Admin::Shutdown));
-            let outcome = envelope.and_then(|envelope| self.answer(envelope));
+            let outcome = envelope.and_then(|envelope| self.lock().answer(envelope));
             if last && outcome.is_ok() {
                 // The reply goes first, since the process may end as soon as `run` returns.
                 let sent = send(connection, outcome);
@@ -155,87 +151,6 @@ impl Shared {
                 return sent;
             }
             send(connection, outcome)?;
-        }
-        Ok(())
-    }
-
-    fn answer(
-        &self,
-        Envelope {
-            user,
-            credential,
-            request,
-        }: Envelope,
-    ) -> Result<Reply, Error> {
-        let scheduler = &mut *self.lock();
-        let saves = &mut *self.saves.lock().expect("the scheduler does not panic");
-        let done = |()| Reply::Done;
-        Ok(match request {
-            Request::Schedule => Reply::Update(scheduler.schedule()?),
-            Request::ScheduleToSave { file, exists } => {
-                saves.claim(file, exists)?;
-                Reply::Update(scheduler.schedule()?)
-            }
-            Request::Submit(spec) => scheduler.signal_new_work(spec).map(done)?,
-            Request::Recover(jobs) => {
-                scheduler.signal_recovery(jobs)?;
-                saves.allow_any_file();
-                Reply::Done
-            }
-            Request::Complete(job) => {
-                scheduler.signal_completion(job);
-                Reply::Done
-            }
-            Request::Exited(job, share) => {
-                scheduler.signal_exit(job, share);
-                Reply::Done
-            }
-            Request::Initialized(job, share, took) => {
-                scheduler.signal_initialized(job, share, took).map(done)?
-            }
-            Request::Progress(job, progress) => {
-                scheduler.signal_progress(job, progress).map(done)?
-            }
-            Request::State(job, state) => scheduler.signal_state(job, &state).map(done)?,
-            Request::Heartbeat(node) => scheduler.node_arrives(node).map(done)?,
-            Request::Missed(name, missed) => scheduler.node_missed(&name, missed).map(done)?,
-            Request::Death(names) => scheduler.node_death(&names).map(done)?,
-            Request::Status => Reply::Status {
-                ready: scheduler.ready(),
-                must_recover: scheduler.must_recover(),
-            },
-            Request::Defaults => Reply::Defaults(scheduler.config()?.defaults().clone()),
-            Request::ShareOrder(gb) => Reply::ShareOrder(scheduler.config()?.share_order(gb)),
-            Request::Class(name) => Reply::Class(scheduler.config()?.class(&name).cloned()),
-            Request::Job(id) => Reply::Job(scheduler.job(id).cloned().map(Box::new)),
-            Request::Share(id) => Reply::Share(scheduler.share(id).cloned()),
-            Request::Machine(name) => Reply::Machine(scheduler.machine(&name).cloned()),
-            Request::Load => Reply::Load(scheduler.query_load()?),
-            Request::Occupancy => Reply::Occupancy(scheduler.query_occupancy()?),
-            Request::Admin(_) if !scheduler.config()?.is_admin(&user, &credential) => {
-                return Err(Error::Forbidden(user));
-            }
-            Request::Admin(admin) => {
-                if matches!(admin, Admin::Start | Admin::SetRecovery(false)) {
-                    saves.allow_any_file();
-                }
-                self.administer(scheduler, admin).map(done)?
-            }
-            Request::Unknown(variant) => return Err(unknown(&variant)),
-        })
-    }
-
-    fn administer(&self, scheduler: &mut Scheduler, admin: Admin) -> Result<(), Error> {
-        match admin {
-            Admin::Start => scheduler.start(),
-            Admin::Stop | Admin::Shutdown => scheduler.stop(),
-            Admin::SetRecovery(must_recover) => scheduler.set_recovery(must_recover),
-            Admin::VaryOff(names) => scheduler.vary_off(&names)?,
-            Admin::VaryOn(names) => scheduler.vary_on(&names)?,
-            Admin::Reconfigure => {
-                scheduler.reconfigure_in_place(read_config(self.config_file.as_deref())?)?
-            }
-            Admin::Unknown(variant) => return Err(unknown(&variant)),
         }
         Ok(())
     }
@@ -256,22 +171,6 @@ fn send(connection: &Connection, outcome: Result<Reply, Error>) -> io::Result<()
 
 fn bad_request(cause: impl fmt::Display) -> Error {
     Error::BadRequest(cause.to_string())
-}
-
-fn unknown(request: &UnknownVariant) -> Error {
-    bad_request(format_args!(
-        "this server has no operation {}",
-        request.discriminant()
-    ))
-}
-
-fn read_config(file: Option<&Path>) -> Result<Config, Error> {
-    let Some(file) = file else {
-        return Ok(Config::default());
-    };
-    let text = fs::read_to_string(file);
-    text.map_err(|error| Error::Config(format!("{}: {error}", file.display())))?
-        .parse()
 }
 
 /// Unlike `eprintln!`, this does not panic if nobody is reading.

@@ -1,4 +1,4 @@
-//! Packs values as DSS buffers, for the socket and for the saved job list.
+//! Packs values as DSS buffers, for the socket and for saved files.
 
 use std::fs;
 use std::io::{self, Write};
@@ -34,7 +34,16 @@ pub(crate) fn decode<T: UnpackOwned<Opal>>(buffer: &mut Buffer) -> opal_dss::Res
 /// Ask for the update with [`Request::ScheduleToSave`](crate::Request::ScheduleToSave), so that a
 /// restarted server cannot replace a list that it has not recovered.
 pub fn save_jobs(path: &Path, jobs: impl IntoIterator<Item = Arc<Job>>) -> io::Result<()> {
-    let buffer = encode(&Vec::from_iter(jobs)).map_err(io::Error::other)?;
+    save(path, &Vec::from_iter(jobs))
+}
+
+/// Reads what [`save_jobs`] wrote. A file that was cut or altered is refused.
+pub fn load_jobs(path: &Path) -> io::Result<Vec<Arc<Job>>> {
+    load(path)
+}
+
+pub(crate) fn save(path: &Path, value: &impl Pack<Opal>) -> io::Result<()> {
+    let buffer = encode(value).map_err(io::Error::other)?;
     let directory = path
         .parent()
         .filter(|parent| !parent.as_os_str().is_empty());
@@ -46,8 +55,7 @@ pub fn save_jobs(path: &Path, jobs: impl IntoIterator<Item = Arc<Job>>) -> io::R
     fs::File::open(directory)?.sync_all()
 }
 
-/// Reads what [`save_jobs`] wrote. A file that was cut or altered is refused.
-pub fn load_jobs(path: &Path) -> io::Result<Vec<Arc<Job>>> {
+pub(crate) fn load<T: UnpackOwned<Opal>>(path: &Path) -> io::Result<T> {
     let mut buffer = seal::open(Opal, fs::read(path)?).map_err(io::Error::other)?;
     decode(&mut buffer).map_err(io::Error::other)
 }

@@ -1,7 +1,7 @@
 //! Which saved job lists this run of the server may replace.
 //!
-//! A restarted server starts scheduling by itself, with no jobs. If a routine save then replaced the
-//! old list, the processes that are still running could never be recovered.
+//! A server that has no ledger of the earlier run starts scheduling by itself, with no jobs. If a
+//! routine save then replaced the old list, the running processes could never be recovered.
 
 use std::collections::BTreeSet;
 

@@ -9,6 +9,7 @@ mod fixed_and_reserve;
 mod lifecycle;
 mod nodes;
 mod properties;
+mod restart;
 mod saving;
 mod server;
 mod stalls;

@@ -92,6 +92,8 @@ fn a_restarted_server_replaces_the_list_only_once_it_has_recovered_or_is_started
             run(line).unwrap();
         }
         drop(first);
+        // As if an older release had run, or the socket had moved.
+        fs::remove_file(directory.path().join("scheduler.sock.state")).unwrap();
 
         let _second = self_started(directory.path());
         run("reconfigure").unwrap();
