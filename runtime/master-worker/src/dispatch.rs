@@ -6,12 +6,12 @@ use std::path::{self, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
-use opal_dss::Bytes;
+use opal_dss::{Bytes, UnknownFields};
 
 use crate::config::Config;
 use crate::error::{At, Error, Result};
 use crate::event::{Abort, EventKind, Outcome};
-use crate::file::md5;
+use crate::file::{Remote, md5};
 use crate::id::UnitId;
 use crate::protocol::{Content, End, Job, News, Order, Report, decode, encode, read_file};
 use crate::store::Store;
@@ -142,7 +142,9 @@ impl Dispatcher {
         let mut inputs = Vec::new();
         for (name, input) in &unit.inputs {
             let keep = input.keep_on_worker;
-            let content = if let Some(remote) = input.remote.clone() {
+            let content = if let Some(saved) = &input.remote {
+                // A later release's fields stay in the record: an order has another buffer mode.
+                let remote = Remote::new(&saved.url, saved.md5, saved.size);
                 Content::Remote { remote, keep }
             } else {
                 let path = folder.inputs().join(name);
@@ -234,6 +236,7 @@ impl Dispatcher {
                     cpu_time,
                     outputs,
                     folder,
+                    rest: UnknownFields::NONE,
                 })
             }
             News::Ended(End::Failed(cause)) => failure(cause),

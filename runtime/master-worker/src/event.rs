@@ -1,11 +1,14 @@
 //! The events that units produce: results, subresults and messages.
 
+mod saved;
+
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use opal_dss::{Pack, UnknownVariant, Unpack};
+use opal_dss::{Pack, UnknownFields, UnknownVariant, Unpack};
 
+pub(crate) use self::saved::SavedEvent;
 use crate::file::FileName;
 use crate::id::{Ticket, UnitId};
 
@@ -22,8 +25,7 @@ pub struct Event {
 }
 
 /// What happened to a unit.
-#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
-#[dss(extensible, discard_unknown)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum EventKind {
     /// Its program ran to the end, with any exit code.
@@ -35,13 +37,11 @@ pub enum EventKind {
         /// The name that the program chose.
         name: FileName,
         /// Where the file is, until the unit is destroyed.
-        #[dss(skip)]
         path: PathBuf,
     },
     /// Its program sent a text.
     Message(String),
     /// A kind of event that a later release saved. It is kept unchanged until it is acknowledged.
-    #[dss(unknown)]
     Unknown(UnknownVariant),
 }
 
@@ -58,20 +58,8 @@ impl Category {
     pub(crate) const ALL: [Self; 4] = [Self::Result, Self::Subresult, Self::Message, Self::Unknown];
 }
 
-impl EventKind {
-    pub(crate) fn category(&self) -> Category {
-        match self {
-            Self::Finished(_) | Self::Aborted(_) => Category::Result,
-            Self::Subresult { .. } => Category::Subresult,
-            Self::Message(_) => Category::Message,
-            Self::Unknown(_) => Category::Unknown,
-        }
-    }
-}
-
 /// Why a unit has no result.
-#[derive(Clone, Debug, PartialEq, Pack, Unpack, thiserror::Error)]
-#[dss(extensible, discard_unknown)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Abort {
     /// The application cancelled it.
@@ -85,7 +73,7 @@ pub enum Abort {
 
 /// The result of a unit.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
-#[dss(extensible, discard_unknown)]
+#[dss(extensible)]
 pub struct Outcome {
     /// The program's exit code, or 128 plus the number of the signal that ended it.
     pub exit_code: i32,
@@ -95,6 +83,8 @@ pub struct Outcome {
     // Left out of the record, so that the working directory can be moved.
     #[dss(skip)]
     pub(crate) folder: PathBuf,
+    #[dss(unknown)]
+    pub(crate) rest: UnknownFields,
 }
 
 impl Outcome {

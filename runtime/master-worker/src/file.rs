@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use opal_dss::{Pack, Unpack};
+use opal_dss::{Pack, UnknownFields, Unpack};
 
 use crate::error::{Result, ensure};
 
@@ -78,7 +78,7 @@ pub enum Source {
 
 /// A file that the worker downloads and checks.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
-#[dss(extensible, discard_unknown)]
+#[dss(extensible)]
 pub struct Remote {
     /// An `http` address or, with the `https` feature, an `https` one.
     pub url: String,
@@ -86,6 +86,21 @@ pub struct Remote {
     pub md5: u128,
     /// Its length in bytes.
     pub size: u64,
+    /// The fields of a later release, which are saved again.
+    #[dss(unknown)]
+    pub rest: UnknownFields,
+}
+
+impl Remote {
+    /// A file at `url`, with this MD5 sum and this length in bytes.
+    pub fn new(url: impl Into<String>, md5: u128, size: u64) -> Self {
+        Self {
+            url: url.into(),
+            md5,
+            size,
+            rest: UnknownFields::NONE,
+        }
+    }
 }
 
 pub(crate) fn md5(data: &[u8]) -> u128 {
@@ -94,10 +109,12 @@ pub(crate) fn md5(data: &[u8]) -> u128 {
 
 /// An input, once it has been added. Unless it is remote, it is in the unit's folder.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
-#[dss(extensible, discard_unknown)]
+#[dss(extensible)]
 pub(crate) struct Input {
     pub remote: Option<Remote>,
     pub keep_on_worker: bool,
+    #[dss(unknown)]
+    pub(crate) rest: UnknownFields,
 }
 
 /// Whether a program has to write an output.

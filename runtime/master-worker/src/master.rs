@@ -6,7 +6,7 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use opal_dss::{Bytes, Pack, Unpack, seal};
+use opal_dss::{Bytes, Pack, UnknownFields, Unpack, seal};
 
 use crate::config::Config;
 use crate::disk::{described, unseal};
@@ -40,10 +40,12 @@ struct Shared {
 
 /// What [`Master::serialize`] writes.
 #[derive(Pack, Unpack)]
-#[dss(extensible, discard_unknown)]
+#[dss(extensible)]
 struct Handle {
     instance: InstanceId,
     unit: Unit,
+    #[dss(unknown)]
+    rest: UnknownFields,
 }
 
 impl Master {
@@ -281,6 +283,7 @@ impl Master {
         Ok(seal::to_text(&described(&Handle {
             instance: store.instance,
             unit,
+            rest: UnknownFields::NONE,
         })?))
     }
 
@@ -289,7 +292,9 @@ impl Master {
     /// If the master has no record of it, it is restored from the line: as [`State::Unknown`] if
     /// it had been submitted, and otherwise as ready.
     pub fn deserialize(&self, line: &str) -> Result<UnitId> {
-        let Handle { instance, mut unit } = unseal(line.as_bytes())?;
+        let Handle {
+            instance, mut unit, ..
+        } = unseal(line.as_bytes())?;
         let (id, store) = (unit.id, &mut self.lock().store);
         if instance != store.instance {
             return Err(Error::OtherInstance(instance));
@@ -310,6 +315,7 @@ impl Master {
             let mut input = Input {
                 remote: None,
                 keep_on_worker,
+                rest: UnknownFields::NONE,
             };
             match &source {
                 Source::Copy(file) => disk.import(file, &path, false)?,

@@ -11,13 +11,13 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use opal_dss::{Pack, Unpack};
+use opal_dss::{Pack, UnknownFields, Unpack};
 
 use self::pending::Pending;
 use crate::config::Config;
 use crate::disk::Disk;
 use crate::error::{Error, Result};
-use crate::event::{Category, Event, EventKind, Filter};
+use crate::event::{Category, Event, EventKind, Filter, SavedEvent};
 use crate::id::{InstanceId, Ticket, UnitId};
 use crate::unit::{State, Unit};
 
@@ -37,10 +37,22 @@ pub(crate) struct Store {
 
 /// What the file of a message holds, to or from a program.
 #[derive(Pack, Unpack)]
-#[dss(extensible, discard_unknown)]
+#[dss(extensible)]
 struct Message {
     ticket: Ticket,
     text: String,
+    #[dss(unknown)]
+    rest: UnknownFields,
+}
+
+impl Message {
+    fn new(ticket: Ticket, text: String) -> Self {
+        Self {
+            ticket,
+            text,
+            rest: UnknownFields::NONE,
+        }
+    }
 }
 
 fn message_path(folder: &Path, ticket: Ticket) -> PathBuf {
@@ -103,16 +115,10 @@ impl Store {
     /// An unacknowledged event, with the paths of its files filled in.
     pub(crate) fn event(&self, id: UnitId, ticket: Ticket) -> Option<Event> {
         let unit = self.units.get(&id)?;
-        let folder = self.disk.folder(unit.id);
-        let mut kind = match self.messages.get(&(id, ticket)) {
+        let kind = match self.messages.get(&(id, ticket)) {
             Some(text) => EventKind::Message(text.clone()),
-            None => unit.events.get(&ticket)?.clone(),
+            None => unit.events.get(&ticket)?.to_kind(&self.disk.folder(id)),
         };
-        match &mut kind {
-            EventKind::Finished(outcome) => outcome.folder = folder.outputs(),
-            EventKind::Subresult { name, path } => *path = folder.subresults().join(name),
-            _ => {}
-        }
         Some(Event {
             unit: unit.id,
             tag: unit.spec.tag.clone(),
@@ -139,14 +145,14 @@ impl Store {
             EventKind::Aborted(_) => unit.state = State::Aborted,
             _ => {}
         }
-        unit.events.insert(self.new_ticket(), event);
+        unit.events.insert(self.new_ticket(), event.into());
         self.put(unit)
     }
 
     pub(crate) fn put_message(&mut self, id: UnitId, ticket: Ticket, text: String) -> Result<()> {
         let (path, message) = (
             message_path(&self.disk.folder(id).messages(), ticket),
-            Message { ticket, text },
+            Message::new(ticket, text),
         );
         self.disk.save(&path, &message)?;
         self.remember_message(id, message);
@@ -157,7 +163,7 @@ impl Store {
     pub(crate) fn put_in_inbox(&mut self, id: UnitId, text: String) -> Result<()> {
         let ticket = self.new_ticket();
         let path = message_path(&self.disk.folder(id).inbox(), ticket);
-        self.disk.save(&path, &Message { ticket, text })
+        self.disk.save(&path, &Message::new(ticket, text))
     }
 
     /// The messages that were sent to a unit, oldest first.
@@ -175,7 +181,9 @@ impl Store {
             // them for each one. After a crash a message may be in both places, under one ticket.
             for (ticket, event) in std::mem::take(&mut unit.events) {
                 match event {
-                    EventKind::Message(text) => self.put_message(id, ticket, text)?,
+                    SavedEvent::Message(text, rest) if rest.is_empty() => {
+                        self.put_message(id, ticket, text)?
+                    }
                     event => drop(unit.events.insert(ticket, event)),
                 }
             }
@@ -228,7 +236,7 @@ impl Store {
         }
     }
 
-    fn remember_message(&mut self, id: UnitId, Message { ticket, text }: Message) {
+    fn remember_message(&mut self, id: UnitId, Message { ticket, text, .. }: Message) {
         self.pending
             .insert(&self.units[&id], ticket, Category::Message);
         self.messages.insert((id, ticket), text);

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use opal_dss::{Pack, Unpack};
+use opal_dss::{Pack, UnknownFields, Unpack};
 
 use crate::error::{Error, Result, ensure};
-use crate::event::EventKind;
+use crate::event::SavedEvent;
 use crate::file::{FileName, Input, Output};
 use crate::id::{Ticket, UnitId};
 
@@ -28,7 +28,7 @@ pub enum State {
 
 /// What a unit is to run.
 #[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]
-#[dss(extensible, discard_unknown)]
+#[dss(extensible)]
 pub struct Spec {
     /// Selects the client's settings. It is also the program, unless they name an `Executable`.
     pub client: String,
@@ -44,6 +44,9 @@ pub struct Spec {
     pub batch: i64,
     /// The file that the program leaves when it is suspended, and finds when it is resumed.
     pub checkpoint: Option<FileName>,
+    /// The fields of a later release, which are saved again.
+    #[dss(unknown)]
+    pub rest: UnknownFields,
 }
 
 impl Spec {
@@ -63,7 +66,7 @@ impl Spec {
 
 /// A work unit, as it was when it was looked up.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
-#[dss(extensible, discard_unknown)]
+#[dss(extensible)]
 pub struct Unit {
     /// Its identity.
     pub id: UnitId,
@@ -78,7 +81,9 @@ pub struct Unit {
     /// The names of the subresults received so far, so that a second run does not repeat them.
     pub(crate) subresults: BTreeSet<FileName>,
     /// The unacknowledged results and subresults. An older record may hold messages here too.
-    pub(crate) events: BTreeMap<Ticket, EventKind>,
+    pub(crate) events: BTreeMap<Ticket, SavedEvent>,
+    #[dss(unknown)]
+    pub(crate) rest: UnknownFields,
 }
 
 impl Unit {
@@ -104,6 +109,7 @@ impl Unit {
             outputs: BTreeMap::new(),
             subresults: BTreeSet::new(),
             events: BTreeMap::new(),
+            rest: UnknownFields::NONE,
         })
     }
 

@@ -192,11 +192,7 @@ fn serve_once() -> Remote {
             stream.write_all(reply.as_bytes()).unwrap();
         }
     });
-    Remote {
-        url,
-        md5: 0x9001_5098_3cd2_4fb0_d696_3f7d_28e1_7f72,
-        size: 3,
-    }
+    Remote::new(url, 0x9001_5098_3cd2_4fb0_d696_3f7d_28e1_7f72, 3)
 }
 
 #[test]
@@ -245,14 +241,7 @@ fn a_remote_input_is_checked() {
             },
             "longer than",
         ),
-        (
-            Remote {
-                url: "not a url".into(),
-                md5: 0,
-                size: 0,
-            },
-            "not a url",
-        ),
+        (Remote::new("not a url", 0, 0), "not a url"),
     ] {
         assert_says(
             failure(&master, cat(&master, Source::Remote(remote), false)),

@@ -10,7 +10,7 @@ use common::*;
 use master_worker::{
     Abort, EventKind, FileName, Filter, Handlers, Master, Spec, State, Unit, UnitId,
 };
-use opal_dss::{Buffer, Pack, seal};
+use opal_dss::{Buffer, Bytes, Pack, seal};
 
 const LINE: &str = include_str!("golden/serialized.txt");
 
@@ -189,4 +189,56 @@ fn a_later_release_may_add_fields_and_kinds_of_event() {
     assert_eq!(stdout(&master, id), "later\n");
     let kept = master.wait(Filter::Any, Duration::ZERO).unwrap().unwrap();
     assert!(matches!(kept.kind, EventKind::Unknown(_)));
+}
+
+/// The fields of an extensible struct or variant, and one more that a later release has added.
+fn later(fields: impl Pack) -> Bytes {
+    let mut buffer = Buffer::described();
+    buffer.pack(&(fields, "later")).unwrap();
+    buffer.into_bytes()
+}
+
+#[test]
+fn the_fields_of_a_later_release_are_saved_again_at_every_depth() {
+    let site = Site::new();
+    let id = site.open().create(shell("true")).unwrap();
+    let (no_text, no_files) = (None::<&str>, Vec::<&str>::new());
+    let record = |batch: i64| {
+        let spec = later(("true", &no_files, no_text, 1u8, Some(0i64), batch, no_text));
+        // No worker takes a file of this size, so it connects nowhere.
+        let input = later((
+            Some(later(("http://127.0.0.1:0/in", 0u128, u64::MAX))),
+            false,
+        ));
+        let outcome = later((0i32, Duration::ZERO, &no_files));
+        let events = vec![
+            (1u64, (0i32, later(outcome))),
+            (2, (1, later((0i32, later(()))))),
+            (3, (1, later((1i32, later("cause"))))),
+            (4, (2, later("part"))),
+            (5, (3, later("text"))),
+        ];
+        let files = (vec![("in", input)], &no_files, vec!["part"]);
+        let mut buffer = Buffer::described();
+        buffer
+            .pack(&later((id, spec, State::Ready, None::<u64>, files, events)))
+            .unwrap();
+        seal::to_bytes(&buffer)
+    };
+    let path = site.folder(id).join("unit.dss");
+    fs::write(&path, record(0)).unwrap();
+
+    let master = site.open();
+    master.set_batch(id, 7).unwrap();
+    assert_eq!(fs::read(&path).unwrap(), record(7));
+
+    let copies = |bytes: Vec<u8>| bytes.windows(5).filter(|word| word == b"later").count();
+    assert_eq!(outcome(&master, id).exit_code, 0);
+    assert_eq!(copies(fs::read(&path).unwrap()), copies(record(7)) - 2);
+    assert_eq!(next(&master, id), EventKind::Aborted(Abort::Cancelled));
+    assert_eq!(failure(&master, id), "cause");
+    assert!(matches!(next(&master, id), EventKind::Subresult { .. }));
+    assert_eq!(message(&master, id), "text");
+    master.submit(id).unwrap();
+    assert_says(failure(&master, id), "/in is longer than");
 }

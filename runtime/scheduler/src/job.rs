@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use derive_more::Display;
-use opal_dss::{Pack, Unpack};
+use opal_dss::{Pack, UnknownFields, Unpack};
 
 use crate::config::{Class, Config, Defaults, Policy};
 use crate::error::{Error, require, require_name};
@@ -30,7 +30,7 @@ pub enum Kind {
 
 /// A request for resources.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
-#[dss(extensible, discard_unknown, dialect = opal)]
+#[dss(extensible, dialect = opal)]
 pub struct JobSpec {
     /// Its identity.
     pub id: JobId,
@@ -58,6 +58,9 @@ pub struct JobSpec {
     pub machines: Option<BTreeSet<String>>,
     /// The service that it is an instance of, for information.
     pub service: Option<u64>,
+    /// The fields of a later release, which are saved again.
+    #[dss(unknown)]
+    pub rest: UnknownFields,
 }
 
 impl JobSpec {
@@ -82,6 +85,7 @@ impl JobSpec {
             items: defaults.items,
             machines: None,
             service: None,
+            rest: UnknownFields::NONE,
         }
     }
 
@@ -160,7 +164,7 @@ pub enum Status {
 
 /// The memory for one process on one machine.
 #[derive(Clone, Debug, derive_more::PartialEq, Pack, Unpack)]
-#[dss(extensible, discard_unknown, dialect = opal)]
+#[dss(extensible, dialect = opal)]
 #[non_exhaustive]
 pub struct Share {
     /// The job that holds it.
@@ -185,6 +189,8 @@ pub struct Share {
     #[dss(skip)]
     #[partial_eq(skip)]
     pub(crate) host: MachineIndex,
+    #[dss(unknown)]
+    pub(crate) rest: UnknownFields,
 }
 
 impl Share {
@@ -206,6 +212,7 @@ impl Share {
             evicted: false,
             purged: false,
             blacklisted: false,
+            rest: UnknownFields::NONE,
         }
     }
 
@@ -238,7 +245,7 @@ pub struct Progress {
 
 /// A submitted job, with its status and its shares. A list of these is all that recovery needs.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
-#[dss(extensible, discard_unknown, dialect = opal)]
+#[dss(extensible, dialect = opal)]
 #[non_exhaustive]
 pub struct Job {
     /// What was asked for.
@@ -257,6 +264,8 @@ pub struct Job {
     pub time_per_item: Seconds,
     /// Its shares, including those that have been told to stop.
     pub shares: BTreeMap<ShareId, Share>,
+    #[dss(unknown)]
+    pub(crate) rest: UnknownFields,
 }
 
 impl Job {
@@ -269,6 +278,7 @@ impl Job {
             items_remaining: spec.items,
             time_per_item: Seconds::UNKNOWN,
             shares: BTreeMap::new(),
+            rest: UnknownFields::NONE,
             spec,
         }
     }

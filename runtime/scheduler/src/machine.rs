@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use opal_dss::{Pack, Unpack};
+use opal_dss::{Pack, UnknownFields, Unpack};
 
 use crate::error::{Error, require, require_name};
 use crate::units::{KB_PER_GB, Quanta, ShareId};
@@ -16,7 +16,7 @@ pub(crate) type MachineIndex = usize;
 
 /// What a node reports in a heartbeat.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
-#[dss(extensible, discard_unknown, dialect = opal)]
+#[dss(extensible, dialect = opal)]
 pub struct Node {
     /// Its identity.
     pub name: String,
@@ -24,6 +24,9 @@ pub struct Node {
     pub address: Option<String>,
     /// Its free memory. Running work lowers this, so it is read only while the node has no shares.
     pub memory_kb: u64,
+    /// The fields of a later release, which are saved again.
+    #[dss(unknown)]
+    pub rest: UnknownFields,
 }
 
 impl Node {
@@ -33,6 +36,7 @@ impl Node {
             name: name.into(),
             address: None,
             memory_kb: u64::from(memory_gb) * KB_PER_GB,
+            rest: UnknownFields::NONE,
         }
     }
 

@@ -54,6 +54,7 @@ fn download(
         ref url,
         md5: expected,
         size,
+        ..
     }: &Remote,
 ) -> Result<Bytes> {
     ensure!(

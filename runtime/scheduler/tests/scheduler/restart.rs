@@ -5,6 +5,7 @@ use std::process::Stdio;
 use std::thread;
 use std::time::Duration;
 
+use opal_dss::{Buffer, Bytes, seal};
 use scheduler::{Admin, Client, Reply, Request};
 use tempfile::TempDir;
 
@@ -174,4 +175,21 @@ fn a_damaged_state_file_is_named_and_no_server_starts() {
         refused.contains("cannot read") && refused.contains(STATE),
         "{refused}"
     );
+}
+
+/// This layout is never to change.
+#[test]
+fn the_state_file_is_a_flag_and_a_list_and_keeps_the_fields_of_a_later_release() {
+    let state = |has_jobs: bool, offline: Vec<&str>| {
+        let fields = opal_dss::to_vec(&(has_jobs, offline, "later")).unwrap();
+        let mut buffer = Buffer::plain();
+        buffer.pack(&Bytes::from(fields)).unwrap();
+        seal::to_bytes(&buffer)
+    };
+    let mut site = Site::new();
+    let file = site.directory.path().join(STATE);
+    fs::write(&file, state(false, vec!["n2"])).unwrap();
+    site.restart("serve");
+    site.run_all(&[HEARTBEAT, "vary-off n1", "submit 1"]);
+    assert_eq!(fs::read(file).unwrap(), state(true, vec!["n1", "n2"]));
 }

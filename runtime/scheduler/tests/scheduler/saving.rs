@@ -8,6 +8,7 @@ use std::process::Stdio;
 use std::thread;
 use std::time::Duration;
 
+use opal_dss::{Buffer, Bytes, Opal, Pack, seal};
 use rustix::fs::{FlockOperation, flock};
 use rustix::io::Errno;
 use scheduler::{JobSpec, load_jobs, save_jobs};
@@ -144,4 +145,58 @@ fn the_golden_list_is_recovered_and_saved_again_byte_for_byte() {
     assert_eq!(fs::read(file).unwrap(), golden);
     let occupancy = run(directory.path(), "occupancy").unwrap();
     assert!(occupancy.starts_with("n1: 8 of 8 quanta\n"), "{occupancy}");
+}
+
+#[test]
+fn the_fields_of_a_later_release_go_through_the_server_and_back_into_the_list() {
+    let directory = tempfile::tempdir().unwrap();
+    let file = directory.path().join("jobs");
+    let job = Rig::new(&[8])
+        .run([service(1, 4)])
+        .jobs
+        .into_values()
+        .next()
+        .unwrap();
+    let (id, share) = job.shares.first_key_value().unwrap();
+    let node = with_later_field(&*share.node);
+    let flags = (share.evicted, share.purged, share.blacklisted);
+    let times = (share.initialization, share.investment);
+    let share = packed(&(
+        share.job,
+        node,
+        share.order,
+        share.policy,
+        times,
+        flags,
+        "later",
+    ));
+    let progress = (job.initialized, job.items_remaining, job.time_per_item);
+    let head = (
+        with_later_field(&job.spec),
+        job.order,
+        job.status,
+        &job.state,
+        progress,
+    );
+    let mut list = Buffer::plain();
+    list.pack(&vec![packed(&(head, vec![(id, share)], "later"))])
+        .unwrap();
+    let later = seal::to_bytes(&list);
+    fs::write(&file, &later).unwrap();
+
+    let _daemon = Daemon::start(directory.path());
+    for line in ["recover jobs", "reconfigure", "epoch --save jobs"] {
+        run(directory.path(), line).unwrap();
+    }
+    assert_eq!(fs::read(file).unwrap(), later);
+}
+
+fn packed(value: &impl Pack<Opal>) -> Bytes {
+    opal_dss::to_vec(value).unwrap().into()
+}
+
+/// The fields of an extensible struct, and one more.
+fn with_later_field(value: &impl Pack<Opal>) -> Bytes {
+    let fields: Bytes = opal_dss::from_slice(&packed(value)).unwrap();
+    [fields, packed(&"later")].concat().into()
 }
