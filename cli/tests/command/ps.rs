@@ -52,7 +52,8 @@ fn answer(query: &Command) -> Reply {
             name: ProcessName::new(job, Vpid(rank)),
             state: ProcState::RUNNING,
             ..Proc::default()
-        },
+        }
+        .into(),
         pid: Pid(100 * i32::from(job.local()) + rank as i32 + 50),
         host: host.into(),
     };
@@ -75,14 +76,16 @@ fn answer(query: &Command) -> Reply {
                 name: "node000".into(),
                 state: NodeState::UP,
                 ..Node::default()
-            },
+            }
+            .into(),
             Node {
                 name: "node001".into(),
                 state: NodeState::UP,
                 num_procs: 2,
                 flags: NodeFlags::OVERSUBSCRIBED,
                 ..Node::default()
-            },
+            }
+            .into(),
         ]),
         Command::ProcInfo { job: SOLVER, .. } => {
             Reply::Procs(vec![proc(SOLVER, 0, "node001"), proc(SOLVER, 1, "node001")])

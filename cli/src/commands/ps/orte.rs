@@ -5,8 +5,8 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use opal_dss::opal::{AppContext, Job, Node, NodeFlags};
-use opal_rml::message::ProcInfo;
+use opal_dss::opal::{AppContext, Job, NodeFlags};
+use opal_rml::message::{NodeInfo, ProcInfo};
 use opal_rml::{Client, Error, Options, Uri, Version};
 
 use super::{cell, list, pid_cell};
@@ -17,7 +17,7 @@ use crate::tree::Tree;
 
 pub(super) struct Snapshot {
     jobs: Vec<Job>,
-    nodes: Vec<Node>,
+    nodes: Vec<NodeInfo>,
     procs: Vec<ProcInfo>,
 }
 
@@ -153,7 +153,7 @@ impl Snapshot {
                 ("apps", list(&job.apps, app)),
             ])
         };
-        let node = |node: &Node| {
+        let node = |node: &NodeInfo| {
             Tree::record([
                 ("name", Tree::of(&node.name)),
                 ("state", Tree::of(&node.state.to_string())),
@@ -179,7 +179,7 @@ impl Snapshot {
     }
 }
 
-fn is_oversubscribed(node: &Node) -> bool {
+fn is_oversubscribed(node: &NodeInfo) -> bool {
     node.flags.contains(NodeFlags::OVERSUBSCRIBED)
 }
 

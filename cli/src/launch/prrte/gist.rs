@@ -69,6 +69,7 @@ pub(super) fn of_message(message: &Message) -> String {
         ),
         Message::TopologyReport(report) => excerpt(report.signature.as_bytes()),
         Message::Log(log) => some_of(log.data.iter().map(logged)),
+        Message::LogRequest(log) => some_of(log.data.iter().map(logged)),
         Message::SchedulerRequest(request) => {
             format!("command {} from {}", request.command, name(&request.source))
         }

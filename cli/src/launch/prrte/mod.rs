@@ -19,7 +19,8 @@ use crate::tree::{Labels, Tree};
 
 /// One version for each message layout, to try if the handshake was missed: the likeliest, then the
 /// rest.
-pub(super) const LAYOUTS: (&str, &[&str]) = ("3.0.14", &["3.0.8", "3.0.0", "4.0.0"]);
+pub(super) const LAYOUTS: (&str, &[&str]) =
+    ("3.0.14", &["3.0.8", "3.0.0", "4.0.0", "4.1.0", "4.1.1"]);
 
 pub(super) fn header(frame: &RawFrame) -> Result<Header, Error> {
     let (header, length) = prrte::Header::decode(&frame.header.as_chunks().0[0])?;
