@@ -10,16 +10,16 @@ use common::*;
 use master_worker::{
     Abort, EventKind, FileName, Filter, Handlers, Master, Spec, State, Unit, UnitId,
 };
-use opal_dss::{Buffer, Pack, seal};
+use opal_dss::{Buffer, Bytes, Pack, seal};
 
 const LINE: &str = include_str!("golden/serialized.txt");
 
-fn golden_site() -> Site {
+fn golden_site(name: &str) -> Site {
     let site = Site::new();
-    let golden = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/golden/state");
+    let golden = format!("{}/tests/golden/{name}", env!("CARGO_MANIFEST_DIR"));
     assert!(
         Command::new("cp")
-            .args(["-R", golden])
+            .args(["-R", &golden])
             .arg(site.path("state"))
             .status()
             .unwrap()
@@ -38,7 +38,7 @@ fn tagged(master: &Master, tag: &str) -> Unit {
 
 #[test]
 fn the_golden_state_is_read() {
-    let site = golden_site();
+    let site = golden_site("state");
     let master = site.open();
     let Unit {
         id, spec, state, ..
@@ -77,7 +77,7 @@ fn the_golden_state_is_read() {
 
 #[test]
 fn the_golden_state_is_written_again_byte_for_byte() {
-    let site = golden_site();
+    let site = golden_site("state");
     let master = site.open();
     assert_eq!(master.units().len(), 4);
     for Unit { id, spec, .. } in master.units() {
@@ -93,10 +93,24 @@ fn the_golden_state_is_written_again_byte_for_byte() {
     );
 }
 
+/// Commit 223e303 wrote `golden/suspended`, and the first release wrote `golden/state`.
+#[test]
+fn a_golden_unit_resumes_from_its_checkpoint_with_its_events() {
+    let site = golden_site("suspended");
+    let master = site.open();
+    let Unit { id, state, .. } = tagged(&master, "suspended");
+    assert_eq!(state, State::Suspended);
+    assert!(matches!(next(&master, id), EventKind::Subresult { path, .. } if read(&path) == "42"));
+    assert_eq!(message(&master, id), "hello");
+    master.resume(id).unwrap();
+    assert_eq!(stdout(&master, id), "half\n");
+    assert_eq!(master.wait(Filter::Any, Duration::ZERO).unwrap(), None);
+}
+
 #[test]
 fn messages_in_an_older_record_move_to_files_and_survive_a_crash_on_the_way() {
     for crashed in [false, true] {
-        let site = golden_site();
+        let site = golden_site("state");
         let master = site.open();
         let id = tagged(&master, "finished").id;
         let record = site.folder(id).join("unit.dss");
@@ -175,4 +189,56 @@ fn a_later_release_may_add_fields_and_kinds_of_event() {
     assert_eq!(stdout(&master, id), "later\n");
     let kept = master.wait(Filter::Any, Duration::ZERO).unwrap().unwrap();
     assert!(matches!(kept.kind, EventKind::Unknown(_)));
+}
+
+/// The fields of an extensible struct or variant, and one more that a later release has added.
+fn later(fields: impl Pack) -> Bytes {
+    let mut buffer = Buffer::described();
+    buffer.pack(&(fields, "later")).unwrap();
+    buffer.into_bytes()
+}
+
+#[test]
+fn the_fields_of_a_later_release_are_saved_again_at_every_depth() {
+    let site = Site::new();
+    let id = site.open().create(shell("true")).unwrap();
+    let (no_text, no_files) = (None::<&str>, Vec::<&str>::new());
+    let record = |batch: i64| {
+        let spec = later(("true", &no_files, no_text, 1u8, Some(0i64), batch, no_text));
+        // No worker takes a file of this size, so it connects nowhere.
+        let input = later((
+            Some(later(("http://127.0.0.1:0/in", 0u128, u64::MAX))),
+            false,
+        ));
+        let outcome = later((0i32, Duration::ZERO, &no_files));
+        let events = vec![
+            (1u64, (0i32, later(outcome))),
+            (2, (1, later((0i32, later(()))))),
+            (3, (1, later((1i32, later("cause"))))),
+            (4, (2, later("part"))),
+            (5, (3, later("text"))),
+        ];
+        let files = (vec![("in", input)], &no_files, vec!["part"]);
+        let mut buffer = Buffer::described();
+        buffer
+            .pack(&later((id, spec, State::Ready, None::<u64>, files, events)))
+            .unwrap();
+        seal::to_bytes(&buffer)
+    };
+    let path = site.folder(id).join("unit.dss");
+    fs::write(&path, record(0)).unwrap();
+
+    let master = site.open();
+    master.set_batch(id, 7).unwrap();
+    assert_eq!(fs::read(&path).unwrap(), record(7));
+
+    let copies = |bytes: Vec<u8>| bytes.windows(5).filter(|word| word == b"later").count();
+    assert_eq!(outcome(&master, id).exit_code, 0);
+    assert_eq!(copies(fs::read(&path).unwrap()), copies(record(7)) - 2);
+    assert_eq!(next(&master, id), EventKind::Aborted(Abort::Cancelled));
+    assert_eq!(failure(&master, id), "cause");
+    assert!(matches!(next(&master, id), EventKind::Subresult { .. }));
+    assert_eq!(message(&master, id), "text");
+    master.submit(id).unwrap();
+    assert_says(failure(&master, id), "/in is longer than");
 }

@@ -2,7 +2,8 @@
 
 mod common;
 
-use std::fs;
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 use std::time::Duration;
 
@@ -77,8 +78,55 @@ fn a_running_unit_starts_again_and_does_not_repeat_its_subresults() {
     await_death(&first);
 
     let master = site.open();
-    master.send_message(id, "").unwrap();
     assert_ne!(message(&master, id), first);
+}
+
+#[test]
+fn every_run_finds_all_the_messages_that_were_sent_to_its_unit() {
+    let site = Site::new();
+    let master = site.open();
+    let blocker = start(&master, shell("hang"));
+    let script = r#"say "$(for n in $(ls ../inbox | sort -n); do printf "$n=%s " $(cat ../inbox/$n); done)"; hang"#;
+    let id = start(&master, shell(script));
+    let mut expected = String::new();
+    let mut send = |master: &Master, number: u32| {
+        master.send_message(id, &format!("m{number}")).unwrap();
+        expected += &format!("{number}=m{number} ");
+        expected.clone()
+    };
+    // Enough for the names of their files to differ in length.
+    (1..10).for_each(|number| drop(send(&master, number)));
+    drop(master);
+
+    let master = site.open();
+    let while_queued = send(&master, 10);
+    master.cancel(blocker).unwrap();
+    assert_eq!(message(&master, id), while_queued);
+
+    let while_running = send(&master, 11);
+    master.suspend(id).unwrap();
+    master.resume(id).unwrap();
+    assert_eq!(message(&master, id), while_running);
+    drop(master);
+    assert_eq!(message(&site.open(), id), while_running);
+}
+
+#[test]
+fn no_other_user_can_reach_a_units_files_even_in_an_older_directory() {
+    let site = Site::new();
+    let mode = |name| site.path(name).metadata().unwrap().permissions().mode() & 0o777;
+    drop(site.open());
+    assert_eq!(mode("state"), 0o700);
+    for folder in ["state", "state/units"] {
+        fs::set_permissions(site.path(folder), Permissions::from_mode(0o755)).unwrap();
+    }
+
+    let master = site.open();
+    let folders = ["state", "state/units", "state/.master-worker-scratch"];
+    assert_eq!(folders.map(mode), [0o755, 0o700, 0o700]);
+    // An MPI worker makes this folder in a directory that all users share.
+    let listing = stdout(&master, start(&master, shell("ls -ld ..")));
+    assert!(listing.starts_with("drwx------"), "{listing}");
 }
 
 #[test]

@@ -2,7 +2,9 @@ use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use opal_dss::opal::{JobId, JobState, ProcessName, Status};
+use opal_dss::opal::{JobId, ProcessName, Status};
+
+use crate::version::Version;
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -34,8 +36,8 @@ pub enum Error {
         cause: io::Error,
     },
 
-    /// Something is larger than the [`Limits`](crate::Limits) or its length field allow. It was
-    /// not allocated.
+    /// Something is larger than the [`Limits`](crate::Limits), its length field or its receiver
+    /// allow.
     #[error("{what} would take {size} bytes, and the limit is {limit}")]
     #[non_exhaustive]
     TooLarge {
@@ -74,6 +76,16 @@ pub enum Error {
         version: String,
         /// Our version.
         expected: String,
+    },
+
+    /// The peer is newer than any release whose messages this crate knows.
+    #[error("version {version} is newer than {newest}, the last whose messages are known here")]
+    #[non_exhaustive]
+    NewerVersion {
+        /// The peer's version.
+        version: Version,
+        /// The newest release that is known.
+        newest: &'static str,
     },
 
     /// The peer declined the connection. It does that if it already has one with a process of our
@@ -162,13 +174,21 @@ pub enum Error {
         job: JobId,
     },
 
+    /// The user has a value under that name already, and it stays.
+    #[error("{service:?} is published already: unpublish it first")]
+    #[non_exhaustive]
+    AlreadyPublished {
+        /// The name.
+        service: String,
+    },
+
     /// The peer answered a request with a failure.
-    #[error("the peer refused {what}: {}", explain(*status))]
+    #[error("the peer refused {what}: {status}")]
     #[non_exhaustive]
     Refused {
         /// The request that the peer refused.
         what: &'static str,
-        /// A negative error code or, if positive, the [`JobState`] that a job failed in.
+        /// The error code.
         status: Status,
     },
 
@@ -221,14 +241,6 @@ impl From<opal_dss::Error> for Error {
             cause,
             inflated: false,
         }
-    }
-}
-
-fn explain(status: Status) -> String {
-    if status.0 > 0 {
-        JobState(status.0).to_string()
-    } else {
-        status.to_string()
     }
 }
 

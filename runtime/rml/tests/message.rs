@@ -6,16 +6,16 @@ mod support;
 
 use basics::{MODES, packed};
 use opal_dss::opal::{
-    DaemonCmd, ExitCode, IofTag, Job, JobId, ProcState, RmlTag, Signature, Status, Topology, Value,
-    Vpid,
+    DaemonCmd, ExitCode, IofTag, Job, JobId, Node, Proc, ProcState, RmlTag, Signature, Status,
+    Topology, Value, Vpid,
 };
 use opal_dss::{Buffer, Bytes, Int, Mode, Opal, Pack, Pid, Size, Tail, Text};
 use opal_rml::message::{
-    Callback, Command, Contact, DaemonFailed, DataOperation, DataRange, DataRequest, Help,
+    Callback, Command, Contact, DaemonFailed, DataOperation, DataRange, DataRequest, Help, Input,
     JobReport, Launch, LaunchResponse, LegacyContact, Message, Nested, NodeMap, Output, Plm,
     ProcReport, Reply, RunningJob, Wireup, Xcast,
 };
-use opal_rml::{Error, Limits, Uri};
+use opal_rml::{Client, Error, Limits, Options, Uri};
 use support::daemon;
 
 const JOB: JobId = JobId::new(0x4663, 1);
@@ -515,4 +515,84 @@ fn command_5_is_a_tree_spawn_only_in_open_mpi_3() {
             .to_string()
             .contains("only Open MPI 3.1")
     );
+}
+
+#[test]
+fn a_reply_has_no_field_that_was_not_sent() {
+    let node = Node {
+        name: "a".into(),
+        slots: 4,
+        ..Node::default()
+    };
+    let proc = Proc {
+        pid: Pid(7),
+        ..Proc::default()
+    };
+    let (nodes, procs) = (
+        Command::NodeInfo(Text::NULL),
+        Command::ProcInfo {
+            job: JOB,
+            vpid: Vpid(0),
+        },
+    );
+    for mode in MODES {
+        let shown = |query, payload: Bytes| {
+            let reply = Reply::decode(query, &payload, Limits::default()).unwrap();
+            assert_eq!(Message::Reply(reply.clone()).encode(mode).unwrap(), payload);
+            format!("{reply:?}")
+        };
+        let node = shown(&nodes, calls(mode, &(1i32, &node)));
+        assert!(
+            node.contains("num_procs") && !node.contains("slots"),
+            "{node}"
+        );
+        let proc = shown(&procs, calls(mode, &(1i32, &proc, Pid(7), "a")));
+        assert_eq!(proc.matches(" pid: ").count(), 1, "{proc}");
+        assert!(proc.contains(" pid: Pid(7)"), "{proc}");
+    }
+}
+
+#[test]
+fn more_forwarded_data_than_a_daemon_reads_is_decoded_but_not_encoded() {
+    let both = |len| {
+        let (target, data) = (daemon(1), vec![7; len]);
+        let output = Output::new(IofTag::STDOUT, target, data.clone());
+        let input = Input {
+            flags: IofTag::STDIN,
+            target,
+            data,
+        };
+        [
+            (calls(Mode::Plain, &output), Message::Output(output)),
+            (calls(Mode::Plain, &input), Message::Input(input)),
+        ]
+    };
+    for (payload, message) in both(4096) {
+        assert_eq!(message.encode(Mode::Plain).unwrap(), payload);
+    }
+    for (payload, message) in both(4097) {
+        assert_eq!(decode(message.tag(), &payload).unwrap(), message);
+        for message in [xcast(false, message.clone()), message] {
+            assert_eq!(
+                message.encode(Mode::Plain).unwrap_err().to_string(),
+                "the forwarded data of one message would take 4097 bytes, and the limit is 4096"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_newer_release_is_named_and_not_read() {
+    let version = "5.0.0".parse().unwrap();
+    let options = Options::default().with_version(version);
+    for error in [
+        Message::decode_as(version, Message::WarmUp.tag(), &[], Limits::default()).unwrap_err(),
+        Message::WarmUp.encode_as(version, Mode::Plain).unwrap_err(),
+        Client::connect(&Uri::new(daemon(0), ([127, 0, 0, 1], 0).into()), options).unwrap_err(),
+    ] {
+        assert_eq!(
+            error.to_string(),
+            "version 5.0.0 is newer than Open MPI 4.1, the last whose messages are known here"
+        );
+    }
 }

@@ -1,20 +1,16 @@
 //! A client for a running mpirun or orte-server.
 
-mod app;
 mod session;
 
 use opal_dss::Text;
-use opal_dss::opal::{
-    Job, JobId, JobState, Node, ProcessName, RmlTag, Status, Value, ValueData, Vpid,
-};
+use opal_dss::opal::{Job, JobId, JobState, ProcessName, RmlTag, Status, Value, ValueData, Vpid};
 
-pub use self::app::App;
 use self::session::Session;
 use crate::connection::Options;
 use crate::error::{Error, Result};
 use crate::message::{
-    Command, DataOperation, DataRange, DataReply, DataRequest, Message, Persistence, Plm, ProcInfo,
-    Published, Reply,
+    Command, DataOperation, DataRange, DataReply, DataRequest, Message, NodeInfo, Persistence,
+    ProcInfo, Published, Reply,
 };
 use crate::name::mpirun_of;
 use crate::uri::Uri;
@@ -22,21 +18,22 @@ use crate::uri::Uri;
 /// The data server takes a value with this key for the user's id.
 const USER_KEY: &str = "pmix.euid";
 
-/// A connection to a running mpirun, to query it, submit and end jobs, and publish names. Names can
-/// also be published at orte-server, which is Open MPI's standalone name server.
+/// A connection to a running mpirun, to query it, end jobs, and publish names. Names can also
+/// be published at orte-server, which is Open MPI's standalone name server.
 ///
 /// mpirun trusts its peers, and some requests that look ordinary make it crash or exit. A `Client`
-/// cannot send those. Connecting and disconnecting do not disturb mpirun.
+/// cannot send those, and so it cannot start a job: if that job failed, mpirun would end its own
+/// too. Connecting and disconnecting do not disturb mpirun.
 ///
 /// ```no_run
-/// use opal_rml::{App, Client, Options, Uri};
+/// use opal_rml::{Client, Options, Uri};
 ///
 /// let mut client = Client::connect(&Uri::from_file("mpirun.uri")?, Options::default())?;
-/// let job = client.submit(&[App::new("sleep").arg("60")])?;
-/// for info in client.procs(job)? {
-///     println!("{} has pid {} on {}", info.proc.name, info.pid, info.host);
+/// for job in client.jobs()? {
+///     for info in client.procs(job.jobid)? {
+///         println!("{} has pid {} on {}", info.proc.name, info.pid, info.host);
+///     }
 /// }
-/// client.end_job(job)?;
 /// # Ok::<(), opal_rml::Error>(())
 /// ```
 ///
@@ -69,21 +66,25 @@ impl Client {
     }
 
     /// Returns all jobs, in order of job id. The first is the job of the daemons. States are
-    /// numbered as in Open MPI 4, whatever the peer's release.
+    /// numbered as in Open MPI 4, whatever the peer's release. A job has only the number of its
+    /// processes: [`procs`](Self::procs) lists them.
     pub fn jobs(&mut self) -> Result<Vec<Job>> {
         let Reply::Jobs(mut jobs) = self.query(Command::JobInfo(JobId::WILDCARD))? else {
             return Err(Error::OutOfStep);
         };
         jobs.sort_by_key(|job| job.jobid);
-        if self.session.version().is_open_mpi_3() {
-            jobs.iter_mut()
-                .for_each(|job| job.state = renumbered(job.state));
+        for job in &mut jobs {
+            // Some mappers list the processes, but without their pids, which would read as 0.
+            job.set_num_procs(job.num_procs());
+            if self.session.version().is_open_mpi_3() {
+                job.state = renumbered(job.state);
+            }
         }
         Ok(jobs)
     }
 
     /// Returns all nodes. The first is mpirun's.
-    pub fn nodes(&mut self) -> Result<Vec<Node>> {
+    pub fn nodes(&mut self) -> Result<Vec<NodeInfo>> {
         // Never ask by name: for an unknown name, mpirun dereferences a null pointer.
         match self.query(Command::NodeInfo(Text::NULL))? {
             Reply::Nodes(nodes) => Ok(nodes),
@@ -107,42 +108,6 @@ impl Client {
         }
     }
 
-    /// Starts a job of one or more apps, and returns its id once it runs. If there are too few free
-    /// slots, it oversubscribes the nodes.
-    ///
-    /// The job's output appears at mpirun, and nothing tells the client when it ends. If a program
-    /// is missing or fails, mpirun ends all of its jobs, as it would for one of its own.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::BadRequest`] if there is no app, or if mpirun is not running another job yet, and
-    /// [`Error::Refused`] if mpirun cannot place the job.
-    pub fn submit(&mut self, apps: &[App]) -> Result<JobId> {
-        let job = app::job(apps, self.peer(), self.session.next_request())?;
-        // This query also finds the peer's buffer mode. A launch request in the wrong mode would
-        // end mpirun.
-        let is_running =
-            |job: &Job| (JobState::RUNNING..JobState::UNTERMINATED).contains(&job.state);
-        if !self
-            .jobs()?
-            .iter()
-            .any(|job| job.jobid.local() != 0 && is_running(job))
-        {
-            return Err(Error::bad_request(
-                "the peer takes a job only while it runs another",
-            ));
-        }
-        match self.ask(
-            &Message::Plm(Plm::LaunchJob(job.into())),
-            RmlTag::LAUNCH_RESP,
-        )? {
-            Message::LaunchResponse(response) => {
-                check("the job", response.status).map(|()| response.job)
-            }
-            _ => Err(Error::OutOfStep),
-        }
-    }
-
     /// Tells mpirun to kill the processes of `job`, and returns without waiting. mpirun exits when
     /// its last job has ended.
     ///
@@ -161,10 +126,11 @@ impl Client {
     }
 
     /// Publishes `port` under `service`, where `MPI_Lookup_name` finds it for the same user. It
-    /// stays after this client has gone. If the name is published already, the older value wins.
+    /// stays after this client has gone.
     ///
     /// # Errors
     ///
+    /// [`Error::AlreadyPublished`] if this user has a value under that name, and
     /// [`Error::BadRequest`] if `service` is `pmix.euid`, which the protocol reserves.
     pub fn publish(&mut self, service: &str, port: &str) -> Result<()> {
         if service == USER_KEY {
@@ -172,13 +138,26 @@ impl Client {
                 "the key pmix.euid is reserved for the user's id",
             ));
         }
+        let taken = || Error::AlreadyPublished {
+            service: service.into(),
+        };
+        // The server would accept a second value, and go on answering with the first.
+        if !self.find(service)?.is_empty() {
+            return Err(taken());
+        }
         let reply = self.request(DataOperation::Publish {
             owner: self.session.name,
             range: DataRange::SESSION,
             persistence: Persistence::INDEFINITE,
             values: vec![user(), Value::new(service, port)],
         })?;
-        check("to publish", reply.status)
+        check("to publish", reply.status)?;
+        // Another process may have published between the two requests.
+        if self.find(service)?.len() > 1 {
+            self.withdraw(self.session.name, service)?;
+            return Err(taken());
+        }
+        Ok(())
     }
 
     /// Returns what this user has published under `service`, if anything. Values from
@@ -197,17 +176,20 @@ impl Client {
     pub fn unpublish(&mut self, service: &str) -> Result<bool> {
         // The server needs the publisher's name, and every client has a different one.
         let found = self.find(service)?;
-        for &Published { owner, .. } in &found {
-            let (range, keys, values) = (DataRange::SESSION, vec![service.into()], vec![user()]);
-            let reply = self.request(DataOperation::Unpublish {
-                owner,
-                range,
-                keys,
-                values,
-            })?;
-            check("to unpublish", reply.status)?;
+        for published in &found {
+            self.withdraw(published.owner, service)?;
         }
         Ok(!found.is_empty())
+    }
+
+    fn withdraw(&mut self, owner: ProcessName, service: &str) -> Result<()> {
+        let reply = self.request(DataOperation::Unpublish {
+            owner,
+            range: DataRange::SESSION,
+            keys: vec![service.into()],
+            values: vec![user()],
+        })?;
+        check("to unpublish", reply.status)
     }
 
     fn find(&mut self, service: &str) -> Result<Vec<Published>> {
@@ -248,15 +230,11 @@ impl Client {
     fn request(&mut self, operation: DataOperation) -> Result<DataReply> {
         let request = self.session.next_request();
         let message = Message::DataRequest(DataRequest { request, operation });
-        match self.ask(&message, RmlTag::DATA_CLIENT)? {
+        let payload = self.session.ask(&message, RmlTag::DATA_CLIENT)?;
+        match Message::decode(RmlTag::DATA_CLIENT, &payload, self.session.limits())? {
             Message::DataReply(reply) if reply.request == request => Ok(reply),
             _ => Err(Error::OutOfStep),
         }
-    }
-
-    fn ask(&mut self, request: &Message, answer: RmlTag) -> Result<Message> {
-        let payload = self.session.ask(request, answer)?;
-        Message::decode(answer, &payload, self.session.limits())
     }
 }
 

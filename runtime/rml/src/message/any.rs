@@ -7,7 +7,7 @@ use super::callback::{Callback, TopologyReport};
 use super::collective::{Allgather, ModexReply, ModexRequest, Release};
 use super::command::Command;
 use super::data::{DataReply, DataRequest};
-use super::iof::{Input, Output};
+use super::iof::{Input, Output, check_forwarded};
 use super::notice::{DaemonFailed, Event, Help, StackTraces};
 use super::plm::{LaunchResponse, Plm};
 use super::reply::Reply;
@@ -120,13 +120,15 @@ impl Message {
     ///
     /// # Errors
     ///
-    /// As for [`decode`](Self::decode).
+    /// As for [`decode`](Self::decode), and [`Error::NewerVersion`](crate::Error::NewerVersion)
+    /// after Open MPI 4.1.
     pub fn decode_as(
         version: Version,
         tag: RmlTag,
         payload: &[u8],
         limits: Limits,
     ) -> Result<Self> {
+        version.check_orte()?;
         let mut reader = payload::reader(payload, None, limits);
         let mut inflater = Inflater::new(limits);
         let message = match tag {
@@ -143,6 +145,8 @@ impl Message {
     ///
     /// [`Error::Payload`](crate::Error::Payload) if a reader would not get the same message back,
     /// as when a text has a NUL in it or fields contradict each other.
+    /// [`Error::TooLarge`](crate::Error::TooLarge) for more [`Input`] or [`Output`] than Open MPI
+    /// reads from one message.
     pub fn encode(&self, mode: Mode) -> Result<Bytes> {
         self.encode_as(Version::OPEN_MPI_4, mode)
     }
@@ -153,6 +157,7 @@ impl Message {
     ///
     /// As for [`encode`](Self::encode), and if that version has no such message.
     pub fn encode_as(&self, version: Version, mode: Mode) -> Result<Bytes> {
+        version.check_orte()?;
         let mut buffer = Buffer::new(Opal, mode);
         self.write(version, &mut buffer)?;
         Ok(buffer.into_bytes())
@@ -268,8 +273,14 @@ impl Message {
                 buffer.pack(command)?;
                 buffer.pack(arguments)?;
             }
-            Self::Output(output) => buffer.pack(output)?,
-            Self::Input(input) => buffer.pack(input)?,
+            Self::Output(output) => {
+                check_forwarded(&output.data)?;
+                buffer.pack(output)?;
+            }
+            Self::Input(input) => {
+                check_forwarded(&input.data)?;
+                buffer.pack(input)?;
+            }
             Self::OutputClosed(source) => buffer.pack(&(IofTag::CLOSE, source))?,
             Self::Plm(plm) => buffer.pack(plm)?,
             Self::LaunchResponse(response) => buffer.pack(response)?,
