@@ -9,13 +9,14 @@ const OPAL_NUMBERS: &str = include_str!(concat!(env!("OUT_DIR"), "/opal-numbers.
 const PMIX_NUMBERS: &str = include_str!(concat!(env!("OUT_DIR"), "/pmix-numbers.txt"));
 
 /// Debian's libpmix 4.2 has no numbers to compare these with.
-const SINCE_LIBPMIX_5: [(&str, &str); 7] = [
+const SINCE_LIBPMIX_5: [(&str, &str); 8] = [
     ("AllocDirective", "REQ_CANCEL"),
     ("DeviceType", "MEMORY"),
     ("DeviceType", "CORE"),
     ("DeviceType", "HWT"),
     ("DeviceType", "CPU"),
     ("DeviceType", "NODE"),
+    ("Status", "ERR_NOT_AVAILABLE"),
     ("Status", "MONITOR_RESUSAGE_UPDATE"),
 ];
 
