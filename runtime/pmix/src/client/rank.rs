@@ -1,26 +1,29 @@
 //! A rank's connection to the server of its node.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::env;
 use std::time::Duration;
 
 use opal_dss::Text;
 use opal_dss::pmix::{Info, KeyValue, Nspace, Proc, Rank, Scope, Status, Value};
 
+use super::job_keys::{JobKeys, find};
 use super::link::Link;
 use crate::error::{Error, Result};
 use crate::key;
 use crate::message::{Body, Commit, Hello, Request};
 
-/// A node that starts a thousand ranks at once is slow to greet the last.
-const CONNECT_TIME: Duration = Duration::from_secs(120);
+/// How long the server may take to greet a rank, or to read more of a request. A node that starts a
+/// thousand ranks at once is slow to get to the last.
+const PATIENCE: Duration = Duration::from_secs(120);
 /// Open MPI's own number for "not found", which mpirun 4 passes on untranslated from another node.
 const OPAL_NOT_FOUND: Status = Status(-13);
 
 /// A process of a job that mpirun, or another PMIx launcher, has started.
 ///
-/// Every call blocks until the server has answered. A launcher takes a rank that ends without
-/// [`finalize`](Self::finalize) for one that has failed.
+/// Every call blocks until the server has answered. It fails if the server reads nothing of the
+/// request for two minutes. A launcher takes a rank that ends without [`finalize`](Self::finalize)
+/// for one that has failed.
 ///
 /// ```no_run
 /// use opal_pmix::{Client, Rank};
@@ -40,8 +43,7 @@ pub struct Client {
     link: Link,
     name: Proc,
     size: u32,
-    /// What the launcher says about each rank, and under `WILDCARD` about the job.
-    described: HashMap<Rank, Vec<KeyValue>>,
+    job_keys: JobKeys,
     own: BTreeMap<Text, Value>,
     has_committed: bool,
     has_fenced: bool,
@@ -74,8 +76,8 @@ impl Client {
             hello.mode = 2;
         }
 
-        let mut link = Link::open(&uri.parse()?, &hello, CONNECT_TIME)?;
-        let Some(Body::Job(job)) = link.call(&Request::JobData, Some(CONNECT_TIME))? else {
+        let mut link = Link::open(&uri.parse()?, &hello, PATIENCE)?;
+        let Some(Body::Job(job)) = link.call(&Request::JobData, Some(PATIENCE))? else {
             return Err(Error::Protocol("the server sent no job data".into()));
         };
         let size = find(&job.pairs, "pmix.job.size").and_then(|size| size.get());
@@ -84,14 +86,12 @@ impl Client {
                          PMIX_MCA_gds=hash in its environment";
             Error::Protocol(cause.into())
         })?;
-        let ranks = job.ranks(link.wire)?.into_iter();
-        let mut described: HashMap<_, _> = ranks.map(|data| (data.proc.rank, data.pairs)).collect();
-        described.insert(Rank::WILDCARD, job.pairs);
+        let job_keys = JobKeys::new(name.rank, job, link.wire)?;
         Ok(Self {
             link,
             name,
             size,
-            described,
+            job_keys,
             own: BTreeMap::new(),
             has_committed: false,
             has_fenced: false,
@@ -115,7 +115,7 @@ impl Client {
 
     /// Sets a key for the other ranks to read. Nothing is sent until [`commit`](Self::commit).
     ///
-    /// It fails if the key starts with `pmix.`, is over 511 bytes, or cannot be packed with its value.
+    /// It fails if the key starts with `pmix`, is over 511 bytes, or cannot be packed with its value.
     pub fn put(&mut self, key: &str, value: impl Into<Value>) -> Result<()> {
         let info = Info::new(key, value);
         if key::is_reserved(&info.key) {
@@ -156,20 +156,26 @@ impl Client {
         Ok(())
     }
 
-    /// Reads a key that a rank has committed, or `None` if it has no such key.
+    /// Reads a key that a rank has committed, or `None` if it has no such key. With `Rank::UNDEF` any
+    /// rank's will do.
     ///
-    /// Before the first [`fence`](Self::fence) it waits for the key, and under mpirun may wait for ever.
+    /// Before the first [`fence`](Self::fence) it waits for the key, and may wait for ever.
     /// From then on it does not, so have a fence between each commit and the gets that need it.
     ///
     /// The launcher's own keys can be read too: those of a rank, such as `pmix.lrank` and `pmix.hname`, and
-    /// with `Rank::WILDCARD` those of the job.
+    /// with `Rank::WILDCARD` those of the job, and of this process's node and program.
     pub fn get(&mut self, rank: Rank, key: &str) -> Result<Option<Value>> {
-        let described = self.described.get(&rank).and_then(|pairs| find(pairs, key));
-        if described.is_some() || rank.0 >= self.size {
-            return Ok(described.cloned());
-        }
-        if rank == self.rank() {
-            return Ok(self.own.get(&Text::from(key)).cloned());
+        let is_any = rank == Rank::UNDEF;
+        let own = self
+            .own
+            .get(&Text::from(key))
+            .filter(|_| is_any || rank == self.rank());
+        let known = (self
+            .job_keys
+            .get(if is_any { Rank::WILDCARD } else { rank }, key))
+        .or(own);
+        if known.is_some() || rank == self.rank() || rank.0 >= self.size && !is_any {
+            return Ok(known.cloned());
         }
         let request = |infos, key: Option<&str>| Request::Get {
             nspace: self.name.nspace.0.clone(),
@@ -177,15 +183,14 @@ impl Client {
             infos,
             key: key.map(Text::from),
         };
+        let immediate = request(vec![Info::new("pmix.immediate", true)], Some(key));
         // mpirun 5 finds a rank on another node only if the get may wait, and would then wait for
         // ever for a missing key. So the second request asks for all of the rank's keys. It cannot
         // be the only request, because libpmix 3 does not understand it.
         let requests = match self.has_fenced {
             false => vec![request(Vec::new(), Some(key))],
-            true => vec![
-                request(vec![Info::new("pmix.immediate", true)], Some(key)),
-                request(Vec::new(), None),
-            ],
+            true if is_any => vec![immediate],
+            true => vec![immediate, request(Vec::new(), None)],
         };
         let mut answers = requests.iter().map(|request| self.ask(request, rank, key));
         answers.find_map(Result::transpose).transpose()
@@ -194,7 +199,9 @@ impl Client {
     fn ask(&mut self, get: &Request, rank: Rank, key: &str) -> Result<Option<Value>> {
         match self.link.call(get, None) {
             Ok(Some(Body::Ranks(ranks))) => {
-                let mut theirs = ranks.iter().filter(|data| data.proc.rank == rank);
+                let mut theirs = ranks
+                    .iter()
+                    .filter(|data| rank == Rank::UNDEF || data.proc.rank == rank);
                 Ok(theirs.find_map(|data| find(&data.pairs, key)).cloned())
             }
             // libpmix waits two seconds for a missing key, and then says that time is up.
@@ -221,9 +228,4 @@ impl Client {
     pub fn finalize(mut self) -> Result<()> {
         self.link.finalize()
     }
-}
-
-fn find<'a>(pairs: &'a [KeyValue], key: &str) -> Option<&'a Value> {
-    let pair = pairs.iter().find(|pair| pair.key == key)?;
-    Some(&pair.value)
 }
