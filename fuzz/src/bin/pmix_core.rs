@@ -39,6 +39,8 @@ enum Step<'a> {
         key: bool,
         directives: u8,
     },
+    GetFromAny(bool, u8),
+    RefreshCache(u8),
     Meet {
         kind: u8,
         members: u8,
@@ -90,6 +92,16 @@ fn request(world: &World, rank: u32, step: &Step<'_>) -> Option<Request> {
             infos: directives(bits),
             key: Some(key(which).into()),
         },
+        Step::GetFromAny(which, bits) => Request::Get {
+            nspace: world.job.name().0.clone(),
+            rank: Rank::UNDEF,
+            infos: directives(bits),
+            key: Some(key(which).into()),
+        },
+        Step::RefreshCache(of) => Request::RefreshCache {
+            nspace: world.job.name().0.clone(),
+            rank: Rank(u32::from(of) % SIZE),
+        },
         Step::Meet {
             kind,
             members,
@@ -113,6 +125,10 @@ fn request(world: &World, rank: u32, step: &Step<'_>) -> Option<Request> {
             directives: bits,
         } => {
             let (uid, keys, mut infos) = (0, vec![key(which).into()], directives(bits));
+            // A publish with any other directive is refused.
+            infos.retain(|info| {
+                kind % 3 != 0 || info.key == "pmix.range" || info.key == "pmix.persist"
+            });
             infos.push(Info::new(key(which), rank));
             match kind % 3 {
                 0 => Request::Publish { uid, infos },
@@ -149,6 +165,7 @@ fuzz_target!(|steps: Vec<(u8, Step<'_>)>| {
     let mut may_wait_for_itself = false;
     for (rank, step) in steps {
         let rank = u32::from(rank) % SIZE;
+        may_wait_for_itself |= matches!(step, Step::Frame(_) | Step::GetFromAny(..));
         match step {
             Step::Connect {
                 is_v3,
@@ -165,10 +182,7 @@ fuzz_target!(|steps: Vec<(u8, Step<'_>)>| {
                 let id = world.cores[0].accept();
                 world.cores[0].receive(id, bytes);
             }
-            Step::Frame(body) => {
-                may_wait_for_itself = true;
-                world.write_frame(rank, body);
-            }
+            Step::Frame(body) => world.write_frame(rank, body),
             Step::Close => world.close(rank),
             Step::Exit => _ = world.exit(rank),
             Step::Sleep(seconds) => world.sleep((seconds % 40).into()),

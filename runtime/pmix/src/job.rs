@@ -99,6 +99,9 @@ pub(crate) struct Description {
     nodes: Vec<Node>,
     /// The launcher's own keys. Those of the whole job are under `WILDCARD`.
     pub keys: BTreeMap<Rank, Vec<Info>>,
+    /// The secret by which the ranks know each other on an Omni-Path fabric.
+    #[dss(default)]
+    pub transport_key: String,
 }
 
 /// Where a rank runs.
@@ -125,6 +128,7 @@ impl Job {
             programs: programs.into_iter().collect(),
             nodes: nodes.into_iter().collect(),
             keys: BTreeMap::new(),
+            transport_key: format!("{:016x}-{:016x}", random()?, random()?),
         })
     }
 

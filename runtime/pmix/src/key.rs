@@ -7,7 +7,7 @@ use opal_dss::pmix::{Info, Value};
 
 /// Whether the PMIx standard keeps this key for itself.
 pub(crate) fn is_reserved(key: &Text) -> bool {
-    key.as_bytes().starts_with(b"pmix.")
+    key.as_bytes().starts_with(b"pmix")
 }
 
 pub(crate) fn find<'a>(infos: &'a [Info], key: &str) -> Option<&'a Value> {
@@ -24,8 +24,13 @@ pub(crate) fn is_set(infos: &[Info], key: &str) -> bool {
 pub(crate) fn number(infos: &[Info], key: &str) -> Option<u64> {
     match *find(infos, key)? {
         Value::Int(number) => number.0.try_into().ok(),
+        Value::Int8(number) => number.try_into().ok(),
+        Value::Int16(number) => number.try_into().ok(),
         Value::Int32(number) => number.try_into().ok(),
+        Value::Int64(number) => number.try_into().ok(),
         Value::Uint(number) => Some(number.0.into()),
+        Value::Uint8(number) => Some(number.into()),
+        Value::Uint16(number) => Some(number.into()),
         Value::Uint32(number) => Some(number.into()),
         Value::Uint64(number) => Some(number),
         Value::Size(number) => Some(number.0),

@@ -35,8 +35,11 @@ pub(crate) fn launch() -> Result<i32> {
 
     running.iter_mut().for_each(|(_, child)| _ = child.kill());
     running.iter_mut().for_each(|(_, child)| _ = child.wait());
-    server.close()?;
-    code
+    // Why the job failed matters more than a file that is left.
+    let closed = server.close();
+    let code = code?;
+    closed?;
+    Ok(code)
 }
 
 fn supervise(
@@ -81,12 +84,7 @@ fn supervise(
         for event in server.wait(Some(Duration::from_millis(pause)))? {
             match &event {
                 Event::Connected { .. } | Event::Finalized { .. } => {}
-                Event::Log {
-                    stream: Stream::Output,
-                    text,
-                    ..
-                } => write!(io::stdout(), "{text}")?,
-                Event::Log { text, .. } => write!(io::stderr(), "{text}")?,
+                Event::Log { rank, stream, text } => log(*rank, *stream, text)?,
                 _ => writeln!(io::stderr(), "run: {event}")?,
             }
             match event {
@@ -107,6 +105,18 @@ fn supervise(
             number => return Ok(128 + number as i32),
         }
     }
+}
+
+/// Prints each line as an event of its own, which names the rank and escapes control characters.
+fn log(rank: Rank, stream: Stream, text: &str) -> io::Result<()> {
+    for text in text.lines().map(String::from) {
+        let line = Event::Log { rank, stream, text };
+        match stream {
+            Stream::Output => writeln!(io::stdout(), "{line}")?,
+            _ => writeln!(io::stderr(), "{line}")?,
+        }
+    }
+    Ok(())
 }
 
 fn start(server: &mut Server, rank: Rank) -> Result<Child> {

@@ -1,8 +1,8 @@
 //! The calls that ranks make together: fence, connect, disconnect, and the making and ending of groups.
 //!
-//! Each is a *meeting*. A node waits for its own members in a *round*, and then tells the meeting's
-//! *host*: the coordinator, or the node itself if no other takes part. The host releases all the
-//! nodes once it has heard from each.
+//! Each is a *meeting*. A node waits until each of its own members has called, and then tells the
+//! meeting's *host*: the coordinator, or the node itself if no other takes part. The host releases
+//! all the nodes once it has heard from each.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 
@@ -54,28 +54,70 @@ pub(super) enum Verdict {
     /// All members have come. The number is the context id, if a group was made.
     Met(Share, Option<u64>),
     Missing(Rank),
-    TimedOut,
+    /// The node has left, as it asked to.
+    Withdrawn,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Collectives {
-    /// A rank may call again before its first call is over, so each meeting has a queue of rounds.
-    /// No queue is empty, and the host hears only of the round at the front.
-    rounds: HashMap<Meeting, VecDeque<Round>>,
+    queues: HashMap<Meeting, Queue>,
     gatherings: HashMap<Meeting, Gathering>,
 }
 
+/// A meeting as a node of its members sees it.
 #[derive(Debug)]
-struct Round {
+struct Queue {
     /// The first call. For a new group, `procs` has the members in the order that it gave.
     opener: Call,
     procs: Vec<Proc>,
     expected: usize,
-    arrived: BTreeMap<Rank, Ticket>,
-    collects: bool,
-    group_keys: Vec<(Rank, Vec<Info>)>,
+    /// A rank may call again before its first call is over. The first calls of all ranks make the
+    /// current *round*. No rank is here with no call.
+    arrivals: BTreeMap<Rank, VecDeque<Arrival>>,
+    stage: Stage,
+}
+
+#[derive(Debug)]
+struct Arrival {
+    ticket: Ticket,
     deadline: Deadline,
-    is_announced: bool,
+    collects: bool,
+    group_keys: Option<Vec<Info>>,
+}
+
+/// What the host knows of the current round.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Stage {
+    Unannounced,
+    Announced,
+    Withdrawing,
+}
+
+impl Queue {
+    fn round(&self) -> impl Iterator<Item = (Rank, &Arrival)> {
+        (self.arrivals.iter()).map(|(&rank, calls)| (rank, &calls[0]))
+    }
+
+    /// Removes the chosen calls. `is_chosen` is also told whether a call is in the current round.
+    fn take(&mut self, mut is_chosen: impl FnMut(bool, &Arrival) -> bool) -> Vec<Ticket> {
+        let mut taken = Vec::new();
+        self.arrivals.retain(|_, calls| {
+            let mut is_first = true;
+            calls.retain(|call| {
+                let is_taken = is_chosen(std::mem::take(&mut is_first), call);
+                taken.extend(is_taken.then_some(call.ticket));
+                !is_taken
+            });
+            !calls.is_empty()
+        });
+        taken
+    }
+
+    /// Leaves an announced round to its host, which may have released it already.
+    fn take_unannounced(&mut self, mut is_chosen: impl FnMut(&Arrival) -> bool) -> Vec<Ticket> {
+        let is_announced = self.stage != Stage::Unannounced;
+        self.take(|is_current, call| !(is_current && is_announced) && is_chosen(call))
+    }
 }
 
 /// A meeting as its host sees it.
@@ -111,7 +153,7 @@ impl Core {
             return Err(Status::ERR_UNREACH);
         }
         call.len += members.cost();
-        let ticket = self.hold(call, None)?;
+        let ticket = self.hold(call)?;
         let collects = key::is_set(infos, "pmix.collect");
         if collects {
             // The host keeps a copy of the rank's keys for each meeting.
@@ -127,55 +169,52 @@ impl Core {
                 .count(),
         };
         let meeting = Meeting { purpose, members };
-        let rounds = self.collectives.rounds.entry(meeting.clone()).or_default();
-        let open = rounds
-            .iter()
-            .position(|round| !round.arrived.contains_key(&call.rank));
-        let index = open.unwrap_or(rounds.len());
-        rounds.extend(open.is_none().then(|| Round {
+        let is_construct = matches!(meeting.purpose, Purpose::Construct(_));
+        let queue = (self.collectives.queues.entry(meeting.clone())).or_insert_with(|| Queue {
             opener: call,
-            procs: match meeting.purpose {
-                Purpose::Construct(_) => without_repeats(procs),
-                _ => Vec::new(),
-            },
+            procs: without_repeats(if is_construct { procs } else { &[] }),
             expected,
-            arrived: BTreeMap::new(),
-            collects: false,
-            group_keys: Vec::new(),
-            deadline: Deadline::default(),
-            is_announced: false,
-        }));
-        let round = &mut rounds[index];
-        round.arrived.insert(call.rank, ticket);
-        round.collects |= collects;
-        if round.deadline == Deadline::default() {
-            round.deadline = self.clock.after(key::timeout(infos));
-        }
-        if let (Purpose::Construct(_), Some(Value::DataArray(DataArray::Info(keys)))) =
-            (&meeting.purpose, key::find(infos, "pmix.grp.info"))
-        {
-            round.group_keys.push((call.rank, keys.clone()));
-        }
-        self.announce(meeting);
+            arrivals: BTreeMap::new(),
+            stage: Stage::Unannounced,
+        });
+        queue
+            .arrivals
+            .entry(call.rank)
+            .or_default()
+            .push_back(Arrival {
+                ticket,
+                deadline: self.clock.after(key::timeout(infos)),
+                collects,
+                group_keys: match key::find(infos, "pmix.grp.info") {
+                    Some(Value::DataArray(DataArray::Info(keys))) if is_construct => {
+                        Some(keys.clone())
+                    }
+                    _ => None,
+                },
+            });
+        self.proceed(meeting);
         Ok(())
     }
 
-    /// Tells the host, if all of this node's members are in the meeting's first round.
-    fn announce(&mut self, meeting: Meeting) {
-        let first = (self.collectives.rounds.get_mut(&meeting)).and_then(VecDeque::front_mut);
-        let Some(round) =
-            first.filter(|round| round.arrived.len() == round.expected && !round.is_announced)
-        else {
+    /// Tells the host if all of this node's members have called, and forgets a meeting with no calls.
+    fn proceed(&mut self, meeting: Meeting) {
+        let Some(queue) = self.collectives.queues.get_mut(&meeting) else {
             return;
         };
-        round.is_announced = true;
-        let (ranks, collects) = (
-            Vec::from_iter(round.arrived.keys().copied()),
-            round.collects,
-        );
+        if queue.arrivals.is_empty() {
+            self.collectives.queues.remove(&meeting);
+            return;
+        } else if queue.arrivals.len() < queue.expected || queue.stage != Stage::Unannounced {
+            return;
+        }
+        queue.stage = Stage::Announced;
+        let ranks = Vec::from_iter(queue.arrivals.keys().copied());
+        let collects = queue.round().any(|(_, call)| call.collects);
+        let group_keys =
+            (queue.round()).filter_map(|(rank, call)| Some((rank, call.group_keys.clone()?)));
         let mut share = Share {
             cards: Vec::new(),
-            group_keys: std::mem::take(&mut round.group_keys),
+            group_keys: group_keys.collect(),
         };
         let is_local = self.nodes_of(&meeting.members).len() == 1;
         if !is_local {
@@ -222,8 +261,7 @@ impl Core {
         );
     }
 
-    /// Takes a node that has timed out from a gathering. If the node is no longer in the gathering,
-    /// its release is on the way already.
+    /// Takes a node from a gathering. If it is no longer there, its release is on the way already.
     pub(super) fn withdraw(&mut self, node: NodeId, meeting: Meeting) {
         let gatherings = &mut self.collectives.gatherings;
         if let Some(gathering) = gatherings.get_mut(&meeting)
@@ -232,61 +270,62 @@ impl Core {
             if gathering.shares.is_empty() {
                 gatherings.remove(&meeting);
             }
-            self.post([node], Letter::Release(meeting, Verdict::TimedOut));
+            self.post([node], Letter::Release(meeting, Verdict::Withdrawn));
         }
     }
 
     pub(super) fn release(&mut self, meeting: Meeting, verdict: Verdict) {
-        let rounds =
-            (self.collectives.rounds.get_mut(&meeting)).filter(|rounds| rounds[0].is_announced);
-        let Some((Some(round), is_last)) =
-            rounds.map(|rounds| (rounds.pop_front(), rounds.is_empty()))
-        else {
+        let queue = self.collectives.queues.get_mut(&meeting);
+        let Some(queue) = queue.filter(|queue| queue.stage != Stage::Unannounced) else {
             return;
         };
-        if is_last {
-            self.collectives.rounds.remove(&meeting);
-        }
-        self.conclude(&meeting, round, verdict);
-        self.announce(meeting);
-    }
-
-    fn conclude(&mut self, meeting: &Meeting, round: Round, verdict: Verdict) {
-        let reply: Reply = match verdict {
-            Verdict::TimedOut => Status::ERR_TIMEOUT.into(),
+        queue.stage = Stage::Unannounced;
+        let collects = queue.round().any(|(_, call)| call.collects);
+        let tickets = queue.take(|is_current, call| match verdict {
+            Verdict::Withdrawn => self.clock.has_passed(call.deadline),
+            _ => is_current,
+        });
+        let reply = match verdict {
+            Verdict::Withdrawn => Status::ERR_TIMEOUT.into(),
             Verdict::Missing(missing) => {
                 self.report(Event::FenceFailed { missing });
                 Status::ERR_UNREACH.into()
             }
-            Verdict::Met(Share { cards, group_keys }, context) => {
-                (cards.into_iter()).for_each(|(rank, card)| self.keep_copy(rank, card));
-                self.modex.collections +=
-                    u64::from(round.collects && meeting.members == Members::All);
-                match (&meeting.purpose, context) {
-                    (Purpose::Construct(name), Some(context)) => {
-                        self.add_group(name, &meeting.members, round.opener);
-                        self.keep_group_keys(context, group_keys);
-                        let (members, context) = (round.procs, Some(Size(context)));
-                        Body::Group(Group {
-                            members,
-                            context,
-                            ..Group::default()
-                        })
-                        .into()
-                    }
-                    (Purpose::Destruct(name), _) => {
-                        self.remove_group(name, &meeting.members);
-                        Status::SUCCESS.into()
-                    }
-                    _ => Status::SUCCESS.into(),
-                }
+            Verdict::Met(share, context) => {
+                self.modex.collections += u64::from(collects && meeting.members == Members::All);
+                self.conclude(&meeting, share, context)
             }
         };
-        (round.arrived.into_values()).for_each(|ticket| self.reply_to_held(ticket, &reply));
+        self.dismiss(meeting, tickets, &reply);
     }
 
-    /// Fails the meetings that need a rank that is gone. An announced round is left to its host,
-    /// which may have released it already.
+    fn conclude(&mut self, meeting: &Meeting, share: Share, context: Option<u64>) -> Reply {
+        (share.cards.into_iter()).for_each(|(rank, card)| self.keep_copy(rank, card));
+        match (&meeting.purpose, context) {
+            (Purpose::Construct(name), Some(context)) => {
+                let Queue { opener, procs, .. } = &self.collectives.queues[meeting];
+                let group = Group {
+                    members: procs.clone(),
+                    context: Some(Size(context)),
+                    ..Group::default()
+                };
+                self.add_group(name, &meeting.members, *opener);
+                self.keep_group_keys(context, share.group_keys);
+                return Body::Group(group).into();
+            }
+            (Purpose::Destruct(name), _) => self.remove_group(name, &meeting.members),
+            _ => {}
+        }
+        Status::SUCCESS.into()
+    }
+
+    /// Answers the calls that have been taken from a meeting's queue.
+    fn dismiss(&mut self, meeting: Meeting, tickets: Vec<Ticket>, reply: &Reply) {
+        (tickets.into_iter()).for_each(|ticket| self.reply_to_held(ticket, reply));
+        self.proceed(meeting);
+    }
+
+    /// Fails the meetings that need a rank that is gone.
     pub(super) fn fail_meetings_of(&mut self, rank: Rank) {
         let gatherings = &mut self.collectives.gatherings;
         let failed =
@@ -295,24 +334,27 @@ impl Core {
             let letter = Letter::Release(meeting, Verdict::Missing(rank));
             self.post(gathering.shares.into_keys(), letter);
         }
-        let is_doomed = |meeting: &Meeting, _: &Round| meeting.members.contains(rank);
-        for (meeting, round) in take_unannounced(&mut self.collectives.rounds, is_doomed) {
-            self.conclude(&meeting, round, Verdict::Missing(rank));
+        let is_doomed = |meeting: &Meeting, _: &Arrival| meeting.members.contains(rank);
+        for (meeting, tickets) in take_unannounced(&mut self.collectives.queues, is_doomed) {
+            self.report(Event::FenceFailed { missing: rank });
+            self.dismiss(meeting, tickets, &Status::ERR_UNREACH.into());
         }
     }
 
-    pub(super) fn expire_rounds(&mut self) {
-        let is_late = |_: &Meeting, round: &Round| self.clock.has_passed(round.deadline);
-        for (meeting, round) in take_unannounced(&mut self.collectives.rounds, is_late) {
-            self.conclude(&meeting, round, Verdict::TimedOut);
-            self.announce(meeting);
+    /// A call that times out leaves alone. The others go on waiting, each for its own time.
+    pub(super) fn expire_meetings(&mut self) {
+        let is_late = |_: &Meeting, call: &Arrival| self.clock.has_passed(call.deadline);
+        for (meeting, tickets) in take_unannounced(&mut self.collectives.queues, is_late) {
+            self.dismiss(meeting, tickets, &Status::ERR_TIMEOUT.into());
         }
         let mut withdrawn = Vec::new();
-        for (meeting, rounds) in &mut self.collectives.rounds {
-            if let Some(round) = rounds.front_mut().filter(|round| round.is_announced)
-                && self.clock.has_passed(round.deadline)
+        for (meeting, queue) in &mut self.collectives.queues {
+            if queue.stage == Stage::Announced
+                && queue
+                    .round()
+                    .any(|(_, call)| self.clock.has_passed(call.deadline))
             {
-                round.deadline = Deadline::default();
+                queue.stage = Stage::Withdrawing;
                 withdrawn.push(meeting.clone());
             }
         }
@@ -331,20 +373,14 @@ fn without_repeats(procs: &[Proc]) -> Vec<Proc> {
         .collect()
 }
 
-/// Removes and returns the chosen rounds, except any that have been announced to their host.
+/// Removes the chosen calls from all queues, and returns them by meeting.
 fn take_unannounced(
-    all: &mut HashMap<Meeting, VecDeque<Round>>,
-    mut is_chosen: impl FnMut(&Meeting, &Round) -> bool,
-) -> Vec<(Meeting, Round)> {
-    let mut taken = Vec::new();
-    all.retain(|meeting, rounds| {
-        for round in std::mem::take(rounds) {
-            match !round.is_announced && is_chosen(meeting, &round) {
-                true => taken.push((meeting.clone(), round)),
-                false => rounds.push_back(round),
-            }
-        }
-        !rounds.is_empty()
-    });
-    taken
+    queues: &mut HashMap<Meeting, Queue>,
+    mut is_chosen: impl FnMut(&Meeting, &Arrival) -> bool,
+) -> Vec<(Meeting, Vec<Ticket>)> {
+    let take = |(meeting, queue): (&Meeting, &mut Queue)| {
+        let tickets = queue.take_unannounced(|call| is_chosen(meeting, call));
+        (!tickets.is_empty()).then(|| (meeting.clone(), tickets))
+    };
+    queues.iter_mut().filter_map(take).collect()
 }

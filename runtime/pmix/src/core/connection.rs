@@ -9,8 +9,8 @@ use super::{Action, ConnectionId, Core, Event, Phase};
 use crate::error::{Error, Result};
 use crate::message::{Answer, Hello, Inbox, Request, Tag, Wire};
 
-/// How many connections may wait for their hello, beyond one for each rank.
-const SPARE_STRANGERS: usize = 64;
+/// How many connections there may be beyond one for each rank.
+const SPARE_CONNECTIONS: usize = 64;
 
 #[derive(Debug, Default)]
 pub(super) struct Connection {
@@ -27,8 +27,8 @@ pub(super) struct Connection {
 impl Core {
     /// Notes a new connection. The caller has made sure that its other end belongs to the job's user.
     pub fn accept(&mut self) -> ConnectionId {
-        if self.strangers.len() >= self.ranks.len() + SPARE_STRANGERS
-            && let Some(&oldest) = self.strangers.keys().next()
+        if self.connections.len() >= self.ranks.len() + SPARE_CONNECTIONS
+            && let Some(oldest) = self.oldest_stranger()
         {
             self.disconnect(oldest, "it sent no hello, and too many others wait");
         }
@@ -37,6 +37,11 @@ impl Core {
         let deadline = self.clock.after(Some(self.limits.hello_time));
         self.strangers.insert(id, deadline);
         id
+    }
+
+    /// Returns the connection to close first: the oldest that has sent no hello or has finalized.
+    pub(crate) fn oldest_stranger(&self) -> Option<ConnectionId> {
+        self.strangers.keys().next().copied()
     }
 
     /// Takes bytes that were read from a connection.
@@ -60,6 +65,9 @@ impl Core {
     pub fn written(&mut self, id: ConnectionId, len: usize) {
         if let Some(connection) = self.connections.get_mut(&id) {
             connection.unwritten = connection.unwritten.saturating_sub(len);
+            if connection.unwritten == 0 && connection.subscriptions.is_behind {
+                self.catch_up(id);
+            }
         }
     }
 
@@ -180,7 +188,7 @@ impl Core {
         }
     }
 
-    pub(super) fn disconnect(&mut self, id: ConnectionId, reason: &str) {
+    pub(crate) fn disconnect(&mut self, id: ConnectionId, reason: &str) {
         let Some(connection) = self.connections.remove(&id) else {
             return;
         };

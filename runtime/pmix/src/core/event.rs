@@ -7,7 +7,8 @@ use opal_dss::pmix::Rank;
 use super::parcel::Parcel;
 use crate::job::NodeId;
 
-/// Something that the launcher has to know or to do. It prints as a line for the user.
+/// Something that the launcher has to know or to do. It prints as one line for the user, in which
+/// any control characters are escaped.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Event {
@@ -49,7 +50,7 @@ pub enum Event {
         rank: Rank,
         /// Where to print it.
         stream: Stream,
-        /// The text, with its own line breaks.
+        /// The text as the rank sent it, with its own line breaks and any other control characters.
         text: String,
     },
     /// A fence, or another call that ranks make together, can no longer complete. The ranks of this node
@@ -69,6 +70,12 @@ pub enum Event {
         to: Vec<NodeId>,
         /// What to carry.
         parcel: Parcel,
+    },
+    /// A parcel was turned away, because it is not from another node of this job. The ranks of its
+    /// own job may wait for it for ever.
+    ParcelRefused {
+        /// Why.
+        reason: String,
     },
 }
 
@@ -93,31 +100,50 @@ pub enum Ending {
     NeverConnected,
 }
 
-impl fmt::Display for Event {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Event {
+    fn describe(&self) -> String {
         match self {
-            Self::Connected { rank } => write!(f, "rank {rank} connected"),
-            Self::Finalized { rank } => write!(f, "rank {rank} finalized"),
+            Self::Connected { rank } => format!("rank {rank} connected"),
+            Self::Finalized { rank } => format!("rank {rank} finalized"),
             // Open MPI 4 gives "N/A" for no reason.
             Self::Aborted { rank, code, text } if matches!(&**text, "" | "N/A") => {
-                write!(f, "rank {rank} aborted the job with code {code}")
+                format!("rank {rank} aborted the job with code {code}")
             }
             Self::Aborted { rank, code, text } => {
-                write!(f, "rank {rank} aborted the job with code {code}: {text}")
+                format!("rank {rank} aborted the job with code {code}: {text}")
             }
-            Self::Lost { rank, reason } => write!(f, "rank {rank} was lost: {reason}"),
-            Self::Late { rank } => write!(f, "rank {rank} has not connected yet"),
-            Self::Log { rank, text, .. } => write!(f, "rank {rank} says: {}", text.trim_end()),
+            Self::Lost { rank, reason } => format!("rank {rank} was lost: {reason}"),
+            Self::Late { rank } => format!("rank {rank} has not connected yet"),
+            Self::Log { rank, text, .. } => format!("rank {rank} says: {}", text.trim_end()),
             Self::FenceFailed { missing } => {
-                write!(
-                    f,
-                    "a fence cannot complete, because rank {missing} has ended"
-                )
+                format!("a fence cannot complete, because rank {missing} has ended")
             }
-            Self::Refused { reason } => write!(f, "a connection was refused: {reason}"),
-            Self::Send { to, .. } => write!(f, "a parcel is ready for {} nodes", to.len()),
+            Self::Refused { reason } => format!("a connection was refused: {reason}"),
+            Self::Send { to, .. } => format!("a parcel is ready for {} nodes", to.len()),
+            Self::ParcelRefused { reason } => format!("a parcel was refused: {reason}"),
         }
     }
+}
+
+impl fmt::Display for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut line = String::new();
+        for character in self.describe().chars() {
+            match needs_escape(character) {
+                true => line.extend(character.escape_default()),
+                false => line.push(character),
+            }
+        }
+        // In one piece, so that on standard error no other process's text gets into it.
+        f.write_str(&line)
+    }
+}
+
+/// Whether a character would break a line, steer a terminal or reorder text.
+fn needs_escape(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}')
+        || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 impl fmt::Display for Ending {

@@ -6,6 +6,7 @@ use opal_dss::pmix::{Info, InfoDirectives, Rank, Status};
 use opal_dss::{Size, Text};
 
 use super::Core;
+use super::card::QUALIFIED_VALUE;
 use super::job_data::pair;
 use super::limits::Ledger;
 use super::members::Members;
@@ -81,7 +82,7 @@ impl Core {
             flags: InfoDirectives::QUALIFIER,
             ..Info::new("pmix.grp.ctxid", Size(context))
         };
-        let qualified = |info: &Info| pair("pmix.qual.val", vec![info.clone(), qualifier.clone()]);
+        let qualified = |info: &Info| pair(QUALIFIED_VALUE, vec![info.clone(), qualifier.clone()]);
         let (proc, pairs) = (self.proc(rank), keys.iter().map(qualified).collect());
         self.reply(call, &Body::Ranks(vec![RankData { proc, pairs }]).into());
         Ok(())

@@ -23,7 +23,7 @@ pub struct Limits {
     pub frame: usize,
     /// How many bytes a rank may have stored: keys, published values, groups, paths to delete and
     /// requests that wait. They are counted as on the wire, and some take more room in memory.
-    /// The default is 32 MiB.
+    /// A node also caches this many bytes of each rank's latest events. The default is 32 MiB.
     pub stored: usize,
     /// How many requests of a rank may wait for their replies. The default is 4,096.
     pub pending: usize,

@@ -4,11 +4,15 @@
 //! then do what `Server` does: listen on loopback only, let in only the job's user, and delete
 //! [`Host::directory`] and the [`shared_files`](Core::shared_files) when the job has ended.
 
+mod card;
 mod cleanup;
 mod clock;
 mod collective;
 mod connection;
+mod directives;
+mod environment;
 pub(crate) mod event;
+mod gets;
 mod groups;
 mod job_data;
 pub(crate) mod limits;
@@ -22,6 +26,7 @@ mod requests;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::time::Instant;
 
 use opal_dss::pmix::{Proc, Rank};
@@ -31,12 +36,14 @@ use self::clock::{Clock, Deadline};
 use self::collective::Collectives;
 use self::connection::Connection;
 use self::event::{Ending, Event};
+use self::gets::Gets;
 use self::groups::Groups;
 use self::limits::{Ledger, Limits};
 use self::modex::Modex;
 use self::names::Names;
+use self::notices::EventCache;
 use self::parcel::{COORDINATOR, Letter, Parcel};
-use self::requests::{Held, Ticket};
+use self::requests::{Call, Ticket};
 use crate::error::{Error, Result};
 use crate::job::{Job, Node, NodeId};
 use crate::message::Encoding;
@@ -47,8 +54,11 @@ use crate::message::Encoding;
 pub struct Host {
     /// Where the server listens.
     pub address: SocketAddr,
-    /// The absolute path of a directory that only this job uses.
+    /// The absolute path of a directory that only this job uses. It has to hold a directory for each
+    /// rank of the node, whose name is the rank's number.
     pub directory: String,
+    /// The absolute path of the directory that ranks start in, unless their program names another.
+    pub working_directory: Option<PathBuf>,
     /// How many CPU cores the ranks share. If there are more ranks than cores, they are told to
     /// yield while they wait.
     pub cores: usize,
@@ -60,6 +70,7 @@ impl Host {
         Self {
             address,
             directory: directory.into(),
+            working_directory: None,
             cores: usize::MAX,
         }
     }
@@ -104,13 +115,15 @@ pub struct Core {
     ranks: BTreeMap<Rank, LocalRank>,
     /// The ranks that have exited or were lost. Only the coordinator hears of every node's.
     gone: BTreeSet<Rank>,
-    held: HashMap<Ticket, Held>,
+    held: HashMap<Ticket, Call>,
 
     job_data: HashMap<Encoding, Bytes>,
     modex: Modex,
+    gets: Gets,
     collectives: Collectives,
     groups: Groups,
     names: Names,
+    event_cache: EventCache,
     shared_files: BTreeSet<String>,
 
     parcels: VecDeque<Parcel>,
@@ -162,9 +175,11 @@ impl Core {
             held: HashMap::new(),
             job_data: HashMap::new(),
             modex: Modex::default(),
+            gets: Gets::default(),
             collectives: Collectives::default(),
             groups: Groups::default(),
             names: Names::default(),
+            event_cache: EventCache::new(limits.stored),
             shared_files: BTreeSet::new(),
             parcels: VecDeque::new(),
             actions: VecDeque::new(),
@@ -216,12 +231,18 @@ impl Core {
         }
     }
 
-    /// Takes a parcel from another node's [`Event::Send`].
+    /// Takes a parcel from another node's [`Event::Send`]. Any other is [refused](Event::ParcelRefused).
     pub fn deliver(&mut self, parcel: Parcel) {
-        if (parcel.from.0 as usize) < self.job.nodes().len() {
+        let from = parcel.from;
+        let reason = if parcel.job != *self.job.name() {
+            "it belongs to another job".into()
+        } else if from == self.node || from.0 as usize >= self.job.nodes().len() {
+            format!("node {from} is not one of the job's other nodes")
+        } else {
             self.parcels.push_back(parcel);
-            self.read_parcels();
-        }
+            return self.read_parcels();
+        };
+        self.report(Event::ParcelRefused { reason });
     }
 
     /// Sets the time. Call it at the [`deadline`](Self::deadline), and before other calls after any wait.
@@ -237,9 +258,9 @@ impl Core {
             }
         }
         self.expire_strangers();
-        self.expire_fetches();
+        self.expire_gets();
         self.expire_lookups();
-        self.expire_rounds();
+        self.expire_meetings();
         self.read_parcels();
     }
 
@@ -276,6 +297,10 @@ impl Core {
 
     fn proc(&self, rank: Rank) -> Proc {
         Proc::new(self.job.name().clone(), rank)
+    }
+
+    fn own_name(&self) -> Proc {
+        Proc::new("opal-pmix", self.node.0)
     }
 
     fn own_node(&self) -> &Node {

@@ -2,14 +2,16 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use opal_dss::pmix::{DataRange, Info, Persist, PublishedData, Rank, Status};
+use opal_dss::pmix::{
+    DataRange, Info, InfoDirectives, Persist, PublishedData, Rank, Status, Value,
+};
 use opal_dss::{Bytes, Pack, Pmix, Text, Unpack};
 
-use super::Core;
 use super::clock::Deadline;
 use super::limits::Ledger;
 use super::parcel::{Letter, Postage};
 use super::requests::{Handled, Ticket};
+use super::{Core, directives};
 use crate::job::NodeId;
 use crate::key;
 use crate::message::{Body, Reply, Request};
@@ -19,6 +21,8 @@ pub(super) struct Names {
     entries: HashMap<Slot, Entry>,
     by_publisher: HashMap<Rank, HashSet<Slot>>,
     waiting: Vec<Lookup>,
+    /// How many ranks of each program are gone, by the program's number.
+    gone: HashMap<usize, u32>,
 }
 
 /// A key may be published once for each audience.
@@ -29,6 +33,26 @@ enum Audience {
     Rank(Rank),
     Node(NodeId),
     Job,
+}
+
+impl Audience {
+    /// Reads the range that a rank has given, if it has given one.
+    fn of(infos: &[Info], rank: Rank, node: NodeId) -> Result<Option<Self>, Status> {
+        Ok(match code::<DataRange>(infos, "pmix.range")? {
+            None | Some(DataRange::UNDEF) => None,
+            Some(DataRange::PROC_LOCAL) => Some(Self::Rank(rank)),
+            Some(DataRange::LOCAL) => Some(Self::Node(node)),
+            Some(DataRange::NAMESPACE | DataRange::SESSION | DataRange::GLOBAL) => Some(Self::Job),
+            Some(_) => return Err(Status::ERR_NOT_SUPPORTED),
+        })
+    }
+}
+
+/// Reads a range or a persistence. Open MPI 4 sends them as plain integers.
+fn code<T: From<u8> + TryFrom<Value>>(infos: &[Info], key: &str) -> Result<Option<T>, Status> {
+    let as_number = || u8::try_from(key::number(infos, key)?).ok().map(T::from);
+    let read = |value: &Value| value.get().or_else(as_number).ok_or(Status::ERR_BAD_PARAM);
+    key::find(infos, key).map(read).transpose()
 }
 
 /// A packed [`PublishedData`], whose bytes all lookups share.
@@ -55,6 +79,8 @@ struct Lookup {
     rank: Rank,
     node: NodeId,
     keys: BTreeSet<Text>,
+    /// Whose values may be found.
+    publishers: Audience,
     /// How many of the keys have to be published before the lookup is answered.
     needed: usize,
     deadline: Deadline,
@@ -65,10 +91,20 @@ impl Core {
         let Some(node) = self.job.node_of(rank) else {
             return;
         };
-        let outcome = match request {
-            Request::Publish { infos, .. } => self.publish(rank, node, infos),
-            Request::Unpublish { keys, .. } => self.unpublish(rank, keys),
-            Request::Lookup { keys, infos, .. } => {
+        if let Err(status) = self.try_names(ticket, rank, node, request) {
+            self.post([node], Letter::NamesDone(ticket, status));
+        }
+    }
+
+    fn try_names(&mut self, ticket: Ticket, rank: Rank, node: NodeId, request: Request) -> Handled {
+        match request {
+            Request::Publish { infos, .. } => self.publish(rank, node, infos)?,
+            Request::Unpublish { keys, infos, .. } => {
+                self.unpublish(rank, keys, Audience::of(&infos, rank, node)?)?
+            }
+            Request::Lookup {
+                keys, mut infos, ..
+            } => {
                 let keys = BTreeSet::from_iter(keys);
                 // `pmix.wait` is a flag, or how many keys to wait for, with 0 for all.
                 let needed = match key::number(&infos, "pmix.wait") {
@@ -77,31 +113,33 @@ impl Core {
                     _ => keys.len(),
                 };
                 let deadline = self.clock.after(key::timeout(&infos));
-                return self.try_lookup(Lookup {
+                // `MPI_Lookup_name` of Open MPI 5 sends a range that it has not initialised.
+                infos.retain(|info| info.flags.contains(InfoDirectives::REQD));
+                self.try_lookup(Lookup {
                     ticket,
                     rank,
                     node,
                     keys,
+                    publishers: Audience::of(&infos, rank, node)?.unwrap_or(Audience::Job),
                     needed,
                     deadline,
                 });
+                return Ok(());
             }
-            _ => Err(Status::ERR_NOT_SUPPORTED),
-        };
-        let status = outcome.err().unwrap_or(Status::SUCCESS);
-        self.post([node], Letter::NamesDone(ticket, status));
+            _ => return Err(Status::ERR_NOT_SUPPORTED),
+        }
+        self.post([node], Letter::NamesDone(ticket, Status::SUCCESS));
+        Ok(())
     }
 
     /// Publishes all of the values, or none.
     fn publish(&mut self, rank: Rank, node: NodeId, mut infos: Vec<Info>) -> Result<(), Status> {
-        let audience = match key::find(&infos, "pmix.range").and_then(|range| range.get()) {
-            Some(DataRange::PROC_LOCAL) => Audience::Rank(rank),
-            Some(DataRange::LOCAL) => Audience::Node(node),
-            Some(DataRange::CUSTOM | DataRange::RM) => return Err(Status::ERR_NOT_SUPPORTED),
-            _ => Audience::Job,
-        };
-        let persist = key::find(&infos, "pmix.persist").and_then(|persist| persist.get());
-        infos.retain(|info| !key::is_reserved(&info.key));
+        let audience = Audience::of(&infos, rank, node)?.unwrap_or(Audience::Job);
+        let persist = code::<Persist>(&infos, "pmix.persist")?;
+        if persist.is_some_and(|persist| persist > Persist::SESSION) {
+            return Err(Status::ERR_BAD_PARAM);
+        }
+        infos.retain(|info| !directives::is_directive(info));
 
         let mut new = HashMap::new();
         for Info { key, value, .. } in infos {
@@ -134,11 +172,16 @@ impl Core {
             Audience::Node(lookup.node),
             Audience::Job,
         ];
+        let is_in_range = |entry: &Entry| match lookup.publishers {
+            Audience::Rank(rank) => entry.publisher == rank,
+            Audience::Node(node) => self.job.node_of(entry.publisher) == Some(node),
+            Audience::Job => true,
+        };
         let nearest = |key: &Text| {
             let mut slots = audiences
                 .into_iter()
                 .map(|audience| (key.clone(), audience));
-            slots.find(|slot| self.names.entries.contains_key(slot))
+            slots.find(|slot| self.names.entries.get(slot).is_some_and(is_in_range))
         };
         let slots = Vec::from_iter(lookup.keys.iter().filter_map(nearest));
         if slots.len() < lookup.needed {
@@ -171,7 +214,7 @@ impl Core {
     }
 
     pub(super) fn finish_lookup(&mut self, ticket: Ticket, found: &[Published]) {
-        let Some(call) = self.take_held(ticket).map(|held| held.call) else {
+        let Some(call) = self.take_held(ticket) else {
             return;
         };
         let unpack = |Published(bytes): &Published| {
@@ -185,27 +228,47 @@ impl Core {
         self.reply(call, &body.map_or_else(Reply::from, Reply::from));
     }
 
-    /// A rank removes only its own values. No keys means all of them.
-    fn unpublish(&mut self, rank: Rank, keys: Vec<Text>) -> Result<(), Status> {
+    /// A rank removes only its own values. No keys means all of them, and no audience means any.
+    fn unpublish(
+        &mut self,
+        rank: Rank,
+        keys: Vec<Text>,
+        audience: Option<Audience>,
+    ) -> Result<(), Status> {
         let keys = HashSet::<_>::from_iter(keys);
-        let count = self.remove_names_of(rank, |key, _| keys.is_empty() || keys.contains(key));
+        let count = self.remove_names_of(rank, |(key, theirs), _| {
+            (keys.is_empty() || keys.contains(key))
+                && audience.is_none_or(|audience| audience == *theirs)
+        });
         match count == 0 && !keys.is_empty() {
             true => Err(Status::ERR_NOT_FOUND),
             false => Ok(()),
         }
     }
 
-    /// Drops the values that were to last only as long as a rank. Its waiting lookups go too, or
-    /// they could use up a value that may be read only once.
+    /// Drops the values that were to last only as long as a rank, or as its program. Its waiting
+    /// lookups go too, or they could use up a value that may be read only once.
     pub(super) fn forget_publisher(&mut self, rank: Rank) {
         self.remove_names_of(rank, |_, entry| entry.persist == Some(Persist::PROC));
         self.names.waiting.retain(|lookup| lookup.rank != rank);
+
+        let program = self.job.program_number(rank);
+        let gone = self.names.gone.entry(program).or_default();
+        *gone += 1;
+        let span = self
+            .job
+            .spans()
+            .get(program)
+            .filter(|span| span.len() == *gone as usize);
+        for rank in span.cloned().into_iter().flatten().map(Rank) {
+            self.remove_names_of(rank, |_, entry| entry.persist == Some(Persist::APP));
+        }
     }
 
-    fn remove_names_of(&mut self, rank: Rank, is_chosen: impl Fn(&Text, &Entry) -> bool) -> usize {
+    fn remove_names_of(&mut self, rank: Rank, is_chosen: impl Fn(&Slot, &Entry) -> bool) -> usize {
         let own = self.names.by_publisher.get(&rank).into_iter().flatten();
         let chosen = Vec::from_iter(
-            own.filter(|slot| is_chosen(&slot.0, &self.names.entries[slot]))
+            own.filter(|slot| is_chosen(slot, &self.names.entries[slot]))
                 .cloned(),
         );
         chosen.iter().for_each(|slot| self.remove_name(slot));

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use opal_dss::pmix::{Rank, Status};
+use opal_dss::pmix::{Nspace, Rank, Status};
 use opal_dss::{Pack, Unpack};
 
 use super::collective::{Meeting, Share, Verdict};
+use super::gets::{Fetch, Fetched};
 use super::members::Members;
-use super::modex::{Card, Edition, Fetch};
 use super::names::Published;
 use super::requests::Handled;
 use super::{Core, Event, Ticket};
@@ -27,8 +27,9 @@ const FREE_ANSWER_LEN: usize = 4096;
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[dss(dialect = pmix)]
 pub struct Parcel {
+    pub(super) job: Nspace,
     pub(super) from: NodeId,
-    letter: Letter,
+    letter: Box<Letter>,
     /// The receiver sends this back as a receipt.
     postage: Option<Postage>,
 }
@@ -48,14 +49,16 @@ pub(super) struct Postage {
 pub(super) enum Letter {
     /// All members on the sender's node have come to a meeting.
     Arrive(Meeting, Share),
-    /// The members on the sender's node have timed out, and ask to leave a meeting.
+    /// A member on the sender's node has timed out, and the node asks to leave a meeting.
     Withdraw(Meeting),
     /// A meeting is over.
     Release(Meeting, Verdict),
     /// A rank of the sender's node will take part in nothing more.
     Gone(Rank),
-    Fetch(Fetch),
-    Fetched(Ticket, Result<(Edition, Card), Status>),
+    Fetch(Ticket, Fetch),
+    Fetched(Ticket, Fetched),
+    /// The fetch for this rank needs no answer any more.
+    Cancel(Ticket, Rank),
     /// A rank's publish, lookup or unpublish.
     Names(Ticket, Rank, Request),
     /// The values that a lookup has found.
@@ -101,8 +104,9 @@ impl Core {
         let (here, to): (Vec<_>, Vec<_>) = to.into_iter().partition(|&node| node == self.node);
         let from = self.node;
         let parcel = Parcel {
+            job: self.job.name().clone(),
             from,
-            letter,
+            letter: Box::new(letter),
             postage,
         };
         if to.is_empty() {
@@ -119,17 +123,19 @@ impl Core {
             from,
             letter,
             postage,
+            ..
         }) = self.parcels.pop_front()
         {
             if let Some(postage) = postage.filter(|_| from != self.node) {
                 self.post([from], Letter::Receipt(postage));
             }
-            match letter {
+            match *letter {
                 Letter::Arrive(meeting, share) => self.gather(from, meeting, share),
                 Letter::Withdraw(meeting) => self.withdraw(from, meeting),
                 Letter::Release(meeting, verdict) => self.release(meeting, verdict),
                 Letter::Gone(rank) => self.mark_gone(rank),
-                Letter::Fetch(fetch) => self.serve_fetch(from, fetch),
+                Letter::Fetch(ticket, fetch) => self.serve_fetch(from, ticket, fetch),
+                Letter::Cancel(ticket, rank) => self.cancel_fetch(from, ticket, rank),
                 Letter::Fetched(ticket, card) => self.finish_get(ticket, card),
                 Letter::Names(ticket, rank, request) => self.serve_names(ticket, rank, request),
                 Letter::Found(ticket, found) => self.finish_lookup(ticket, &found),

@@ -1,13 +1,16 @@
 //! Hands each request to its handler, and keeps the requests whose replies have to wait.
 
-use opal_dss::pmix::{Info, Rank, Status, Value};
-use opal_dss::{Pack, Unpack};
+use std::collections::BTreeSet;
+
+use opal_dss::pmix::{Info, Proc, Rank, Status, Value};
+use opal_dss::{Pack, Text, Unpack};
 
 use super::collective::Purpose;
 use super::event::Stream;
 use super::limits::Ledger;
 use super::parcel::{COORDINATOR, Letter};
-use super::{ConnectionId, Core, Event};
+use super::{ConnectionId, Core, Event, directives};
+use crate::key;
 use crate::message::{Reply, Request, Tag, Wire};
 
 /// Where a request came from.
@@ -30,61 +33,60 @@ impl Call {
 
 /// Names a request that waits for its reply. A ticket outlasts the connection, so a rank cannot
 /// reset its count of waiting requests by reconnecting.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pack, Unpack)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Unpack)]
 pub(super) struct Ticket(u64);
-
-#[derive(Debug)]
-pub(super) struct Held {
-    pub call: Call,
-    /// For a get, whose keys are wanted.
-    pub subject: Option<Rank>,
-}
 
 /// `Ok` means that the handler has replied, or will.
 pub(super) type Handled = Result<(), Status>;
 
 impl Core {
     pub(super) fn handle(&mut self, call: Call, request: Request) {
-        let status = match request {
-            Request::JobData => return self.send_job_data(call),
-            Request::DeregisterEvents { codes } => return self.unsubscribe(call, &codes),
-
-            Request::Query { queries } => match self.check_backlog(call) {
-                Ok(()) => return self.reply(call, &self.answer(&queries)),
-                refusal => refusal,
-            },
-            Request::Commit { parts } => self.commit(call, parts),
-            Request::RegisterEvents { codes, .. } => self.subscribe(call, codes),
-            Request::Notify { code, range, infos } => self.notify(call, code, range, infos),
-            Request::Log { entries, .. } => self.log(call.rank, entries),
-            Request::JobControl { infos, .. } => self.register_cleanup(call.rank, &infos),
-            Request::Abort { code, text, .. } => {
-                let (rank, code, text) = (call.rank, code.0, text.to_string());
-                self.report(Event::Aborted { rank, code, text });
-                Ok(())
-            }
-            Request::Finalize => {
-                self.finalize(call);
-                Ok(())
-            }
-            _ => match self.handle_waiting(call, request) {
-                Ok(()) => return,
-                refusal => refusal,
-            },
-        };
-        self.reply(call, &status.err().unwrap_or(Status::SUCCESS).into());
+        if let Err(status) = directives::check(&request).and_then(|()| self.serve(call, request)) {
+            self.reply(call, &status.into());
+        }
     }
 
-    /// Handles the requests that may have to wait for other ranks or nodes.
-    fn handle_waiting(&mut self, call: Call, request: Request) -> Handled {
+    /// Serves the requests whose reply is a status alone, and is sent at once.
+    fn serve(&mut self, call: Call, request: Request) -> Handled {
         match request {
+            Request::Commit { parts } => self.commit(call, parts)?,
+            Request::Notify { code, range, infos } => self.notify(call, code, range, infos)?,
+            Request::Log { entries, infos, .. } => self.log(call.rank, &entries, &infos)?,
+            Request::JobControl { infos, .. } => self.register_cleanup(call.rank, &infos)?,
+            Request::Abort { code, text, procs } => self.abort(call.rank, code, &text, &procs)?,
+            Request::Finalize => self.finalize(call),
+            _ => return self.hand_on(call, request),
+        }
+        self.reply(call, &Status::SUCCESS.into());
+        Ok(())
+    }
+
+    /// Serves the requests whose handlers send the reply.
+    fn hand_on(&mut self, call: Call, request: Request) -> Handled {
+        match request {
+            Request::JobData => {
+                self.send_job_data(call);
+                Ok(())
+            }
+            Request::RegisterEvents { codes, .. } => self.subscribe(call, codes),
+            Request::DeregisterEvents { codes } => {
+                self.unsubscribe(call, &codes);
+                Ok(())
+            }
+            Request::Query { queries } => {
+                self.check_backlog(call)?;
+                self.reply(call, &self.answer(&queries));
+                Ok(())
+            }
+            Request::Get { nspace, .. } | Request::RefreshCache { nspace, .. }
+                if nspace != self.job.name().0 =>
+            {
+                Err(Status::ERR_NOT_FOUND)
+            }
             Request::Get {
-                nspace,
-                rank,
-                infos,
-                key,
-            } if nspace == self.job.name().0 => self.get(call, rank, key, &infos),
-            Request::Get { .. } => Err(Status::ERR_NOT_FOUND),
+                rank, infos, key, ..
+            } => self.get(call, rank, key, &infos),
+            Request::RefreshCache { rank, .. } => self.refresh_cache(call, rank),
             Request::Fence { procs, infos } => self.join(call, Purpose::Fence, &procs, &infos),
             Request::Connect { procs, infos, .. } => {
                 self.join(call, Purpose::Connect, &procs, &infos)
@@ -99,7 +101,7 @@ impl Core {
                 self.join(call, Purpose::Destruct(name), &[], &infos)
             }
             Request::Publish { .. } | Request::Lookup { .. } | Request::Unpublish { .. } => {
-                let ticket = self.hold(call, None)?;
+                let ticket = self.hold(call)?;
                 self.post([COORDINATOR], Letter::Names(ticket, call.rank, request));
                 Ok(())
             }
@@ -107,18 +109,44 @@ impl Core {
         }
     }
 
-    fn log(&mut self, rank: Rank, entries: Vec<Info>) -> Result<(), Status> {
-        let mut outcome = Err(Status::ERR_NOT_SUPPORTED);
-        for Info { key, value, .. } in entries {
+    /// The launcher can only end the whole job, which it would also do if the caller alone failed.
+    fn abort(
+        &mut self,
+        rank: Rank,
+        code: Status,
+        text: &Text,
+        procs: &[Proc],
+    ) -> Result<(), Status> {
+        let names_caller = |proc: &Proc| {
+            let members = self.members(rank, std::slice::from_ref(proc));
+            members.is_ok_and(|members| members.contains(rank))
+        };
+        if !procs.is_empty() && !BTreeSet::from_iter(procs).into_iter().any(names_caller) {
+            return Err(Status::ERR_PARAM_VALUE_NOT_SUPPORTED);
+        }
+        let (code, text) = (code.0, text.to_string());
+        self.report(Event::Aborted { rank, code, text });
+        Ok(())
+    }
+
+    /// Logs all of the entries, or none. With `pmix.log.once` it logs the first that is served.
+    fn log(&mut self, rank: Rank, entries: &[Info], infos: &[Info]) -> Result<(), Status> {
+        let mut events = entries.iter().map(|Info { key, value, .. }| {
             let (stream, text) = match (key.as_bytes(), value) {
                 (b"pmix.log.stdout", Value::String(text)) => (Stream::Output, text.to_string()),
                 (b"pmix.log.stderr", Value::String(text)) => (Stream::Error, text.to_string()),
-                _ => continue,
+                _ => return None,
             };
-            self.report(Event::Log { rank, stream, text });
-            outcome = Ok(());
+            Some(Event::Log { rank, stream, text })
+        });
+        let events: Option<Vec<_>> = match key::is_set(infos, "pmix.log.once") {
+            true => events.find_map(|event| Some(vec![event?])),
+            false => events.collect(),
+        };
+        for event in events.ok_or(Status::ERR_NOT_SUPPORTED)? {
+            self.report(event);
         }
-        outcome
+        Ok(())
     }
 
     pub(super) fn reply(&mut self, call: Call, reply: &Reply) {
@@ -132,35 +160,35 @@ impl Core {
         );
     }
 
-    pub(super) fn hold(&mut self, call: Call, subject: Option<Rank>) -> Result<Ticket, Status> {
+    pub(super) fn hold(&mut self, call: Call) -> Result<Ticket, Status> {
         let local = self.ranks.get_mut(&call.rank);
         let local = local.filter(|local| local.pending < self.limits.pending);
         let local = local.ok_or(Status::ERR_OUT_OF_RESOURCE)?;
         self.ledger.charge(call.rank, call.cost())?;
         local.pending += 1;
         let ticket = Ticket(self.next_serial());
-        self.held.insert(ticket, Held { call, subject });
+        self.held.insert(ticket, call);
         Ok(ticket)
     }
 
     /// Adds to what a waiting request costs, even beyond the limit.
     pub(super) fn surcharge(&mut self, ticket: Ticket, bytes: usize) {
-        if let Some(Held { call, .. }) = self.held.get_mut(&ticket) {
+        if let Some(call) = self.held.get_mut(&ticket) {
             call.len += bytes;
             self.ledger.add(call.rank, bytes);
         }
     }
 
-    pub(super) fn take_held(&mut self, ticket: Ticket) -> Option<Held> {
-        let held = self.held.remove(&ticket)?;
-        self.ledger.refund(held.call.rank, held.call.cost());
-        self.ranks.get_mut(&held.call.rank)?.pending -= 1;
-        Some(held)
+    pub(super) fn take_held(&mut self, ticket: Ticket) -> Option<Call> {
+        let call = self.held.remove(&ticket)?;
+        self.ledger.refund(call.rank, call.cost());
+        self.ranks.get_mut(&call.rank)?.pending -= 1;
+        Some(call)
     }
 
     pub(super) fn reply_to_held(&mut self, ticket: Ticket, reply: &Reply) {
-        if let Some(held) = self.take_held(ticket) {
-            self.reply(held.call, reply);
+        if let Some(call) = self.take_held(ticket) {
+            self.reply(call, reply);
         }
     }
 }

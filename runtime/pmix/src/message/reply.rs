@@ -41,6 +41,8 @@ pub enum Body {
     Group(Group),
     /// For any other request.
     Bytes(Bytes),
+    /// For a refresh of the cache: the keys of the rank.
+    Pairs(Vec<KeyValue>),
 }
 
 impl Reply {
@@ -60,6 +62,9 @@ impl Reply {
             "lookup" => (encoding.unpack(&rest)).map(|Counted(found)| Body::Published(found)),
             "query" | "job_control" => encoding.unpack(&rest).map(|Counted(all)| Body::Infos(all)),
             "group_construct" => Group::decode(wire, &rest).map(Body::Group),
+            "refresh_cache" => encoding
+                .unpack(&rest)
+                .map(|ToEnd(pairs)| Body::Pairs(pairs)),
             _ => Ok(Body::Bytes(rest)),
         };
         let body = Some(body.map_err(|error| error.shifted_by(start))?);
@@ -81,6 +86,7 @@ impl Reply {
             Some(Body::Published(found)) => encoding.pack(&Counted(found.clone()))?,
             Some(Body::Infos(infos)) => encoding.pack(&Counted(infos.clone()))?,
             Some(Body::Group(group)) => group.encode(wire)?,
+            Some(Body::Pairs(pairs)) => encoding.pack(&ToEnd(pairs.clone()))?,
             Some(Body::Bytes(bytes)) => bytes.to_vec(),
         };
         Ok([encoding.pack(&self.status)?, rest].concat())

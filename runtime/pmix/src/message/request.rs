@@ -47,7 +47,7 @@ const NAMES: [&str; 40] = [
     "refresh_cache",
     "resource_block",
     "session_control",
-    "unknown",
+    "req_sysinfo",
     "resolve_peers",
     "resolve_nodes",
     "gds_fallback",
@@ -110,7 +110,7 @@ requests! {
         #[dss(count = Size)]
         procs: Vec<Proc>,
     },
-    /// Hands over all the keys that the rank has put so far.
+    /// Hands over keys that the rank has put. They join those of its earlier commits.
     2 Commit {
         /// One part for the ranks of this node, and one for the others. Either may be missing.
         #[dss(count = rest)]
@@ -129,7 +129,7 @@ requests! {
     4 Get {
         /// The rank's job.
         nspace: Text,
-        /// The rank.
+        /// The rank, or `UNDEF` for any rank that has the key.
         rank: Rank,
         /// `pmix.immediate` says not to wait for the key.
         #[dss(count = Size)]
@@ -187,7 +187,7 @@ requests! {
         /// Directives.
         #[dss(count = Size)]
         infos: Vec<Info>,
-        /// From libpmix 6.1 on, the client's own keys.
+        /// From libpmix 6.0 on, the client's own keys.
         #[dss(count = rest)]
         more: Vec<Info>,
     },
@@ -272,6 +272,14 @@ requests! {
         /// Directives.
         #[dss(count = Size)]
         infos: Vec<Info>,
+    },
+    /// Asks for all the keys of a rank again. From libpmix 5 on, it comes before a get with
+    /// `pmix.get.refresh`.
+    33 RefreshCache {
+        /// The rank's job.
+        nspace: Text,
+        /// The rank.
+        rank: Rank,
     },
 }
 

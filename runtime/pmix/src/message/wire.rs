@@ -1,7 +1,7 @@
 //! How the messages of one connection are encoded.
 
 use opal_dss::pmix::UntypedArray;
-use opal_dss::{Format, Limits, Mode, Pack, Pmix, PmixV3, Unpack};
+use opal_dss::{Format, Limits, Mode, Pack, Pmix, PmixV3, Reader, Unpack};
 
 use crate::error::{Error, Result};
 
@@ -105,6 +105,21 @@ impl Encoding {
         }
     }
 
+    /// Unpacks the first call, and returns its length too.
+    pub(crate) fn unpack_first<'a, T: Unpack<'a, Pmix>>(
+        self,
+        bytes: &'a [u8],
+    ) -> opal_dss::Result<(T, usize)> {
+        if self.is_v3 {
+            let mut reader = Reader::new(PmixV3, self.mode(), bytes).with_limits(limits());
+            Ok((reader.unpack()?, reader.position()))
+        } else {
+            let reader = Reader::new(Pmix, self.mode(), bytes).with_limits(limits());
+            let mut reader = reader.with_untyped_array(self.untyped_array());
+            Ok((reader.unpack()?, reader.position()))
+        }
+    }
+
     /// The byte that stands for the mode in a hello and in a nested buffer.
     pub(crate) fn mode_byte(self) -> u8 {
         1 + u8::from(self.is_described)
@@ -115,12 +130,15 @@ impl Encoding {
     }
 
     fn v41(self) -> Format<Pmix> {
-        let arrays = match self.has_tag_only_arrays {
+        let format = Format::new(Pmix, self.mode()).with_limits(limits());
+        format.with_untyped_array(self.untyped_array())
+    }
+
+    fn untyped_array(self) -> UntypedArray {
+        match self.has_tag_only_arrays {
             true => UntypedArray::TagOnly,
             false => UntypedArray::Sized,
-        };
-        let format = Format::new(Pmix, self.mode()).with_limits(limits());
-        format.with_untyped_array(arrays)
+        }
     }
 
     fn mode(self) -> Mode {

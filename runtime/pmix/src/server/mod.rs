@@ -1,5 +1,6 @@
 //! The core, with sockets and files around it.
 
+mod cores;
 mod owner;
 mod scratch;
 mod socket;
@@ -12,7 +13,7 @@ use std::process::Command;
 use std::sync::Arc;
 use std::task::{Wake, Waker};
 use std::time::{Duration, Instant};
-use std::{env, io, thread};
+use std::{env, io};
 
 use opal_dss::pmix::Rank;
 use rustix::buffer::spare_capacity;
@@ -84,11 +85,13 @@ impl Server {
         let (listener, poller, bell) = listen().trying("listen on 127.0.0.1")?;
         let address = listener.local_addr().trying("listen on 127.0.0.1")?;
         let owners = checked_owners().trying("ask the kernel who owns a socket (sock_diag)")?;
-        let scratch = Scratch::new(&temp_dir, user).trying("make the job's directory")?;
+        let ranks = (job.nodes().get(node.0 as usize)).map_or(&[][..], |node| &node.ranks);
+        let scratch = Scratch::new(&temp_dir, ranks, user).trying("make the job's directory")?;
         let directory = (scratch.path().to_str())
             .ok_or_else(|| Error::Invalid(format!("{} is not UTF-8", temp_dir.display())))?;
         let mut host = Host::new(address, directory);
-        host.cores = thread::available_parallelism().map_or(usize::MAX, usize::from);
+        host.cores = cores::count().unwrap_or(usize::MAX);
+        host.working_directory = env::current_dir().ok();
         Ok(Self {
             core: Core::new(job, node, host, limits, Instant::now())?,
             user,
@@ -158,7 +161,7 @@ impl Server {
         ending
     }
 
-    /// Takes a parcel from another node's [`Event::Send`].
+    /// Takes a parcel from another node's [`Event::Send`]. Any other is [refused](Event::ParcelRefused).
     pub fn deliver(&mut self, parcel: Parcel) {
         self.core.advance(Instant::now());
         self.core.deliver(parcel);
@@ -173,7 +176,8 @@ impl Server {
     /// Serves the ranks until there are events, and returns them in order.
     ///
     /// It returns none if the timeout passes, the [`waker`](Self::waker) is used or a signal comes. It fails
-    /// only if the system does, as when the process has no file descriptors left. No event is lost then.
+    /// only if the system does, as when no file descriptor is left for a rank that connects. No event
+    /// is lost then, and each further call still serves the ranks that are connected.
     pub fn wait(&mut self, timeout: Option<Duration>) -> Result<Vec<Event>> {
         let end = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
         let (mut ready, mut room) = (Vec::with_capacity(256), [0; 64 << 10]);
@@ -193,15 +197,20 @@ impl Server {
                 };
             let now = Instant::now();
             self.core.advance(now);
+            let mut accepted = Ok(());
             for event in ready.drain(..) {
                 match event.data.u64() {
-                    LISTENER => self.accept().trying("accept a rank's connection")?,
+                    LISTENER => accepted = self.accept(&mut room),
                     BELL => is_woken |= rustix::io::read(&self.bell.0, &mut [0; 8]).is_ok(),
                     id => self.serve(ConnectionId(id), &mut room),
                 }
                 self.act();
             }
             self.act();
+            // The connection stays in the listener's queue, so a later call meets the same error.
+            if self.events.is_empty() {
+                accepted.trying("accept a rank's connection")?;
+            }
             if is_woken || !self.events.is_empty() || end.is_some_and(|end| end <= now) {
                 return Ok(std::mem::take(&mut self.events));
             }
@@ -214,11 +223,12 @@ impl Server {
         self.remove_files().trying("delete the job's files")
     }
 
-    fn accept(&mut self) -> io::Result<()> {
+    fn accept(&mut self, room: &mut [u8]) -> io::Result<()> {
         use io::ErrorKind::{ConnectionAborted, WouldBlock};
 
         let (stream, from) = match self.listener.accept() {
             Err(error) if matches!(error.kind(), WouldBlock | ConnectionAborted) => return Ok(()),
+            Err(error) if is_shortage(&error) => return self.make_room(error, room),
             other => other?,
         };
         let reason = match self
@@ -240,6 +250,20 @@ impl Server {
             None => "it was closed before its owner was known".into(),
         };
         self.events.push(Event::Refused { reason });
+        Ok(())
+    }
+
+    /// Closes the oldest connection that is still silent, or fails with `cause` if there is none.
+    fn make_room(&mut self, cause: io::Error, room: &mut [u8]) -> io::Result<()> {
+        let Some(oldest) = self.core.oldest_stranger() else {
+            return Err(cause);
+        };
+        // Its hello may have come since the last wait.
+        self.serve(oldest, room);
+        if self.core.oldest_stranger() == Some(oldest) {
+            let reason = format!("it sent no hello, and no other could be accepted: {cause}");
+            self.core.disconnect(oldest, &reason);
+        }
         Ok(())
     }
 
@@ -305,6 +329,8 @@ impl Server {
         for id in Vec::from_iter(self.sockets.keys().copied()) {
             self.serve_rest(id);
         }
+        // Deleting needs descriptors.
+        self.sockets.clear();
         (self.scratch.take()).map_or(Ok(()), |scratch| scratch.remove(self.core.shared_files()))
     }
 }
@@ -355,6 +381,13 @@ fn checked_owners() -> io::Result<Owners> {
         Some(_) => Ok(owners),
         None => Err(io::Error::other("the kernel lacks the module tcp_diag")),
     }
+}
+
+fn is_shortage(error: &io::Error) -> bool {
+    matches!(
+        Errno::from_io_error(error),
+        Some(Errno::MFILE | Errno::NFILE | Errno::NOBUFS | Errno::NOMEM)
+    )
 }
 
 fn ipv4(address: SocketAddr) -> SocketAddrV4 {

@@ -1,18 +1,24 @@
 //! The job's directory, and its files in `/dev/shm`.
 
 use std::collections::HashSet;
-use std::fs::{self, Permissions};
+use std::fs::{self, File, Permissions};
 use std::io;
 use std::os::unix::fs::{DirEntryExt, MetadataExt, PermissionsExt, fchown};
 use std::path::Path;
 
+use opal_dss::pmix::Rank;
 use rustix::fs::{Mode, OFlags};
 use tempfile::TempDir;
 
 const SHARED_MEMORY: &str = "/dev/shm";
+/// Deleting a tree takes a descriptor for each level. Open MPI's have up to six.
+const RESERVED_DESCRIPTORS: usize = 8;
 
 #[derive(Debug)]
 pub(super) struct Scratch {
+    /// These are closed just before the directory is deleted, when the process may have no others.
+    /// So this field has to be dropped first.
+    reserve: Vec<File>,
     directory: TempDir,
     user: u32,
     /// What was in `/dev/shm` before the job, by inode, so that a rename or a hard link cannot
@@ -21,17 +27,22 @@ pub(super) struct Scratch {
 }
 
 impl Scratch {
-    pub(super) fn new(parent: &Path, user: u32) -> io::Result<Self> {
+    /// Makes the job's directory, and in it one for each rank.
+    pub(super) fn new(parent: &Path, ranks: &[Rank], user: u32) -> io::Result<Self> {
+        let older_inodes = inodes_in(Path::new(SHARED_MEMORY))?;
         let directory = tempfile::Builder::new()
             .prefix("opal-pmix.")
             .permissions(Permissions::from_mode(0o700))
             .tempdir_in(parent)?;
-        give_away(directory.path(), user)?;
-        Ok(Self {
+        let reserve = (0..RESERVED_DESCRIPTORS).map(|_| File::open("/dev/null"));
+        let scratch = Self {
+            reserve: reserve.collect::<io::Result<_>>()?,
             directory,
             user,
-            older_inodes: inodes_in(Path::new(SHARED_MEMORY))?,
-        })
+            older_inodes,
+        };
+        give_away(scratch.path(), ranks, user)?;
+        Ok(scratch)
     }
 
     pub(super) fn path(&self) -> &Path {
@@ -40,6 +51,7 @@ impl Scratch {
 
     /// Deletes the directory, and those of the named files that the job may have made. No link is followed.
     pub(super) fn remove<'a>(self, shared_files: impl Iterator<Item = &'a str>) -> io::Result<()> {
+        drop(self.reserve);
         let mut outcome = Ok(());
         for path in shared_files.map(|name| Path::new(SHARED_MEMORY).join(name)) {
             if let Ok(file) = path.symlink_metadata()
@@ -54,14 +66,18 @@ impl Scratch {
     }
 }
 
+/// Makes the ranks' directories, and hands them and the job's to the user.
+///
 /// Whoever can write to the parent could have put a link in the directory's place.
-fn give_away(directory: &Path, user: u32) -> io::Result<()> {
+fn give_away(directory: &Path, ranks: &[Rank], user: u32) -> io::Result<()> {
     let flags = OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-    fchown(
-        rustix::fs::open(directory, flags, Mode::empty())?,
-        Some(user),
-        None,
-    )
+    let directory = rustix::fs::open(directory, flags, Mode::empty())?;
+    for name in ranks.iter().map(|rank| rank.0.to_string()) {
+        rustix::fs::mkdirat(&directory, &name, Mode::RWXU)?;
+        let made = rustix::fs::openat(&directory, &name, flags, Mode::empty())?;
+        fchown(made, Some(user), None)?;
+    }
+    fchown(directory, Some(user), None)
 }
 
 fn inodes_in(directory: &Path) -> io::Result<HashSet<u64>> {
@@ -86,8 +102,8 @@ mod tests {
         let (directory, user) = (TempDir::new().unwrap(), rustix::process::geteuid().as_raw());
         let link = directory.path().join("link");
         std::os::unix::fs::symlink(&directory, &link).unwrap();
-        assert!(give_away(directory.path(), user).is_ok());
-        assert!(give_away(&link, user).is_err());
+        assert!(give_away(directory.path(), &[], user).is_ok());
+        assert!(give_away(&link, &[], user).is_err());
     }
 
     #[test]

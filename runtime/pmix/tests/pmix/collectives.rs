@@ -39,7 +39,8 @@ fn a_barrier_s_parcels_do_not_grow_with_the_ranks() {
         world.fence_all(true);
         world.bytes_carried = 0;
         world.fence_all(false);
-        world.bytes_carried
+        // Each of the two parcels names the job, and names differ in length.
+        world.bytes_carried - 2 * world.job.name().0.as_bytes().len()
     };
     assert_eq!(carried(2), carried(40));
 }
@@ -120,6 +121,47 @@ fn a_fence_that_has_timed_out_can_be_tried_again() {
         assert_eq!(world.status(1), TIMED_OUT);
         assert_eq!(world.fence(0, &[], &[]), None);
         assert_eq!((world.fence(1, &[], &[]), world.status(0)), (OK, OK));
+    }
+}
+
+#[test]
+fn each_caller_of_a_fence_waits_for_its_own_time() {
+    // With two nodes, ranks 1, 3 and 5 are all of theirs, which has to withdraw from the host.
+    for nodes in [1, 2] {
+        let mut world = World::new(nodes, 6);
+        for (rank, infos) in [(1, &[timeout(6)][..]), (3, &[timeout(1)]), (5, &[])] {
+            assert_eq!(world.fence(rank, &[], infos), None);
+        }
+        world.sleep(2);
+        assert_eq!(
+            [1, 3, 5].map(|rank| world.status(rank)),
+            [None, TIMED_OUT, None]
+        );
+        assert_eq!(world.fence(3, &[], &[]), None);
+        world.sleep(5);
+        assert_eq!(
+            [1, 3, 5].map(|rank| world.status(rank)),
+            [TIMED_OUT, None, None]
+        );
+        assert_eq!(
+            [0, 2, 4, 1].map(|rank| world.fence(rank, &[], &[])),
+            [None, None, None, OK]
+        );
+        assert_eq!([0, 2, 3, 4, 5].map(|rank| world.status(rank)), [OK; 5]);
+    }
+}
+
+#[test]
+fn a_rank_s_next_fence_takes_the_place_of_one_that_has_timed_out() {
+    for nodes in [1, 2] {
+        let mut world = World::new(nodes, 2);
+        assert_eq!(
+            [world.fence(1, &[], &[timeout(1)]), world.fence(1, &[], &[])],
+            [None; 2]
+        );
+        world.sleep(2);
+        assert_eq!([world.status(1), world.status(1)], [TIMED_OUT, None]);
+        assert_eq!([world.fence(0, &[], &[]), world.status(1)], [OK; 2]);
     }
 }
 

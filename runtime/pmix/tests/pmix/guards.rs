@@ -1,12 +1,12 @@
 //! Who is let in, and what one client may cost.
 
-use opal_dss::Bytes;
-use opal_dss::pmix::{Info, InternalBuffer, Proc, Rank, Scope, Status};
+use opal_dss::pmix::{Info, InternalBuffer, KeyValue, Proc, Rank, Scope, Status, Value};
+use opal_dss::{Bytes, Pmix};
 use opal_pmix::Event;
 use opal_pmix::core::Action;
 use opal_pmix::message::{Answer, Commit, Hello, Message, Request, Tag};
 
-use crate::world::{FULL, OK, World, megabyte};
+use crate::world::{FULL, OK, World, megabyte, pair};
 
 #[track_caller]
 fn assert_closed(world: &mut World, rank: u32, cause: &str) {
@@ -94,6 +94,15 @@ fn silent_connections_are_bounded_and_do_not_keep_a_rank_out() {
 }
 
 #[test]
+fn a_rank_that_has_connected_leaves_no_room_for_a_silent_connection() {
+    let mut world = World::new(1, 500);
+    (0..100).for_each(|_| _ = world.cores[0].accept());
+    world.settle();
+    assert_eq!(world.events.len(), 100 - 64);
+    world.fence_all(false);
+}
+
+#[test]
 fn a_rank_that_breaks_the_protocol_is_lost_and_the_others_go_on() {
     for (body, cause) in [
         (&[2, 3, 0xff][..], "does not decode"),
@@ -124,6 +133,29 @@ fn a_commit_that_does_not_decode_is_refused_and_keeps_the_last_one() {
         Some(Status::ERR_UNPACK_FAILURE)
     );
     assert_eq!(world.get(1, 0, "key", &[]), Some(Ok(1u8.into())));
+}
+
+#[test]
+fn only_bytes_limit_how_many_keys_a_commit_has() {
+    let mut world = World::new(1, 1);
+    let wire = world.wire(0);
+    let mut part = Commit::new(wire, Scope::LOCAL, vec![pair("", Value::Undef)]).unwrap();
+    // All at once, they would be over the limit on the heap of one message.
+    let count = (256 << 20) / size_of::<KeyValue>() + 1;
+    part.buffer.bytes = part.buffer.bytes.repeat(count).into();
+    assert_eq!(world.send(0, &Request::Commit { parts: vec![part] }), OK);
+}
+
+#[test]
+fn a_value_that_is_nested_too_deep_is_refused_as_over_a_limit() {
+    let mut world = World::new(1, 1);
+    let value = (0..30).fold(Value::Undef, |value, _| vec![value].into());
+    let bytes = Pmix::PLAIN.to_vec(&pair("key", value)).unwrap().into();
+    let parts = vec![Commit {
+        scope: Scope::LOCAL,
+        buffer: InternalBuffer { mode: 1, bytes },
+    }];
+    assert_eq!(world.send(0, &Request::Commit { parts }), FULL);
 }
 
 #[test]

@@ -1,9 +1,13 @@
 //! The description of a job, and what its ranks are told.
 
+use std::collections::HashMap;
+use std::time::Instant;
+
 use opal_dss::Pmix;
-use opal_dss::pmix::{KeyValue, Rank, Value};
+use opal_dss::pmix::{DataArray, KeyValue, Rank, Value};
+use opal_pmix::core::{Core, Host};
 use opal_pmix::message::{Body, Request};
-use opal_pmix::{Job, Node, Program};
+use opal_pmix::{Job, Limits, Node, NodeId, Program};
 
 use crate::world::World;
 
@@ -121,4 +125,96 @@ fn ranks_are_told_their_program_their_node_and_the_launcher_s_own_keys() {
         ]
     );
     assert!(world.cores[0].environment(Rank(1)).is_none());
+}
+
+fn job_keys(world: &mut World) -> Vec<KeyValue> {
+    world.connect(0);
+    match world.call(0, &Request::JobData).unwrap().body {
+        Some(Body::Job(data)) => data.pairs,
+        other => panic!("{other:?}"),
+    }
+}
+
+fn variables(core: &Core, rank: u32) -> HashMap<&'static str, String> {
+    core.environment(Rank(rank)).unwrap().into_iter().collect()
+}
+
+#[test]
+fn only_an_oversubscribed_node_has_the_key_and_the_variable_that_say_so() {
+    for (cores, is_oversubscribed) in [(2, false), (1, true)] {
+        let mut world = World::unconnected(1, 2, |_| {});
+        let mut host = Host::new(([127, 0, 0, 1], 1).into(), "/tmp/job");
+        host.cores = cores;
+        world.cores[0] = Core::new(
+            world.job.clone(),
+            NodeId(0),
+            host,
+            Limits::default(),
+            Instant::now(),
+        )
+        .unwrap();
+        let has_key = job_keys(&mut world)
+            .iter()
+            .any(|pair| pair.key == "pmix.ndosub");
+        let has_variable = variables(&world.cores[0], 0).contains_key("OMPI_MCA_mpi_oversubscribe");
+        assert_eq!([has_key, has_variable], [is_oversubscribed; 2]);
+    }
+}
+
+#[test]
+fn the_variables_follow_the_placement_and_the_launcher_s_own_keys() {
+    let long = "x".repeat(100_000);
+    let programs = [
+        Program::new(["ocean"], 3),
+        Program::new(["./air", &long, &long], 1),
+    ];
+    let mut job = Job::new(programs, [Node::new("a", [0]), Node::new("b", [2, 3, 1])]).unwrap();
+    job.set(Rank::WILDCARD, "pmix.univ.size", 64u32).unwrap();
+    job.set(Rank(3), "pmix.nrank", 9u16).unwrap();
+    let world = World::of(job, |_| {});
+    let (first, last) = (variables(&world.cores[0], 0), variables(&world.cores[1], 3));
+    for (name, value) in [
+        ("OMPI_COMM_WORLD_LOCAL_RANK", "1"),
+        ("OMPI_COMM_WORLD_LOCAL_SIZE", "3"),
+        ("OMPI_COMM_WORLD_NODE_RANK", "9"),
+        ("OMPI_UNIVERSE_SIZE", "64"),
+        ("OMPI_FIRST_RANKS", "0 3"),
+    ] {
+        assert_eq!(last[name], value, "{name}");
+    }
+    // No program could be started with it.
+    assert!(!last.contains_key("OMPI_ARGV"));
+
+    let key = "OMPI_MCA_orte_precondition_transports";
+    assert_eq!((&first[key], first[key].len()), (&last[key], 33));
+    assert_ne!(first[key], variables(&World::new(1, 1).cores[0], 0)[key]);
+}
+
+#[test]
+fn a_node_has_its_short_name_as_an_alias_unless_that_is_ambiguous() {
+    let names = [
+        "a.example",
+        "b.one.example",
+        "b.two.example",
+        "c",
+        "c.example",
+        "192.0.2.1",
+        "d.example",
+    ];
+    let nodes = (0..)
+        .zip(names)
+        .map(|(rank, name)| Node::new(name, [Rank(rank)]));
+    let mut world = World::of(Job::new([Program::new(["a"], 7)], nodes).unwrap(), |_| {});
+    let aliases = job_keys(&mut world)
+        .into_iter()
+        .filter_map(|pair| match pair.value {
+            Value::DataArray(DataArray::Info(infos)) => {
+                infos.into_iter().find(|info| info.key == "pmix.alias")
+            }
+            _ => None,
+        });
+    assert_eq!(
+        Vec::from_iter(aliases.map(|info| info.value)),
+        ["a,localhost,127.0.0.1".into(), "d".into()]
+    );
 }

@@ -2,11 +2,13 @@
 
 mod captures;
 mod collectives;
+mod events;
 mod floods;
 mod guards;
 mod job;
 mod messages;
 mod modex;
+mod refusals;
 mod services;
 #[cfg(target_os = "linux")]
 mod sockets;

@@ -4,7 +4,7 @@ use opal_dss::pmix::{Command, Info, Proc, Status};
 use opal_dss::{Pmix, Size};
 use opal_pmix::Uri;
 use opal_pmix::message::{
-    Body, Conversation, Group, Hello, Message, Reply, Request, Side, Tag, Wire,
+    Body, Conversation, Group, Hello, Message, Reply, Request, Side, Tag, Wire, command_name,
 };
 
 fn hello(version: &str) -> Hello {
@@ -53,6 +53,15 @@ fn an_old_group_destruct_has_no_members() {
         request(vec![Proc::default()])
             .encode(wire("4.2.2"))
             .is_err()
+    );
+}
+
+#[test]
+fn commands_and_event_codes_have_names() {
+    assert_eq!(command_name(Command(36)), "req_sysinfo");
+    assert_eq!(
+        [-64, -147, -159].map(|code| Status(code).to_string()),
+        ["ERR_NOT_AVAILABLE", "MODEL_DECLARED", "GROUP_INVITED"]
     );
 }
 

@@ -1,11 +1,11 @@
 //! Published values, events, queries, logs and clean-up.
 
 use opal_dss::pmix::{
-    App, DataArray, DataRange, Info, Persist, ProcState, Query, Rank, Status, Value,
+    App, DataArray, DataRange, Info, InfoDirectives, Persist, ProcState, Query, Rank, Status, Value,
 };
-use opal_dss::{Pid, Time};
+use opal_dss::{Int, Pid, Time};
 use opal_pmix::message::{Body, Message, Request};
-use opal_pmix::{Ending, Event, Stream};
+use opal_pmix::{Ending, Event, Job, Node, Program, Stream};
 
 use crate::world::{OK, World, first_value, timeout};
 
@@ -105,6 +105,81 @@ fn range_and_persistence_are_kept() {
         ["near", "mortal"].map(|key| lookup(&mut world, 3, key, &[])),
         [Some(Ok(1u32.into())), NOT_FOUND]
     );
+}
+
+#[test]
+fn range_and_persistence_may_be_integers_and_nothing_else() {
+    let mut world = World::new(2, 4);
+    let directives = [
+        Info::new("pmix.range", Int(2)),
+        Info::new("pmix.persist", Int(2)),
+    ];
+    assert_eq!(publish(&mut world, 1, "pmixer", &directives), OK);
+    assert_eq!(
+        [3, 2].map(|rank| lookup(&mut world, rank, "pmixer", &[])),
+        [Some(Ok(1u32.into())), NOT_FOUND]
+    );
+    world.exit(1);
+    assert_eq!(lookup(&mut world, 3, "pmixer", &[]), NOT_FOUND);
+    for wrong in [
+        Info::new("pmix.range", "near"),
+        Info::new("pmix.persist", Int(9)),
+    ] {
+        assert_eq!(
+            publish(&mut world, 0, "port", &[wrong]),
+            Some(Status::ERR_BAD_PARAM)
+        );
+    }
+}
+
+#[test]
+fn a_range_narrows_an_unpublish_and_if_it_is_required_a_lookup() {
+    let (mut world, mut near) = (
+        World::new(2, 4),
+        [Info::new("pmix.range", DataRange::LOCAL)],
+    );
+    publish(&mut world, 1, "port", &[]);
+    let (keys, infos) = (vec!["port".into()], near.to_vec());
+    assert_eq!(
+        world.send(
+            1,
+            &Request::Unpublish {
+                uid: 0,
+                keys,
+                infos
+            }
+        ),
+        Some(Status::ERR_NOT_FOUND)
+    );
+    for range in (0..=u8::MAX).map(DataRange) {
+        assert_eq!(
+            lookup(&mut world, 2, "port", &[Info::new("pmix.range", range)]),
+            Some(Ok(1u32.into()))
+        );
+    }
+    near[0].flags = InfoDirectives::REQD;
+    assert_eq!(
+        [3, 2].map(|rank| lookup(&mut world, rank, "port", &near)),
+        [Some(Ok(1u32.into())), NOT_FOUND]
+    );
+}
+
+#[test]
+fn a_name_may_last_as_long_as_its_program() {
+    let programs = [Program::new(["ocean"], 1), Program::new(["air"], 2)];
+    let job = Job::new(programs, [Node::new("a", [0, 1]), Node::new("b", [2])]);
+    let mut world = World::of(job.unwrap(), |_| {});
+    (0..3).for_each(|rank| world.connect(rank));
+    publish(
+        &mut world,
+        1,
+        "port",
+        &[Info::new("pmix.persist", Persist::APP)],
+    );
+    for (rank, found) in [(1, Some(Ok(1u32.into()))), (2, NOT_FOUND)] {
+        world.exit(rank);
+        assert_eq!(lookup(&mut world, 0, "port", &[]), found);
+    }
 }
 
 #[test]

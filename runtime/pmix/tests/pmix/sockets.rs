@@ -99,8 +99,11 @@ fn clients_of_each_coding_and_mode_exchange_large_values() {
     let run = |environment| {
         let mut client = connect(environment).unwrap();
         let next = Rank((client.rank().0 + 1) % client.size());
-        assert!(client.put("pmix.mine", 1u8).is_err() && client.put("nul", "\0").is_err());
+        assert!(client.put("pmixer", 1u8).is_err() && client.put("nul", "\0").is_err());
         client.put("card", card(client.rank())).unwrap();
+        client
+            .put(&format!("of {}", client.rank()), client.rank())
+            .unwrap();
         client.commit().unwrap();
         client.fence().unwrap();
         assert!(client.get(next, "card").unwrap() == Some(card(next).into()));
@@ -109,6 +112,14 @@ fn clients_of_each_coding_and_mode_exchange_large_values() {
             client.get(next, "pmix.hname").unwrap(),
             Some("node000".into())
         );
+        for rank in [next, Rank::WILDCARD] {
+            assert_eq!(
+                client.get(rank, "pmix.app.size").unwrap(),
+                Some(4u32.into())
+            );
+        }
+        let key = format!("of {next}");
+        assert_eq!(client.get(Rank::UNDEF, &key).unwrap(), Some(next.into()));
         client.finalize().unwrap();
     };
     let events = serve_during(&mut server, || {
@@ -199,6 +210,25 @@ fn the_last_requests_of_a_rank_are_served_after_its_end() {
     killed.write_all(&frames(&[clean_up(file.path())])).unwrap();
     server.close().unwrap();
     assert!(!file.path().exists());
+}
+
+#[test]
+fn a_launcher_that_keeps_to_one_processor_counts_all_for_its_ranks() {
+    use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
+
+    let (count, mut one) = (sched_getaffinity(None).unwrap().count(), CpuSet::new());
+    one.set(sched_getcpu());
+    let is_oversubscribed =
+        |size| environment(&start(size), 0).contains_key("OMPI_MCA_mpi_oversubscribe");
+    let pinned = move || {
+        sched_setaffinity(None, &one).unwrap();
+        assert_eq!(
+            [count, CpuSet::MAX_CPU as u32 + 1].map(is_oversubscribed),
+            [false, true]
+        );
+        assert_eq!(sched_getaffinity(None).unwrap().count(), 1);
+    };
+    thread::spawn(pinned).join().unwrap();
 }
 
 #[test]
