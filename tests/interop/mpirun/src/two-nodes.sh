@@ -21,4 +21,5 @@ done
 on() { ip netns exec "$1" unshare --uts sh -c 'hostname "$0" && exec "$@"' "$@"; }
 on node002 "$node" 1 &
 on node001 "$node" 0 "$@" && first=0 || first=$?
-wait $! && exit "$first" || exit $((first ? first : $?))
+# The rank that a test makes fail is on node002. Those on node001 may then fail with codes of their own.
+wait $! && exit "$first"

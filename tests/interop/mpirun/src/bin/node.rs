@@ -1,6 +1,7 @@
 //! One half of a launcher for two nodes, with a TCP connection as its transport.
 //!
 //! `node 0 RANKS PROGRAM [ARGUMENT...]` runs the even ranks on 192.0.2.1, and `node 1` the odd ones.
+//! After a `:` come the ranks and the command line of another program.
 
 use std::error::Error;
 use std::net::{TcpListener, TcpStream};
@@ -42,10 +43,13 @@ fn main() -> Result<()> {
     let arguments = Vec::from_iter(std::env::args().skip(1));
     let node = NodeId(arguments[0].parse()?);
     let (mut link, job) = if node == NodeId(0) {
-        let size = arguments[1].parse()?;
+        let program = |words: &[String]| Ok(Program::new(&words[1..], words[0].parse()?));
+        let programs = arguments[1..].split(|word| word == ":").map(program);
+        let programs = programs.collect::<Result<Vec<_>>>()?;
+        let size = programs.iter().map(|program| program.size).sum();
         let nodes = [(0, "node001"), (1, "node002")]
             .map(|(first, name)| Node::new(name, (first..size).step_by(2)));
-        let job = Job::new([Program::new(&arguments[2..], size)], nodes)?;
+        let job = Job::new(programs, nodes)?;
         let (mut link, _) = TcpListener::bind(FIRST_NODE)?.accept()?;
         send(&mut link, &Message::Job(job.clone()))?;
         (link, job)
@@ -60,7 +64,11 @@ fn main() -> Result<()> {
 
     let ranks = job.nodes()[node.0 as usize].ranks.clone();
     let mut server = Server::start(job, node, Options::default())?;
-    let start = |rank| Ok((rank, server.command(rank)?.spawn()?));
+    let start = |rank| {
+        let child = server.command(rank)?.spawn()?;
+        server.started(rank, child.id());
+        Ok((rank, child))
+    };
     let mut running = ranks.into_iter().map(start).collect::<Result<Vec<_>>>()?;
     let code = supervise(&mut server, &mut running, &mut link)?;
     _ = send(&mut link, &Message::Done(code));

@@ -8,7 +8,7 @@ use opal_pmix::{Event, Job, Node, NodeId, Options, Program, Rank, Server};
 use opal_rml_interop::{Cluster, Running, eventually};
 use rustix::process::Signal;
 
-use crate::{RANK, RUN, finish};
+use crate::{RANK, README, RUN, finish};
 
 const NOBODY: u32 = 65534;
 
@@ -108,6 +108,86 @@ fn a_launcher_s_own_pmix_variables_do_not_reach_its_ranks() {
     );
     job.wait();
     assert!(job.stdout().contains("PMIX_PREFIX=/kept") && !job.stdout().contains("stale"));
+}
+
+#[test]
+fn a_rank_s_text_cannot_steer_the_terminal_or_forge_a_line() {
+    let cluster = Cluster::real();
+    let text = "oh\x1b[2J\nrun: forged";
+    let mut job = cluster.run(
+        RUN,
+        &[
+            "-n",
+            "1",
+            &cluster.compile_for_pmix("requests"),
+            "shout",
+            text,
+        ],
+    );
+    assert_eq!(finish(&cluster, &mut job), 7);
+    let expected = [
+        r"rank 0 says: oh\u{1b}[2J",
+        "rank 0 says: run: forged",
+        r"run: rank 0 aborted the job with code 7: oh\u{1b}[2J\nrun: forged",
+    ];
+    assert_eq!(Vec::from_iter(job.stderr().lines()), expected);
+}
+
+#[test]
+fn the_launcher_of_the_readme_fails_when_a_rank_does() {
+    let cluster = Cluster::real();
+    let hello = cluster.compile("hello");
+    assert_eq!(finish(&cluster, &mut cluster.run(README, &[])), 0);
+    fs::rename(&hello, cluster.home().join("real")).unwrap();
+    for script in [
+        "exit 1",
+        "[ $PMIX_RANK = 2 ] || exec ./real",
+        "exec ./real 4 abort",
+    ] {
+        // A shell writes it, since a child of another test could inherit a file that is open here.
+        let write = r#"printf '#!/bin/sh\n%s\n' "$0" > hello; chmod +x hello; exec "$1""#;
+        assert_eq!(
+            finish(
+                &cluster,
+                &mut cluster.run("sh", &["-c", write, script, README])
+            ),
+            1
+        );
+    }
+}
+
+/// libpmix 3.2 takes 16 MiB unless it is told otherwise, and libpmix 6.1 takes 32.
+#[cfg(feature = "releases")]
+#[test]
+fn the_data_of_a_very_large_job_arrives() {
+    use std::time::Duration;
+
+    for (release, variable) in [
+        ("4.1.6", crate::AS_IT_IS.into()),
+        ("5.0.11", crate::preload("libpmix-6.1.0")),
+    ] {
+        let cluster = Cluster::real().of_release(release);
+        let mut job = Job::new([Program::new(["hello"], 1)], [Node::new("node000", [0])]).unwrap();
+        job.set(
+            Rank::WILDCARD,
+            "ballast",
+            opal_pmix::opal_dss::Bytes::from(vec![0; 40 << 20]),
+        )
+        .unwrap();
+        let mut server = Server::start(job, NodeId(0), Options::default()).unwrap();
+        let mut command = cluster.command("env");
+        command.args([&*variable, &cluster.compile("hello"), "1"]);
+        let mut rank = command
+            .envs(server.environment(Rank(0)).unwrap())
+            .spawn()
+            .unwrap();
+        let status = eventually(|| {
+            server.wait(Some(Duration::from_millis(100))).unwrap();
+            rank.try_wait().unwrap()
+        });
+        assert!(status.success());
+        assert_eq!(server.exited(Rank(0)), Some(opal_pmix::Ending::Finalized));
+    }
 }
 
 /// Starts a server for `owner`'s job, and its one rank as `user`, with the right environment.

@@ -2,13 +2,12 @@
 
 use opal_rml_interop::Cluster;
 
-use crate::{NODE, finish, for_each_setup};
-
-/// A word for `env` that changes nothing.
-const AS_IT_IS: &str = "--";
+use crate::{AS_IT_IS, NODE, RUN, finish, for_each_setup};
 
 for_each_setup! {
-    [every_command_works, keys_come_with_no_fence]
+    [every_command_works, keys_come_with_no_fence, gets_are_fresh_and_events_wait,
+     each_caller_waits_for_its_own_time, a_node_is_known_by_its_short_name,
+     too_few_descriptors_are_named_and_leave_nothing]
 
     debian: AS_IT_IS;
     #[cfg(feature = "releases")]
@@ -44,6 +43,46 @@ fn every_command_works(variable: &str) {
 fn keys_come_with_no_fence(variable: &str) {
     let line = |rank| format!("rank {rank} sees node001/0 node002/0 node001/1 node002/1");
     assert_eq!(run(variable, "more", "keys").0, [0, 1, 2, 3].map(line));
+}
+
+fn gets_are_fresh_and_events_wait(variable: &str) {
+    assert_eq!(run(variable, "requests", "gets").0, [""; 0]);
+}
+
+fn each_caller_waits_for_its_own_time(variable: &str) {
+    assert_eq!(run(variable, "requests", "waits").0, [""; 0]);
+}
+
+fn a_node_is_known_by_its_short_name(variable: &str) {
+    let cluster = Cluster::real();
+    let script =
+        r#"hostname node001.example; exec "$0" -n 2 env "$@" host node001 node001.example"#;
+    let program = cluster.compile_for_pmix("requests");
+    let mut job = cluster.run(
+        "unshare",
+        &["--uts", "sh", "-c", script, RUN, variable, &program],
+    );
+    assert_eq!(finish(&cluster, &mut job), 0);
+    assert_eq!(job.lines(), ["2 peers"; 4]);
+}
+
+fn too_few_descriptors_are_named_and_leave_nothing(variable: &str) {
+    let cluster = Cluster::real();
+    let script = r#"ulimit -n 28; exec "$0" -n 16 env "$@" keys"#;
+    let mut job = cluster.run(
+        "sh",
+        &[
+            "-c",
+            script,
+            RUN,
+            variable,
+            &cluster.compile_for_pmix("more"),
+        ],
+    );
+    assert_ne!(finish(&cluster, &mut job), 0);
+    let messages = job.stderr();
+    let is_cause = |line: &str| line.starts_with("run: ") && line.contains("Too many open files");
+    assert!(messages.lines().any(is_cause) && !messages.contains("cannot delete"));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod client;
 mod launcher;
 mod libpmix;
+mod like_mpirun;
 mod mpi;
 
 use opal_rml_interop::{Cluster, Running};
@@ -10,6 +11,10 @@ use opal_rml_interop::{Cluster, Running};
 const RUN: &str = env!("CARGO_BIN_EXE_run");
 const NODE: &str = env!("CARGO_BIN_EXE_node");
 const RANK: &str = env!("CARGO_BIN_EXE_rank");
+const README: &str = env!("CARGO_BIN_EXE_readme");
+
+/// A word for `env` that changes nothing.
+const AS_IT_IS: &str = "--";
 
 /// Waits for a job's exit code, and checks that it has left nothing behind.
 fn finish(cluster: &Cluster, job: &mut Running) -> i32 {

@@ -50,7 +50,8 @@ const PLAIN: &str = "PMIX_BFROP_BUFFER_TYPE=PMIX_BFROP_BUFFER_NON_DESC";
 
 for_each_setup! {
     [is_one_world_on_one_node, is_one_world_on_two_nodes, abort_gives_its_code, a_dead_rank_ends_the_job,
-     windows_and_files_work, halves_of_a_job_connect, spawn_fails_cleanly]
+     windows_and_files_work, halves_of_a_job_connect, spawn_fails_cleanly,
+     is_one_world_in_a_batch_script, a_missing_transport_is_not_waited_for]
 
     debian: Mpi::debian(PLAIN);
     #[cfg(feature = "releases")]
@@ -98,6 +99,35 @@ fn halves_of_a_job_connect(mpi: Mpi) {
 fn spawn_fails_cleanly(mpi: Mpi) {
     let (code, job) = mpi.run(1, 2, "wider", &["spawn"]);
     assert!(code != 0 && job.stderr().contains("aborted the job"));
+}
+
+fn is_one_world_in_a_batch_script(Mpi(cluster, variable): Mpi) {
+    let program = cluster.compile("hello");
+    for scheduler in [
+        ["SLURM_JOBID=7", "SLURM_NODELIST=node000"],
+        ["FLUX_JOB_ID=7", "JSM_JSRUN_PORT=7"],
+    ] {
+        let line = [
+            &scheduler[..],
+            &[RUN, "-n", "2", "env", &variable, &program, "2"],
+        ]
+        .concat();
+        assert_eq!(finish(&cluster, &mut cluster.run("env", &line)), 0);
+    }
+}
+
+fn a_missing_transport_is_not_waited_for(Mpi(cluster, variable): Mpi) {
+    let program = cluster.compile("send");
+    let rank = |btl| ["1", "env", &variable, btl, &program];
+    let line = [
+        &rank("OMPI_MCA_btl=self,tcp")[..],
+        &[":"],
+        &rank("OMPI_MCA_btl=self"),
+    ]
+    .concat();
+    let mut job = cluster.run_on_two_nodes(NODE, &line);
+    assert_ne!(finish(&cluster, &mut job), 0);
+    assert_eq!(job.lines(), ["sending"]);
 }
 
 #[test]
