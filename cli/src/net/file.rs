@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use pcap_parser::nom::{self, Needed};
 use pcap_parser::traits::PcapNGPacketBlock;
-use pcap_parser::{Block, Linktype, PcapError, PcapHeader};
+use pcap_parser::{Block, Linktype, PcapError};
 
+use super::pcap::Layout;
 use crate::text::{Count, Hex};
 
 /// Far above any real packet: a record that claims more is damaged.
@@ -35,7 +36,7 @@ pub(super) struct CaptureFile {
 enum Format {
     #[default]
     Unknown,
-    Pcap(PcapHeader),
+    Pcap(Layout),
     PcapNg(Section),
 }
 
@@ -51,11 +52,12 @@ struct Section {
 
 struct Interface {
     link: Linktype,
+    snap_len: usize,
     ticks_per_second: u64,
     offset_seconds: i64,
 }
 
-enum Stop {
+pub(super) enum Stop {
     Needs(usize),
     Damaged,
 }
@@ -162,41 +164,18 @@ impl Format {
                 Ok(bytes)
             }
             Self::Unknown => {
-                let (rest, header) = pcap_parser::parse_pcap_header(bytes)?;
-                *self = Self::Pcap(header);
+                let (layout, rest) = Layout::read(bytes)?;
+                *self = Self::Pcap(layout);
                 Ok(rest)
             }
-            Self::Pcap(header) => read_pcap_record(header, bytes, sink),
+            Self::Pcap(layout) => {
+                let (packet, rest) = layout.packet(bytes)?;
+                sink(packet);
+                Ok(rest)
+            }
             Self::PcapNg(section) => section.read_block(bytes, sink),
         }
     }
-}
-
-fn read_pcap_record<'a>(
-    header: &PcapHeader,
-    bytes: &'a [u8],
-    sink: &mut impl FnMut(Packet<'_>),
-) -> Result<&'a [u8], Stop> {
-    let (rest, record) = if header.is_modified_format() {
-        pcap_parser::parse_pcap_frame_modified(bytes)
-    } else if header.is_bigendian() {
-        pcap_parser::parse_pcap_frame_be(bytes)
-    } else {
-        pcap_parser::parse_pcap_frame(bytes)
-    }?;
-    let tick = if header.is_nanosecond_precision() {
-        1
-    } else {
-        1000
-    };
-    sink(Packet {
-        time: Duration::new(record.ts_sec.into(), record.ts_usec.saturating_mul(tick)),
-        // The upper bits describe the frame check sequence.
-        link: Linktype(header.network.0 & 0xffff),
-        data: record.data,
-        snapped: record.origlen.saturating_sub(record.caplen) as usize,
-    });
-    Ok(rest)
 }
 
 impl Section {
@@ -225,7 +204,17 @@ impl Section {
                     packet.origlen,
                 )
             }
-            Block::SimplePacket(packet) => (0, None, packet.packet_data(), packet.origlen),
+            Block::SimplePacket(packet) => {
+                // The block gives no captured length, and a cut packet is followed by padding.
+                let snap_len = self.interfaces.first().ok_or(Stop::Damaged)?.snap_len;
+                let padded = packet.packet_data();
+                (
+                    0,
+                    None,
+                    &padded[..padded.len().min(snap_len)],
+                    packet.origlen,
+                )
+            }
             Block::Unknown(_) if self.word(bytes, 0) == Some(OLD_PACKET_BLOCK) => {
                 let block = &bytes[..bytes.len() - rest.len()];
                 self.old_packet(block).ok_or(Stop::Damaged)?
@@ -304,6 +293,10 @@ impl Section {
                 let offset = description.if_tsoffset;
                 self.interfaces.push(Interface {
                     link: description.linktype,
+                    snap_len: match description.snaplen {
+                        0 => usize::MAX,
+                        len => len as usize,
+                    },
                     ticks_per_second: base.checked_pow(exponent.into()).ok_or(Stop::Damaged)?,
                     offset_seconds: if self.big_endian {
                         offset.swap_bytes()

@@ -9,6 +9,7 @@ mod file;
 mod framing;
 mod landmark;
 mod moment;
+mod pcap;
 mod pmix;
 mod reassembly;
 mod report;

@@ -290,3 +290,39 @@ fn unknown_blocks_and_tunnelled_packets_are_counted() {
         .fails(0, "skipped 2 pcapng blocks");
     assert_eq!(run.stdout, clean(LAUNCHES[0]).stdout);
 }
+
+#[test]
+fn the_modified_format_in_either_byte_order() {
+    for big_endian in [false, true] {
+        let style = Style {
+            modified: true,
+            big_endian,
+            ..Style::default()
+        };
+        assert_eq!(
+            read(&style.capture(&segments_of("radix2.pcap"))),
+            clean("radix2.pcap")
+        );
+    }
+}
+
+#[test]
+fn the_padding_of_a_cut_simple_block_is_not_data() {
+    let mut segments = segments_of("hostname2.pcap");
+    segments
+        .iter_mut()
+        .for_each(|segment| segment.microseconds = 0);
+    for snap_len in [None, Some(201), Some(202), Some(203), Some(204)] {
+        let [simple, enhanced] = [true, false].map(|simple_blocks| {
+            let style = Style {
+                pcapng: true,
+                simple_blocks,
+                snap_len,
+                ..Style::default()
+            };
+            dss_on("capture", style.capture(&segments))
+        });
+        assert_eq!(simple.transcript(), enhanced.transcript());
+        assert_eq!(simple.stderr.contains("cut off"), snap_len.is_some());
+    }
+}

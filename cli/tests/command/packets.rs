@@ -74,6 +74,10 @@ pub(crate) struct Style {
     pub pcapng: bool,
     /// In pcapng, the block that the enhanced packet block replaced.
     pub old_blocks: bool,
+    /// In pcapng, the block that has neither a time nor a captured length.
+    pub simple_blocks: bool,
+    /// The pcap of some old Linux systems, whose records have a longer header.
+    pub modified: bool,
     pub big_endian: bool,
     pub nanoseconds: bool,
     pub snap_len: Option<usize>,
@@ -100,13 +104,16 @@ impl Style {
         if !self.pcapng {
             let magic = if self.nanoseconds {
                 0xa1b2_3c4d
+            } else if self.modified {
+                0xa1b2_cd34
             } else {
                 0xa1b2_c3d4
             };
             return self.words(&[magic, self.halves(2, 4), 0, 0, 1 << 18, link]);
         }
         let section = self.words(&[0x1a2b_3c4d, self.halves(1, 0), u32::MAX, u32::MAX]);
-        let mut interface = self.words(&[self.halves(link, 0), 0, self.halves(9, 1)]);
+        let snap_len = self.snap_len.unwrap_or(0) as u32;
+        let mut interface = self.words(&[self.halves(link, 0), snap_len, self.halves(9, 1)]);
         interface.extend([if self.nanoseconds { 9 } else { 6 }, 0, 0, 0, 0, 0, 0, 0]);
         [self.block(0x0a0d_0d0a, section), self.block(1, interface)].concat()
     }
@@ -117,7 +124,9 @@ impl Style {
         packet.truncate(self.snap_len.unwrap_or(usize::MAX));
         let len = packet.len() as u32;
         let scale = if self.nanoseconds { 1000 } else { 1 };
-        if self.pcapng {
+        if self.simple_blocks {
+            self.block(3, [self.words(&[original_len]), packet].concat())
+        } else if self.pcapng {
             let ticks = segment.microseconds * scale;
             let fields = self.words(&[
                 self.halves(0, self.old_blocks.into()),
@@ -133,7 +142,13 @@ impl Style {
         } else {
             let seconds = (segment.microseconds / 1_000_000) as u32;
             let fraction = (segment.microseconds % 1_000_000 * scale) as u32;
-            [self.words(&[seconds, fraction, len, original_len]), packet].concat()
+            let more = vec![7; if self.modified { 8 } else { 0 }];
+            [
+                self.words(&[seconds, fraction, len, original_len]),
+                more,
+                packet,
+            ]
+            .concat()
         }
     }
 
