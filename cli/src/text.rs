@@ -47,6 +47,27 @@ fn escape(bytes: &[u8], special: &[char], f: &mut Formatter<'_>) -> fmt::Result 
     Ok(())
 }
 
+/// The text, with `...` in place of whatever does not fit on a few lines.
+pub(crate) fn clipped(text: impl Display) -> String {
+    const MAX_LEN: usize = 1024;
+    struct Start(String);
+
+    impl Write for Start {
+        fn write_str(&mut self, more: &str) -> fmt::Result {
+            more.chars().try_for_each(|character| match self.0.len() {
+                ..MAX_LEN => self.0.write_char(character),
+                _ => Err(fmt::Error),
+            })
+        }
+    }
+
+    let mut start = Start(String::new());
+    match write!(start, "{text}") {
+        Ok(()) => start.0,
+        Err(_) => start.0 + "...",
+    }
+}
+
 /// Bytes as hex digits; `{:#}` puts a space between bytes.
 pub(crate) struct Hex<'a>(pub &'a [u8]);
 

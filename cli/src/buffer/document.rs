@@ -10,7 +10,7 @@ use serde::ser::{self, SerializeSeq, Serializer};
 use serde::{Deserialize, Serialize};
 
 use super::unsaid::{ArrayForm, Unsaid};
-use super::{Buffer, Dialect, Mode, Reading, Speech};
+use super::{Buffer, Dialect, Mode, Reading, Sealing, Speech};
 use crate::form::{as_text, hex};
 use crate::tree::{HEX_KEY, Json};
 
@@ -25,6 +25,8 @@ const MAX_DEPTH: usize = 512;
 pub struct Document<C> {
     pub dialect: Option<Dialect>,
     pub mode: Option<Mode>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sealed: Option<Sealing>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub topology_tail: Option<u8>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -47,10 +49,11 @@ pub struct Call<V> {
 }
 
 impl<'a, D: Speech> Document<&'a Reading<D>> {
-    pub fn of(reading: &'a Reading<D>, unsaid: Unsaid) -> Self {
+    pub fn of(reading: &'a Reading<D>, unsaid: Unsaid, sealed: Option<Sealing>) -> Self {
         Self {
             dialect: Some(D::DIALECT),
             mode: Some(reading.buffer.mode().into()),
+            sealed,
             topology_tail: unsaid.topology_tail,
             untyped_array: unsaid.untyped_array,
             calls: reading,
@@ -187,6 +190,7 @@ impl<'de> Visitor<'de> for Depth {
         while let Some(value) = array.next_element_seed(self)? {
             elements.push(value.into());
         }
+        elements.shrink_to_fit();
         Ok(Value::List(elements))
     }
 
@@ -207,6 +211,7 @@ impl<'de> Visitor<'de> for Depth {
                 .map(|bytes| Value::Bytes(bytes.into()))
                 .map_err(de::Error::custom);
         }
+        entries.shrink_to_fit();
         Ok(Value::Record(entries))
     }
 }

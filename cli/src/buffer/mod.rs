@@ -4,7 +4,9 @@ pub mod diagnosis;
 pub mod document;
 pub mod listing;
 mod reading;
+mod sealing;
 pub mod unsaid;
+pub(crate) mod weight;
 
 use clap::ValueEnum;
 use opal_dss::dynamic;
@@ -13,6 +15,7 @@ use opal_dss::{Coding, Opal, Pmix, PmixV3};
 use serde::{Deserialize, Serialize};
 
 pub use self::reading::Reading;
+pub use self::sealing::Sealing;
 use self::unsaid::{ArrayForm, Unsaid};
 use crate::registries;
 

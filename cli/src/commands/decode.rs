@@ -1,6 +1,6 @@
 //! `dss decode`
 
-use std::thread;
+use std::{io, thread};
 
 use clap::ValueEnum;
 use opal_dss::seal::{self, OpenError};
@@ -9,13 +9,15 @@ use opal_dss::{Bytes, Opal};
 use crate::buffer::document::Document;
 use crate::buffer::unsaid::{ArrayForm, Unsaid};
 use crate::buffer::{
-    Buffer, Dialect, Mode, Reading, Speech, Type, diagnosis, listing, with_dialect,
+    Buffer, Dialect, Mode, Reading, Sealing, Speech, Type, diagnosis, listing, with_dialect,
 };
 use crate::console::Console;
 use crate::failure::{Failure, Outcome};
 use crate::form::{Form, plain_text};
 use crate::input::Input;
 use crate::json;
+use crate::paint::Painter;
+use crate::text::clipped;
 
 /// Print a buffer as a tree, or as JSON
 #[derive(clap::Args)]
@@ -46,7 +48,7 @@ pub(crate) struct Decode {
     /// What follows the tag of an untyped PMIx data array [default: sized]
     #[arg(long, value_enum, ignore_case = true, value_name = "FORM")]
     untyped_array: Option<ArrayForm>,
-    /// Print JSON that `dss encode` turns back into the buffer
+    /// Print JSON that `dss encode` turns back into the buffer, sealed if it was
     #[arg(long)]
     json: bool,
     /// Show each field beside its offset and bytes
@@ -66,17 +68,22 @@ type Spelling = (Form, Result<Bytes, String>);
 struct Attempt<D: Speech> {
     reading: Reading<D>,
     unsaid: Unsaid,
+    sealed: Option<Sealing>,
     /// If there is a fault, the settings that would avoid it.
     mended: Option<Unsaid>,
 }
 
 impl<D: Speech> Attempt<D> {
-    fn of(buffer: Buffer<D>, unsaid: Unsaid, types: Option<&[Type<D>]>) -> Self {
-        Self {
-            reading: Reading::of(D::configure(buffer, unsaid), types),
-            unsaid,
-            mended: None,
-        }
+    fn is_good(&self) -> bool {
+        self.reading.fault.is_none()
+    }
+
+    /// The values as they would be printed, without the title.
+    fn values(&self) -> io::Result<String> {
+        let mut text = Vec::new();
+        listing::write(&mut text, Painter::default(), &self.reading, false)?;
+        let text = String::from_utf8_lossy(&text);
+        Ok(text.split_once('\n').unwrap_or_default().1.into())
     }
 }
 
@@ -113,44 +120,60 @@ impl Decode {
     fn decode<D: Speech>(
         &self,
         (likeliest, bytes): Spelling,
-        mut others: impl Iterator<Item = Spelling>,
+        others: impl Iterator<Item = Spelling>,
         console: &mut Console,
     ) -> Outcome {
         let types = self.types::<D>()?;
         let attempt = |bytes| self.attempt(bytes, types.as_deref());
-        let is_good = |attempt: &Attempt<D>| attempt.reading.fault.is_none();
         let first = bytes.map_err(|problem| self.unreadable(likeliest, &problem));
         let first_bytes = first.as_ref().ok().cloned();
-        let mut outcome = first.and_then(attempt);
-        // Another form is worth trying only if it gives other bytes. An empty buffer always
-        // decodes, so it does not count.
-        let differs = |bytes: &Bytes| !bytes.is_empty() && Some(bytes) != first_bytes.as_ref();
-        let decoded =
-            |bytes: Result<Bytes, _>| attempt(bytes.ok().filter(differs)?).ok().filter(is_good);
-        let (file, name) = (&self.file, likeliest.name());
+        let first = first.and_then(attempt);
+        let rivals = Vec::from_iter(others.filter_map(|(form, bytes)| {
+            let bytes = bytes
+                .ok()
+                .filter(|bytes| Some(bytes) != first_bytes.as_ref())?;
+            Some((form, attempt(bytes).ok()?))
+        }));
+        let all = first.iter().map(|first| (likeliest, first));
+        let all = all.chain(rivals.iter().map(|(form, rival)| (*form, rival)));
+        let mut good = all.filter(|(_, attempt)| attempt.is_good());
 
-        if outcome.as_ref().is_ok_and(is_good) {
-            if likeliest.can_pass_for_hex()
-                && others.any(|(form, bytes)| form == Form::Hex && decoded(bytes).is_some())
-            {
+        let (file, name) = (&self.file, likeliest.name());
+        let Some(chosen @ (form, attempt)) = good.next() else {
+            if first.is_ok() && self.form.is_none() && likeliest.can_pass_for_hex() {
                 console.warn(&format!(
-                    "{file} is ambiguous: it was read as a {name}, and decodes as hex too, \
-                     to other values: --form settles it"
+                    "{file} was read as a {name}: if it is in another form, name that with --form"
                 ))?;
             }
-        } else if let Some((form, good)) =
-            others.find_map(|(form, bytes)| Some((form.name(), decoded(bytes)?)))
-        {
+            return self.show(&first?, console);
+        };
+        good.try_for_each(|rival| self.expect_same_values([chosen, rival]))?;
+        if form != likeliest {
             console.warn(&format!(
-                "{file} looks like {name} but decodes only as {form}: --form settles it"
-            ))?;
-            outcome = Ok(good);
-        } else if outcome.is_ok() && self.form.is_none() && likeliest.can_pass_for_hex() {
-            console.warn(&format!(
-                "{file} was read as a {name}: if it is in another form, name that with --form"
+                "{file} looks like {name} but decodes only as {}: --form settles it",
+                form.name()
             ))?;
         }
-        self.show(&outcome?, console)
+        self.show(attempt, console)
+    }
+
+    /// Refuses a file that means different things in two forms, and shows the first difference.
+    fn expect_same_values<D: Speech>(
+        &self,
+        [(one_form, one), (other_form, other)]: [(Form, &Attempt<D>); 2],
+    ) -> Outcome {
+        let (one, other) = (one.values()?, other.values()?);
+        let mut pairs = one.split('\n').zip(other.split('\n'));
+        match pairs.find(|(one, other)| one != other) {
+            None => Ok(()),
+            Some((one, other)) => Err(self.file.bad(format_args!(
+                "it is ambiguous: name its form with --form\n  --form {} gives {}\n  --form {} gives {}",
+                one_form.name(),
+                clipped(one.trim_start()),
+                other_form.name(),
+                clipped(other.trim_start()),
+            ))),
+        }
     }
 
     fn types<D: Speech>(&self) -> Result<Option<Vec<Type<D>>>, Failure> {
@@ -183,10 +206,16 @@ impl Decode {
         bytes: Bytes,
         types: Option<&[Type<D>]>,
     ) -> Result<Attempt<D>, Failure> {
-        let buffer = if seal::is_sealed(&bytes) {
-            self.unseal(&bytes)?
-        } else {
-            self.bare(bytes, types.is_some())
+        // No bytes are a valid buffer, but far more often what a failed command has left.
+        if bytes.is_empty() && self.form.is_none() && types.is_none() {
+            return Err(self.file.bad(
+                "it holds no bytes\nIf the buffer really is empty, name the file's form with --form.",
+            ));
+        }
+        let sealed = Sealing::of(&bytes);
+        let buffer = match sealed {
+            Some(_) => self.unseal(&bytes)?,
+            None => self.bare(bytes, types.is_some()),
         };
         if types.is_none() && buffer.mode() == opal_dss::Mode::Plain && !buffer.is_empty() {
             return Err(Failure::Usage(format!(
@@ -199,8 +228,14 @@ impl Decode {
             topology_tail: self.topology_tail,
             untyped_array: self.untyped_array,
         };
-        let mut attempt = Attempt::of(buffer, given, types);
-        if attempt.reading.fault.is_some() {
+        let under = |unsaid| Attempt {
+            reading: Reading::of(D::configure(buffer.clone(), unsaid), types),
+            unsaid,
+            sealed,
+            mended: None,
+        };
+        let mut attempt = under(given);
+        if !attempt.is_good() {
             attempt.mended = given.mend(&attempt.reading.buffer, types);
         }
         Ok(match attempt.mended {
@@ -209,7 +244,7 @@ impl Decode {
             Some(mended)
                 if given.topology_tail.is_none() && mended.untyped_array == given.untyped_array =>
             {
-                Attempt::of(attempt.reading.buffer, mended, types)
+                under(mended)
             }
             _ => attempt,
         })
@@ -244,6 +279,7 @@ impl Decode {
         Attempt {
             reading,
             unsaid,
+            sealed,
             mended,
         }: &Attempt<D>,
         console: &mut Console,
@@ -256,7 +292,7 @@ impl Decode {
                 let check = thread::Builder::new()
                     .stack_size(STACK_LEN)
                     .spawn_scoped(scope, || reading.fault.is_some() || reading.repacks())?;
-                json::write_pretty(out, &Document::of(reading, *unsaid))?;
+                json::write_pretty(out, &Document::of(reading, *unsaid, *sealed))?;
                 Ok(check
                     .join()
                     .unwrap_or_else(|panic| std::panic::resume_unwind(panic)))

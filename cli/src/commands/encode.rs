@@ -2,16 +2,17 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use crate::buffer::document::Document;
-use crate::buffer::{Buffer, Dialect, Mode, with_dialect};
+use crate::buffer::document::{Call, Document, Parsed};
+use crate::buffer::{Dialect, Mode, Sealing, weight, with_dialect};
 use crate::console::Console;
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
+use crate::form::as_text;
 use crate::input::Input;
 use crate::text::Hex;
 
 /// Turn the JSON of `dss decode --json` back into a buffer
 ///
-/// The bytes go to standard output. A terminal is shown them as hex.
+/// The bytes go to standard output. A terminal is shown them as hex, unless they are sealed text.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -24,36 +25,62 @@ pub(crate) struct Encode {
     /// The mode to write [default: what the JSON says, or plain]
     #[arg(long, value_enum, ignore_case = true)]
     mode: Option<Mode>,
-    /// The most JSON to take. It is held as a tree, in several times as much memory
+    /// The most JSON to take. Its values may take 11 times as much memory
     #[arg(long, value_name = "MB", default_value_t = 64)]
     max_size: u32,
     /// The JSON, or - for standard input
     file: Input,
 }
 
+/// How many bytes of memory each byte of `--max-size` allows. The JSON of `dss decode` needs no
+/// more, since it gives each value an indented line.
+const MEMORY_PER_BYTE: u64 = 11;
+const MB: u64 = 1_000_000;
+
 impl Encode {
     pub(crate) fn run(&self, console: &mut Console) -> Outcome {
-        let limit = u64::from(self.max_size) * 1_000_000;
+        let document = self.document()?;
+        let mode = self.mode.or(document.mode).unwrap_or_default();
+        let dialect = self.dialect.or(document.dialect).unwrap_or_default();
+        let sealed = document.sealed;
+        let bytes = with_dialect!(dialect, D => {
+            let buffer = document.pack::<D>(mode).map_err(|problem| self.file.bad(problem))?;
+            drop(document);
+            match sealed {
+                Some(sealing) => sealing.apply(&buffer).into(),
+                None => buffer.into_bytes(),
+            }
+        });
+        let out = &mut console.out;
+        Ok(match (io::stdout().is_terminal(), sealed) {
+            (false, _) => out.write_all(&bytes),
+            (true, Some(Sealing::Text)) => writeln!(out, "{}", bytes.escape_ascii()),
+            (true, _) => bytes
+                .chunks(16)
+                .try_for_each(|row| writeln!(out, "{:#}", Hex(row))),
+        }?)
+    }
+
+    fn document(&self) -> Result<Document<Vec<Call<Parsed>>>, Failure> {
+        let limit = u64::from(self.max_size) * MB;
         let json = self.file.read_up_to(limit + 1)?;
         if json.len() as u64 > limit {
             return Err(self.file.bad(format_args!(
-                "the JSON is larger than the limit of {} MB\nIt has to fit in memory several \
-                 times over. If it does, raise --max-size.",
+                "the JSON is larger than the limit of {} MB\nIf it fits in memory \
+                 {MEMORY_PER_BYTE} times over, raise --max-size.",
                 self.max_size
             )));
         }
-        let document = Document::parse(&json).map_err(|problem| self.file.bad(problem))?;
-        let mode = self.mode.or(document.mode).unwrap_or_default();
-        let dialect = self.dialect.or(document.dialect).unwrap_or_default();
-        let bytes = with_dialect!(dialect, D => document.pack::<D>(mode).map(Buffer::into_bytes));
-        let bytes = bytes.map_err(|problem| self.file.bad(problem))?;
-        if io::stdout().is_terminal() {
-            bytes
-                .chunks(16)
-                .try_for_each(|row| writeln!(console.out, "{:#}", Hex(row)))?;
-        } else {
-            console.out.write_all(&bytes)?;
+        let weight = weight::of_json(as_text(&json).0.as_bytes());
+        if weight > MEMORY_PER_BYTE * limit {
+            return Err(self.file.bad(format_args!(
+                "its values would take {} MB of memory, and the limit is {} MB\nIf they fit, \
+                 give --max-size {}.",
+                weight.div_ceil(MB),
+                MEMORY_PER_BYTE * limit / MB,
+                weight.div_ceil(MEMORY_PER_BYTE * MB)
+            )));
         }
-        Ok(())
+        Document::parse(&json).map_err(|problem| self.file.bad(problem))
     }
 }

@@ -151,7 +151,7 @@ fn a_plain_buffer_needs_types_that_exist() {
 fn sealed_buffers_say_their_own_dialect_and_mode() {
     let mut buffer = Buffer::new(Pmix, Mode::Described);
     buffer.pack("saved state").unwrap();
-    let bare = dss_on("decode --dialect pmix --json", buffer.as_bytes()).ok();
+    let bare = dss_on("decode --dialect pmix", buffer.as_bytes()).ok();
     let (binary, line) = (seal::to_bytes(&buffer), seal::to_text(&buffer));
     let dumped: String = binary.iter().map(|byte| format!("{byte:02x} ")).collect();
     let wrapped = format!("\u{feff}{}\r\n{}\r\n", &line[..20], &line[20..]);
@@ -161,7 +161,7 @@ fn sealed_buffers_say_their_own_dialect_and_mode() {
         dumped.as_bytes(),
         wrapped.as_bytes(),
     ] {
-        assert_eq!(dss_fed("decode --json -", sealed), bare);
+        assert_eq!(dss_fed("decode -", sealed), bare);
     }
     dss_on("decode --dialect opal", &binary).fails(1, "in the pmix dialect");
     dss_on("decode --mode plain", &binary).fails(1, "is described, not plain");

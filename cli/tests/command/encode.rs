@@ -1,5 +1,6 @@
 //! Edited JSON.
 
+use opal_dss::{Buffer, Mode, Pmix, seal};
 use serde_json::{Value, json};
 
 use crate::run::{dss_on, unhex};
@@ -125,4 +126,25 @@ fn the_deepest_buffer_that_decodes_also_encodes() {
         .ok()
         .stdout;
     assert_eq!(dss_on("encode", json).ok().stdout, nested(depth));
+}
+
+#[test]
+fn a_sealed_file_comes_back_sealed_in_its_form() {
+    let [described, plain] = [Mode::Described, Mode::Plain].map(|mode| {
+        let mut buffer = Buffer::new(Pmix, mode);
+        buffer.pack("saved state").unwrap();
+        buffer
+    });
+    let as_text: fn(&Buffer<Pmix>) -> Vec<u8> = |buffer| seal::to_text(buffer).into();
+    for (form, sealed) in [("text", as_text), ("binary", seal::to_bytes)] {
+        let mut document = dss_on("decode --json", sealed(&described)).ok().json();
+        let encode = |command, document: &Value| dss_on(command, document.to_string()).ok().stdout;
+        assert_eq!(encode("encode", &document), sealed(&described));
+        assert_eq!(encode("encode --mode plain", &document), sealed(&plain));
+        assert_eq!(
+            document.as_object_mut().unwrap().remove("sealed").unwrap(),
+            form
+        );
+        assert_eq!(encode("encode", &document), described.as_bytes());
+    }
 }

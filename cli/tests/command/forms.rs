@@ -116,18 +116,18 @@ fn the_corners_of_rows_lists_and_strings() {
 }
 
 #[test]
-fn a_list_that_can_be_decimal_or_hex_is_said_to_be() {
+fn a_list_that_can_be_decimal_or_hex_is_refused_with_both_readings() {
     let list = "[0, 0, 0, 1, 0, 0, 0, 42]";
-    let guessed = dss_on("decode --types int32", list)
-        .fails(0, "ambiguous")
-        .fails(0, "--form");
-    assert!(guessed.text().ends_with("int32: 42\n"));
-    assert_eq!(
-        dss_on("decode --types int32 --form literal", list)
-            .ok()
-            .stdout,
-        guessed.stdout
-    );
+    for options in ["", "--json", "--hex"] {
+        let refusal = dss_on(&format!("decode --types int32 {options}"), list)
+            .fails(1, "--form literal gives int32: 42\n")
+            .fails(1, "--form hex gives int32: 66\n");
+        assert_eq!(refusal.text(), "");
+    }
+    let decimal = dss_on("decode --types int32 --form literal", list).ok();
+    assert!(decimal.text().ends_with("int32: 42\n"));
+    // Both readings are true.
+    dss_on("decode", "[9, 0, 0, 0, 1, 2, 10]").ok();
     assert!(
         dss_on("decode --types int32 --form hex", list)
             .ok()
@@ -240,4 +240,14 @@ fn a_spoilt_dump_is_refused_with_its_line() {
     ] {
         decode(content).fails(1, cause);
     }
+}
+
+#[test]
+fn a_file_with_no_bytes_is_refused_unless_its_form_is_named() {
+    for file in ["", "\n", "\u{feff}\r\n", "# nothing was printed\n"] {
+        assert_eq!(decode(file).fails(1, "").text(), "", "{file:?}");
+    }
+    decode("").fails(1, "it holds no bytes");
+    let empty = dss_on("decode --form binary", "").ok();
+    assert_eq!(empty.text(), "opal buffer, plain, 0 bytes\n");
 }

@@ -73,7 +73,10 @@ fn assert_round_trips(file: &str, count: usize) {
         let [plain, described] = MODES.map(|mode| vector.decode(mode, options).ok());
         assert_eq!(plain.json()["calls"], described.json()["calls"], "{name}");
         let untyped = dss_fed(
-            &format!("decode --dialect {} {options} -", vector.dialect),
+            &format!(
+                "decode --dialect {} --form binary {options} -",
+                vector.dialect
+            ),
             vector.bytes("described"),
         );
         assert_eq!(untyped, described, "{name}");

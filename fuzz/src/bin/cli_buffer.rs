@@ -64,7 +64,7 @@ fn decode<D: Speech>(buffer: &Buffer<D>) -> bool {
 
 fn to_json<D: Speech>(reading: &Reading<D>) -> Vec<u8> {
     let mut json = Vec::new();
-    json::write_line(&mut json, &Document::of(reading, Default::default())).unwrap();
+    json::write_line(&mut json, &Document::of(reading, Default::default(), None)).unwrap();
     json
 }
 

@@ -1,0 +1,31 @@
+//! Which sealed form a buffer was saved in.
+
+use opal_dss::seal;
+use serde::{Deserialize, Serialize};
+
+use super::{Buffer, Speech};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Sealing {
+    Binary,
+    Text,
+}
+
+impl Sealing {
+    /// The form of a file, unless it is a bare buffer.
+    pub(crate) fn of(file: &[u8]) -> Option<Self> {
+        // No text starts with the magic bytes of the binary form.
+        seal::is_sealed(file).then(|| match str::from_utf8(file) {
+            Ok(_) => Self::Text,
+            Err(_) => Self::Binary,
+        })
+    }
+
+    pub(crate) fn apply<D: Speech>(self, buffer: &Buffer<D>) -> Vec<u8> {
+        match self {
+            Self::Binary => seal::to_bytes(buffer),
+            Self::Text => seal::to_text(buffer).into(),
+        }
+    }
+}
