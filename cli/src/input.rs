@@ -7,6 +7,7 @@ use std::io::{self, Read};
 use std::path::PathBuf;
 
 use crate::failure::Failure;
+use crate::limits::Limit;
 
 #[derive(Clone)]
 pub(crate) enum Input {
@@ -33,6 +34,10 @@ impl Input {
 
     pub(crate) fn unreadable(&self, error: &io::Error) -> Failure {
         Failure::Data(format!("cannot read {self}: {error}"))
+    }
+
+    pub(crate) fn too_large(&self, limit: Limit) -> Failure {
+        self.bad(format_args!("the capture is {limit}"))
     }
 
     /// A failure caused by what the file holds.

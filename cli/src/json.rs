@@ -7,8 +7,11 @@ use serde::Serialize;
 use crate::text::is_unsafe;
 
 pub fn write_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
-    Escaper(&mut *out).write_all(&serde_json::to_vec(value)?)?;
-    writeln!(out)
+    let mut json = BufWriter::new(Escaper(out));
+    serde_json::to_writer(&mut json, value)?;
+    writeln!(json)?;
+    json.into_inner()?;
+    Ok(())
 }
 
 /// Streams, since a buffer's JSON can be far larger than the buffer.

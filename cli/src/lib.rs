@@ -6,6 +6,7 @@
 
 // Lowest layer first. The hidden modules are public for the fuzz targets alone.
 mod failure;
+mod limits;
 #[doc(hidden)]
 pub mod paint;
 mod registries;
@@ -46,6 +47,8 @@ use crate::commands::Command;
 use crate::console::{Console, report_error};
 use crate::failure::Failure;
 pub use crate::registries::Registries;
+#[doc(hidden)]
+pub use crate::tree::Env;
 
 /// Runs the command that the process's arguments name. `decode`, `encode` and `types` know these types.
 pub fn run(types: impl Into<Registries>) -> ExitCode {

@@ -5,12 +5,13 @@ use std::ops::ControlFlow;
 
 use crate::chunks::{Arrival, Source};
 use crate::console::Console;
-use crate::failure::Failure;
+use crate::failure::{Failure, Outcome};
 use crate::input::Input;
 use crate::launch::{Body, Event, Interpreter};
 use crate::net::{Report, Sniffer, Traffic};
 use crate::pmix::{self, Conversations};
 use crate::progress::Progress;
+use crate::tree::Env;
 
 /// One line of the timeline.
 pub(crate) enum Entry<'a> {
@@ -26,26 +27,30 @@ pub(crate) struct Replay {
 }
 
 impl Replay {
+    /// Passes each control frame to `take`, and each PMIx message if `pmix` says how to show them.
     pub(crate) fn of(
         file: &Input,
-        wants_pmix: bool,
+        pmix: Option<Env>,
         console: &mut Console,
-        mut take: impl FnMut(&mut Console, Entry<'_>) -> io::Result<()>,
+        mut take: impl FnMut(&mut Console, Entry<'_>) -> Outcome,
     ) -> Result<Self, Failure> {
         let source = Source::open(file).map_err(|error| file.unreadable(&error))?;
         let mut progress = Progress::new(source.total());
         let (mut interpreter, mut bad_frames) = (Interpreter::default(), 0);
-        let mut conversations = Conversations::default();
-        let mut deliver = |all: Vec<Traffic>| {
+        let mut conversations = Conversations::new(pmix.unwrap_or_default());
+        let mut deliver = |all: Vec<Traffic>| -> Outcome {
             for traffic in all {
                 let frame = match traffic {
                     Traffic::Control(frame) => frame,
                     Traffic::Pmix(stretch) => {
                         let elapsed = interpreter.elapsed(stretch.time.clock);
-                        for event in conversations.interpret(stretch, elapsed) {
+                        conversations.interpret(stretch, elapsed, |event| {
                             bad_frames += u64::from(event.is_bad());
-                            take(console, Entry::Pmix(&event))?;
-                        }
+                            take(console, Entry::Pmix(&event))
+                        })?;
+                        conversations
+                            .check_weight()
+                            .map_err(|limit| file.too_large(limit))?;
                         continue;
                     }
                 };
@@ -64,10 +69,10 @@ impl Replay {
                     Err(error) => console.warn(&format!("{hop}: {error}"))?,
                 }
             }
-            console.out.flush()
+            Ok(console.out.flush()?)
         };
 
-        let (mut sniffer, mut delivered) = (Sniffer::new(wants_pmix), Ok(()));
+        let (mut sniffer, mut delivered) = (Sniffer::new(pmix.is_some()), Ok(()));
         let read = source.read(|arrival| {
             let frames = match arrival {
                 Arrival::Bytes(piece) => sniffer.push(piece),

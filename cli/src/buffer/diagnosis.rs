@@ -4,12 +4,13 @@ use opal_dss::{Bytes, Coding, Error, ErrorKind, Hint, Mode, Opal, Pmix, PmixV3};
 
 use super::{Buffer, Dialect, Reading, Speech};
 use crate::text::Hex;
+use crate::tree::Env;
 
 /// How many bytes are shown on either side of a fault.
 const CONTEXT: usize = 10;
 
 /// Describes an error: its kind, offset and path, the bytes around it, and a likely cause.
-pub fn explain(error: &Error, bytes: &[u8], cause: &str) -> String {
+pub fn explain(error: &Error, bytes: &[u8], cause: &str, env: Env) -> String {
     let offset = error.offset().min(bytes.len());
     let mut text = format!(
         "{}\n  offset: {offset} ({offset:#x}) of {}",
@@ -19,16 +20,22 @@ pub fn explain(error: &Error, bytes: &[u8], cause: &str) -> String {
     if !error.path().is_empty() {
         text += &format!("\n  path:   {}", error.path());
     }
+    if env == Env::Shown {
+        text += &format!("\n  bytes:  {}", around(bytes, offset).trim());
+    }
+    format!("{text}\n  likely: {cause}")
+}
+
+fn around(bytes: &[u8], offset: usize) -> String {
     let (before, after) = bytes.split_at(offset);
     let before = Hex(&before[offset.saturating_sub(CONTEXT)..]);
-    let around = match after {
+    match after {
         [] => format!("{before:#} [end]"),
         [first, rest @ ..] => format!(
             "{before:#} [{first:02x}] {:#}",
             Hex(&rest[..rest.len().min(CONTEXT)])
         ),
-    };
-    format!("{text}\n  bytes:  {}\n  likely: {cause}", around.trim())
+    }
 }
 
 /// The likeliest cause of an error. `has_types` says whether the user gave `--types`.

@@ -7,10 +7,12 @@ use opal_rml::frame::Kind;
 use crate::console::Console;
 use crate::failure::Outcome;
 use crate::input::Input;
-use crate::launch::{Course, Event, Summary, Tag, Totals, Verdict, timeline};
+use crate::launch::{Course, Event, Summary, Tag, Totals, Verdict, Whole, timeline};
+use crate::limits::HISTORY;
 use crate::pmix;
 use crate::replay::{Entry, Replay};
 use crate::text::Count;
+use crate::tree::Env;
 
 /// Print the timeline of a launch of Open MPI 3.1, 4 or 5 from a packet capture
 #[derive(clap::Args)]
@@ -35,6 +37,9 @@ pub(crate) struct Capture {
     /// Also show what ranks and tools say to their PMIx server
     #[arg(long, conflicts_with = "summary")]
     pmix: bool,
+    /// Show the values of environment variables, and the undecoded bytes that may hold some
+    #[arg(long)]
+    show_env: bool,
     /// Only messages with these RML tags, by name or number
     #[arg(long, value_name = "TAG,...", value_delimiter = ',', value_parser = parse_tag)]
     tag: Vec<u32>,
@@ -64,23 +69,30 @@ impl Capture {
     pub(crate) fn run(&self, console: &mut Console) -> Outcome {
         let (mut course, mut totals, mut wanted_frames) =
             (Course::default(), Totals::default(), 0u64);
-        let replay = Replay::of(&self.file, self.pmix, console, |console, entry| {
+        let (pmix, mut refused_frames) = (self.pmix.then_some(self.env()), 0u64);
+        let too_large = |limit| self.file.too_large(limit);
+        let replay = Replay::of(&self.file, pmix, console, |console, entry| {
             let event = match entry {
                 Entry::Control(event) => event,
                 Entry::Pmix(event) => {
                     wanted_frames += 1;
-                    return self.print_pmix(console, event, wanted_frames == 1);
+                    return Ok(self.print_pmix(console, event, wanted_frames == 1)?);
                 }
             };
             if self.summary {
-                course.observe(event);
+                course.observe(event).map_err(too_large)?;
             }
             if !self.wants(event) {
                 return Ok(());
             }
             wanted_frames += 1;
-            totals.count(event);
-            self.print(console, event, wanted_frames == 1)
+            if self.summary {
+                totals.count(event);
+                return HISTORY.admit(totals.weight()).map_err(too_large);
+            }
+            let whole = (self.json || self.full).then(|| Whole::of(event, self.env()));
+            refused_frames += u64::from(whole.as_ref().is_some_and(Whole::is_refused));
+            Ok(self.print(console, event, whole, wanted_frames == 1)?)
         })?;
 
         let absence = match (self.pmix, replay.report.pmix_connections) {
@@ -96,8 +108,8 @@ impl Capture {
             match (&absence, self.json) {
                 (None, true) => summary.write_json(out)?,
                 (None, false) => summary.write_text(out, *painter)?,
-                // Connections that were refused explain why there is no traffic.
-                (Some(_), _) if !Verdict::of(&course).has_findings() => {}
+                // Connections that failed may explain why there is no traffic.
+                (Some(_), _) if replay.report.attempts.is_empty() => {}
                 (Some(_), true) => summary.write_json(out)?,
                 (Some(_), false) => Verdict::of(&course).write_text(out, *painter)?,
             }
@@ -106,6 +118,12 @@ impl Capture {
         let problem = match (absence, replay.bad_frames) {
             (Some(absence), _) => absence,
             (None, 1..) => format!("{} did not decode", Count(replay.bad_frames, "frame")),
+            (None, 0) if refused_frames > 0 => {
+                format!(
+                    "{} had too many values to be shown whole",
+                    Count(refused_frames, "frame")
+                )
+            }
             (None, 0) if !replay.report.is_whole() => {
                 "part of the capture could not be read".into()
             }
@@ -115,6 +133,13 @@ impl Capture {
             (None, 0) => return Ok(()),
         };
         Err(self.file.bad(problem))
+    }
+
+    fn env(&self) -> Env {
+        match self.show_env {
+            true => Env::Shown,
+            false => Env::Hidden,
+        }
     }
 
     fn wants(&self, event: &Event) -> bool {
@@ -155,13 +180,11 @@ impl Capture {
         &self,
         Console { out, painter }: &mut Console,
         event: &Event,
+        whole: Option<Whole<'_>>,
         is_first: bool,
     ) -> io::Result<()> {
-        if self.summary {
-            return Ok(());
-        }
-        if self.json {
-            return timeline::write_json(out, event);
+        if let Some(whole) = whole.as_ref().filter(|_| self.json) {
+            return whole.write_json(out);
         }
         if is_first {
             timeline::write_heading(out, *painter, self.name_width(event))?;
@@ -171,9 +194,6 @@ impl Capture {
             "{}",
             timeline::aligned(*painter, event, self.name_width(event))
         )?;
-        if self.full {
-            timeline::write_body(out, *painter, event)?;
-        }
-        Ok(())
+        whole.map_or(Ok(()), |whole| whole.write_body(out, *painter))
     }
 }

@@ -18,6 +18,7 @@ use crate::input::Input;
 use crate::json;
 use crate::paint::Painter;
 use crate::text::clipped;
+use crate::tree::Env;
 
 /// Print a buffer as a tree, or as JSON
 #[derive(clap::Args)]
@@ -304,9 +305,12 @@ impl Decode {
                 Some(mended) => unsaid.advice(mended),
                 None => diagnosis::likely_cause(error, buffer, self.types.is_some()),
             };
-            return Err(self
-                .file
-                .bad(diagnosis::explain(error, buffer.as_bytes(), &cause)));
+            return Err(self.file.bad(diagnosis::explain(
+                error,
+                buffer.as_bytes(),
+                &cause,
+                Env::Shown,
+            )));
         }
         if !repacks {
             console.warn(

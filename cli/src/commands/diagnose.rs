@@ -16,7 +16,7 @@ Examples:
   dss diagnose launch.pcap
   dss diagnose --json launch.pcap | jq -r '.findings[0].cause'
 
-The exit status is 0 only if the launch succeeded.")]
+The exit status is 0 only if the capture shows that the launch succeeded.")]
 pub(crate) struct Diagnose {
     /// Print one JSON object
     #[arg(long)]
@@ -28,11 +28,11 @@ pub(crate) struct Diagnose {
 impl Diagnose {
     pub(crate) fn run(&self, console: &mut Console) -> Outcome {
         let mut course = Course::default();
-        let replay = Replay::of(&self.file, false, console, |_, entry| {
-            if let Entry::Control(event) = entry {
-                course.observe(event);
-            }
-            Ok(())
+        let replay = Replay::of(&self.file, None, console, |_, entry| match entry {
+            Entry::Control(event) => course
+                .observe(event)
+                .map_err(|limit| self.file.too_large(limit)),
+            Entry::Pmix(_) => Ok(()),
         })?;
         replay.warn(console)?;
         if replay.bad_frames > 0 {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use opal_dss::{Coding, Mode, Opal, Pmix};
 use opal_rml::frame::{Handshake, Kind};
 
-use super::fact::Fact;
+use super::fact::{self, Facts};
 use super::name::{Name, Tag};
 use super::{orte, prrte};
 use crate::net::{Generation, Hop};
@@ -49,7 +49,7 @@ pub trait Message {
     fn gist(&self) -> String;
 
     /// The whole message, for `--full` and `--json`.
-    fn tree(&self) -> Tree;
+    fn tree(&self) -> Result<Tree, String>;
 
     /// For an xcast, the tag of the message inside.
     fn inner_tag(&self) -> Option<u32>;
@@ -57,14 +57,14 @@ pub trait Message {
     /// The standard input or output, the stack traces or the piece of a file that it carries.
     fn forwarded(&self) -> Option<Cow<'_, [u8]>>;
 
-    fn facts(&self) -> Vec<Fact>;
+    fn facts(&self) -> Facts<'_>;
 }
 
 pub struct Fault {
     /// The error, on one line.
     pub brief: String,
-    /// The error with its offset, path, bytes and likely cause, where those are known.
-    pub detail: String,
+    /// Where in the payload it lies, if that is known.
+    pub(super) cause: Option<opal_dss::Error>,
 }
 
 impl Event {
@@ -75,8 +75,8 @@ impl Event {
         }
     }
 
-    pub(super) fn facts(&self) -> Vec<Fact> {
-        self.message().map(Message::facts).unwrap_or_default()
+    pub(super) fn facts(&self) -> Facts<'_> {
+        self.message().map_or(fact::all([]), Message::facts)
     }
 
     pub(super) fn mode(&self) -> Option<Mode> {
@@ -93,7 +93,10 @@ impl Event {
         depth: usize,
         outline: &mut crate::tree::Outline<'_>,
     ) -> std::io::Result<()> {
-        let (tag, payload) = (self.header.tag.number, &self.payload);
+        // Nothing bounds the memory of this reading but the length of what is read.
+        const MAX_LEN: usize = 1 << 20;
+        let payload = &self.payload[..self.payload.len().min(MAX_LEN)];
+        let tag = self.header.tag.number;
         match self.header.tag.generation {
             Generation::Orte => orte::salvage(tag, payload).outline(depth, outline),
             Generation::Prrte => prrte::salvage(tag, payload).outline(depth, outline),

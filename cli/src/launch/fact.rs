@@ -5,6 +5,13 @@ use opal_dss::opal::{ExitCode, ProcState};
 
 use super::name::Name;
 
+/// One message can tell millions of facts, so they are made one at a time.
+pub(super) type Facts<'a> = Box<dyn Iterator<Item = Fact> + 'a>;
+
+pub(super) fn all<'a>(facts: impl IntoIterator<Item = Fact, IntoIter: 'a>) -> Facts<'a> {
+    Box::new(facts.into_iter())
+}
+
 pub enum Fact {
     CalledBack {
         daemon: Name,
@@ -42,8 +49,8 @@ pub enum Fact {
     /// The collective of these processes is over for the frame's destination.
     Released(Vec<Name>),
     Ordered(Order),
-    /// Open MPI 5 announces the end of a job with its exit status.
-    JobEnded(i32),
+    /// Open MPI 5 announces the end of a job with its exit status. The name is that of rank 0.
+    JobEnded(Name, i32),
 }
 
 pub struct Job {

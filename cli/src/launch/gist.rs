@@ -8,7 +8,7 @@ use opal_rml::frame::Handshake;
 
 use super::course::Ending;
 use super::event::Body;
-use crate::text::{Escaped, Quoted};
+use crate::text::{Escaped, Quoted, clipped};
 
 const MAX_ITEMS: usize = 4;
 const MAX_TEXT_LEN: usize = 60;
@@ -18,7 +18,7 @@ pub(super) fn of(body: &Body) -> String {
         Body::Empty => String::new(),
         Body::Handshake(Handshake::Hello { version }) => format!("version {}", Escaped(version)),
         Body::Handshake(_) => "declined".into(),
-        Body::Message(message) => message.gist(),
+        Body::Message(message) => clipped(message.gist()),
         Body::Bad(fault) => format!("error: {}", Escaped(&fault.brief)),
     }
 }
@@ -42,7 +42,7 @@ pub(super) fn xcast(tag: impl Display, compressed: bool, inner: &str) -> String 
 }
 
 pub(super) fn daemon(number: impl Display, host: &[u8]) -> String {
-    format!("daemon {number} on {}", Escaped(host))
+    format!("daemon {number} on {}", clipped(Escaped(host)))
 }
 
 /// Says only "failed", since a parent sends the same message whether its child never started, or
@@ -62,18 +62,14 @@ pub(super) fn rank(rank: impl Display, state: ProcState, exit_code: ExitCode) ->
 }
 
 pub(super) fn program(count: i32, path: &[u8]) -> String {
-    format!("{count} x {}", Escaped(path))
+    format!("{count} x {}", clipped(Escaped(path)))
 }
 
 pub(crate) fn some_of(
     items: impl IntoIterator<Item: Display, IntoIter: ExactSizeIterator>,
 ) -> String {
     let mut items = items.into_iter();
-    let shown: Vec<_> = items
-        .by_ref()
-        .take(MAX_ITEMS)
-        .map(|item| item.to_string())
-        .collect();
+    let shown: Vec<_> = items.by_ref().take(MAX_ITEMS).map(clipped).collect();
     match items.len() {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),

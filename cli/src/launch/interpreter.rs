@@ -9,7 +9,7 @@ use opal_rml::{Error, Version};
 use super::event::{Body, Event, Fault, Header};
 use super::name::Name;
 use super::{orte, prrte};
-use crate::buffer::diagnosis;
+use crate::limits::CONTROL_MESSAGE;
 use crate::net::{Cause, Generation, Hop, RawFrame};
 
 #[derive(Default)]
@@ -42,7 +42,7 @@ impl Interpreter {
             Some(cause) => Body::Bad(incomplete(frame.payload.len(), header.length, cause)),
             None => self
                 .body(&header, &frame)
-                .unwrap_or_else(|error| Body::Bad(malformed(&error, &frame.payload))),
+                .unwrap_or_else(|error| Body::Bad(malformed(error))),
         };
         if header.kind == Kind::Ident {
             let version = match &body {
@@ -105,27 +105,25 @@ impl Interpreter {
 }
 
 fn incomplete(captured: usize, length: u32, cause: Cause) -> Fault {
-    let why = match cause {
-        Cause::LostPackets => "a packet was lost",
-        Cause::SnapLength => "the snap length cut a packet",
-        Cause::EndOfCapture => "the stream ends there",
+    let lacking = |why| format!("only {captured} of {length} bytes could be read: {why}");
+    let brief = match cause {
+        Cause::LostPackets => lacking("a packet was lost"),
+        Cause::SnapLength => lacking("the snap length cut a packet"),
+        Cause::EndOfCapture => lacking("the stream ends there"),
+        Cause::TooLong => CONTROL_MESSAGE.to_string(),
     };
-    let brief = format!("only {captured} of {length} bytes could be read: {why}");
-    Fault {
-        detail: brief.clone(),
-        brief,
-    }
+    Fault { brief, cause: None }
 }
 
-fn malformed(error: &Error, payload: &[u8]) -> Fault {
+fn malformed(error: Error) -> Fault {
     let brief = error.to_string();
-    let detail = match error {
+    let cause = match error {
         Error::Payload {
             cause,
             inflated: false,
             ..
-        } => diagnosis::explain(cause, payload, diagnosis::cause_in_known_types(cause)),
-        _ => brief.clone(),
+        } => Some(cause),
+        _ => None,
     };
-    Fault { brief, detail }
+    Fault { brief, cause }
 }

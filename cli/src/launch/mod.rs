@@ -20,6 +20,7 @@ mod roster;
 mod summary;
 pub mod timeline;
 mod verdict;
+mod whole;
 
 pub use course::Course;
 pub use event::{Body, Event};
@@ -27,3 +28,4 @@ pub use interpreter::Interpreter;
 pub(crate) use name::Tag;
 pub use summary::{Summary, Totals};
 pub use verdict::Verdict;
+pub use whole::Whole;

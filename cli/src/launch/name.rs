@@ -46,6 +46,14 @@ impl Name {
         self.sibling(Vpid::WILDCARD.0)
     }
 
+    /// The approximate memory that it takes.
+    pub(crate) fn weight(&self) -> usize {
+        match self {
+            Self::Orte(_) => size_of::<Self>(),
+            Self::Prrte(name) => size_of::<Self>() + name.nspace.0.as_bytes().len(),
+        }
+    }
+
     pub(crate) fn generation(&self) -> Generation {
         match self {
             Self::Orte(_) => Generation::Orte,
@@ -55,6 +63,11 @@ impl Name {
 
     pub(crate) fn is_sibling_of(&self, other: &Self) -> bool {
         self.sibling(other.number()) == *other
+    }
+
+    /// Whether `prte` started this daemon, to wait for jobs, and not mpirun for a job of its own.
+    pub(crate) fn is_of_a_dvm(&self) -> bool {
+        matches!(self, Self::Prrte(name) if name.nspace.0.as_bytes().starts_with(b"prte-"))
     }
 
     /// Whether this names mpirun or a single daemon. A wildcard does not count.

@@ -37,20 +37,7 @@ pub(super) fn rows(course: &Course, verdict: &Verdict<'_>) -> Vec<Row> {
     let mut rows = Vec::new();
     for run in course.runs.values() {
         let mut own = rows_of_daemons(course, run, &culprits);
-        let mut gaps = Vec::from_iter(run.gaps());
-        // The verdict can blame the daemon after the last one that the capture shows.
-        let next = run
-            .daemons
-            .keys()
-            .last()
-            .map_or(1, |last| last.saturating_add(1));
-        if run.daemon_count.is_none() && culprits.contains_key(&run.mpirun.sibling(next)) {
-            gaps.push(next..=next);
-        }
-        own.extend(
-            gaps.into_iter()
-                .map(|gap| (*gap.start(), Row::missing(run, gap))),
-        );
+        own.extend(run.gaps().map(|gap| (*gap.start(), Row::missing(run, gap))));
         rows.extend(own.into_values());
     }
     rows

@@ -34,6 +34,11 @@ impl Total {
 }
 
 impl Totals {
+    /// The approximate memory that the totals and their table take.
+    pub(crate) fn weight(&self) -> usize {
+        self.0.len() << 10
+    }
+
     pub fn count(&mut self, event: &Event) {
         let tag = (event.header.kind == Kind::Message).then_some(event.header.tag);
         let bytes = event.header.length.into();

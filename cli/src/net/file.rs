@@ -11,6 +11,8 @@ use crate::text::{Count, Hex};
 
 /// Far above any real packet: a record that claims more is damaged.
 const MAX_RECORD_LEN: usize = 16 << 20;
+/// Far above any real number: a section that declares more is damaged.
+const MAX_INTERFACES: usize = 1 << 16;
 /// The block that the enhanced packet block replaced.
 const OLD_PACKET_BLOCK: u32 = 2;
 const PCAPNG_MAGIC: &[u8] = b"\n\r\r\n";
@@ -281,6 +283,9 @@ impl Section {
             Block::SectionHeader(header) => {
                 self.big_endian = header.big_endian();
                 self.interfaces.clear();
+            }
+            Block::InterfaceDescription(_) if self.interfaces.len() == MAX_INTERFACES => {
+                return Err(Stop::Damaged);
             }
             Block::InterfaceDescription(description) => {
                 let base: u64 = if description.if_tsresol & 0x80 == 0 {

@@ -4,6 +4,7 @@ use super::landmark::{Candidate, Generation};
 use super::moment::Moment;
 use super::reassembly::{Cause, Piece};
 use super::segment::Hop;
+use crate::limits::CONTROL_MESSAGE;
 
 /// How much of a stream whose start was missed is searched byte by byte for a frame.
 const SEARCH_LEN: u64 = 128 << 10;
@@ -81,6 +82,11 @@ impl Framers {
     pub(super) fn verdict(&self) -> Verdict {
         let verdicts = self.0.iter().map(|framer| framer.verdict);
         verdicts.max().unwrap_or(Verdict::Foreign)
+    }
+
+    /// How many bytes are waiting for the rest of their frame.
+    pub(super) fn held_len(&self) -> usize {
+        self.0.iter().map(|framer| framer.held.len()).sum()
     }
 
     /// Adds the last frames to `frames`. For a control stream, returns what was lost.
@@ -185,7 +191,7 @@ impl Framer {
     /// Takes the whole frames out of the held bytes.
     fn cut_frames(&mut self, is_last_look: bool, frames: &mut Vec<RawFrame>) {
         let mut held = std::mem::take(&mut self.held);
-        let mut rest = &held[..];
+        let (mut rest, header_len) = (&held[..], self.generation.header_len());
         if self.footing == Footing::Opening && !self.generation.could_open(rest) {
             self.verdict = Verdict::Foreign;
             return;
@@ -195,6 +201,13 @@ impl Framer {
         {
             match self.footing {
                 Footing::InStep if !candidate.is_sane() => self.footing = Footing::Searching,
+                Footing::InStep if candidate.frame_len() - header_len > CONTROL_MESSAGE.bytes() => {
+                    let header = &rest[..rest.len().min(header_len)];
+                    frames.push(self.frame(header, Some(Cause::TooLong)));
+                    let skipped = rest.len().min(candidate.frame_len());
+                    self.to_skip = (candidate.frame_len() - skipped) as u64;
+                    rest = &rest[skipped..];
+                }
                 Footing::InStep => match rest.split_at_checked(candidate.frame_len()) {
                     Some((frame, after)) => {
                         frames.push(self.frame(frame, None));
@@ -226,9 +239,7 @@ impl Framer {
         }
         held.drain(..held.len() - rest.len());
         // Otherwise each of many streams would keep the capacity of its largest frame.
-        if held.is_empty() {
-            held.shrink_to(1024);
-        }
+        held.shrink_to((2 * held.len()).max(1024));
         self.held = held;
     }
 

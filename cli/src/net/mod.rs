@@ -31,6 +31,8 @@ use pmix::PmixStreams;
 use segment::{Segment, Skip};
 use streams::{OVERHEAD, Streams};
 
+use crate::limits;
+
 /// How many bytes may be taken into memory in one round.
 const ROUND_WEIGHT: usize = 8 << 20;
 
@@ -116,12 +118,16 @@ impl Sniffer {
             let began = std::mem::replace(&mut self.control_round, self.now);
             self.streams.give_up(began, true);
             self.pmix.give_up(began);
+            if let Err(limit) = limits::STREAMS.admit(self.streams.weight() + self.pmix.weight()) {
+                let fault = format!("the rest of the capture was not read: it is {limit}");
+                self.report.file_fault.get_or_insert(fault);
+            }
             return self.release(began);
         }
         Vec::new()
     }
 
-    /// Whether the file is damaged so that the rest of it is of no use.
+    /// Whether the rest of the file is of no use, because it is damaged or a limit was passed.
     pub(crate) fn is_stuck(&self) -> bool {
         self.report.file_fault.is_some()
     }

@@ -6,6 +6,7 @@ use opal_pmix::message::{Hello, Side};
 use super::moment::Moment;
 use super::reassembly::{Piece, Reassembly};
 use super::segment::{Hop, Segment};
+use super::streams::STREAM_WEIGHT;
 
 /// The next stretch of one direction of a PMIx connection.
 #[derive(Debug, PartialEq)]
@@ -94,6 +95,11 @@ impl PmixStreams {
                 self.stretches.push(source.piece(time, piece))
             });
         }
+    }
+
+    /// The approximate memory that the streams take.
+    pub(super) fn weight(&self) -> usize {
+        self.by_hop.len() * STREAM_WEIGHT
     }
 
     pub(super) fn finish(&mut self) {

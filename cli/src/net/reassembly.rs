@@ -15,12 +15,14 @@ pub(super) enum Piece<'a> {
     Gap(u64, Cause),
 }
 
-/// Why bytes of a stream are not in the capture.
+/// Why bytes of a stream could not be read.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cause {
     LostPackets,
     SnapLength,
     EndOfCapture,
+    /// They are there, but are too many to hold.
+    TooLong,
 }
 
 /// One direction of a connection. Positions are sequence numbers widened to 64 bits, so that they

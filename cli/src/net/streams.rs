@@ -13,6 +13,8 @@ use super::segment::{Hop, Segment};
 
 /// The approximate memory that a segment or a frame takes, besides its bytes.
 pub(super) const OVERHEAD: usize = 256;
+/// The same for a stream that is followed, with what the decoders keep of it.
+pub(super) const STREAM_WEIGHT: usize = 2 << 10;
 
 #[derive(Default)]
 pub(super) struct Streams {
@@ -121,6 +123,17 @@ impl Streams {
                 stream.apply_verdict();
             }
         }
+    }
+
+    /// The approximate memory that the control streams take, those that have ended included.
+    pub(super) fn weight(&self) -> usize {
+        let weights = self.by_hop.values().map(|stream| match &stream.state {
+            State::Followed(follower) if stream.is_control() => {
+                STREAM_WEIGHT + follower.framer.held_len()
+            }
+            _ => 0,
+        });
+        weights.sum::<usize>() + self.ended.len() * STREAM_WEIGHT
     }
 
     /// Forgets the streams that have been idle since the last call, except control streams.

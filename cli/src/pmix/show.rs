@@ -1,10 +1,12 @@
 //! PMIx events as lines of text, as whole messages, and as JSON.
 
+use std::error::Error;
 use std::io::{self, Write};
 
+use opal_dss::Text;
 use opal_dss::pmix::{KeyValue, Proc, Scope};
 use opal_pmix::message::{
-    Body, Commit, JobData, Message, Observed, Reply, Request, Side, Wire, command_name,
+    Body, Commit, JobData, Message, Observed, RankData, Reply, Request, Side, Wire, command_name,
 };
 use serde::Serialize;
 
@@ -13,7 +15,7 @@ use crate::json;
 use crate::launch::timeline::{columns, seconds};
 use crate::paint::{ERROR, FAINT, Painter};
 use crate::text::Escaped;
-use crate::tree::{Labels, Outline, Shape, Tree};
+use crate::tree::{Grower, Labels, Outline, Shape, Tree};
 
 /// The width of a name column, which fits the usual names of Open MPI 5.
 pub(crate) const NAME_WIDTH: usize = 28;
@@ -132,7 +134,7 @@ impl Event {
             kind: self.kind(),
             tag: self.observed.tag.map(|tag| tag.0),
             command: self.observed.command.map(command_name),
-            client: self.client.as_ref().map(tree),
+            client: self.client.as_ref().map(Tree::of),
             hop: HopRecord {
                 from: hop.from.to_string(),
                 to: hop.to.to_string(),
@@ -151,7 +153,8 @@ impl Event {
     }
 
     fn payload(&self) -> Tree {
-        Shape::Bytes(self.observed.bytes.to_vec()).into()
+        self.env
+            .apply(Shape::Bytes(self.observed.bytes.to_vec()).into())
     }
 }
 
@@ -159,18 +162,18 @@ impl Event {
 pub(super) fn body(observed: &Observed, wire: Option<Wire>) -> Result<Tree, String> {
     let message = observed.message.as_ref().map_err(ToString::to_string)?;
     let wire = wire.ok_or("no hello was read")?;
-    unpacked(message, wire).map_err(|error| error.to_string())
+    unpacked(message, wire, &Grower::new(Labels::Pmix)).map_err(|error| error.to_string())
 }
 
-fn unpacked(message: &Message, wire: Wire) -> opal_pmix::Result<Tree> {
+fn unpacked(message: &Message, wire: Wire, grower: &Grower) -> Result<Tree, Box<dyn Error>> {
     let named = |name: &'static str, contents: Tree| {
         Tree::from(Shape::Variant(name.into(), contents.into()))
     };
     Ok(match message {
         Message::Hello(hello) => {
-            let mut fields = tree(hello);
+            let mut fields = grower.grow(hello)?;
             if let Shape::Record(fields) = &mut fields.shape {
-                fields.push(("infos".into(), tree(&hello.infos()?)));
+                fields.push(("infos".into(), grower.grow(&hello.infos()?)?));
             }
             fields
         }
@@ -187,43 +190,45 @@ fn unpacked(message: &Message, wire: Wire) -> opal_pmix::Result<Tree> {
                 })
             };
             let parts = parts.iter().map(part).collect::<Result<Vec<_>, _>>()?;
-            named("commit", Tree::record([("parts", tree(&parts))]))
+            named("commit", Tree::record([("parts", grower.grow(&parts)?)]))
         }
         Message::Reply(Reply {
             body: Some(body), ..
         }) => match body {
-            Body::Job(data) => named("job", job(data, wire)?),
-            Body::Spawned(data) => named("spawned", job(data, wire)?),
+            Body::Job(data) => named("job", grower.grow(&Job::of(data, wire)?)?),
+            Body::Spawned(data) => named("spawned", grower.grow(&Job::of(data, wire)?)?),
             Body::Jobs(all) => {
-                let jobs = all
-                    .iter()
-                    .map(|data| job(data, wire))
-                    .collect::<Result<_, _>>()?;
-                named("jobs", Shape::List(jobs).into())
+                let jobs = all.iter().map(|data| Job::of(data, wire));
+                named("jobs", grower.grow(&jobs.collect::<Result<Vec<_>, _>>()?)?)
             }
-            _ => tree(body),
+            _ => grower.grow(body)?,
         },
-        Message::Answer(answer) => tree(answer),
-        Message::Request(request) => tree(request),
-        Message::Notice(notice) => tree(notice),
-        Message::Other(bytes) => tree(bytes),
+        Message::Answer(answer) => grower.grow(answer)?,
+        Message::Request(request) => grower.grow(request)?,
+        Message::Notice(notice) => grower.grow(notice)?,
+        Message::Other(bytes) => grower.grow(bytes)?,
         _ => Shape::Null.into(),
     })
 }
 
-fn job(data: &JobData, wire: Wire) -> opal_pmix::Result<Tree> {
-    let pairs = Vec::from_iter(
-        data.pairs
-            .iter()
-            .filter(|pair| pair.key != JobData::RANK_KEY),
-    );
-    Ok(Tree::record([
-        ("nspace", tree(&data.nspace)),
-        ("pairs", tree(&pairs)),
-        ("ranks", tree(&data.ranks(wire)?)),
-    ]))
+/// A job's data, with the keys of its ranks unpacked.
+#[derive(Serialize)]
+struct Job<'a> {
+    nspace: &'a Text,
+    pairs: Vec<&'a KeyValue>,
+    ranks: Vec<RankData>,
 }
 
-fn tree(value: &impl Serialize) -> Tree {
-    Tree::labelled(value, Labels::Pmix)
+impl<'a> Job<'a> {
+    fn of(data: &'a JobData, wire: Wire) -> opal_pmix::Result<Self> {
+        let pairs = data
+            .pairs
+            .iter()
+            .filter(|pair| pair.key != JobData::RANK_KEY);
+        Ok(Self {
+            nspace: &data.nspace,
+            pairs: pairs.collect(),
+            ranks: data.ranks(wire)?,
+        })
+    }
 }

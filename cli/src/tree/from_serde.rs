@@ -1,23 +1,19 @@
 //! A tree from anything that is `Serialize`, which is how messages describe themselves.
 
+use std::cell::Cell;
+
 use opal_dss::opal::{JobId, ProcessName, Vpid};
 use serde::ser::{self, Serialize};
 use serde_json::Error;
 
 use super::{Key, Labels, Shape, Tree};
+use crate::limits;
 
 impl Tree {
-    /// Builds a tree, and names its numbers as the DSS's types do.
+    /// The tree of a small value. If there is none, the error is shown in its place.
     pub(crate) fn of(value: &impl Serialize) -> Self {
-        Self::labelled(value, Labels::Opal)
-    }
-
-    pub(crate) fn labelled(value: &impl Serialize, labels: Labels) -> Self {
-        // Messages are not expected to fail here. If one does, the error is shown in place of the
-        // value.
-        value
-            .serialize(Grower(labels))
-            .unwrap_or_else(|error| Shape::Text(error.to_string().into()).into())
+        let tree = Grower::new(Labels::Opal).grow(value);
+        tree.unwrap_or_else(|error| Shape::Text(error.into()).into())
     }
 }
 
@@ -42,8 +38,44 @@ fn arm(name: &str, value: Tree) -> Tree {
     Shape::Variant(snake.into(), Box::new(value)).into()
 }
 
-#[derive(Clone, Copy)]
-struct Grower(Labels);
+/// Builds the trees of one message, which share a limit on their size.
+pub(crate) struct Grower {
+    labels: Labels,
+    /// How many more values there may be.
+    room: Cell<usize>,
+}
+
+impl Grower {
+    pub(crate) fn new(labels: Labels) -> Self {
+        let room = limits::VALUES.into();
+        Self { labels, room }
+    }
+
+    pub(crate) fn grow(&self, value: &(impl Serialize + ?Sized)) -> Result<Tree, String> {
+        value.serialize(self).map_err(|error| error.to_string())
+    }
+
+    /// Counts the values of a branch before it is built, so that a long list is refused at once.
+    fn reserve(&self, len: usize) -> Result<usize, Error> {
+        let left = self.room.get().checked_sub(len).ok_or_else(|| {
+            ser::Error::custom(format_args!(
+                "over the limit of {} values for a message that is shown whole",
+                limits::VALUES
+            ))
+        })?;
+        self.room.set(left);
+        Ok(len)
+    }
+
+    fn branch<T>(&self, name: Name, len: usize) -> Result<Branch<'_, T>, Error> {
+        let parts = Vec::with_capacity(self.reserve(len)?);
+        Ok(Branch {
+            grower: self,
+            name,
+            parts,
+        })
+    }
+}
 
 macro_rules! leaves {
     ($($method:ident($($argument:ident: $ty:ty),*) => $shape:expr;)*) => {$(
@@ -54,25 +86,25 @@ macro_rules! leaves {
 }
 
 macro_rules! branches {
-    ($($method:ident($($argument:tt: $ty:ty),*) => $name:expr;)*) => {$(
-        fn $method(self, $($argument: $ty),*) -> Result<Branch, Error> {
-            Ok(Branch { grower: self, name: $name, elements: Vec::new(), fields: Vec::new() })
+    ($($method:ident($($argument:tt: $ty:ty),*) -> $kind:ident => $name:expr, $len:expr;)*) => {$(
+        fn $method(self, $($argument: $ty),*) -> Result<Self::$kind, Error> {
+            self.branch($name, $len)
         }
     )*};
 }
 
 type Name = &'static str;
 
-impl ser::Serializer for Grower {
+impl<'a> ser::Serializer for &'a Grower {
     type Ok = Tree;
     type Error = Error;
-    type SerializeSeq = Branch;
-    type SerializeTuple = Branch;
-    type SerializeTupleStruct = Branch;
-    type SerializeTupleVariant = Branch;
+    type SerializeSeq = Branch<'a, Tree>;
+    type SerializeTuple = Branch<'a, Tree>;
+    type SerializeTupleStruct = Branch<'a, Tree>;
+    type SerializeTupleVariant = Branch<'a, Tree>;
     type SerializeMap = ser::Impossible<Tree, Error>;
-    type SerializeStruct = Branch;
-    type SerializeStructVariant = Branch;
+    type SerializeStruct = Branch<'a, (Key, Tree)>;
+    type SerializeStructVariant = Branch<'a, (Key, Tree)>;
 
     leaves! {
         serialize_bool(value: bool) => Shape::Bool(value);
@@ -96,12 +128,12 @@ impl ser::Serializer for Grower {
     }
 
     branches! {
-        serialize_seq(_: Option<usize>) => "";
-        serialize_tuple(_: usize) => "";
-        serialize_tuple_struct(_: Name, _: usize) => "";
-        serialize_tuple_variant(_: Name, _: u32, name: Name, _: usize) => name;
-        serialize_struct(name: Name, _: usize) => name;
-        serialize_struct_variant(_: Name, _: u32, name: Name, _: usize) => name;
+        serialize_seq(len: Option<usize>) -> SerializeSeq => "", len.unwrap_or(0);
+        serialize_tuple(len: usize) -> SerializeTuple => "", len;
+        serialize_tuple_struct(_: Name, len: usize) -> SerializeTupleStruct => "", len;
+        serialize_tuple_variant(_: Name, _: u32, name: Name, len: usize) -> SerializeTupleVariant => name, len;
+        serialize_struct(name: Name, len: usize) -> SerializeStruct => name, len;
+        serialize_struct_variant(_: Name, _: u32, name: Name, len: usize) -> SerializeStructVariant => name, len;
     }
 
     fn serialize_map(self, _: Option<usize>) -> Result<Self::SerializeMap, Error> {
@@ -120,7 +152,7 @@ impl ser::Serializer for Grower {
         let tree = value.serialize(self)?;
         Ok(match tree.shape {
             Shape::Integer(number) => Tree {
-                label: self.0.of_type(name, number).or(tree.label),
+                label: self.labels.of_type(name, number).or(tree.label),
                 ..tree
             },
             _ => tree,
@@ -134,30 +166,34 @@ impl ser::Serializer for Grower {
         variant: Name,
         value: &T,
     ) -> Result<Tree, Error> {
+        self.reserve(1)?;
         Ok(arm(variant, value.serialize(self)?))
     }
 }
 
-struct Branch {
-    grower: Grower,
+pub(crate) struct Branch<'a, T> {
+    grower: &'a Grower,
     /// The name of the struct or the variant.
     name: Name,
-    elements: Vec<Tree>,
-    fields: Vec<(Key, Tree)>,
+    parts: Vec<T>,
 }
 
 macro_rules! lists {
     ($($kind:ident::$method:ident => $end:expr;)*) => {$(
-        impl ser::$kind for Branch {
+        impl ser::$kind for Branch<'_, Tree> {
             type Ok = Tree;
             type Error = Error;
 
             fn $method<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Error> {
-                value.serialize(self.grower).map(|tree| self.elements.push(tree))
+                // A list need not announce its length.
+                if self.parts.len() == self.parts.capacity() {
+                    self.parts.reserve_exact(self.grower.reserve(self.parts.len() / 8 + 1)?);
+                }
+                value.serialize(self.grower).map(|tree| self.parts.push(tree))
             }
 
             fn end(self) -> Result<Tree, Error> {
-                Ok($end(self.name, Shape::List(self.elements).into()))
+                Ok($end(self.name, Shape::List(self.parts).into()))
             }
         }
     )*};
@@ -170,7 +206,7 @@ lists! {
     SerializeTupleVariant::serialize_field => arm;
 }
 
-impl ser::SerializeStruct for Branch {
+impl ser::SerializeStruct for Branch<'_, (Key, Tree)> {
     type Ok = Tree;
     type Error = Error;
 
@@ -188,25 +224,25 @@ impl ser::SerializeStruct for Branch {
             if let Shape::Integer(number) = tree.shape {
                 tree.label = self
                     .grower
-                    .0
+                    .labels
                     .of_field(self.name, key, number)
                     .or(tree.label);
             }
-            self.fields.push((key.into(), tree));
+            self.parts.push((key.into(), tree));
         }
         Ok(())
     }
 
     fn end(self) -> Result<Tree, Error> {
-        let name = process_name(&self.fields).filter(|_| self.name == "ProcessName");
+        let name = process_name(&self.parts).filter(|_| self.name == "ProcessName");
         Ok(Tree {
             label: name.map(|name| name.to_string()),
-            ..Shape::Record(self.fields).into()
+            ..Shape::Record(self.parts).into()
         })
     }
 }
 
-impl ser::SerializeStructVariant for Branch {
+impl ser::SerializeStructVariant for Branch<'_, (Key, Tree)> {
     type Ok = Tree;
     type Error = Error;
 
@@ -217,10 +253,10 @@ impl ser::SerializeStructVariant for Branch {
     ) -> Result<(), Error> {
         value
             .serialize(self.grower)
-            .map(|tree| self.fields.push((key.into(), tree)))
+            .map(|tree| self.parts.push((key.into(), tree)))
     }
 
     fn end(self) -> Result<Tree, Error> {
-        Ok(arm(self.name, Shape::Record(self.fields).into()))
+        Ok(arm(self.name, Shape::Record(self.parts).into()))
     }
 }

@@ -1,5 +1,6 @@
 //! Values of any type, in the one shape that all output is made from.
 
+mod env;
 mod exact;
 mod from_serde;
 mod labels;
@@ -11,6 +12,8 @@ use std::ops::Range;
 use opal_dss::dynamic::{Deferred, Entry, Node, Value};
 use serde::ser::{self, Serialize, SerializeSeq, Serializer};
 
+pub use env::Env;
+pub(crate) use from_serde::Grower;
 pub(crate) use labels::Labels;
 pub(crate) use outline::Outline;
 
@@ -41,6 +44,8 @@ pub enum Shape {
     Exact(ExactFloat),
     Text(Vec<u8>),
     Bytes(Vec<u8>),
+    /// This many bytes that are not to be shown.
+    Hidden(usize),
     List(Vec<Tree>),
     /// A long list, whose elements become trees one at a time.
     Deferred(Box<Deferred>),
@@ -121,6 +126,7 @@ impl Serialize for Tree {
                     _ => json.collect_map([(HEX_KEY, format_args!("{}", Hex(bytes)))]),
                 }
             }
+            Shape::Hidden(len) => json.collect_map([("hidden", len)]),
             Shape::List(elements) => json.collect_seq(elements),
             Shape::Deferred(list) => serialize_deferred(list, json),
             Shape::Record(fields) => {

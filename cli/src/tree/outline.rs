@@ -157,6 +157,7 @@ impl Tree {
             (Shape::Bytes(bytes), _) => {
                 write!(out, "{} {}", Count(bytes.len(), "byte"), Hex(bytes))?
             }
+            (Shape::Hidden(len), _) => write!(out, "{}, hidden", Count(*len, "byte"))?,
             (Shape::List(elements), _) => {
                 out.push('[');
                 for (index, element) in elements.iter().enumerate() {

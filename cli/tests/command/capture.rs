@@ -46,7 +46,7 @@ fn check_expectations(folder: &str, count: usize) {
     for path in paths {
         let expected: Value = serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
         let name = &format!("{folder}{}", expected["file"].as_str().unwrap());
-        let frames = capture("--json", name).json_lines();
+        let frames = capture("--json --show-env", name).json_lines();
         let of_kind = |kind: &'static str| frames.iter().filter(move |frame| frame["kind"] == kind);
         let hops: BTreeSet<_> = frames
             .iter()
@@ -87,7 +87,10 @@ fn check_expectations(folder: &str, count: usize) {
             "{name}"
         );
 
-        let (json, full) = (json!(frames).to_string(), capture("--full", name));
+        let (json, full) = (
+            json!(frames).to_string(),
+            capture("--full --show-env", name),
+        );
         for string in expected["strings"].as_array().unwrap() {
             let escaped = string.to_string();
             let escaped = &escaped[1..escaped.len() - 1];
@@ -121,7 +124,7 @@ fn timelines() {
 
 #[test]
 fn a_whole_launch_message() {
-    assert_snapshot!(capture("--full --tag xcast,5 --daemon 1", "no-exec.pcap").text());
+    assert_snapshot!(capture("--full --show-env --tag xcast,5 --daemon 1", "no-exec.pcap").text());
 }
 
 #[test]

@@ -252,7 +252,7 @@ fn a_bad_body_does_not_end_the_capture() {
     assert!(spoilt[0]["error"].is_string());
     insta::assert_snapshot!(
         dss_on(
-            "capture --full --tag 10 --daemon 2",
+            "capture --full --show-env --tag 10 --daemon 2",
             Style::default().capture(&segments)
         )
         .transcript()
@@ -338,7 +338,7 @@ fn a_cut_launch_message_is_shown_up_to_the_cut() {
             ..Style::default()
         };
         let run = dss_on(
-            "capture --full --tag xcast",
+            "capture --full --show-env --tag xcast",
             style.capture(&segments_of(name)),
         );
         assert!(

@@ -69,7 +69,7 @@ fn the_timeline_and_the_whole_messages() {
             .ok()
             .text()
     );
-    assert_snapshot!(capture("--pmix --full", ABORT).ok().text());
+    assert_snapshot!(capture("--pmix --full --show-env", ABORT).ok().text());
 }
 
 #[test]

@@ -31,7 +31,7 @@ fn open_mpi_5_has_the_same_timeline_summary_and_json() {
     assert_snapshot!("summary", capture("--summary", "prrte/radix2.pcap").text());
     assert_snapshot!(
         "full",
-        capture("--full --tag 5,15", "prrte/no-exec.pcap").text()
+        capture("--full --show-env --tag 5,15", "prrte/no-exec.pcap").text()
     );
     assert_snapshot!(
         "json",
@@ -159,7 +159,8 @@ fn a_short_snap_length_still_gives_the_timeline_of_open_mpi_5() {
     dss_on("capture", snapped(200))
         .fails(1, "no Open MPI")
         .fails(1, "snap length of 200 bytes");
-    let cut_launch = dss_on("capture --full --tag xcast", snapped(1000)).fails(1, "snap length");
+    let cut_launch =
+        dss_on("capture --full --show-env --tag xcast", snapped(1000)).fails(1, "snap length");
     assert!(
         cut_launch.text().contains("app: \"/tmp/demo/missing\""),
         "{}",

@@ -7,29 +7,28 @@ use std::net::{Ipv4Addr, SocketAddrV4};
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
-use crate::packets::{Segment, Style, capture_path, segments_of};
+use crate::packets::{self, Segment, Style, capture_path, segments_of};
 use crate::run::{Run, dss_on};
 
 /// Each row is a verdict, as [`verdict`] spells it, and the captures that must get it.
 const TRUTH: &str = "
 succeeded: plain-4.0.1 plain-4.1.6 spawn-4.0.1 debruijn many-42 mixed-4.1.6-orted-4.0.1 names-widths
-succeeded: names-fqdn ps-3.1.4 ps-ghosts v4-local-success v5-local-success
+succeeded: names-fqdn ps-3.1.4 ps-ghosts v5-local-success v5-only-local v5-nonzero
 succeeded bad-host-name 1: names-long v4-long-names
 failed bad-host-name null: underscore v4-underscore
 failed version-mismatch 1: v4-version
 failed version-mismatch 2: mixed-4.1.6-orted-3.1.4 mixed-3.1.4-orted-4.1.6 mixed-3.1.4-orted-3.1.0 v5-version
 failed mode-mismatch 2: mode-mismatch
 failed mode-mismatch 3: v4-mode
-failed topology-mismatch 1: mixed-4.1.6-orted-deb v4-topology
-failed connection-refused 3: refused
-failed connection-refused null: refused-only v4-refused v5-refused
-hung connection-refused 2: v4-unanswered
+failed job-not-sent null: mixed-4.1.6-orted-deb v4-topology refused v4-refused v5-refused prefix-last
+failed job-not-sent null: v3-no-slots v4-no-slots v4-no-slots-late v5-no-slots
+unknown connection-refused null job-not-sent null: v4-unanswered
 failed daemon-missing 2: v5-not-found
-failed daemon-missing 3: prefix-last
+hung daemon-missing 2: v5-mode
 hung daemon-missing 2: v4-parent-missing
 hung daemon-missing 3: hang tree-hang
 hung daemon-missing 5: v5-leaf-missing
-hung daemon-missing 6: v4-last-leaf-missing
+hung daemon-missing null: v4-last-leaf-missing
 unknown daemon-missing 2 daemon-missing 5: v4-two-missing
 unknown daemon-missing 3: v5-missing
 failed daemon-failed 3: ../prrte/no-daemon
@@ -44,16 +43,14 @@ hung collective-incomplete 2: fence-hang
 hung collective-incomplete 3: v5-fence v4-finalize
 hung collective-incomplete 5: v4-fence-tree
 failed proc-failed 0: v5-local-exit
-failed proc-failed 1: ../no-exec ../prrte/no-exec ../prrte/killed-rank
+failed proc-failed 1: ../no-exec ../prrte/no-exec ../prrte/killed-rank v5-env
 failed proc-failed 2: ../abort ../prrte/abort ../prrte/preload
 failed proc-failed 3: v4-signal
 failed proc-failed 4: v4-exit
 failed proc-failed 5: v5-exit
-failed: v4-local-exit v3-no-slots v4-no-slots-late v5-no-slots stacks ../tool-ctl ../prrte/timeout
-unknown: v4-running";
-
-/// The wire does not show these causes. Each has a test of what is said instead.
-const OUT_OF_SIGHT: [&str; 2] = ["v4-no-slots", "v5-mode"];
+failed: v4-local-exit stacks ../tool-ctl ../prrte/timeout
+unknown: v4-running v4-local-success v4-local-last v4-env v5-local-timeout v5-idle-dvm
+unknown: refused-only one-node";
 
 fn run(command: &str, name: &str) -> Run {
     dss_on(
@@ -116,10 +113,7 @@ fn each_fault_gets_its_cause_and_its_daemon() {
     let listed = truth()
         .map(|(name, _)| name)
         .filter(|name| !name.starts_with(".."));
-    assert_eq!(
-        names_in("outcomes"),
-        listed.chain(OUT_OF_SIGHT).map(String::from).collect()
-    );
+    assert_eq!(names_in("outcomes"), listed.map(String::from).collect());
 }
 
 #[test]
@@ -143,7 +137,17 @@ fn every_other_launch_succeeded_with_no_findings() {
 #[test]
 fn what_the_wire_cannot_tell_apart_is_said() {
     let text = |name| run("diagnose", name).fails(1, "").text().to_owned();
-    assert!(text("v4-no-slots").contains("or it found too few slots"));
+    for name in ["v4-no-slots", "v4-topology"] {
+        let text = text(name);
+        assert!(
+            text.contains("too few slots")
+                && text.contains("node001 has mpirun's version of hwloc")
+        );
+    }
+    assert!(text("prefix-last").contains("any after daemon 2"));
+    assert!(text("refused").contains("any other program: 127.0.0.1 to 127.0.0.1:9 was refused"));
+    assert!(text("one-node").contains("127.0.0.1:5432 was refused"));
+    assert!(text("v4-local-last").contains("See mpirun's exit status"));
     assert!(
         text("v5-mode")
             .contains("No callback came from daemon 2 on node002, though it had connected")
@@ -166,7 +170,8 @@ fn in_words_and_as_json() {
 fn the_summary_ends_with_the_verdict_and_keeps_its_status() {
     for (name, _) in truth() {
         let summary = run("capture --summary", name);
-        assert_eq!(summary.status, i32::from(name == "refused-only"), "{name}");
+        let has_no_frames = ["refused-only", "one-node"].contains(&name);
+        assert_eq!(summary.status, i32::from(has_no_frames), "{name}");
         assert!(
             summary.text().ends_with(run("diagnose", name).text()),
             "{name}"
@@ -195,7 +200,7 @@ fn the_summary_has_true_names_every_missing_daemon_and_no_tool() {
     );
     assert_eq!(column("names-long", "host")[2], "job4294967297x");
     assert_eq!(
-        column("prefix-last", "notes")[2],
+        column("v5-not-found", "notes")[1],
         json!(["missing: no connection or callback seen"])
     );
     assert_eq!(
@@ -305,6 +310,77 @@ fn a_connection_of_another_program_is_not_blamed() {
         );
         assert_eq!(verdict(&diagnose(&segments)), expected);
     }
+}
+
+#[test]
+fn no_part_of_a_failed_launch_is_taken_for_a_success() {
+    for name in [
+        "v4-local-last",
+        "v5-local-timeout",
+        "v5-local-exit",
+        "../no-exec",
+        "../prrte/killed-rank",
+    ] {
+        let segments = segments_of(&format!("outcomes/{name}.pcap"));
+        for cut in 1..segments.len() {
+            for part in [&segments[..cut], &segments[cut..]] {
+                let verdict = verdict(&diagnose(part));
+                assert!(!verdict.starts_with("succeeded"), "{name} at {cut}");
+            }
+        }
+    }
+}
+
+/// The launch without what follows the last time that mpirun waited for a second.
+fn until_mpirun_is_stopped(name: &str) -> Vec<Segment> {
+    let mut segments = segments_of(&format!("outcomes/{name}.pcap"));
+    let is_wait = |pair: &[Segment]| pair[1].microseconds > pair[0].microseconds + 1_000_000;
+    let stop = segments.windows(2).rposition(is_wait).unwrap() + 1;
+    let other = packets::other_traffic(1).nth(1).unwrap();
+    let microseconds = segments[stop].microseconds;
+    segments.splice(
+        stop..,
+        [Segment {
+            microseconds,
+            ..other
+        }],
+    );
+    segments
+}
+
+#[test]
+fn a_wait_that_outlasts_the_capture_is_not_called_a_hang() {
+    for (name, expected) in [
+        ("hang", "unknown daemon-missing 3"),
+        ("fence-hang", "unknown collective-incomplete 2"),
+    ] {
+        assert_eq!(verdict(&diagnose(&until_mpirun_is_stopped(name))), expected);
+    }
+}
+
+#[test]
+fn a_lost_order_to_exit_does_not_make_a_lost_daemon() {
+    let mut segments = segments_of("outcomes/v4-local-last.pcap");
+    let exit = segments
+        .iter()
+        .rposition(|segment| !segment.data.is_empty())
+        .unwrap();
+    let mpirun = segments[exit].from;
+    segments.retain(|segment| !segment.fin || segment.from != mpirun);
+    segments[exit].data.truncate(70);
+    assert_eq!(verdict(&diagnose(&segments)), "unknown");
+}
+
+#[test]
+fn a_handshake_is_a_mismatch_only_beside_another_version() {
+    let mut segments = segments_of("outcomes/v4-version.pcap");
+    let has_old_version = |segment: &&Segment| segment.data.ends_with(b"3.1.4\0");
+    let daemon = segments.iter().find(has_old_version).unwrap().from;
+    segments.retain(|segment| segment.from == daemon || segment.to == daemon);
+    assert_eq!(
+        verdict(&diagnose(&segments)),
+        "failed handshake-unanswered 1"
+    );
 }
 
 #[test]

@@ -127,7 +127,7 @@ fn a_list_that_can_be_decimal_or_hex_is_refused_with_both_readings() {
     let decimal = dss_on("decode --types int32 --form literal", list).ok();
     assert!(decimal.text().ends_with("int32: 42\n"));
     // Both readings are true.
-    dss_on("decode", "[9, 0, 0, 0, 1, 2, 10]").ok();
+    dss_on("decode --types bool", "[0, 0, 0, 1, 7, 10]").ok();
     assert!(
         dss_on("decode --types int32 --form hex", list)
             .ok()

@@ -5,6 +5,7 @@ mod run;
 
 mod capture;
 mod capture_damage;
+mod capture_env;
 mod capture_forms;
 mod capture_pmix;
 mod capture_releases;
@@ -16,6 +17,8 @@ mod large;
 mod manners;
 #[cfg(unix)]
 mod manual;
+#[cfg(target_os = "linux")]
+mod memory;
 mod ps;
 mod ps_pmix;
 mod reference;

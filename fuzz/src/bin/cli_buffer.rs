@@ -6,7 +6,7 @@
 use dss_cli::buffer::document::Document;
 use dss_cli::buffer::{Buffer, Dialect, Mode, Reading, Speech, diagnosis, listing};
 use dss_cli::form::{self, Form};
-use dss_cli::{json, paint, text};
+use dss_cli::{Env, json, paint, text};
 use opal_dss::{Opal, Pmix, PmixV3};
 use opal_dss_fuzz::seed;
 
@@ -48,6 +48,7 @@ fn decode<D: Speech>(buffer: &Buffer<D>) -> bool {
             error,
             buffer.as_bytes(),
             &diagnosis::likely_cause(error, buffer, false),
+            Env::Shown,
         );
         return false;
     }

@@ -3,10 +3,10 @@
 
 #![no_main]
 
-use dss_cli::launch::{Course, Interpreter, Summary, Totals, timeline};
+use dss_cli::launch::{Course, Interpreter, Summary, Totals, Whole, timeline};
 use dss_cli::net::{Report, Sniffer, Traffic};
 use dss_cli::pmix::Conversations;
-use dss_cli::{paint, text};
+use dss_cli::{Env, paint, text};
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     let (frames, report) = sniff(file, usize::MAX);
@@ -18,25 +18,30 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
 
     let (mut interpreter, mut course, mut totals) = <(Interpreter, Course, Totals)>::default();
     let (mut shown, painter) = (Vec::new(), paint::Painter::default());
-    let mut conversations = Conversations::default();
+    let env = [Env::Hidden, Env::Shown][file.len() % 2];
+    let mut conversations = Conversations::new(env);
     for traffic in frames {
         let event = match traffic {
             Traffic::Control(frame) => interpreter.interpret(frame),
             Traffic::Pmix(stretch) => {
-                for event in conversations.interpret(stretch, Default::default()) {
+                let shown = conversations.interpret(stretch, Default::default(), |event| {
                     shown.extend(event.line(painter).bytes());
-                    event.write_body(&mut shown, painter).unwrap();
-                    event.write_json(&mut shown).unwrap();
-                }
+                    event.write_body(&mut shown, painter)?;
+                    event.write_json(&mut shown)
+                });
+                shown.unwrap();
                 continue;
             }
         };
         let Ok(event) = event else { continue };
         shown.extend(timeline::line(painter, &event).bytes());
-        timeline::write_body(&mut shown, painter, &event).unwrap();
-        timeline::write_json(&mut shown, &event).unwrap();
+        let whole = Whole::of(&event, env);
+        whole.write_body(&mut shown, painter).unwrap();
+        whole.write_json(&mut shown).unwrap();
         totals.count(&event);
-        course.observe(&event);
+        if course.observe(&event).is_err() {
+            return;
+        }
     }
     course.finish(&interpreter, &report);
     let summary = Summary::new(totals, &course, &[]);

@@ -4,23 +4,31 @@ mod daemon;
 mod run;
 mod work;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::collections::BTreeMap;
+use std::rc::Rc;
 use std::time::Duration;
 
 pub(super) use self::daemon::{Daemon, Ending};
 pub(super) use self::run::{End, Run};
-pub(super) use self::work::Failure;
+pub(super) use self::work::{Entries, Failure};
 use super::event::{Body, Event};
+use super::fact::Fact;
 use super::interpreter::Interpreter;
 use super::name::Name;
 use super::timeline;
+use crate::limits::{HISTORY, Limit};
 use crate::net::{Attempt, Report};
 use crate::paint::Painter;
 
 /// How many bytes the node regexes (compressed host lists) of all launches may expand to. That is
 /// some 500,000 hosts.
 const HOSTS_BUDGET: usize = 32 << 20;
+
+/// The weight of an entry in one of the course's maps, without the names and the texts in it.
+const ENTRY: usize = 160;
+/// The same with the lines that are its evidence.
+const ENTRY_WITH_EVIDENCE: usize = 2 << 10;
 
 /// The history of every launch in a capture. All times in it are since the Unix epoch.
 #[derive(Default)]
@@ -34,47 +42,68 @@ pub struct Course {
     /// Whether frames are missing or unreadable, after the start of the capture.
     pub(super) is_damaged: bool,
     pub(super) starts_late: bool,
+    /// The approximate memory that all this takes, with what the verdict and the summary add.
+    weight: usize,
 }
 
 /// Something that the capture shows, as a line of its timeline.
 #[derive(Clone)]
 pub(super) struct Sighting {
     pub time: Duration,
-    pub line: String,
+    pub line: Rc<str>,
 }
 
 /// An event and its timeline line. Few events are kept as evidence, so the line is made on demand.
 struct Seen<'a> {
     event: &'a Event,
     sighting: OnceCell<Sighting>,
+    /// The weight of the course, with what has been kept of this event so far.
+    weight: Cell<usize>,
 }
 
 impl Seen<'_> {
     fn sighting(&self) -> Sighting {
         let make = || Sighting {
             time: self.event.time,
-            line: timeline::line(Painter::default(), self.event),
+            line: timeline::line(Painter::default(), self.event).into(),
         };
         self.sighting.get_or_init(make).clone()
+    }
+
+    /// Accounts for something that is kept to the end of the capture.
+    fn keep(&self, bytes: usize) {
+        self.weight.set(self.weight.get().saturating_add(bytes));
+    }
+
+    /// The event's facts, for as long as there is room to keep them.
+    fn facts(&self) -> impl Iterator<Item = Fact> {
+        let has_room = |_: &Fact| HISTORY.admit(self.weight.get()).is_ok();
+        self.event.facts().take_while(has_room)
     }
 }
 
 impl Course {
-    pub fn observe(&mut self, event: &Event) {
+    pub fn observe(&mut self, event: &Event) -> Result<(), Limit> {
         self.start.get_or_insert(event.time);
         self.is_damaged |= matches!(event.body, Body::Bad(_));
         let (origin, destination) = (&event.header.origin, &event.header.destination);
         let seen = Seen {
             event,
             sighting: OnceCell::new(),
+            weight: self.weight.into(),
         };
         if are_daemons_of_one_launch(origin, destination) {
             let mpirun = origin.sibling(0);
-            let run = self.runs.entry(mpirun).or_insert_with_key(Run::new);
+            let run = self
+                .runs
+                .entry(mpirun)
+                .or_insert_with_key(|mpirun| Run::new(mpirun, &seen));
             run.observe(&seen);
         } else if let Some(run) = self.runs.get_mut(origin) {
             run.overhear(&seen);
         }
+        self.weight = seen.weight.get();
+        HISTORY.admit(self.weight)
     }
 
     /// Adds what is known only at the end of the capture.
@@ -117,7 +146,10 @@ impl Course {
     /// connection.
     pub(super) fn sighting(&self, time: Duration, what: impl std::fmt::Display) -> Sighting {
         let line = format!("{:10.6}  {what}", self.seconds(time));
-        Sighting { time, line }
+        Sighting {
+            time,
+            line: line.into(),
+        }
     }
 }
 

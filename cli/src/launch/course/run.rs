@@ -11,11 +11,14 @@ use opal_rml::text::expand_node_regex;
 
 use super::daemon::{Daemon, Ending, Hello};
 use super::work::Work;
-use super::{Seen, Sighting};
+use super::{ENTRY, ENTRY_WITH_EVIDENCE, Seen, Sighting};
 use crate::launch::event::Body;
 use crate::launch::fact::{Fact, Order};
 use crate::launch::name::Name;
-use crate::text::Escaped;
+use crate::text::{Escaped, clipped};
+
+/// A daemon has evidence for each of its steps, a row in the summary and perhaps a finding.
+const DAEMON_WEIGHT: usize = 2 * ENTRY_WITH_EVIDENCE;
 
 pub(crate) struct Run {
     pub mpirun: Name,
@@ -32,8 +35,8 @@ pub(crate) struct Run {
     pub has_timed_out: bool,
     /// The first order to kill ranks.
     pub kill: Option<Sighting>,
-    /// The exit status of the first job that mpirun announced to have failed.
-    pub failed_job: Option<(i32, Sighting)>,
+    /// The first job that mpirun announced to have failed, and its exit status.
+    pub failed_job: Option<(Name, i32, Sighting)>,
     pub end: Option<(End, Sighting)>,
 }
 
@@ -47,7 +50,8 @@ pub(crate) enum End {
 }
 
 impl Run {
-    pub(super) fn new(mpirun: &Name) -> Self {
+    pub(super) fn new(mpirun: &Name, seen: &Seen<'_>) -> Self {
+        seen.keep(2 * DAEMON_WEIGHT);
         Self {
             mpirun: mpirun.clone(),
             daemons: BTreeMap::from([(0, Daemon::default())]),
@@ -71,44 +75,47 @@ impl Run {
             .ends
             .as_ref()
             .map_or(way, |ends| ends.each_ref().map(Name::number));
-        self.daemon(way[0]).last_sent.get_or_insert(event.time);
-        self.daemon(sender).last_sent = Some(event.time);
-        if let Some(hello) = &mut self.daemon(way[1]).hello {
+        self.daemon(way[0], seen)
+            .last_sent
+            .get_or_insert(event.time);
+        self.daemon(sender, seen).last_sent = Some(event.time);
+        if let Some(hello) = &mut self.daemon(way[1], seen).hello {
             hello.is_answered |= hello.hop == event.hop.reversed();
         }
         if header.kind == Kind::Ident {
             self.greet(way, seen);
         } else if receiver < sender && event.ends.is_some() {
-            self.daemon(sender).parent = Some(receiver);
+            self.daemon(sender, seen).parent = Some(receiver);
         }
         if let Some(mode) = event.mode().filter(|_| !event.payload.is_empty()) {
-            self.daemon(way[0])
+            self.daemon(way[0], seen)
                 .mode
                 .get_or_insert_with(|| (mode, seen.sighting()));
         }
-        event
-            .facts()
-            .into_iter()
-            .for_each(|fact| self.take(fact, way, seen));
+        seen.facts().for_each(|fact| self.take(fact, way, seen));
     }
 
     /// Records what mpirun tells a tool. That may be the only trace of a missing daemon.
     pub(super) fn overhear(&mut self, seen: &Seen<'_>) {
-        for fact in seen.event.facts() {
+        for fact in seen.facts() {
             if matches!(fact, Fact::Placed { .. } | Fact::DaemonCount(_)) {
                 self.take(fact, [0, 0], seen);
             }
         }
     }
 
-    fn daemon(&mut self, number: u32) -> &mut Daemon {
-        self.daemons.entry(number).or_default()
+    fn daemon(&mut self, number: u32, seen: &Seen<'_>) -> &mut Daemon {
+        self.daemons.entry(number).or_insert_with(|| {
+            seen.keep(DAEMON_WEIGHT);
+            Daemon::default()
+        })
     }
 
     fn greet(&mut self, [origin, peer]: [u32; 2], seen: &Seen<'_>) {
-        let daemon = self.daemon(origin);
+        let daemon = self.daemon(origin, seen);
         daemon.connected.get_or_insert(seen.event.time);
         if let Body::Handshake(Handshake::Hello { version }) = &seen.event.body {
+            seen.keep(version.len());
             daemon.version = Some(version.as_str().into());
         }
         if peer < origin && daemon.hello.is_none() {
@@ -129,8 +136,9 @@ impl Run {
                 if daemon.is_daemon() && daemon.is_sibling_of(&self.mpirun) =>
             {
                 let number = daemon.number();
-                self.daemon(origin).has_children |= number != origin;
-                let daemon = self.daemon(number);
+                self.daemon(origin, seen).has_children |= number != origin;
+                let daemon = self.daemon(number, seen);
+                seen.keep(host.as_bytes().len());
                 daemon.host = Some(host);
                 daemon.callback.get_or_insert_with(|| seen.sighting());
                 daemon.parent = daemon.parent.or((origin < number).then_some(origin));
@@ -145,21 +153,28 @@ impl Run {
                     .node_regex
                     .as_ref()
                     .is_some_and(|(last, _)| *last == regex) => {}
-            Fact::NodeRegex(regex) => self.node_regex = Some((regex, seen.sighting())),
-            Fact::Placed { daemon, host } => drop(self.placed.insert(daemon, host)),
+            Fact::NodeRegex(regex) => {
+                seen.keep(regex.as_bytes().len());
+                self.node_regex = Some((regex, seen.sighting()));
+            }
+            Fact::Placed { daemon, host } if self.placed.get(&daemon) == Some(&host) => {}
+            Fact::Placed { daemon, host } => {
+                seen.keep(ENTRY + host.as_bytes().len());
+                self.placed.insert(daemon, host);
+            }
             Fact::DaemonCount(count) => self.daemon_count = self.daemon_count.max(Some(count)),
             Fact::DaemonFailed {
                 daemon,
                 wait_status,
             } => {
                 let ending = Some(Ending::of_wait_status(wait_status));
-                let reported = &mut self.daemon(daemon).reported;
+                let reported = &mut self.daemon(daemon, seen).reported;
                 reported.get_or_insert_with(|| (ending, seen.sighting()));
             }
-            Fact::Launched(name, job) => drop(self.work.jobs.insert(name, job)),
+            Fact::Launched(name, job) => self.work.launch(name, job, seen),
             Fact::Changed { proc, state, .. } if proc.is_sibling_of(&self.mpirun) => {
                 if state > ProcState::ERROR && proc.is_daemon() {
-                    let reported = &mut self.daemon(proc.number()).reported;
+                    let reported = &mut self.daemon(proc.number(), seen).reported;
                     reported.get_or_insert_with(|| (None, seen.sighting()));
                 }
             }
@@ -168,23 +183,16 @@ impl Run {
                 state,
                 exit_code,
             } => {
-                let (daemon, time) = (self.daemon(origin), seen.event.time);
+                let (daemon, time) = (self.daemon(origin, seen), seen.event.time);
                 match state > ProcState::UNTERMINATED {
                     true => daemon.ranks_ended = Some(time),
                     false => daemon.launched = daemon.launched.or(Some(time)),
                 }
                 self.work.change(proc, state, exit_code, seen);
             }
-            Fact::Registered(rank) => self.work.rank(rank, origin).is_registered = true,
-            Fact::Entered(ranks) => {
-                let waiting = self.work.collectives.entry(ranks).or_default();
-                waiting.insert(origin, seen.sighting());
-            }
-            Fact::Released(ranks) => {
-                if let Some(waiting) = self.work.collectives.get_mut(&ranks) {
-                    waiting.remove(&destination);
-                }
-            }
+            Fact::Registered(rank) => self.work.rank(rank, seen).is_registered = true,
+            Fact::Entered(ranks) => self.work.enter(ranks, seen),
+            Fact::Released(ranks) => self.work.release(&ranks, seen),
             Fact::Ordered(Order::StackTraces) => self.has_timed_out = true,
             Fact::Ordered(Order::KillRanks) => {
                 self.kill.get_or_insert_with(|| seen.sighting());
@@ -197,10 +205,16 @@ impl Run {
                 };
                 self.end.get_or_insert_with(|| (end, seen.sighting()));
             }
-            Fact::JobEnded(0) => {}
-            Fact::JobEnded(status) => {
+            // mpirun gives the status 0 to a job that it has stopped itself, too.
+            Fact::JobEnded(_, 0) if self.kill.is_some() || self.end.is_some() => {}
+            Fact::JobEnded(job, 0) => {
+                if self.work.ended_well.insert(job) {
+                    seen.keep(ENTRY_WITH_EVIDENCE);
+                }
+            }
+            Fact::JobEnded(job, status) => {
                 self.failed_job
-                    .get_or_insert_with(|| (status, seen.sighting()));
+                    .get_or_insert_with(|| (job, status, seen.sighting()));
             }
         }
     }
@@ -211,7 +225,7 @@ impl Run {
         is_first: bool,
         closing: Sighting,
     ) {
-        let daemon = self.daemon(from);
+        let daemon = self.daemons.entry(from).or_default();
         // Two daemons that dial each other at once close one of the connections, and carry on.
         let is_leaving = is_first && daemon.last_sent.is_none_or(|sent| sent <= closing.time);
         if to < from {
@@ -260,7 +274,24 @@ impl Run {
             .get(&daemon)
             .and_then(|daemon| daemon.host.as_ref());
         let host = own.or(self.placed.get(&daemon))?;
-        Some(Escaped(host.as_bytes()).to_string())
+        Some(clipped(Escaped(host.as_bytes())))
+    }
+
+    /// The daemons that are known to exist, and never showed themselves.
+    pub(crate) fn absent(&self) -> impl Iterator<Item = u32> {
+        let daemons = self.daemons.iter().skip(1);
+        let unheard = daemons.filter(|(_, daemon)| !daemon.has_shown_itself());
+        unheard
+            .map(|(&number, _)| number)
+            .chain(self.gaps().flatten())
+    }
+
+    /// Whether the capture shows how many daemons there are, and the callback of each.
+    pub(crate) fn has_every_callback(&self) -> bool {
+        let mut daemons = self.daemons.values().skip(1);
+        self.daemon_count.is_some()
+            && self.gaps().next().is_none()
+            && daemons.all(|daemon| daemon.callback.is_some())
     }
 
     /// The daemons that must exist but are not in `daemons`. Daemons are numbered consecutively, so

@@ -3,15 +3,15 @@
 use opal_dss::opal::{DaemonCmd, JobFlags, ProcessName, Signature, Topology, Vpid};
 use opal_rml::message::{Callback, Command, Launch, Message, Plm, Reply, Wireup};
 
-use crate::launch::fact::{Fact, Job, Order};
+use crate::launch::fact::{Fact, Facts, Job, Order, all};
 use crate::launch::name::Name;
 
-pub(super) fn of(message: &Message) -> Vec<Fact> {
+pub(super) fn of(message: &Message) -> Facts<'_> {
     let name = |job, vpid| Name::Orte(ProcessName::new(job, vpid));
     let members =
         |signature: &Signature| Vec::from_iter(signature.names.iter().copied().map(Name::Orte));
-    vec![match message {
-        Message::Callbacks(callbacks) => return callbacks.iter().flat_map(of_callback).collect(),
+    all([match message {
+        Message::Callbacks(callbacks) => return all(callbacks.iter().flat_map(of_callback)),
         Message::TopologyReport(report) if may_overflow(&report.topology) => {
             Fact::SentTopology(None)
         }
@@ -31,8 +31,8 @@ pub(super) fn of(message: &Message) -> Vec<Fact> {
             ..
         } => Fact::Ordered(Order::StackTraces),
         Message::Plm(Plm::ProcStates(reports)) => {
-            return Vec::from_iter(reports.iter().flat_map(|report| {
-                report.procs.iter().map(|proc| Fact::Changed {
+            return all(reports.iter().flat_map(move |report| {
+                report.procs.iter().map(move |proc| Fact::Changed {
                     proc: name(report.job, proc.vpid),
                     state: proc.state,
                     exit_code: proc.exit_code,
@@ -40,25 +40,27 @@ pub(super) fn of(message: &Message) -> Vec<Fact> {
             }));
         }
         Message::Plm(Plm::Registered { job, ranks }) => {
-            return Vec::from_iter(ranks.iter().map(|&rank| Fact::Registered(name(*job, rank))));
+            return all(ranks
+                .iter()
+                .map(move |&rank| Fact::Registered(name(*job, rank))));
         }
         Message::Allgather(part) => Fact::Entered(members(&part.signature)),
         Message::Release(release) => Fact::Released(members(&release.signature)),
         Message::Reply(Reply::Jobs(jobs)) => {
             let daemons = jobs.iter().filter(|job| job.jobid.local() == 0);
-            return Vec::from_iter(daemons.map(|job| Fact::DaemonCount(job.num_procs())));
+            return all(daemons.map(|job| Fact::DaemonCount(job.num_procs())));
         }
         Message::Reply(Reply::Procs(procs)) => {
             let daemons = procs
                 .iter()
                 .filter(|info| info.proc.name.jobid.local() == 0 && !info.host.is_null());
-            return Vec::from_iter(daemons.map(|info| Fact::Placed {
+            return all(daemons.map(|info| Fact::Placed {
                 daemon: info.proc.name.vpid.0,
                 host: info.host.clone(),
             }));
         }
-        _ => return Vec::new(),
-    }]
+        _ => return all([]),
+    }])
 }
 
 /// Whether the topology may have more discovery flags than mpirun can unpack. mpirun has room for
@@ -89,7 +91,7 @@ fn of_launch(
         node_map,
         ..
     }: &Launch,
-) -> Vec<Fact> {
+) -> Facts<'_> {
     let launched = Job {
         size: job.num_procs(),
         programs: Vec::from_iter(
@@ -107,5 +109,5 @@ fn of_launch(
     if let Some(Wireup::Contacts(contacts)) = node_map.as_ref().map(|map| &map.wireup) {
         facts.push(Fact::DaemonCount(contacts.len()));
     }
-    facts
+    all(facts)
 }

@@ -6,10 +6,11 @@ use opal_dss::Text;
 use opal_dss::opal::{JobId, RmlTag, Vpid};
 use opal_rml::frame::{self, NameOrder};
 use opal_rml::message::{Command, Message, Reply};
-use opal_rml::{Error, Limits, Version};
+use opal_rml::{Error, Version};
 
 use crate::launch::event::{self, Header};
 use crate::launch::name::{Name, Tag};
+use crate::limits;
 use crate::net::{Hop, RawFrame};
 
 /// Beyond this many open queries, the oldest are assumed to have gone unanswered.
@@ -52,12 +53,16 @@ impl Links {
     ) -> Result<Box<dyn event::Message>, Error> {
         let message = match RmlTag(tag) {
             RmlTag::TOOL => self.reply(frame)?,
-            tag => Message::decode_as(version, tag, &frame.payload, Limits::default())?,
+            tag => Message::decode_as(version, tag, &frame.payload, limits::for_decoding())?,
         };
         if let (Message::Command(query), Some(link)) = (&message, self.0.get_mut(&frame.hop))
             && query.is_query()
         {
-            link.queries.push_back(query.clone());
+            // The name can be long, and the reply's layout does not depend on it.
+            link.queries.push_back(match query {
+                Command::NodeInfo(_) => Command::NodeInfo(Text::NULL),
+                _ => query.clone(),
+            });
             link.queries
                 .drain(..link.queries.len().saturating_sub(MAX_OPEN_QUERIES));
         }
@@ -67,7 +72,7 @@ impl Links {
     /// A reply does not say which query it answers. Replies come in order, but some queries get
     /// none, so this takes the oldest open query whose kind of reply decodes.
     fn reply(&mut self, frame: &RawFrame) -> Result<Message, Error> {
-        let decode = |query: &Command| Reply::decode(query, &frame.payload, Limits::default());
+        let decode = |query: &Command| Reply::decode(query, &frame.payload, limits::for_decoding());
         let mut none = VecDeque::new();
         let open = self
             .0
@@ -96,7 +101,7 @@ impl Links {
         }
         match open.pop_front() {
             Some(query) => decode(&query).map(Message::Reply),
-            None => Message::decode(RmlTag::TOOL, &frame.payload, Limits::default()),
+            None => Message::decode(RmlTag::TOOL, &frame.payload, limits::for_decoding()),
         }
     }
 }

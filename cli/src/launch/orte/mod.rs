@@ -12,9 +12,9 @@ use opal_rml::message::Message;
 pub(super) use self::links::Links;
 pub(super) use self::salvage::salvage;
 use super::event;
-use super::fact::Fact;
+use super::fact::Facts;
 use super::gist::joined;
-use crate::tree::Tree;
+use crate::tree::{Grower, Labels, Tree};
 
 /// One version for each message layout, to try if the handshake was missed: the likeliest, then the
 /// rest.
@@ -32,8 +32,8 @@ impl event::Message for Message {
         gist::of_message(self)
     }
 
-    fn tree(&self) -> Tree {
-        Tree::of(self)
+    fn tree(&self) -> Result<Tree, String> {
+        Grower::new(Labels::Opal).grow(self)
     }
 
     fn inner_tag(&self) -> Option<u32> {
@@ -51,7 +51,7 @@ impl event::Message for Message {
         }
     }
 
-    fn facts(&self) -> Vec<Fact> {
+    fn facts(&self) -> Facts<'_> {
         facts::of(innermost(self))
     }
 }

@@ -3,13 +3,13 @@
 use opal_dss::pmix::{Nspace, Proc, Rank, Status, Value};
 use opal_rml::prrte::message::{Callback, Command, Event, Launch, Message, NodeMap, Plm};
 
-use crate::launch::fact::{Fact, Job, Order};
+use crate::launch::fact::{Fact, Facts, Job, Order, all};
 use crate::launch::name::Name;
 
-pub(super) fn of(message: &Message) -> Vec<Fact> {
+pub(super) fn of(message: &Message) -> Facts<'_> {
     let members = |signature: &[Proc]| Vec::from_iter(signature.iter().cloned().map(Name::Prrte));
-    vec![match message {
-        Message::Callbacks(callbacks) => return callbacks.iter().flat_map(of_callback).collect(),
+    all([match message {
+        Message::Callbacks(callbacks) => return all(callbacks.iter().flat_map(of_callback)),
         Message::TopologyReport(_) => Fact::SentTopology(None),
         Message::NodeMap(map) => return of_nodes(map),
         Message::Wireup(wireup) => return of_nodes(&wireup.node_map),
@@ -27,9 +27,12 @@ pub(super) fn of(message: &Message) -> Vec<Fact> {
         Message::LegacyAllgather(part) => Fact::Entered(members(&part.signature)),
         Message::Release(release) => Fact::Released(members(&release.signature)),
         Message::LegacyRelease(release) => Fact::Released(members(&release.signature)),
-        Message::Event(event) => return Vec::from_iter(exit_status(event).map(Fact::JobEnded)),
-        _ => return Vec::new(),
-    }]
+        Message::Event(event) => {
+            let job = name(&event.source.nspace, Rank(0));
+            return all(exit_status(event).map(|status| Fact::JobEnded(job, status)));
+        }
+        _ => return all([]),
+    }])
 }
 
 fn name(job: &Nspace, rank: Rank) -> Name {
@@ -47,12 +50,12 @@ fn of_callback(callback: &Callback) -> impl Iterator<Item = Fact> + use<> {
         .chain(topology)
 }
 
-fn of_nodes(map: &NodeMap) -> Vec<Fact> {
+fn of_nodes(map: &NodeMap) -> Facts<'_> {
     let placed = map.nodes.iter().map(|node| Fact::Placed {
         daemon: node.daemon.0,
         host: node.name.clone(),
     });
-    placed.chain([Fact::DaemonCount(map.nodes.len())]).collect()
+    all(placed.chain([Fact::DaemonCount(map.nodes.len())]))
 }
 
 fn of_launch(Launch { job, .. }: &Launch) -> Fact {
@@ -68,14 +71,14 @@ fn of_launch(Launch { job, .. }: &Launch) -> Fact {
     Fact::Launched(name(&job.nspace, Rank(0)), launched)
 }
 
-fn of_plm(plm: &Plm) -> Vec<Fact> {
+fn of_plm(plm: &Plm) -> Facts<'_> {
     match plm {
-        Plm::Launched { job, procs } => Vec::from_iter(procs.iter().map(|proc| Fact::Changed {
+        Plm::Launched { job, procs } => all(procs.iter().map(|proc| Fact::Changed {
             proc: name(job, proc.rank),
             state: proc.state,
             exit_code: proc.exit_code.unwrap_or_default(),
         })),
-        Plm::ProcStates(reports) => Vec::from_iter(reports.iter().flat_map(|report| {
+        Plm::ProcStates(reports) => all(reports.iter().flat_map(|report| {
             report.procs.iter().map(|proc| Fact::Changed {
                 proc: name(&report.job, proc.rank),
                 state: proc.state,
@@ -83,9 +86,9 @@ fn of_plm(plm: &Plm) -> Vec<Fact> {
             })
         })),
         Plm::Registered { job, ranks } => {
-            Vec::from_iter(ranks.iter().map(|&rank| Fact::Registered(name(job, rank))))
+            all(ranks.iter().map(|&rank| Fact::Registered(name(job, rank))))
         }
-        _ => Vec::new(),
+        _ => all([]),
     }
 }
 

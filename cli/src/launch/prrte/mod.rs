@@ -7,15 +7,16 @@ mod salvage;
 use std::borrow::Cow;
 
 use opal_rml::prrte::message::Message;
-use opal_rml::{Error, Limits, Version, prrte};
+use opal_rml::{Error, Version, prrte};
 
 pub(super) use self::salvage::salvage;
 use super::event::{self, Header};
-use super::fact::Fact;
+use super::fact::Facts;
 use super::gist::joined;
 use super::name::{Name, Tag};
+use crate::limits;
 use crate::net::RawFrame;
-use crate::tree::{Labels, Tree};
+use crate::tree::{Grower, Labels, Tree};
 
 /// One version for each message layout, to try if the handshake was missed: the likeliest, then the
 /// rest.
@@ -44,7 +45,7 @@ pub(super) fn message(
         version,
         prrte::Tag(tag),
         payload,
-        Limits::default(),
+        limits::for_decoding(),
     )?))
 }
 
@@ -60,8 +61,8 @@ impl event::Message for Message {
         gist::of_message(self)
     }
 
-    fn tree(&self) -> Tree {
-        Tree::labelled(self, Labels::Pmix)
+    fn tree(&self) -> Result<Tree, String> {
+        Grower::new(Labels::Pmix).grow(self)
     }
 
     fn inner_tag(&self) -> Option<u32> {
@@ -80,7 +81,7 @@ impl event::Message for Message {
         }
     }
 
-    fn facts(&self) -> Vec<Fact> {
+    fn facts(&self) -> Facts<'_> {
         facts::of(innermost(self))
     }
 }

@@ -11,7 +11,8 @@ use crate::launch::course::{Run, Sighting};
 pub(crate) enum Cause {
     VersionMismatch,
     ModeMismatch,
-    TopologyMismatch,
+    HandshakeUnanswered,
+    JobNotSent,
     ConnectionRefused,
     DaemonMissing,
     DaemonFailed,
@@ -26,7 +27,8 @@ impl Cause {
         match self {
             Self::VersionMismatch => "version-mismatch",
             Self::ModeMismatch => "mode-mismatch",
-            Self::TopologyMismatch => "topology-mismatch",
+            Self::HandshakeUnanswered => "handshake-unanswered",
+            Self::JobNotSent => "job-not-sent",
             Self::ConnectionRefused => "connection-refused",
             Self::DaemonMissing => "daemon-missing",
             Self::DaemonFailed => "daemon-failed",

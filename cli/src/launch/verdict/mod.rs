@@ -1,7 +1,8 @@
 //! Whether a launch succeeded, and if not, why.
 //!
 //! `shown` has the rules for causes that a frame shows outright. The earliest of those is the root
-//! cause. Without one, `startup` and `running` infer a cause from what mpirun was waiting for.
+//! cause. Without one, `startup` and `running` tell what mpirun was waiting for. Where several causes
+//! look alike on the wire, a rule names them all and picks none.
 
 mod finding;
 mod output;
@@ -19,7 +20,7 @@ use self::finding::Finding;
 use super::course::{Course, End, Run, Sighting};
 use crate::net::Generation;
 
-/// A wait this long counts as a hang, even if mpirun ended afterwards.
+/// If mpirun is stopped after a wait this long, the launch counts as hung.
 const PATIENCE: Duration = Duration::from_secs(2);
 /// A thousand daemons tend to share one problem, which need not be told a thousand times.
 const MAX_FINDINGS: usize = 10;
@@ -52,8 +53,8 @@ impl Ruling {
     fn because(outcome: Outcome, findings: impl IntoIterator<Item = Finding>) -> Self {
         let findings = findings.into_iter().take(MAX_FINDINGS).collect();
         let note = (outcome == Outcome::Unknown).then(|| {
-            "The capture ends too soon after this to tell a hang from a delay. If mpirun went on \
-             waiting, this is why. Stop mpirun before tcpdump to be sure."
+            "The capture ends while mpirun waits, so it cannot tell a hang from a delay. Stop \
+             mpirun before tcpdump to be sure."
                 .into()
         });
         Self {
@@ -61,6 +62,15 @@ impl Ruling {
             findings,
             note,
         }
+    }
+
+    fn with_note(mut self, more: Option<String>) -> Self {
+        self.note = self
+            .note
+            .into_iter()
+            .chain(more)
+            .reduce(|first, second| first + "\n" + &second);
+        self
     }
 
     fn unexplained(outcome: Outcome, note: impl Into<String>) -> Self {
@@ -96,11 +106,6 @@ impl<'a> Verdict<'a> {
         self.rulings[0].1.outcome == Outcome::Succeeded
     }
 
-    /// Whether there is more to say than that the capture has no launch.
-    pub(crate) fn has_findings(&self) -> bool {
-        !self.rulings[0].1.findings.is_empty()
-    }
-
     /// The daemons at fault in each launch, and their causes.
     pub(super) fn culprits(&self) -> impl Iterator<Item = (&'a Run, u32, Cause)> {
         self.rulings.iter().flat_map(|(run, ruling)| {
@@ -121,18 +126,22 @@ impl<'a> Case<'a> {
     fn judge(self) -> Ruling {
         let has_launched = !self.run.work.jobs.is_empty() || !self.run.work.ranks.is_empty();
         let mut ruling = match self.shown_causes() {
-            causes if !causes.is_empty() => Ruling::because(Outcome::Failed, causes),
+            causes if !causes.is_empty() => self.judge_shown(causes),
             _ if has_launched => self.judge_jobs(),
             _ => self.judge_startup(),
         };
-        if let Some(garbled) = self.garbled_host_name() {
-            // A daemon that starts its children looks for them under the garbled names.
-            let root = ruling.findings.first().map(|root| root.cause);
-            let is_root = matches!(root, Some(Cause::DaemonFailed | Cause::DaemonMissing));
-            let place = if is_root { 0 } else { ruling.findings.len() };
-            ruling.findings.insert(place, garbled);
-        }
+        ruling.findings.extend(self.garbled_host_name());
         ruling
+    }
+
+    fn judge_shown(self, causes: Vec<Finding>) -> Ruling {
+        let root = causes[0].cause;
+        let ruling = Ruling::because(Outcome::Failed, causes);
+        match root {
+            // A daemon that cannot connect exits, and its parent reports only the exit.
+            Cause::DaemonFailed => self.with_failed_connections(ruling),
+            _ => ruling,
+        }
     }
 
     fn end(self) -> Option<&'a Sighting> {
@@ -156,9 +165,9 @@ impl<'a> Case<'a> {
     fn outcome_of_wait(self, since: Duration) -> Outcome {
         match self.horizon().saturating_sub(since) {
             _ if self.has_halted_on_error() => Outcome::Failed,
+            _ if self.end().is_none() => Outcome::Unknown,
             waited if waited >= PATIENCE => Outcome::Hung,
-            _ if self.end().is_some() => Outcome::Failed,
-            _ => Outcome::Unknown,
+            _ => Outcome::Failed,
         }
     }
 

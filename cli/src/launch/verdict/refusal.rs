@@ -1,122 +1,85 @@
-//! Daemons that could not connect. A SYN does not name its process, so the sender is inferred from
-//! the port and the timing.
+//! Connections that failed. A SYN does not name its program, so only its port ties it to a launch.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::finding::{Cause, Finding, who};
-use super::{Case, Outcome, PATIENCE, Ruling};
-use crate::launch::course::{Course, Ending};
+use super::finding::{Cause, Finding};
+use super::{Case, Outcome, Ruling};
+use crate::launch::course::Course;
+use crate::launch::gist::some_of;
 use crate::net::Attempt;
 
-impl<'a> Case<'a> {
-    /// The first failed connection up to `time` that is likely a daemon's. Either it was to a port
-    /// that the launch uses, or the launch `has_failed` and it was reset just before `time`.
-    pub(super) fn refusal_before(self, time: Duration, has_failed: bool) -> Option<&'a Attempt> {
-        let (ports, mut last_success) = (self.ports(), BTreeMap::new());
-        for hello in self
-            .run
-            .daemons
-            .values()
-            .filter_map(|daemon| daemon.hello.as_ref())
-        {
-            let last = last_success
-                .entry((hello.hop.from.ip(), hello.hop.to.port()))
-                .or_default();
+const NO_TRAFFIC: &str = "The capture has no traffic between an mpirun and its daemons. A job on \
+    one node has none. For any other, start `tcpdump -i any -s 0 -w launch.pcap tcp` on mpirun's \
+    node before mpirun. If you did, no daemon got through: check that ssh starts the daemons, and \
+    capture on their nodes.";
+
+impl Case<'_> {
+    /// Adds the connections that failed during the launch: one to a port of the launch as a
+    /// finding, and the others as a note.
+    pub(super) fn with_failed_connections(self, mut ruling: Ruling) -> Ruling {
+        let mut last_hellos = BTreeMap::<u16, Duration>::new();
+        for hello in self.run.daemons.values().flat_map(|daemon| &daemon.hello) {
+            let last = last_hellos.entry(hello.hop.to.port()).or_default();
             *last = hello.sighting.time.max(*last);
         }
-        self.course.attempts.iter().find(|attempt| {
-            let (from, port) = (attempt.hop.from.ip(), attempt.hop.to.port());
-            // A daemon tries each of mpirun's addresses in turn.
-            let got_through = last_success
-                .get(&(from, port))
-                .is_some_and(|&last| last > attempt.last_syn);
-            let is_suspect =
-                has_failed && attempt.is_reset && time.saturating_sub(attempt.first_syn) < PATIENCE;
-            attempt.first_syn <= time && !got_through && (ports.contains(&port) || is_suspect)
-        })
+        let attempts = self.course.attempts.iter();
+        let mut attempts = Vec::from_iter(attempts.filter(|one| one.first_syn <= self.horizon()));
+        // A daemon tries each of mpirun's addresses in turn, so a later hello may be its own.
+        let is_shut_out = |attempt: &&Attempt| {
+            let last_hello = last_hellos.get(&attempt.hop.to.port());
+            last_hello.is_some_and(|&last| last < attempt.last_syn)
+        };
+        if let Some(index) = attempts.iter().position(is_shut_out) {
+            ruling
+                .findings
+                .insert(0, self.refused(attempts.remove(index)));
+        }
+        ruling.with_note(note_on(attempts))
     }
 
-    /// Whether a daemon tried to connect after mpirun had begun to shut down.
-    pub(super) fn has_latecomers(self) -> bool {
-        let ports = self.ports();
-        let mut attempts = self.course.attempts.iter();
-        attempts.any(|attempt| {
-            attempt.first_syn > self.horizon() && ports.contains(&attempt.hop.to.port())
-        })
-    }
-
-    fn ports(self) -> BTreeSet<u16> {
-        let hellos = self
-            .run
-            .daemons
-            .values()
-            .filter_map(|daemon| daemon.hello.as_ref());
-        hellos.map(|hello| hello.hop.to.port()).collect()
-    }
-
-    /// Looks for a failed connection that explains a `DaemonFailed` finding. A daemon that cannot
-    /// connect exits, and its parent reports only the exit.
-    pub(super) fn refusal_behind(self, failure: &Finding) -> Option<Finding> {
-        let daemon = failure
-            .daemon
-            .filter(|_| failure.cause == Cause::DaemonFailed)?;
-        let (ending, _) = self.run.daemons[&daemon].reported.as_ref()?;
-        let has_run = !matches!(ending, Some(Ending::Exit(126 | 127 | 255)));
-        let attempt = self
-            .refusal_before(failure.time, true)
-            .filter(|_| has_run)?;
-        Some(
-            self.refused(attempt, Some(daemon))
-                .shown_by(&failure.evidence),
-        )
-    }
-
-    pub(super) fn refused(self, attempt: &Attempt, daemon: Option<u32>) -> Finding {
-        let sender = daemon.map_or("a daemon".into(), |daemon| who(self.run, daemon));
-        finding(
-            self.course,
-            attempt,
-            daemon,
-            &format!("This was most likely {sender}, which never called back."),
-        )
-    }
-}
-
-/// Judges a capture in which no daemon connected, so that failed connections are the only evidence.
-pub(super) fn without_a_launch(course: &Course) -> Ruling {
-    let Some(attempt) = course.attempts.first().filter(|_| !course.is_damaged) else {
-        return Ruling::unexplained(
-            Outcome::Unknown,
-            "The capture has no traffic between an mpirun and its daemons. Start `tcpdump -i any -s 0 -w \
-             launch.pcap tcp` on mpirun's node before mpirun. If you did, no daemon's packets came this \
-             far: capture on a daemon's node, and check that ssh starts it.",
+    fn refused(self, attempt: &Attempt) -> Finding {
+        let (from, to, fate) = (attempt.hop.from.ip(), attempt.hop.to, fate(attempt));
+        let syn = format!("{}: a SYN that {fate}", attempt.hop);
+        let sighting = self.course.sighting(attempt.first_syn, syn);
+        let text = format!("A connection from {from} to {to}, a port of this launch, {fate}.");
+        let advice = format!(
+            "that {} is an address of mpirun or a daemon, and that no firewall keeps {from} from \
+             it. Open MPI takes any free port unless it is told otherwise.",
+            to.ip()
         );
-    };
-    let outcome = if attempt.is_reset {
-        Outcome::Failed
-    } else {
-        Outcome::Hung
-    };
-    let remark = "No daemon reached mpirun, so this was likely one that tried.";
-    Ruling::because(outcome, [finding(course, attempt, None, remark)])
+        Finding::new(Cause::ConnectionRefused, None, &sighting, text).check(advice)
+    }
 }
 
-fn finding(course: &Course, attempt: &Attempt, daemon: Option<u32>, remark: &str) -> Finding {
-    let (from, to) = (attempt.hop.from.ip(), attempt.hop.to);
-    let answer = if attempt.is_reset {
-        "was refused"
-    } else {
-        "had no answer"
+/// Judges a capture in which no daemon connected.
+pub(super) fn without_a_launch(course: &Course) -> Ruling {
+    let ruling = Ruling::unexplained(Outcome::Unknown, NO_TRAFFIC);
+    ruling.with_note(note_on(Vec::from_iter(&course.attempts)))
+}
+
+/// Lists the connections, the latest first.
+fn note_on(attempts: Vec<&Attempt>) -> Option<String> {
+    let describe = |attempt: &&Attempt| {
+        format!(
+            "{} to {} {}",
+            attempt.hop.from.ip(),
+            attempt.hop.to,
+            fate(attempt)
+        )
     };
-    let sighting = course.sighting(
-        attempt.first_syn,
-        format_args!("{}: a SYN that {answer}", attempt.hop),
-    );
-    let text = format!("A connection from {from} to {to} {answer}. {remark}");
-    let advice = format!(
-        "that mpirun or a daemon listens at {to}, and that no firewall keeps {from} from it. Open MPI \
-         takes any free port unless it is told otherwise."
-    );
-    Finding::new(Cause::ConnectionRefused, daemon, &sighting, text).check(advice)
+    (!attempts.is_empty()).then(|| {
+        format!(
+            "Connections failed, of a daemon or of any other program: {}. If mpirun listened on \
+             such a port, check the address and the firewall.",
+            some_of(attempts.iter().rev().map(describe))
+        )
+    })
+}
+
+fn fate(attempt: &Attempt) -> &'static str {
+    match attempt.is_reset {
+        true => "was refused",
+        false => "had no answer",
+    }
 }

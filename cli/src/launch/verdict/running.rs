@@ -1,12 +1,12 @@
 //! How the jobs ended, if no rank and no daemon was reported to have failed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::iter;
 use std::time::Duration;
 
 use super::finding::{Cause, Finding, node, numbers, span, who};
 use super::{Case, Outcome, PATIENCE, Ruling};
-use crate::launch::course::{End, Ending, Sighting};
+use crate::launch::course::Entries;
 use crate::launch::name::Name;
 use crate::text::Count;
 
@@ -15,9 +15,9 @@ const MAX_DEPTH: usize = 64;
 
 const TIMED_OUT: &str = "The job ran past its time limit. `dss capture --full --tag 60` shows \
     where its ranks stood.";
-const STOPPED: &str = "mpirun stopped the job, and no daemon had reported a failure. The cause is \
-    on mpirun's own node, where no capture shows it: a rank there, a signal, a time limit or a \
-    tool. See mpirun's output.";
+const STOPPED: &str = "mpirun stopped the job, and the capture has no report of a failure. These \
+    look alike in it: the failure of a rank on mpirun's own node, a signal, a time limit and a \
+    tool's request. See mpirun's output.";
 const STILL_RUNNING: &str = "The capture ends while ranks are running, with nothing wrong so far. \
     Capture until mpirun has exited.";
 
@@ -33,15 +33,22 @@ impl Case<'_> {
         let until = stop.map_or(self.horizon(), |stop| stop.time);
         let running = work.running_at(until).count();
 
-        if let Some(finding) = self.incomplete_collective(until).filter(|_| running > 0) {
-            match (until.saturating_sub(finding.time) >= PATIENCE, stop) {
-                (true, _) => return Ruling::because(Outcome::Hung, [finding.shown_by(stop)]),
-                (false, None) => return Ruling::because(Outcome::Unknown, [finding]),
-                (false, Some(_)) => {}
-            }
-        }
         if let Some(finding) = self.failed_beside_mpirun() {
             return Ruling::because(Outcome::Failed, [finding]);
+        }
+        if let Some(finding) = self.incomplete_collective(until).filter(|_| running > 0) {
+            match stop {
+                None => return Ruling::because(Outcome::Unknown, [finding]),
+                Some(_) if until.saturating_sub(finding.time) < PATIENCE => {}
+                Some(_) if work.unseen() == 0 => {
+                    return Ruling::because(Outcome::Hung, [finding.shown_by(stop)]);
+                }
+                // The wait may have been in order, and have been ended by a rank out of sight.
+                Some(_) => {
+                    let ruling = Ruling::because(Outcome::Failed, [finding.shown_by(stop)]);
+                    return ruling.with_note(Some(STOPPED.into()));
+                }
+            }
         }
         if self.run.has_timed_out {
             return Ruling::unexplained(Outcome::Failed, TIMED_OUT);
@@ -49,9 +56,12 @@ impl Case<'_> {
         if self.course.is_damaged || self.run.gaps().next().is_some() {
             return Ruling::incomplete();
         }
-        let is_unwell = running > 0 || self.has_halted_on_error() || self.run.failed_job.is_some();
+        let is_unwell = self.has_halted_on_error()
+            || self.run.failed_job.is_some()
+            || work.ranks.values().any(|rank| rank.was_killed);
         match stop {
-            Some(_) if is_unwell => Ruling::unexplained(Outcome::Failed, STOPPED),
+            _ if is_unwell => Ruling::unexplained(Outcome::Failed, STOPPED),
+            Some(_) if running > 0 => Ruling::unexplained(Outcome::Failed, STOPPED),
             None if running > 0 => Ruling::unexplained(Outcome::Unknown, STILL_RUNNING),
             _ => self.judge_quiet_end(),
         }
@@ -60,46 +70,51 @@ impl Case<'_> {
     /// Judges a launch in which no rank that the capture shows was cut short.
     fn judge_quiet_end(self) -> Ruling {
         let work = &self.run.work;
-        let is_orderly = matches!(self.run.end, Some((End::Exit, _)));
-        if work.ranks.is_empty() || !(is_orderly || work.done().is_some() && !work.jobs.is_empty())
-        {
+        // Only the message that launches a job says how many ranks it has.
+        if work.ranks.keys().any(|rank| work.job_of(rank).is_none()) {
             return Ruling::incomplete();
         }
-        let note = match (work.failures.len(), work.unseen()) {
-            (0, 0) => None,
-            (0, unseen) => Some(format!(
-                "The capture cannot show the end of {} on mpirun's own node.",
-                Count(unseen, "rank")
-            )),
-            (failed, _) => Some(format!(
-                "{} failed, and the job was set to carry on.",
-                Count(failed, "rank")
-            )),
-        };
-        Ruling {
-            note,
-            ..Ruling::because(Outcome::Succeeded, [])
+        match (work.unseen(), work.failures.len()) {
+            (0, 0) => Ruling::because(Outcome::Succeeded, []),
+            (0, failed) => Ruling::unexplained(
+                Outcome::Succeeded,
+                format!(
+                    "{} failed, and the job was set to carry on.",
+                    Count(failed, "rank")
+                ),
+            ),
+            _ if self.end().is_none() => Ruling::incomplete(),
+            (unseen, _) => Ruling::unexplained(
+                Outcome::Unknown,
+                format!(
+                    "It does not show the end of {}. No daemon reports on the ranks of mpirun's own \
+                     node. See mpirun's exit status.",
+                    Count(unseen, "rank")
+                ),
+            ),
         }
     }
 
     /// Finds a rank that failed on mpirun's own node. No daemon reports such a rank, but Open MPI 5
     /// tells the daemons the job's exit status.
     fn failed_beside_mpirun(self) -> Option<Finding> {
-        let (status, sighting) = self.run.failed_job.as_ref()?;
-        if *status < 0 || self.run.work.unseen() == 0 || self.course.is_damaged {
+        let (job, status, sighting) = self.run.failed_job.as_ref()?;
+        // Otherwise the capture may lack a daemon's report of the failure.
+        let has_all_reports = self.is_complete() && self.run.has_every_callback();
+        if *status < 0 || self.run.work.unseen_of(job) == 0 || !has_all_reports {
             return None;
         }
-        let text = format!(
-            "A rank on mpirun's own node ended the job with {}.",
-            Ending::Exit(*status)
-        );
+        let text = format!("A rank on mpirun's own node ended the job with exit {status}.");
         Some(Finding::new(Cause::ProcFailed, 0, sighting, text).check("mpirun's output."))
     }
 
     /// The oldest collective that daemons were waiting in, and who kept them waiting.
     fn incomplete_collective(self, until: Duration) -> Option<Finding> {
-        let last_entry = |waiting: &'_ BTreeMap<u32, Sighting>| {
-            let entries = waiting.values().filter(|entry| entry.time <= until);
+        let last_entry = |waiting: &'_ Entries| {
+            let entries = waiting
+                .values()
+                .flatten()
+                .filter(|entry| entry.time <= until);
             entries.max_by_key(|entry| entry.time).cloned()
         };
         let collectives = self
@@ -114,15 +129,23 @@ impl Case<'_> {
 
         let (absent, is_certain) = self.absent(members, waiting);
         let waited = span(until.saturating_sub(entry.time));
-        // If every daemon has entered, mpirun is waiting for a rank of its own.
+        // If every daemon has entered, mpirun is waiting for a rank of its own, if it has one.
+        if absent.is_empty() && self.run.work.unseen() == 0 {
+            let text = format!(
+                "mpirun had not ended a collective {waited} after every rank had entered it."
+            );
+            let finding = Finding::new(Cause::CollectiveIncomplete, None, &entry, text);
+            return Some(finding.check("mpirun's output, and the load of its node."));
+        }
         let first = absent.first().copied().unwrap_or(0);
         let which = match absent[..] {
             [] | [_] if is_certain => format!("A rank of {}", who(self.run, first)),
             _ if is_certain => format!("Ranks of daemons {}", numbers(&absent)),
             _ => format!("A rank of one of daemons {}", numbers(&absent)),
         };
-        let text =
-            format!("{which} never entered a collective, in which the others waited for {waited}.");
+        let text = format!(
+            "{which} had not entered a collective, in which the others waited for {waited}."
+        );
         let host = node(self.run, first);
         let advice = match is_certain {
             true => format!(
@@ -136,7 +159,7 @@ impl Case<'_> {
     }
 
     /// The daemons that hold a collective up. The flag is false if they are only suspects.
-    fn absent(self, members: &[Name], waiting: &BTreeMap<u32, Sighting>) -> (Vec<u32>, bool) {
+    fn absent(self, members: &[Name], waiting: &Entries) -> (Vec<u32>, bool) {
         let members = BTreeSet::from_iter(members);
         let line = |daemon| {
             let parent = |daemon: &u32| self.run.daemons.get(daemon)?.parent;
@@ -144,7 +167,8 @@ impl Case<'_> {
         };
         let outside = Vec::from_iter(self.run.work.ranks.iter().filter(|(name, rank)| {
             let takes_part = members.contains(name) || members.contains(&name.whole_job());
-            takes_part && !line(rank.daemon).any(|daemon| waiting.contains_key(&daemon))
+            takes_part
+                && !line(rank.daemon).any(|daemon| matches!(waiting.get(&daemon), Some(Some(_))))
         }));
         let unregistered = outside.iter().filter(|(_, rank)| !rank.is_registered);
         let uninitialised = BTreeSet::from_iter(unregistered.map(|(_, rank)| rank.daemon));

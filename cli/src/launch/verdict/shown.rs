@@ -4,10 +4,10 @@ use opal_dss::opal::ProcState;
 use opal_dss::{Mode, Text};
 
 use super::finding::{Cause, Finding, node, who};
-use super::{Case, MAX_FINDINGS, Outcome};
-use crate::launch::course::{Daemon, Ending, Failure};
+use super::{Case, MAX_FINDINGS};
+use crate::launch::course::{Daemon, End, Ending, Failure};
 use crate::net::Generation;
-use crate::text::{Count, Escaped};
+use crate::text::{Count, Escaped, clipped};
 
 impl Case<'_> {
     /// The earliest cause, and others of its kind that cannot have followed from it.
@@ -15,7 +15,7 @@ impl Case<'_> {
         let mut findings = Vec::from_iter(self.refused_host_name());
         findings.extend(self.failed_rank());
         for rule in [
-            Self::other_version,
+            Self::unanswered_handshake,
             Self::other_mode,
             Self::failed_daemon,
             Self::lost_daemon,
@@ -31,42 +31,46 @@ impl Case<'_> {
         }
         findings.sort_by_key(|finding| finding.time);
         match findings.first().map(|root| root.cause) {
-            Some(root @ (Cause::VersionMismatch | Cause::ModeMismatch | Cause::DaemonFailed)) => {
-                findings.retain(|finding| finding.cause == root)
-            }
+            Some(
+                root @ (Cause::VersionMismatch
+                | Cause::HandshakeUnanswered
+                | Cause::ModeMismatch
+                | Cause::DaemonFailed),
+            ) => findings.retain(|finding| finding.cause == root),
             _ => findings.truncate(1),
         }
         findings.truncate(MAX_FINDINGS);
-        let explain = |finding| self.refusal_behind(&finding).unwrap_or(finding);
-        Vec::from_iter(
-            findings
-                .into_iter()
-                .map(explain)
-                .map(|finding| finding.shown_by(self.end())),
-        )
+        let findings = findings.into_iter();
+        findings
+            .map(|finding| finding.shown_by(self.end()))
+            .collect()
     }
 
-    fn other_version(self, number: u32, daemon: &Daemon) -> Option<Finding> {
+    fn unanswered_handshake(self, number: u32, daemon: &Daemon) -> Option<Finding> {
         let hello = daemon.hello.as_ref().filter(|hello| !hello.is_answered)?;
+        // The answer may have been lost, or may still have been to come.
+        if self.course.is_damaged || daemon.exited.is_none() && self.end().is_none() {
+            return None;
+        }
         let (own, peer) = (daemon.version.as_ref()?, who(self.run, hello.peer));
-        let contrast = match &self.run.daemons.get(&hello.peer)?.version {
+        let (cause, contrast) = match &self.run.daemons.get(&hello.peer)?.version {
             Some(expected) if expected == own => return None,
-            Some(expected) => format!(
-                "{peer} is of {}, and never answered it",
-                Escaped(expected.as_bytes())
+            Some(expected) => (
+                Cause::VersionMismatch,
+                format!("{peer} is of {}, and never answered it", shown(expected)),
             ),
             None if !self.is_complete() => return None,
-            None if daemon.exited.is_none()
-                && self.outcome_of_wait(hello.sighting.time) == Outcome::Unknown =>
-            {
-                return None;
-            }
-            None => format!("{peer} never answered it, as happens when its own version differs"),
+            None => (
+                Cause::HandshakeUnanswered,
+                format!(
+                    "{peer} never answered it. Either its own version differs, or it had stopped"
+                ),
+            ),
         };
         let text = format!(
             "The handshake of {} is of version {}; {contrast}.",
             who(self.run, number),
-            Escaped(own.as_bytes())
+            shown(own)
         );
         let advice = format!(
             "which {} ssh finds on {} ({}). Every node needs mpirun's release; --prefix chooses it.",
@@ -74,7 +78,7 @@ impl Case<'_> {
             node(self.run, number),
             hello.hop.from.ip()
         );
-        Some(Finding::new(Cause::VersionMismatch, number, &hello.sighting, text).check(advice))
+        Some(Finding::new(cause, number, &hello.sighting, text).check(advice))
     }
 
     fn other_mode(self, number: u32, daemon: &Daemon) -> Option<Finding> {
@@ -118,7 +122,10 @@ impl Case<'_> {
                 "what {program} prints on {host}: run mpirun with --leave-session-attached."
             ),
         };
-        let text = format!("The start of {} failed{how}.", who(self.run, number));
+        let text = match (self.is_complete(), who(self.run, number)) {
+            (true, who) => format!("The start of {who} failed{how}."),
+            (false, who) => format!("At its start or later, {who} failed{how}."),
+        };
         Some(Finding::new(Cause::DaemonFailed, number, report, text).check(advice))
     }
 
@@ -129,15 +136,21 @@ impl Case<'_> {
         if !daemon.has_shown_itself() || first.time > self.horizon() {
             return None;
         }
+        // The order to exit may be among the frames that the capture lacks.
+        if report.is_none() && !self.is_complete() && !matches!(self.run.end, Some((End::Halt, _)))
+        {
+            return None;
+        }
         let stage = match (daemon.launched, &daemon.callback) {
-            (Some(_), _) => "after it had started its ranks",
-            (_, Some(_)) => "after it had called back",
-            _ => "before it had called back",
+            _ if !self.is_complete() => "",
+            (Some(_), _) => " after it had started its ranks, and",
+            (_, Some(_)) => " after it had called back, and",
+            _ => " before it had called back, and",
         };
         let ending = daemon.reported.as_ref().and_then(|(ending, _)| *ending);
         let how = ending.map_or(String::new(), |ending| format!(" It ended with {ending}."));
         let text = format!(
-            "The launch lost {} {stage}, and before any order to exit.{how}",
+            "The launch lost {}{stage} before any order to exit.{how}",
             who(self.run, number)
         );
         let advice = format!(
@@ -158,12 +171,10 @@ impl Case<'_> {
             .kill
             .as_ref()
             .map_or(self.horizon(), |kill| kill.time.min(self.horizon()));
-        let mut failures = work.failures.iter().filter(|failure| {
-            failure.sighting.time <= stop
-                && !work
-                    .job_of(&failure.rank)
-                    .is_some_and(|job| job.is_recoverable)
-        });
+        let mut failures = work
+            .failures
+            .iter()
+            .filter(|failure| failure.sighting.time <= stop && !work.can_spare(&failure.rank));
         let Failure {
             rank,
             daemon,
@@ -184,16 +195,16 @@ impl Case<'_> {
             ProcState::ABORTED_BY_SIG => {
                 format!("died of {}", Ending::Signal(exit_code.saturating_sub(128)))
             }
-            ProcState::CALLED_ABORT => format!("called MPI_Abort with the code {exit_code}"),
+            ProcState::CALLED_ABORT => format!("aborted the job with the code {exit_code}"),
             ProcState::TERM_WO_SYNC => "exited without calling MPI_Finalize".into(),
             ProcState::TERM_NON_ZERO | ProcState::TERMINATED => {
-                format!("ended with {}", Ending::Exit(*exit_code))
+                format!("ended with exit {exit_code}")
             }
             other => format!("ended as {other}"),
         };
         let program = work
             .program_of(rank)
-            .map(|path| format!(" of {}", Escaped(path.as_bytes())));
+            .map(|path| format!(" of {}", shown(path)));
         let mut text = format!(
             "Rank {}{} {what}, under {}.",
             rank.number(),
@@ -212,8 +223,7 @@ impl Case<'_> {
             .node_regex
             .as_ref()
             .filter(|(regex, _)| regex.as_bytes().is_empty())?;
-        let text =
-            "mpirun refused the name of a host, and sent its daemons an empty list of nodes.";
+        let text = "mpirun sent its daemons an empty list of nodes, as it does when it refuses a host's name.";
         let advice = "the host names for characters other than letters, digits, - and ., such as _. \
                       Rename the hosts, or give mpirun --mca regx naive.";
         Some(Finding::new(Cause::BadHostName, None, sighting, text.into()).check(advice))
@@ -238,7 +248,7 @@ impl Case<'_> {
         })?;
         let text = format!(
             "mpirun's list of nodes has {} for {}, since it cuts the numbers in a name to 32 bits.",
-            Escaped(placed.as_bytes()),
+            shown(placed),
             who(self.run, number)
         );
         let advice = "whether the hosts can have shorter numbers, or give mpirun --mca regx naive. \
@@ -256,4 +266,8 @@ impl Case<'_> {
             Generation::Prrte => "prted",
         }
     }
+}
+
+fn shown(text: &Text) -> String {
+    clipped(Escaped(text.as_bytes()))
 }

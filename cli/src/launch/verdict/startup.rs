@@ -12,8 +12,10 @@ use super::{Case, MAX_FINDINGS, Outcome, Ruling};
 use crate::launch::course::{End, Sighting};
 use crate::net::Generation;
 
-/// mpirun gives up this soon after a message that it cannot unpack.
+/// mpirun gives up within this time of a message that it cannot unpack.
 const REACTION: Duration = Duration::from_millis(20);
+const IDLE: &str = "The daemons of a persistent virtual machine all called back, and were sent no \
+    job. If one was submitted, see the output of the program that submitted it.";
 /// No more missing daemons than this are looked at.
 const MAX_MISSING: usize = 1 << 10;
 
@@ -22,55 +24,42 @@ impl<'a> Case<'a> {
         let Some(progress) = self.last_progress().filter(|_| self.is_complete()) else {
             return Ruling::incomplete();
         };
-        let outcome = self.outcome_of_wait(progress.time);
-        let has_failed = outcome == Outcome::Failed;
-        let refusal = self.refusal_before(self.horizon(), has_failed);
-        // mpirun assigns ranks to nodes as soon as the last daemon has called back. That can fail
-        // too, so a prompt failure need not mean that a daemon is missing.
-        let is_prompt = self.horizon().saturating_sub(progress.time) < REACTION;
-        let may_have_all =
-            has_failed && (is_prompt || matches!(self.run.end, Some((End::Exit, _))));
-        let missing = self.missing(refusal.is_some() || !may_have_all);
-        let blind_spot = self.blind_spot();
-        let culprit = match missing[..] {
-            [only] if blind_spot.is_none() && !self.has_latecomers() => Some(only),
-            _ => None,
-        };
-
-        let findings = if let Some(attempt) = refusal.filter(|_| !missing.is_empty()) {
-            vec![self.refused(attempt, culprit)]
-        } else if let Some(finding) = self.unreadable_topology(progress, &missing) {
-            vec![finding]
-        } else if let Some((parent, hello)) = blind_spot {
-            vec![self.waits_out_of_sight(parent, hello)]
-        } else if missing.is_empty() {
-            Vec::from_iter(
-                self.waiting()
-                    .last()
-                    .map(|(daemon, hello)| self.stalled(daemon, hello)),
-            )
-        } else if has_failed && culprit.is_none() {
-            vec![self.one_of(&missing, progress)]
-        } else {
-            let ranges = missing.chunk_by(|a, b| b - a == 1);
-            ranges
-                .take(MAX_FINDINGS)
-                .map(|range| self.never_connected(range, progress, outcome))
-                .collect()
-        };
-        if findings.is_empty() {
-            return Ruling::unexplained(
-                outcome,
-                "No daemon is seen to be at fault, and mpirun sent no job. Its own output should say \
-                 why: there may be too few slots, or a mapping that cannot be done.",
-            );
+        if self.run.has_every_callback() && self.run.mpirun.is_of_a_dvm() {
+            return Ruling::unexplained(Outcome::Unknown, IDLE);
         }
-        Ruling::because(
-            outcome,
-            findings
-                .into_iter()
-                .map(|finding| finding.shown_by(self.end())),
-        )
+        let (outcome, missing) = (self.outcome_of_wait(progress.time), self.missing());
+        // When one daemon fails, mpirun does not wait for the rest. So a daemon that is absent then
+        // is at fault only if nothing else can be.
+        let is_only_suspect = || {
+            let mut absent = self.run.absent();
+            self.run.daemon_count.is_some()
+                && absent.nth(1).is_none()
+                && self.waiting().next().is_none()
+                && self.suspect_topology().is_none()
+        };
+        let findings = match (self.blind_spot(), self.waiting().last()) {
+            _ if outcome == Outcome::Failed && (missing.is_empty() || !is_only_suspect()) => {
+                vec![self.job_not_sent(progress, outcome)]
+            }
+            (Some((daemon, hello)), _) if self.may_have_children(daemon) => {
+                vec![self.stalled_or_waiting(daemon, hello)]
+            }
+            _ if !missing.is_empty() => {
+                let ranges = missing.chunk_by(|a, b| b - a == 1).take(MAX_FINDINGS);
+                Vec::from_iter(ranges.map(|range| self.never_connected(range, progress, outcome)))
+            }
+            (_, Some((daemon, hello))) if self.may_have_children(daemon) => {
+                vec![self.stalled_or_waiting(daemon, hello)]
+            }
+            (_, Some((daemon, hello))) => vec![self.stalled(daemon, hello)],
+            (_, None) => vec![self.job_not_sent(progress, outcome)],
+        };
+        let findings = findings.into_iter().map(|one| one.shown_by(self.end()));
+        let ruling = Ruling::because(outcome, findings);
+        match self.run.has_every_callback() {
+            true => ruling,
+            false => self.with_failed_connections(ruling),
+        }
     }
 
     fn last_progress(self) -> Option<&'a Sighting> {
@@ -110,27 +99,17 @@ impl<'a> Case<'a> {
             .find(|(daemon, _)| !in_sight.contains(daemon))
     }
 
-    /// The daemons that never showed themselves, less those that a missing parent should have started.
-    fn missing(self, expects_more: bool) -> Vec<u32> {
-        let (daemons, tree) = (&self.run.daemons, self.tree());
-        let parent = |daemon| tree.parent(Vpid(daemon)).map_or(0, |parent| parent.0);
-        let unheard = daemons
-            .iter()
-            .skip(1)
-            .filter(|(_, daemon)| !daemon.has_shown_itself());
-        let mut missing = BTreeSet::from_iter(self.run.gaps().flatten().take(MAX_MISSING));
-        missing.extend(unheard.map(|(number, _)| number));
+    /// Whether some daemon that has not connected could be a child of this one.
+    fn may_have_children(self, daemon: u32) -> bool {
+        let mut absent = self.run.absent().take(MAX_MISSING);
+        self.run.daemon_count.is_none() || absent.any(|other| other > daemon)
+    }
 
-        // Open MPI 3.1 and 4 seldom say how many daemons there are, and a missing last daemon
-        // leaves no gap in the numbers. So guess that there is one more.
-        if missing.is_empty() && self.run.daemon_count.is_none() && expects_more {
-            let next = daemons
-                .keys()
-                .last()
-                .map_or(1, |last| last.saturating_add(1));
-            let waiting = Vec::from_iter(self.waiting().map(|(daemon, _)| daemon));
-            missing.extend((waiting.is_empty() || waiting.contains(&parent(next))).then_some(next));
-        }
+    /// The daemons that never showed themselves, less those that a missing parent should have started.
+    fn missing(self) -> Vec<u32> {
+        let tree = self.tree();
+        let parent = |daemon| tree.parent(Vpid(daemon)).map_or(0, |parent| parent.0);
+        let missing = BTreeSet::from_iter(self.run.absent().take(MAX_MISSING));
         let roots = missing
             .iter()
             .filter(|&&daemon| !missing.contains(&parent(daemon)));
@@ -157,50 +136,79 @@ impl<'a> Case<'a> {
         trees.find(fits).unwrap_or(tree(Module::Direct))
     }
 
-    fn unreadable_topology(self, progress: &Sighting, missing: &[u32]) -> Option<Finding> {
-        let (daemon, topology) = self.run.topology.as_ref()?;
+    /// A description of hardware that mpirun may have been unable to read, as it gave up at once.
+    fn suspect_topology(self) -> Option<&'a (u32, Sighting)> {
         let gave_up = match self.run.mpirun.generation() {
             Generation::Orte => self.has_halted_on_error(),
             Generation::Prrte => matches!(self.run.end, Some((End::Silent, _))),
         };
-        let delay = self
-            .horizon()
-            .checked_sub(topology.time)
-            .filter(|&delay| gave_up && delay < REACTION)?;
-        let has_all =
-            missing.is_empty() && self.waiting().next().is_none() && !self.has_latecomers();
-        let reading = match has_all {
-            true if progress.time > topology.time => return None,
-            true => {
-                "Either it could not unpack that, or it found too few slots: its own output says which"
-            }
-            false => "Most likely it could not unpack that",
-        };
-        let text = format!(
-            "mpirun gave up {} after {} described its hardware. {reading}.",
-            span(delay),
-            who(self.run, *daemon)
-        );
-        let advice = format!(
-            "that Open MPI on {} uses the same version of hwloc as on mpirun's node.",
-            node(self.run, *daemon)
-        );
-        Some(Finding::new(Cause::TopologyMismatch, *daemon, topology, text).check(advice))
+        self.run.topology.as_ref().filter(|(_, topology)| {
+            let delay = self.horizon().checked_sub(topology.time);
+            gave_up && delay.is_some_and(|delay| delay < REACTION)
+        })
     }
 
-    fn waits_out_of_sight(self, parent: u32, hello: &Sighting) -> Finding {
-        let text = format!(
-            "No callback came from {}. It is likely waiting for a daemon below it, and the \
-             capture does not show which.",
-            who(self.run, parent)
+    /// A finding that blames nobody, and lists each cause that the capture leaves open.
+    fn job_not_sent(self, progress: &Sighting, outcome: Outcome) -> Finding {
+        let mut late = Vec::from_iter(self.run.absent().take(MAX_MISSING));
+        late.extend(self.waiting().map(|(daemon, _)| daemon));
+        late.sort_unstable();
+        let last = self.run.daemons.keys().last().copied().unwrap_or(0);
+        // Open MPI 3.1 and 4 seldom say how many daemons there are, and a missing last daemon
+        // leaves no gap in the numbers.
+        let beyond = self
+            .run
+            .daemon_count
+            .is_none()
+            .then(|| format!("any after daemon {last}"));
+        let known = (!late.is_empty()).then(|| format!("number {}", numbers(&late)));
+        let suspects = known
+            .into_iter()
+            .chain(beyond)
+            .reduce(|a, b| format!("{a}, or {b}"));
+        let topology = self.suspect_topology();
+
+        let mut causes = Vec::from_iter(suspects.map(|suspects| {
+            let advice = self.advice_on_starting("its host");
+            format!("a daemon that did not start or connect ({suspects}): see {advice}")
+        }));
+        causes.extend(topology.map(|(daemon, _)| {
+            let node = node(self.run, *daemon);
+            format!("a description of hardware that mpirun could not unpack: see that {node} has mpirun's version of hwloc")
+        }));
+        causes.extend(
+            late.is_empty()
+                .then(|| "too few slots, or a mapping that cannot be done".into()),
         );
-        let address = self.run.daemons[&parent]
+        let text = format!(
+            "No job was sent, and {}. The capture does not show why.",
+            self.sequel(progress, outcome)
+        );
+        let advice = format!(
+            "mpirun's output. Besides an interruption or a fault on its own node, these look alike here:\n- {}",
+            causes.join("\n- ")
+        );
+        let finding = Finding::new(Cause::JobNotSent, None, progress, text);
+        finding
+            .shown_by(topology.map(|(_, topology)| topology))
+            .check(advice)
+    }
+
+    fn stalled_or_waiting(self, daemon: u32, hello: &Sighting) -> Finding {
+        let text = format!(
+            "No callback came from {}, though it had connected. The capture does not show whether \
+             it stalled, or waited for a daemon below it.",
+            who(self.run, daemon)
+        );
+        let address = self.run.daemons[&daemon]
             .hello
             .as_ref()
             .map(|hello| format!(" ({})", hello.hop.from.ip()));
         let advice = format!(
-            "the traffic of its children: capture on {}{} too.",
-            node(self.run, parent),
+            "what {} prints, with mpirun --leave-session-attached, and the traffic of its \
+             children: capture on {}{} too.",
+            self.daemon_program(),
+            node(self.run, daemon),
             address.unwrap_or_default()
         );
         Finding::new(Cause::DaemonMissing, None, hello, text).check(advice)
@@ -220,46 +228,33 @@ impl<'a> Case<'a> {
         Finding::new(Cause::DaemonMissing, daemon, hello, text).check(advice)
     }
 
-    /// A finding that blames no single daemon. When one fails, mpirun does not wait for the rest,
-    /// so several can be missing.
-    fn one_of(self, missing: &[u32], progress: &Sighting) -> Finding {
-        let text = format!(
-            "mpirun gave up on a daemon that never connected. Others were still on their way, so the \
-             capture does not show which. Not seen: {}, and any of a higher number.",
-            numbers(missing)
-        );
-        let advice = self.advice_on_starting("each of those hosts");
-        Finding::new(Cause::DaemonMissing, None, progress, text).check(advice)
-    }
-
     fn never_connected(self, range: &[u32], progress: &Sighting, outcome: Outcome) -> Finding {
         let first = range[0];
         let which = match range {
             [_] => who(self.run, first),
             _ => format!("daemons {}", numbers(range)),
         };
-        let parent = self.tree().parent(Vpid(first)).map_or(0, |parent| parent.0);
-        let sequel = match outcome {
-            Outcome::Failed => "mpirun gave up before it had sent the job".into(),
-            Outcome::Unknown => format!(
-                "{} was waiting for it when the capture ended",
-                who(self.run, parent)
-            ),
-            _ => format!(
-                "{} waited for {}",
-                who(self.run, parent),
-                span(self.horizon().saturating_sub(progress.time))
-            ),
-        };
+        let sequel = self.sequel(progress, outcome);
         let text = format!("No connection came from {which}, and {sequel}.");
-        let advice = self.advice_on_starting(&node(self.run, first));
+        let advice = self.advice_on_starting(&node(self.run, first))
+            + ". Daemons are numbered in the order of the hosts.";
         Finding::new(Cause::DaemonMissing, first, progress, text).check(advice)
+    }
+
+    /// What mpirun did after the last sign of progress.
+    fn sequel(self, progress: &Sighting, outcome: Outcome) -> String {
+        let wait = span(self.horizon().saturating_sub(progress.time));
+        match outcome {
+            Outcome::Failed => format!("mpirun gave up after {wait}"),
+            Outcome::Unknown => format!("mpirun had waited for {wait} when the capture ended"),
+            _ => format!("mpirun waited for {wait}"),
+        }
     }
 
     fn advice_on_starting(self, host: &str) -> String {
         format!(
             "that ssh reaches {host} with no prompt, that it finds {} there, and that no firewall drops \
-             the connection back. Daemons are numbered in the order of the hosts.",
+             the connection back",
             self.daemon_program()
         )
     }
