@@ -11,7 +11,7 @@ pub struct Limit {
 
 /// Decoded, a message takes several times as much.
 pub(crate) const CONTROL_MESSAGE: Limit = Limit::new(64, "one control message");
-/// Lower, since each buffer inside a PMIx message is decoded apart, and may grow thirtyfold.
+/// Lower, since a PMIx message is always held as a tree, with the buffers inside it unpacked.
 pub(crate) const PMIX_MESSAGE: Limit = Limit::new(16, "one PMIx message");
 pub(crate) const STREAMS: Limit = Limit::new(256, "connections and unfinished frames");
 pub(crate) const CONVERSATIONS: Limit = Limit::new(64, "unfinished PMIx messages and requests");

@@ -3,10 +3,9 @@
 use std::error::Error;
 use std::io::{self, Write};
 
-use opal_dss::Text;
-use opal_dss::pmix::{KeyValue, Proc, Scope};
+use opal_dss::pmix::{KeyValue, Proc};
 use opal_pmix::message::{
-    Body, Commit, JobData, Message, Observed, RankData, Reply, Request, Side, Wire, command_name,
+    Body, Commit, JobData, Message, Observed, Reply, Request, Side, Wire, command_name,
 };
 use serde::Serialize;
 
@@ -165,7 +164,10 @@ pub(super) fn body(observed: &Observed, wire: Option<Wire>) -> Result<Tree, Stri
     unpacked(message, wire, &Grower::new(Labels::Pmix)).map_err(|error| error.to_string())
 }
 
-fn unpacked(message: &Message, wire: Wire, grower: &Grower) -> Result<Tree, Box<dyn Error>> {
+type Grown = Result<Tree, Box<dyn Error>>;
+
+/// Each buffer has a memory limit of its own, so each becomes a tree before the next is unpacked.
+fn unpacked(message: &Message, wire: Wire, grower: &Grower) -> Grown {
     let named = |name: &'static str, contents: Tree| {
         Tree::from(Shape::Variant(name.into(), contents.into()))
     };
@@ -178,29 +180,18 @@ fn unpacked(message: &Message, wire: Wire, grower: &Grower) -> Result<Tree, Box<
             fields
         }
         Message::Request(Request::Commit { parts }) => {
-            #[derive(Serialize)]
-            struct Part {
-                scope: Scope,
-                pairs: Vec<KeyValue>,
-            }
             let part = |part: &Commit| {
-                part.pairs(wire).map(|pairs| Part {
-                    scope: part.scope,
-                    pairs,
-                })
+                let (scope, pairs) = (grower.grow(&part.scope)?, grower.grow(&part.pairs(wire)?)?);
+                Ok(Tree::record([("scope", scope), ("pairs", pairs)]))
             };
-            let parts = parts.iter().map(part).collect::<Result<Vec<_>, _>>()?;
-            named("commit", Tree::record([("parts", grower.grow(&parts)?)]))
+            named("commit", Tree::record([("parts", list(parts, part)?)]))
         }
         Message::Reply(Reply {
             body: Some(body), ..
         }) => match body {
-            Body::Job(data) => named("job", grower.grow(&Job::of(data, wire)?)?),
-            Body::Spawned(data) => named("spawned", grower.grow(&Job::of(data, wire)?)?),
-            Body::Jobs(all) => {
-                let jobs = all.iter().map(|data| Job::of(data, wire));
-                named("jobs", grower.grow(&jobs.collect::<Result<Vec<_>, _>>()?)?)
-            }
+            Body::Job(data) => named("job", job(data, wire, grower)?),
+            Body::Spawned(data) => named("spawned", job(data, wire, grower)?),
+            Body::Jobs(all) => named("jobs", list(all, |data| job(data, wire, grower))?),
             _ => grower.grow(body)?,
         },
         Message::Answer(answer) => grower.grow(answer)?,
@@ -211,24 +202,23 @@ fn unpacked(message: &Message, wire: Wire, grower: &Grower) -> Result<Tree, Box<
     })
 }
 
-/// A job's data, with the keys of its ranks unpacked.
-#[derive(Serialize)]
-struct Job<'a> {
-    nspace: &'a Text,
-    pairs: Vec<&'a KeyValue>,
-    ranks: Vec<RankData>,
+fn job(data: &JobData, wire: Wire, grower: &Grower) -> Grown {
+    let is_of_a_rank = |pair: &&KeyValue| pair.key == JobData::RANK_KEY;
+    let (blobs, pairs): (Vec<_>, Vec<_>) = data.pairs.iter().partition(is_of_a_rank);
+    let mut ranks = Vec::new();
+    for blob in blobs {
+        let (nspace, pairs) = (data.nspace.clone(), vec![blob.clone()]);
+        for rank in (JobData { nspace, pairs }).ranks(wire)? {
+            ranks.push(grower.grow(&rank)?);
+        }
+    }
+    Ok(Tree::record([
+        ("nspace", grower.grow(&data.nspace)?),
+        ("pairs", grower.grow(&pairs)?),
+        ("ranks", Shape::List(ranks).into()),
+    ]))
 }
 
-impl<'a> Job<'a> {
-    fn of(data: &'a JobData, wire: Wire) -> opal_pmix::Result<Self> {
-        let pairs = data
-            .pairs
-            .iter()
-            .filter(|pair| pair.key != JobData::RANK_KEY);
-        Ok(Self {
-            nspace: &data.nspace,
-            pairs: pairs.collect(),
-            ranks: data.ranks(wire)?,
-        })
-    }
+fn list<T>(items: &[T], each: impl Fn(&T) -> Grown) -> Grown {
+    Ok(Shape::List(items.iter().map(each).collect::<Result<_, _>>()?).into())
 }

@@ -52,7 +52,9 @@ impl Grower {
     }
 
     pub(crate) fn grow(&self, value: &(impl Serialize + ?Sized)) -> Result<Tree, String> {
-        value.serialize(self).map_err(|error| error.to_string())
+        // The value itself, and the record that the caller may put it in.
+        let tree = self.reserve(2).and_then(|_| value.serialize(self));
+        tree.map_err(|error| error.to_string())
     }
 
     /// Counts the values of a branch before it is built, so that a long list is refused at once.

@@ -42,6 +42,7 @@ failed daemon-lost 4: v3-lost v5-lost-leaf
 hung collective-incomplete 2: fence-hang
 hung collective-incomplete 3: v5-fence v4-finalize
 hung collective-incomplete 5: v4-fence-tree
+failed collective-incomplete 0: v4-local-fence
 failed proc-failed 0: v5-local-exit
 failed proc-failed 1: ../no-exec ../prrte/no-exec ../prrte/killed-rank v5-env
 failed proc-failed 2: ../abort ../prrte/abort ../prrte/preload

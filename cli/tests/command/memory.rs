@@ -217,27 +217,64 @@ fn a_history_past_the_limit_is_refused() {
     }
 }
 
-#[test]
-fn a_pmix_message_past_the_limit_is_skipped() {
+/// A tool's handshake, and the start of a request whose body has `len` bytes.
+fn pmix_request(len: usize, start: &[u8]) -> Vec<Segment> {
     let mut segments = segments_of("pmix/ompi5-tool.pcap");
-    let request = segments.iter().enumerate().filter(|(_, segment)| {
-        segment.from == segments[0].from && segment.data.get(4..8) == Some(&words(&[101]))
-    });
-    let index = request.map(|(index, _)| index).next().unwrap();
+    let is_request = |segment: &Segment| segment.data.get(4..8) == Some(&words(&[101]));
+    let index = segments.iter().position(is_request).unwrap();
     let first = segments.drain(index..).next().unwrap();
-    let mut bytes = words(&[0, 101, 17 * MIB as u32, 0]);
-    bytes.resize(16 + 17 * MIB, 0);
+    let bytes = [&words(&[0, 101, len as u32, 0]), start].concat();
     segments.extend(stream(1, &bytes).skip(1).map(|segment| Segment {
         sequence: first.sequence.wrapping_add(segment.sequence - 1),
         data: segment.data,
         ..first.clone()
     }));
-    let run = within_1_gib("capture --pmix", &Style::default().capture(&segments));
+    segments
+}
+
+fn pmix_timeline(segments: &[Segment]) -> Run {
+    within_1_gib("capture --pmix", &Style::default().capture(segments))
+}
+
+#[test]
+fn a_pmix_message_past_the_limit_is_skipped() {
+    let run = pmix_timeline(&pmix_request(17 * MIB, &vec![0; 17 * MIB]));
+    let run = run.fails(1, "1 frame did not decode");
+    assert!(run.text().contains("limit of 16 MiB for one PMIx message"));
+}
+
+#[test]
+fn the_buffers_in_a_pmix_message_share_one_limit() {
+    let varint = |n: usize| [n as u8 | 0x80, (n >> 7) as u8 | 0x80, (n >> 14) as u8];
+    // One key, whose value is an array of a million values of one byte each.
+    let pair = [
+        &b"\x02\x04k\0\x27\x15"[..],
+        &varint(1_000_000),
+        &[0; 1_000_000],
+    ]
+    .concat();
+    let part = [&b"\x02\x01\x02\x01"[..], &varint(pair.len()), &pair].concat();
+    let commit = [vec![2, 2], part.repeat(16)].concat();
+    let run = pmix_timeline(&pmix_request(commit.len(), &commit));
     assert!(
-        run.fails(1, "1 frame did not decode")
-            .text()
-            .contains("limit of 16 MiB for one PMIx message")
+        run.text().contains("limit of 2000000 values"),
+        "{}",
+        run.transcript()
     );
+}
+
+#[test]
+fn unfinished_pmix_messages_are_held_only_up_to_a_limit() {
+    let connection = |number| {
+        let mut segments = pmix_request(15 * MIB, &vec![0; 14 * MIB]);
+        for segment in &mut segments {
+            segment.from.set_ip([127, 0, 0, number].into());
+            segment.to.set_ip([127, 0, 0, number].into());
+        }
+        segments
+    };
+    let segments = Vec::from_iter((1..=7).flat_map(connection));
+    pmix_timeline(&segments).fails(1, "limit of 64 MiB for unfinished PMIx messages");
 }
 
 fn json_of(ty: &str, value: &str, count: usize) -> String {
