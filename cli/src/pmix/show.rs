@@ -1,8 +1,9 @@
 //! PMIx events as lines of text, as whole messages, and as JSON.
 
+use std::error::Error;
 use std::io::{self, Write};
 
-use opal_dss::pmix::{KeyValue, Proc, Scope};
+use opal_dss::pmix::{KeyValue, Proc};
 use opal_pmix::message::{
     Body, Commit, JobData, Message, Observed, Reply, Request, Side, Wire, command_name,
 };
@@ -13,7 +14,7 @@ use crate::json;
 use crate::launch::timeline::{columns, seconds};
 use crate::paint::{ERROR, FAINT, Painter};
 use crate::text::Escaped;
-use crate::tree::{Labels, Outline, Shape, Tree};
+use crate::tree::{Grower, Labels, Outline, Shape, Tree};
 
 /// The width of a name column, which fits the usual names of Open MPI 5.
 pub(crate) const NAME_WIDTH: usize = 28;
@@ -132,7 +133,7 @@ impl Event {
             kind: self.kind(),
             tag: self.observed.tag.map(|tag| tag.0),
             command: self.observed.command.map(command_name),
-            client: self.client.as_ref().map(tree),
+            client: self.client.as_ref().map(Tree::of),
             hop: HopRecord {
                 from: hop.from.to_string(),
                 to: hop.to.to_string(),
@@ -151,7 +152,8 @@ impl Event {
     }
 
     fn payload(&self) -> Tree {
-        Shape::Bytes(self.observed.bytes.to_vec()).into()
+        self.env
+            .apply(Shape::Bytes(self.observed.bytes.to_vec()).into())
     }
 }
 
@@ -159,71 +161,64 @@ impl Event {
 pub(super) fn body(observed: &Observed, wire: Option<Wire>) -> Result<Tree, String> {
     let message = observed.message.as_ref().map_err(ToString::to_string)?;
     let wire = wire.ok_or("no hello was read")?;
-    unpacked(message, wire).map_err(|error| error.to_string())
+    unpacked(message, wire, &Grower::new(Labels::Pmix)).map_err(|error| error.to_string())
 }
 
-fn unpacked(message: &Message, wire: Wire) -> opal_pmix::Result<Tree> {
+type Grown = Result<Tree, Box<dyn Error>>;
+
+/// Each buffer has a memory limit of its own, so each becomes a tree before the next is unpacked.
+fn unpacked(message: &Message, wire: Wire, grower: &Grower) -> Grown {
     let named = |name: &'static str, contents: Tree| {
         Tree::from(Shape::Variant(name.into(), contents.into()))
     };
     Ok(match message {
         Message::Hello(hello) => {
-            let mut fields = tree(hello);
+            let mut fields = grower.grow(hello)?;
             if let Shape::Record(fields) = &mut fields.shape {
-                fields.push(("infos".into(), tree(&hello.infos()?)));
+                fields.push(("infos".into(), grower.grow(&hello.infos()?)?));
             }
             fields
         }
         Message::Request(Request::Commit { parts }) => {
-            #[derive(Serialize)]
-            struct Part {
-                scope: Scope,
-                pairs: Vec<KeyValue>,
-            }
             let part = |part: &Commit| {
-                part.pairs(wire).map(|pairs| Part {
-                    scope: part.scope,
-                    pairs,
-                })
+                let (scope, pairs) = (grower.grow(&part.scope)?, grower.grow(&part.pairs(wire)?)?);
+                Ok(Tree::record([("scope", scope), ("pairs", pairs)]))
             };
-            let parts = parts.iter().map(part).collect::<Result<Vec<_>, _>>()?;
-            named("commit", Tree::record([("parts", tree(&parts))]))
+            named("commit", Tree::record([("parts", list(parts, part)?)]))
         }
         Message::Reply(Reply {
             body: Some(body), ..
         }) => match body {
-            Body::Job(data) => named("job", job(data, wire)?),
-            Body::Spawned(data) => named("spawned", job(data, wire)?),
-            Body::Jobs(all) => {
-                let jobs = all
-                    .iter()
-                    .map(|data| job(data, wire))
-                    .collect::<Result<_, _>>()?;
-                named("jobs", Shape::List(jobs).into())
-            }
-            _ => tree(body),
+            Body::Job(data) => named("job", job(data, wire, grower)?),
+            Body::Spawned(data) => named("spawned", job(data, wire, grower)?),
+            Body::Jobs(all) => named("jobs", list(all, |data| job(data, wire, grower))?),
+            _ => grower.grow(body)?,
         },
-        Message::Answer(answer) => tree(answer),
-        Message::Request(request) => tree(request),
-        Message::Notice(notice) => tree(notice),
-        Message::Other(bytes) => tree(bytes),
+        Message::Answer(answer) => grower.grow(answer)?,
+        Message::Request(request) => grower.grow(request)?,
+        Message::Notice(notice) => grower.grow(notice)?,
+        Message::Other(bytes) => grower.grow(bytes)?,
         _ => Shape::Null.into(),
     })
 }
 
-fn job(data: &JobData, wire: Wire) -> opal_pmix::Result<Tree> {
-    let pairs = Vec::from_iter(
-        data.pairs
-            .iter()
-            .filter(|pair| pair.key != JobData::RANK_KEY),
-    );
+fn job(data: &JobData, wire: Wire, grower: &Grower) -> Grown {
+    let is_of_a_rank = |pair: &&KeyValue| pair.key == JobData::RANK_KEY;
+    let (blobs, pairs): (Vec<_>, Vec<_>) = data.pairs.iter().partition(is_of_a_rank);
+    let mut ranks = Vec::new();
+    for blob in blobs {
+        let (nspace, pairs) = (data.nspace.clone(), vec![blob.clone()]);
+        for rank in (JobData { nspace, pairs }).ranks(wire)? {
+            ranks.push(grower.grow(&rank)?);
+        }
+    }
     Ok(Tree::record([
-        ("nspace", tree(&data.nspace)),
-        ("pairs", tree(&pairs)),
-        ("ranks", tree(&data.ranks(wire)?)),
+        ("nspace", grower.grow(&data.nspace)?),
+        ("pairs", grower.grow(&pairs)?),
+        ("ranks", Shape::List(ranks).into()),
     ]))
 }
 
-fn tree(value: &impl Serialize) -> Tree {
-    Tree::labelled(value, Labels::Pmix)
+fn list<T>(items: &[T], each: impl Fn(&T) -> Grown) -> Grown {
+    Ok(Shape::List(items.iter().map(each).collect::<Result<_, _>>()?).into())
 }
