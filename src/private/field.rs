@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::pack::{Encoder, Pack, pack_value};
-use crate::unpack::{Decoder, Unpack, unpack_value};
+use crate::unpack::{Decoder, Unpack, unpack_field, unpack_value};
 use crate::wire::blob::{Blob, Envelope};
 use crate::wire::coding::require_variant;
 use crate::wire::dialect::Dialect;
@@ -39,6 +39,17 @@ fn locate(error: Error, name: &'static str, at: usize) -> Error {
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn in_variant<T>(name: &'static str, fields: impl FnOnce() -> Result<T>) -> Result<T> {
     named(fields(), name)
+}
+
+/// Reads a variant that only wraps a value. Like [`in_variant`], it has its own debug stack frame.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn unpack_variant<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, E>(
+    input: &mut R,
+    framing: impl Framing,
+    name: &'static str,
+    variant: impl FnOnce(T) -> E,
+) -> Result<E> {
+    unpack_field(input, framing, name).map(variant)
 }
 
 /// Runs a user's check. Passing a closure through here lets Rust infer its argument type.

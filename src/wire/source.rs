@@ -2,6 +2,7 @@
 
 use bytes::Bytes;
 
+use super::stack;
 use crate::error::{Error, ErrorKind, Result, exceeded};
 use crate::limits::{Limit, Limits};
 
@@ -68,8 +69,7 @@ pub(crate) struct Source<'de> {
     /// them are then left out.
     pub(crate) is_validated: bool,
     pub(crate) spent: Cost,
-    /// What counts against the limit on the stack. It is 0 between calls.
-    pub(crate) stack: usize,
+    pub(crate) stack: stack::Base,
     pub(crate) allowed: Cost,
 }
 
@@ -93,7 +93,7 @@ impl<'de> Source<'de> {
             settings,
             is_validated: true,
             spent: Cost::NOTHING,
-            stack: 0,
+            stack: stack::Base::NONE,
             allowed: Cost::UNLIMITED,
         }
     }

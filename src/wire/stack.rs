@@ -5,13 +5,14 @@
 
 use core::marker::PhantomData;
 use core::mem;
+use core::num::NonZero;
 
 use super::decoder::Read;
 use super::dialect::Dialect;
 use crate::error::Result;
 use crate::limits::Limit;
 
-/// How many copies of a value its unpacking keeps on the stack, at most.
+/// How many copies of a value its unpacking makes on the stack, as a rule.
 const COPIES: usize = if cfg!(debug_assertions) { 5 } else { 3 };
 
 /// Whether a `T` counts against the limit on the stack. The depth limit is enough for smaller values.
@@ -46,14 +47,29 @@ macro_rules! holding {
 }
 pub(crate) use holding;
 
-/// Counts a value of `size` bytes against the limit, and returns the count to go back to after it.
-pub(crate) fn claim<'de, D: Dialect>(input: &mut impl Read<'de, D>, size: usize) -> Result<usize> {
+/// Where the stack stood when the outermost large value was begun, if one is being read.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Base(Option<NonZero<usize>>);
+
+impl Base {
+    pub(crate) const NONE: Self = Self(None);
+}
+
+/// Checks that a value of `size` bytes fits on top of those that are being read, and returns the
+/// base to go back to after it. What those take is measured, since it depends on their rules.
+#[inline(never)]
+pub(crate) fn claim<'de, D: Dialect>(input: &mut impl Read<'de, D>, size: usize) -> Result<Base> {
     let (rest, source) = (input.rest(), input.source_mut());
-    let claimed = source.stack.saturating_add(size.saturating_mul(COPIES));
-    if claimed > source.settings().limits.stack {
+    let here = (&raw const size).addr();
+    let base = source.stack.0.map_or(here, NonZero::get);
+    if size
+        .saturating_mul(COPIES)
+        .saturating_add(base.abs_diff(here))
+        > source.settings().limits.stack
+    {
         return Err(source.overdrawn(rest, Limit::Stack));
     }
-    Ok(mem::replace(&mut source.stack, claimed))
+    Ok(mem::replace(&mut source.stack, Base(NonZero::new(base))))
 }
 
 #[inline(never)]
@@ -64,7 +80,7 @@ pub(crate) fn in_own_frame<R, U>(input: &mut R, work: impl FnOnce(&mut R) -> U) 
 /// Stack that has been claimed. Giving it back on drop saves a copy of the result.
 struct Room<'a, 'de, D: Dialect, R: Read<'de, D>> {
     input: &'a mut R,
-    before: usize,
+    before: Base,
     wire: PhantomData<(&'de (), D)>,
 }
 

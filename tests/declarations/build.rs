@@ -14,7 +14,7 @@ mod grammar;
 use std::path::Path;
 use std::{env, fs, io};
 
-const SEED: u64 = 21;
+const SEED: u64 = 72;
 const COUNT: usize = 45;
 
 fn main() -> io::Result<()> {

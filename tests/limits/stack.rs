@@ -75,12 +75,15 @@ fn a_large_struct_in_a_box_or_a_list() {
 fn large_converted_arrays() {
     #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
     #[dss(view, exact, framing = bare)]
-    struct Grid([f64; 16 << 10]);
+    struct Grid<const N: usize>([f64; N]);
 
+    type Large = Box<Grid<{ 8 << 10 }>>;
     assert_eq!(
-        limit_for::<Box<Grid>>(vec![0; 128 << 10], are_equal::<Box<Grid>>),
+        limit_for::<Large>(vec![0; 64 << 10], are_equal::<Large>),
         None
     );
+    let huge = limit_for::<Box<Grid<{ 1 << 20 }>>>(vec![0; 8 << 20], |_, _| ());
+    assert_eq!(huge, Some(Limit::Stack));
 }
 
 /// Finds the longest chain that unpacks. `link` is the bytes of a level that has another below it.

@@ -54,4 +54,11 @@ struct DefaultList {
     a: Vec<u8>,
 }
 
+#[derive(Pack, Unpack)]
+struct CutCount {
+    n: u16,
+    #[dss(count_from = n as u8)]
+    a: Vec<u8>,
+}
+
 fn main() {}

@@ -14,6 +14,9 @@ use super::{Buffer, Dialect, Mode, Reading, Sealing, Speech};
 use crate::form::{as_text, hex};
 use crate::tree::{HEX_KEY, Json};
 
+const UNCONVERTED: &str = "it holds a nested buffer, whose bytes cannot be converted to another \
+    mode or dialect\nConvert those bytes by themselves, and then edit \"mode\" or \"dialect\" in the JSON.";
+
 /// Deeper than any value that the library reads, and far too shallow to overflow the stack.
 const MAX_DEPTH: usize = 512;
 
@@ -106,11 +109,26 @@ impl Document<Vec<Call<Parsed>>> {
     }
 
     pub fn pack<D: Speech>(&self, mode: Mode) -> Result<Buffer<D>, String> {
-        let unsaid = Unsaid {
-            topology_tail: self.topology_tail,
-            untyped_array: self.untyped_array,
+        let under = |topology_tail| {
+            let untyped_array = self.untyped_array.or(Some(ArrayForm::Sized));
+            self.pack_under(
+                Unsaid {
+                    topology_tail,
+                    untyped_array,
+                },
+                mode,
+            )
         };
+        // JSON from release 0.1 leaves out a tail of 32 bytes, whatever its XML says.
+        under(self.topology_tail).or_else(|problem| match self.topology_tail {
+            None => under(Some(32)).map_err(|_| problem),
+            Some(_) => Err(problem),
+        })
+    }
+
+    fn pack_under<D: Speech>(&self, unsaid: Unsaid, mode: Mode) -> Result<Buffer<D>, String> {
         let mut buffer = D::configure(Buffer::new(D::default(), mode.into()), unsaid);
+        let mut types = Vec::new();
         for (index, call) in self.calls.iter().enumerate() {
             let ty =
                 D::find(&call.type_name).map_err(|problem| format!("calls[{index}]: {problem}"))?;
@@ -120,10 +138,19 @@ impl Document<Vec<Call<Parsed>>> {
                         ErrorKind::CountMismatch { .. } => {
                             "\nA count and its list have to be edited together."
                         }
+                        ErrorKind::NeedsSetting { .. } => {
+                            "\nHere, that is \"topology_tail\" in the JSON."
+                        }
                         _ => "",
                     };
                     format!("calls[{index}]: {}: {}{advice}", error.path(), error.kind())
                 })?;
+            types.push(ty);
+        }
+        let is_converted = self.mode.is_some_and(|own| own != mode)
+            || self.dialect.is_some_and(|own| own != D::DIALECT);
+        if is_converted && Reading::of(buffer.clone(), Some(&types)).has_nested_buffer() {
+            return Err(UNCONVERTED.into());
         }
         Ok(buffer)
     }

@@ -6,7 +6,7 @@
 
 use std::io;
 
-use opal_dss::dynamic::{Fault, Node};
+use opal_dss::dynamic::{Fault, Node, Value};
 use opal_dss::{Error, Limits};
 
 use super::{Buffer, Reader, Registry, Speech, Type};
@@ -104,6 +104,24 @@ impl<D: Speech> Reading<D> {
             visit(&Call { ty, node })?;
         }
         self.unfinished.iter().try_for_each(visit)
+    }
+
+    /// Whether a call holds a nested buffer that is not empty.
+    pub(super) fn has_nested_buffer(&self) -> bool {
+        fn is_in(node: &Node) -> bool {
+            match &node.value {
+                Value::Bytes(bytes) => {
+                    matches!(node.type_name(), "buffer" | "data_buffer") && !bytes.is_empty()
+                }
+                Value::List(elements) => elements.iter().any(is_in),
+                Value::Deferred(list) => list.elements().flatten().any(|element| is_in(&element)),
+                Value::Record(entries) => entries.iter().any(|entry| is_in(&entry.node)),
+                Value::Variant(entry) => is_in(&entry.node),
+                _ => false,
+            }
+        }
+        let stop_at_one = |call: &Call<D>| if is_in(&call.node) { Err(()) } else { Ok(()) };
+        self.for_each_call(stop_at_one, drop).is_err()
     }
 
     pub(crate) fn outline(&self, depth: usize, outline: &mut Outline<'_>) -> io::Result<()> {

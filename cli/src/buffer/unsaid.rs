@@ -33,24 +33,24 @@ impl Unsaid {
         types: Option<&[Type<D>]>,
     ) -> Option<Self> {
         let tails = [self.topology_tail].into_iter().chain(TAILS.map(Some));
-        let other_form = match self.untyped_array {
-            Some(ArrayForm::TagOnly) => ArrayForm::Sized,
-            _ => ArrayForm::TagOnly,
-        };
-        [self.untyped_array, Some(other_form)]
-            .into_iter()
-            .flat_map(|untyped_array| {
-                tails.clone().map(move |topology_tail| Self {
-                    topology_tail,
-                    untyped_array,
-                })
+        [
+            self.untyped_array,
+            Some(ArrayForm::TagOnly),
+            Some(ArrayForm::Sized),
+        ]
+        .into_iter()
+        .flat_map(|untyped_array| {
+            tails.clone().map(move |topology_tail| Self {
+                topology_tail,
+                untyped_array,
             })
-            .filter(|other| D::DIALECT == Dialect::Pmix && *other != self)
-            .find(|&other| {
-                Reading::of(D::configure(buffer.clone(), other), types)
-                    .fault
-                    .is_none()
-            })
+        })
+        .filter(|other| D::DIALECT == Dialect::Pmix && *other != self)
+        .find(|&other| {
+            Reading::of(D::configure(buffer.clone(), other), types)
+                .fault
+                .is_none()
+        })
     }
 
     /// Why a buffer that failed under these settings reads under `mended`.

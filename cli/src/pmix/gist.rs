@@ -61,7 +61,9 @@ fn of_request(request: &Request, wire: Option<Wire>) -> String {
             key: Some(key),
             ..
         } => format!("{key} of [{nspace},{rank}]"),
-        Request::Get { nspace, rank, .. } => format!("all keys of [{nspace},{rank}]"),
+        Request::Get { nspace, rank, .. } | Request::RefreshCache { nspace, rank } => {
+            format!("all keys of [{nspace},{rank}]")
+        }
         Request::Publish { infos, .. } | Request::JobControl { infos, .. } => keys(infos),
         Request::Lookup { keys, .. } | Request::Unpublish { keys, .. } => some_of(keys),
         Request::Spawn { apps, .. } => some_of(
@@ -102,6 +104,7 @@ fn of_body(body: &Body) -> String {
                 .iter()
                 .map(|data| format!("{} from {}", data.key, data.proc)),
         ),
+        Body::Pairs(pairs) => Count(pairs.len(), "key").to_string(),
         Body::Infos(infos) => keys(infos),
         Body::Group(group) => group
             .context

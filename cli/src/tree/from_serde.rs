@@ -118,7 +118,7 @@ impl<'a> ser::Serializer for &'a Grower {
         serialize_u16(value: u16) => Shape::Integer(value.into());
         serialize_u32(value: u32) => Shape::Integer(value.into());
         serialize_u64(value: u64) => Shape::Integer(value.into());
-        serialize_f32(value: f32) => Shape::Float(value.into());
+        serialize_f32(value: f32) => Shape::float(value.into(), Some(super::wire_text(value)));
         serialize_f64(value: f64) => Shape::Float(value);
         serialize_char(value: char) => Shape::Text(value.to_string().into());
         serialize_str(value: &str) => Shape::Text(value.into());

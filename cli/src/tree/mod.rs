@@ -9,6 +9,7 @@ mod outline;
 use std::borrow::Cow;
 use std::ops::Range;
 
+use opal_dss::Pack;
 use opal_dss::dynamic::{Deferred, Entry, Node, Value};
 use serde::ser::{self, Serialize, SerializeSeq, Serializer};
 
@@ -39,7 +40,7 @@ pub enum Shape {
     Null,
     Bool(bool),
     Integer(i128),
-    /// A float that is sent as text with six decimals.
+    /// A float that is sent as text.
     Float(f64),
     Exact(ExactFloat),
     Text(Vec<u8>),
@@ -57,6 +58,20 @@ pub enum Shape {
 impl Tree {
     pub(crate) fn record<const N: usize>(fields: [(&'static str, Self); N]) -> Self {
         Shape::Record(fields.map(|(key, value)| (key.into(), value)).into()).into()
+    }
+}
+
+impl Shape {
+    /// A float by way of the text that it is sent as, so that a single-precision 0.1 is not
+    /// 0.10000000149011612.
+    fn float(number: f64, text: Option<String>) -> Self {
+        let short = text.and_then(|text| text.parse::<f64>().ok());
+        // `dss encode` reads a double and rounds that, which for a few texts gives another `f32`.
+        Self::Float(
+            short
+                .filter(|&short| f64::from(short as f32) == number)
+                .unwrap_or(number),
+        )
     }
 }
 
@@ -78,7 +93,7 @@ impl From<&Node> for Tree {
             Value::Int(number) => {
                 ExactFloat::of(node).map_or(Shape::Integer(*number), Shape::Exact)
             }
-            Value::Float(number) => Shape::Float(*number),
+            Value::Float(number) => Shape::float(*number, node.float_text()),
             Value::Text(text) => Shape::Text(text.as_bytes().to_vec()),
             Value::Bytes(bytes) => Shape::Bytes(bytes.to_vec()),
             Value::List(elements) => Shape::List(elements.iter().map(Self::from).collect()),
@@ -98,13 +113,10 @@ impl From<&Node> for Tree {
     }
 }
 
-/// A float as C's `%f` writes it.
-fn wire_text(number: f64) -> String {
-    match number {
-        _ if !number.is_nan() => format!("{number:.6}"),
-        _ if number.is_sign_negative() => "-nan".into(),
-        _ => "nan".into(),
-    }
+/// The text that a float is sent as.
+fn wire_text(number: impl Pack) -> String {
+    let text = opal_dss::to_vec(&number).and_then(|bytes| opal_dss::from_slice(&bytes));
+    text.expect("a float is packed as a string")
 }
 
 /// Serializes for JSON. Labels are left out, so that a number is always written as a number.
@@ -114,11 +126,8 @@ impl Serialize for Tree {
             Shape::Null => json.serialize_unit(),
             Shape::Bool(value) => json.serialize_bool(*value),
             Shape::Integer(number) => json.serialize_i128(*number),
-            // By way of its text, so that a single-precision 0.1 is not 0.10000000149011612.
-            Shape::Float(number) => match wire_text(*number).parse() {
-                Ok(rounded) if number.is_finite() => json.serialize_f64(rounded),
-                _ => json.serialize_str(&wire_text(*number)),
-            },
+            Shape::Float(number) if number.is_finite() => json.serialize_f64(*number),
+            Shape::Float(number) => json.serialize_str(&wire_text(number)),
             Shape::Exact(float) => float.serialize(json),
             Shape::Text(bytes) | Shape::Bytes(bytes) => {
                 match (&self.shape, str::from_utf8(bytes)) {

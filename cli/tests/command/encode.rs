@@ -148,3 +148,48 @@ fn a_sealed_file_comes_back_sealed_in_its_form() {
         assert_eq!(encode("encode", &document), described.as_bytes());
     }
 }
+
+#[test]
+fn floats_keep_every_bit() {
+    let mut buffer = Buffer::described();
+    buffer
+        .pack_slice(&[0.1f32, 1e-9, 7.038531e-26, f32::MAX])
+        .unwrap();
+    buffer.pack_slice(&[0.5, 1e-9, 0.1 + 0.2, 5e-324]).unwrap();
+    let document = dss_on("decode --json", buffer.as_bytes()).ok().json();
+    assert_eq!(document["calls"][0]["values"][1], json!(1e-9));
+    assert_eq!(
+        dss_on("encode", document.to_string()).ok().stdout,
+        buffer.as_bytes()
+    );
+    let listing = String::from_utf8(dss_on("decode", buffer.as_bytes()).ok().stdout).unwrap();
+    for text in ["0.100000", "0.000000001", "0.30000000000000004"] {
+        assert!(listing.contains(text), "{listing}");
+    }
+}
+
+#[test]
+fn a_nested_buffer_is_not_left_in_the_other_mode() {
+    let document = |hex| {
+        json!({"mode": "plain", "calls": [{"type": "buffer", "values": [{"hex": hex}]}]})
+            .to_string()
+    };
+    dss_on("encode --mode plain", document("000000010000002a")).ok();
+    dss_on("encode --mode described", document("")).ok();
+    dss_on("encode --mode described", document("000000010000002a")).fails(1, "nested buffer");
+}
+
+#[test]
+fn json_that_leaves_out_what_release_0_1_assumed() {
+    let xml = r#"<info name="hwlocVersion" value="2.13.0"/>"#;
+    let document = json!({"dialect": "pmix", "mode": "described", "calls": [
+        {"type": "topo", "values": [{"xml": xml, "support": {"hex": "02".repeat(32)}}]},
+        {"type": "data_array", "values": [{"undef": 3}]},
+    ]});
+    let bytes = dss_on("encode", document.to_string()).ok().stdout;
+    dss_on("decode --dialect pmix", &bytes).fails(1, "--untyped-array sized");
+    let read = dss_on("decode --dialect pmix --untyped-array sized --json", &bytes)
+        .ok()
+        .json();
+    assert_eq!(read["calls"], document["calls"]);
+}

@@ -1,7 +1,7 @@
 //! The `Unpack` impls of a type and of its view.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::Expr;
 use syn::spanned::Spanned;
 
@@ -208,8 +208,10 @@ fn variant(cx: &Context, variant: &Variant, plans: &[Plan], target: Target) -> T
         _ if cx.container.rules.extensible.is_some() => {}
         [] => return quote!(__p::Ok(#construct)),
         [only] if only.name.is_empty() && only.is_plain() => {
-            let value = read::value(cx, only, &framing(only.frame), name);
-            return quote!(#value.map(Self::#ident));
+            let (wire, dialect, framing) = (&only.wire, &cx.dialect, framing(only.frame));
+            return quote_spanned!(only.span()=>
+                __p::unpack_variant::<#wire, #dialect, _, _>(__input, #framing, #name, Self::#ident)
+            );
         }
         _ => {}
     }

@@ -86,7 +86,10 @@ fn check_writing<T: Float>(value: T) {
         assert_eq!(text, six, "{value:?}");
     } else {
         // Two shortest texts can be equally near the number.
-        assert!(holds(text) && text.len() == value.to_string().len(), "{value:?} is {text}");
+        assert!(
+            holds(text) && text.len() == value.to_string().len(),
+            "{value:?} is {text}"
+        );
     }
     check_reading::<T>(text.as_bytes());
     check_reading::<T>(six.as_bytes());

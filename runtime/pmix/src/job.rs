@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use opal_dss::pmix::{Info, Nspace, Rank, Value};
-use opal_dss::{Pack, Pmix, Unpack};
+use opal_dss::{Pack, Pmix, UnknownFields, Unpack};
 
 use crate::error::{Error, Result, Trying};
 
@@ -92,7 +92,7 @@ pub struct Job {
 }
 
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
-#[dss(dialect = pmix, extensible, discard_unknown)]
+#[dss(dialect = pmix, extensible)]
 pub(crate) struct Description {
     name: Nspace,
     programs: Vec<Program>,
@@ -102,6 +102,9 @@ pub(crate) struct Description {
     /// The secret by which the ranks know each other on an Omni-Path fabric.
     #[dss(default)]
     pub transport_key: String,
+    /// A node may pass the job on to others of a later release.
+    #[dss(unknown)]
+    rest: UnknownFields,
 }
 
 /// Where a rank runs.
@@ -129,6 +132,7 @@ impl Job {
             nodes: nodes.into_iter().collect(),
             keys: BTreeMap::new(),
             transport_key: format!("{:016x}-{:016x}", random()?, random()?),
+            rest: UnknownFields::NONE,
         })
     }
 

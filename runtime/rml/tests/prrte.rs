@@ -355,10 +355,15 @@ fn a_newer_release_is_named_and_not_read() {
     }
 }
 
-fn topology(tail: usize) -> Topology {
+fn with_tail(mode: Mode, tail: u8, calls: &impl Pack<Pmix>) -> Bytes {
+    let format = opal_dss::Format::new(Pmix, mode).with_topology_tail(tail);
+    format.to_vec(calls).unwrap().into()
+}
+
+fn topology(tail: u8) -> Topology {
     Topology {
         xml: "<topology/>".into(),
-        support: SupportFlags(vec![1; tail].into()),
+        support: SupportFlags(vec![1; tail.into()].into()),
     }
 }
 
@@ -388,7 +393,7 @@ fn a_topology_has_whatever_tail_reaches_to_its_end() {
         let layout = |mode| {
             (
                 false,
-                calls(mode, &("x:le", topology(tail), "mic0", Text::NULL)),
+                with_tail(mode, tail, &("x:le", topology(tail), "mic0", Text::NULL)),
             )
         };
         check_layout(LATEST, 62, Message::TopologyReport(report.into()), layout);
@@ -457,7 +462,7 @@ fn prrte_4_1_1_has_no_signature_and_never_asks_for_a_topology() {
         ..callback(rank, topology)
     };
     let opening = |rank| (daemon(rank), "uri", "host", Text::NULL);
-    let hardware = |mode| (false, calls(mode, &topology(33)));
+    let hardware = |mode| (false, with_tail(mode, 33, &topology(33)));
     let mixed = vec![plain(2, Some(topology(33))), plain(3, Some(topology(33)))];
     check_layout("4.1.1rc2", 10, Message::Callbacks(mixed), |mode| {
         (opening(2), hardware(mode), opening(3), hardware(mode))
@@ -557,6 +562,22 @@ fn a_compressed_part_is_checked_against_its_length_and_the_limit() {
         Limits::default().with_max_bytes(1000),
     );
     assert!(matches!(error, Err(Error::TooLarge { .. })));
+}
+
+#[test]
+fn callbacks_that_are_far_larger_in_memory_count_against_the_limit() {
+    let callback = [2, 2, 0, 2, 2, 0, 2, 0, 2, 0, 2, 0, 2, 0];
+    let limits = Limits::default().with_max_bytes(10_000);
+    let decode =
+        |count| Message::decode(version("3.0.14"), Tag(10), &callback.repeat(count), limits);
+    decode(10).unwrap();
+    assert!(matches!(
+        decode(500),
+        Err(Error::TooLarge {
+            what: "the callbacks",
+            ..
+        })
+    ));
 }
 
 #[test]

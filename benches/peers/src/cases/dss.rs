@@ -101,8 +101,14 @@ fn small() -> Vec<Row> {
 fn doubles() -> Vec<Row> {
     let ours = Ours::new(Opal, Plain, workloads::doubles());
     let c = dss::doubles(&ours.workload.0);
-    assert_eq!(c.to_bytes(), packed::<Opal>(&workloads::six_decimals(), Plain).as_bytes());
-    assert_eq!(ours.packed.reader().unpack_slice(), Ok(ours.workload.0.clone()));
+    assert_eq!(
+        c.to_bytes(),
+        packed::<Opal>(&workloads::six_decimals(), Plain).as_bytes()
+    );
+    assert_eq!(
+        ours.packed.reader().unpack_slice(),
+        Ok(ours.workload.0.clone())
+    );
     ours.owned().against(c.entries()).run()
 }
 

@@ -26,9 +26,9 @@ pub fn source(seed: u64, count: usize, dialects: Dialects) -> String {
     let pmix = if is_v3 { "pmix_v3" } else { "pmix" };
     let (mut items, mut subjects) = (String::new(), String::new());
     for Entry { declaration, older } in entries(seed, count) {
-        for version in [declaration].into_iter().chain(older) {
-            items += &item(&version);
-            subjects += &subject(&version, preferred, pmix);
+        for version in [&declaration].into_iter().chain(&older) {
+            items += &item(version);
+            subjects += &subject(version, preferred, pmix);
         }
     }
     format!(

@@ -51,7 +51,7 @@ collection!(BTreeMap<K, V>, [K: Ord; V], Value::set,
 collection!(HashMap<K, V>, [K: Eq, Hash; V], Value::set,
     |map, it| map.insert(K::build(it.part(0)), V::build(it.part(1))));
 
-impl<T: Describe> Describe for List<'_, T> {
+impl<T: Describe, C> Describe for List<'_, T, C> {
     fn describe(&self) -> Value {
         Value::List(describe_all(self))
     }

@@ -48,8 +48,18 @@ where
 }
 
 fn c_reads_both_widths(coding: impl Coding) {
-    c_reads(coding, "double", double, [5e-324, -f64::MIN_POSITIVE, f64::MAX, -0.0, f64::INFINITY]);
-    c_reads(coding, "float", float, [1e-45, -f32::MIN_POSITIVE, f32::MAX, -0.0, 7.038531e-26]);
+    c_reads(
+        coding,
+        "double",
+        double,
+        [5e-324, -f64::MIN_POSITIVE, f64::MAX, -0.0, f64::INFINITY],
+    );
+    c_reads(
+        coding,
+        "float",
+        float,
+        [1e-45, -f32::MIN_POSITIVE, f32::MAX, -0.0, 7.038531e-26],
+    );
 }
 
 #[test]

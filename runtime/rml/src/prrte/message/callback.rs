@@ -129,6 +129,8 @@ impl Callback {
     ) -> Result<Vec<Self>> {
         let mut records = Vec::new();
         while !reader.is_empty() {
+            let size = (records.len() + 1) * size_of::<Self>();
+            inflater.limits().admit("the callbacks", size as u64)?;
             let in_place = |error| in_callback(error, records.len());
             records.push(Self::read(version, senders, reader, inflater).map_err(in_place)?);
         }

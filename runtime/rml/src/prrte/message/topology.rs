@@ -69,12 +69,12 @@ pub(super) fn read_topology<T: UnpackOwned<Pmix>>(
 }
 
 pub(super) fn write_topology(topology: &Topology, buffer: &mut Buffer<Pmix>) -> Result<()> {
-    match topology.support.0.len() {
-        0..=255 => Ok(buffer.pack(topology)?),
-        size => Err(Error::TooLarge {
-            what: "the topology's support flags",
-            size: size as u64,
-            limit: 255,
-        }),
-    }
+    let size = topology.support.0.len();
+    let len = u8::try_from(size).map_err(|_| Error::TooLarge {
+        what: "the topology's support flags",
+        size: size as u64,
+        limit: u8::MAX.into(),
+    })?;
+    *buffer = std::mem::take(buffer).with_topology_tail(len);
+    Ok(buffer.pack(topology)?)
 }

@@ -135,6 +135,8 @@ fn a_rank_s_text_cannot_steer_the_terminal_or_forge_a_line() {
 
 #[test]
 fn the_launcher_of_the_readme_fails_when_a_rank_does() {
+    let readme = include_str!("../../../../../README.md");
+    assert!(readme.contains(include_str!("../../src/bin/readme.rs")));
     let cluster = Cluster::real();
     let hello = cluster.compile("hello");
     assert_eq!(finish(&cluster, &mut cluster.run(README, &[])), 0);
