@@ -5,8 +5,8 @@
 use std::fmt::Debug;
 
 use opal_dss::{
-    Buffer, Byte, Bytes, Coding, Dialect, Envar, ErrorKind, Format, Int, Mode, Pack, Pid, Size,
-    Text, TextList, Time, Timeval, Uint,
+    Buffer, Byte, Bytes, Coding, Dialect, Envar, Format, Int, Mode, Pack, Pid, Size, Text,
+    TextList, Time, Timeval, Uint,
 };
 use serde_json::Value as Json;
 
@@ -33,8 +33,8 @@ pub(crate) trait Transmit: Clone {
         Self: Pack<C::Dialect>,
     {
         match Format::new(coding, mode).to_vec(self) {
-            Err(error) if *error.kind() == ErrorKind::ModeMismatch => self.as_transmitted(mode),
-            _ => self.clone(),
+            Ok(_) => self.clone(),
+            Err(_) => self.as_transmitted(mode),
         }
     }
 }

@@ -2,10 +2,13 @@
 //!
 //! It is a process of its own because libpmix fixes its mode once, and because C aborts on some input.
 
+use std::any::Any;
 use std::io::{BufRead, BufReader, Write};
+use std::mem;
 use std::process::{Child, ChildStdout, Command, Stdio};
 
-use opal_dss::{Buffer, Coding, Dialect, Mode, Pack};
+use opal_dss::pmix::UntypedArray;
+use opal_dss::{Buffer, Coding, Dialect, Mode, Pack, Pmix};
 use serde_json::Value as Json;
 
 /// The C library of the coding `D`, in one mode.
@@ -19,6 +22,16 @@ pub struct Peer<D> {
 /// What a request gave. `c/peer.c` lists the members of each.
 #[derive(Debug)]
 pub struct Answer(Json);
+
+/// Gives a PMIx buffer the settings of the installed libraries, which random values leave in doubt.
+fn told<B: Any>(mut buffer: B) -> B {
+    if let Some(pmix) = (&mut buffer as &mut dyn Any).downcast_mut::<Buffer<Pmix>>() {
+        *pmix = mem::take(pmix)
+            .with_topology_tail(32)
+            .with_untyped_array(UntypedArray::Sized);
+    }
+    buffer
+}
 
 impl<D: Coding> Peer<D> {
     /// A peer in each mode.
@@ -53,7 +66,7 @@ impl<D: Coding> Peer<D> {
 
     /// An empty buffer that C can read.
     pub fn buffer(&self) -> Buffer<D::Dialect, D> {
-        Buffer::new(self.dialect, self.mode)
+        told(Buffer::new(self.dialect, self.mode))
     }
 
     /// What C should have written for one call of these values.
@@ -65,7 +78,11 @@ impl<D: Coding> Peer<D> {
 
     /// The buffer that C packed for a request.
     pub fn written(&self, answer: &Answer) -> Buffer<D::Dialect, D> {
-        Buffer::from_bytes(self.dialect, self.mode, answer.bytes("bytes"))
+        told(Buffer::from_bytes(
+            self.dialect,
+            self.mode,
+            answer.bytes("bytes"),
+        ))
     }
 
     /// Makes a request, which may fail.

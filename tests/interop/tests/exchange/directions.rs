@@ -155,7 +155,9 @@ pub(crate) fn offer<T: Pack<D::Dialect>, D: Coding>(
 
 /// The names of the arms among these values, attributes or filled data arrays.
 pub(crate) fn arms(values: &[Json]) -> BTreeSet<&str> {
-    let filled = values.iter().filter(|value| value["size"] != 0);
+    let filled = values
+        .iter()
+        .filter(|value| value["size"] != 0 || value["type"] == "undef");
     filled
         .map(|value| value["type"].as_str().unwrap())
         .collect()

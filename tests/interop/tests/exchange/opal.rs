@@ -11,8 +11,8 @@ use opal_dss_interop::Peer;
 use crate::common::model::{assert_same, build};
 use crate::common::types::opal_types;
 use crate::directions::{
-    CALLS, Exchanged, arms, built, c_to_rust, deliver, objects, offer, random, random_bytes,
-    rust_to_c, seeded,
+    CALLS, Exchanged, arms, built, built_as_written, c_to_rust, deliver, objects, offer, random,
+    random_bytes, rust_to_c, seeded,
 };
 
 /// How many nodes the peer has for a job's bookmark to point at.
@@ -199,7 +199,7 @@ fn local_attributes_stay_home<T: Exchanged<Opal>>(
     for mut peer in Peer::in_both_modes(Opal) {
         for _ in 0..CALLS {
             let answer = peer.ask(&format!("pack {name} 1 {}", rng.u64(..)));
-            let global_only: T = built(&answer).remove(0);
+            let global_only: T = built_as_written(&answer).remove(0);
             let mut all: Vec<_> = attributes(&mut global_only.clone()).iter().collect();
             for local in answer.list("withheld") {
                 let local = Attribute {

@@ -45,7 +45,9 @@ fn c_cannot_read_the_arrays_that_are_kept_from_it() {
             let is_this = |name: &&str| spelled["type"] == *name && spelled["size"] != 0;
             if let Some(index) = untried.iter().position(is_this) {
                 let name = untried.swap_remove(index);
-                let array: DataArray = built(&answer).remove(0);
+                let array = built::<DataArray>(&answer)
+                    .remove(0)
+                    .as_transmitted(peer.mode());
                 assert!(
                     is_lost(&mut peer, "data_array", array),
                     "C reads an array of {name}"
@@ -93,7 +95,8 @@ fn c_reads_a_data_buffer_in_a_value() {
         let sent: Vec<Value> = (0..CALLS)
             .map(|_| random::<Buffer<Pmix>>(&mut rng).into())
             .collect();
-        let found: Vec<Value> = built(&deliver(&mut peer, "value", &sent));
+        let in_its_mode = sent.as_transmitted(peer.mode());
+        let found: Vec<Value> = built(&deliver(&mut peer, "value", &in_its_mode));
         assert_same(&found, &sent.as_transmitted(Mode::Plain));
     }
 }
