@@ -90,7 +90,7 @@ fn assert_round_trips(file: &str, count: usize) {
                 let mut run = dss_fed(&format!("encode {mode} -"), &json.stdout);
                 // The C program nested the same bytes in both modes.
                 if from != to && run.stderr.contains("nested buffer") {
-                    assert!(name.as_str().unwrap().contains("buffer"), "{name}");
+                    assert!(vector.fields.to_string().contains("buffer"), "{name}");
                     let mut edited = json.json();
                     edited["mode"] = to.into();
                     run = dss_fed("encode -", edited.to_string());

@@ -3,7 +3,7 @@
 use opal_dss::dynamic::{Node, Type, Value};
 use opal_dss::{Coding, Mode, Result};
 
-use crate::case::{Case, is_over_budget};
+use crate::case::{Case, is_only_read, is_over_budget};
 use crate::common::{Buffer, Reader};
 
 /// `copy` reads one unit as the Rust type, and packs it again.
@@ -39,7 +39,10 @@ pub(crate) fn assert_dynamic_agrees<D: Coding>(
             assert!(is_over_budget(&fault.error), "only typed reads: {fault}");
         }
         (Err(error), Ok(node)) => {
-            assert!(is_over_budget(&error), "only dynamic reads {node}: {error}");
+            assert!(
+                is_over_budget(&error) || is_only_read(&error),
+                "only dynamic reads {node}: {error}"
+            );
         }
         (Err(_), Err(fault)) => {
             case.assert_is_clean(&fault.error, dynamic.position());

@@ -96,3 +96,8 @@ pub(crate) fn assert_same<T: Debug + PartialEq>(found: &T, expected: &T) {
         model::assert_same(found, expected);
     }
 }
+
+/// A reader takes the types that a coding lacks, since they may have been stored.
+pub(crate) fn is_only_read(error: &Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotInCoding(_))
+}

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use opal_dss::{Coding, Limits, Result};
 
-use crate::case::Case;
+use crate::case::{Case, is_only_read};
 use crate::common::{Buffer, Reader};
 
 /// One way to pack a `T`, and the matching way to unpack it.
@@ -36,7 +36,9 @@ impl<T: Debug, D: Coding> Codec<T, D> {
         let mut reader = case.reader();
         match (self.unpack)(&mut reader) {
             Ok(value) => {
-                if let Err(error) = self.send(case, &value) {
+                if let Err(error) = self.send(case, &value)
+                    && !is_only_read(&error)
+                {
                     panic!("what was read does not pack: {error}: {value:?}");
                 }
             }
@@ -47,7 +49,9 @@ impl<T: Debug, D: Coding> Codec<T, D> {
     /// Reads a value, and gives the bytes that it packs to.
     pub(crate) fn copy(&self, case: &Case, reader: &mut Reader<'_, D>) -> Result<Buffer<D>> {
         let value = (self.unpack)(reader)?;
-        Ok(self.packed(case, &value).expect("what was read packs"))
+        self.packed(case, &value).inspect_err(|error| {
+            assert!(is_only_read(error), "what was read does not pack: {error}")
+        })
     }
 
     fn packed(&self, case: &Case, value: &T) -> Result<Buffer<D>> {

@@ -5,10 +5,10 @@ use std::marker::PhantomData;
 
 use arbitrary::{Arbitrary, Unstructured};
 use opal_dss::dynamic::Type;
-use opal_dss::{Buffer, Coding, Mode, Pack, UnpackOwned};
+use opal_dss::{Buffer, Coding, ErrorKind, Mode, Pack, UnpackOwned};
 
 use crate::agreement::assert_dynamic_agrees;
-use crate::case::{Case, Name, assert_same};
+use crate::case::{Case, Name, assert_same, is_only_read};
 use crate::common::model::Transmit;
 use crate::fixed_point::Codec;
 
@@ -100,12 +100,24 @@ where
         let Some(mut value) = Self::draw(case.bytes) else {
             return;
         };
-        match Self::ONE.send(case, &value) {
+        let mut sent = Self::ONE.send(case, &value);
+        // A random nested buffer is plain, and the model gives it the case's mode.
+        if sent
+            .as_ref()
+            .is_err_and(|error| *error.kind() == ErrorKind::ModeMismatch)
+        {
+            value.transmit(case.mode);
+            sent = Self::ONE.send(case, &value);
+        }
+        match sent {
             Ok(arrived) => {
                 value.transmit(case.mode);
                 assert_same(&arrived, &value);
             }
-            Err(error) => assert!(self.may_refuse, "{error}: {value:?}"),
+            Err(error) => assert!(
+                self.may_refuse || is_only_read(&error),
+                "{error}: {value:?}"
+            ),
         }
     }
 

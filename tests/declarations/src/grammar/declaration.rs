@@ -123,6 +123,9 @@ impl Declaration {
         if self.kind != Kind::Struct || !self.is_ordered {
             return None;
         }
+        // The derived `Default` asks for one of the parameter too.
+        self.argument()
+            .map_or(Some(()), |ty| ty.default_value().map(drop))?;
         let fields = self.fields().map(|field| field.ty.default_value());
         Some(Value::Record(0, fields.collect::<Option<_>>()?))
     }

@@ -15,9 +15,10 @@ pub(super) fn check<D: Coding>(case: &Case<D>) -> Verdict<Option<Vec<u8>>> {
     let packed = (case.subject.codec.pack)(&mut buffer, case.form, case.value);
     let bytes = match (packed, buffer.as_bytes().strip_prefix(EARLIER)) {
         (Ok(()), Some(bytes)) => bytes,
-        // A newtype over a container has no name to start a path with.
+        // A newtype over a container or a `Tail` has no name to start a path with.
         (Err(error), Some([]))
-            if error.path().is_empty() && !case.subject.codec.dynamic.name().is_empty() =>
+            if error.path().is_empty()
+                && !matches!(case.subject.codec.dynamic.name(), "" | "tail") =>
         {
             return breach!("a pack error has no path", "{error}");
         }
