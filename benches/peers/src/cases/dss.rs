@@ -103,7 +103,7 @@ fn doubles() -> Vec<Row> {
     let c = dss::doubles(&ours.workload.0);
     assert_eq!(
         c.to_bytes(),
-        packed::<Opal>(&workloads::six_decimals(), Plain).as_bytes()
+        packed::<Opal, _>(&workloads::six_decimals(), Plain).as_bytes()
     );
     assert_eq!(
         ours.packed.reader().unpack_slice(),
