@@ -125,8 +125,9 @@ fn deep_values_with_large_fields() {
     struct Ruled {
         on: u8,
         #[dss(when = *on == 1, check = |_| Ok(()), view(check = |_| Ok(())))]
-        inner: Option<(Option<[u8; 8 << 10]>, Option<Box<Ruled>>)>,
+        inner: Option<(Data, Option<Box<Ruled>>)>,
     }
+    type Data = Option<[u8; 8 << 10]>;
 
     assert!(longest_chain::<Chain<{ 16 << 10 }>>(&[0, 1], &[0, 0]) >= 16);
     assert!(longest_chain::<Chain<4096>>(&[0, 1], &[0, 0]) > 60);
