@@ -14,6 +14,7 @@ use crate::view::{FromView, List, Viewable, viewed_as};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::{Framing, with_inner_framing};
 use crate::wire::layout::Layout;
+use crate::wire::stack::apart_if_large;
 
 macro_rules! slices {
     ($($list:ty),*) => {$(
@@ -82,12 +83,14 @@ impl<T: Viewable> Viewable for Vec<T> {
 
 impl<'a, T: FromView<'a>> FromView<'a> for Vec<T> {
     fn from_view(view: Self::View<'a>) -> Self {
-        // In a debug build, `collect` would keep seven copies of an element on the stack.
-        let mut items = Vec::with_capacity(view.len());
-        for item in view {
-            items.push(T::from_view(item));
-        }
-        items
+        apart_if_large::<T, _>(|| {
+            // In a debug build, `collect` would keep seven copies of an element on the stack.
+            let mut items = Vec::with_capacity(view.len());
+            for item in view {
+                items.push(T::from_view(item));
+            }
+            items
+        })
     }
 }
 

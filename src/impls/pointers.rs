@@ -17,7 +17,7 @@ use crate::view::{Deferred, FromView, List, Viewable, viewed_as};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
-use crate::wire::stack::is_large;
+use crate::wire::stack::{apart_if_large, is_large};
 
 /// Evaluates `$inner` one level deeper. A type can hold itself only through a pointer or a list, so
 /// those are where depth is counted.
@@ -139,7 +139,7 @@ macro_rules! owner {
                 if const { is_large::<T::View<'a>>() } {
                     return T::from_boxed_view(view.boxed()).into();
                 }
-                Self::new(T::from_view(view.get()))
+                apart_if_large::<T, _>(|| Self::new(T::from_view(view.get())))
             }
         }
 

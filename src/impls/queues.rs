@@ -15,6 +15,7 @@ use crate::view::{FromView, List, Viewable};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
+use crate::wire::stack::apart_if_large;
 
 macro_rules! queues {
     ($($list:ty, where [$($bound:tt)*], |$this:ident| $in_order:expr, |$input:pat_param, $elements:ident| $build:expr;)*) => {$(
@@ -47,7 +48,7 @@ macro_rules! queues {
 
         impl<'a, T: FromView<'a> + $($bound)*> FromView<'a> for $list {
             fn from_view(view: Self::View<'a>) -> Self {
-                view.iter().map(T::from_view).collect()
+                apart_if_large::<T, _>(|| view.iter().map(T::from_view).collect())
             }
         }
     )*};

@@ -60,6 +60,7 @@ pub trait FromView<'a>: Viewable {
 
     /// Like `from_view`, for a large view. Only arrays override this, to avoid the stack.
     #[doc(hidden)]
+    #[inline(never)]
     #[allow(clippy::boxed_local, reason = "arrays override this, and keep the box")]
     fn from_boxed_view(view: Box<Self::View<'a>>) -> Box<Self>
     where

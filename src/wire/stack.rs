@@ -77,6 +77,17 @@ pub(crate) fn in_own_frame<R, U>(input: &mut R, work: impl FnOnce(&mut R) -> U) 
     work(input)
 }
 
+/// Runs `work`, which builds values of type `T`. Large ones stay out of the caller's frame, which
+/// would need their room even if it never got here.
+#[inline(always)]
+pub(crate) fn apart_if_large<T, U>(work: impl FnOnce() -> U) -> U {
+    if const { is_large::<T>() } {
+        in_own_frame(&mut (), |()| work())
+    } else {
+        work()
+    }
+}
+
 /// Stack that has been claimed. Giving it back on drop saves a copy of the result.
 struct Room<'a, 'de, D: Dialect, R: Read<'de, D>> {
     input: &'a mut R,

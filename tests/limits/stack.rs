@@ -139,7 +139,7 @@ fn deep_values_with_large_fields() {
 #[test]
 fn deep_serde_values_with_large_fields() {
     #[derive(serde::Serialize, serde::Deserialize)]
-    struct Link(Option<[[u64; 32]; 32]>, Option<Box<Link>>);
+    struct Link(Option<[[[u64; 32]; 32]; 3]>, Option<Box<Link>>);
 
     #[derive(Pack, Unpack)]
     struct Chain(#[dss(serde, framing = bare)] Link);
@@ -150,7 +150,7 @@ fn deep_serde_values_with_large_fields() {
                 &[[0, 1].repeat(len), vec![0, 0]].concat(),
             ))
         };
-        assert_eq!((limit(4), limit(30)), (None, Some(Limit::Stack)));
+        assert_eq!((limit(1), limit(30)), (None, Some(Limit::Stack)));
     });
 }
 

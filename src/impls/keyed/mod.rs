@@ -16,6 +16,7 @@ use crate::view::{FromView, List, View, Viewable};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
+use crate::wire::stack::apart_if_large;
 
 /// Implements the traits for a map or a set, as a list of `$item` in which no key repeats.
 macro_rules! keyed {
@@ -86,7 +87,7 @@ macro_rules! keyed {
 
         impl<'a, $key: FromView<'a> + $($key_bounds)*, $($value: FromView<'a>,)? $($hasher: BuildHasher + Default)?> FromView<'a> for $list {
             fn from_view(view: Self::View<'a>) -> Self {
-                view.iter().map(<$item>::from_view).collect()
+                apart_if_large::<$item, _>(|| view.iter().map(<$item>::from_view).collect())
             }
         }
     };
