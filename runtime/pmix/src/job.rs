@@ -99,12 +99,22 @@ pub(crate) struct Description {
     nodes: Vec<Node>,
     /// The launcher's own keys. Those of the whole job are under `WILDCARD`.
     pub keys: BTreeMap<Rank, Vec<Info>>,
-    /// The secret by which the ranks know each other on an Omni-Path fabric.
     #[dss(default)]
-    pub transport_key: String,
+    pub transport_key: TransportKey,
     /// A node may pass the job on to others of a later release.
     #[dss(unknown)]
     rest: UnknownFields,
+}
+
+/// The secret by which the ranks know each other on an Omni-Path fabric.
+#[derive(Clone, Default, PartialEq, Pack, Unpack)]
+#[dss(dialect = pmix)]
+pub(crate) struct TransportKey(pub String);
+
+impl std::fmt::Debug for TransportKey {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("<hidden>")
+    }
 }
 
 /// Where a rank runs.
@@ -131,7 +141,7 @@ impl Job {
             programs: programs.into_iter().collect(),
             nodes: nodes.into_iter().collect(),
             keys: BTreeMap::new(),
-            transport_key: format!("{:016x}-{:016x}", random()?, random()?),
+            transport_key: TransportKey(format!("{:016x}-{:016x}", random()?, random()?)),
             rest: UnknownFields::NONE,
         })
     }
@@ -271,4 +281,15 @@ fn seats(nodes: &[Node], size: u32) -> Result<Vec<Seat>, String> {
         }
     }
     Ok(seats.into_iter().flatten().collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn debug_output_hides_the_transport_key() {
+        let job = Job::new([Program::new(["a"], 1)], [Node::new("n", 0..1)]).unwrap();
+        assert!(!format!("{job:?}").contains(&job.description.transport_key.0));
+    }
 }

@@ -62,7 +62,7 @@ impl Core {
             ("OMPI_MCA_orte_tmpdir_base", self.host.directory.clone()),
             (
                 "OMPI_MCA_orte_precondition_transports",
-                self.job.description.transport_key.clone(),
+                self.job.description.transport_key.0.clone(),
             ),
         ];
         if self.is_oversubscribed() {
