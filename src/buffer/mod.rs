@@ -21,6 +21,7 @@ use crate::raw::write::WINDOW;
 use crate::reader::{Peek, Reader};
 use crate::unpack::Unpack;
 use crate::view::List;
+use crate::wire::arrival::Sequel;
 use crate::wire::coding::Coding;
 use crate::wire::dialect::{Dialect, Opal, Pmix};
 use crate::wire::encoder::Output;
@@ -54,8 +55,7 @@ pub struct Buffer<D: Dialect = Opal, C = D> {
     owned: Vec<u8>,
     shared: Option<Bytes>,
     position: usize,
-    /// Whether the last value takes all the bytes that remain, so that none may be added.
-    has_ended: bool,
+    sequel: Sequel,
     spent: Cost,
     pub(crate) settings: Settings,
     mode: Mode,
@@ -108,7 +108,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
             owned: Vec::new(),
             shared: None,
             position: 0,
-            has_ended: false,
+            sequel: Sequel::Anything,
             spent: Cost::NOTHING,
             settings: Settings::DEFAULT,
             mode,
@@ -206,16 +206,17 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
         }
         let start = self.owned.len();
         let error = match Output::append(&mut self.owned, self.settings, write) {
-            Ok(_) if self.has_ended && self.owned.len() > start => {
-                self.owned.truncate(start);
-                ErrorKind::NotLast.into()
-            }
-            Ok(has_ended) => {
-                self.has_ended |= has_ended;
-                return Ok(());
-            }
+            Ok(Sequel::Anything) if self.sequel == Sequel::Anything => return Ok(()),
+            Ok(next) => match self.sequel.admit(&self.owned[start..], next) {
+                Ok(sequel) => {
+                    self.sequel = sequel;
+                    return Ok(());
+                }
+                Err(error) => error,
+            },
             Err(error) => error,
         };
+        self.owned.truncate(start);
         Err(error.at(start).in_field(name))
     }
 
@@ -364,7 +365,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
         if self.shared.is_some() {
             self.shared = None;
         }
-        self.has_ended = false;
+        self.sequel = Sequel::Anything;
         self.rewind();
     }
 
@@ -411,10 +412,8 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
             return Err(ErrorKind::ModeMismatch.at(end));
         }
         if !other.is_empty() {
-            if self.has_ended {
-                return Err(ErrorKind::NotLast.at(end));
-            }
-            self.has_ended = other.has_ended;
+            let sequel = self.sequel.admit(other.remaining(), other.sequel);
+            self.sequel = sequel.map_err(|error| error.at(end))?;
         }
         self.mode = other.mode;
         self.unshare();

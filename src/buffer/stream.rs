@@ -6,6 +6,7 @@ use std::{format, vec::Vec};
 use super::Buffer;
 use crate::error::exceeded;
 use crate::limits::Limit;
+use crate::wire::arrival::Sequel;
 use crate::wire::coding::Coding;
 use crate::wire::dialect::Dialect;
 
@@ -67,7 +68,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
         let found = append_next(&mut stream, max_size, &mut self.owned);
         if matches!(found, Ok(true)) {
             self.owned.drain(..kept);
-            (self.shared, self.has_ended) = (None, false);
+            (self.shared, self.sequel) = (None, Sequel::Anything);
             self.rewind();
         } else {
             self.owned.truncate(kept);

@@ -49,10 +49,7 @@ impl pack::Pack<Pmix> for SupportFlags {
     );
 
     fn pack_into<E: Encoder<Pmix>, F: Framing>(&self, out: &mut E, _: F) -> Result<()> {
-        let setting = out.progress().settings.topology_tail;
-        tail::check(setting, out.written()?, &self.0)?;
-        out.cursor().put(&self.0);
-        Ok(())
+        tail::put(out, &self.0)
     }
 }
 

@@ -4,7 +4,10 @@
 //! which need not be the one that packed it. And each byte of a tail is 0 or 1, as the next value's
 //! first bytes may be too.
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
+use crate::pack::Encoder;
+use crate::wire::arrival::{Expectation, tail_in_doubt};
+use crate::wire::dialect::Pmix;
 use crate::wire::source::Source;
 
 /// Each length, and the last release of hwloc that writes it.
@@ -26,24 +29,30 @@ pub(super) fn measure(source: &Source<'_>, rest: &[u8]) -> Result<usize> {
     }
     let by_flags = longest_that_fits(rest);
     if source.is_validated {
-        return by_flags.ok_or_else(in_doubt);
+        return by_flags.ok_or_else(tail_in_doubt);
     }
-    let by_xml = named_before(&source.whole[..source.offset_of(rest)]).ok_or_else(in_doubt)?;
+    let by_xml = named_before(&source.whole[..source.offset_of(rest)]).ok_or_else(tail_in_doubt)?;
     let is_cut = rest.len() < by_xml && are_flags(rest);
     (by_flags == Some(by_xml) || is_cut)
         .then_some(by_xml)
-        .ok_or_else(in_doubt)
+        .ok_or_else(tail_in_doubt)
 }
 
-/// Checks that a reader with the same setting finds the end of `tail`, after the bytes `before`.
-pub(super) fn check(setting: Option<u8>, before: &[u8], tail: &[u8]) -> Result<()> {
+/// Writes the tail, if a reader with the same setting will find its end.
+pub(super) fn put(out: &mut impl Encoder<Pmix>, tail: &[u8]) -> Result<()> {
+    let setting = out.progress().settings.topology_tail;
     let expected = match setting {
         Some(len) => Some(len.into()),
-        None => named_before(before).filter(|_| are_flags(tail)),
+        None => named_before(out.written()?).filter(|_| are_flags(tail)),
     };
-    (expected == Some(tail.len()))
-        .then_some(())
-        .ok_or_else(in_doubt)
+    if expected != Some(tail.len()) {
+        return Err(tail_in_doubt());
+    }
+    out.cursor().put(tail);
+    if setting.is_none() && LENGTHS.iter().any(|&(len, _)| len > tail.len()) {
+        out.expect(Expectation::NoFlag)?;
+    }
+    Ok(())
 }
 
 fn are_flags(bytes: &[u8]) -> bool {
@@ -76,13 +85,4 @@ fn release_before(bytes: &[u8]) -> Option<(u32, u32)> {
         .split(|byte| !byte.is_ascii_digit())
         .map(|digits| str::from_utf8(digits).ok()?.parse().ok());
     Some((numbers.next()??, numbers.next()??))
-}
-
-#[cold]
-fn in_doubt() -> Error {
-    ErrorKind::NeedsSetting {
-        what: "the length of the topology's tail",
-        setting: "with_topology_tail",
-    }
-    .into()
 }

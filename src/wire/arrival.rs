@@ -11,6 +11,40 @@ pub(crate) enum Expectation {
     End,
     /// More bytes follow. A reader decides that a value is present only if they do.
     MoreBytes,
+    /// The next byte, if there is one, is neither 0 nor 1. A reader could take either for one more
+    /// of the flags that end a PMIx topology.
+    NoFlag,
+}
+
+/// What a later `pack` may add to a buffer.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Sequel {
+    Anything,
+    NoFlag,
+    Nothing,
+}
+
+impl Sequel {
+    /// Checks the `added` bytes, and returns what may follow them. That is `next`, if there are any.
+    #[cold]
+    pub(crate) fn admit(self, added: &[u8], next: Self) -> Result<Self> {
+        match (self, added) {
+            (Self::Nothing, []) => Ok(self),
+            (_, []) if next == Self::Anything => Ok(self),
+            (Self::Nothing, _) => Err(Expectation::End.broken()),
+            (Self::NoFlag, [0 | 1, ..]) => Err(Expectation::NoFlag.broken()),
+            _ => Ok(next),
+        }
+    }
+}
+
+#[cold]
+pub(crate) fn tail_in_doubt() -> Error {
+    ErrorKind::NeedsSetting {
+        what: "the length of the topology's tail",
+        setting: "with_topology_tail",
+    }
+    .into()
 }
 
 impl Expectation {
@@ -19,6 +53,7 @@ impl Expectation {
         match self {
             Self::End => ErrorKind::NotLast.into(),
             Self::MoreBytes => ErrorKind::NoBytes.into(),
+            Self::NoFlag => tail_in_doubt(),
         }
     }
 }
@@ -32,6 +67,7 @@ pub(crate) struct Serial(usize);
 pub(crate) struct Pending {
     first_end: Option<(usize, Serial)>,
     last_more: Option<(usize, Serial)>,
+    no_flag: Option<(usize, Serial)>,
     /// The expectation that turned out to be false.
     pub(crate) broken: Option<Serial>,
 }
@@ -40,6 +76,33 @@ impl Pending {
     /// Whether no more bytes may follow.
     pub(crate) fn has_ended(&self) -> bool {
         self.first_end.is_some()
+    }
+
+    /// What may follow, if the bytes so far stop at `end`.
+    #[inline]
+    pub(crate) fn sequel(&self, end: usize) -> Sequel {
+        match self.no_flag {
+            _ if self.has_ended() => Sequel::Nothing,
+            Some((position, _)) if position == end => Sequel::NoFlag,
+            _ => Sequel::Anything,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn awaits_no_flag(&self) -> bool {
+        self.no_flag.is_some()
+    }
+
+    /// Checks the latest [`Expectation::NoFlag`] against the bytes so far.
+    #[cold]
+    pub(crate) fn refuse_flag(&mut self, bytes: &[u8]) -> Result<()> {
+        match self.no_flag {
+            Some((position, serial)) if matches!(bytes.get(position), Some(0 | 1)) => {
+                self.broken = Some(serial);
+                Err(Expectation::NoFlag.broken())
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Takes back the expectation of the end, if it is the only change since `before`.
@@ -90,6 +153,7 @@ impl Expectations {
             _ if self.known_to_break == Some(serial) => return Err(expectation.broken()),
             Expectation::End => self.pending.end_at(position, serial),
             Expectation::MoreBytes => self.pending.last_more = Some((position, serial)),
+            Expectation::NoFlag => self.pending.no_flag = Some((position, serial)),
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use core::mem;
 use core::ops::Range;
 
-use super::arrival::{Expectation, Expectations, Pending, Serial, Watch};
+use super::arrival::{Expectation, Expectations, Pending, Sequel, Serial, Watch};
 use super::coding::{has_varints, require_type};
 use super::dialect::{COUNT_TAG, Dialect};
 use super::framing::Frame;
@@ -86,13 +86,13 @@ impl<'a, D: Dialect, M: StaticMode, S: Store> Output<'a, D, M, S> {
     }
 
     /// Appends what `write` writes, or nothing if it fails or panics. Every `pack` starts here.
-    /// Returns whether a reader will expect the buffer to end after these bytes.
+    /// Returns what may follow these bytes.
     #[inline(always)]
     pub(crate) fn append(
         store: &mut S,
         settings: Settings,
         write: impl Fn(&mut Output<'_, D, M, S>) -> Result<()>,
-    ) -> Result<bool> {
+    ) -> Result<Sequel> {
         let mut attempt = Attempt {
             start: store.len(),
             store,
@@ -112,7 +112,7 @@ impl<'a, D: Dialect, M: StaticMode, S: Store> Output<'a, D, M, S> {
             _ if const { !S::GROWS } && progress.missed_bytes => Err(bytes_not_kept()),
             (Ok(()), _) => {
                 attempt.start = usize::MAX;
-                Ok(progress.expectations.pending.has_ended())
+                Ok(progress.expectations.pending.sequel(attempt.store.len()))
             }
             (Err(error), None) => Err(error),
             (Err(error), Some(serial)) => {
@@ -369,13 +369,31 @@ pub(crate) trait Write<D: Dialect>: Sized {
     /// Records what a reader will expect at this point.
     #[inline(always)]
     fn expect(&mut self, expectation: Expectation) -> Result<()> {
+        if expectation == Expectation::NoFlag {
+            self.refuse_flag()?;
+        }
         let position = self.position();
         self.progress().expectations.add(expectation, position)
+    }
+
+    /// Checks the byte after the latest topology. Only PMIx has those.
+    #[inline(always)]
+    fn refuse_flag(&mut self) -> Result<()> {
+        if const { !D::VARINTS } || !self.progress().expectations.pending.awaits_no_flag() {
+            return Ok(());
+        }
+        self.rarely(|out| {
+            let mut pending = out.progress().expectations.pending;
+            let verdict = pending.refuse_flag(out.written()?);
+            out.progress().expectations.pending = pending;
+            verdict
+        })
     }
 
     /// Checks the recorded expectations, at the end of the buffer or of a nested one.
     #[inline(always)]
     fn settle(&mut self) -> Result<()> {
+        self.refuse_flag()?;
         let end = self.position();
         self.progress().expectations.settle(end)
     }

@@ -166,3 +166,36 @@ fn the_next_count_is_not_taken_for_the_size_of_an_untyped_array() {
     names_the_setting(Pmix::PLAIN.to_vec(&sent), "with_untyped_array");
     assert_eq!(sized.from_slice(&sized.to_vec(&sent).unwrap()), Ok(sent));
 }
+
+#[test]
+fn a_byte_that_could_lengthen_a_tail_is_refused_when_it_is_packed() {
+    let (short, longest) = (topology(Some("2.9.0"), 32), topology(Some("2.11.2"), 33));
+    let then = |topology: &Topology, next| vec![Value::from(topology.clone()), next];
+
+    for next in [Value::Undef, Value::Bool(true)] {
+        let error = Pmix::PLAIN.to_vec(&then(&short, next.clone())).unwrap_err();
+        assert_eq!(error.path(), "[0].topo.support");
+        names_the_setting(Err::<(), _>(error), "with_topology_tail");
+        let twice = [then(&short, next.clone()), then(&short, 7u8.into())].concat();
+        names_the_setting(Pmix::PLAIN.to_vec(&twice), "with_topology_tail");
+
+        let told = Pmix::PLAIN.with_topology_tail(32);
+        for (format, sent) in [
+            (told, then(&short, next.clone())),
+            (Pmix::PLAIN, then(&longest, next)),
+        ] {
+            assert_eq!(format.from_slice(&format.to_vec(&sent).unwrap()), Ok(sent));
+        }
+    }
+
+    let (mut buffer, mut empty_call) = (Buffer::new(Pmix, Mode::Plain), Buffer::default());
+    empty_call.pack_slice::<u8>(&[]).unwrap();
+    buffer.pack(&short).unwrap();
+    buffer.pack(&()).unwrap();
+    names_the_setting(buffer.pack_slice::<u8>(&[]), "with_topology_tail");
+    names_the_setting(buffer.copy_payload(&empty_call), "with_topology_tail");
+    buffer.pack(&7u8).unwrap();
+    buffer.copy_payload(&empty_call).unwrap();
+    assert_eq!(buffer.unpack(), Ok((short, 7u8)));
+    assert_eq!(buffer.unpack_slice::<u8>(), Ok(Vec::new()));
+}

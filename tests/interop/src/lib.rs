@@ -2,4 +2,4 @@
 
 mod peer;
 
-pub use self::peer::{Answer, Peer};
+pub use self::peer::{Answer, Peer, is_in_doubt, told};

@@ -8,7 +8,7 @@ use std::mem;
 use std::process::{Child, ChildStdout, Command, Stdio};
 
 use opal_dss::pmix::UntypedArray;
-use opal_dss::{Buffer, Coding, Dialect, Mode, Pack, Pmix};
+use opal_dss::{Buffer, Coding, Dialect, ErrorKind, Mode, Pack, Pmix};
 use serde_json::Value as Json;
 
 /// The C library of the coding `D`, in one mode.
@@ -23,14 +23,24 @@ pub struct Peer<D> {
 #[derive(Debug)]
 pub struct Answer(Json);
 
-/// Gives a PMIx buffer the settings of the installed libraries, which random values leave in doubt.
-fn told<B: Any>(mut buffer: B) -> B {
+/// Gives a PMIx buffer the settings of the installed libraries, for values that leave them in doubt.
+pub fn told<B: Any>(mut buffer: B) -> B {
     if let Some(pmix) = (&mut buffer as &mut dyn Any).downcast_mut::<Buffer<Pmix>>() {
         *pmix = mem::take(pmix)
             .with_topology_tail(32)
             .with_untyped_array(UntypedArray::Sized);
     }
     buffer
+}
+
+/// Whether a call has failed for want of a setting. It panics at any other error.
+pub fn is_in_doubt<T>(result: opal_dss::Result<T>) -> bool {
+    let Err(error) = result else { return false };
+    assert!(
+        matches!(error.kind(), ErrorKind::NeedsSetting { .. }),
+        "{error}"
+    );
+    true
 }
 
 impl<D: Coding> Peer<D> {
@@ -66,23 +76,22 @@ impl<D: Coding> Peer<D> {
 
     /// An empty buffer that C can read.
     pub fn buffer(&self) -> Buffer<D::Dialect, D> {
-        told(Buffer::new(self.dialect, self.mode))
+        Buffer::new(self.dialect, self.mode)
     }
 
     /// What C should have written for one call of these values.
     pub fn expected_bytes<T: Pack<D::Dialect>>(&self, values: &[T]) -> Buffer<D::Dialect, D> {
         let mut buffer = self.buffer();
-        buffer.pack_slice(values).unwrap();
+        if is_in_doubt(buffer.pack_slice(values)) {
+            buffer = told(buffer);
+            buffer.pack_slice(values).unwrap();
+        }
         buffer
     }
 
     /// The buffer that C packed for a request.
     pub fn written(&self, answer: &Answer) -> Buffer<D::Dialect, D> {
-        told(Buffer::from_bytes(
-            self.dialect,
-            self.mode,
-            answer.bytes("bytes"),
-        ))
+        Buffer::from_bytes(self.dialect, self.mode, answer.bytes("bytes"))
     }
 
     /// Makes a request, which may fail.

@@ -7,7 +7,7 @@ use std::fmt::Debug;
 use fastrand::Rng;
 use opal_dss::testing::arbitrary::{Arbitrary, Unstructured};
 use opal_dss::{Bytes, Coding, Dialect, Mode, Pack, Tail, Text, UnpackOwned};
-use opal_dss_interop::{Answer, Peer};
+use opal_dss_interop::{Answer, Peer, is_in_doubt, told};
 use serde_json::Value as Json;
 
 use crate::common::cases::as_c_writes;
@@ -77,6 +77,14 @@ pub(crate) fn c_to_rust<T: Exchanged<D::Dialect>, D: Coding>(
 
             let mut written = peer.written(&answer);
             assert_eq!(peer.expected_bytes(&values), written, "for {values:?}");
+            // The default settings read whatever they pack.
+            if is_in_doubt(written.reader().unpack_slice::<T>()) {
+                assert!(
+                    is_in_doubt(peer.buffer().pack_slice(&values)),
+                    "for {values:?}"
+                );
+                written = told(written);
+            }
             assert_same(
                 &written.unpack_slice().unwrap(),
                 &values.as_transmitted(peer.mode()),
