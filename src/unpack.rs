@@ -13,7 +13,7 @@ use crate::wire::int::Width;
 use crate::wire::layout::Layout;
 use crate::wire::mode::{Mode, StaticMode};
 use crate::wire::source::Source;
-use crate::wire::stack::{is_large, with_room_for};
+use crate::wire::stack::{Need, is_large, with_room};
 
 /// A type that can be unpacked (deserialized) in the dialect `D`. It may borrow from an input that
 /// lives for `'de`.
@@ -99,9 +99,11 @@ pub trait Unpack<'de, D: Dialect = Opal>: Sized {
         framing: F,
     ) -> Result<Box<Self>> {
         input.charge_heap(size_of::<Self>())?;
-        with_room_for::<Self, _, D, R>(input, |input| {
-            Self::unpack_next(input, run, framing).map(Box::new)
-        })
+        with_room(
+            input,
+            const { Need::on_heap::<Self>(Self::LAYOUT.rules) },
+            |input| Self::unpack_next(input, run, framing).map(Box::new),
+        )
     }
 }
 
@@ -238,7 +240,11 @@ fn unpack_large<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Frami
     name: &'static str,
 ) -> Result<T> {
     let at = input.offset();
-    let mut read = with_room_for::<T, T, D, R>(input, |input| unpack_inline(input, framing));
+    let mut read = with_room(
+        input,
+        const { Need::of_field::<T>(T::LAYOUT.rules) },
+        |input| unpack_inline(input, framing),
+    );
     if let Err(error) = &mut read {
         *error = error.clone().at(at).in_field(name);
     }

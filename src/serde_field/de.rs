@@ -15,7 +15,7 @@ use crate::unpack::{Decoder, Unpack, unpack_value};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::int::length;
-use crate::wire::stack::{self, is_large};
+use crate::wire::stack::{self, Need, is_large};
 
 pub(super) fn read<'de, T: de::Deserialize<'de>, D: Dialect>(
     input: &mut impl Decoder<'de, D>,
@@ -37,8 +37,8 @@ struct Deserializer<'a, D, R, F> {
     dialect: PhantomData<D>,
 }
 
-/// serde's visitors copy a value about this many times as often as the derive's code does.
-const VISITOR_COPIES: usize = 4;
+/// serde's visitors copy a value about as often as this many rules do.
+const VISITOR_RULES: usize = 3;
 
 /// How the parts of a value are named in the path of an error, and what they cost.
 #[derive(Clone, Copy)]
@@ -92,7 +92,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>, F: Framing> Deserializer<'a, D, R,
         if const { !is_large::<T>() } {
             return visit(self);
         }
-        let before = stack::claim(self.input, size_of::<T>().saturating_mul(VISITOR_COPIES))?;
+        let before = stack::claim(self.input, Need::of_field::<T>(VISITOR_RULES))?;
         let built = stack::in_own_frame(self, visit);
         self.input.source_mut().stack = before;
         built

@@ -147,6 +147,8 @@ pub struct Layout {
     pub(crate) by_column: bool,
     pub(crate) losses: Losses,
     weight: Weight,
+    /// The most rules that one field is read through. Each may copy it on the stack.
+    pub(crate) rules: usize,
     /// For a number of fixed width, the number of bytes that we write. Otherwise 0.
     pub(crate) number_width: usize,
     /// The size of one value with its framing.
@@ -182,6 +184,7 @@ impl Layout {
             by_column: false,
             losses: Losses::Noted,
             weight: Weight::LARGE,
+            rules: 0,
             number_width: 0,
             framed: table,
             element: table,
@@ -238,6 +241,7 @@ impl Layout {
             by_column: false,
             losses,
             weight: Weight(weight),
+            rules: 0,
             number_width: 0,
             framed: table,
             element: table,
@@ -324,6 +328,12 @@ impl Layout {
         }));
         self.framed = Headers::<D>::TABLE;
         append(&mut self.framed, &contents, None);
+        self
+    }
+
+    /// Adds to the most rules that one field is read through.
+    pub const fn with_rules(mut self, rules: usize) -> Self {
+        self.rules += rules;
         self
     }
 

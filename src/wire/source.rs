@@ -69,7 +69,7 @@ pub(crate) struct Source<'de> {
     /// them are then left out.
     pub(crate) is_validated: bool,
     pub(crate) spent: Cost,
-    pub(crate) stack: stack::Base,
+    pub(crate) stack: stack::Usage,
     pub(crate) allowed: Cost,
 }
 
@@ -93,7 +93,7 @@ impl<'de> Source<'de> {
             settings,
             is_validated: true,
             spent: Cost::NOTHING,
-            stack: stack::Base::NONE,
+            stack: stack::Usage::NONE,
             allowed: Cost::UNLIMITED,
         }
     }

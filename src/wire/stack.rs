@@ -12,7 +12,7 @@ use super::dialect::Dialect;
 use crate::error::Result;
 use crate::limits::Limit;
 
-/// How many copies of a value its unpacking makes on the stack, as a rule.
+/// How many copies of a value its unpacking makes on the stack. Each rule may make as many again.
 const COPIES: usize = if cfg!(debug_assertions) { 5 } else { 3 };
 
 /// Whether a `T` counts against the limit on the stack. The depth limit is enough for smaller values.
@@ -20,14 +20,43 @@ pub(crate) const fn is_large<T>() -> bool {
     size_of::<T>() >= 512
 }
 
-/// Runs `work`, which builds values of type `T`, if the stack has room for one.
+/// The stack that unpacking one value needs.
+#[derive(Clone, Copy)]
+pub(crate) struct Need {
+    /// What its own functions take.
+    now: usize,
+    /// The least that it counts as while the values inside it are read.
+    held: usize,
+}
+
+impl Need {
+    /// For a field, which is part of a value that has been counted.
+    pub(crate) const fn of_field<T>(rules: usize) -> Self {
+        Self {
+            now: size_of::<T>().saturating_mul(COPIES * (1 + rules)),
+            held: 0,
+        }
+    }
+
+    /// For a value in a box or a list. `from_view` cannot fail, so its copies of each level are
+    /// counted here, even if validating the view makes fewer.
+    pub(crate) const fn on_heap<T>(rules: usize) -> Self {
+        Self {
+            held: size_of::<T>().saturating_mul(COPIES + 1),
+            ..Self::of_field::<T>(rules)
+        }
+    }
+}
+
+/// Runs `work` if the stack has room for it.
 #[inline(never)]
-pub(crate) fn with_room_for<'de, T, U, D: Dialect, R: Read<'de, D>>(
+pub(crate) fn with_room<'de, U, D: Dialect, R: Read<'de, D>>(
     input: &mut R,
+    need: Need,
     work: impl FnOnce(&mut R) -> Result<U>,
 ) -> Result<U> {
     let room = Room {
-        before: claim(input, size_of::<T>())?,
+        before: claim(input, need)?,
         input,
         wire: PhantomData,
     };
@@ -39,7 +68,8 @@ pub(crate) fn with_room_for<'de, T, U, D: Dialect, R: Read<'de, D>>(
 macro_rules! holding {
     ($T:ty, $input:ident, $work:expr) => {
         if const { $crate::wire::stack::is_large::<$T>() } {
-            $crate::wire::stack::with_room_for::<$T, _, D, _>($input, |$input| $work)
+            let need = const { $crate::wire::stack::Need::on_heap::<$T>(<$T>::LAYOUT.rules) };
+            $crate::wire::stack::with_room($input, need, |$input| $work)
         } else {
             $work
         }
@@ -47,29 +77,37 @@ macro_rules! holding {
 }
 pub(crate) use holding;
 
-/// Where the stack stood when the outermost large value was begun, if one is being read.
+/// The stack of the large values that are being read.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Base(Option<NonZero<usize>>);
-
-impl Base {
-    pub(crate) const NONE: Self = Self(None);
+pub(crate) struct Usage {
+    /// Where the stack stood when the outermost was begun.
+    base: Option<NonZero<usize>>,
+    held: usize,
 }
 
-/// Checks that a value of `size` bytes fits on top of those that are being read, and returns the
-/// base to go back to after it. What those take is measured, since it depends on their rules.
+impl Usage {
+    pub(crate) const NONE: Self = Self {
+        base: None,
+        held: 0,
+    };
+}
+
+/// Checks that a value fits on top of those that are being read, whose frames are measured. Returns
+/// the usage to go back to after it.
 #[inline(never)]
-pub(crate) fn claim<'de, D: Dialect>(input: &mut impl Read<'de, D>, size: usize) -> Result<Base> {
+pub(crate) fn claim<'de, D: Dialect>(input: &mut impl Read<'de, D>, need: Need) -> Result<Usage> {
     let (rest, source) = (input.rest(), input.source_mut());
-    let here = (&raw const size).addr();
-    let base = source.stack.0.map_or(here, NonZero::get);
-    if size
-        .saturating_mul(COPIES)
-        .saturating_add(base.abs_diff(here))
-        > source.settings().limits.stack
-    {
+    let here = (&raw const need).addr();
+    let base = source.stack.base.map_or(here, NonZero::get);
+    let taken = base.abs_diff(here).max(source.stack.held);
+    if taken.saturating_add(need.now) > source.settings().limits.stack {
         return Err(source.overdrawn(rest, Limit::Stack));
     }
-    Ok(mem::replace(&mut source.stack, Base(NonZero::new(base))))
+    let (base, held) = (
+        NonZero::new(base),
+        source.stack.held.saturating_add(need.held),
+    );
+    Ok(mem::replace(&mut source.stack, Usage { base, held }))
 }
 
 #[inline(never)]
@@ -91,7 +129,7 @@ pub(crate) fn apart_if_large<T, U>(work: impl FnOnce() -> U) -> U {
 /// Stack that has been claimed. Giving it back on drop saves a copy of the result.
 struct Room<'a, 'de, D: Dialect, R: Read<'de, D>> {
     input: &'a mut R,
-    before: Base,
+    before: Usage,
     wire: PhantomData<(&'de (), D)>,
 }
 

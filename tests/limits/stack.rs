@@ -89,11 +89,15 @@ fn large_converted_arrays() {
 /// Finds the longest chain that unpacks. `link` is the bytes of a level that has another below it.
 fn longest_chain<T>(link: &[u8], last: &[u8]) -> usize
 where
-    T: Pack + for<'a> Unpack<'a> + for<'a> FromView<'a> + 'static,
+    T: Pack + for<'a> Unpack<'a> + for<'a> FromView<'a> + PartialEq + 'static,
     for<'a> View<'a, T>: Unpack<'a>,
 {
-    let is_refused =
-        |&len: &usize| limit_for::<T>([&link.repeat(len), last].concat(), |_, _| ()).is_some();
+    let chain = |len| [&link.repeat(len), last].concat();
+    let is_refused = |&len: &usize| limit_for::<T>(chain(len), are_equal::<T>).is_some();
+    // A view may go deeper than its owned type, and has to convert from there too.
+    for bytes in (0..64).map(chain) {
+        on_small_stack(move || drop(from_slice::<View<T>>(&bytes).map(T::from_view)));
+    }
     (0..).find(is_refused).unwrap()
 }
 
@@ -134,6 +138,76 @@ fn deep_values_with_large_fields() {
     assert!(longest_chain::<Chain<500>>(&[0, 1], &[0, 0]) > 60);
     assert!(longest_chain::<Tree>(&[0, 1], &[0, 0]) >= 16);
     assert!(longest_chain::<Ruled>(&[1, 0, 1], &[0]) < 64);
+}
+
+/// Whether the limit on the stack refuses these bytes as a boxed `T`. Nothing else may.
+fn is_too_large<T: for<'a> Unpack<'a> + 'static>(bytes: Vec<u8>) -> bool {
+    let read = move || stopped_by(from_slice::<Box<T>>(&bytes));
+    let thread = std::thread::Builder::new().stack_size(2 << 20).spawn(read);
+    let limit = thread.unwrap().join().unwrap();
+    limit.inspect(|&it| assert_eq!(it, Limit::Stack)).is_some()
+}
+
+/// Checks that arrays of `N` words are read up to some size, and refused from there on.
+macro_rules! at_every_size {
+    ($is_refused:ident) => {
+        at_every_size!($is_refused: 32 48 64 80 96 112 128 150 200 250 300 400 500 600)
+    };
+    ($is_refused:ident: $($kib:literal)*) => {{
+        let refused = [$($is_refused::<{ $kib * 128 }>()),*];
+        assert!(refused.is_sorted() && !refused[0] && refused[13]);
+    }};
+}
+
+#[test]
+fn a_large_field_with_many_rules() {
+    #[derive(Debug, PartialEq, Pack, Unpack)]
+    #[dss(extensible, discard_unknown, check = |_| Ok(()))]
+    struct Ruled<const N: usize> {
+        on: u8,
+        #[dss(default, when = *on == 1, flag = u8, nested = opal_dss::Bytes, exact, check = |_| Ok(()))]
+        data: Option<[f64; N]>,
+    }
+
+    #[derive(Pack)]
+    #[dss(extensible, discard_unknown)]
+    struct Twin<const N: usize> {
+        on: u8,
+        #[dss(flag = u8, nested = opal_dss::Bytes)]
+        data: Option<Box<[u64; N]>>,
+    }
+
+    fn is_refused<const N: usize>() -> bool {
+        let data = vec![7; N].try_into().ok();
+        is_too_large::<Ruled<N>>(to_vec(&Twin::<N> { on: 1, data }).unwrap())
+    }
+
+    at_every_size!(is_refused);
+}
+
+#[test]
+fn a_large_field_with_one_rule_or_none() {
+    #[derive(Unpack)]
+    #[dss(exact, framing = bare)]
+    struct Grid<const N: usize>(#[allow(dead_code)] [f64; N]);
+
+    #[derive(Unpack)]
+    #[dss(discriminant = u8, framing = bare)]
+    #[allow(dead_code)]
+    enum Plain<const N: usize> {
+        Pair { id: u8, data: Option<[u64; N]> },
+    }
+
+    fn converted<const N: usize>() -> bool {
+        is_too_large::<Grid<N>>(vec![0; 8 * N])
+    }
+
+    fn plain<const N: usize>() -> bool {
+        is_too_large::<Plain<N>>([vec![0, 7, 1], vec![0; 8 * N]].concat())
+    }
+
+    at_every_size!(converted);
+    at_every_size!(plain);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use syn::GenericParam;
 use super::context::{Context, view_lifetime};
 use super::unpack::construct;
 use super::view::View;
-use crate::model::{Body, Fields};
+use crate::model::{Body, Fields, Variant};
 use crate::plan::Plan;
 use crate::reach::{Leaves, Reach};
 use crate::tokens;
@@ -39,10 +39,10 @@ pub(super) fn impls(cx: &Context, view: &View, records: &[Vec<Plan>], packs: boo
         .map(|bound| own(bound));
     let predicates = quote!(#(#predicates,)*);
     let owner = cx.container.standalone(&quote!(Self), &lifetime);
-    let (ident, arguments, arms) = (
+    let (ident, arguments, body) = (
         &view.ident,
         view.generics.split_for_impl().1,
-        arms(cx, view, records),
+        body(cx, view, records),
     );
     let viewed = quote!(#ident #arguments);
     let pack = packs.then(|| pack(cx, &parameters, &owner, &viewed, &predicates));
@@ -50,7 +50,7 @@ pub(super) fn impls(cx: &Context, view: &View, records: &[Vec<Plan>], packs: boo
         #[automatically_derived]
         impl<#parameters> __dss::FromView<#lifetime> for #owner where #predicates #(#bounds,)* {
             #[inline]
-            fn from_view(__view: #viewed) -> Self { match __view { #arms } }
+            fn from_view(__view: #viewed) -> Self { #body }
         }
         #pack
     }
@@ -102,30 +102,41 @@ fn bounds(
     Some(bounds)
 }
 
-fn arms(cx: &Context, View { ident: view, .. }: &View, records: &[Vec<Plan>]) -> TokenStream {
+fn body(cx: &Context, View { ident: view, .. }: &View, records: &[Vec<Plan>]) -> TokenStream {
     let variants = match &cx.container.body {
-        Body::Struct(fields) => return arm(cx, quote!(#view), quote!(Self), fields, &records[0]),
+        Body::Struct(fields) => {
+            let arm = arm(cx, quote!(#view), quote!(Self), fields, &records[0]);
+            return quote!(match __view { #arm });
+        }
         Body::Enum(variants) => variants,
     };
-    let sent = variants
-        .iter()
-        .filter(|variant| variant.is_sent())
-        .zip(records)
-        .map(|(variant, plans)| {
-            let ident = &variant.ident;
-            arm(
-                cx,
-                quote!(#view::#ident),
-                quote!(Self::#ident),
-                &variant.fields,
-                plans,
-            )
-        });
-    let unknown = variants
-        .iter()
-        .filter(|variant| variant.unknown.is_some())
-        .map(|variant| &variant.ident);
-    quote!(#(#sent)* #(#view::#unknown(__unknown) => Self::#unknown(__unknown),)*)
+    let sent = variants.iter().filter(|variant| variant.is_sent());
+    let known = sent.zip(records).map(|(variant, plans)| {
+        let (ident, fields) = (&variant.ident, &variant.fields);
+        let arm = arm(
+            cx,
+            quote!(#view::#ident),
+            quote!(Self::#ident),
+            fields,
+            plans,
+        );
+        (ident, arm)
+    });
+    let unknown = variants.iter().filter(|variant| variant.unknown.is_some());
+    let unknown = unknown.map(|Variant { ident, .. }| {
+        (
+            ident,
+            quote!(#view::#ident(__unknown) => Self::#ident(__unknown),),
+        )
+    });
+    let (idents, arms): (Vec<_>, Vec<_>) = known.chain(unknown).unzip();
+    // In a debug build, one function would need stack for the fields of all the variants at once.
+    quote! {
+        let __convert: fn(Self::View<'input>) -> Self = match &__view {
+            #(#view::#idents { .. } => |__view| match __view { #arms #[allow(unreachable_patterns)] _ => ::core::unreachable!() },)*
+        };
+        __convert(__view)
+    }
 }
 
 fn arm(

@@ -16,13 +16,18 @@ pub(super) fn constant(cx: &Context, records: &[Vec<Plan>]) -> TokenStream {
         .any(|fields| fields.skipped().next().is_some());
     let lossy = (skips || plans.clone().any(|plan| plan.field.has_lossy_conversion()))
         .then(|| quote!(.lossy()));
+    let most_rules = plans.clone().map(|plan| rule_count(plan)).max();
+    let most_rules = most_rules.unwrap_or(0)
+        + usize::from(rules.extensible.is_some())
+        + usize::from(rules.check.is_some());
+    let ruled = (most_rules > 0).then(|| quote!(.with_rules(#most_rules)));
     let members = plans
         .clone()
         .map(|plan| member(cx, of_field(cx, plan), plan.frame));
     let contents = match (plan::newtype(container, records), &container.body) {
         (Some(only), _) if rules.id.is_none() => {
             let layout = of_field(cx, only);
-            return quote!(const LAYOUT: __p::Layout = #layout #lossy;);
+            return quote!(const LAYOUT: __p::Layout = #layout #lossy #ruled;);
         }
         (Some(_), _) => quote!(alias(#(#members)*)),
         _ if rules.extensible.is_some() => quote!(VARIED),
@@ -35,7 +40,7 @@ pub(super) fn constant(cx: &Context, records: &[Vec<Plan>]) -> TokenStream {
         }
     };
     let id = value(&rules.id).map(|Ids { opal, pmix }| quote!(.with_id::<#dialect>(#opal, #pmix)));
-    quote!(const LAYOUT: __p::Layout = __p::Layout::#contents.named(#name) #id #lossy;)
+    quote!(const LAYOUT: __p::Layout = __p::Layout::#contents.named(#name) #id #lossy #ruled;)
 }
 
 fn member(cx: &Context, layout: TokenStream, frame: Option<Frame>) -> TokenStream {
@@ -70,4 +75,9 @@ fn always_has_bytes(plan: &Plan) -> bool {
             Some(option) => matches!(option, Optional::Marked(Presence::Flag(_))),
             None => has_own_count || plan.envelope().is_some(),
         }
+}
+
+/// How many of the field's rules handle its value. `framing` does not.
+fn rule_count(plan: &Plan) -> usize {
+    plan.field.rules.all.len() - usize::from(plan.field.rules.framing.is_some())
 }
