@@ -7,11 +7,11 @@ use bytes::BytesMut;
 
 use crate::error::{ErrorKind, Result};
 use crate::limits::Limits;
-use crate::pack::{Pack, pack_value};
 use crate::pmix::UntypedArray;
 use crate::raw::store::{Counter, Fixed, Store};
 use crate::reader::Reader;
-use crate::unpack::Unpack;
+use crate::traits::pack::{Pack, pack_value};
+use crate::traits::unpack::Unpack;
 use crate::wire::coding::{Coding, PmixV3};
 use crate::wire::dialect::{Dialect, Opal, Pmix};
 use crate::wire::encoder::Output;

@@ -61,11 +61,8 @@ mod type_id;
 mod raw;
 mod wire;
 
-mod list;
-mod pack;
 mod schema;
-mod unpack;
-mod view;
+mod traits;
 
 mod impls;
 mod private;
@@ -84,9 +81,7 @@ pub mod dynamic;
 #[cfg(feature = "seal")]
 pub mod seal;
 #[cfg(feature = "serde")]
-mod serde_field;
-#[cfg(feature = "serde")]
-mod serde_impls;
+mod serde;
 #[cfg(feature = "testing")]
 pub mod testing;
 
@@ -105,17 +100,17 @@ pub use crate::error::{Error, ErrorKind, Hint, Result};
 pub use crate::format::{Format, append_to, from_slice, packed_size, to_slice, to_vec};
 pub use crate::impls::BytesRef;
 pub use crate::limits::{Limit, Limits};
-pub use crate::pack::{Encoder, Pack};
 pub use crate::reader::{Peek, Reader};
 pub use crate::schema::Schema;
+pub use crate::traits::pack::{Encoder, Pack};
+pub use crate::traits::unpack::{Decoder, Unpack, UnpackOwned};
+pub use crate::traits::view::{Deferred, FromView, List, ListIter, View, Viewable};
 pub use crate::type_id::{TypeId, TypeName};
 pub use crate::types::{
     AttributeScope, Byte, Envar, EnvarView, Exact, Int, Pid, Size, Tail, TailView, Text, TextList,
     TextListIter, TextListView, TextListViewIter, TextRef, Time, Timeval, Uint, UnknownFields,
     UnknownVariant,
 };
-pub use crate::unpack::{Decoder, Unpack, UnpackOwned};
-pub use crate::view::{Deferred, FromView, List, ListIter, View, Viewable};
 pub use crate::wire::coding::{Coding, PmixV3};
 pub use crate::wire::dialect::{Dialect, Opal, Pmix};
 pub use crate::wire::framing::{Bare, Call, Framing, Tagged};

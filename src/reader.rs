@@ -5,11 +5,11 @@ use core::marker::PhantomData;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
-use crate::list::{ReadLoop, Together, unpack_call};
 use crate::pmix::UntypedArray;
+use crate::traits::list::{ReadLoop, Together, unpack_call};
+use crate::traits::unpack::{Decoder, Unpack, open_run, unpack_next, unpack_value};
+use crate::traits::view::List;
 use crate::type_id::TypeId;
-use crate::unpack::{Decoder, Unpack, open_run, unpack_next, unpack_value};
-use crate::view::List;
 use crate::wire::coding::{Coding, diagnose};
 use crate::wire::decoder::{Input, Read};
 use crate::wire::dialect::{Dialect, Opal, Pmix};

@@ -2,11 +2,11 @@
 
 use super::Buffer;
 use crate::error::{ErrorKind, Result};
-use crate::pack::{Encoder, Pack};
 use crate::reader::Reader;
 use crate::schema::{Schema, Shape};
-use crate::unpack::{Decoder, Unpack};
-use crate::view::{FromView, Viewable};
+use crate::traits::pack::{Encoder, Pack};
+use crate::traits::unpack::{Decoder, Unpack};
+use crate::traits::view::{FromView, Viewable};
 use crate::wire::blob::{Blob, Envelope};
 use crate::wire::coding::Coding;
 use crate::wire::dialect::Dialect;

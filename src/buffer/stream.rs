@@ -6,9 +6,9 @@ use std::{format, vec::Vec};
 use super::Buffer;
 use crate::error::exceeded;
 use crate::limits::Limit;
-use crate::wire::arrival::Sequel;
 use crate::wire::coding::Coding;
 use crate::wire::dialect::Dialect;
+use crate::wire::end::Sequel;
 
 impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
     /// Writes the number of unread bytes as a big-endian `u32`, and then those bytes. If there are

@@ -4,10 +4,10 @@ use alloc::vec::Vec;
 
 use super::ty::Type;
 use crate::error::{Error, ErrorKind, Result};
-use crate::pack::Pack;
 use crate::reader::Reader;
+use crate::traits::pack::Pack;
+use crate::traits::unpack::UnpackOwned;
 use crate::type_id::TypeId;
-use crate::unpack::UnpackOwned;
 use crate::wire::coding::Coding;
 use crate::wire::dialect::{Dialect, Opal, named};
 

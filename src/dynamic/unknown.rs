@@ -8,8 +8,8 @@ use bytes::Bytes;
 
 use super::value::{Entry, Value};
 use crate::error::{Error, ErrorKind, Result};
-use crate::pack::Encoder;
-use crate::unpack::Decoder;
+use crate::traits::pack::Encoder;
+use crate::traits::unpack::Decoder;
 use crate::wire::coding::name_of;
 use crate::wire::dialect::Dialect;
 use crate::wire::mode::StaticMode;

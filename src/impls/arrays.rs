@@ -4,11 +4,11 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use crate::error::{Result, count_mismatch};
-use crate::list::{ReadLoop, Together};
-use crate::pack::{Encoder, Pack, begin_run, pack_next, pack_run, schema_of};
 use crate::schema::{Count, Field, Schema};
-use crate::unpack::{Decoder, Run, Unpack, open_run, take_header, unpack_next};
-use crate::view::{FromView, Viewable};
+use crate::traits::list::{ReadLoop, Together};
+use crate::traits::pack::{Encoder, Pack, begin_run, pack_next, pack_run, schema_of};
+use crate::traits::unpack::{Decoder, Run, Unpack, open_run, take_header, unpack_next};
+use crate::traits::view::{FromView, Viewable};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;

@@ -5,10 +5,10 @@ use core::ops::Deref;
 use bytes::{Bytes, BytesMut};
 
 use crate::error::Result;
-use crate::pack::{Encoder, Pack};
 use crate::schema::{Schema, Shape};
-use crate::unpack::{Decoder, Unpack};
-use crate::view::viewed_as;
+use crate::traits::pack::{Encoder, Pack};
+use crate::traits::unpack::{Decoder, Unpack};
+use crate::traits::view::viewed_as;
 use crate::wire::blob::{Blob, Envelope};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;

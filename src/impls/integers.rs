@@ -3,12 +3,12 @@
 use alloc::vec::Vec;
 
 use crate::error::{Result, expect_count};
-use crate::list::{ReadLoop, Together, WriteLoop};
-use crate::pack::{Encoder, Pack};
 use crate::raw::varint::unzigzag;
 use crate::raw::varint_runs::{self, BLOCK, Starts};
 use crate::raw::write::few;
-use crate::unpack::{Decoder, Run, Unpack};
+use crate::traits::list::{ReadLoop, Together, WriteLoop};
+use crate::traits::pack::{Encoder, Pack};
+use crate::traits::unpack::{Decoder, Run, Unpack};
 use crate::wire::decoder::Read;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
@@ -44,9 +44,9 @@ macro_rules! number {
         const _: () = {
             use $crate::error::Result;
             use $crate::impls::integers::{self, Number};
-            use $crate::pack::{Encoder, Pack};
             use $crate::schema::{Schema, Shape};
-            use $crate::unpack::{Decoder, Run, Unpack};
+            use $crate::traits::pack::{Encoder, Pack};
+            use $crate::traits::unpack::{Decoder, Run, Unpack};
             use $crate::wire::framing::Framing;
             use $crate::wire::layout::Layout;
 
@@ -142,7 +142,7 @@ macro_rules! number {
                 }
             }
 
-            $crate::view::own_views!($ty);
+            $crate::traits::view::own_views!($ty);
         };
     };
 }

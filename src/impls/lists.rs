@@ -4,13 +4,13 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use crate::error::Result;
-use crate::list::{
+use crate::traits::list::{
     FromElements, PackList, ReadLoop, Sequence, Spacing, Together, UnpackList, WriteLoop, elements,
     pack_as_list, unpack_as_list,
 };
-use crate::pack::{Encoder, Pack};
-use crate::unpack::{Decoder, Unpack};
-use crate::view::{FromView, List, Viewable, viewed_as};
+use crate::traits::pack::{Encoder, Pack};
+use crate::traits::unpack::{Decoder, Unpack};
+use crate::traits::view::{FromView, List, Viewable, viewed_as};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::{Framing, with_inner_framing};
 use crate::wire::layout::Layout;

@@ -5,7 +5,7 @@ use core::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddr
 use opal_dss_derive::__declare;
 
 use super::stand_in::sent_as;
-use crate::view::own_views;
+use crate::traits::view::own_views;
 
 sent_as!(Ipv4Addr => u32, |address| Ok(address.to_bits()), |bits| Ok(Self::from_bits(bits)));
 sent_as!(Ipv6Addr => [u8; 16], |address| Ok(address.octets()), |octets| Ok(octets.into()));

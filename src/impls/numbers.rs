@@ -4,11 +4,11 @@ use core::num::NonZero;
 
 use super::stand_in::sent_as;
 use crate::error::{Error, Result};
-use crate::pack::{Encoder, Pack};
 use crate::schema::{Schema, Shape};
+use crate::traits::pack::{Encoder, Pack};
+use crate::traits::unpack::{Decoder, Unpack};
+use crate::traits::view::own_views;
 use crate::types::Size;
-use crate::unpack::{Decoder, Unpack};
-use crate::view::own_views;
 use crate::wire::dialect::Dialect;
 use crate::wire::float::{put_float, take_float};
 use crate::wire::framing::Framing;

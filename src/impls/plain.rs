@@ -8,10 +8,10 @@ use core::ops::{Bound, Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, Ran
 use opal_dss_derive::__declare;
 
 use crate::error::Error;
-use crate::pack::{Encoder, Pack, pack_field, schema_of};
 use crate::schema::{Field, Schema};
-use crate::unpack::{Decoder, Unpack};
-use crate::view::{FromView, Viewable, own_views};
+use crate::traits::pack::{Encoder, Pack, pack_field, schema_of};
+use crate::traits::unpack::{Decoder, Unpack};
+use crate::traits::view::{FromView, Viewable, own_views};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;

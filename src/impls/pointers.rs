@@ -8,12 +8,12 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use crate::error::Result;
-use crate::list::{ReadLoop, Together};
-use crate::pack::{Encoder, Pack, pack_value, schema_of};
 use crate::private::Deeper;
 use crate::schema::{Field, Presence, Schema, Shape};
-use crate::unpack::{Decoder, Run, Unpack, unpack_value};
-use crate::view::{Deferred, FromView, List, Viewable, viewed_as};
+use crate::traits::list::{ReadLoop, Together};
+use crate::traits::pack::{Encoder, Pack, pack_value, schema_of};
+use crate::traits::unpack::{Decoder, Run, Unpack, unpack_value};
+use crate::traits::view::{Deferred, FromView, List, Viewable, viewed_as};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;

@@ -5,13 +5,13 @@ use alloc::collections::{BinaryHeap, LinkedList, VecDeque};
 use alloc::vec::Vec;
 
 use crate::error::Result;
-use crate::list::{
+use crate::traits::list::{
     Elements, PackList, Sequence, Spacing, Together, WriteLoop, elements, pack_as_list, sorted,
     unpack_through_vec,
 };
-use crate::pack::{Encoder, Pack};
-use crate::unpack::{Decoder, Unpack};
-use crate::view::{FromView, List, Viewable};
+use crate::traits::pack::{Encoder, Pack};
+use crate::traits::unpack::{Decoder, Unpack};
+use crate::traits::view::{FromView, List, Viewable};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;

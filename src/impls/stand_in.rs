@@ -10,8 +10,8 @@ macro_rules! sent_as {
     ($ty:ty => $wire:ty, $to:expr, $from:expr $(, $marked:ident)?) => {
         const _: () = {
             use $crate::error::Result;
-            use $crate::pack::{Encoder, Pack};
-            use $crate::unpack::{Decoder, Unpack};
+            use $crate::traits::pack::{Encoder, Pack};
+            use $crate::traits::unpack::{Decoder, Unpack};
             use $crate::wire::dialect::Dialect;
             use $crate::wire::framing::Framing;
             use $crate::wire::layout::Layout;
@@ -54,12 +54,12 @@ macro_rules! sent_as {
     };
     (@unpack marked $wire:ty, $from:expr) => {
         #[inline(always)]
-        fn open_run<R: Decoder<'de, D>, F: Framing>(input: &mut R, count: usize, framing: F) -> Result<$crate::unpack::Run> {
+        fn open_run<R: Decoder<'de, D>, F: Framing>(input: &mut R, count: usize, framing: F) -> Result<$crate::traits::unpack::Run> {
             <$wire>::open_run(input, count, framing)
         }
 
         #[inline(always)]
-        fn unpack_next<R: Decoder<'de, D>, F: Framing>(input: &mut R, run: &mut $crate::unpack::Run, framing: F) -> Result<Self> {
+        fn unpack_next<R: Decoder<'de, D>, F: Framing>(input: &mut R, run: &mut $crate::traits::unpack::Run, framing: F) -> Result<Self> {
             let at = input.offset();
             $crate::impls::stand_in::receive(<$wire>::unpack_next(input, run, framing), at, $from)
         }

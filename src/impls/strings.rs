@@ -6,11 +6,11 @@ use alloc::string::String;
 use core::ffi::CStr;
 
 use crate::error::{Error, Result};
-use crate::pack::{Encoder, Pack};
 use crate::raw::kernels;
 use crate::schema::{Schema, Shape};
-use crate::unpack::{Decoder, Unpack};
-use crate::view::viewed_as;
+use crate::traits::pack::{Encoder, Pack};
+use crate::traits::unpack::{Decoder, Unpack};
+use crate::traits::view::viewed_as;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::{Layout, Weight};

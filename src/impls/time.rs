@@ -4,7 +4,7 @@ use core::time::Duration;
 
 use super::stand_in::sent_as;
 use crate::error::Result;
-use crate::view::own_views;
+use crate::traits::view::own_views;
 use crate::wire::int::out_of_range;
 
 const NANOSECONDS: u32 = 1_000_000_000;

@@ -1,10 +1,10 @@
 //! Tuples, which are packed as their fields in order.
 
 use crate::error::Result;
-use crate::pack::{Encoder, Pack, pack_field, schema_of};
 use crate::schema::{Field, Schema};
-use crate::unpack::{Decoder, Unpack, unpack_field};
-use crate::view::{FromView, Viewable};
+use crate::traits::pack::{Encoder, Pack, pack_field, schema_of};
+use crate::traits::unpack::{Decoder, Unpack, unpack_field};
+use crate::traits::view::{FromView, Viewable};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;

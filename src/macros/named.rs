@@ -72,7 +72,7 @@ macro_rules! named {
             pub struct $name($(#[$rule])* $int);
         }
 
-        $crate::view::own_views!($name);
+        $crate::traits::view::own_views!($name);
 
         $(impl $name {
             $(

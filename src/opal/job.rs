@@ -14,8 +14,8 @@ use super::proc::{Proc, ProcView};
 use super::scalars::StdCntr;
 use super::states::JobState;
 use super::value::Value;
+use crate::traits::view::List;
 use crate::types::{AttributeScope, TextList};
-use crate::view::List;
 
 /// A set of processes that are launched together: C's `orte_job_t`.
 ///

@@ -6,8 +6,8 @@ use core::fmt;
 use opal_dss_derive::{Pack, Unpack};
 
 use crate::macros::named::named;
+use crate::traits::view::own_views;
 use crate::types::Size;
-use crate::view::own_views;
 
 named! {
     /// A job's id. The high 16 bits tell its mpirun, and the low 16 number that mpirun's jobs.

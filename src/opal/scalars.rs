@@ -2,11 +2,11 @@
 
 use crate::error::Result;
 use crate::macros::named::named;
-use crate::pack::{Encoder, Pack};
 use crate::schema::{Schema, Shape};
+use crate::traits::pack::{Encoder, Pack};
+use crate::traits::unpack::{Decoder, Unpack};
+use crate::traits::view::own_views;
 use crate::types::Int;
-use crate::unpack::{Decoder, Unpack};
-use crate::view::own_views;
 use crate::wire::dialect::Opal;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;

@@ -1,10 +1,10 @@
 //! A pointer, of which nothing is sent.
 
 use crate::error::Result;
-use crate::pack::{Encoder, Pack};
 use crate::schema::{Schema, Shape};
-use crate::unpack::{Decoder, Run, Unpack};
-use crate::view::own_views;
+use crate::traits::pack::{Encoder, Pack};
+use crate::traits::unpack::{Decoder, Run, Unpack};
+use crate::traits::view::own_views;
 use crate::wire::dialect::Pmix;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;

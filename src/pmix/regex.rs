@@ -3,10 +3,10 @@
 use bytes::Bytes;
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::pack::{Encoder, Pack};
 use crate::schema::{Measure, Schema, Shape};
-use crate::unpack::{Decoder, Unpack};
-use crate::view::viewed_as;
+use crate::traits::pack::{Encoder, Pack};
+use crate::traits::unpack::{Decoder, Unpack};
+use crate::traits::view::viewed_as;
 use crate::wire::dialect::Pmix;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;

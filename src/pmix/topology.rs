@@ -5,11 +5,11 @@ use opal_dss_derive::{Pack, Unpack};
 
 use super::topology_tail as tail;
 use crate::error::Result;
-use crate::pack::{self, Encoder};
 use crate::schema::{Measure, Schema, Shape};
+use crate::traits::pack::{self, Encoder};
+use crate::traits::unpack::{self, Decoder};
+use crate::traits::view::viewed_as;
 use crate::types::Text;
-use crate::unpack::{self, Decoder};
-use crate::view::viewed_as;
 use crate::wire::dialect::Pmix;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;

@@ -5,9 +5,9 @@
 //! first bytes may be too.
 
 use crate::error::Result;
-use crate::pack::Encoder;
-use crate::wire::arrival::{Expectation, tail_in_doubt};
+use crate::traits::pack::Encoder;
 use crate::wire::dialect::Pmix;
+use crate::wire::end::{Expectation, tail_in_doubt};
 use crate::wire::source::Source;
 
 /// Each length, and the last release of hwloc that writes it.

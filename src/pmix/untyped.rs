@@ -1,10 +1,10 @@
 //! The data array with no type, which libpmix 6.1 has changed.
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::pack::{Encoder, Pack};
 use crate::schema::{Schema, Shape};
+use crate::traits::pack::{Encoder, Pack};
+use crate::traits::unpack::{Decoder, Unpack};
 use crate::types::Size;
-use crate::unpack::{Decoder, Unpack};
 use crate::wire::dialect::{Dialect, Pmix};
 use crate::wire::framing::{Bare, Framing};
 use crate::wire::layout::Layout;

@@ -5,10 +5,10 @@ use alloc::vec::Vec;
 
 use super::read_back::rehearse;
 use crate::error::{Error, Result};
-use crate::pack::Encoder;
+use crate::traits::pack::Encoder;
 use crate::types::UnknownFields;
-use crate::wire::arrival::Expectation;
 use crate::wire::dialect::Dialect;
+use crate::wire::end::Expectation;
 
 /// Writes the added fields (those with `default`) of one extensible record.
 ///

@@ -4,10 +4,10 @@ use alloc::vec::{self, Vec};
 use core::slice::ChunksExact;
 
 use crate::error::{Result, count_mismatch};
-use crate::list::{ReadLoop, Together, WriteLoop, note_column};
-use crate::pack::{Encoder, Pack, pack_run};
 use crate::raw::kernels;
-use crate::unpack::{Decoder, Run, Unpack, open_run, take_header, unpack_next};
+use crate::traits::list::{ReadLoop, Together, WriteLoop, note_column};
+use crate::traits::pack::{Encoder, Pack, pack_run};
+use crate::traits::unpack::{Decoder, Run, Unpack, open_run, take_header, unpack_next};
 use crate::wire::decoder::Input;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;

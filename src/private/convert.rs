@@ -6,7 +6,7 @@ use core::fmt::{Display, Write};
 use core::str::FromStr;
 
 use crate::error::{Error, Result};
-use crate::pack::Encoder;
+use crate::traits::pack::Encoder;
 use crate::types::Exact;
 use crate::wire::dialect::Dialect;
 use crate::wire::int::{Integer, fit};

@@ -1,8 +1,8 @@
 //! Helpers for one field: error paths, checks, flags, counts and nested buffers.
 
 use crate::error::{Error, Result};
-use crate::pack::{Encoder, Pack, pack_value};
-use crate::unpack::{Decoder, Unpack, unpack_field, unpack_value};
+use crate::traits::pack::{Encoder, Pack, pack_value};
+use crate::traits::unpack::{Decoder, Unpack, unpack_field, unpack_value};
 use crate::wire::blob::{Blob, Envelope};
 use crate::wire::coding::require_variant;
 use crate::wire::dialect::Dialect;

@@ -1,8 +1,8 @@
 //! Lists that are filtered on their way to the wire.
 
 use crate::error::Result;
-use crate::list::{PackList, Sequence, Spacing, Together, WriteLoop};
-use crate::pack::{Encoder, Pack};
+use crate::traits::list::{PackList, Sequence, Spacing, Together, WriteLoop};
+use crate::traits::pack::{Encoder, Pack};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;

@@ -35,19 +35,21 @@ pub use self::probe::*;
 pub use self::reach::*;
 pub use self::read_back::*;
 pub use self::views::*;
-pub use crate::list::{
-    Each, Elements, FromElements, PackList, Sequence, Spacing, Together, UnpackList,
-    pack_announced, pack_call, pack_counted, pack_rest, unpack_announced, unpack_call,
-    unpack_counted, unpack_rest,
-};
-pub use crate::pack::{begin_run, pack_field, pack_next, pack_run, pack_value, schema_of};
 pub use crate::schema::{
     Choice, Count, Field, Portion, Presence, Rule, Sent, Shape, Span, Variant,
 };
 #[cfg(feature = "serde")]
-pub use crate::serde_field::{Serde, Serializing};
+pub use crate::serde::field::{Serde, Serializing};
+pub use crate::traits::list::{
+    Each, Elements, FromElements, PackList, Sequence, Spacing, Together, UnpackList,
+    pack_announced, pack_call, pack_counted, pack_rest, unpack_announced, unpack_call,
+    unpack_counted, unpack_rest,
+};
+pub use crate::traits::pack::{begin_run, pack_field, pack_next, pack_run, pack_value, schema_of};
+pub use crate::traits::unpack::{
+    Run, open_run, take_header, unpack_field, unpack_next, unpack_value,
+};
 pub use crate::types::unknown::{pack_unknown, unpack_unknown};
-pub use crate::unpack::{Run, open_run, take_header, unpack_field, unpack_next, unpack_value};
 pub use crate::wire::blob::Envelope;
 pub use crate::wire::framing::Frame;
 pub use crate::wire::layout::Layout;

@@ -4,10 +4,10 @@
 use alloc::vec::Vec;
 
 use crate::error::Result;
-use crate::list::{ReadLoop, Together, WriteLoop};
-use crate::pack::{Encoder, Pack};
 use crate::raw::kernels;
-use crate::unpack::{Decoder, Unpack, take_header};
+use crate::traits::list::{ReadLoop, Together, WriteLoop};
+use crate::traits::pack::{Encoder, Pack};
+use crate::traits::unpack::{Decoder, Unpack, take_header};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 

@@ -8,10 +8,10 @@ use alloc::string::String;
 use core::ffi::CStr;
 
 use crate::error::Result;
-use crate::pack::{Encoder, Pack};
 use crate::schema::{Schema, Shape};
-use crate::unpack::{Decoder, Unpack};
-use crate::view::Viewable;
+use crate::traits::pack::{Encoder, Pack};
+use crate::traits::unpack::{Decoder, Unpack};
+use crate::traits::view::Viewable;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;

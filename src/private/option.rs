@@ -2,9 +2,9 @@
 
 use super::read_back::rehearse;
 use crate::error::{Error, ErrorKind, Result};
-use crate::pack::Encoder;
-use crate::wire::arrival::Expectation;
+use crate::traits::pack::Encoder;
 use crate::wire::dialect::Dialect;
+use crate::wire::end::Expectation;
 
 /// Returns the value to send for an option with the `none` rule.
 #[inline]

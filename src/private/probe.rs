@@ -5,8 +5,8 @@
 
 use core::marker::PhantomData;
 
-use crate::pack::Pack;
-use crate::unpack::Unpack;
+use crate::traits::pack::Pack;
+use crate::traits::unpack::Unpack;
 use crate::wire::dialect::{Opal, Pmix};
 
 /// Reports a field that has no layout in any dialect, at the declaration of its type.

@@ -8,13 +8,13 @@ use core::ops::Deref;
 
 use crate::error::{Error, Result};
 use crate::impls::arrays::{is_huge, whole};
-use crate::list::{
+use crate::raw::kernels;
+use crate::traits::list::{
     Elements, FromElements, PackList, Sequence, Spacing, Together, WriteLoop, pack_as_list,
     pack_entries, pack_keys, until_refused,
 };
-use crate::pack::{Encoder, Pack, begin_run, pack_next};
-use crate::raw::kernels;
-use crate::unpack::Decoder;
+use crate::traits::pack::{Encoder, Pack, begin_run, pack_next};
+use crate::traits::unpack::Decoder;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;

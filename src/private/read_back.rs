@@ -10,14 +10,14 @@ use core::mem;
 
 use super::option::misread_option;
 use crate::error::{Error, Result};
-use crate::list::{ReadLoop, Together};
-use crate::pack::{Encoder, Pack};
 use crate::schema::{Portion, Sent, Span};
-use crate::unpack::{Decoder, Run, Unpack};
-use crate::wire::arrival::Watch;
+use crate::traits::list::{ReadLoop, Together};
+use crate::traits::pack::{Encoder, Pack};
+use crate::traits::unpack::{Decoder, Run, Unpack};
 use crate::wire::decoder::Input;
 use crate::wire::dialect::{Dialect, Family};
 use crate::wire::encoder::Write;
+use crate::wire::end::Watch;
 use crate::wire::framing::{Bare, Call, Frame, Framing, Tagged};
 use crate::wire::mode::{Mode, StaticMode, with_any_coding};
 use crate::wire::source::Source;

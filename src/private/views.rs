@@ -2,7 +2,7 @@
 
 use core::fmt::{self, Debug, Formatter};
 
-use crate::view::FromView;
+use crate::traits::view::FromView;
 
 /// The owned form of a view that is being packed.
 #[inline]

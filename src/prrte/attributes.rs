@@ -5,12 +5,14 @@ use alloc::vec::Vec;
 use opal_dss_derive::{Pack, Unpack};
 
 use crate::error::Result;
-use crate::list::{Each, PackList, Sequence, Spacing, UnpackList, pack_as_list, unpack_as_list};
-use crate::pack::{self, Encoder};
 use crate::pmix::Value;
 use crate::private::{Filtered, GlobalOnly};
+use crate::traits::list::{
+    Each, PackList, Sequence, Spacing, UnpackList, pack_as_list, unpack_as_list,
+};
+use crate::traits::pack::{self, Encoder};
+use crate::traits::unpack::Decoder;
 use crate::types::AttributeScope;
-use crate::unpack::Decoder;
 use crate::wire::dialect::Pmix;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
@@ -128,7 +130,7 @@ impl<'a> IntoIterator for &'a Attributes {
 
 // An attribute has no id, so a `List` of them has the same bytes as under `each`.
 #[cfg(feature = "pmix-views")]
-crate::view::viewed_as!(crate::List<'a, AttributeView<'a>>: Attributes = |view| Self(Vec::from_view(view)));
+crate::traits::view::viewed_as!(crate::List<'a, AttributeView<'a>>: Attributes = |view| Self(Vec::from_view(view)));
 
 impl Sequence for Attributes {
     type Item = Attribute;

@@ -6,9 +6,9 @@ use core::fmt::Debug;
 use crate::buffer::Buffer;
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
-use crate::pack::Pack;
 use crate::reader::Reader;
-use crate::unpack::UnpackOwned;
+use crate::traits::pack::Pack;
+use crate::traits::unpack::UnpackOwned;
 use crate::wire::coding::Coding;
 use crate::wire::mode::Mode;
 

@@ -4,10 +4,10 @@ use core::fmt;
 use core::ops::{Deref, DerefMut};
 
 use crate::error::Result;
-use crate::pack::{Encoder, Pack};
 use crate::schema::Schema;
-use crate::unpack::{Decoder, Unpack};
-use crate::view::own_views;
+use crate::traits::pack::{Encoder, Pack};
+use crate::traits::unpack::{Decoder, Unpack};
+use crate::traits::view::own_views;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;

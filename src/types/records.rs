@@ -4,7 +4,7 @@ use opal_dss_derive::{Pack, Unpack};
 
 use super::system::Byte;
 use super::text::Text;
-use crate::view::own_views;
+use crate::traits::view::own_views;
 
 /// C's `struct timeval`. It is sent as it is, without normalising.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Unpack)]

@@ -3,12 +3,12 @@
 use bytes::Bytes;
 
 use crate::error::Result;
-use crate::pack::{Encoder, Pack};
 use crate::schema::{Schema, Shape};
-use crate::unpack::{Decoder, Unpack};
-use crate::view::viewed_as;
-use crate::wire::arrival::Expectation;
+use crate::traits::pack::{Encoder, Pack};
+use crate::traits::unpack::{Decoder, Unpack};
+use crate::traits::view::viewed_as;
 use crate::wire::dialect::Dialect;
+use crate::wire::end::Expectation;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
 

@@ -11,11 +11,11 @@ use core::str::FromStr;
 
 use crate::error::{ErrorKind, Result};
 use crate::impls::strings::{pack_as_string, string_layout, unpack_as_string};
-use crate::pack::{Encoder, Pack};
 use crate::raw::{c_string, kernels, short};
 use crate::schema::{Schema, Shape};
-use crate::unpack::{Decoder, Unpack};
-use crate::view::viewed_as;
+use crate::traits::pack::{Encoder, Pack};
+use crate::traits::unpack::{Decoder, Unpack};
+use crate::traits::view::viewed_as;
 use crate::wire::decoder::Read;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;

@@ -9,14 +9,14 @@ use byteorder::{BigEndian, ByteOrder};
 use super::text::{Text, TextRef};
 use crate::error::Result;
 use crate::impls::strings::{pack_as_string, string_layout, unpack_as_string};
-use crate::list::{
-    PackList, Sequence, Spacing, Together, UnpackList, WriteLoop, pack_as_list, unpack_as_list,
-};
-use crate::pack::{Encoder, Pack};
 use crate::raw::c_string;
 use crate::schema::{Schema, Shape};
-use crate::unpack::{Decoder, Unpack};
-use crate::view::{List, ListIter, viewed_as};
+use crate::traits::list::{
+    PackList, Sequence, Spacing, Together, UnpackList, WriteLoop, pack_as_list, unpack_as_list,
+};
+use crate::traits::pack::{Encoder, Pack};
+use crate::traits::unpack::{Decoder, Unpack};
+use crate::traits::view::{List, ListIter, viewed_as};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::{Frame, Framing};
 use crate::wire::layout::{Extent, Layout, Weight};

@@ -5,14 +5,14 @@ use alloc::boxed::Box;
 use bytes::Bytes;
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::pack::{Encoder, Pack};
 use crate::schema::{Schema, Shape};
-use crate::unpack::{Decoder, Unpack};
-use crate::view::own_views;
-use crate::wire::arrival::Expectation;
+use crate::traits::pack::{Encoder, Pack};
+use crate::traits::unpack::{Decoder, Unpack};
+use crate::traits::view::own_views;
 use crate::wire::coding::code_of;
 use crate::wire::decoder::Read;
 use crate::wire::dialect::Dialect;
+use crate::wire::end::Expectation;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
 use crate::wire::mode::StaticMode;

@@ -1,11 +1,11 @@
 //! Dialects, modes and framing: how integers, tags, counts and strings become bytes.
 
-pub(crate) mod arrival;
 pub(crate) mod blob;
 pub(crate) mod coding;
 pub(crate) mod decoder;
 pub(crate) mod dialect;
 pub(crate) mod encoder;
+pub(crate) mod end;
 pub(crate) mod float;
 pub(crate) mod framing;
 pub(crate) mod header;

@@ -17,7 +17,7 @@ use super::value::{Entry, Fault, Node, Value, announced_count};
 use crate::error::Result;
 use crate::private::unknown_variant;
 use crate::schema::{Choice, Count, Field, Portion, Presence, Schema, Sent, Shape, Span};
-use crate::unpack::Decoder;
+use crate::traits::unpack::Decoder;
 use crate::wire::blob::Blob;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Frame;

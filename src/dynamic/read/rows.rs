@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use crate::dynamic::deferred::Elements;
 use crate::dynamic::value::{Entry, Node, Value};
 use crate::error::Result;
-use crate::unpack::Decoder;
+use crate::traits::unpack::Decoder;
 use crate::wire::dialect::Dialect;
 
 pub(super) struct Rows {

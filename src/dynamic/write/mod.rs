@@ -9,13 +9,13 @@ use self::given::{Items, entries, expected, find, missing};
 use super::unknown;
 use super::value::{Entry, Value, announced_count};
 use crate::error::{Error, ErrorKind, Result, expect_count};
-use crate::pack::Encoder;
 use crate::private::{span_since, trailing, with_sent};
 use crate::schema::{Choice, Count, Field, Presence, Schema, Shape};
-use crate::wire::arrival::Expectation;
+use crate::traits::pack::Encoder;
 use crate::wire::blob::Blob;
 use crate::wire::coding::require_variant;
 use crate::wire::dialect::Dialect;
+use crate::wire::end::Expectation;
 use crate::wire::framing::Frame;
 use crate::wire::int::{Integer, length};
 

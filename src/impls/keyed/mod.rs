@@ -6,13 +6,13 @@ use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec::Vec;
 
 use crate::error::Result;
-use crate::list::{
+use crate::traits::list::{
     Elements, PackList, Sequence, Spacing, Together, UnpackList, elements, pack_as_list,
     pack_entries, pack_keys, repeated, unpack_as_list, unpack_through_vec,
 };
-use crate::pack::{Encoder, Pack};
-use crate::unpack::{Decoder, Unpack};
-use crate::view::{FromView, List, View, Viewable};
+use crate::traits::pack::{Encoder, Pack};
+use crate::traits::unpack::{Decoder, Unpack};
+use crate::traits::view::{FromView, List, View, Viewable};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
@@ -120,7 +120,7 @@ mod hashed {
     use std::hash::{BuildHasher, Hash};
 
     use super::*;
-    use crate::list::sorted;
+    use crate::traits::list::sorted;
 
     keyed! {
         HashSet<K, H>, [K], [H], K, &'e K, where [Eq + Hash],

@@ -10,9 +10,9 @@ use core::marker::PhantomData;
 use core::mem::needs_drop;
 
 use crate::error::Result;
-use crate::list::{Spacing, UnpackList};
-use crate::unpack::{Decoder, Unpack, unpack_value};
-use crate::view::{FromView, List};
+use crate::traits::list::{Spacing, UnpackList};
+use crate::traits::unpack::{Decoder, Unpack, unpack_value};
+use crate::traits::view::{FromView, List};
 use crate::wire::decoder::Read;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;

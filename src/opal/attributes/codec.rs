@@ -7,15 +7,17 @@ use super::scan::{self, Entry};
 use super::storage::{Short, Spilled, Storage};
 use super::view::{AttributesView, has_entry_framing};
 use crate::error::Result;
-use crate::list::{Each, PackList, Sequence, Spacing, UnpackList, pack_as_list, unpack_as_list};
 use crate::opal::attribute::Attribute;
 use crate::opal::scalars::StdCntr;
-use crate::pack::{Encoder, Pack, pack_value};
 use crate::private::{Filtered, GlobalOnly};
 use crate::raw::write::WINDOW;
+use crate::traits::list::{
+    Each, PackList, Sequence, Spacing, UnpackList, pack_as_list, unpack_as_list,
+};
+use crate::traits::pack::{Encoder, Pack, pack_value};
+use crate::traits::unpack::{Decoder, unpack_value};
+use crate::traits::view::viewed_as;
 use crate::types::AttributeScope;
-use crate::unpack::{Decoder, unpack_value};
-use crate::view::viewed_as;
 use crate::wire::dialect::Opal;
 use crate::wire::framing::{Framing, Tagged};
 use crate::wire::layout::Layout;

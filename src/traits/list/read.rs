@@ -7,7 +7,7 @@ use core::marker::PhantomData;
 use super::Spacing;
 use crate::error::{Error, Result};
 use crate::raw::kernels;
-use crate::unpack::{Decoder, Run, Unpack, unpack_inline, unpack_value};
+use crate::traits::unpack::{Decoder, Run, Unpack, unpack_inline, unpack_value};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::{Frame, Framing, with_inner_framing};
 use crate::wire::mode::{Mode, StaticMode};

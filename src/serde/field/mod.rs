@@ -13,9 +13,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::pack::{Encoder, Pack};
 use crate::schema::{Pass, Schema, Shape};
-use crate::unpack::{Decoder, Unpack, unpack_value};
+use crate::traits::pack::{Encoder, Pack};
+use crate::traits::unpack::{Decoder, Unpack, unpack_value};
 use crate::wire::decoder::Input;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::{Bare, Call, Frame, Framing, Tagged};

@@ -11,8 +11,8 @@ use core::ops::Range;
 
 use super::{Spacing, Together, Unordered, WriteLoop};
 use crate::error::{Error, ErrorKind, Result};
-use crate::pack::{Encoder, Pack, pack_field};
 use crate::private::{watch, watched};
+use crate::traits::pack::{Encoder, Pack, pack_field};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;

@@ -10,7 +10,7 @@ use super::digest::Digest;
 use super::needs_description;
 use crate::error::{Error, Result};
 use crate::impls::BytesRef;
-use crate::pack::{Encoder, Pack, pack_value};
+use crate::traits::pack::{Encoder, Pack, pack_value};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::int::{fit, length};

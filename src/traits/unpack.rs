@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use crate::error::Result;
-use crate::list::{ReadLoop, Together};
+use crate::traits::list::{ReadLoop, Together};
 use crate::wire::decoder::{Input, Read};
 use crate::wire::dialect::{Dialect, Opal};
 use crate::wire::framing::{Framing, Tagged, with_inner_framing};

@@ -15,8 +15,8 @@ pub(crate) use self::write::{WriteLoop, until_refused};
 use core::marker::PhantomData;
 
 use crate::error::Result;
-use crate::pack::Encoder;
-use crate::unpack::Decoder;
+use crate::traits::pack::Encoder;
+use crate::traits::unpack::Decoder;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::int::Integer;
@@ -116,12 +116,12 @@ pub trait UnpackList<'de, D: Dialect>: Default {
 /// Gives a list type its default layout: its count, then its elements.
 macro_rules! pack_as_list {
     (impl[$($generics:tt)*] $dialect:ty, $list:ty, $item:ty) => {
-        impl<$($generics)*> $crate::pack::Pack<$dialect> for $list {
+        impl<$($generics)*> $crate::traits::pack::Pack<$dialect> for $list {
             const LAYOUT: Layout = Layout::HEADED;
-            const HOLDS_BARE_FLOATS: bool = <$item as $crate::pack::Pack<$dialect>>::HOLDS_BARE_FLOATS;
+            const HOLDS_BARE_FLOATS: bool = <$item as $crate::traits::pack::Pack<$dialect>>::HOLDS_BARE_FLOATS;
             const SCHEMA: &'static $crate::schema::Schema = {
-                use $crate::list::{Sequence, Spacing};
-                use $crate::pack::schema_of;
+                use $crate::traits::list::{Sequence, Spacing};
+                use $crate::traits::pack::schema_of;
                 use $crate::schema::{Count, Field, Schema};
                 &Schema::unnamed(&[Field::new("", schema_of::<$item, $dialect>).list(
                     Count::Own(schema_of::<<Self as Sequence>::Count, $dialect>),
@@ -131,7 +131,7 @@ macro_rules! pack_as_list {
 
             #[inline(always)]
             fn pack_into<E: Encoder<$dialect>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
-                use $crate::list::{Sequence, pack_counted};
+                use $crate::traits::list::{Sequence, pack_counted};
                 pack_counted::<<Self as Sequence>::Count, <Self as Sequence>::Spacing, Self, $dialect>(out, self, framing)
             }
         }
@@ -142,12 +142,12 @@ pub(crate) use pack_as_list;
 /// The reverse of [`pack_as_list`], for a type that reads the layout of `$like`.
 macro_rules! unpack_as_list {
     (impl[$($generics:tt)*] $de:lifetime, $dialect:ty, $list:ty, like $like:ty $(, where $($bound:tt)*)?) => {
-        impl<$($generics)*> $crate::unpack::Unpack<$de, $dialect> for $list $(where $($bound)*)? {
+        impl<$($generics)*> $crate::traits::unpack::Unpack<$de, $dialect> for $list $(where $($bound)*)? {
             const LAYOUT: Layout = Layout::HEADED;
 
             #[inline(always)]
             fn unpack_from<R: Decoder<$de, $dialect>, F: Framing>(input: &mut R, framing: F) -> Result<Self> {
-                use $crate::list::{Sequence, unpack_counted};
+                use $crate::traits::list::{Sequence, unpack_counted};
                 unpack_counted::<<$like as Sequence>::Count, <$like as Sequence>::Spacing, Self, $dialect>(input, framing)
             }
         }

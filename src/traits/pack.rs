@@ -3,10 +3,10 @@
 use core::marker::PhantomData;
 
 use crate::error::Result;
-use crate::list::{Together, WriteLoop};
 use crate::raw::store::Store;
 use crate::schema::{Schema, Sent};
-use crate::unpack::Decoder;
+use crate::traits::list::{Together, WriteLoop};
+use crate::traits::unpack::Decoder;
 use crate::wire::coding::{lacks, require_type};
 use crate::wire::dialect::{Dialect, Opal};
 use crate::wire::encoder::{Checkpoint, Output, Progress, Write};

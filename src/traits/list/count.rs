@@ -2,12 +2,12 @@
 
 use super::{PackList, Spacing, ToTheEnd, Together, UnpackList};
 use crate::error::{Result, expect_count};
-use crate::pack::{Encoder, Pack, pack_value};
-use crate::unpack::{Decoder, Unpack, unpack_value};
-use crate::wire::arrival::Expectation;
+use crate::traits::pack::{Encoder, Pack, pack_value};
+use crate::traits::unpack::{Decoder, Unpack, unpack_value};
 use crate::wire::decoder::Read;
 use crate::wire::dialect::Dialect;
 use crate::wire::encoder::Write;
+use crate::wire::end::Expectation;
 use crate::wire::framing::{Call, Framing};
 use crate::wire::int::{Integer, fit, length};
 

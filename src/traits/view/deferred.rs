@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use core::fmt::{self, Debug};
 
 use crate::error::Result;
-use crate::unpack::{Decoder, Run, Unpack};
+use crate::traits::unpack::{Decoder, Run, Unpack};
 use crate::wire::decoder::Input;
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use crate::error::Result;
-use crate::unpack::Decoder;
+use crate::traits::unpack::Decoder;
 use crate::wire::dialect::Dialect;
 
 /// A collection whose elements can be visited.
@@ -40,7 +40,7 @@ pub(crate) fn sorted<I: IntoIterator<Item: Clone>, K: Ord>(
 /// Implements [`Elements`] for a collection.
 macro_rules! elements {
     (impl[$($generics:tt)*] $list:ty, $element:ty, |$this:ident| $in_order:expr) => {
-        impl<'e, $($generics)*> $crate::list::Elements<'e> for $list {
+        impl<'e, $($generics)*> $crate::traits::list::Elements<'e> for $list {
             type Element = $element;
 
             #[inline(always)]
@@ -61,14 +61,14 @@ pub(crate) use elements;
 /// Unpacks a collection as a vector first, and implements [`FromElements`] by `$build`.
 macro_rules! unpack_through_vec {
     (impl[$($generics:tt)*] $list:ty, $item:ty, |$input:pat_param, $elements:ident| $build:expr) => {
-        impl<$($generics)*> $crate::list::FromElements<$item> for $list {
+        impl<$($generics)*> $crate::traits::list::FromElements<$item> for $list {
             #[inline(always)]
             fn from_elements<'de, D: Dialect>($input: &mut impl Decoder<'de, D>, $elements: Vec<$item>) -> Result<Self> {
                 $build
             }
         }
 
-        impl<'de, $($generics)*, D: Dialect> $crate::list::UnpackList<'de, D> for $list
+        impl<'de, $($generics)*, D: Dialect> $crate::traits::list::UnpackList<'de, D> for $list
         where
             $item: Unpack<'de, D>,
         {
@@ -76,12 +76,12 @@ macro_rules! unpack_through_vec {
 
             fn unpack_items<S: Spacing, R: Decoder<'de, D>, F: Framing>(input: &mut R, count: usize, framing: F) -> Result<Self> {
                 let at = input.offset();
-                let elements = $crate::list::ReadLoop::<$item, S, D>::collect(input, count, framing)?;
-                $crate::list::FromElements::from_elements(input, elements).map_err(|error| error.at(at))
+                let elements = $crate::traits::list::ReadLoop::<$item, S, D>::collect(input, count, framing)?;
+                $crate::traits::list::FromElements::from_elements(input, elements).map_err(|error| error.at(at))
             }
         }
 
-        $crate::list::unpack_as_list!(impl['de, $($generics)*, D: Dialect] 'de, D, $list, like [$item], where $item: Unpack<'de, D>);
+        $crate::traits::list::unpack_as_list!(impl['de, $($generics)*, D: Dialect] 'de, D, $list, like [$item], where $item: Unpack<'de, D>);
     };
 }
 pub(crate) use unpack_through_vec;

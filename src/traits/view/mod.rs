@@ -9,12 +9,12 @@ use core::marker::PhantomData;
 
 pub use self::deferred::Deferred;
 use crate::error::Result;
-use crate::list::{
+use crate::traits::list::{
     PackList, ReadLoop, Sequence, Spacing, Together, UnpackList, WriteLoop, pack_as_list,
     unpack_as_list,
 };
-use crate::pack::{Encoder, Pack};
-use crate::unpack::{Decoder, Run, Unpack, open_run, unpack_inline, unpack_next};
+use crate::traits::pack::{Encoder, Pack};
+use crate::traits::unpack::{Decoder, Run, Unpack, open_run, unpack_inline, unpack_next};
 use crate::wire::decoder::{Input, Read};
 use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
@@ -80,11 +80,11 @@ pub trait FromView<'a>: Viewable {
 /// Makes each type its own view. It is for types that never allocate.
 macro_rules! own_views {
     ($($ty:ty),*) => {$(
-        impl $crate::view::Viewable for $ty {
+        impl $crate::traits::view::Viewable for $ty {
             type View<'a> = Self;
         }
 
-        impl $crate::view::FromView<'_> for $ty {
+        impl $crate::traits::view::FromView<'_> for $ty {
             #[inline]
             fn from_view(view: Self) -> Self {
                 view
@@ -99,7 +99,7 @@ pub(crate) use own_views;
 /// their types do.
 macro_rules! viewed_as {
     (ordered $view:ty: $($ty:ty = $from_view:expr),*) => {$(
-        $crate::view::viewed_as!(@ $view, $ty, $from_view,
+        $crate::traits::view::viewed_as!(@ $view, $ty, $from_view,
             #[inline]
             fn is_before(first: &$view, second: &$view) -> bool {
                 first < second
@@ -108,11 +108,11 @@ macro_rules! viewed_as {
     )*};
     (@ $view:ty, $ty:ty, $from_view:expr, $($method:item)?) => {
         #[allow(clippy::extra_unused_lifetimes, clippy::needless_lifetimes, reason = "only some types borrow")]
-        impl<'s> $crate::view::Viewable for $ty {
+        impl<'s> $crate::traits::view::Viewable for $ty {
             type View<'a> = $view;
         }
 
-        impl<'a: 's, 's> $crate::view::FromView<'a> for $ty {
+        impl<'a: 's, 's> $crate::traits::view::FromView<'a> for $ty {
             #[inline]
             fn from_view(view: $view) -> Self {
                 let from_view: fn($view) -> Self = $from_view;
@@ -123,7 +123,7 @@ macro_rules! viewed_as {
         }
     };
     ($view:ty: $($ty:ty = $from_view:expr),*) => {
-        $($crate::view::viewed_as!(@ $view, $ty, $from_view,);)*
+        $($crate::traits::view::viewed_as!(@ $view, $ty, $from_view,);)*
     };
 }
 pub(crate) use viewed_as;
