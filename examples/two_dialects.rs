@@ -28,6 +28,6 @@ fn round_trip<D: Dialect>(dialect: D, mode: Mode, heartbeat: &Heartbeat) -> Resu
     let mut buffer = Buffer::new(dialect, mode);
     buffer.pack(heartbeat)?;
     assert_eq!(&buffer.reader().unpack::<Heartbeat>()?, heartbeat);
-    println!("{} {mode:9} {:x}", D::NAME, buffer.into_bytes());
+    println!("{} {mode:9} {:x}", D::NAME, buffer.into_remaining());
     Ok(())
 }

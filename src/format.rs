@@ -7,17 +7,17 @@ use bytes::BytesMut;
 
 use crate::error::{ErrorKind, Result};
 use crate::limits::Limits;
-use crate::pmix::UntypedArray;
 use crate::raw::store::{Counter, Fixed, Store};
 use crate::reader::Reader;
 use crate::traits::pack::{Pack, pack_value};
 use crate::traits::unpack::Unpack;
 use crate::wire::coding::{Coding, PmixV3};
-use crate::wire::dialect::{Dialect, Opal, Pmix};
+use crate::wire::coding::{Dialect, Opal, Pmix};
 use crate::wire::encoder::Output;
 use crate::wire::framing::Call;
 use crate::wire::mode::{Mode, Plain, StaticMode, with_static_mode};
-use crate::wire::source::{Settings, Source};
+use crate::wire::settings::Settings;
+use crate::wire::source::Source;
 
 /// Packs a value into a new vector, as a plain DSS buffer. For other dialects and modes, see
 /// [`Format`]. It fails as [`Buffer::pack`](crate::Buffer::pack) does.
@@ -55,7 +55,7 @@ pub fn packed_size<T: Pack + ?Sized>(value: &T) -> Result<usize> {
     Opal::PLAIN.packed_size(value)
 }
 
-/// A dialect, a mode and limits, with methods to pack or unpack a single value.
+/// A coding, a mode and limits, with methods to pack or unpack a single value.
 ///
 /// ```
 /// use opal_dss::{Limits, Opal, Pmix};
@@ -70,43 +70,27 @@ pub fn packed_size<T: Pack + ?Sized>(value: &T) -> Result<usize> {
 /// # Ok::<(), opal_dss::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
-pub struct Format<D: Dialect = Opal, C = D> {
+pub struct Format<C: Coding = Opal> {
     mode: Mode,
-    settings: Settings,
-    dialect: PhantomData<(D, C)>,
+    pub(crate) settings: Settings,
+    coding: PhantomData<C>,
 }
 
 macro_rules! formats {
-    ($($coding:ident: $dialect:ident),*) => {$(
+    ($($coding:ident),*) => {$(
         impl $coding {
-            /// The plain format of this dialect, which has no type tags.
-            pub const PLAIN: Format<$dialect, Self> = Format::new(Self, Mode::Plain);
-            /// The described format of this dialect, which has type tags.
-            pub const DESCRIBED: Format<$dialect, Self> = Format::new(Self, Mode::Described);
+            /// The plain format of this coding, which has no type tags.
+            pub const PLAIN: Format<Self> = Format::new(Self, Mode::Plain);
+            /// The described format of this coding, which has type tags.
+            pub const DESCRIBED: Format<Self> = Format::new(Self, Mode::Described);
         }
     )*};
 }
-formats!(Opal: Opal, Pmix: Pmix, PmixV3: Pmix);
+formats!(Opal, Pmix, PmixV3);
 
-impl Format<Pmix> {
-    /// Sets how many bytes follow a topology's XML. See [`Reader::with_topology_tail`].
-    #[must_use]
-    pub const fn with_topology_tail(mut self, len: u8) -> Self {
-        self.settings.topology_tail = Some(len);
-        self
-    }
-
-    /// Sets the layout of a data array that has no type, for packing and unpacking.
-    #[must_use]
-    pub const fn with_untyped_array(mut self, form: UntypedArray) -> Self {
-        self.settings.has_tag_only_arrays = Some(matches!(form, UntypedArray::TagOnly));
-        self
-    }
-}
-
-impl<D: Dialect, C: Coding<Dialect = D>> Format<D, C> {
+impl<D: Dialect, C: Coding<Dialect = D>> Format<C> {
     /// Creates a format of any dialect and mode, with the default limits.
-    pub const fn new(_dialect: C, mode: Mode) -> Self {
+    pub const fn new(_coding: C, mode: Mode) -> Self {
         Self::of(mode, Settings::DEFAULT)
     }
 
@@ -114,7 +98,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Format<D, C> {
         Self {
             mode,
             settings,
-            dialect: PhantomData,
+            coding: PhantomData,
         }
     }
 
@@ -139,7 +123,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Format<D, C> {
     )]
     #[inline]
     pub fn from_slice<'de, T: Unpack<'de, D>>(self, bytes: &'de [u8]) -> Result<T> {
-        Reader::<D, C>::over(Source::new(bytes, self.settings), self.mode).unpack_last()
+        Reader::<C>::over(Source::new(bytes, self.settings), self.mode).unpack_last()
     }
 
     /// Packs a value straight into the front of a slice, such as a registered MPI buffer, and

@@ -112,7 +112,7 @@ pub use crate::types::{
     UnknownVariant,
 };
 pub use crate::wire::coding::{Coding, PmixV3};
-pub use crate::wire::dialect::{Dialect, Opal, Pmix};
+pub use crate::wire::coding::{Dialect, Opal, Pmix};
 pub use crate::wire::framing::{Bare, Call, Framing, Tagged};
 pub use crate::wire::int::Integer;
 pub use crate::wire::mode::Mode;

@@ -5,17 +5,17 @@ use core::marker::PhantomData;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
-use crate::pmix::UntypedArray;
 use crate::traits::list::{ReadLoop, Together, unpack_call};
 use crate::traits::unpack::{Decoder, Unpack, open_run, unpack_next, unpack_value};
 use crate::traits::view::List;
 use crate::type_id::TypeId;
 use crate::wire::coding::{Coding, diagnose};
+use crate::wire::coding::{Dialect, Opal};
 use crate::wire::decoder::{Input, Read};
-use crate::wire::dialect::{Dialect, Opal, Pmix};
 use crate::wire::framing::{Call, Frame};
 use crate::wire::mode::{Mode, StaticMode, with_static_mode};
-use crate::wire::source::{Settings, Source};
+use crate::wire::settings::Settings;
+use crate::wire::source::Source;
 use crate::wire::stack::is_large;
 
 /// A cursor that unpacks values from a `&[u8]`. Strings, bytes and views can borrow from the slice.
@@ -32,10 +32,10 @@ use crate::wire::stack::is_large;
 /// # Ok::<(), opal_dss::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Reader<'de, D: Dialect = Opal, C = D> {
+pub struct Reader<'de, C: Coding = Opal> {
     pub(crate) source: Source<'de>,
     mode: Mode,
-    dialect: PhantomData<(D, C)>,
+    coding: PhantomData<C>,
 }
 
 /// The count and the type of the next call in a buffer, from [`Reader::peek`].
@@ -62,30 +62,6 @@ impl<'de> Reader<'de, Opal> {
     }
 }
 
-impl Reader<'_, Pmix> {
-    /// Sets how many bytes follow the XML of a [`Topology`](crate::pmix::Topology). That length is
-    /// not sent, and depends on the sender's hwloc library. Without this setting it is
-    /// [worked out](crate::guide::pmix#topologies), and any doubt is an error.
-    #[must_use]
-    pub fn with_topology_tail(mut self, len: u8) -> Self {
-        self.source.configure(Settings {
-            topology_tail: Some(len),
-            ..self.source.settings()
-        });
-        self
-    }
-
-    /// Sets the layout of a data array that has no type, which changed in libpmix 6.1.
-    #[must_use]
-    pub fn with_untyped_array(mut self, form: UntypedArray) -> Self {
-        self.source.configure(Settings {
-            has_tag_only_arrays: Some(form == UntypedArray::TagOnly),
-            ..self.source.settings()
-        });
-        self
-    }
-}
-
 /// Runs `$body` with `$input` reading in the reader's mode. If it fails, nothing is consumed.
 macro_rules! call {
     ($reader:expr, $name:expr, |$input:ident| $body:expr) => {
@@ -97,10 +73,10 @@ macro_rules! call {
     };
 }
 
-impl<'de, D: Dialect, C: Coding<Dialect = D>> Reader<'de, D, C> {
+impl<'de, D: Dialect, C: Coding<Dialect = D>> Reader<'de, C> {
     /// Creates a reader for any dialect and mode.
     #[inline]
-    pub fn new(_dialect: C, mode: Mode, bytes: &'de [u8]) -> Self {
+    pub fn new(_coding: C, mode: Mode, bytes: &'de [u8]) -> Self {
         Self::over(Source::new(bytes, Settings::DEFAULT), mode)
     }
 
@@ -109,23 +85,20 @@ impl<'de, D: Dialect, C: Coding<Dialect = D>> Reader<'de, D, C> {
         Self {
             source,
             mode,
-            dialect: PhantomData,
+            coding: PhantomData,
         }
     }
 
     /// Replaces the default limits.
     #[must_use]
     pub fn with_limits(mut self, limits: Limits) -> Self {
-        self.source.configure(Settings {
-            limits,
-            ..self.source.settings()
-        });
+        self.source.set_limits(limits);
         self
     }
 
     /// Returns the limits in force.
     pub fn limits(&self) -> Limits {
-        self.source.settings().limits
+        self.source.settings.limits
     }
 
     /// Returns the mode that the bytes are read in.
@@ -147,7 +120,7 @@ impl<'de, D: Dialect, C: Coding<Dialect = D>> Reader<'de, D, C> {
 
     /// Returns whether every byte has been read.
     #[inline]
-    pub fn is_empty(&self) -> bool {
+    pub fn is_at_end(&self) -> bool {
         self.source.rest.is_empty()
     }
 

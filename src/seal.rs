@@ -25,8 +25,7 @@ use base64::{DecodeError, Engine};
 use byteorder::{BigEndian, ByteOrder};
 
 use crate::buffer::Buffer;
-use crate::wire::coding::{Coding, PmixV3, code_of};
-use crate::wire::dialect::{Dialect, Opal, Pmix};
+use crate::wire::coding::{Coding, Opal, Pmix, PmixV3, Rules};
 use crate::wire::mode::Mode;
 
 /// Like PNG's, it is changed by a transfer that strips the high bit or converts line ends.
@@ -82,15 +81,12 @@ pub enum OpenError {
 }
 
 /// Returns the binary sealed form of the buffer's unread bytes.
-pub fn to_bytes<D: Dialect>(buffer: &Buffer<D, impl Coding<Dialect = D>>) -> Vec<u8> {
+pub fn to_bytes<C: Coding>(buffer: &Buffer<C>) -> Vec<u8> {
     let contents = buffer.remaining();
     let mut sealed = Vec::with_capacity(HEADER_LEN + contents.len() + CHECKSUM_LEN);
     sealed.extend(MAGIC);
     sealed.extend(VERSION.to_be_bytes());
-    sealed.extend([
-        code_of_buffer(buffer),
-        u8::from(buffer.mode() == Mode::Described),
-    ]);
+    sealed.extend([C::CODE, u8::from(buffer.mode() == Mode::Described)]);
     sealed.extend((contents.len() as u64).to_be_bytes());
     sealed.extend(checksum(&sealed));
     sealed.extend(contents);
@@ -100,7 +96,7 @@ pub fn to_bytes<D: Dialect>(buffer: &Buffer<D, impl Coding<Dialect = D>>) -> Vec
 
 /// Returns the sealed form of the buffer's unread bytes as one line of text, which is safe in URLs
 /// and shells. It has no newline at the end.
-pub fn to_text<D: Dialect>(buffer: &Buffer<D, impl Coding<Dialect = D>>) -> String {
+pub fn to_text<C: Coding>(buffer: &Buffer<C>) -> String {
     let mut line = String::from(TEXT_PREFIX);
     BASE64.encode_string(to_bytes(buffer), &mut line);
     line
@@ -113,10 +109,7 @@ pub fn is_sealed(bytes: impl AsRef<[u8]>) -> bool {
 
 /// Verifies a sealed buffer, binary or text, and returns it in the mode that it was sealed in.
 /// White space and a byte order mark around the text form are ignored.
-pub fn open<C: Coding>(
-    dialect: C,
-    sealed: impl AsRef<[u8]>,
-) -> Result<Buffer<C::Dialect, C>, OpenError> {
+pub fn open<C: Coding>(coding: C, sealed: impl AsRef<[u8]>) -> Result<Buffer<C>, OpenError> {
     let sealed = binary_form(sealed.as_ref())?;
     let cut = |expected| OpenError::Cut {
         expected,
@@ -142,29 +135,21 @@ pub fn open<C: Coding>(
         Some(0) => {}
     }
     let contents = verified(body).ok_or(OpenError::AlteredContents)?;
-    if found != C::name() {
+    if found != C::NAME {
         return Err(OpenError::WrongDialect {
-            expected: C::name(),
+            expected: C::NAME,
             found,
         });
     }
-    Ok(Buffer::from_bytes(dialect, mode, contents.to_vec()))
-}
-
-fn code<C: Coding>() -> u8 {
-    code_of::<C::Dialect, C::Plain>()
-}
-
-fn code_of_buffer<C: Coding>(_: &Buffer<C::Dialect, C>) -> u8 {
-    code::<C>()
+    Ok(Buffer::from_bytes(coding, mode, contents.to_vec()))
 }
 
 fn dialect_and_mode(header: &[u8]) -> Result<(&'static str, Mode), OpenError> {
     let unsupported = |what, number| Err(OpenError::Unsupported { what, number });
     let dialect = match (BigEndian::read_u16(&header[8..]), header[10]) {
-        (VERSION, found) if found == code::<Opal>() => Opal::name(),
-        (VERSION, found) if found == code::<Pmix>() => Pmix::name(),
-        (VERSION, found) if found == code::<PmixV3>() => PmixV3::name(),
+        (VERSION, Opal::CODE) => Opal::NAME,
+        (VERSION, Pmix::CODE) => Pmix::NAME,
+        (VERSION, PmixV3::CODE) => PmixV3::NAME,
         (VERSION, other) => return unsupported("dialect", other.into()),
         (other, _) => return unsupported("format version", other),
     };

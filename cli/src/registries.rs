@@ -15,7 +15,7 @@ pub struct Registries {
     /// The types for `--dialect pmix`.
     pub pmix: Registry<Pmix>,
     /// The types for `--dialect pmix-v3`.
-    pub pmix_v3: Registry<Pmix, PmixV3>,
+    pub pmix_v3: Registry<PmixV3>,
 }
 
 /// The built-in types.
@@ -47,8 +47,8 @@ impl From<Registry<Pmix>> for Registries {
     }
 }
 
-impl From<Registry<Pmix, PmixV3>> for Registries {
-    fn from(pmix_v3: Registry<Pmix, PmixV3>) -> Self {
+impl From<Registry<PmixV3>> for Registries {
+    fn from(pmix_v3: Registry<PmixV3>) -> Self {
         Self {
             pmix_v3,
             ..Self::default()

@@ -14,7 +14,6 @@ use bytes::Bytes;
 use crate::error::{ErrorKind, Result, count_mismatch};
 use crate::format::Format;
 use crate::limits::Limits;
-use crate::pmix::UntypedArray;
 use crate::raw::write::WINDOW;
 use crate::reader::{Peek, Reader};
 use crate::traits::list::{Together, WriteLoop, pack_call};
@@ -22,19 +21,20 @@ use crate::traits::pack::{Encoder, Pack, pack_value};
 use crate::traits::unpack::Unpack;
 use crate::traits::view::List;
 use crate::wire::coding::Coding;
-use crate::wire::dialect::{Dialect, Opal, Pmix};
+use crate::wire::coding::{Dialect, Opal};
 use crate::wire::encoder::Output;
 use crate::wire::end::Sequel;
 use crate::wire::framing::Call;
 use crate::wire::mode::{Mode, StaticMode, with_static_mode};
-use crate::wire::source::{Cost, Settings, Source};
+use crate::wire::settings::Settings;
+use crate::wire::source::{Cost, Source};
 
 /// A growable buffer: values are packed onto its end, and unpacked from its front.
 ///
 /// A failed pack leaves the bytes as they were, and a failed unpack leaves the read position where
 /// it was. Two buffers are equal if they hold the same bytes.
 ///
-/// `D` is the [`Dialect`]. The second parameter is needed only for [`PmixV3`](crate::PmixV3).
+/// `C` is the [`Coding`]: [`Opal`], [`Pmix`](crate::Pmix) or [`PmixV3`](crate::PmixV3).
 ///
 /// ```
 /// use opal_dss::Buffer;
@@ -49,7 +49,7 @@ use crate::wire::source::{Cost, Settings, Source};
 /// # Ok::<(), opal_dss::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Buffer<D: Dialect = Opal, C = D> {
+pub struct Buffer<C: Coding = Opal> {
     /// The bytes, unless they are in `shared`. Then this is empty, and keeps its capacity for
     /// reuse.
     owned: Vec<u8>,
@@ -59,7 +59,7 @@ pub struct Buffer<D: Dialect = Opal, C = D> {
     spent: Cost,
     pub(crate) settings: Settings,
     mode: Mode,
-    dialect: PhantomData<(D, C)>,
+    coding: PhantomData<C>,
 }
 
 impl Buffer<Opal> {
@@ -74,22 +74,6 @@ impl Buffer<Opal> {
     }
 }
 
-impl Buffer<Pmix> {
-    /// Sets how many bytes follow a topology's XML. See [`Reader::with_topology_tail`].
-    #[must_use]
-    pub fn with_topology_tail(mut self, len: u8) -> Self {
-        self.settings.topology_tail = Some(len);
-        self
-    }
-
-    /// Sets the layout of a data array that has no type, for packing and unpacking.
-    #[must_use]
-    pub fn with_untyped_array(mut self, form: UntypedArray) -> Self {
-        self.settings.has_tag_only_arrays = Some(form == UntypedArray::TagOnly);
-        self
-    }
-}
-
 /// Runs `$body` with `$out` writing in the buffer's mode. If it fails, nothing is appended.
 macro_rules! append {
     ($buffer:expr, $name:expr, |$out:ident| $body:expr) => {
@@ -101,9 +85,9 @@ macro_rules! append {
     };
 }
 
-impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
+impl<D: Dialect, C: Coding<Dialect = D>> Buffer<C> {
     /// Creates an empty buffer of any dialect and mode.
-    pub const fn new(_dialect: C, mode: Mode) -> Self {
+    pub const fn new(_coding: C, mode: Mode) -> Self {
         Self {
             owned: Vec::new(),
             shared: None,
@@ -112,13 +96,13 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
             spent: Cost::NOTHING,
             settings: Settings::DEFAULT,
             mode,
-            dialect: PhantomData,
+            coding: PhantomData,
         }
     }
 
     /// Creates a buffer that reads `bytes`, without copying them.
-    pub fn from_bytes(dialect: C, mode: Mode, bytes: impl Into<Bytes>) -> Self {
-        let mut buffer = Self::new(dialect, mode);
+    pub fn from_bytes(coding: C, mode: Mode, bytes: impl Into<Bytes>) -> Self {
+        let mut buffer = Self::new(coding, mode);
         buffer.load(bytes);
         buffer
     }
@@ -192,7 +176,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
 
     /// Returns how many bytes [`pack`](Self::pack) would append. See [`Format::packed_size`].
     pub fn packed_size<T: Pack<D> + ?Sized>(&self, value: &T) -> Result<usize> {
-        Format::<D, C>::of(self.mode, self.settings).packed_size(value)
+        Format::<C>::of(self.mode, self.settings).packed_size(value)
     }
 
     #[inline(always)]
@@ -295,7 +279,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
 
     /// Returns a reader of the unread bytes. Using it does not move the buffer's position.
     #[inline]
-    pub fn reader(&self) -> Reader<'_, D, C> {
+    pub fn reader(&self) -> Reader<'_, C> {
         Reader::over(
             source(
                 &self.owned,
@@ -313,7 +297,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
     #[inline(always)]
     pub fn read<'a, T, E>(
         &'a mut self,
-        calls: impl FnOnce(&mut Reader<'a, D, C>) -> Result<T, E>,
+        calls: impl FnOnce(&mut Reader<'a, C>) -> Result<T, E>,
     ) -> Result<T, E> {
         let mut reader = Reader::over(
             source(
@@ -342,7 +326,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
     }
 
     /// Returns whether every byte has been read.
-    pub fn is_empty(&self) -> bool {
+    pub fn is_at_end(&self) -> bool {
         self.remaining().is_empty()
     }
 
@@ -395,7 +379,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
     }
 
     /// Converts the buffer into its unread bytes, without copying them.
-    pub fn into_bytes(mut self) -> Bytes {
+    pub fn into_remaining(mut self) -> Bytes {
         self.unload()
     }
 
@@ -411,7 +395,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
         if end > 0 && self.mode != other.mode {
             return Err(ErrorKind::ModeMismatch.at(end));
         }
-        if !other.is_empty() {
+        if !other.is_at_end() {
             let sequel = self.sequel.admit(other.remaining(), other.sequel);
             self.sequel = sequel.map_err(|error| error.at(end))?;
         }
@@ -451,38 +435,38 @@ fn pack_exactly<T: Pack<D>, D: Dialect>(
         .map_or(Ok(()), |_| Err(count_mismatch(count, count + 1)))
 }
 
-impl<D: Dialect> Default for Buffer<D> {
+impl<C: Coding> Default for Buffer<C> {
     fn default() -> Self {
-        Self::new(D::default(), Mode::Plain)
+        Self::new(C::default(), Mode::Plain)
     }
 }
 
 /// All the bytes, read or not, as [`as_bytes`](Buffer::as_bytes) gives them.
-impl<D: Dialect, C: Coding<Dialect = D>> AsRef<[u8]> for Buffer<D, C> {
+impl<C: Coding> AsRef<[u8]> for Buffer<C> {
     fn as_ref(&self) -> &[u8] {
         self.as_bytes()
     }
 }
 
-/// The unread bytes, as [`into_bytes`](Buffer::into_bytes) gives them.
-impl<D: Dialect, C: Coding<Dialect = D>> From<Buffer<D, C>> for Bytes {
-    fn from(buffer: Buffer<D, C>) -> Self {
-        buffer.into_bytes()
+/// The unread bytes, as [`into_remaining`](Buffer::into_remaining) gives them.
+impl<C: Coding> From<Buffer<C>> for Bytes {
+    fn from(buffer: Buffer<C>) -> Self {
+        buffer.into_remaining()
     }
 }
 
-impl<D: Dialect, C: Coding<Dialect = D>> PartialEq for Buffer<D, C> {
+impl<C: Coding> PartialEq for Buffer<C> {
     fn eq(&self, other: &Self) -> bool {
         self.as_bytes() == other.as_bytes()
     }
 }
 
-impl<D: Dialect, C: Coding<Dialect = D>> Eq for Buffer<D, C> {}
+impl<C: Coding> Eq for Buffer<C> {}
 
-impl<D: Dialect, C: Coding<Dialect = D>> fmt::Debug for Buffer<D, C> {
+impl<C: Coding> fmt::Debug for Buffer<C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Buffer")
-            .field("dialect", &C::default())
+            .field("coding", &C::default())
             .field("mode", &self.mode)
             .field("position", &self.position)
             .field(

@@ -9,7 +9,7 @@ use crate::traits::unpack::{Decoder, Unpack};
 use crate::traits::view::{FromView, Viewable};
 use crate::wire::blob::{Blob, Envelope};
 use crate::wire::coding::Coding;
-use crate::wire::dialect::Dialect;
+use crate::wire::coding::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
 use crate::wire::mode::StaticMode;
@@ -21,7 +21,7 @@ impl<D: Dialect> Envelope<D> for Buffer<D> {
 
 /// Packs all the bytes, even those that have been read, as C does. Its mode and its coding are not
 /// sent, so they have to be those of the outer buffer, unless it is empty.
-impl<D: Dialect, C: Coding<Dialect = D>> Pack<D> for Buffer<D, C> {
+impl<D: Dialect, C: Coding<Dialect = D>> Pack<D> for Buffer<C> {
     const LAYOUT: Layout = Buffer::<D>::BLOB.layout::<D>();
     const SCHEMA: &'static Schema =
         &Schema::new(&<Self as Pack<D>>::LAYOUT, Shape::Blob(Buffer::<D>::BLOB));
@@ -37,37 +37,37 @@ impl<D: Dialect, C: Coding<Dialect = D>> Pack<D> for Buffer<D, C> {
 }
 
 /// The unpacked buffer has the mode and the limits of the outer one.
-impl<'de, D: Dialect, C: Coding<Dialect = D>> Unpack<'de, D> for Buffer<D, C> {
+impl<'de, D: Dialect, C: Coding<Dialect = D>> Unpack<'de, D> for Buffer<C> {
     const LAYOUT: Layout = <Self as Pack<D>>::LAYOUT;
 
     fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, _: F) -> Result<Self> {
         let bytes = Buffer::<D>::BLOB.take(input)?;
         let mut buffer = Self::from_bytes(C::default(), input.mode(), input.share(bytes)?);
-        buffer.settings = input.source().settings();
+        buffer.settings = input.source().settings;
         Ok(buffer)
     }
 }
 
 /// The view of a nested buffer is a [`Reader`]. Its contents are validated only as they are read.
-impl<D: Dialect, C: Coding<Dialect = D>> Viewable for Buffer<D, C> {
-    type View<'a> = Reader<'a, D, C>;
+impl<C: Coding> Viewable for Buffer<C> {
+    type View<'a> = Reader<'a, C>;
 }
 
-impl<'a, D: Dialect, C: Coding<Dialect = D>> FromView<'a> for Buffer<D, C> {
-    fn from_view(view: Reader<'a, D, C>) -> Self {
+impl<'a, C: Coding> FromView<'a> for Buffer<C> {
+    fn from_view(view: Reader<'a, C>) -> Self {
         let mut buffer = Self::from_bytes(C::default(), view.mode(), view.source.whole.to_vec());
-        buffer.settings = view.source.settings();
+        buffer.settings = view.source.settings;
         buffer
     }
 }
 
-impl<'de, D: Dialect, C: Coding<Dialect = D>> Unpack<'de, D> for Reader<'de, D, C> {
+impl<'de, D: Dialect, C: Coding<Dialect = D>> Unpack<'de, D> for Reader<'de, C> {
     const LAYOUT: Layout = <Buffer<D> as Pack<D>>::LAYOUT;
 
     fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, _: F) -> Result<Self> {
         let bytes = Buffer::<D>::BLOB.take(input)?;
         Ok(Self::over(
-            Source::new(bytes, input.source().settings()),
+            Source::new(bytes, input.source().settings),
             input.mode(),
         ))
     }

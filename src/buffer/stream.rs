@@ -7,10 +7,9 @@ use super::Buffer;
 use crate::error::exceeded;
 use crate::limits::Limit;
 use crate::wire::coding::Coding;
-use crate::wire::dialect::Dialect;
 use crate::wire::end::Sequel;
 
-impl<D: Dialect, C: Coding<Dialect = D>> Buffer<D, C> {
+impl<C: Coding> Buffer<C> {
     /// Writes the number of unread bytes as a big-endian `u32`, and then those bytes. If there are
     /// more than `max_size`, it writes nothing and fails with
     /// [`InvalidInput`](ErrorKind::InvalidInput).

@@ -9,7 +9,7 @@ use super::ty::Type;
 use crate::buffer::Buffer;
 use crate::types::{Byte, Envar, Int, Pid, Size, Text, Time, Timeval, Uint};
 use crate::wire::coding::{Coding, PmixV3};
-use crate::wire::dialect::{Dialect, Opal, Pmix};
+use crate::wire::coding::{Dialect, Opal, Pmix};
 use crate::{opal, pmix, prrte};
 
 macro_rules! types {
@@ -99,7 +99,7 @@ impl Registry<Pmix> {
     }
 }
 
-impl Registry<Pmix, PmixV3> {
+impl Registry<PmixV3> {
     /// Creates a registry of the 46 types of libpmix 3.
     #[inline]
     pub fn pmix_v3() -> Self {
@@ -108,7 +108,7 @@ impl Registry<Pmix, PmixV3> {
 }
 
 /// Adds the types that both of PMIx's codings have.
-fn of_pmix<C: Coding<Dialect = Pmix>>(own: &[Type<Pmix, C>]) -> Registry<Pmix, C> {
+fn of_pmix<C: Coding<Dialect = Pmix>>(own: &[Type<C>]) -> Registry<C> {
     use pmix::*;
     let common = types![
         Status,
@@ -138,7 +138,7 @@ fn of_pmix<C: Coding<Dialect = Pmix>>(own: &[Type<Pmix, C>]) -> Registry<Pmix, C
     with_shared(&[&common, own].concat())
 }
 
-fn with_shared<D: Dialect, C: Coding<Dialect = D>>(own: &[Type<D, C>]) -> Registry<D, C> {
+fn with_shared<D: Dialect, C: Coding<Dialect = D>>(own: &[Type<C>]) -> Registry<C> {
     let shared = types![
         Byte, bool, Text, Size, Pid, Int, i8, i16, i32, i64, Uint, u8, u16, u32, u64, f32, f64,
         Timeval, Time, Bytes, Envar,

@@ -10,7 +10,8 @@ use super::read::{Element, cells, retype, row};
 use super::value::{Entry, Node, Value};
 use crate::error::Result;
 use crate::schema::Schema;
-use crate::wire::source::{Settings, Source};
+use crate::wire::settings::Settings;
+use crate::wire::source::Source;
 
 /// A long list that [`Type::skim`](super::Type::skim) has validated but not decoded.
 #[derive(Clone)]

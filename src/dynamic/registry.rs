@@ -9,16 +9,16 @@ use crate::traits::pack::Pack;
 use crate::traits::unpack::UnpackOwned;
 use crate::type_id::TypeId;
 use crate::wire::coding::Coding;
-use crate::wire::dialect::{Dialect, Opal, named};
+use crate::wire::coding::{Dialect, Opal, named};
 
 /// A set of types that can be looked up by id or by name.
 ///
 /// It is needed only for dynamic values: `Buffer::pack` and `unpack` use no registry, and none is
 /// global.
 #[derive(Clone, Debug)]
-pub struct Registry<D: Dialect = Opal, C: Coding<Dialect = D> = D> {
+pub struct Registry<C: Coding = Opal> {
     /// Ordered by id, with the types that have none last.
-    pub(super) types: Vec<Type<D, C>>,
+    pub(super) types: Vec<Type<C>>,
 }
 
 /// Why a type could not be registered.
@@ -44,48 +44,42 @@ pub enum RegisterError {
     Anonymous,
 }
 
-impl<D: Dialect> Registry<D> {
+impl<C: Coding> Registry<C> {
     /// Creates a registry with no types, not even the built-in ones.
     pub const fn empty() -> Self {
         Self { types: Vec::new() }
     }
 }
 
-impl<D: Dialect> Default for Registry<D> {
+impl<C: Coding> Default for Registry<C> {
     fn default() -> Self {
         Self::empty()
     }
 }
 
-impl<D: Dialect, C: Coding<Dialect = D>> Registry<D, C> {
+impl<D: Dialect, C: Coding<Dialect = D>> Registry<C> {
     /// Adds a type under the `id` and `name` of its `#[dss(..)]` attribute. A type with no id is
     /// added under its name alone. Open MPI leaves the ids from 150 up free.
-    ///
-    /// The four types that libpmix 6 added (ids 70 to 73) cause no conflict: a type of yours with
-    /// the same id or name replaces them.
     pub fn register<T: Pack<D> + UnpackOwned<D>>(&mut self) -> Result<(), RegisterError> {
-        let ty = Type::of_in::<T>(C::default());
+        let ty = Type::of::<T>();
         if ty.name().is_empty() {
             return Err(RegisterError::Anonymous);
         }
-        let holders = || self.iter().filter(|held| !held.gives_way());
         if let Some(id) = ty.id()
-            && let Some(holder) = holders().find(|held| held.id() == ty.id())
+            && let Some(holder) = self.by_id(id)
         {
             let holder = holder.name();
             return Err(RegisterError::IdTaken { id, holder });
         }
-        if holders().any(|held| held.name() == ty.name()) {
+        if self.by_name(ty.name()).is_some() {
             return Err(RegisterError::NameTaken(ty.name()));
         }
-        self.types
-            .retain(|held| !held.gives_way() || held.id() != ty.id() && held.name() != ty.name());
         self.insert(ty);
         Ok(())
     }
 
-    pub(super) fn insert(&mut self, ty: Type<D, C>) {
-        let rank = |ty: &Type<D, C>| (ty.id().is_none(), ty.id());
+    pub(super) fn insert(&mut self, ty: Type<C>) {
+        let rank = |ty: &Type<C>| (ty.id().is_none(), ty.id());
         self.types.insert(
             self.types.partition_point(|other| rank(other) <= rank(&ty)),
             ty,
@@ -93,17 +87,17 @@ impl<D: Dialect, C: Coding<Dialect = D>> Registry<D, C> {
     }
 
     /// Returns the type with this id.
-    pub fn by_id(&self, id: TypeId) -> Option<Type<D, C>> {
+    pub fn by_id(&self, id: TypeId) -> Option<Type<C>> {
         self.iter().find(|ty| ty.id() == Some(id))
     }
 
     /// Returns the type with this name.
-    pub fn by_name(&self, name: &str) -> Option<Type<D, C>> {
+    pub fn by_name(&self, name: &str) -> Option<Type<C>> {
         self.iter().find(|ty| ty.name() == name)
     }
 
     /// Returns the types in the order of their ids, followed by those that have none.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = Type<D, C>> + '_ {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Type<C>> + '_ {
         self.types.iter().copied()
     }
 
@@ -113,7 +107,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Registry<D, C> {
     ///
     /// [`ErrorKind::UnknownType`] if the type is not registered, and [`ErrorKind::Invalid`] for a
     /// plain buffer, which has no tags. It also fails as [`Reader::peek`] does.
-    pub fn next_type(&self, reader: &Reader<'_, D, C>) -> Result<Type<D, C>> {
+    pub fn next_type(&self, reader: &Reader<'_, C>) -> Result<Type<C>> {
         let untagged = || Error::invalid("a plain buffer does not say what types it holds");
         let id = reader
             .peek()?

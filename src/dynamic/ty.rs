@@ -14,36 +14,30 @@ use crate::traits::pack::Pack;
 use crate::traits::unpack::UnpackOwned;
 use crate::type_id::TypeId;
 use crate::wire::coding::Coding;
-use crate::wire::dialect::{Dialect, Opal};
+use crate::wire::coding::{Dialect, Opal};
 use crate::wire::encoder::Write;
 use crate::wire::mode::{Mode, with_static_mode};
-use crate::wire::source::{Settings, Source};
+use crate::wire::settings::Settings;
+use crate::wire::source::Source;
 
 /// A type that is chosen at run time, which packs and unpacks dynamic [`Value`]s.
 ///
 /// If the type has an id, each operation handles one call, so the value is a list of any length.
 /// Otherwise each operation handles a single value.
 #[derive(Clone, Copy)]
-pub struct Type<D: Dialect = Opal, C = D> {
+pub struct Type<C: Coding = Opal> {
     schema: &'static Schema,
     /// Unpacks the bytes as the Rust type, to validate what a schema cannot describe: conversions,
     /// UTF-8, repeated keys and hand-written impls. No built-in type needs it.
-    as_rust: Option<ReadUnit<D, C>>,
+    as_rust: Option<ReadUnit<C>>,
 }
 
-type ReadUnit<D, C> = fn(&mut Reader<'_, D, C>) -> Result<()>;
+type ReadUnit<C> = fn(&mut Reader<'_, C>) -> Result<()>;
 
-impl<D: Dialect> Type<D> {
+impl<D: Dialect, C: Coding<Dialect = D>> Type<C> {
     /// Returns the dynamic type of `T`, which need not be registered.
     pub fn of<T: Pack<D> + UnpackOwned<D>>() -> Self {
-        Self::of_in::<T>(D::default())
-    }
-}
-
-impl<D: Dialect, C: Coding<Dialect = D>> Type<D, C> {
-    /// Like [`of`](Type::of), for any coding, as in `Type::of_in::<T>(PmixV3)`.
-    pub fn of_in<T: Pack<D> + UnpackOwned<D>>(_coding: C) -> Self {
-        let as_rust = |reader: &mut Reader<'_, D, C>| {
+        let as_rust = |reader: &mut Reader<'_, C>| {
             if const { <T as Pack<D>>::LAYOUT.id.is_some() } {
                 reader.unpack_slice::<T>().map(drop)
             } else {
@@ -62,12 +56,6 @@ impl<D: Dialect, C: Coding<Dialect = D>> Type<D, C> {
             schema: T::SCHEMA,
             as_rust: None,
         }
-    }
-
-    /// Whether this is one of the types that libpmix 6 added. A program may already use their ids
-    /// or names, so `register` replaces them.
-    pub(super) fn gives_way(&self) -> bool {
-        self.as_rust.is_none() && matches!(self.id(), Some(TypeId(70..=73)))
     }
 
     /// Returns the type's name, such as `job`.
@@ -92,7 +80,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Type<D, C> {
     /// It refuses the same bytes as the Rust type does, and a tree that is
     /// [too large for the limits](crate::guide::safety#memory). The [`Fault`] holds what was read
     /// before the error, and the reader's position is unchanged.
-    pub fn unpack(&self, reader: &mut Reader<'_, D, C>) -> Result<Node, Fault> {
+    pub fn unpack(&self, reader: &mut Reader<'_, C>) -> Result<Node, Fault> {
         self.read(reader, Purpose::Value)
     }
 
@@ -112,11 +100,11 @@ impl<D: Dialect, C: Coding<Dialect = D>> Type<D, C> {
     /// }
     /// # Ok::<(), opal_dss::Error>(())
     /// ```
-    pub fn skim(&self, reader: &mut Reader<'_, D, C>) -> Result<Node, Fault> {
+    pub fn skim(&self, reader: &mut Reader<'_, C>) -> Result<Node, Fault> {
         self.read(reader, Purpose::Skim)
     }
 
-    fn read(&self, reader: &mut Reader<'_, D, C>, purpose: Purpose) -> Result<Node, Fault> {
+    fn read(&self, reader: &mut Reader<'_, C>, purpose: Purpose) -> Result<Node, Fault> {
         let Some(as_rust) = self.as_rust else {
             return self.walk(reader, purpose);
         };
@@ -142,7 +130,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Type<D, C> {
         Ok(node)
     }
 
-    fn walk(&self, reader: &mut Reader<'_, D, C>, purpose: Purpose) -> Result<Node, Fault> {
+    fn walk(&self, reader: &mut Reader<'_, C>, purpose: Purpose) -> Result<Node, Fault> {
         let mut partial = None;
         let read = with_static_mode!(reader.mode(), M => reader.commit::<M<C>, _>(self.name(), |input| {
             Walk::new(input, purpose).unit(self.schema).map_err(|fault| {
@@ -160,17 +148,17 @@ impl<D: Dialect, C: Coding<Dialect = D>> Type<D, C> {
     ///
     /// Fails if `value` does not have the type's shape, or if the Rust type would refuse to unpack
     /// the result under the buffer's limits. The buffer is then unchanged.
-    pub fn pack(&self, buffer: &mut Buffer<D, C>, value: &Value) -> Result<()> {
+    pub fn pack(&self, buffer: &mut Buffer<C>, value: &Value) -> Result<()> {
         self.write(buffer, value, false)
     }
 
     /// Like [`pack`](Self::pack), for values that a person wrote, as in JSON. An `Int` given for an
     /// [exact](crate::Exact) float is taken as the float's value, and not as its bits.
-    pub fn pack_floats_by_value(&self, buffer: &mut Buffer<D, C>, value: &Value) -> Result<()> {
+    pub fn pack_floats_by_value(&self, buffer: &mut Buffer<C>, value: &Value) -> Result<()> {
         self.write(buffer, value, true)
     }
 
-    fn write(&self, buffer: &mut Buffer<D, C>, value: &Value, floats_by_value: bool) -> Result<()> {
+    fn write(&self, buffer: &mut Buffer<C>, value: &Value, floats_by_value: bool) -> Result<()> {
         let (mode, settings) = (buffer.mode(), buffer.settings);
         with_static_mode!(mode, M => buffer.append::<M<C>>("", |out| {
             let start = out.position();
@@ -187,7 +175,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Type<D, C> {
     fn read_back(&self, bytes: &[u8], start: usize, mode: Mode, settings: Settings) -> Result<()> {
         let mut source = Source::new(bytes, settings);
         source.rest = &bytes[start..];
-        let mut reader = Reader::<D, C>::over(source, mode);
+        let mut reader = Reader::<C>::over(source, mode);
         if let Some(read) = self.as_rust {
             read(&mut reader)?;
         } else {
@@ -205,7 +193,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Type<D, C> {
     }
 }
 
-impl<D: Dialect, C: Coding<Dialect = D>> fmt::Debug for Type<D, C> {
+impl<C: Coding> fmt::Debug for Type<C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Type")
             .field("name", &self.name())

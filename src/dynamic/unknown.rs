@@ -10,8 +10,8 @@ use super::value::{Entry, Value};
 use crate::error::{Error, ErrorKind, Result};
 use crate::traits::pack::Encoder;
 use crate::traits::unpack::Decoder;
+use crate::wire::coding::Dialect;
 use crate::wire::coding::name_of;
-use crate::wire::dialect::Dialect;
 use crate::wire::mode::StaticMode;
 
 fn wire<D: Dialect, M: StaticMode>() -> String {

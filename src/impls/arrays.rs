@@ -9,7 +9,7 @@ use crate::traits::list::{ReadLoop, Together};
 use crate::traits::pack::{Encoder, Pack, begin_run, pack_next, pack_run, schema_of};
 use crate::traits::unpack::{Decoder, Run, Unpack, open_run, take_header, unpack_next};
 use crate::traits::view::{FromView, Viewable};
-use crate::wire::dialect::Dialect;
+use crate::wire::coding::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
 use crate::wire::mode::StaticMode;

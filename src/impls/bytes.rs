@@ -10,7 +10,7 @@ use crate::traits::pack::{Encoder, Pack};
 use crate::traits::unpack::{Decoder, Unpack};
 use crate::traits::view::viewed_as;
 use crate::wire::blob::{Blob, Envelope};
-use crate::wire::dialect::Dialect;
+use crate::wire::coding::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
 

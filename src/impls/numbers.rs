@@ -9,7 +9,7 @@ use crate::traits::pack::{Encoder, Pack};
 use crate::traits::unpack::{Decoder, Unpack};
 use crate::traits::view::own_views;
 use crate::types::Size;
-use crate::wire::dialect::Dialect;
+use crate::wire::coding::Dialect;
 use crate::wire::float::{put_float, take_float};
 use crate::wire::framing::Framing;
 use crate::wire::int::{fit, out_of_range};

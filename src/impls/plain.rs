@@ -12,7 +12,7 @@ use crate::schema::{Field, Schema};
 use crate::traits::pack::{Encoder, Pack, pack_field, schema_of};
 use crate::traits::unpack::{Decoder, Unpack};
 use crate::traits::view::{FromView, Viewable, own_views};
-use crate::wire::dialect::Dialect;
+use crate::wire::coding::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
 

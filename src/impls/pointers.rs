@@ -14,7 +14,7 @@ use crate::traits::list::{ReadLoop, Together};
 use crate::traits::pack::{Encoder, Pack, pack_value, schema_of};
 use crate::traits::unpack::{Decoder, Run, Unpack, unpack_value};
 use crate::traits::view::{Deferred, FromView, List, Viewable, viewed_as};
-use crate::wire::dialect::Dialect;
+use crate::wire::coding::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
 use crate::wire::stack::{apart_if_large, is_large};

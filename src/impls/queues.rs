@@ -12,7 +12,7 @@ use crate::traits::list::{
 use crate::traits::pack::{Encoder, Pack};
 use crate::traits::unpack::{Decoder, Unpack};
 use crate::traits::view::{FromView, List, Viewable};
-use crate::wire::dialect::Dialect;
+use crate::wire::coding::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
 use crate::wire::stack::apart_if_large;

@@ -12,7 +12,7 @@ macro_rules! sent_as {
             use $crate::error::Result;
             use $crate::traits::pack::{Encoder, Pack};
             use $crate::traits::unpack::{Decoder, Unpack};
-            use $crate::wire::dialect::Dialect;
+            use $crate::wire::coding::Dialect;
             use $crate::wire::framing::Framing;
             use $crate::wire::layout::Layout;
 

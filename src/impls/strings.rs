@@ -11,7 +11,7 @@ use crate::schema::{Schema, Shape};
 use crate::traits::pack::{Encoder, Pack};
 use crate::traits::unpack::{Decoder, Unpack};
 use crate::traits::view::viewed_as;
-use crate::wire::dialect::Dialect;
+use crate::wire::coding::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::{Layout, Weight};
 use crate::wire::text::{put_text, take_str, take_text};

@@ -7,7 +7,7 @@ use crate::traits::pack::{Encoder, Pack};
 use crate::traits::unpack::{Decoder, Unpack};
 use crate::traits::view::own_views;
 use crate::types::Int;
-use crate::wire::dialect::Opal;
+use crate::wire::coding::Opal;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
 

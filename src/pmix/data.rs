@@ -20,7 +20,7 @@ use super::untyped::UntypedSize;
 use crate::buffer::Buffer;
 use crate::macros::arms::{arm_conversions, string_conversions};
 use crate::types::{Byte, Envar, Int, Pid, Size, Text, TextList, Time, Timeval, Uint};
-use crate::wire::dialect::Pmix;
+use crate::wire::coding::Pmix;
 
 /// Declares [`Value`] and [`DataArray`] from one table of the types: id, name, variant and payload.
 macro_rules! unions {

@@ -27,6 +27,7 @@ mod proc;
 mod regex;
 mod resources;
 mod retired;
+mod settings;
 mod statistics;
 mod status;
 mod topology;
@@ -51,8 +52,6 @@ pub use self::retired::{InfoArray, Modex};
 pub use self::statistics::{DiskStats, NetStats, NodeStats, ProcStats};
 pub use self::status::Status;
 pub use self::topology::{SupportFlags, SupportFlagsView, Topology};
-pub use self::untyped::UntypedArray;
-pub(crate) use self::untyped::UntypedSize;
 #[cfg(feature = "pmix-views")]
 pub use self::{
     blobs::{CompressedBytesView, CompressedStringView, InternalBufferView},
@@ -66,3 +65,4 @@ pub use self::{
     statistics::{DiskStatsView, NetStatsView, NodeStatsView, ProcStatsView},
     topology::TopologyView,
 };
+pub use crate::wire::settings::UntypedArray;

@@ -5,7 +5,7 @@ use crate::schema::{Schema, Shape};
 use crate::traits::pack::{Encoder, Pack};
 use crate::traits::unpack::{Decoder, Run, Unpack};
 use crate::traits::view::own_views;
-use crate::wire::dialect::Pmix;
+use crate::wire::coding::Pmix;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
 

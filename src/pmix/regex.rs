@@ -7,7 +7,7 @@ use crate::schema::{Measure, Schema, Shape};
 use crate::traits::pack::{Encoder, Pack};
 use crate::traits::unpack::{Decoder, Unpack};
 use crate::traits::view::viewed_as;
-use crate::wire::dialect::Pmix;
+use crate::wire::coding::Pmix;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
 

@@ -10,14 +10,14 @@ use crate::traits::pack::{self, Encoder};
 use crate::traits::unpack::{self, Decoder};
 use crate::traits::view::viewed_as;
 use crate::types::Text;
-use crate::wire::dialect::Pmix;
+use crate::wire::coding::Pmix;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
 
 /// A machine's hardware, as the hwloc library describes it.
 ///
 /// The length of `support` is not sent. It has to be that of the hwloc release that `xml` names, or
-/// be set with [`with_topology_tail`](crate::Reader::with_topology_tail).
+/// be set with [`with_topology_tail`](crate::Format::with_topology_tail).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[dss(id = 56, name = "topo", dialect = pmix)]

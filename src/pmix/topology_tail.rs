@@ -6,8 +6,9 @@
 
 use crate::error::Result;
 use crate::traits::pack::Encoder;
-use crate::wire::dialect::Pmix;
-use crate::wire::end::{Expectation, tail_in_doubt};
+use crate::wire::coding::Pmix;
+use crate::wire::end::Expectation;
+use crate::wire::settings::tail_in_doubt;
 use crate::wire::source::Source;
 
 /// Each length, and the last release of hwloc that writes it.
@@ -24,7 +25,7 @@ const USUAL: usize = 32;
 
 /// The length of the tail at the front of `rest`.
 pub(super) fn measure(source: &Source<'_>, rest: &[u8]) -> Result<usize> {
-    if let Some(len) = source.settings().topology_tail {
+    if let Some(len) = source.settings.topology_tail {
         return Ok(len.into());
     }
     let by_flags = longest_that_fits(rest);

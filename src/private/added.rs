@@ -7,7 +7,7 @@ use super::read_back::rehearse;
 use crate::error::{Error, Result};
 use crate::traits::pack::Encoder;
 use crate::types::UnknownFields;
-use crate::wire::dialect::Dialect;
+use crate::wire::coding::Dialect;
 use crate::wire::end::Expectation;
 
 /// Writes the added fields (those with `default`) of one extensible record.

@@ -8,7 +8,7 @@ use core::str::FromStr;
 use crate::error::{Error, Result};
 use crate::traits::pack::Encoder;
 use crate::types::Exact;
-use crate::wire::dialect::Dialect;
+use crate::wire::coding::Dialect;
 use crate::wire::int::{Integer, fit};
 
 /// Converts an integer for the `as` rule, and fails if it does not fit.

@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::traits::list::{PackList, Sequence, Spacing, Together, WriteLoop};
 use crate::traits::pack::{Encoder, Pack};
-use crate::wire::dialect::Dialect;
+use crate::wire::coding::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
 

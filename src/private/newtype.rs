@@ -8,7 +8,7 @@ use crate::raw::kernels;
 use crate::traits::list::{ReadLoop, Together, WriteLoop};
 use crate::traits::pack::{Encoder, Pack};
 use crate::traits::unpack::{Decoder, Unpack, take_header};
-use crate::wire::dialect::Dialect;
+use crate::wire::coding::Dialect;
 use crate::wire::framing::Framing;
 
 /// Writes a run of a newtype that has a check or a conversion. `by_column` writes it as a run of

@@ -3,7 +3,7 @@
 use super::read_back::rehearse;
 use crate::error::{Error, ErrorKind, Result};
 use crate::traits::pack::Encoder;
-use crate::wire::dialect::Dialect;
+use crate::wire::coding::Dialect;
 use crate::wire::end::Expectation;
 
 /// Returns the value to send for an option with the `none` rule.

@@ -7,7 +7,7 @@ use core::marker::PhantomData;
 
 use crate::traits::pack::Pack;
 use crate::traits::unpack::Unpack;
-use crate::wire::dialect::{Opal, Pmix};
+use crate::wire::coding::{Opal, Pmix};
 
 /// Reports a field that has no layout in any dialect, at the declaration of its type.
 ///

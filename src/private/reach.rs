@@ -15,7 +15,7 @@ use crate::traits::list::{
 };
 use crate::traits::pack::{Encoder, Pack, begin_run, pack_next};
 use crate::traits::unpack::Decoder;
-use crate::wire::dialect::Dialect;
+use crate::wire::coding::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
 

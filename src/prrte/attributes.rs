@@ -13,7 +13,7 @@ use crate::traits::list::{
 use crate::traits::pack::{self, Encoder};
 use crate::traits::unpack::Decoder;
 use crate::types::AttributeScope;
-use crate::wire::dialect::Pmix;
+use crate::wire::coding::Pmix;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
 

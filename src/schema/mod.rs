@@ -11,7 +11,8 @@ use crate::wire::framing::Frame;
 use crate::wire::int::Numeral;
 use crate::wire::layout::Layout;
 use crate::wire::mode::Mode;
-use crate::wire::source::{Settings, Source};
+use crate::wire::settings::Settings;
+use crate::wire::source::Source;
 
 /// A description of a type's wire layout, which the derive records. `Display` prints it as a table
 /// of the fields. Get one from [`Type::schema`](crate::dynamic::Type::schema).

@@ -11,7 +11,6 @@ use crate::buffer::Buffer;
 use crate::opal::{Attribute, Attributes};
 use crate::types::{Text, TextList, TextRef};
 use crate::wire::coding::Coding;
-use crate::wire::dialect::Dialect;
 use crate::wire::mode::Mode;
 
 /// Text that is not NULL. It is a string if the format is human-readable and it is UTF-8, and
@@ -115,7 +114,7 @@ struct Stored {
     bytes: Bytes,
 }
 
-impl<D: Dialect, C: Coding<Dialect = D>> Serialize for Buffer<D, C> {
+impl<C: Coding> Serialize for Buffer<C> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         Stored {
             mode: self.mode(),
@@ -125,7 +124,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Serialize for Buffer<D, C> {
     }
 }
 
-impl<'de, D: Dialect, C: Coding<Dialect = D>> Deserialize<'de> for Buffer<D, C> {
+impl<'de, C: Coding> Deserialize<'de> for Buffer<C> {
     fn deserialize<S: Deserializer<'de>>(deserializer: S) -> Result<Self, S::Error> {
         Stored::deserialize(deserializer)
             .map(|stored| Self::from_bytes(C::default(), stored.mode, stored.bytes))

@@ -81,8 +81,8 @@ where
 /// One way to pack a `T`, and the matching way to unpack it.
 struct Call<T, D: Coding> {
     dialect: D,
-    pack: fn(&mut Buffer<D::Dialect, D>, &T) -> Result<()>,
-    unpack: fn(&mut Reader<'_, D::Dialect, D>) -> Result<T>,
+    pack: fn(&mut Buffer<D>, &T) -> Result<()>,
+    unpack: fn(&mut Reader<'_, D>) -> Result<T>,
 }
 
 impl<T: Pack<D::Dialect> + UnpackOwned<D::Dialect>, D: Coding> Call<T, D> {
@@ -97,7 +97,7 @@ impl<T: Pack<D::Dialect> + UnpackOwned<D::Dialect>, D: Coding> Call<T, D> {
 
 impl<T: Debug, D: Coding> Call<T, D> {
     #[track_caller]
-    fn packed(&self, mode: Mode, value: &T) -> Result<Buffer<D::Dialect, D>> {
+    fn packed(&self, mode: Mode, value: &T) -> Result<Buffer<D>> {
         let mut buffer = Buffer::new(self.dialect, mode);
         let packed = (self.pack)(&mut buffer, value);
         assert!(
@@ -109,7 +109,7 @@ impl<T: Debug, D: Coding> Call<T, D> {
 
     /// Gives the bytes of a value, and what a reader makes of them.
     #[track_caller]
-    fn send(&self, mode: Mode, value: &T) -> Result<(Buffer<D::Dialect, D>, T)> {
+    fn send(&self, mode: Mode, value: &T) -> Result<(Buffer<D>, T)> {
         let first = self.packed(mode, value)?;
         // The packed value can be shorter than its original input, and would then get too low a
         // heap limit.

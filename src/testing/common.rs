@@ -9,7 +9,7 @@ use crate::types::{
     AttributeScope, Byte, Envar, Int, Pid, Size, Tail, Text, TextList, Time, Timeval, Uint,
     UnknownFields,
 };
-use crate::wire::dialect::{Opal, Pmix};
+use crate::wire::coding::{Opal, Pmix};
 use crate::wire::mode::Mode;
 
 const LONGEST_TEXT: usize = 300;

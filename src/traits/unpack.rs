@@ -5,8 +5,8 @@ use alloc::vec::Vec;
 
 use crate::error::Result;
 use crate::traits::list::{ReadLoop, Together};
+use crate::wire::coding::{Dialect, Opal};
 use crate::wire::decoder::{Input, Read};
-use crate::wire::dialect::{Dialect, Opal};
 use crate::wire::framing::{Framing, Tagged, with_inner_framing};
 use crate::wire::header::Prefix;
 use crate::wire::int::Width;

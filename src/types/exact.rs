@@ -8,7 +8,7 @@ use crate::schema::Schema;
 use crate::traits::pack::{Encoder, Pack};
 use crate::traits::unpack::{Decoder, Unpack};
 use crate::traits::view::own_views;
-use crate::wire::dialect::Dialect;
+use crate::wire::coding::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
 

@@ -4,7 +4,7 @@ use core::fmt;
 
 use crate::impls::integers::number;
 use crate::macros::named::integer_newtype;
-use crate::wire::dialect::Dialect;
+use crate::wire::coding::Dialect;
 use crate::wire::int::{Numeral, Width};
 
 macro_rules! c_numbers {

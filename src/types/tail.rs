@@ -7,7 +7,7 @@ use crate::schema::{Schema, Shape};
 use crate::traits::pack::{Encoder, Pack};
 use crate::traits::unpack::{Decoder, Unpack};
 use crate::traits::view::viewed_as;
-use crate::wire::dialect::Dialect;
+use crate::wire::coding::Dialect;
 use crate::wire::end::Expectation;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;

@@ -17,7 +17,7 @@ use crate::traits::list::{
 use crate::traits::pack::{Encoder, Pack};
 use crate::traits::unpack::{Decoder, Unpack};
 use crate::traits::view::{List, ListIter, viewed_as};
-use crate::wire::dialect::Dialect;
+use crate::wire::coding::Dialect;
 use crate::wire::framing::{Frame, Framing};
 use crate::wire::layout::{Extent, Layout, Weight};
 use crate::wire::mode::{Mode, StaticMode};

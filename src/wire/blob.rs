@@ -1,7 +1,7 @@
 //! The types that are a length and some bytes: byte objects and nested buffers.
 
+use super::coding::Dialect;
 use super::decoder::Read;
-use super::dialect::Dialect;
 use super::encoder::Write;
 use super::framing::Frame;
 use super::int::{Numeral, Width, length};

@@ -6,12 +6,13 @@ use core::marker::PhantomData;
 use bytes::Bytes;
 
 use super::coding::has_varints;
-use super::dialect::{COUNT_TAG, Dialect, named};
+use super::coding::{COUNT_TAG, Dialect, named};
 use super::framing::Frame;
 use super::header::{Header, Prefix};
 use super::int::{Integer, Numeral, Width, WireInt, bad_length, too_wide, with_wire_int};
 use super::mode::StaticMode;
-use super::source::{Cost, Settings, Source, truncated};
+use super::settings::Settings;
+use super::source::{Cost, Source, truncated};
 use crate::error::{Error, ErrorKind, Result, count_mismatch};
 use crate::limits::Limit;
 use crate::raw::{kernels, varint};

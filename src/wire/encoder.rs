@@ -5,14 +5,14 @@ use core::marker::PhantomData;
 use core::mem;
 use core::ops::Range;
 
+use super::coding::{COUNT_TAG, Dialect};
 use super::coding::{has_varints, require_type};
-use super::dialect::{COUNT_TAG, Dialect};
 use super::end::{Expectation, Expectations, Pending, Sequel, Serial, Watch};
 use super::framing::Frame;
 use super::header::{Header, Prefix};
 use super::int::{Integer, MAX_LENGTH, Numeral, WireInt, bad_length, with_wire_int};
 use super::mode::StaticMode;
-use super::source::Settings;
+use super::settings::Settings;
 use crate::error::{Error, Result, exceeded};
 use crate::limits::Limit;
 use crate::raw::store::{Borrowed, Store};

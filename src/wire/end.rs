@@ -2,6 +2,7 @@
 //!
 //! Only the rules that can cause a misreading use it, so other types pay nothing.
 
+use super::settings::tail_in_doubt;
 use crate::error::{Error, ErrorKind, Result};
 
 /// What a reader will assume about the end of the buffer, at some position.
@@ -36,15 +37,6 @@ impl Sequel {
             _ => Ok(next),
         }
     }
-}
-
-#[cold]
-pub(crate) fn tail_in_doubt() -> Error {
-    ErrorKind::NeedsSetting {
-        what: "the length of the topology's tail",
-        setting: "with_topology_tail",
-    }
-    .into()
 }
 
 impl Expectation {

@@ -1,7 +1,7 @@
 //! Floats, which travel as C strings that hold a decimal number.
 
+use super::coding::Dialect;
 use super::decoder::Read;
-use super::dialect::Dialect;
 use super::encoder::Write;
 use super::text::{put_text, take_str, take_text};
 use crate::error::{Error, ErrorKind, Result};

@@ -1,7 +1,7 @@
 //! What a framing puts in front of values that have an id.
 
 use super::coding::has_varints;
-use super::dialect::{COUNT_TAG, Dialect};
+use super::coding::{COUNT_TAG, Dialect};
 use super::framing::Frame;
 use super::mode::{Mode, StaticMode};
 use crate::type_id::TypeId;

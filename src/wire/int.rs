@@ -1,7 +1,7 @@
 //! The eight integer types of the wire, and conversions between integers.
 
+use super::coding::Dialect;
 use super::coding::has_varints;
-use super::dialect::Dialect;
 use super::mode::StaticMode;
 use crate::error::{Error, ErrorKind, Result};
 use crate::raw::store::Borrowed;

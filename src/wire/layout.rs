@@ -1,6 +1,6 @@
 //! What is known at compile time about the bytes of a type. Every fast path is chosen from this.
 
-use super::dialect::{Dialect, Family};
+use super::coding::{Dialect, Family};
 use super::framing::Frame;
 use super::header::Header;
 use super::int::Numeral;

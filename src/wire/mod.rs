@@ -3,7 +3,6 @@
 pub(crate) mod blob;
 pub(crate) mod coding;
 pub(crate) mod decoder;
-pub(crate) mod dialect;
 pub(crate) mod encoder;
 pub(crate) mod end;
 pub(crate) mod float;
@@ -12,6 +11,7 @@ pub(crate) mod header;
 pub(crate) mod int;
 pub(crate) mod layout;
 pub(crate) mod mode;
+pub(crate) mod settings;
 pub(crate) mod source;
 pub(crate) mod stack;
 pub(crate) mod text;

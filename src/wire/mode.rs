@@ -56,11 +56,11 @@ macro_rules! with_static_mode {
     ($mode:expr, $M:ident => $body:expr) => {
         match $mode {
             $crate::wire::mode::Mode::Plain => {
-                type $M<C> = <C as $crate::wire::coding::Modes>::Plain;
+                type $M<C> = <C as $crate::wire::coding::Rules>::Plain;
                 $body
             }
             $crate::wire::mode::Mode::Described => {
-                type $M<C> = <C as $crate::wire::coding::Modes>::Described;
+                type $M<C> = <C as $crate::wire::coding::Rules>::Described;
                 $body
             }
         }

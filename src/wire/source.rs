@@ -2,27 +2,10 @@
 
 use bytes::Bytes;
 
+use super::settings::Settings;
 use super::stack;
 use crate::error::{Error, ErrorKind, Result, exceeded};
 use crate::limits::{Limit, Limits};
-
-/// What the caller chose for one buffer.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Settings {
-    pub(crate) limits: Limits,
-    /// How many bytes follow a PMIx topology's XML, if the caller knows.
-    pub(crate) topology_tail: Option<u8>,
-    /// Whether an untyped PMIx data array has no size, if the caller knows.
-    pub(crate) has_tag_only_arrays: Option<bool>,
-}
-
-impl Settings {
-    pub(crate) const DEFAULT: Self = Self {
-        limits: Limits::DEFAULT,
-        topology_tail: None,
-        has_tag_only_arrays: None,
-    };
-}
 
 /// An amount of each resource that `Limits` bounds.
 #[derive(Clone, Copy, Debug)]
@@ -64,7 +47,8 @@ pub(crate) struct Source<'de> {
     pub(crate) whole: &'de [u8],
     /// The shared storage that the bytes lie in, if any.
     pub(crate) origin: Option<&'de Bytes>,
-    settings: Settings,
+    /// Its limits are changed through `set_limits`, which keeps `allowed` in step.
+    pub(crate) settings: Settings,
     /// Whether these bytes have been read before, or are ours. Checks that cost a second look at
     /// them are then left out.
     pub(crate) is_validated: bool,
@@ -77,7 +61,7 @@ impl<'de> Source<'de> {
     #[inline]
     pub(crate) fn new(bytes: &'de [u8], settings: Settings) -> Self {
         let mut source = Self::trusted(bytes, settings);
-        source.configure(settings);
+        source.set_limits(settings.limits);
         source.is_validated = false;
         source
     }
@@ -99,27 +83,13 @@ impl<'de> Source<'de> {
     }
 
     #[inline]
-    pub(crate) fn settings(&self) -> Settings {
-        self.settings
-    }
-
-    #[inline]
-    pub(crate) fn configure(&mut self, settings: Settings) {
-        let limits @ Limits {
-            depth,
-            elements,
-            heap,
-            ..
-        } = settings.limits;
-        let heap = heap.min(limits.expanded(self.whole.len()));
-        (self.settings, self.allowed) = (
-            settings,
-            Cost {
-                heap,
-                elements,
-                depth,
-            },
-        );
+    pub(crate) fn set_limits(&mut self, limits: Limits) {
+        self.settings.limits = limits;
+        self.allowed = Cost {
+            heap: limits.heap.min(limits.expanded(self.whole.len())),
+            elements: limits.elements,
+            depth: limits.depth,
+        };
     }
 
     /// Where a part of the input starts.

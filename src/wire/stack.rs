@@ -7,8 +7,8 @@ use core::marker::PhantomData;
 use core::mem;
 use core::num::NonZero;
 
+use super::coding::Dialect;
 use super::decoder::Read;
-use super::dialect::Dialect;
 use crate::error::Result;
 use crate::limits::Limit;
 
@@ -100,7 +100,7 @@ pub(crate) fn claim<'de, D: Dialect>(input: &mut impl Read<'de, D>, need: Need) 
     let here = (&raw const need).addr();
     let base = source.stack.base.map_or(here, NonZero::get);
     let taken = base.abs_diff(here).max(source.stack.held);
-    if taken.saturating_add(need.now) > source.settings().limits.stack {
+    if taken.saturating_add(need.now) > source.settings.limits.stack {
         return Err(source.overdrawn(rest, Limit::Stack));
     }
     let (base, held) = (

@@ -1,8 +1,8 @@
 //! C strings: a length that counts the final NUL, or 0 for NULL; the bytes; NUL.
 
+use super::coding::Dialect;
 use super::coding::has_varints;
 use super::decoder::{Input, Read};
-use super::dialect::Dialect;
 use super::encoder::Write;
 use super::mode::StaticMode;
 use crate::error::{Error, ErrorKind, Result};

@@ -152,7 +152,7 @@ fn several_calls_can_be_read_as_one() {
         buffer.read(|reader| Ok::<_, Error>((reader.unpack::<u8>()?, reader.unpack::<u16>()?))),
         Ok((1, 2))
     );
-    assert!(buffer.is_empty());
+    assert!(buffer.is_at_end());
 }
 
 #[test]
@@ -202,7 +202,7 @@ fn load_and_unload_copy_nothing() {
         buffer.clone().unpack::<Bytes>().unwrap().as_ptr(),
         wire[13..].as_ptr()
     );
-    let unread = buffer.into_bytes();
+    let unread = buffer.into_remaining();
     assert_eq!((unread.as_ptr(), unread.len()), (wire[5..].as_ptr(), 12));
 }
 
@@ -312,7 +312,7 @@ fn a_reader_lends_strings_bytes_and_lists() {
         (list.len(), list.iter().collect::<String>()),
         (2, "ab".into())
     );
-    assert!(reader.is_empty() && reader.remaining().is_empty() && reader.position() == wire.len());
+    assert!(reader.is_at_end() && reader.remaining().is_empty() && reader.position() == wire.len());
 }
 
 #[test]

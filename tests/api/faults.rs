@@ -3,7 +3,7 @@
 use opal_dss::dynamic::{Registry, Type};
 use opal_dss::opal::{self, Attribute, AttributeData, AttributeKey, Job, Signature, ValueData};
 use opal_dss::{
-    AttributeScope, Buffer, Dialect, Envar, ErrorKind, Hint, Int, Mode, Opal, Pid, Pmix, Reader,
+    AttributeScope, Buffer, Coding, Envar, ErrorKind, Hint, Int, Mode, Opal, Pid, Pmix, Reader,
     Size, Text, TextList, TextRef, TypeId, Uint, UnpackOwned, pmix,
 };
 

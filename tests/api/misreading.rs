@@ -87,7 +87,7 @@ fn the_v3_coding_refuses_the_types_that_came_later() {
         buffer.pack_slice::<Nspace>(&[]),
         buffer.pack(&value),
         buffer.pack(&DataArray::Nspace(Vec::new())),
-        Type::of_in::<Value>(PmixV3).pack(&mut buffer, &node.unwrap().value),
+        Type::of::<Value>().pack(&mut buffer, &node.unwrap().value),
     ] {
         let message = kind_of(refused).to_string();
         assert_eq!(

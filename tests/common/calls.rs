@@ -2,12 +2,11 @@
 
 use std::fmt::Debug;
 
-use opal_dss::{Coding, Opal, Pack, Pmix, PmixV3, Result, UnpackOwned};
+use opal_dss::{Buffer, Coding, Opal, Pack, Pmix, PmixV3, Reader, Result, UnpackOwned};
 use serde_json::Value as Json;
 
 use super::model::{FromJson, Transmit, assert_same, build};
 use super::types::{opal_types, pmix_types, pmix_v3_types};
-use super::{Buffer, Reader};
 
 /// What can be done with a call of one Rust type.
 pub(crate) struct Typed<C: Coding> {

@@ -37,10 +37,7 @@ impl Case {
     }
 
     /// Puts in the bytes of the buffer's mode.
-    pub(crate) fn loaded_into<C: Coding>(
-        &self,
-        mut buffer: Buffer<C::Dialect, C>,
-    ) -> Buffer<C::Dialect, C> {
+    pub(crate) fn loaded_into<C: Coding>(&self, mut buffer: Buffer<C>) -> Buffer<C> {
         buffer.load(self.bytes(buffer.mode()).to_vec());
         buffer
     }

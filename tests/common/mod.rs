@@ -18,10 +18,4 @@ mod pmix;
 pub(crate) mod prrte;
 pub(crate) mod types;
 
-use opal_dss::Coding;
-
 pub(crate) use basics::MODES;
-
-/// The library's types, by coding alone.
-pub(crate) type Buffer<C> = opal_dss::Buffer<<C as Coding>::Dialect, C>;
-pub(crate) type Reader<'a, C> = opal_dss::Reader<'a, <C as Coding>::Dialect, C>;

@@ -134,7 +134,7 @@ fn an_unknown_variant_stays_in_its_coding() {
 
 #[test]
 fn a_dialect_that_is_not_named_is_inferred_from_the_type() {
-    let mut buffer = Buffer::default();
+    let mut buffer = Buffer::<Pmix>::default();
     buffer.pack(&Rank(300)).unwrap();
     assert_eq!(buffer.as_bytes(), [2, 0xac, 2]);
     assert_eq!(Type::of::<Rank>().name(), "proc_rank");

@@ -120,7 +120,7 @@ pub(crate) fn survives_in<D: Dialect, T: Sample<D>>(dialect: D, value: &T) {
         );
     }
     dynamic_agrees(
-        Type::of::<T>(),
+        Type::<D>::of::<T>(),
         MODES.map(|mode| packed(dialect, mode, value)),
     );
 }

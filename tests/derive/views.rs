@@ -56,7 +56,7 @@ fn shows_every_field<D: Dialect>(dialect: D, mode: Mode) {
     let wire = packed(dialect, mode, &roster());
     let mut reader = Reader::new(dialect, mode, &wire);
     let view: RosterView = reader.unpack().unwrap();
-    assert!(reader.is_empty() && wire.as_ptr_range().contains(&view.name.as_ptr()));
+    assert!(reader.is_at_end() && wire.as_ptr_range().contains(&view.name.as_ptr()));
     assert_eq!(
         (view.name, view.n, view.key.unwrap().0, view.pair),
         ("rack", 3, &b"key"[..], ["x", "y"])

@@ -177,7 +177,7 @@ fn a_view_of_columns_inside_columns_allocates_nothing() {
                 .iter()
                 .eq((0..1000).map(row))
         });
-        assert_eq!((same, usage.calls, reader.is_empty()), (true, 0, true));
+        assert_eq!((same, usage.calls, reader.is_at_end()), (true, 0, true));
     }
 }
 

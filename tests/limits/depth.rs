@@ -18,7 +18,7 @@ fn packed_at_any_depth<D: Dialect>(dialect: D, mode: Mode, value: &impl Pack<D>)
     let mut buffer =
         Buffer::new(dialect, mode).with_limits(limits(|limits| limits.depth = usize::MAX));
     buffer.pack(value).unwrap();
-    buffer.into_bytes().into()
+    buffer.into_remaining().into()
 }
 
 /// Finds the deepest value that packs, does everything with it, and checks that one more level is refused.

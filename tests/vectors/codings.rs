@@ -63,7 +63,7 @@ fn a_v3_buffer_tells_its_mode_and_fails_wherever_it_is_cut() {
     cases.retain(|case| !case.calls.is_empty());
     for_each_buffer(cases, |case, mode| {
         let bytes = case.bytes(mode);
-        assert_eq!(PmixV3::mode_of(bytes), Some(mode));
+        assert_eq!(PmixV3::detect_mode(bytes), Some(mode));
         let name = &case.calls[0].type_name;
         let (ty, typed) = (registry.by_name(name).unwrap(), calls::pmix_v3(name));
         let len = ty

@@ -9,11 +9,7 @@ use crate::common::model::{assert_same, build};
 use crate::{empty, for_each_buffer};
 
 /// Reads one unit, and checks that it packs to C's bytes in either mode.
-fn read<C: Coding>(
-    ty: Type<C::Dialect, C>,
-    reader: &mut Reader<'_, C::Dialect, C>,
-    copies: &mut [Buffer<C::Dialect, C>],
-) -> Node {
+fn read<C: Coding>(ty: Type<C>, reader: &mut Reader<'_, C>, copies: &mut [Buffer<C>]) -> Node {
     let start = reader.position();
     let node = ty.unpack(reader).unwrap();
     assert_eq!(node.range(), start..reader.position());
@@ -24,10 +20,10 @@ fn read<C: Coding>(
 }
 
 fn with_copies<C: Coding>(
-    empty: impl Fn(&Case, Mode) -> Buffer<C::Dialect, C>,
+    empty: impl Fn(&Case, Mode) -> Buffer<C>,
     case: &Case,
     mode: Mode,
-    read_all: impl FnOnce(&mut Reader<'_, C::Dialect, C>, &mut [Buffer<C::Dialect, C>]),
+    read_all: impl FnOnce(&mut Reader<'_, C>, &mut [Buffer<C>]),
 ) {
     let written = case.loaded_into(empty(case, mode));
     let mut reader = written.reader();
@@ -40,8 +36,8 @@ fn with_copies<C: Coding>(
 }
 
 pub(crate) fn match_values_and_bytes<C: Coding>(
-    empty: impl Fn(&Case, Mode) -> Buffer<C::Dialect, C>,
-    registry: &Registry<C::Dialect, C>,
+    empty: impl Fn(&Case, Mode) -> Buffer<C>,
+    registry: &Registry<C>,
     cases: Vec<Case>,
 ) {
     for_each_buffer(cases, |case, mode| {

@@ -12,7 +12,7 @@ use crate::{empty, for_each_buffer};
 
 /// `empty` gives a buffer with the coding and the settings that a case needs.
 pub(crate) fn unpack_to_their_values<C: Coding>(
-    empty: impl Fn(&Case, Mode) -> Buffer<C::Dialect, C>,
+    empty: impl Fn(&Case, Mode) -> Buffer<C>,
     cases: Vec<Case>,
     typed: fn(&str) -> Typed<C>,
 ) {
@@ -27,7 +27,7 @@ pub(crate) fn unpack_to_their_values<C: Coding>(
 }
 
 pub(crate) fn pack_to_their_bytes<C: Coding>(
-    empty: impl Fn(&Case, Mode) -> Buffer<C::Dialect, C>,
+    empty: impl Fn(&Case, Mode) -> Buffer<C>,
     cases: Vec<Case>,
     typed: fn(&str) -> Typed<C>,
 ) {

@@ -1,8 +1,8 @@
 //! Explains why bytes did not unpack.
 
-use opal_dss::{Bytes, Coding, Error, ErrorKind, Hint, Mode, Opal, Pmix, PmixV3};
+use opal_dss::{Buffer, Bytes, Coding, Error, ErrorKind, Hint, Mode, Opal, Pmix, PmixV3};
 
-use super::{Buffer, Dialect, Reading, Speech};
+use super::{Dialect, Reading, Speech};
 use crate::text::Hex;
 use crate::tree::Env;
 
@@ -41,7 +41,7 @@ fn around(bytes: &[u8], offset: usize) -> String {
 /// The likeliest cause of an error. `has_types` says whether the user gave `--types`.
 pub fn likely_cause<D: Speech>(error: &Error, buffer: &Buffer<D>, has_types: bool) -> String {
     let is_described = buffer.mode() == Mode::Described;
-    if let Some(cause) = mistaken_identity::<D>(&buffer.clone().into_bytes()) {
+    if let Some(cause) = mistaken_identity::<D>(&buffer.clone().into_remaining()) {
         return cause.into();
     }
     match (error.hint(), error.kind()) {
@@ -112,9 +112,11 @@ pub(crate) fn mistaken_identity<D: Speech>(bytes: &Bytes) -> Option<&'static str
         Dialect::Pmix | Dialect::PmixV3 if reads_as_described::<Opal>(bytes) => {
             Some("this is a DSS buffer: try --dialect opal")
         }
-        Dialect::Pmix if bytes.starts_with(&[0, 0, 0]) && Opal::mode_of(bytes).is_some() => Some(
-            "this starts as a plain buffer of the DSS or of PMIx 3 does: try --dialect opal or pmix-v3",
-        ),
+        Dialect::Pmix if bytes.starts_with(&[0, 0, 0]) && Opal::detect_mode(bytes).is_some() => {
+            Some(
+                "this starts as a plain buffer of the DSS or of PMIx 3 does: try --dialect opal or pmix-v3",
+            )
+        }
         _ => None,
     }
 }

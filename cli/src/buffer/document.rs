@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 use std::fmt::{self, Formatter};
 
-use opal_dss::ErrorKind;
 use opal_dss::dynamic::{Entry, Value};
+use opal_dss::{Buffer, ErrorKind};
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde::ser::{self, SerializeSeq, Serializer};
 use serde::{Deserialize, Serialize};
 
 use super::unsaid::{ArrayForm, Unsaid};
-use super::{Buffer, Dialect, Mode, Reading, Sealing, Speech};
+use super::{Dialect, Mode, Reading, Sealing, Speech};
 use crate::form::{as_text, hex};
 use crate::tree::{HEX_KEY, Json};
 

@@ -17,11 +17,7 @@ pub fn write<D: Speech>(
     with_bytes: bool,
 ) -> io::Result<()> {
     let (bytes, mode) = (reading.buffer.as_bytes(), reading.buffer.mode());
-    let title = format!(
-        "{} buffer, {mode}, {}",
-        D::name(),
-        Count(bytes.len(), "byte")
-    );
+    let title = format!("{} buffer, {mode}, {}", D::NAME, Count(bytes.len(), "byte"));
     writeln!(out, "{}", painter.paint(HEADING, title))?;
     if !with_bytes {
         let mut write = |line: &str, _| {

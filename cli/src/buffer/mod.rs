@@ -9,9 +9,9 @@ pub mod unsaid;
 pub(crate) mod weight;
 
 use clap::ValueEnum;
-use opal_dss::dynamic;
+use opal_dss::dynamic::{Registry, Type};
 use opal_dss::pmix::UntypedArray;
-use opal_dss::{Coding, Opal, Pmix, PmixV3};
+use opal_dss::{Buffer, Coding, Opal, Pmix, PmixV3};
 use serde::{Deserialize, Serialize};
 
 pub use self::reading::Reading;
@@ -51,11 +51,6 @@ macro_rules! with_dialect {
     };
 }
 pub(crate) use with_dialect;
-
-pub type Buffer<D> = opal_dss::Buffer<<D as Coding>::Dialect, D>;
-pub type Reader<'a, D> = opal_dss::Reader<'a, <D as Coding>::Dialect, D>;
-pub type Registry<D> = dynamic::Registry<<D as Coding>::Dialect, D>;
-pub type Type<D> = dynamic::Type<<D as Coding>::Dialect, D>;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -114,12 +109,9 @@ pub trait Speech: Coding {
                     .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
                 let advice = match nearest.filter(|ty| likeness(ty) > 0.8) {
                     Some(ty) => format!("did you mean {}?", ty.name()),
-                    None => format!("`dss types --dialect {}` lists them", Self::name()),
+                    None => format!("`dss types --dialect {}` lists them", Self::NAME),
                 };
-                format!(
-                    "the {} dialect has no type {name:?}: {advice}",
-                    Self::name()
-                )
+                format!("the {} dialect has no type {name:?}: {advice}", Self::NAME)
             })
     }
 }

@@ -6,10 +6,10 @@
 
 use std::io;
 
-use opal_dss::dynamic::{Fault, Node, Value};
-use opal_dss::{Error, Limits};
+use opal_dss::dynamic::{Fault, Node, Registry, Type, Value};
+use opal_dss::{Buffer, Error, Limits, Reader};
 
-use super::{Buffer, Reader, Registry, Speech, Type};
+use super::Speech;
 use crate::tree::{Outline, Shape, Tree};
 
 /// Decoded calls are kept unless there are more than `FEW_CALLS` and they span more bytes than
@@ -61,7 +61,7 @@ impl<D: Speech> Reading<D> {
         while self
             .types
             .as_ref()
-            .map_or(!reader.is_empty(), |types| self.count < types.len())
+            .map_or(!reader.is_at_end(), |types| self.count < types.len())
         {
             let ty = self.type_of_call(self.count, reader)?;
             let node = ty.skim(reader).map_err(|Fault { error, partial, .. }| {

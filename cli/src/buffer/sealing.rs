@@ -1,9 +1,9 @@
 //! Which sealed form a buffer was saved in.
 
-use opal_dss::seal;
+use opal_dss::{Buffer, seal};
 use serde::{Deserialize, Serialize};
 
-use super::{Buffer, Speech};
+use super::Speech;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -1,9 +1,11 @@
 //! The settings that a PMIx buffer needs and does not hold, and how to guess them.
 
 use clap::ValueEnum;
+use opal_dss::Buffer;
+use opal_dss::dynamic::Type;
 use serde::{Deserialize, Serialize};
 
-use super::{Buffer, Dialect, Reading, Speech, Type};
+use super::{Dialect, Reading, Speech};
 
 /// How many bytes follow a topology's XML in each release of hwloc, the latest first.
 const TAILS: [u8; 5] = [33, 32, 31, 29, 28];

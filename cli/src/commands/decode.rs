@@ -3,14 +3,13 @@
 use std::{io, thread};
 
 use clap::ValueEnum;
+use opal_dss::dynamic::Type;
 use opal_dss::seal::{self, OpenError};
-use opal_dss::{Bytes, Opal};
+use opal_dss::{Buffer, Bytes, Opal};
 
 use crate::buffer::document::Document;
 use crate::buffer::unsaid::{ArrayForm, Unsaid};
-use crate::buffer::{
-    Buffer, Dialect, Mode, Reading, Sealing, Speech, Type, diagnosis, listing, with_dialect,
-};
+use crate::buffer::{Dialect, Mode, Reading, Sealing, Speech, diagnosis, listing, with_dialect};
 use crate::console::Console;
 use crate::failure::{Failure, Outcome};
 use crate::form::{Form, plain_text};
@@ -218,7 +217,7 @@ impl Decode {
             Some(_) => self.unseal(&bytes)?,
             None => self.bare(bytes, types.is_some()),
         };
-        if types.is_none() && buffer.mode() == opal_dss::Mode::Plain && !buffer.is_empty() {
+        if types.is_none() && buffer.mode() == opal_dss::Mode::Plain && !buffer.is_at_end() {
             return Err(Failure::Usage(format!(
                 "{} is a plain buffer, which does not say what types it holds\nName each pack call with \
                  --types, as in --types jobid,string; `dss types` lists the names.",
@@ -263,7 +262,7 @@ impl Decode {
     }
 
     fn bare<D: Speech>(&self, bytes: Bytes, has_types: bool) -> Buffer<D> {
-        let detected = match D::mode_of(&bytes) {
+        let detected = match D::detect_mode(&bytes) {
             // A plain buffer cannot be read without `--types`. Reading it as described at least
             // leads to a diagnosis.
             _ if !has_types && diagnosis::mistaken_identity::<D>(&bytes).is_some() => {

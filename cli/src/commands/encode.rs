@@ -48,7 +48,7 @@ impl Encode {
             drop(document);
             match sealed {
                 Some(sealing) => sealing.apply(&buffer).into(),
-                None => buffer.into_bytes(),
+                None => buffer.into_remaining(),
             }
         });
         let out = &mut console.out;

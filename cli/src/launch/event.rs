@@ -82,8 +82,8 @@ impl Event {
     pub(super) fn mode(&self) -> Option<Mode> {
         match self.header.tag.generation {
             _ if self.header.kind != Kind::Message => None,
-            Generation::Orte => Opal::mode_of(&self.payload),
-            Generation::Prrte => Pmix::mode_of(&self.payload),
+            Generation::Orte => Opal::detect_mode(&self.payload),
+            Generation::Prrte => Pmix::detect_mode(&self.payload),
         }
     }
 

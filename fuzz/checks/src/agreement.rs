@@ -1,15 +1,14 @@
 //! Checks that the dynamic decoder agrees with the typed one.
 
 use opal_dss::dynamic::{Node, Type, Value};
-use opal_dss::{Coding, Mode, Result};
+use opal_dss::{Reader, Buffer, Coding, Mode, Result};
 
 use crate::case::{Case, is_only_read, is_over_budget};
-use crate::common::{Buffer, Reader};
 
 /// `copy` reads one unit as the Rust type, and packs it again.
 pub(crate) fn assert_dynamic_agrees<D: Coding>(
     case: &Case,
-    ty: Type<D::Dialect, D>,
+    ty: Type<D>,
     copy: &dyn Fn(&mut Reader<'_, D>) -> Result<Buffer<D>>,
 ) {
     let (mut typed, mut dynamic) = (case.reader(), case.reader());
@@ -53,7 +52,7 @@ pub(crate) fn assert_dynamic_agrees<D: Coding>(
     }
 }
 
-fn pack<D: Coding>(ty: Type<D::Dialect, D>, mode: Mode, node: &Node) -> Buffer<D> {
+fn pack<D: Coding>(ty: Type<D>, mode: Mode, node: &Node) -> Buffer<D> {
     let mut buffer = Buffer::new(D::default(), mode);
     if let Err(error) = ty.pack(&mut buffer, &node.value) {
         panic!("what was read does not pack: {error}: {node}");
@@ -61,7 +60,7 @@ fn pack<D: Coding>(ty: Type<D::Dialect, D>, mode: Mode, node: &Node) -> Buffer<D
     buffer
 }
 
-fn assert_is_fixed<D: Coding>(ty: Type<D::Dialect, D>, buffer: &Buffer<D>) {
+fn assert_is_fixed<D: Coding>(ty: Type<D>, buffer: &Buffer<D>) {
     match ty.unpack(&mut buffer.reader()) {
         Ok(node) => assert_eq!(pack(ty, buffer.mode(), &node), *buffer, "{node}"),
         Err(fault) => assert!(is_over_budget(&fault.error), "{fault}: {buffer:?}"),

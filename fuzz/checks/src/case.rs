@@ -52,11 +52,11 @@ impl<'a> Case<'a> {
         [&[index, choices], bytes].concat()
     }
 
-    pub(crate) fn buffer<D: Coding>(&self) -> Buffer<D::Dialect, D> {
+    pub(crate) fn buffer<D: Coding>(&self) -> Buffer<D> {
         Buffer::new(D::default(), self.mode)
     }
 
-    pub(crate) fn reader<D: Coding>(&self) -> Reader<'a, D::Dialect, D> {
+    pub(crate) fn reader<D: Coding>(&self) -> Reader<'a, D> {
         let mut limits = Limits::default();
         if !self.is_thorough {
             // By default, a few bytes can claim 65,536 elements that have no bytes of their own.

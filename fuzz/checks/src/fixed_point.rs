@@ -2,10 +2,9 @@
 
 use std::fmt::Debug;
 
-use opal_dss::{Coding, Limits, Result};
+use opal_dss::{Reader, Buffer, Coding, Limits, Result};
 
 use crate::case::{Case, is_only_read};
-use crate::common::{Buffer, Reader};
 
 /// One way to pack a `T`, and the matching way to unpack it.
 pub(crate) struct Codec<T, D: Coding> {

@@ -60,7 +60,7 @@ fn vectors() -> Vec<Vector> {
         split(&cases::pmix(), &Registry::pmix(), mode, &mut vectors);
         split(&cases::pmix_v3(), &Registry::pmix_v3(), mode, &mut vectors);
         vectors.extend(cases::prrte().iter().map(|case| Vector {
-            dialect: Pmix::name(),
+            dialect: Pmix::NAME,
             type_name: cases::prrte_type(case),
             mode,
             bytes: case.bytes(mode).to_vec(),
@@ -71,7 +71,7 @@ fn vectors() -> Vec<Vector> {
 
 fn split<D: Coding>(
     cases: &[cases::Case],
-    registry: &Registry<D::Dialect, D>,
+    registry: &Registry<D>,
     mode: Mode,
     into: &mut Vec<Vector>,
 ) {
@@ -81,7 +81,7 @@ fn split<D: Coding>(
             let ty = registry.by_name(&call.type_name).unwrap();
             let range = ty.unpack(&mut reader).expect("the vectors unpack").range();
             into.push(Vector {
-                dialect: D::name(),
+                dialect: D::NAME,
                 type_name: call.type_name.clone(),
                 mode,
                 bytes: case.bytes(mode)[range].to_vec(),

@@ -33,7 +33,7 @@ pub trait Subject: Send + Sync {
 /// The type `T`, whose random values are drawn as a `Random`.
 pub(crate) struct Typed<T, Random, D: Coding> {
     name: &'static str,
-    dynamic: Type<D::Dialect, D>,
+    dynamic: Type<D>,
     may_refuse: bool,
     types: PhantomData<fn(Random) -> T>,
 }
@@ -52,7 +52,7 @@ where
         unpack: |reader| reader.unpack_slice(),
     };
 
-    pub(crate) fn new(name: &'static str, dynamic: Type<D::Dialect, D>) -> Self {
+    pub(crate) fn new(name: &'static str, dynamic: Type<D>) -> Self {
         Self {
             name,
             dynamic,
@@ -85,7 +85,7 @@ where
     Random: for<'a> Arbitrary<'a> + Into<T>,
 {
     fn name(&self) -> Name {
-        (D::name(), self.name)
+        (D::NAME, self.name)
     }
 
     fn raw_bytes(&self, case: &Case) {

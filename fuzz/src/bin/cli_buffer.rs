@@ -4,10 +4,10 @@
 #![no_main]
 
 use dss_cli::buffer::document::Document;
-use dss_cli::buffer::{Buffer, Dialect, Mode, Reading, Speech, diagnosis, listing};
+use dss_cli::buffer::{Dialect, Mode, Reading, Speech, diagnosis, listing};
 use dss_cli::form::{self, Form};
 use dss_cli::{Env, json, paint, text};
-use opal_dss::{Opal, Pmix, PmixV3};
+use opal_dss::{Buffer, Opal, Pmix, PmixV3};
 use opal_dss_fuzz::seed;
 
 libfuzzer_sys::fuzz_target!(init: seed_with_vectors(), |file: &[u8]| {

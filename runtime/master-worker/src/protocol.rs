@@ -89,7 +89,7 @@ pub(crate) enum End {
 pub(crate) fn encode(message: &impl Pack) -> Result<Bytes> {
     let mut buffer = Buffer::plain();
     buffer.pack(message)?;
-    let bytes = buffer.into_bytes();
+    let bytes = buffer.into_remaining();
     ensure!(
         bytes.len() <= MAX_BUFFER,
         "the files come to more than {MAX_BUFFER} bytes"

@@ -195,7 +195,7 @@ fn a_later_release_may_add_fields_and_kinds_of_event() {
 fn later(fields: impl Pack) -> Bytes {
     let mut buffer = Buffer::described();
     buffer.pack(&(fields, "later")).unwrap();
-    buffer.into_bytes()
+    buffer.into_remaining()
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use opal_dss::opal::{Job, JobId, JobState, Proc, ProcessName, Status, Value};
-use opal_dss::{Dialect, Int, Mode, Opal};
+use opal_dss::{Coding, Int, Mode, Opal};
 use opal_rml::message::{
     Command, DataOperation, DataReply, DataRequest, Message, Published, Reply,
 };

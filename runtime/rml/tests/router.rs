@@ -225,7 +225,7 @@ fn a_callback_buffer_gives_contacts_or_nothing() {
         .read(|reader| router.read_callback(daemon(0).jobid, reader))
         .unwrap();
     assert_eq!(router.contact(daemon(2)), Some(&uri(daemon(2), 2)));
-    assert!(buffer.is_empty());
+    assert!(buffer.is_at_end());
 }
 
 #[test]

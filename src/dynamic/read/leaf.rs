@@ -3,15 +3,15 @@
 use crate::dynamic::value::{Node, Value};
 use crate::dynamic::{float, unknown};
 use crate::error::Result;
-use crate::pmix::UntypedSize;
 use crate::schema::{Measure, Pass, Schema, Shape};
 use crate::traits::unpack::Decoder;
 use crate::types::Text;
-use crate::wire::dialect::Dialect;
+use crate::wire::coding::Dialect;
 use crate::wire::float::take_float;
 use crate::wire::framing::Frame;
 use crate::wire::int::{Numeral, Width};
 use crate::wire::mode::StaticMode;
+use crate::wire::settings::take_untyped_size;
 use crate::wire::text::{take_nullable_text, take_text};
 
 /// Reads what comes once before a run of leaves, and returns their width if they are numbers.
@@ -44,7 +44,7 @@ pub(super) fn take<'de, D: Dialect>(
         Shape::Blob(blob) => blob.take(input).and_then(|taken| bytes(input, taken))?,
         Shape::Null => input.take_int::<u8>().map(|_| Value::Null)?,
         Shape::Pointer => Value::Null,
-        Shape::UntypedSize => Value::Int(UntypedSize::take(input)?.0.0.into()),
+        Shape::UntypedSize => Value::Int(take_untyped_size(input)?.into()),
         Shape::Unknown if input.rest().is_empty() => Value::Null,
         Shape::Unknown => unknown::take(input, None)?,
         Shape::Tail => input

@@ -12,8 +12,8 @@ use crate::error::Result;
 use crate::schema::{Field, Schema};
 use crate::traits::list::endless;
 use crate::traits::unpack::Decoder;
+use crate::wire::coding::Dialect;
 use crate::wire::decoder::Input;
-use crate::wire::dialect::Dialect;
 use crate::wire::framing::Frame;
 use crate::wire::int::Width;
 use crate::wire::mode::StaticMode;
@@ -92,7 +92,7 @@ impl<'de, D: Dialect, R: Decoder<'de, D>> Walk<'_, D, R> {
             offset,
             count,
             element,
-            settings: self.input.source().settings(),
+            settings: self.input.source().settings,
             read: read_again::<D, R::Mode>,
         };
         let list = Deferred::run(most, elements.pop());

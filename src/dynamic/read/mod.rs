@@ -19,7 +19,7 @@ use crate::private::unknown_variant;
 use crate::schema::{Choice, Count, Field, Portion, Presence, Schema, Sent, Shape, Span};
 use crate::traits::unpack::Decoder;
 use crate::wire::blob::Blob;
-use crate::wire::dialect::Dialect;
+use crate::wire::coding::Dialect;
 use crate::wire::framing::Frame;
 use crate::wire::int::length;
 use crate::wire::mode::StaticMode;
@@ -185,7 +185,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
             bytes: source.whole,
             spans,
             portion: Portion::Alone,
-            settings: source.settings(),
+            settings: source.settings,
             is_v3: R::Mode::IS_V3,
         }
     }

@@ -7,7 +7,7 @@ use crate::dynamic::deferred::Elements;
 use crate::dynamic::value::{Entry, Node, Value};
 use crate::error::Result;
 use crate::traits::unpack::Decoder;
-use crate::wire::dialect::Dialect;
+use crate::wire::coding::Dialect;
 
 pub(super) struct Rows {
     rows: Vec<Vec<Entry>>,

@@ -6,15 +6,14 @@ use super::given::expected;
 use crate::dynamic::value::Value;
 use crate::dynamic::{float, unknown};
 use crate::error::Result;
-use crate::pmix::UntypedSize;
 use crate::raw::decimal::{self, Float};
 use crate::schema::{Schema, Shape};
 use crate::traits::pack::Encoder;
-use crate::types::Size;
-use crate::wire::dialect::Dialect;
+use crate::wire::coding::Dialect;
 use crate::wire::end::Expectation;
 use crate::wire::float::{bad_float, put_float};
 use crate::wire::int::{Integer, Numeral, out_of_range, with_wire_int};
+use crate::wire::settings::put_untyped_size;
 use crate::wire::text::{put_nullable_text, put_text};
 
 /// Writes what comes once before a run of leaves.
@@ -42,7 +41,7 @@ pub(super) fn put<D: Dialect>(
         }
         (Shape::UntypedSize, _) => {
             let size = number(Numeral::size::<D>(), schema.name, given)?;
-            UntypedSize(Size::wrapping_from(size)).put(out)?
+            put_untyped_size(out, size as u64)?
         }
         (Shape::Double, _) => put_float(out, double(given)?)?,
         (Shape::Float, _) => put_float(out, single(given)?)?,

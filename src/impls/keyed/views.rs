@@ -13,8 +13,8 @@ use crate::error::Result;
 use crate::traits::list::{Spacing, UnpackList};
 use crate::traits::unpack::{Decoder, Unpack, unpack_value};
 use crate::traits::view::{FromView, List};
+use crate::wire::coding::Dialect;
 use crate::wire::decoder::Read;
-use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
 

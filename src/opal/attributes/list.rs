@@ -10,12 +10,13 @@ use crate::opal::keys::AttributeKey;
 use crate::traits::pack::pack_value;
 use crate::traits::unpack::unpack_value;
 use crate::types::AttributeScope;
+use crate::wire::coding::Opal;
 use crate::wire::decoder::{Input, Read};
-use crate::wire::dialect::Opal;
 use crate::wire::encoder::Output;
 use crate::wire::framing::Tagged;
 use crate::wire::mode::Plain;
-use crate::wire::source::{Settings, Source};
+use crate::wire::settings::Settings;
+use crate::wire::source::Source;
 
 /// The attributes of a job, node, proc or app context, in order. Keys may repeat.
 ///

@@ -10,7 +10,7 @@ use crate::opal::keys::AttributeKey;
 use crate::traits::list::{Spacing, UnpackList, unpack_as_list};
 use crate::traits::unpack::{Decoder, Unpack};
 use crate::traits::view::{List, ListIter};
-use crate::wire::dialect::Opal;
+use crate::wire::coding::Opal;
 use crate::wire::framing::{Frame, Framing};
 use crate::wire::layout::Layout;
 use crate::wire::mode::StaticMode;

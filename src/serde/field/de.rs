@@ -12,7 +12,7 @@ use crate::impls::BytesRef;
 use crate::private::unknown_variant;
 use crate::traits::unpack::{Decoder, Unpack, unpack_value};
 use crate::types::Exact;
-use crate::wire::dialect::Dialect;
+use crate::wire::coding::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::int::length;
 use crate::wire::stack::{self, Need, is_large};

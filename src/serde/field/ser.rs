@@ -11,7 +11,7 @@ use super::needs_description;
 use crate::error::{Error, Result};
 use crate::impls::BytesRef;
 use crate::traits::pack::{Encoder, Pack, pack_value};
-use crate::wire::dialect::Dialect;
+use crate::wire::coding::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::int::{fit, length};
 

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use crate::error::Result;
 use crate::traits::unpack::Decoder;
-use crate::wire::dialect::Dialect;
+use crate::wire::coding::Dialect;
 
 /// A collection whose elements can be visited.
 pub trait Elements<'a> {

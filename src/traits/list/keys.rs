@@ -13,7 +13,7 @@ use super::{Spacing, Together, Unordered, WriteLoop};
 use crate::error::{Error, ErrorKind, Result};
 use crate::private::{watch, watched};
 use crate::traits::pack::{Encoder, Pack, pack_field};
-use crate::wire::dialect::Dialect;
+use crate::wire::coding::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
 

@@ -17,7 +17,7 @@ use core::marker::PhantomData;
 use crate::error::Result;
 use crate::traits::pack::Encoder;
 use crate::traits::unpack::Decoder;
-use crate::wire::dialect::Dialect;
+use crate::wire::coding::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::int::Integer;
 use crate::wire::layout::Layout;

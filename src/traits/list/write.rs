@@ -9,7 +9,7 @@ use super::Spacing;
 use crate::error::{Error, ErrorKind, Result, expect_count};
 use crate::raw::kernels;
 use crate::traits::pack::{Encoder, Pack, pack_inline};
-use crate::wire::dialect::Dialect;
+use crate::wire::coding::Dialect;
 use crate::wire::framing::{Framing, with_inner_framing};
 use crate::wire::mode::StaticMode;
 

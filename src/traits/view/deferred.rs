@@ -5,11 +5,12 @@ use core::fmt::{self, Debug};
 
 use crate::error::Result;
 use crate::traits::unpack::{Decoder, Run, Unpack};
+use crate::wire::coding::Dialect;
 use crate::wire::decoder::Input;
-use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
-use crate::wire::source::{Settings, Source};
+use crate::wire::settings::Settings;
+use crate::wire::source::Source;
 use crate::wire::stack::is_large;
 
 /// The view of a `Box`, an `Rc` or an `Arc`: a packed value that has been validated, and is decoded
@@ -73,7 +74,7 @@ impl<'de, D: Dialect, T: Unpack<'de, D>> Unpack<'de, D> for Deferred<'de, T> {
         let mut deferred = Self {
             bytes: input.remaining(),
             run: *run,
-            settings: input.source().settings(),
+            settings: input.source().settings,
             plain: |_, _| unreachable!(),
             boxed: |_, _| unreachable!(),
         };

@@ -15,12 +15,13 @@ use crate::traits::list::{
 };
 use crate::traits::pack::{Encoder, Pack};
 use crate::traits::unpack::{Decoder, Run, Unpack, open_run, unpack_inline, unpack_next};
+use crate::wire::coding::Dialect;
 use crate::wire::decoder::{Input, Read};
-use crate::wire::dialect::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
 use crate::wire::mode::StaticMode;
-use crate::wire::source::{Settings, Source};
+use crate::wire::settings::Settings;
+use crate::wire::source::Source;
 
 /// A type that has a *view*: a second type that unpacks from the same bytes, and borrows from them
 /// instead of allocating.
@@ -215,7 +216,7 @@ impl<'a, T, C> List<'a, T, C> {
             bytes: start,
             len,
             step: step::<T, S, D, R::Mode, F>,
-            settings: input.source().settings(),
+            settings: input.source().settings,
             collection: PhantomData,
         }
     }

@@ -53,7 +53,7 @@ impl<D: Coding> Peer<D> {
     fn start(dialect: D, mode: Mode) -> Self {
         // Both libraries take settings from the environment, and would join a launcher found there.
         let mut child = Command::new(format!("{}/{}-peer", env!("OUT_DIR"), D::Dialect::NAME))
-            .args([&mode.to_string(), D::name()])
+            .args([&mode.to_string(), D::NAME])
             .env_clear()
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -75,12 +75,12 @@ impl<D: Coding> Peer<D> {
     }
 
     /// An empty buffer that C can read.
-    pub fn buffer(&self) -> Buffer<D::Dialect, D> {
+    pub fn buffer(&self) -> Buffer<D> {
         Buffer::new(self.dialect, self.mode)
     }
 
     /// What C should have written for one call of these values.
-    pub fn expected_bytes<T: Pack<D::Dialect>>(&self, values: &[T]) -> Buffer<D::Dialect, D> {
+    pub fn expected_bytes<T: Pack<D::Dialect>>(&self, values: &[T]) -> Buffer<D> {
         let mut buffer = self.buffer();
         if is_in_doubt(buffer.pack_slice(values)) {
             buffer = told(buffer);
@@ -90,7 +90,7 @@ impl<D: Coding> Peer<D> {
     }
 
     /// The buffer that C packed for a request.
-    pub fn written(&self, answer: &Answer) -> Buffer<D::Dialect, D> {
+    pub fn written(&self, answer: &Answer) -> Buffer<D> {
         Buffer::from_bytes(self.dialect, self.mode, answer.bytes("bytes"))
     }
 

@@ -2,7 +2,7 @@
 
 use opal_dss::dynamic::Type;
 use opal_dss::opal::{RmlTag, Signature};
-use opal_dss::{Buffer, Dialect, Mode, Opal};
+use opal_dss::{Buffer, Coding, Mode, Opal};
 use opal_rml::message::{self, Command, Contact, DataReply, DataRequest, Help, Input, Output, Plm};
 
 use crate::buffer::Reading;

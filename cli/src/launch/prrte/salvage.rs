@@ -10,7 +10,7 @@ use crate::buffer::Reading;
 
 /// Reads the pack calls that come before the error.
 pub(crate) fn salvage(tag: u32, payload: &[u8]) -> Reading<Pmix> {
-    let mode = Pmix::mode_of(payload).unwrap_or_default();
+    let mode = Pmix::detect_mode(payload).unwrap_or_default();
     let broadcast = broadcast(payload).filter(|_| Tag(tag) == Tag::XCAST);
     let buffer = Buffer::from_bytes(Pmix, mode, broadcast.unwrap_or(payload).to_vec());
     if mode == Mode::Described {

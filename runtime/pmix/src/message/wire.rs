@@ -125,7 +125,7 @@ impl Encoding {
         1 + u8::from(self.is_described)
     }
 
-    fn v3(self) -> Format<Pmix, PmixV3> {
+    fn v3(self) -> Format<PmixV3> {
         Format::new(PmixV3, self.mode()).with_limits(limits())
     }
 

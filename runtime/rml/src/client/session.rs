@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 use opal_dss::opal::{JobId, ProcessName, RmlTag, Vpid};
-use opal_dss::{Bytes, Dialect, Int, Mode, Opal};
+use opal_dss::{Bytes, Coding, Int, Mode, Opal};
 
 use crate::connection::{Connection, Deadline, Options, Receiver, Sender};
 use crate::error::{Error, Result};

@@ -160,7 +160,7 @@ impl Message {
         version.check_orte()?;
         let mut buffer = Buffer::new(Opal, mode);
         self.write(version, &mut buffer)?;
-        Ok(buffer.into_bytes())
+        Ok(buffer.into_remaining())
     }
 
     /// [Encodes](Self::encode) the message, and puts it in a frame with its tag.

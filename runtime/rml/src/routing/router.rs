@@ -342,7 +342,7 @@ fn read_uris<'de>(
     read_entry: impl Fn(&mut Reader<'de>) -> Result<Uri>,
 ) -> Result<Vec<Uri>> {
     let (mut ahead, mut uris) = (reader.clone(), Vec::new());
-    while !ahead.is_empty() {
+    while !ahead.is_at_end() {
         uris.push(read_entry(&mut ahead)?);
     }
     *reader = ahead;

@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 
 use opal_dss::opal::RmlTag;
-use opal_dss::{Dialect, Mode, Opal, Reader, Size};
+use opal_dss::{Coding, Mode, Opal, Reader, Size};
 use opal_rml::Limits;
 use opal_rml::frame::{Frame, Kind};
 use opal_rml::message::{Command, Launch, Message, Plm, Reply};

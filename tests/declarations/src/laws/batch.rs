@@ -122,7 +122,7 @@ impl Run {
                 // A generator of its own keeps the later values the same whatever the library does.
                 let mut rng = self.rng.fork();
                 let name = &subject.declaration.name;
-                let label = format!("{name} {} {mode} {form:?} {number}", D::name());
+                let label = format!("{name} {} {mode} {form:?} {number}", D::NAME);
                 let Purpose::Laws(reference) = &self.purpose else {
                     println!("{label}: {}", reference::entry(&case));
                     continue;

@@ -1,10 +1,9 @@
 //! One value of one type, on its way through one kind of buffer.
 
-use opal_dss::{Coding, Mode, Result};
+use opal_dss::{Buffer, Coding, Mode, Reader, Result};
 
 use crate::grammar::declaration::Declaration;
 use crate::model::arrival;
-use crate::support::codec::{Buffer, Reader};
 use crate::support::{Codec, Form, Value};
 
 /// A declaration, and its compiled code.

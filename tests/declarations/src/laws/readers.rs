@@ -1,12 +1,11 @@
 //! The typed, view and dynamic readers agree, on good bytes and on damaged ones.
 
 use fastrand::Rng;
-use opal_dss::{Coding, Error, ErrorKind, Limits};
+use opal_dss::{Coding, Error, ErrorKind, Limits, Reader};
 
 use super::case::Case;
 use super::{Verdict, breach, shown};
 use crate::grammar::Choose;
-use crate::support::codec::Reader;
 use crate::support::{Form, Read, Value};
 
 const DAMAGED_COPIES: usize = 3;

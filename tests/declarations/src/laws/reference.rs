@@ -26,7 +26,7 @@ pub(super) fn entry<D: Coding>(case: &Case<D>) -> String {
     } else {
         "changes"
     };
-    format!("{fate} {} {:x}", hash(read), buffer.into_bytes())
+    format!("{fate} {} {:x}", hash(read), buffer.into_remaining())
 }
 
 /// What arrived `there` keeps its bytes, and whatever was stored there is read as it was.

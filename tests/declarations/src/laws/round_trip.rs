@@ -1,10 +1,9 @@
 //! The law itself: a value arrives, or it is refused and leaves no trace.
 
-use opal_dss::Coding;
+use opal_dss::{Buffer, Coding};
 
 use super::case::Case;
 use super::{Verdict, breach};
-use crate::support::codec::Buffer;
 
 /// What the buffer holds already, and has to keep.
 const EARLIER: &[u8] = b"earlier";

@@ -2,13 +2,11 @@
 //! compiled for each type.
 
 use opal_dss::dynamic::Type;
-use opal_dss::{Coding, Pack, Result, Unpack, UnpackOwned, View, Viewable};
+use opal_dss::{Buffer, Coding, Pack, Reader, Result, Unpack, UnpackOwned, View, Viewable};
 
 use super::{Build, Describe, Value};
 
 type Of<C> = <C as Coding>::Dialect;
-pub(crate) type Buffer<C> = opal_dss::Buffer<Of<C>, C>;
-pub(crate) type Reader<'a, C> = opal_dss::Reader<'a, Of<C>, C>;
 
 /// Which pair of calls carries a value.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,7 +26,7 @@ pub struct Codec<D: Coding> {
     pub(crate) view: Option<Read<D>>,
     /// Unpacks one value and packs that again, which keeps an unknown variant whole.
     pub(crate) copy: fn(&mut Reader<'_, D>, &mut Buffer<D>) -> Result<()>,
-    pub(crate) dynamic: Type<Of<D>, D>,
+    pub(crate) dynamic: Type<D>,
 }
 
 impl<D: Coding> Codec<D> {
@@ -48,7 +46,7 @@ impl<D: Coding> Codec<D> {
                 Ok(value) => buffer.pack(&value),
                 Err(error) => Err(error),
             },
-            dynamic: Type::of_in::<T>(D::default()),
+            dynamic: Type::of::<T>(),
         }
     }
 

@@ -161,7 +161,7 @@ impl Message {
         version.check_prrte()?;
         let mut buffer = Buffer::new(Pmix, mode);
         self.write(version, &mut buffer)?;
-        Ok(buffer.into_bytes())
+        Ok(buffer.into_remaining())
     }
 
     /// [Encodes](Self::encode) the message, and puts it in a frame with its tag.

@@ -128,7 +128,7 @@ impl Callback {
         inflater: &mut Inflater,
     ) -> Result<Vec<Self>> {
         let mut records = Vec::new();
-        while !reader.is_empty() {
+        while !reader.is_at_end() {
             let size = (records.len() + 1) * size_of::<Self>();
             inflater.limits().admit("the callbacks", size as u64)?;
             let in_place = |error| in_callback(error, records.len());

@@ -43,7 +43,7 @@ impl ToolAccepted {
         let (nspace, request) = if releases::describes_tools(version) {
             let request = reader.unpack()?;
             (
-                (!reader.is_empty()).then(|| reader.unpack()).transpose()?,
+                (!reader.is_at_end()).then(|| reader.unpack()).transpose()?,
                 request,
             )
         } else {
