@@ -38,13 +38,28 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `std` (default) | Streams, paths, hash maps, and SIMD code chosen at run time. Without it the crate needs only `alloc` |
+//! | `opal` (default) | The built-in types of Open MPI 3.1 to 4.1, in [`opal`] |
+//! | `pmix` (default) | The built-in types of PMIx and PRRTE, in [`pmix`] and [`prrte`] |
+//! | `dynamic` (default) | Schemas, the registry and values of types that are chosen at run time, in [`dynamic`] |
 //! | `avx512` | Faster runs of PMIx integers on processors with AVX-512 VBMI2, chosen at run time. It needs Rust 1.89 |
 //! | `pmix-views` | Views of the records in [`pmix`] and [`prrte`], except `Modex` and `InfoArray`. `pmix::Proc` and `Nspace` have theirs without it |
 //! | `seal` | A checksummed form for storage, in the module `seal` |
 //! | `serde` | `Serialize` and `Deserialize` for the built-in records, and `#[dss(serde)]` to send any serde type as a field |
 //! | `testing` | Round-trip checks for your own types and `Arbitrary` for the built-in ones, in the module `testing` |
+//!
+//! Both dialects, and everything for your own types, are there with no features.
 
 #![no_std]
+#![cfg_attr(
+    not(all(feature = "opal", feature = "pmix", feature = "dynamic")),
+    allow(
+        dead_code,
+        unreachable_pub,
+        unused_imports,
+        unused_macros,
+        reason = "the core has helpers for each of those"
+    )
+)]
 
 extern crate alloc;
 #[cfg(any(feature = "std", test))]
@@ -53,35 +68,54 @@ extern crate std;
 // The built-in types use the derive, and its generated code refers to `::opal_dss`.
 extern crate self as opal_dss;
 
-// Lowest layer first.
-mod error;
+// Lowest layer first: a module imports only from those before it.
 mod limits;
+
 mod type_id;
 
+mod error;
+
 mod raw;
+
 mod wire;
 
+#[cfg(feature = "dynamic")]
 mod schema;
+
 mod traits;
 
 mod impls;
-mod private;
 
-mod buffer;
-mod format;
 mod macros;
-mod reader;
+
 mod types;
 
-pub mod opal;
-pub mod pmix;
-pub mod prrte;
+mod reader;
 
-pub mod dynamic;
-#[cfg(feature = "seal")]
-pub mod seal;
+mod format;
+
+mod buffer;
+
 #[cfg(feature = "serde")]
 mod serde;
+
+mod private;
+
+#[cfg(feature = "seal")]
+pub mod seal;
+
+#[cfg(feature = "opal")]
+pub mod opal;
+
+#[cfg(feature = "pmix")]
+pub mod pmix;
+
+#[cfg(feature = "pmix")]
+pub mod prrte;
+
+#[cfg(feature = "dynamic")]
+pub mod dynamic;
+
 #[cfg(feature = "testing")]
 pub mod testing;
 
@@ -89,7 +123,12 @@ pub mod testing;
 pub mod __private {
     pub use crate::private::*;
 }
-#[cfg(any(doc, doctest))]
+#[cfg(all(
+    any(doc, doctest),
+    feature = "opal",
+    feature = "pmix",
+    feature = "dynamic"
+))]
 pub mod guide;
 
 pub use bytes::{self, Bytes};
@@ -101,6 +140,7 @@ pub use crate::format::{Format, append_to, from_slice, packed_size, to_slice, to
 pub use crate::impls::BytesRef;
 pub use crate::limits::{Limit, Limits};
 pub use crate::reader::{Peek, Reader};
+#[cfg(feature = "dynamic")]
 pub use crate::schema::Schema;
 pub use crate::traits::pack::{Encoder, Pack};
 pub use crate::traits::unpack::{Decoder, Unpack, UnpackOwned};

@@ -6,7 +6,7 @@ use core::marker::PhantomData;
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
 use crate::traits::list::{ReadLoop, Together, unpack_call};
-use crate::traits::unpack::{Decoder, Unpack, open_run, unpack_next, unpack_value};
+use crate::traits::unpack::{Decoder, Unpack, framed_open_run, framed_unpack_next, unpack_value};
 use crate::traits::view::List;
 use crate::type_id::TypeId;
 use crate::wire::coding::{Coding, diagnose};
@@ -179,7 +179,7 @@ impl<'de, D: Dialect, C: Coding<Dialect = D>> Reader<'de, C> {
     /// number.
     #[inline]
     pub fn unpack_slice_extend<T: Unpack<'de, D>>(&mut self, into: &mut Vec<T>) -> Result<usize> {
-        let mut undo = Undo {
+        let mut undo = Truncation {
             len: into.len(),
             into,
         };
@@ -237,12 +237,12 @@ impl<'de, D: Dialect, C: Coding<Dialect = D>> Reader<'de, C> {
 }
 
 /// Cuts a vector back to `len` elements, after an error or a panic.
-struct Undo<'a, T> {
+struct Truncation<'a, T> {
     into: &'a mut Vec<T>,
     len: usize,
 }
 
-impl<T> Drop for Undo<'_, T> {
+impl<T> Drop for Truncation<'_, T> {
     fn drop(&mut self) {
         self.into.truncate(self.len);
     }
@@ -302,9 +302,9 @@ fn fill_slice<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>>(
         // These values own no heap memory, so validating and then reading them again is cheaper
         // than a temporary vector.
         input.look_ahead(|input| ReadLoop::<T, Together, D>::validate(input, count, Call, drop))?;
-        let mut run = open_run::<T, D, R, _>(input, count, Call)?;
+        let mut run = framed_open_run::<T, D, R, _>(input, count, Call)?;
         for place in into {
-            *place = unpack_next(input, &mut run, Call)?;
+            *place = framed_unpack_next(input, &mut run, Call)?;
         }
     } else {
         into.swap_with_slice(&mut ReadLoop::<T, Together, D>::collect(

@@ -1,9 +1,9 @@
 //! Colour, for terminals that want it.
 
-use std::env;
 use std::fmt::{self, Display, Formatter};
-use std::io::IsTerminal;
 
+use anstream::stream::RawStream;
+use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 
 use crate::text::Escaped;
@@ -22,11 +22,9 @@ pub struct Painter {
 }
 
 impl Painter {
-    pub(crate) fn for_stream(stream: &impl IsTerminal) -> Self {
-        let declined = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
-            || env::var_os("TERM").is_some_and(|term| term == "dumb");
+    pub(crate) fn for_stream(stream: &impl RawStream) -> Self {
         Self {
-            enabled: stream.is_terminal() && !declined,
+            enabled: AutoStream::choice(stream) != ColorChoice::Never,
         }
     }
 

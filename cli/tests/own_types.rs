@@ -55,7 +55,7 @@ fn main() -> ExitCode {
 
     let tree = String::from_utf8(dss("decode -", &bytes)).unwrap();
     assert!(
-        tree.contains("residual: 1e-9") && tree.contains("0.1"),
+        tree.contains("residual: 0.000000001") && tree.contains("0.1"),
         "{tree}"
     );
     assert!(

@@ -133,6 +133,7 @@ pub(crate) struct FieldRules {
     pub(crate) convert: Rule<Convert>,
     pub(crate) with: Rule<Path>,
     pub(crate) nested: Rule<Type>,
+    pub(crate) max_len: Rule<Expr>,
     pub(crate) check: Rule<Expr>,
     /// The check of the field in the view.
     pub(crate) view_check: Rule<Expr>,

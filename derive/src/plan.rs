@@ -196,7 +196,15 @@ impl<'a> Plan<'a> {
                     let kept = quote!(__dss::UnknownFields);
                     (None, kept.clone(), kept, Vec::new())
                 }
-                None => (None, held.to_token_stream(), element, Vec::new()),
+                None => {
+                    let bounded = value(&rules.max_len).map(|max| quote!(__p::Bounded<{ #max }>));
+                    (
+                        None,
+                        held.to_token_stream(),
+                        bounded.unwrap_or(element),
+                        Vec::new(),
+                    )
+                }
             };
         if let Some(Optional::Marked(Presence::Reserved(none))) = &mut option
             && matches!(convert, Some(Convert::Exact))

@@ -3,8 +3,7 @@
 use super::Buffer;
 use crate::error::{ErrorKind, Result};
 use crate::reader::Reader;
-use crate::schema::{Schema, Shape};
-use crate::traits::pack::{Encoder, Pack};
+use crate::traits::pack::{Encoder, Pack, schema};
 use crate::traits::unpack::{Decoder, Unpack};
 use crate::traits::view::{FromView, Viewable};
 use crate::wire::blob::{Blob, Envelope};
@@ -23,8 +22,10 @@ impl<D: Dialect> Envelope<D> for Buffer<D> {
 /// sent, so they have to be those of the outer buffer, unless it is empty.
 impl<D: Dialect, C: Coding<Dialect = D>> Pack<D> for Buffer<C> {
     const LAYOUT: Layout = Buffer::<D>::BLOB.layout::<D>();
-    const SCHEMA: &'static Schema =
-        &Schema::new(&<Self as Pack<D>>::LAYOUT, Shape::Blob(Buffer::<D>::BLOB));
+    schema!(Schema::new(
+        &<Self as Pack<D>>::LAYOUT,
+        Shape::Blob(Buffer::<D>::BLOB)
+    ));
 
     fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, _: F) -> Result<()> {
         let is_alike = self.mode == out.mode() && C::Plain::IS_V3 == E::Mode::IS_V3;

@@ -10,7 +10,6 @@ use crate::buffer::Buffer;
 use crate::types::{Byte, Envar, Int, Pid, Size, Text, Time, Timeval, Uint};
 use crate::wire::coding::{Coding, PmixV3};
 use crate::wire::coding::{Dialect, Opal, Pmix};
-use crate::{opal, pmix, prrte};
 
 macro_rules! types {
     ($($ty:ty),* $(,)?) => {
@@ -20,11 +19,12 @@ macro_rules! types {
 
 // These are `#[inline]` so that only a program that calls them pays to compile the schemas.
 
+#[cfg(feature = "opal")]
 impl Registry<Opal> {
     /// Creates a registry of the 47 types of Open MPI 4.1.
     #[inline]
     pub fn opal() -> Self {
-        use opal::*;
+        use crate::opal::*;
         with_shared(&types![
             DataType,
             Null,
@@ -56,12 +56,14 @@ impl Registry<Opal> {
     }
 }
 
+#[cfg(feature = "pmix")]
 impl Registry<Pmix> {
     /// Creates a registry of the 71 types of libpmix 4.1 to 6.1, and of PRRTE's job, app, proc,
     /// node and map, which have no ids.
     #[inline]
     pub fn pmix() -> Self {
-        use pmix::*;
+        use crate::pmix::*;
+        use crate::prrte;
         of_pmix(&types![
             Coord,
             RegisteredAttribute,
@@ -99,17 +101,19 @@ impl Registry<Pmix> {
     }
 }
 
+#[cfg(feature = "pmix")]
 impl Registry<PmixV3> {
     /// Creates a registry of the 46 types of libpmix 3.
     #[inline]
     pub fn pmix_v3() -> Self {
-        of_pmix(&types![pmix::Modex, pmix::InfoArray])
+        of_pmix(&types![crate::pmix::Modex, crate::pmix::InfoArray])
     }
 }
 
 /// Adds the types that both of PMIx's codings have.
+#[cfg(feature = "pmix")]
 fn of_pmix<C: Coding<Dialect = Pmix>>(own: &[Type<C>]) -> Registry<C> {
-    use pmix::*;
+    use crate::pmix::*;
     let common = types![
         Status,
         Value,

@@ -15,23 +15,23 @@ use crate::wire::source::Source;
 
 /// A long list that [`Type::skim`](super::Type::skim) has validated but not decoded.
 #[derive(Clone)]
-pub struct Deferred {
-    parts: Parts,
+pub struct DeferredList {
+    parts: Storage,
     /// The type to report for the elements, if it differs from the type that they are read as.
     pub(super) named: Option<&'static Schema>,
 }
 
 #[derive(Clone)]
-enum Parts {
+enum Storage {
     /// The last element is kept decoded, since an error may have left it incomplete.
-    Run { most: Run, last: Option<Node> },
+    Run { most: PackedRun, last: Option<Node> },
     /// A list for each field.
     Columns(Vec<Entry>),
 }
 
 /// Elements that lie one after another.
 #[derive(Clone)]
-pub(super) struct Run {
+pub(super) struct PackedRun {
     pub(super) bytes: Bytes,
     /// Where the bytes lay in their buffer.
     pub(super) offset: usize,
@@ -42,24 +42,24 @@ pub(super) struct Run {
     pub(super) read: fn(&mut Source<'_>, Element) -> Result<Node>,
 }
 
-pub(super) type Elements<'a> = Box<dyn Iterator<Item = Result<Node>> + 'a>;
+pub(super) type Nodes<'a> = Box<dyn Iterator<Item = Result<Node>> + 'a>;
 
-impl Deferred {
-    pub(super) fn run(most: Run, last: Option<Node>) -> Self {
-        let (parts, named) = (Parts::Run { most, last }, None);
+impl DeferredList {
+    pub(super) fn run(most: PackedRun, last: Option<Node>) -> Self {
+        let (parts, named) = (Storage::Run { most, last }, None);
         Self { parts, named }
     }
 
     pub(super) fn columns(columns: Vec<Entry>) -> Self {
-        let (parts, named) = (Parts::Columns(columns), None);
+        let (parts, named) = (Storage::Columns(columns), None);
         Self { parts, named }
     }
 
     /// Returns the number of elements.
     pub fn count(&self) -> usize {
         match &self.parts {
-            Parts::Run { most, last } => most.count + usize::from(last.is_some()),
-            Parts::Columns(columns) => match columns.first().map(|first| &first.node.value) {
+            Storage::Run { most, last } => most.count + usize::from(last.is_some()),
+            Storage::Columns(columns) => match columns.first().map(|first| &first.node.value) {
                 Some(Value::List(cells)) => cells.len(),
                 Some(Value::Bytes(cells)) => cells.len(),
                 Some(Value::Deferred(cells)) => cells.count(),
@@ -73,9 +73,9 @@ impl Deferred {
     ///
     /// The bytes have been validated, so an element fails only if memory runs out.
     pub fn elements(&self) -> impl Iterator<Item = Result<Node>> {
-        let elements: Elements<'_> = match &self.parts {
-            Parts::Run { most, last } => Box::new(most.elements().chain(last.clone().map(Ok))),
-            Parts::Columns(columns) => Box::new(rows(columns).take(self.count())),
+        let elements: Nodes<'_> = match &self.parts {
+            Storage::Run { most, last } => Box::new(most.elements().chain(last.clone().map(Ok))),
+            Storage::Columns(columns) => Box::new(rows(columns).take(self.count())),
         };
         elements.map(|element| {
             let mut node = element?;
@@ -86,7 +86,7 @@ impl Deferred {
 
     /// The list of this field's values, if the records were sent column by column.
     pub(super) fn column(&self, name: &str) -> Option<&Value> {
-        let Parts::Columns(columns) = &self.parts else {
+        let Storage::Columns(columns) = &self.parts else {
             return None;
         };
         let column = columns.iter().find(|column| column.name == name)?;
@@ -99,13 +99,13 @@ impl Deferred {
     }
 }
 
-impl fmt::Debug for Deferred {
+impl fmt::Debug for DeferredList {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Deferred({} elements)", self.count())
     }
 }
 
-impl Run {
+impl PackedRun {
     fn elements(&self) -> impl Iterator<Item = Result<Node>> {
         let mut source = Source::trusted(&self.bytes, self.settings);
         source.origin = Some(&self.bytes);
@@ -146,11 +146,11 @@ fn shift(node: &mut Node, by: usize) {
         Value::Record(entries) => shift_all(entries),
         Value::Variant(entry) => shift(&mut entry.node, by),
         Value::Deferred(list) => match &mut list.parts {
-            Parts::Run { most, last } => {
+            Storage::Run { most, last } => {
                 most.offset += by;
                 last.iter_mut().for_each(|node| shift(node, by));
             }
-            Parts::Columns(columns) => shift_all(columns),
+            Storage::Columns(columns) => shift_all(columns),
         },
         _ => {}
     }

@@ -33,7 +33,6 @@
 
 mod builtin;
 mod deferred;
-mod float;
 mod print;
 mod read;
 mod registry;
@@ -42,7 +41,7 @@ mod unknown;
 mod value;
 mod write;
 
-pub use self::deferred::Deferred;
+pub use self::deferred::DeferredList;
 pub use self::registry::{RegisterError, Registry};
 pub use self::ty::Type;
 pub use self::value::{Entry, Fault, Node, Value};

@@ -3,6 +3,7 @@
 use core::fmt::{self, Display, Formatter};
 
 use super::value::{Node, Value};
+use crate::raw::decimal::with_text;
 
 impl Display for Node {
     #[inline]
@@ -17,12 +18,12 @@ fn tree(f: &mut Formatter<'_>, node: &Node, depth: usize) -> fmt::Result {
     match &node.value {
         Value::Null => f.write_str("null"),
         Value::Bool(value) => write!(f, "{value}"),
-        Value::Int(number) => match (node.label(), node.exact_float()) {
-            (Some(label), _) => write!(f, "{label} ({number})"),
-            (_, Some(float)) => write!(f, "{float:?} ({number})"),
-            _ => write!(f, "{number}"),
+        Value::Int(number) => match node.label() {
+            Some(label) => write!(f, "{label} ({number})"),
+            None => write!(f, "{number}"),
         },
-        Value::Float(_) => f.write_str(&node.float_text().unwrap_or_default()),
+        Value::F32(number) => with_text(*number, |text| write!(f, "{}", text.escape_ascii())),
+        Value::F64(number) => with_text(*number, |text| write!(f, "{}", text.escape_ascii())),
         Value::Text(text) => write!(f, "{text:?}"),
         Value::Bytes(bytes) => write!(
             f,

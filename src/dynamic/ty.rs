@@ -1,6 +1,7 @@
 //! A type as a value.
 
 use core::fmt;
+use core::mem::discriminant;
 
 use super::read::{Purpose, Walk};
 use super::value::{Fault, Node, Value};
@@ -27,8 +28,8 @@ use crate::wire::source::Source;
 #[derive(Clone, Copy)]
 pub struct Type<C: Coding = Opal> {
     schema: &'static Schema,
-    /// Unpacks the bytes as the Rust type, to validate what a schema cannot describe: conversions,
-    /// UTF-8, repeated keys and hand-written impls. No built-in type needs it.
+    /// Unpacks the bytes as the Rust type, to validate what a schema cannot describe: checks,
+    /// conversions, UTF-8, repeated keys and hand-written impls. No built-in type needs it.
     as_rust: Option<ReadUnit<C>>,
 }
 
@@ -119,13 +120,19 @@ impl<D: Dialect, C: Coding<Dialect = D>> Type<C> {
                 ..reader.limits()
             });
         }
-        let node = self.walk(&mut walking, purpose)?;
-        if let Err(error) = verdict {
-            return Err(Fault {
-                error,
-                partial: Some(node.into()),
-            });
-        }
+        let node = match (verdict, self.walk(&mut walking, purpose)) {
+            (Ok(()), walked) => walked?,
+            // The walk may have got further into the same fault, as into a list that is cut short.
+            (Err(error), Err(fault))
+                if discriminant(error.kind()) == discriminant(fault.error.kind()) =>
+            {
+                return Err(fault);
+            }
+            (Err(error), walked) => {
+                let partial = walked.map_or_else(|fault| fault.partial, |node| Some(node.into()));
+                return Err(Fault { error, partial });
+            }
+        };
         *reader = typed;
         Ok(node)
     }
@@ -149,20 +156,9 @@ impl<D: Dialect, C: Coding<Dialect = D>> Type<C> {
     /// Fails if `value` does not have the type's shape, or if the Rust type would refuse to unpack
     /// the result under the buffer's limits. The buffer is then unchanged.
     pub fn pack(&self, buffer: &mut Buffer<C>, value: &Value) -> Result<()> {
-        self.write(buffer, value, false)
-    }
-
-    /// Like [`pack`](Self::pack), for values that a person wrote, as in JSON. An `Int` given for an
-    /// [exact](crate::Exact) float is taken as the float's value, and not as its bits.
-    pub fn pack_floats_by_value(&self, buffer: &mut Buffer<C>, value: &Value) -> Result<()> {
-        self.write(buffer, value, true)
-    }
-
-    fn write(&self, buffer: &mut Buffer<C>, value: &Value, floats_by_value: bool) -> Result<()> {
         let (mode, settings) = (buffer.mode(), buffer.settings);
         with_static_mode!(mode, M => buffer.append::<M<C>>("", |out| {
             let start = out.position();
-            out.progress().floats_by_value = floats_by_value;
             write::unit(out, self.schema, value)
                 .and_then(|()| out.settle())
                 .map_err(|error| error.in_field(self.name()))?;

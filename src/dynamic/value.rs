@@ -9,7 +9,7 @@ use core::ops::Range;
 
 use bytes::Bytes;
 
-use super::deferred::Deferred;
+use super::deferred::DeferredList;
 use crate::error::{Error, Result};
 use crate::schema::{Count, Field, Rule, Schema};
 use crate::types::Text;
@@ -26,11 +26,14 @@ pub enum Value {
     Null,
     /// A `bool`.
     Bool(bool),
-    /// An integer of any width, or the bits of an [exact float](Node::exact_float). When packing an
-    /// exact float, a `Float` or its big-endian `Bytes` is accepted too.
+    /// An integer of any width.
     Int(i128),
-    /// A float. When packing, an `Int` or a `Text` such as `-nan` is accepted too.
-    Float(f64),
+    /// An `f32`, whether it is sent as text or [exactly](crate::Exact). When packing, what an `F64`
+    /// accepts is accepted too, and rounded.
+    F32(f32),
+    /// An `f64`, likewise. When packing, an `F32`, an `Int` or a `Text` such as `-nan` is accepted
+    /// too, and so are the big-endian `Bytes` of an exact float.
+    F64(f64),
     /// A string that is not NULL. When packing, `Bytes` is accepted too.
     Text(Text),
     /// A byte object, a nested buffer, a run of `byte`, or opaque bytes.
@@ -47,7 +50,7 @@ pub enum Value {
     Variant(Box<Entry>),
     /// A long list that has not been decoded. Only [`Type::skim`](super::Type::skim) returns one.
     /// It packs, prints and compares as the `List` would.
-    Deferred(Box<Deferred>),
+    Deferred(Box<DeferredList>),
 }
 
 /// A field of a record, or the variant of an enum.
@@ -185,20 +188,20 @@ impl Value {
         }
     }
 
-    /// The order of values of different kinds. Users may have stored sorted values, so it must not
-    /// change.
+    /// The order of values of different kinds, which is that of their declaration.
     #[inline]
     fn rank(&self) -> u8 {
         match self {
-            Self::Bool(_) => 0,
-            Self::Float(_) => 1,
-            Self::List(_) | Self::Deferred(_) => 2,
-            Self::Record(_) => 3,
-            Self::Text(_) => 4,
-            Self::Variant(_) => 5,
-            Self::Int(_) => 6,
-            Self::Bytes(_) => 7,
-            Self::Null => 8,
+            Self::Null => 0,
+            Self::Bool(_) => 1,
+            Self::Int(_) => 2,
+            Self::F32(_) => 3,
+            Self::F64(_) => 4,
+            Self::Text(_) => 5,
+            Self::Bytes(_) => 6,
+            Self::List(_) | Self::Deferred(_) => 7,
+            Self::Record(_) => 8,
+            Self::Variant(_) => 9,
         }
     }
 
@@ -209,7 +212,7 @@ impl Value {
             Self::Null => "null",
             Self::Bool(_) => "a bool",
             Self::Int(_) => "an integer",
-            Self::Float(_) => "a float",
+            Self::F32(_) | Self::F64(_) => "a float",
             Self::Text(_) => "a string",
             Self::Bytes(_) => "bytes",
             Self::List(_) | Self::Deferred(_) => "a list",
@@ -225,7 +228,8 @@ impl Ord for Value {
         match (self, other) {
             (Self::Bool(a), Self::Bool(b)) => a.cmp(b),
             (Self::Int(a), Self::Int(b)) => a.cmp(b),
-            (Self::Float(a), Self::Float(b)) => a.total_cmp(b),
+            (Self::F32(a), Self::F32(b)) => a.total_cmp(b),
+            (Self::F64(a), Self::F64(b)) => a.total_cmp(b),
             (Self::Text(a), Self::Text(b)) => a.cmp(b),
             (Self::Bytes(a), Self::Bytes(b)) => a.cmp(b),
             (Self::List(a), Self::List(b)) => a.cmp(b),

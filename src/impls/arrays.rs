@@ -4,10 +4,13 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use crate::error::{Result, count_mismatch};
-use crate::schema::{Count, Field, Schema};
 use crate::traits::list::{ReadLoop, Together};
-use crate::traits::pack::{Encoder, Pack, begin_run, pack_next, pack_run, schema_of};
-use crate::traits::unpack::{Decoder, Run, Unpack, open_run, take_header, unpack_next};
+use crate::traits::pack::{
+    Encoder, Pack, framed_begin_run, framed_pack_next, framed_pack_run, schema,
+};
+use crate::traits::unpack::{
+    Decoder, Run, Unpack, framed_open_run, framed_unpack_next, take_header,
+};
 use crate::traits::view::{FromView, Viewable};
 use crate::wire::coding::Dialect;
 use crate::wire::framing::Framing;
@@ -16,20 +19,20 @@ use crate::wire::mode::StaticMode;
 
 impl<D: Dialect, T: Pack<D>, const N: usize> Pack<D> for [T; N] {
     const LAYOUT: Layout = T::LAYOUT.repeated(N);
-    const HOLDS_BARE_FLOATS: bool = T::HOLDS_BARE_FLOATS;
-    const SCHEMA: &'static Schema =
-        &Schema::unnamed(&[Field::new("", schema_of::<T, D>).list(Count::Fixed(N), false)]);
+    schema!(Schema::unnamed(&[
+        Field::new("", schema_of::<T, D>).list(Count::Fixed(N), false)
+    ]));
 
     #[inline(always)]
     fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
         if const { T::LAYOUT.by_column || !<Self as Pack<D>>::LAYOUT.is_inlined(E::Mode::MODE, F::FRAME) }
         {
-            return pack_run(out, N, self.iter(), framing);
+            return framed_pack_run(out, N, self.iter(), framing);
         }
         // A small array is faster written element by element, like the fields of a struct.
-        begin_run::<T, D, E, F>(out, N, framing)?;
+        framed_begin_run::<T, D, E, F>(out, N, framing)?;
         for (index, item) in self.iter().enumerate() {
-            pack_next(out, item, framing).map_err(|error| error.in_element(index))?;
+            framed_pack_next(out, item, framing).map_err(|error| error.in_element(index))?;
         }
         Ok(())
     }
@@ -51,11 +54,12 @@ impl<'de, D: Dialect, T: Unpack<'de, D>, const N: usize> Unpack<'de, D> for [T; 
             return whole(ReadLoop::<T, Together, D>::collect(input, N, framing)?)
                 .map(|items| *items);
         }
-        let mut run = open_run::<T, D, R, F>(input, N, framing)?;
+        let mut run = framed_open_run::<T, D, R, F>(input, N, framing)?;
         let mut items = [const { None }; N];
         for (index, item) in items.iter_mut().enumerate() {
             *item = Some(
-                unpack_next(input, &mut run, framing).map_err(|error| error.in_element(index))?,
+                framed_unpack_next(input, &mut run, framing)
+                    .map_err(|error| error.in_element(index))?,
             );
         }
         Ok(items.map(|item| item.expect("the loop has filled every place")))

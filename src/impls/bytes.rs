@@ -5,8 +5,7 @@ use core::ops::Deref;
 use bytes::{Bytes, BytesMut};
 
 use crate::error::Result;
-use crate::schema::{Schema, Shape};
-use crate::traits::pack::{Encoder, Pack};
+use crate::traits::pack::{Encoder, Pack, schema};
 use crate::traits::unpack::{Decoder, Unpack};
 use crate::traits::view::viewed_as;
 use crate::wire::blob::{Blob, Envelope};
@@ -33,7 +32,7 @@ macro_rules! byte_objects {
     ($($ty:ty),*) => {$(
         impl<D: Dialect> Pack<D> for $ty {
             const LAYOUT: Layout = Blob::byte_object::<D>().layout::<D>().lossless();
-            const SCHEMA: &'static Schema = &Schema::new(&<Self as Pack<D>>::LAYOUT, Shape::Blob(Blob::byte_object::<D>()));
+            schema!(Schema::new(&<Self as Pack<D>>::LAYOUT, Shape::Blob(Blob::byte_object::<D>())));
 
             #[inline]
             fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, _: F) -> Result<()> {

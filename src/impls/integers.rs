@@ -44,7 +44,6 @@ macro_rules! number {
         const _: () = {
             use $crate::error::Result;
             use $crate::impls::integers::{self, Number};
-            use $crate::schema::{Schema, Shape};
             use $crate::traits::pack::{Encoder, Pack};
             use $crate::traits::unpack::{Decoder, Run, Unpack};
             use $crate::wire::framing::Framing;
@@ -59,8 +58,10 @@ macro_rules! number {
                 const LAYOUT: Layout = Layout::numeral::<D>($numeral, true)
                     .named($name)
                     .with_id::<D>($opal, $pmix);
-                const SCHEMA: &'static Schema =
-                    &Schema::new(&<Self as Pack<D>>::LAYOUT, Shape::Numeral($numeral));
+                $crate::traits::pack::schema!(Schema::new(
+                    &<Self as Pack<D>>::LAYOUT,
+                    Shape::Numeral($numeral)
+                ));
 
                 #[inline(always)]
                 fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, _: F) -> Result<()> {

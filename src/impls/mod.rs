@@ -8,7 +8,7 @@ mod lists;
 mod net;
 mod numbers;
 mod plain;
-mod pointers;
+pub(crate) mod pointers;
 mod queues;
 pub(crate) mod stand_in;
 pub(crate) mod strings;

@@ -4,11 +4,9 @@ use core::num::NonZero;
 
 use super::stand_in::sent_as;
 use crate::error::{Error, Result};
-use crate::schema::{Schema, Shape};
-use crate::traits::pack::{Encoder, Pack};
+use crate::traits::pack::{Encoder, Pack, schema};
 use crate::traits::unpack::{Decoder, Unpack};
 use crate::traits::view::own_views;
-use crate::types::Size;
 use crate::wire::coding::Dialect;
 use crate::wire::float::{put_float, take_float};
 use crate::wire::framing::Framing;
@@ -19,8 +17,7 @@ macro_rules! floats {
     ($($float:ty, $id:literal, $name:literal, $shape:ident;)*) => {$(
         impl<D: Dialect> Pack<D> for $float {
             const LAYOUT: Layout = Layout::prefixed::<D>().named($name).with_id::<D>($id, $id);
-            const HOLDS_BARE_FLOATS: bool = true;
-            const SCHEMA: &'static Schema = &Schema::new(&<Self as Pack<D>>::LAYOUT, Shape::$shape);
+            schema!(Schema::new(&<Self as Pack<D>>::LAYOUT, Shape::$shape));
 
             #[inline(always)]
             fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, _: F) -> Result<()> {
@@ -46,7 +43,6 @@ floats! {
 
 sent_as!(u128 => (u64, u64), |n| Ok(((n >> 64) as u64, *n as u64)), |(high, low)| Ok(u128::from(high) << 64 | u128::from(low)));
 sent_as!(i128 => (i64, u64), |n| Ok(((n >> 64) as i64, *n as u64)), |(high, low)| Ok(i128::from(high) << 64 | i128::from(low)));
-sent_as!(usize => Size, |n| Ok(Size(*n as u64)), |size| fit(size.0.into()), marked);
 sent_as!(isize => i64, |n| Ok(*n as i64), |n| fit(n.into()));
 sent_as!(char => u32, |letter| Ok((*letter).into()), |code| {
     char::from_u32(code).ok_or_else(|| out_of_range(code.into(), "char"))

@@ -8,8 +8,7 @@ use core::ops::{Bound, Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, Ran
 use opal_dss_derive::__declare;
 
 use crate::error::Error;
-use crate::schema::{Field, Schema};
-use crate::traits::pack::{Encoder, Pack, pack_field, schema_of};
+use crate::traits::pack::{Encoder, Pack, pack_field, schema};
 use crate::traits::unpack::{Decoder, Unpack};
 use crate::traits::view::{FromView, Viewable, own_views};
 use crate::wire::coding::Dialect;
@@ -31,10 +30,10 @@ __declare! {
 
 impl<D: Dialect, T: Pack<D>> Pack<D> for RangeInclusive<T> {
     const LAYOUT: Layout = <Range<T>>::LAYOUT.named("range_inclusive");
-    const SCHEMA: &'static Schema = &Schema::unnamed(&[
+    schema!(Schema::unnamed(&[
         Field::new("start", schema_of::<T, D>),
         Field::new("end", schema_of::<T, D>),
-    ]);
+    ]));
 
     #[inline(always)]
     fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<(), Error> {
@@ -62,7 +61,7 @@ impl<'de, D: Dialect, T: Unpack<'de, D>> Unpack<'de, D> for RangeInclusive<T> {
 
 impl<D: Dialect, T: ?Sized> Pack<D> for PhantomData<T> {
     const LAYOUT: Layout = <() as Pack<D>>::LAYOUT;
-    const SCHEMA: &'static Schema = <() as Pack<D>>::SCHEMA;
+    schema!(*<() as Pack<D>>::SCHEMA);
 
     #[inline(always)]
     fn pack_into<E: Encoder<D>, F: Framing>(&self, _: &mut E, _: F) -> Result<(), Error> {

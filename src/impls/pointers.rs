@@ -6,12 +6,11 @@ use alloc::string::String;
 #[cfg(target_has_atomic = "ptr")]
 use alloc::sync::Arc;
 use alloc::vec::Vec;
+use core::ops::Deref;
 
 use crate::error::Result;
-use crate::private::Deeper;
-use crate::schema::{Field, Presence, Schema, Shape};
 use crate::traits::list::{ReadLoop, Together};
-use crate::traits::pack::{Encoder, Pack, pack_value, schema_of};
+use crate::traits::pack::{Encoder, Pack, pack_value, schema};
 use crate::traits::unpack::{Decoder, Run, Unpack, unpack_value};
 use crate::traits::view::{Deferred, FromView, List, Viewable, viewed_as};
 use crate::wire::coding::Dialect;
@@ -32,8 +31,7 @@ macro_rules! pointers {
     ($($pointer:ty),*) => {$(
         impl<D: Dialect, T: Pack<D> + ?Sized> Pack<D> for $pointer {
             const LAYOUT: Layout = T::LAYOUT.behind_pointer();
-            const HOLDS_BARE_FLOATS: bool = T::HOLDS_BARE_FLOATS;
-            const SCHEMA: &'static Schema = &Schema::new(&T::LAYOUT, Shape::Boxed(schema_of::<T, D>));
+            schema!(Schema::new(&T::LAYOUT, Shape::Boxed(schema_of::<T, D>)));
 
             #[inline(always)]
             fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
@@ -66,6 +64,18 @@ macro_rules! pointers {
     )*};
 }
 pointers!(&T, Deeper<T>);
+
+/// What a pointer holds, once it is converted. It counts depth as the pointer would.
+pub struct Deeper<T: ?Sized>(pub T);
+
+impl<T: ?Sized> Deref for Deeper<T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
 
 /// Implements the traits for a pointer that owns its value, and keeps `$overhead` bytes beside it.
 macro_rules! owner {
@@ -192,10 +202,9 @@ fn copy_size(bytes: usize, overhead: usize) -> usize {
 
 impl<D: Dialect, T: Pack<D>> Pack<D> for Option<T> {
     const LAYOUT: Layout = Layout::HEADED;
-    const HOLDS_BARE_FLOATS: bool = T::HOLDS_BARE_FLOATS;
-    const SCHEMA: &'static Schema = &Schema::unnamed(&[
+    schema!(Schema::unnamed(&[
         Field::new("", schema_of::<T, D>).present(Presence::Flag(schema_of::<i8, D>))
-    ]);
+    ]));
 
     #[inline(always)]
     fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {

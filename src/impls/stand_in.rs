@@ -18,7 +18,7 @@ macro_rules! sent_as {
 
             impl<D: Dialect> Pack<D> for $ty {
                 const LAYOUT: Layout = <$wire as Pack<D>>::LAYOUT;
-                const SCHEMA: &'static $crate::schema::Schema = <$wire as Pack<D>>::SCHEMA;
+                $crate::traits::pack::schema!(*<$wire as Pack<D>>::SCHEMA);
 
                 #[inline(always)]
                 fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {

@@ -7,7 +7,6 @@ use core::ffi::CStr;
 
 use crate::error::{Error, Result};
 use crate::raw::kernels;
-use crate::schema::{Schema, Shape};
 use crate::traits::pack::{Encoder, Pack};
 use crate::traits::unpack::{Decoder, Unpack};
 use crate::traits::view::viewed_as;
@@ -30,12 +29,10 @@ macro_rules! pack_as_string {
     ($ty:ty, $weight:ident, nullable: $nullable:literal, |$text:ident, $out:ident| $write:expr) => {
         impl<D: Dialect> Pack<D> for $ty {
             const LAYOUT: Layout = string_layout::<D>(Weight::$weight);
-            const SCHEMA: &'static Schema = &Schema::new(
+            $crate::traits::pack::schema!(Schema::new(
                 &<Self as Pack<D>>::LAYOUT,
-                Shape::Text {
-                    nullable: $nullable,
-                },
-            );
+                Shape::text($nullable),
+            ));
 
             #[inline(always)]
             fn pack_into<E: Encoder<D>, F: Framing>(&self, $out: &mut E, _: F) -> Result<()> {

@@ -1,8 +1,7 @@
 //! Tuples, which are packed as their fields in order.
 
 use crate::error::Result;
-use crate::schema::{Field, Schema};
-use crate::traits::pack::{Encoder, Pack, pack_field, schema_of};
+use crate::traits::pack::{Encoder, Pack, pack_field, schema};
 use crate::traits::unpack::{Decoder, Unpack, unpack_field};
 use crate::traits::view::{FromView, Viewable};
 use crate::wire::coding::Dialect;
@@ -14,8 +13,7 @@ macro_rules! tuples {
         #[allow(unused_variables, reason = "the empty tuple uses none")]
         impl<D: Dialect, $($T: Pack<D>),*> Pack<D> for ($($T,)*) {
             const LAYOUT: Layout = Layout::record(&[$((&$T::LAYOUT, None)),*]);
-            const HOLDS_BARE_FLOATS: bool = $($T::HOLDS_BARE_FLOATS ||)* false;
-            const SCHEMA: &'static Schema = &Schema::unnamed(&[$(Field::new(stringify!($index), schema_of::<$T, D>)),*]);
+            schema!(Schema::unnamed(&[$(Field::new(stringify!($index), schema_of::<$T, D>)),*]));
 
             #[inline(always)]
             fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {

@@ -24,7 +24,7 @@ macro_rules! integer_newtype {
             }
         }
 
-        impl $crate::private::Constant<$name> {
+        impl $crate::wire::int::Constant<$name> {
             /// The number.
             pub const fn number(self) -> i128 {
                 self.0.0 as i128

@@ -2,8 +2,7 @@
 
 use crate::error::Result;
 use crate::macros::named::named;
-use crate::schema::{Schema, Shape};
-use crate::traits::pack::{Encoder, Pack};
+use crate::traits::pack::{Encoder, Pack, schema};
 use crate::traits::unpack::{Decoder, Unpack};
 use crate::traits::view::own_views;
 use crate::types::Int;
@@ -42,7 +41,7 @@ impl Pack for Null {
         .named("null")
         .with_id::<Opal>(22, 22)
         .lossless();
-    const SCHEMA: &'static Schema = &Schema::new(&<Self as Pack>::LAYOUT, Shape::Null);
+    schema!(Schema::new(&<Self as Pack>::LAYOUT, Shape::Null));
 
     fn pack_into<E: Encoder<Opal>, F: Framing>(&self, out: &mut E, _: F) -> Result<()> {
         out.put_int(0u8);

@@ -13,14 +13,14 @@ use crate::types::{Byte, Pid, Text, Timeval};
 #[dss(id = 23, name = "pstat", dialect = opal)]
 pub struct ProcStats {
     /// The host name, of at most 31 bytes.
-    #[dss(check = Text::fits::<31>)]
+    #[dss(max_len = 31)]
     pub node: Text,
     /// The proc's rank.
     pub rank: i32,
     /// Its process id.
     pub pid: Pid,
     /// Its command, of at most 31 bytes.
-    #[dss(check = Text::fits::<31>)]
+    #[dss(max_len = 31)]
     pub cmd: Text,
     /// Its state as `ps` shows it, such as `b'R'`.
     #[dss(bits = Byte)]

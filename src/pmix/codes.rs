@@ -142,9 +142,8 @@ named! {
         DEFINE = 1, EXTEND = 2, REMOVE = 3, DELETE = 4, EXTERNAL = 128,
     }
 
-    /// Whether a [`Coord`](super::Coord) is logical or physical. "View" is PMIx's word here: this
-    /// is not the borrowed form of `Coord`.
-    pub struct CoordView(u8);
+    /// Whether a [`Coord`](super::Coord) is logical or physical. C calls this its view.
+    pub struct CoordKind(u8);
     values {
         UNDEF = 0, LOGICAL = 1, PHYSICAL = 2,
     }

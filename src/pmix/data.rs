@@ -184,7 +184,7 @@ where
 #[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct Info {
     /// The key: at most 511 bytes, and never NULL.
-    #[dss(check = Text::fits::<511>, view(check = |text| text.fits::<511>()))]
+    #[dss(max_len = 511)]
     pub key: Text,
     /// Flags, such as whether the receiver has to honour the info.
     pub flags: InfoDirectives,
@@ -234,7 +234,7 @@ pub struct PublishedData {
     /// The publisher.
     pub proc: Proc,
     /// The key: at most 511 bytes, and never NULL.
-    #[dss(check = Text::fits::<511>, view(check = |text| text.fits::<511>()))]
+    #[dss(max_len = 511)]
     pub key: Text,
     /// The value.
     pub value: Value,
@@ -299,7 +299,7 @@ pub struct RegisteredAttribute {
     /// The name of the C macro for the key.
     pub name: Text,
     /// The key itself: at most 511 bytes, and never NULL.
-    #[dss(check = Text::fits::<511>, view(check = |text| text.fits::<511>()))]
+    #[dss(max_len = 511)]
     pub string: Text,
     /// The type of the key's value.
     pub r#type: DataType,

@@ -5,17 +5,17 @@ use alloc::vec::Vec;
 use bytes::Bytes;
 use opal_dss_derive::{Pack, Unpack};
 
-use super::codes::{CoordView, DeviceType};
+use super::codes::{CoordKind, DeviceType};
 use crate::types::{Size, Text};
 
 /// A position in a network fabric: C's `pmix_coord_t`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[dss(id = 47, dialect = pmix)]
-#[cfg_attr(feature = "pmix-views", dss(view(pack, name = CoordinateView)))]
+#[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct Coord {
     /// Whether the position is logical or physical.
-    pub view: CoordView,
+    pub view: CoordKind,
     /// One number for each dimension.
     #[dss(count = Size)]
     pub coord: Vec<u32>,

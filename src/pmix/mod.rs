@@ -36,7 +36,7 @@ mod untyped;
 
 pub use self::blobs::{CompressedBytes, CompressedString, InternalBuffer};
 pub use self::codes::{
-    AllocDirective, Command, CoordView, DataRange, DataType, DeviceType, InfoDirectives,
+    AllocDirective, Command, CoordKind, DataRange, DataType, DeviceType, InfoDirectives,
     IofChannel, JobState, LinkState, Locality, Persist, ProcState, Rank, ResourceBlockDirective,
     Scope, StorageAccessType, StorageAccessibility, StorageMedium, StoragePersistence,
 };
@@ -59,7 +59,7 @@ pub use self::{
         AppView, DataArrayView, InfoView, KeyValueView, PublishedDataView, QueryView,
         RegisteredAttributeView, ValueView,
     },
-    fabric::{CoordinateView, DeviceDistanceView, EndpointView, GeometryView},
+    fabric::{CoordView, DeviceDistanceView, EndpointView, GeometryView},
     proc::{CpuSetView, ProcInfoView},
     resources::{DeviceView, NodePidView, ResourceUnitView},
     statistics::{DiskStatsView, NetStatsView, NodeStatsView, ProcStatsView},

@@ -1,8 +1,7 @@
 //! A pointer, of which nothing is sent.
 
 use crate::error::Result;
-use crate::schema::{Schema, Shape};
-use crate::traits::pack::{Encoder, Pack};
+use crate::traits::pack::{Encoder, Pack, schema};
 use crate::traits::unpack::{Decoder, Run, Unpack};
 use crate::traits::view::own_views;
 use crate::wire::coding::Pmix;
@@ -21,7 +20,7 @@ impl Pack<Pmix> for Pointer {
         .named("pointer")
         .with_id::<Pmix>(31, 31)
         .lossless();
-    const SCHEMA: &'static Schema = &Schema::new(&<Self as Pack<Pmix>>::LAYOUT, Shape::Pointer);
+    schema!(Schema::new(&<Self as Pack<Pmix>>::LAYOUT, Shape::Pointer));
 
     fn pack_into<E: Encoder<Pmix>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
         Self::begin_run(out, 1, framing)

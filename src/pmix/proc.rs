@@ -10,8 +10,8 @@ use crate::types::{Pid, Text};
 /// A namespace, which is PMIx's name for a job: at most 255 bytes, and never NULL.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Unpack)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[dss(id = 60, name = "proc_nspace", dialect = pmix, view(pack, check = |view| view.0.fits::<255>()), check = |name| name.0.fits::<255>())]
-pub struct Nspace(pub Text);
+#[dss(id = 60, name = "proc_nspace", dialect = pmix, view(pack))]
+pub struct Nspace(#[dss(max_len = 255)] pub Text);
 
 /// The empty namespace.
 impl Default for Nspace {

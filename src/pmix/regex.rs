@@ -3,8 +3,7 @@
 use bytes::Bytes;
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::schema::{Measure, Schema, Shape};
-use crate::traits::pack::{Encoder, Pack};
+use crate::traits::pack::{Encoder, Pack, schema};
 use crate::traits::unpack::{Decoder, Unpack};
 use crate::traits::view::viewed_as;
 use crate::wire::coding::Pmix;
@@ -87,13 +86,13 @@ impl Pack<Pmix> for Regex {
         .named("regex")
         .with_id::<Pmix>(49, 49)
         .lossless();
-    const SCHEMA: &'static Schema = &Schema::new(
+    schema!(Schema::new(
         &<Self as Pack<Pmix>>::LAYOUT,
         Shape::Delimited {
             measure: Measure(|_, rest| measure(rest)),
             text: true,
         },
-    );
+    ));
 
     fn pack_into<E: Encoder<Pmix>, F: Framing>(&self, out: &mut E, _: F) -> Result<()> {
         if measure(&self.0)? != self.0.len() {

@@ -5,8 +5,7 @@ use opal_dss_derive::{Pack, Unpack};
 
 use super::topology_tail as tail;
 use crate::error::Result;
-use crate::schema::{Measure, Schema, Shape};
-use crate::traits::pack::{self, Encoder};
+use crate::traits::pack::{self, Encoder, schema};
 use crate::traits::unpack::{self, Decoder};
 use crate::traits::view::viewed_as;
 use crate::types::Text;
@@ -40,13 +39,13 @@ pub struct SupportFlags(pub Bytes);
 
 impl pack::Pack<Pmix> for SupportFlags {
     const LAYOUT: Layout = Layout::at_least(0).lossless();
-    const SCHEMA: &'static Schema = &Schema::new(
+    schema!(Schema::new(
         &Layout::at_least(0).named("support_flags"),
         Shape::Delimited {
             measure: Measure(tail::measure),
             text: false,
         },
-    );
+    ));
 
     fn pack_into<E: Encoder<Pmix>, F: Framing>(&self, out: &mut E, _: F) -> Result<()> {
         tail::put(out, &self.0)

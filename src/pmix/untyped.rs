@@ -1,8 +1,7 @@
 //! The data array with no type, which libpmix 6.1 has changed.
 
 use crate::error::Result;
-use crate::schema::{Schema, Shape};
-use crate::traits::pack::{Encoder, Pack};
+use crate::traits::pack::{Encoder, Pack, schema};
 use crate::traits::unpack::{Decoder, Unpack};
 use crate::types::Size;
 use crate::wire::coding::Pmix;
@@ -29,8 +28,10 @@ impl From<UntypedSize> for Size {
 
 impl Pack<Pmix> for UntypedSize {
     const LAYOUT: Layout = Layout::at_least(0).lossless();
-    const SCHEMA: &'static Schema =
-        &Schema::new(&Layout::at_least(0).named("size"), Shape::UntypedSize);
+    schema!(Schema::new(
+        &Layout::at_least(0).named("size"),
+        Shape::UntypedSize
+    ));
 
     fn pack_into<E: Encoder<Pmix>, F: Framing>(&self, out: &mut E, _: F) -> Result<()> {
         put_untyped_size(out, self.0.0)

@@ -3,9 +3,9 @@
 
 use alloc::vec::Vec;
 
-use super::read_back::rehearse;
 use crate::error::{Error, Result};
 use crate::traits::pack::Encoder;
+use crate::traits::watch::rehearse;
 use crate::types::UnknownFields;
 use crate::wire::coding::Dialect;
 use crate::wire::end::Expectation;

@@ -6,8 +6,10 @@ use core::slice::ChunksExact;
 use crate::error::{Result, count_mismatch};
 use crate::raw::kernels;
 use crate::traits::list::{ReadLoop, Together, WriteLoop, note_column};
-use crate::traits::pack::{Encoder, Pack, pack_run};
-use crate::traits::unpack::{Decoder, Run, Unpack, open_run, take_header, unpack_next};
+use crate::traits::pack::{Encoder, Pack, framed_pack_run};
+use crate::traits::unpack::{
+    Decoder, Run, Unpack, framed_open_run, framed_unpack_next, take_header,
+};
 use crate::wire::coding::Dialect;
 use crate::wire::decoder::Input;
 use crate::wire::framing::Framing;
@@ -25,7 +27,7 @@ pub fn pack_column<'a, T: Pack<D> + 'a, D: Dialect>(
     if const { !T::LAYOUT.by_column } && out.progress().key_places.is_some() {
         return out.rarely(move |out| note_column::<T, _, D, _>(out, count, &mut cells, framing));
     }
-    pack_run(out, count, cells, framing)
+    framed_pack_run(out, count, cells, framing)
 }
 
 /// Like [`pack_column`], for cells that are copies of the fields.
@@ -72,7 +74,7 @@ impl<'de> Column<'de> {
         framing: F,
     ) -> Result<Self> {
         take_header::<T, D, R, F>(input, count, framing)?;
-        let run = open_run::<T, D, R, F>(input, count, framing)?;
+        let run = framed_open_run::<T, D, R, F>(input, count, framing)?;
         let width = const { T::LAYOUT.each(R::Mode::MODE, F::FRAME).least };
         Ok(Self {
             bytes: input.take(count.saturating_mul(width))?,
@@ -99,7 +101,7 @@ impl<'de> Column<'de> {
         framing: F,
     ) -> Result<T> {
         let cell = &mut Input::<D, R::Mode>::new(cell, input.source_mut());
-        unpack_next(cell, &mut self.run, framing).map_err(|error| error.in_element(index))
+        framed_unpack_next(cell, &mut self.run, framing).map_err(|error| error.in_element(index))
     }
 }
 
@@ -146,12 +148,12 @@ pub fn cell<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
         // read.
         take_header::<T, D, R, F>(input, run.count, framing)?;
         let (opened, start) = (
-            open_run::<T, D, R, F>(input, run.count, framing)?,
+            framed_open_run::<T, D, R, F>(input, run.count, framing)?,
             input.rest(),
         );
         let mut row = |index| {
             input.seek(start);
-            unpack_next::<T, D, R, F>(input, &mut Run { index, ..opened }, framing)
+            framed_unpack_next::<T, D, R, F>(input, &mut Run { index, ..opened }, framing)
         };
         let value = row(run.index)?;
         row(run.count.saturating_sub(1))?;

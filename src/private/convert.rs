@@ -1,7 +1,7 @@
 //! The rules that send a value as another type.
 
 use alloc::borrow::Cow;
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use core::fmt::{Display, Write};
 use core::str::FromStr;
 
@@ -71,7 +71,7 @@ pub fn note_masked<T: Integer, D: Dialect>(out: &mut impl Encoder<D>, values: &[
     label = "`{Self}` is none of those",
     note = "for a type of your own, put `#[dss(exact)]` where it is declared; for a type alias of a container, spell the type out"
 )]
-pub trait Float<B>: Sized {
+pub trait ExactFloat<B>: Sized {
     /// The conversions to the bits and back.
     const CONVERSIONS: Conversions<Self, B>;
 }
@@ -81,7 +81,7 @@ pub type Conversions<T, B> = (fn(&T) -> Result<B>, fn(B) -> Result<T>);
 
 /// Returns the conversions for the `exact` rule.
 #[inline(always)]
-pub fn exact<T: Float<B>, B>() -> Conversions<T, B> {
+pub fn exact<T: ExactFloat<B>, B>() -> Conversions<T, B> {
     T::CONVERSIONS
 }
 
@@ -108,7 +108,7 @@ pub trait ReservedBits<B> {
 macro_rules! exact {
     ($($float:ty, $bits:ty, $is_single:literal;)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl Float<$bits> for $float {
+        impl ExactFloat<$bits> for $float {
             const CONVERSIONS: Conversions<Self, $bits> = (|float| Ok(float.to_bits()), |bits| Ok(Self::from_bits(bits)));
         }
 
@@ -175,9 +175,4 @@ pub fn parse<T: FromStr<Err: Display>>(text: String) -> Result<T> {
 #[inline]
 pub fn owned_cow(text: String) -> Result<Cow<'static, str>> {
     Ok(Cow::Owned(text))
-}
-
-/// How `T` prints a number, for the `display` rule.
-pub fn label_of<T: Integer + Display>(number: i128) -> String {
-    T::wrapping_from(number).to_string()
 }

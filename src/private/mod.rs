@@ -6,12 +6,15 @@ mod convert;
 mod discriminant;
 mod field;
 mod lists;
+mod max_len;
 mod newtype;
 mod nullable;
 mod option;
 mod probe;
 mod reach;
 mod read_back;
+#[cfg(feature = "dynamic")]
+mod schema;
 mod views;
 
 pub use alloc::boxed::Box;
@@ -28,16 +31,19 @@ pub use self::convert::*;
 pub use self::discriminant::*;
 pub use self::field::*;
 pub use self::lists::*;
+pub use self::max_len::*;
 pub use self::newtype::*;
 pub use self::nullable::*;
 pub use self::option::*;
 pub use self::probe::*;
 pub use self::reach::*;
 pub use self::read_back::*;
+#[cfg(feature = "dynamic")]
+pub use self::schema::*;
 pub use self::views::*;
-pub use crate::schema::{
-    Choice, Count, Field, Portion, Presence, Rule, Sent, Shape, Span, Variant,
-};
+pub use crate::__if_dynamic as if_dynamic;
+pub use crate::error::unknown_variant;
+pub use crate::impls::pointers::Deeper;
 #[cfg(feature = "serde")]
 pub use crate::serde::field::{Serde, Serializing};
 pub use crate::traits::list::{
@@ -45,16 +51,32 @@ pub use crate::traits::list::{
     pack_announced, pack_call, pack_counted, pack_rest, unpack_announced, unpack_call,
     unpack_counted, unpack_rest,
 };
-pub use crate::traits::pack::{begin_run, pack_field, pack_next, pack_run, pack_value, schema_of};
-pub use crate::traits::unpack::{
-    Run, open_run, take_header, unpack_field, unpack_next, unpack_value,
+pub use crate::traits::pack::{
+    framed_begin_run, framed_pack_next, framed_pack_run, pack_field, pack_value,
 };
+pub use crate::traits::unpack::{
+    Run, framed_open_run, framed_unpack_next, take_header, unpack_field, unpack_value,
+};
+pub use crate::traits::watch::{note_loss, note_skipped, watch, watched, with_sent};
 pub use crate::types::unknown::{pack_unknown, unpack_unknown};
 pub use crate::wire::blob::Envelope;
 pub use crate::wire::framing::Frame;
+pub use crate::wire::int::Constant;
 pub use crate::wire::layout::Layout;
+pub use crate::wire::sent::{Portion, Sent, Span};
 
-/// The fallback traits of `probe` and `read_back`, which generated code needs in scope.
-pub mod fallbacks {
-    pub use super::{OrInPmix as _, OrNoOption as _, OrUnknown as _, OrUnreadable as _};
+/// Keeps a derived schema if the library has schemas. The derive cannot tell: cargo builds it once,
+/// even for a build script and a program whose features differ.
+#[cfg(feature = "dynamic")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_dynamic {
+    ($($item:tt)*) => { $($item)* };
+}
+
+#[cfg(not(feature = "dynamic"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_dynamic {
+    ($($item:tt)*) => {};
 }

@@ -8,8 +8,7 @@ use alloc::string::String;
 use core::ffi::CStr;
 
 use crate::error::Result;
-use crate::schema::{Schema, Shape};
-use crate::traits::pack::{Encoder, Pack};
+use crate::traits::pack::{Encoder, Pack, schema};
 use crate::traits::unpack::{Decoder, Unpack};
 use crate::traits::view::Viewable;
 use crate::wire::coding::Dialect;
@@ -71,7 +70,7 @@ macro_rules! packed {
     ($($option:ty),*) => {$(
         impl<D: Dialect, T: NeverNull + Pack<D>> Pack<D> for Nullable<$option> {
             const LAYOUT: Layout = T::LAYOUT;
-            const SCHEMA: &'static Schema = &Schema::new(&T::LAYOUT, Shape::Text { nullable: true });
+            schema!(Schema::new(&T::LAYOUT, Shape::text(true)));
 
             #[inline(always)]
             fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {

@@ -1,8 +1,8 @@
 //! Fields that may be absent: `none`, `trailing` and `when`.
 
-use super::read_back::rehearse;
 use crate::error::{Error, ErrorKind, Result};
 use crate::traits::pack::Encoder;
+use crate::traits::watch::rehearse;
 use crate::wire::coding::Dialect;
 use crate::wire::end::Expectation;
 

@@ -4,7 +4,6 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::marker::PhantomData;
-use core::ops::Deref;
 
 use crate::error::{Error, Result};
 use crate::impls::arrays::{is_huge, whole};
@@ -13,7 +12,7 @@ use crate::traits::list::{
     Elements, FromElements, PackList, Sequence, Spacing, Together, WriteLoop, pack_as_list,
     pack_entries, pack_keys, until_refused,
 };
-use crate::traits::pack::{Encoder, Pack, begin_run, pack_next};
+use crate::traits::pack::{Encoder, Pack, framed_begin_run, framed_pack_next};
 use crate::traits::unpack::Decoder;
 use crate::wire::coding::Dialect;
 use crate::wire::framing::Framing;
@@ -36,18 +35,6 @@ impl<D: Dialect, T: Pack<D> + ?Sized> Pack<D> for Kept<'_, T> {
     #[inline(always)]
     fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
         self.0.pack_into(out, framing)
-    }
-}
-
-/// What a pointer holds, once it is converted. It counts depth as the pointer would.
-pub struct Deeper<T: ?Sized>(pub T);
-
-impl<T: ?Sized> Deref for Deeper<T> {
-    type Target = T;
-
-    #[inline(always)]
-    fn deref(&self) -> &T {
-        &self.0
     }
 }
 
@@ -165,9 +152,9 @@ impl<'a, D: Dialect, T, W: Pack<D>, C: Fn(&'a T) -> Result<W>, const N: usize> P
             return pack_all_with_header(out, N, self.0.iter().map(&self.1), framing);
         }
         // A small array is faster written element by element, like the fields of a struct.
-        begin_run::<W, D, E, F>(out, N, framing)?;
+        framed_begin_run::<W, D, E, F>(out, N, framing)?;
         for (index, item) in self.0.iter().enumerate() {
-            let packed = self.1(item).and_then(|item| pack_next(out, &item, framing));
+            let packed = self.1(item).and_then(|item| framed_pack_next(out, &item, framing));
             packed.map_err(|error| error.in_element(index))?;
         }
         Ok(())

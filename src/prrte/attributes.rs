@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 
 use opal_dss_derive::{Pack, Unpack};
 
+use super::names::AttributeKey;
 use crate::error::Result;
 use crate::pmix::Value;
 use crate::private::{Filtered, GlobalOnly};
@@ -24,8 +25,8 @@ use crate::wire::layout::Layout;
 #[dss(name = "prte_attribute", dialect = pmix, framing = call)]
 #[cfg_attr(feature = "pmix-views", dss(view(pack)))]
 pub struct Attribute {
-    /// The key: one of the constants in [`key`](super::key).
-    pub key: u16,
+    /// The key, which says what the value means.
+    pub key: AttributeKey,
     /// The value.
     pub value: Value,
     /// Whether the attribute is sent when its job, node, process or app is.
@@ -68,18 +69,18 @@ impl Attributes {
 
     /// Returns the first attribute with this key.
     #[inline]
-    pub fn find(&self, key: u16) -> Option<&Attribute> {
+    pub fn find(&self, key: AttributeKey) -> Option<&Attribute> {
         self.iter().find(|attribute| attribute.key == key)
     }
 
     /// Returns the value of the first attribute with this key, or `None` if there is none or its
     /// value is not a `T`.
-    pub fn get<T: TryFrom<Value>>(&self, key: u16) -> Option<T> {
+    pub fn get<T: TryFrom<Value>>(&self, key: AttributeKey) -> Option<T> {
         self.find(key)?.value.get()
     }
 
     /// Replaces the first attribute with this key, or appends one.
-    pub fn set(&mut self, key: u16, value: impl Into<Value>, scope: AttributeScope) {
+    pub fn set(&mut self, key: AttributeKey, value: impl Into<Value>, scope: AttributeScope) {
         let new = Attribute {
             key,
             value: value.into(),
@@ -99,7 +100,7 @@ impl Attributes {
 
     /// Removes every attribute with this key, and returns the first.
     #[inline]
-    pub fn remove(&mut self, key: u16) -> Option<Attribute> {
+    pub fn remove(&mut self, key: AttributeKey) -> Option<Attribute> {
         self.0
             .extract_if(.., |attribute| attribute.key == key)
             .reduce(|first, _| first)

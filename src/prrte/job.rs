@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use opal_dss_derive::{Pack, Unpack};
 
 use super::attributes::Attributes;
+use super::names::{JobFlags, JobState};
 use super::records::{App, Map, Proc};
 use crate::pmix::{Info, Nspace, Rank};
 use crate::types::TextList;
@@ -18,8 +19,8 @@ use crate::types::TextList;
 pub struct Job {
     /// The job's name.
     pub nspace: Nspace,
-    /// Its [flags](super::job_flags).
-    pub flags: u16,
+    /// Its flags.
+    pub flags: JobFlags,
     /// The job's attributes. Only the global ones are sent.
     #[dss(global_only)]
     pub attributes: Attributes,
@@ -48,8 +49,8 @@ pub struct Job {
     /// The index of the node where the placing of processes stopped.
     #[dss(none = -1)]
     pub bookmark: Option<i32>,
-    /// Its state: one of [`job_state`](super::job_state).
-    pub state: i32,
+    /// Its state.
+    pub state: JobState,
     /// The namespace of the tool that started the job.
     pub launcher: Nspace,
 }

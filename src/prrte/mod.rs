@@ -10,7 +10,9 @@ mod records;
 
 pub use self::attributes::{Attribute, Attributes};
 pub use self::job::Job;
-pub use self::names::*;
+pub use self::names::{
+    AppFlags, AttributeKey, JobFlags, JobState, NodeFlags, NodeState, ProcState,
+};
 pub use self::records::{App, Map, Node, Proc};
 #[cfg(feature = "pmix-views")]
 pub use self::{

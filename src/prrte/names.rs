@@ -1,30 +1,11 @@
-//! The names of states, flags and keys, numbered as in PRRTE 3.0.14.
+//! States, flags and keys, numbered as in PRRTE 3.0.14.
 
-/// Declares a module of plain constants for each kind of number, since the fields are plain integers.
-macro_rules! names {
-    ($($(#[$doc:meta])* $module:ident: $int:ty { $($name:ident = $number:expr,)* })*) => {$(
-        $(#[$doc])*
-        pub mod $module {
-            $(
-                #[doc = concat!("The number `", stringify!($number), "`.")]
-                pub const $name: $int = $number;
-            )*
+use crate::macros::named::named;
 
-            /// Returns the name of the constant that equals `number`.
-            #[inline]
-            pub fn name(number: $int) -> Option<&'static str> {
-                match number {
-                    $($name => Some(stringify!($name)),)*
-                    _ => None,
-                }
-            }
-        }
-    )*};
-}
-
-names! {
-    /// The states of a [`Job`](crate::prrte::Job).
-    job_state: i32 {
+named! {
+    /// The state of a [`Job`](super::Job).
+    pub struct JobState(i32);
+    values {
         ANY = i32::MAX, UNDEF = 0, INIT = 1, INIT_COMPLETE = 2, ALLOCATE = 3,
         ALLOCATION_COMPLETE = 4, MAP = 5, MAP_COMPLETE = 6, SYSTEM_PREP = 7, LAUNCH_DAEMONS = 8,
         DAEMONS_LAUNCHED = 9, DAEMONS_REPORTED = 10, VM_READY = 11, LAUNCH_APPS = 12,
@@ -40,8 +21,9 @@ names! {
         DYNAMIC = 2050,
     }
 
-    /// The states of a [`Proc`](crate::prrte::Proc).
-    proc_state: u32 {
+    /// The state of a [`Proc`](super::Proc).
+    pub struct ProcState(u32);
+    values {
         ANY = 65535, UNDEF = 0, INIT = 1, RESTART = 2, TERMINATE = 3, RUNNING = 4, REGISTERED = 5,
         IOF_COMPLETE = 6, WAITPID_FIRED = 7, MODEX_READY = 8, READY_FOR_DEBUG = 9,
         UNTERMINATED = 15, TERMINATED = 20, ERROR = 50, KILLED_BY_CMD = 51, ABORTED = 52,
@@ -52,32 +34,37 @@ names! {
         DYNAMIC = 100,
     }
 
-    /// The states of a [`Node`](crate::prrte::Node).
-    node_state: u8 {
+    /// The state of a [`Node`](super::Node).
+    pub struct NodeState(u8);
+    values {
         UNDEF = 0, UNKNOWN = 1, DOWN = 2, UP = 3, REBOOT = 4, DO_NOT_USE = 5, NOT_INCLUDED = 6,
         ADDED = 7, DYNAMIC = 100,
     }
 
-    /// The flags of a [`Job`](crate::prrte::Job).
-    job_flags: u16 {
+    /// The flags of a [`Job`](super::Job).
+    pub struct JobFlags(u16);
+    flags {
         UPDATED = 0x0001, RESTARTED = 0x0004, ABORTED = 0x0008, FORWARD_OUTPUT = 0x0020,
         DO_NOT_MONITOR = 0x0040, FORWARD_COMM = 0x0080, RESTART = 0x0200, PROCS_MIGRATING = 0x0400,
         OVERSUBSCRIBED = 0x0800, TOOL = 0x1000, LAUNCHER = 0x2000, ERR_REPORTED = 0x4000,
     }
 
-    /// The flags of an [`App`](crate::prrte::App).
-    app_flags: u8 {
+    /// The flags of an [`App`](super::App).
+    pub struct AppFlags(u8);
+    flags {
         USED_ON_NODE = 0x01, TOOL = 0x02, COMPUTED = 0x04,
     }
 
-    /// The flags of a [`Node`](crate::prrte::Node).
-    node_flags: u8 {
+    /// The flags of a [`Node`](super::Node).
+    pub struct NodeFlags(u8);
+    flags {
         DAEMON_LAUNCHED = 0x01, LOC_VERIFIED = 0x02, OVERSUBSCRIBED = 0x04, MAPPED = 0x08,
         SLOTS_GIVEN = 0x10, NON_USABLE = 0x20,
     }
 
-    /// The keys of an [`Attribute`](crate::prrte::Attribute).
-    key: u16 {
+    /// The key of an [`Attribute`](super::Attribute).
+    pub struct AttributeKey(u16);
+    values {
         APP_HOSTFILE = 1, APP_ADD_HOSTFILE = 2, APP_DASH_HOST = 3, APP_ADD_HOST = 4,
         APP_USER_CWD = 5, APP_SSNDIR_CWD = 6, APP_PRELOAD_BIN = 7, APP_PRELOAD_FILES = 8,
         APP_SSTORE_LOAD = 9, APP_RECOV_DEF = 10, APP_MAX_RESTARTS = 11, APP_MIN_NODES = 12,

@@ -3,6 +3,7 @@
 use opal_dss_derive::{Pack, Unpack};
 
 use super::attributes::Attributes;
+use super::names::{AppFlags, NodeFlags, NodeState, ProcState};
 use crate::pmix::{self, Rank};
 use crate::types::{Text, TextList};
 
@@ -29,9 +30,9 @@ pub struct App {
     pub env: TextList,
     /// The working directory.
     pub cwd: Text,
-    /// Its [flags](super::app_flags).
+    /// Its flags.
     #[dss(bits = i8)]
-    pub flags: u8,
+    pub flags: AppFlags,
     /// Its attributes. Only the global ones are sent.
     #[dss(global_only)]
     pub attributes: Attributes,
@@ -51,8 +52,8 @@ pub struct Proc {
     pub local_rank: u16,
     /// Its index among the processes of all jobs on its node.
     pub node_rank: u16,
-    /// Its state: one of [`proc_state`](super::proc_state).
-    pub state: u32,
+    /// Its state.
+    pub state: ProcState,
     /// The index of the app that it runs.
     pub app_idx: u32,
     /// Its index among the processes of that app.
@@ -75,19 +76,14 @@ pub struct Node {
     /// How many procs run on it.
     #[dss(bits = Rank)]
     pub num_procs: u32,
-    /// The node's [flags](super::node_flags). Only `OVERSUBSCRIBED` is sent.
-    #[dss(mask = Node::OVERSUBSCRIBED)]
-    pub flags: u8,
-    /// Its state: one of [`node_state`](super::node_state).
-    pub state: u8,
+    /// The node's flags. Only `OVERSUBSCRIBED` is sent.
+    #[dss(mask = NodeFlags::OVERSUBSCRIBED)]
+    pub flags: NodeFlags,
+    /// Its state.
+    pub state: NodeState,
     /// Its attributes. Only the global ones are sent.
     #[dss(global_only)]
     pub attributes: Attributes,
-}
-
-impl Node {
-    /// The flag of a node that has more procs than slots.
-    pub const OVERSUBSCRIBED: u8 = 0x04;
 }
 
 /// How a job's processes are placed on nodes, given ranks and bound to hardware: C's

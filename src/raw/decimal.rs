@@ -14,7 +14,7 @@ const MILLION: u64 = 1_000_000;
 const ZEROS: u64 = u64::from_ne_bytes([b'0'; 8]);
 
 /// The `%f` text of a number below 10^8, in the pieces that it is written from.
-pub(crate) struct Short {
+pub(crate) struct SixDecimals {
     pub(crate) negative: bool,
     /// The digits before the dot, at the front.
     pub(crate) whole: [u8; 8],
@@ -23,7 +23,7 @@ pub(crate) struct Short {
     pub(crate) fraction: [u8; 8],
 }
 
-impl Short {
+impl SixDecimals {
     /// Formats with integer arithmetic, if the number is small enough and six decimals hold it.
     #[inline(always)]
     pub(crate) fn new<T: Float>(value: T) -> Option<Self> {
@@ -68,17 +68,17 @@ pub(crate) fn with_text<T: Float, R>(value: T, write: impl FnOnce(&[u8]) -> R) -
     let ending = shortest.as_bytes().last_chunk::<7>();
     write(match ending {
         Some(ending) if ending.iter().all(u8::is_ascii_digit) => shortest.as_bytes(),
-        _ => Long::spell(long, value, shortest),
+        _ => Spelled::spell(long, value, shortest),
     })
 }
 
 /// Text on the stack.
-struct Long {
+struct Spelled {
     bytes: [u8; LONGEST],
     len: usize,
 }
 
-impl Long {
+impl Spelled {
     /// Spells out a number whose `shortest` text has an exponent, or at most six decimals.
     #[cold]
     fn spell<'a, T: Float>(place: &'a mut Option<Self>, value: T, shortest: &str) -> &'a [u8] {
@@ -107,7 +107,7 @@ fn small_decimal(text: &str) -> Option<(usize, &str, &str)> {
     Some((place.parse().ok()?, first, others))
 }
 
-impl Write for Long {
+impl Write for Spelled {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         let end = self.len + text.len();
         self.bytes
@@ -212,7 +212,7 @@ mod tests {
 
     use super::*;
 
-    /// Ties, their neighbours, and numbers of every size that `Short` and `parse_short` handle.
+    /// Ties, their neighbours, and numbers of every size that `SixDecimals` and `parse_short` handle.
     fn samples() -> impl Iterator<Item = f64> {
         let ties = (0..4000)
             .map(|n| f64::from(n) / 128.0 + f64::from(n % 9).exp2() * 195_312.0 * f64::from(n % 2));
@@ -257,7 +257,7 @@ mod tests {
         assert_eq!(text.len(), expected.len(), "{text} is not {expected}");
         assert!(text == expected || text.split('.').nth(1).unwrap().len() > 6);
 
-        let Some(short) = Short::new(value) else {
+        let Some(short) = SixDecimals::new(value) else {
             return;
         };
         let sign = &b"-"[..short.negative.into()];
@@ -272,7 +272,7 @@ mod tests {
     fn the_text_is_that_of_c_or_else_the_shortest() {
         for value in samples() {
             let six_decimals: f64 = format!("{value:.6}").parse().unwrap();
-            assert!(Short::new(six_decimals).is_some() || six_decimals.abs() >= 99_999_999.0);
+            assert!(SixDecimals::new(six_decimals).is_some() || six_decimals.abs() >= 99_999_999.0);
             for value in [value, six_decimals] {
                 check(value);
                 check(value as f32);

@@ -11,7 +11,7 @@ use crate::wire::framing::Frame;
 use crate::wire::int::Numeral;
 use crate::wire::layout::Layout;
 use crate::wire::mode::Mode;
-use crate::wire::settings::Settings;
+use crate::wire::sent::Sent;
 use crate::wire::source::Source;
 
 /// A description of a type's wire layout, which the derive records. `Display` prints it as a table
@@ -23,9 +23,6 @@ pub struct Schema {
     pub(crate) shape: Shape,
     /// Gives the name of a number, for types such as states and flags.
     pub(crate) label: Option<fn(i128) -> String>,
-    pub(crate) check: Option<Rule>,
-    /// Whether it is an integer that holds the bits of a float.
-    pub(crate) is_float_bits: bool,
 }
 
 pub(crate) type SchemaRef = fn() -> &'static Schema;
@@ -50,11 +47,15 @@ pub enum Shape {
     Text {
         /// Whether the string may be NULL.
         nullable: bool,
+        /// The most bytes that it may have, without its NUL.
+        max_len: usize,
     },
     /// An `f32`, as decimal text.
     Float,
     /// An `f64`, as decimal text.
     Double,
+    /// An `f32` or `f64` as its bits, in this integer.
+    FloatBits(Numeral),
     /// A length, then that many bytes.
     Blob(Blob),
     /// The DSS's null type: one meaningless byte for each value.
@@ -125,7 +126,6 @@ pub struct Field {
     pub(crate) envelope: Option<Blob>,
     /// The text of a `when` rule, and the rule.
     pub(crate) condition: Option<(&'static str, Rule)>,
-    pub(crate) check: Option<Rule>,
     /// Whether an older extensible record may end before this field.
     pub(crate) defaulted: bool,
 }
@@ -158,71 +158,16 @@ pub enum Count {
     Rest,
 }
 
-/// A condition, a count or a check. Those are Rust code, so a schema calls back into the type.
-#[derive(Clone, Copy)]
-pub struct Rule {
-    /// The rule's number among those of its type.
-    pub number: usize,
-    /// See `Pack::read_back`.
-    pub evaluate: fn(usize, Sent<'_>, Mode, Frame) -> Result<Option<i128>>,
-}
+/// A condition or a count. Those are Rust code, so a schema calls back into the type, with the
+/// fields so far.
+pub(crate) type Rule = fn(Sent<'_>, Mode, Frame) -> Result<i128>;
 
-impl Rule {
-    /// Whether a condition holds. A check either holds or gives an error.
-    pub(crate) fn holds(self, sent: Sent<'_>, mode: Mode, frame: Frame) -> Result<bool> {
-        Ok((self.evaluate)(self.number, sent, mode, frame)? != Some(0))
-    }
-
-    /// Evaluates the expression of a `count_from` rule.
-    pub(crate) fn count(self, sent: Sent<'_>, mode: Mode, frame: Frame) -> Result<i128> {
-        Ok((self.evaluate)(self.number, sent, mode, frame)?.unwrap_or_default())
-    }
-}
-
-/// The bytes that a rule is evaluated on.
-#[derive(Clone, Copy)]
-pub struct Sent<'x> {
-    pub(crate) bytes: &'x [u8],
-    /// The spans of the record's fields so far. For a check on a whole type, the single span of the
-    /// value.
-    pub(crate) spans: &'x [Span],
-    /// For a check on a whole type, what the span holds.
-    pub(crate) portion: Portion,
-    pub(crate) settings: Settings,
-    /// Whether the coding is `PmixV3`.
-    pub(crate) is_v3: bool,
-}
-
-/// Which values of a type some bytes are.
-#[derive(Clone, Copy)]
-pub enum Portion {
-    /// One value by itself.
-    Alone,
-    /// One value of a run, without what comes once before them all.
-    Element,
-    /// A whole run of this many values.
-    Run(usize),
-}
-
-/// Where a field lies in the bytes.
-#[derive(Clone, Copy)]
-pub struct Span {
-    pub(crate) start: usize,
-    /// The field's end, plus one byte if a reader must not see the buffer end there.
-    pub(crate) end: usize,
-    /// Whether packing the field lost data.
-    pub is_lossy: bool,
-}
-
-impl Span {
-    /// The placeholder for a field that no rule reads.
-    pub const NONE: Self = Self::new(0, 0, false);
-
-    pub(crate) const fn new(start: usize, end: usize, is_followed: bool) -> Self {
-        Self {
-            start,
-            end: end + is_followed as usize,
-            is_lossy: false,
+impl Shape {
+    /// A C string of any length.
+    pub(crate) const fn text(nullable: bool) -> Self {
+        Self::Text {
+            nullable,
+            max_len: usize::MAX,
         }
     }
 }
@@ -233,8 +178,6 @@ impl Schema {
         id: None,
         shape: Shape::Opaque,
         label: None,
-        check: None,
-        is_float_bits: false,
     };
 
     /// Returns the type's name. It is empty for Rust's lists, options and tuples.
@@ -254,8 +197,6 @@ impl Schema {
             id: layout.id,
             shape,
             label: None,
-            check: None,
-            is_float_bits: false,
         }
     }
 
@@ -263,21 +204,6 @@ impl Schema {
     pub const fn labelled(self, label: fn(i128) -> String) -> Self {
         Self {
             label: Some(label),
-            ..self
-        }
-    }
-
-    #[doc(hidden)]
-    pub const fn checked(self, check: Rule) -> Self {
-        Self {
-            check: Some(check),
-            ..self
-        }
-    }
-
-    pub(crate) const fn of_float_bits(self) -> Self {
-        Self {
-            is_float_bits: true,
             ..self
         }
     }
@@ -326,7 +252,6 @@ impl Field {
             list: None,
             envelope: None,
             condition: None,
-            check: None,
             defaulted: false,
         }
     }
@@ -334,7 +259,7 @@ impl Field {
     /// Whether the field is on the wire, in a record of this framing whose earlier fields are `sent`.
     pub(crate) fn applies(&self, sent: Sent<'_>, mode: Mode, frame: Frame) -> Result<bool> {
         self.condition
-            .map_or(Ok(true), |(_, rule)| rule.holds(sent, mode, frame))
+            .map_or(Ok(true), |(_, rule)| Ok(rule(sent, mode, frame)? != 0))
     }
 
     /// Adds `framing`.
@@ -367,14 +292,6 @@ impl Field {
     pub const fn when(self, text: &'static str, rule: Rule) -> Self {
         Self {
             condition: Some((text, rule)),
-            ..self
-        }
-    }
-
-    /// Adds `check`.
-    pub const fn checked(self, check: Rule) -> Self {
-        Self {
-            check: Some(check),
             ..self
         }
     }

@@ -46,7 +46,9 @@ fn summary(schema: &Schema) -> String {
                 numeral.wire.name()
             )
         }
-        Shape::Numeral(numeral) => format!("{} each", numeral.wire.name()),
+        Shape::Numeral(numeral) | Shape::FloatBits(numeral) => {
+            format!("{} each", numeral.wire.name())
+        }
         Shape::Text { .. } => {
             "an int32 length that counts the NUL, or 0 for NULL; the bytes; NUL".into()
         }

@@ -5,10 +5,9 @@ use core::fmt;
 
 use bytes::Bytes;
 use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
-use serde::ser::{Serialize, SerializeSeq, Serializer};
+use serde::ser::{Serialize, Serializer};
 
 use crate::buffer::Buffer;
-use crate::opal::{Attribute, Attributes};
 use crate::types::{Text, TextList, TextRef};
 use crate::wire::coding::Coding;
 use crate::wire::mode::Mode;
@@ -89,21 +88,6 @@ impl<'de> Deserialize<'de> for TextList {
             .into_iter()
             .map(|entry| entry.0)
             .collect())
-    }
-}
-
-impl Serialize for Attributes {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut list = serializer.serialize_seq(Some(self.len()))?;
-        self.iter()
-            .try_for_each(|attribute| list.serialize_element(&attribute))?;
-        list.end()
-    }
-}
-
-impl<'de> Deserialize<'de> for Attributes {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Vec::<Attribute>::deserialize(deserializer).map(Self::from_iter)
     }
 }
 

@@ -32,7 +32,7 @@ where
     T: Pack<D::Dialect> + UnpackOwned<D::Dialect> + Debug,
     D: Coding,
 {
-    let call = Call::<T, D>::of_one(dialect);
+    let call = Trial::<T, D>::of_one(dialect);
     let is_mismatch = |error: &Error| *error.kind() == ErrorKind::ModeMismatch;
     let ((plain, arrived), (_, arrived_described)) = match [Mode::Plain, Mode::Described]
         .map(|mode| call.send(mode, value))
@@ -66,9 +66,9 @@ where
     D: Coding,
 {
     for mode in [Mode::Plain, Mode::Described] {
-        Call::<T, D>::of_one(dialect).receive(mode, bytes);
+        Trial::<T, D>::of_one(dialect).receive(mode, bytes);
         if const { <T as Pack<D::Dialect>>::LAYOUT.id.is_some() } {
-            let of_many = Call {
+            let of_many = Trial {
                 dialect,
                 pack: |buffer, values: &alloc::vec::Vec<T>| buffer.pack_slice(values),
                 unpack: |reader| reader.unpack_slice(),
@@ -79,13 +79,13 @@ where
 }
 
 /// One way to pack a `T`, and the matching way to unpack it.
-struct Call<T, D: Coding> {
+struct Trial<T, D: Coding> {
     dialect: D,
     pack: fn(&mut Buffer<D>, &T) -> Result<()>,
     unpack: fn(&mut Reader<'_, D>) -> Result<T>,
 }
 
-impl<T: Pack<D::Dialect> + UnpackOwned<D::Dialect>, D: Coding> Call<T, D> {
+impl<T: Pack<D::Dialect> + UnpackOwned<D::Dialect>, D: Coding> Trial<T, D> {
     fn of_one(dialect: D) -> Self {
         Self {
             dialect,
@@ -95,7 +95,7 @@ impl<T: Pack<D::Dialect> + UnpackOwned<D::Dialect>, D: Coding> Call<T, D> {
     }
 }
 
-impl<T: Debug, D: Coding> Call<T, D> {
+impl<T: Debug, D: Coding> Trial<T, D> {
     #[track_caller]
     fn packed(&self, mode: Mode, value: &T) -> Result<Buffer<D>> {
         let mut buffer = Buffer::new(self.dialect, mode);
@@ -150,7 +150,7 @@ impl<T: Debug, D: Coding> Call<T, D> {
                 let error_text = error.to_string();
                 assert!(reader.position() == 0, "{error_text}: the reader moved");
                 assert!(
-                    error.offset() <= bytes.len(),
+                    error.offset().is_some_and(|at| at <= bytes.len()),
                     "{error_text}: the input has only {} bytes",
                     bytes.len()
                 );

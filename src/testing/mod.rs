@@ -24,8 +24,11 @@
 mod checks;
 mod common;
 mod draw;
+#[cfg(feature = "opal")]
 mod opal;
+#[cfg(feature = "pmix")]
 mod pmix;
+#[cfg(feature = "pmix")]
 mod prrte;
 
 pub use arbitrary;

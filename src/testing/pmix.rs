@@ -13,7 +13,7 @@ use crate::types::{Size, Text};
 newtypes! {
     Status, Rank, Persist, Scope, DataRange, Command, InfoDirectives, DataType, ProcState,
     AllocDirective, IofChannel, JobState, LinkState, DeviceType, Locality, StorageMedium,
-    StorageAccessibility, StoragePersistence, StorageAccessType, CoordView, CompressedString,
+    StorageAccessibility, StoragePersistence, StorageAccessType, CoordKind, CompressedString,
     CompressedBytes, CpuSet, ResourceBlockDirective,
 }
 

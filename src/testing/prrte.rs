@@ -5,9 +5,19 @@ use alloc::vec::Vec;
 use arbitrary::Result;
 
 use super::common::bookmark;
-use super::draw::{Dice, drawn, records};
+use super::draw::{Dice, drawn, newtypes, records};
 use crate::pmix::Nspace;
-use crate::prrte::{App, Attribute, Attributes, Job, Map, Node, Proc};
+use crate::prrte::*;
+
+newtypes!(
+    AppFlags,
+    AttributeKey,
+    JobFlags,
+    JobState,
+    NodeFlags,
+    NodeState,
+    ProcState
+);
 
 records! {
     Attribute { key, value, scope }

@@ -5,3 +5,4 @@ pub(crate) mod list;
 pub(crate) mod pack;
 pub(crate) mod unpack;
 pub(crate) mod view;
+pub(crate) mod watch;

@@ -4,21 +4,22 @@ use core::marker::PhantomData;
 
 use crate::error::Result;
 use crate::raw::store::Store;
-use crate::schema::{Schema, Sent};
+#[cfg(feature = "dynamic")]
+use crate::schema::Schema;
 use crate::traits::list::{Together, WriteLoop};
-use crate::traits::unpack::Decoder;
 use crate::wire::coding::{Dialect, Opal};
 use crate::wire::coding::{lacks, require_type};
-use crate::wire::encoder::{Checkpoint, Output, Progress, Write};
+use crate::wire::encoder::{Output, Write};
 use crate::wire::framing::{Frame, Framing, Tagged, WithCount, with_inner_framing};
 use crate::wire::header::Prefix;
 use crate::wire::layout::Layout;
 use crate::wire::mode::{Mode, StaticMode};
+use crate::wire::progress::{Checkpoint, Progress};
 
 /// A type that can be packed (serialized) in the dialect `D`.
 ///
 /// Use `#[derive(Pack)]`, unless you need a layout that no [rule](crate::guide::derive) covers. A
-/// type with a hand-written impl has no type id and no [`Schema`].
+/// type with a hand-written impl has no type id and no schema.
 ///
 /// ```
 /// use opal_dss::{Buffer, Encoder, Framing, Opal, Pack, Result};
@@ -48,12 +49,8 @@ pub trait Pack<D: Dialect = Opal> {
     const LAYOUT: Layout = Layout::BY_HAND;
 
     #[doc(hidden)]
+    #[cfg(feature = "dynamic")]
     const SCHEMA: &'static Schema = &Schema::OPAQUE;
-
-    /// Whether this is an `f32` or `f64`, or a standard container of them. `exact` uses it to
-    /// refuse floats that a type alias hides from the derive.
-    #[doc(hidden)]
-    const HOLDS_BARE_FLOATS: bool = false;
 
     /// Writes the value to `out`. Pass `framing` on to each field, unless the field needs a
     /// particular framing.
@@ -110,18 +107,6 @@ pub trait Pack<D: Dialect = Opal> {
             WriteLoop::<Self, Together, D>::rows(out, items.len(), items, framing)
         }
     }
-
-    /// Evaluates the condition, count or check with the number `rule` on the bytes that were
-    /// written. Returns `None` if the type cannot be unpacked.
-    #[doc(hidden)]
-    fn read_back<'x, R: Decoder<'x, D>, F: Framing>(
-        _input: &mut R,
-        _rule: usize,
-        _sent: Sent<'x>,
-        _framing: F,
-    ) -> Result<Option<i128>> {
-        Ok(None)
-    }
 }
 
 /// The output that a hand-written [`Pack`] impl writes to. The trait is sealed.
@@ -130,7 +115,7 @@ pub trait Encoder<D: Dialect>: Write<D> {
     /// Writes a value with the given framing. If that fails, nothing is written.
     #[inline]
     fn pack<T: Pack<D> + ?Sized>(&mut self, value: &T, framing: impl Framing) -> Result<()> {
-        Undo::unless_it_succeeds(self, |out| pack_value(out, value, framing))
+        Rollback::unless_it_succeeds(self, |out| pack_value(out, value, framing))
     }
 
     /// Writes `values` as one run, with one framing for them all. Under [`Call`](crate::Call) this
@@ -139,8 +124,8 @@ pub trait Encoder<D: Dialect>: Write<D> {
     /// The reader has to know the number of values in advance. On an error, nothing is written.
     #[inline]
     fn pack_run<T: Pack<D>>(&mut self, values: &[T], framing: impl Framing) -> Result<()> {
-        Undo::unless_it_succeeds(self, |out| {
-            pack_run(out, values.len(), values.iter(), framing)
+        Rollback::unless_it_succeeds(self, |out| {
+            framed_pack_run(out, values.len(), values.iter(), framing)
         })
     }
 
@@ -153,13 +138,13 @@ pub trait Encoder<D: Dialect>: Write<D> {
 impl<D: Dialect, M: StaticMode, S: Store> Encoder<D> for Output<'_, D, M, S> {}
 
 /// Restores an output to its checkpoint after an error or a panic.
-struct Undo<'a, D: Dialect, W: Write<D>> {
+struct Rollback<'a, D: Dialect, W: Write<D>> {
     out: &'a mut W,
     checkpoint: Option<Checkpoint>,
     dialect: PhantomData<D>,
 }
 
-impl<'a, D: Dialect, W: Write<D>> Undo<'a, D, W> {
+impl<'a, D: Dialect, W: Write<D>> Rollback<'a, D, W> {
     #[inline]
     fn unless_it_succeeds(out: &'a mut W, write: impl FnOnce(&mut W) -> Result<()>) -> Result<()> {
         // A panic would lose the cursor's position, so save it in the store first.
@@ -179,7 +164,7 @@ impl<'a, D: Dialect, W: Write<D>> Undo<'a, D, W> {
     }
 }
 
-impl<D: Dialect, W: Write<D>> Drop for Undo<'_, D, W> {
+impl<D: Dialect, W: Write<D>> Drop for Rollback<'_, D, W> {
     #[inline]
     fn drop(&mut self) {
         if let Some(checkpoint) = self.checkpoint {
@@ -259,7 +244,7 @@ pub(crate) fn pack_inline<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Fra
 
 /// Writes `count` values as one run, with its framing.
 #[inline(always)]
-pub fn pack_run<'a, T: Pack<D> + ?Sized + 'a, D: Dialect, E: Encoder<D>, F: Framing>(
+pub fn framed_pack_run<'a, T: Pack<D> + ?Sized + 'a, D: Dialect, E: Encoder<D>, F: Framing>(
     out: &mut E,
     count: usize,
     items: impl Iterator<Item = &'a T> + Clone,
@@ -269,9 +254,9 @@ pub fn pack_run<'a, T: Pack<D> + ?Sized + 'a, D: Dialect, E: Encoder<D>, F: Fram
     with_inner_framing!(T::LAYOUT, framing, inner => T::pack_run(out, count, items, inner))
 }
 
-/// Writes the framing and the start of a run. [`pack_next`] writes its values.
+/// Writes the framing and the start of a run. [`framed_pack_next`] writes its values.
 #[inline(always)]
-pub fn begin_run<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
+pub fn framed_begin_run<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
     out: &mut E,
     count: usize,
     framing: F,
@@ -280,9 +265,9 @@ pub fn begin_run<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
     with_inner_framing!(T::LAYOUT, framing, inner => T::begin_run(out, count, inner))
 }
 
-/// Writes one value of a run, after [`begin_run`].
+/// Writes one value of a run, after [`framed_begin_run`].
 #[inline(always)]
-pub fn pack_next<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
+pub fn framed_pack_next<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
     out: &mut E,
     value: &T,
     framing: F,
@@ -291,6 +276,21 @@ pub fn pack_next<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
 }
 
 /// The schema of `T`. Schemas refer to each other through this, so that they can be recursive.
+#[cfg(feature = "dynamic")]
 pub fn schema_of<T: Pack<D> + ?Sized, D: Dialect>() -> &'static Schema {
     T::SCHEMA
 }
+
+/// Declares the `SCHEMA` of an impl, if there are schemas. It may use all their names.
+macro_rules! schema {
+    ($schema:expr) => {
+        #[cfg(feature = "dynamic")]
+        #[allow(unused_imports, reason = "each schema uses a few of them")]
+        const SCHEMA: &'static $crate::schema::Schema = {
+            use $crate::schema::*;
+            use $crate::traits::pack::schema_of;
+            &$schema
+        };
+    };
+}
+pub(crate) use schema;

@@ -309,7 +309,7 @@ pub fn take_header<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Fr
 
 /// Opens a run whose header has been read.
 #[inline(always)]
-pub fn open_run<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
+pub fn framed_open_run<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
     input: &mut R,
     count: usize,
     framing: F,
@@ -319,7 +319,7 @@ pub fn open_run<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Frami
 
 /// Reads the next value of an open run.
 #[inline(always)]
-pub fn unpack_next<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
+pub fn framed_unpack_next<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
     input: &mut R,
     run: &mut Run,
     framing: F,

@@ -4,8 +4,7 @@ use core::fmt;
 use core::ops::{Deref, DerefMut};
 
 use crate::error::Result;
-use crate::schema::Schema;
-use crate::traits::pack::{Encoder, Pack};
+use crate::traits::pack::{Encoder, Pack, schema};
 use crate::traits::unpack::{Decoder, Unpack};
 use crate::traits::view::own_views;
 use crate::wire::coding::Dialect;
@@ -38,7 +37,7 @@ macro_rules! exact {
     ($($float:ty => $bits:ty),*) => {$(
         impl<D: Dialect> Pack<D> for Exact<$float> {
             const LAYOUT: Layout = <$bits as Pack<D>>::LAYOUT;
-            const SCHEMA: &'static Schema = &<$bits as Pack<D>>::SCHEMA.of_float_bits();
+            schema!(Schema::new(&<Self as Pack<D>>::LAYOUT, Shape::FloatBits(<$bits as crate::impls::integers::Number<D>>::NUMERAL)));
 
             #[inline(always)]
             fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {

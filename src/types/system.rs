@@ -3,9 +3,10 @@
 use core::fmt;
 
 use crate::impls::integers::number;
+use crate::impls::stand_in::sent_as;
 use crate::macros::named::integer_newtype;
 use crate::wire::coding::Dialect;
-use crate::wire::int::{Numeral, Width};
+use crate::wire::int::{Numeral, Width, fit};
 
 macro_rules! c_numbers {
     ($($(#[$doc:meta])* $name:ident($int:ty) as $wire:ty: ($opal:expr, $pmix:expr), $wire_name:literal, $numeral:expr;)*) => {$(
@@ -45,3 +46,5 @@ c_numbers! {
     /// C's `time_t`: seconds since the Unix epoch.
     Time(i64) as u64: (19, 19), "time", Numeral { value: Some(Width::I64), wire: D::FAMILY.pick(Width::I64, Width::U64), marked: false, marked_in_v3: false };
 }
+
+sent_as!(usize => Size, |n| Ok(Size(*n as u64)), |size| fit(size.0.into()), marked);

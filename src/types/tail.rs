@@ -3,8 +3,7 @@
 use bytes::Bytes;
 
 use crate::error::Result;
-use crate::schema::{Schema, Shape};
-use crate::traits::pack::{Encoder, Pack};
+use crate::traits::pack::{Encoder, Pack, schema};
 use crate::traits::unpack::{Decoder, Unpack};
 use crate::traits::view::viewed_as;
 use crate::wire::coding::Dialect;
@@ -24,7 +23,7 @@ pub struct Tail(pub Bytes);
 
 impl<D: Dialect> Pack<D> for Tail {
     const LAYOUT: Layout = Layout::at_least(0).lossless();
-    const SCHEMA: &'static Schema = &Schema::new(&Layout::at_least(0).named("tail"), Shape::Tail);
+    schema!(Schema::new(&Layout::at_least(0).named("tail"), Shape::Tail));
 
     fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, _: F) -> Result<()> {
         out.cursor().put(&self.0);

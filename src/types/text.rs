@@ -12,7 +12,6 @@ use core::str::FromStr;
 use crate::error::{ErrorKind, Result};
 use crate::impls::strings::{pack_as_string, string_layout, unpack_as_string};
 use crate::raw::{c_string, kernels, short};
-use crate::schema::{Schema, Shape};
 use crate::traits::pack::{Encoder, Pack};
 use crate::traits::unpack::{Decoder, Unpack};
 use crate::traits::view::viewed_as;
@@ -39,17 +38,17 @@ pub struct Text {
     /// Short text as it is on the wire, then arbitrary bytes. The last byte is the [`form`].
     ///
     /// [`form`]: Self::form
-    short: Short,
+    short: InlineText,
     /// Text that is not short. Two plain fields, unlike an enum, move in registers.
     long: Option<Box<[u8]>>,
 }
 
 /// 32 bytes, which is enough for most host names, namespaces and keys.
-type Short = short::Short<4>;
+type InlineText = short::Short<4>;
 
 /// A `form` up to this value is the wire length of inline text: 0 for NULL, or the length with its
 /// NUL.
-const INLINE: u8 = Short::CAPACITY as u8 - 1;
+const INLINE: u8 = InlineText::CAPACITY as u8 - 1;
 /// The `form` of text on the heap: it is long, or has a NUL inside and so cannot be packed.
 const LONG: u8 = 0xff;
 
@@ -60,7 +59,7 @@ pub struct TextRef<'a>(pub(crate) Option<&'a [u8]>);
 impl Text {
     /// C's NULL.
     pub const NULL: Self = Self {
-        short: Short::EMPTY,
+        short: InlineText::EMPTY,
         long: None,
     };
 
@@ -96,11 +95,11 @@ impl Text {
     }
 
     #[inline(always)]
-    fn with_form(form: u8, short: Short, long: Option<Box<[u8]>>) -> Self {
+    fn with_form(form: u8, short: InlineText, long: Option<Box<[u8]>>) -> Self {
         let mut words = short.words();
         words[3] = words[3] & u64::MAX >> 8 | u64::from(form) << 56;
         Self {
-            short: Short::from_words(words),
+            short: InlineText::from_words(words),
             long,
         }
     }
@@ -112,7 +111,7 @@ impl Text {
         }
         Some(Self::with_form(
             LONG,
-            Short::EMPTY,
+            InlineText::EMPTY,
             Some(kernels::try_copy(text)?.into()),
         ))
     }
@@ -122,7 +121,7 @@ impl Text {
     pub(crate) fn fits<const MAX: usize>(&self) -> Result<()> {
         match self.form() {
             1..=INLINE if MAX >= INLINE.into() => Ok(()),
-            _ => self.as_text_ref().fits::<MAX>(),
+            _ => self.as_text_ref().fits(MAX),
         }
     }
 }
@@ -152,10 +151,10 @@ impl<'a> TextRef<'a> {
     }
 
     #[inline(always)]
-    pub(crate) fn fits<const MAX: usize>(self) -> Result<()> {
+    pub(crate) fn fits(self, max: usize) -> Result<()> {
         match self.0.map(<[u8]>::len) {
             None => Err(ErrorKind::NullString.into()),
-            Some(len) if len > MAX => Err(ErrorKind::TextTooLong { len, max: MAX }.into()),
+            Some(len) if len > max => Err(ErrorKind::TextTooLong { len, max }.into()),
             Some(_) => Ok(()),
         }
     }
@@ -164,7 +163,7 @@ impl<'a> TextRef<'a> {
 pack_as_string!(Text, SMALL, nullable: true, |text, out| match text.form() {
     len @ ..=INLINE => {
         out.put_int(i32::from(len));
-        out.cursor().put_front::<{ Short::CAPACITY }>(text.short.to_array(), len.into());
+        out.cursor().put_front::<{ InlineText::CAPACITY }>(text.short.to_array(), len.into());
         Ok(())
     }
     _ => out.rarely(move |out| put_text(out, text.as_bytes())),
@@ -173,7 +172,11 @@ pack_as_string!(Text, SMALL, nullable: true, |text, out| match text.form() {
 unpack_as_string!(Text, SMALL, |input| {
     // Both branches give plain words, so that the common one stays in registers.
     let (form, short, long) = match take_short_text(input) {
-        Some((len, front)) => (len as u8, Short::front_of(front).unwrap_or_default(), None),
+        Some((len, front)) => (
+            len as u8,
+            InlineText::front_of(front).unwrap_or_default(),
+            None,
+        ),
         None => {
             let text = input.rarely(|input| match take_nullable_text(input)? {
                 Some(text) => input.allocate(text.len(), || Self::try_from_bytes(text)),
@@ -181,7 +184,7 @@ unpack_as_string!(Text, SMALL, |input| {
             })?;
             (
                 text.form(),
-                Short::from_words(text.short.words()),
+                InlineText::from_words(text.short.words()),
                 text.long,
             )
         }
@@ -197,11 +200,11 @@ unpack_as_string!(TextRef<'a> where 'a, SMALL, |input| match take_short_text(inp
 
 impl From<&[u8]> for Text {
     fn from(text: &[u8]) -> Self {
-        match Short::padded(text) {
+        match InlineText::padded(text) {
             Some(short) if text.len() < INLINE.into() && !c_string::contains(text) => {
                 Self::with_form(text.len() as u8 + 1, short, None)
             }
-            _ => Self::with_form(LONG, Short::EMPTY, Some(text.into())),
+            _ => Self::with_form(LONG, InlineText::EMPTY, Some(text.into())),
         }
     }
 }

@@ -10,7 +10,6 @@ use super::text::{Text, TextRef};
 use crate::error::Result;
 use crate::impls::strings::{pack_as_string, string_layout, unpack_as_string};
 use crate::raw::c_string;
-use crate::schema::{Schema, Shape};
 use crate::traits::list::{
     PackList, Sequence, Spacing, Together, UnpackList, WriteLoop, pack_as_list, unpack_as_list,
 };
@@ -164,7 +163,7 @@ const fn is_stored_form<S: Spacing, D: Dialect>(mode: Mode, frame: Frame) -> boo
 }
 
 impl Sequence for TextList {
-    type Item = Entry<'static>;
+    type Item = NonNullText<'static>;
     type Count = i32;
     type Spacing = Together;
 }
@@ -221,18 +220,18 @@ impl<'de, D: Dialect> UnpackList<'de, D> for TextList {
     }
 }
 
-pack_as_list!(impl[D: Dialect] D, TextList, Entry<'_>);
+pack_as_list!(impl[D: Dialect] D, TextList, NonNullText<'_>);
 unpack_as_list!(impl['de, D: Dialect] 'de, D, TextList, like Self);
 
 /// The view of a [`TextList`].
 #[derive(Clone, Copy, Default)]
-pub struct TextListView<'a>(List<'a, Entry<'a>>);
+pub struct TextListView<'a>(List<'a, NonNullText<'a>>);
 
 /// A string that is not NULL.
-pub struct Entry<'a>(&'a [u8]);
+pub struct NonNullText<'a>(&'a [u8]);
 
-pack_as_string!(Entry<'_>, LARGE, nullable: false, |entry, out| put_text(out, entry.0));
-unpack_as_string!(Entry<'a> where 'a, SMALL, |input| take_text(input).map(Entry));
+pack_as_string!(NonNullText<'_>, LARGE, nullable: false, |entry, out| put_text(out, entry.0));
+unpack_as_string!(NonNullText<'a> where 'a, SMALL, |input| take_text(input).map(NonNullText));
 
 impl<'a> TextListView<'a> {
     /// Returns the number of entries.
@@ -277,7 +276,7 @@ impl<'a> IntoIterator for &TextListView<'a> {
 
 /// An iterator over the entries of a [`TextListView`].
 #[derive(Clone, Debug)]
-pub struct TextListViewIter<'a>(ListIter<'a, Entry<'a>>);
+pub struct TextListViewIter<'a>(ListIter<'a, NonNullText<'a>>);
 
 impl<'a> Iterator for TextListViewIter<'a> {
     type Item = TextRef<'a>;

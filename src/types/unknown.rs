@@ -5,8 +5,7 @@ use alloc::boxed::Box;
 use bytes::Bytes;
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::schema::{Schema, Shape};
-use crate::traits::pack::{Encoder, Pack};
+use crate::traits::pack::{Encoder, Pack, schema};
 use crate::traits::unpack::{Decoder, Unpack};
 use crate::traits::view::own_views;
 use crate::wire::coding::Dialect;
@@ -100,8 +99,10 @@ impl UnknownFields {
 
 impl<D: Dialect> Pack<D> for UnknownFields {
     const LAYOUT: Layout = Layout::RULED.lossless();
-    const SCHEMA: &'static Schema =
-        &Schema::new(&Layout::RULED.named("unknown_fields"), Shape::Unknown);
+    schema!(Schema::new(
+        &Layout::RULED.named("unknown_fields"),
+        Shape::Unknown
+    ));
 
     #[inline(always)]
     fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, _: F) -> Result<()> {

@@ -3,15 +3,15 @@
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 use core::mem;
-use core::ops::Range;
 
 use super::coding::{COUNT_TAG, Dialect};
 use super::coding::{has_varints, require_type};
-use super::end::{Expectation, Expectations, Pending, Sequel, Serial, Watch};
+use super::end::{Expectation, Expectations, Sequel, Serial};
 use super::framing::Frame;
 use super::header::{Header, Prefix};
 use super::int::{Integer, MAX_LENGTH, Numeral, WireInt, bad_length, with_wire_int};
 use super::mode::StaticMode;
+use super::progress::{Checkpoint, Progress, Watch};
 use super::settings::Settings;
 use crate::error::{Error, Result, exceeded};
 use crate::limits::Limit;
@@ -19,30 +19,6 @@ use crate::raw::store::{Borrowed, Store};
 use crate::raw::write::Cursor;
 use crate::raw::{kernels, varint};
 use crate::type_id::TypeId;
-
-/// The state of one `pack`, apart from its bytes.
-pub(crate) struct Progress {
-    depth_left: usize,
-    pub(crate) settings: Settings,
-    pub(crate) expectations: Expectations,
-    pub(crate) watch: Watch,
-    /// Where the keys of the set or map that is being written lie, if they may have to be compared.
-    pub(crate) key_places: Option<Vec<Range<usize>>>,
-    /// Whether a rule had to read bytes that the store did not keep.
-    missed_bytes: bool,
-    /// Whether a dynamic `Value::Int` given for an exact float is the float's value, and not its
-    /// bits.
-    pub(crate) floats_by_value: bool,
-}
-
-/// A saved state that the encoder can be restored to.
-#[derive(Clone, Copy)]
-pub(crate) struct Checkpoint {
-    pub(crate) position: usize,
-    depth_left: usize,
-    pending: Pending,
-    watch: Watch,
-}
 
 /// The only [`Encoder`](crate::Encoder). It stays in registers as long as its address is never
 /// taken, so every function that it is passed to is inlined. Use [`Write::apart`] for a real call.
@@ -152,21 +128,6 @@ impl<S: Store> Drop for Attempt<'_, S> {
     #[inline(always)]
     fn drop(&mut self) {
         self.store.truncate(self.start);
-    }
-}
-
-impl Progress {
-    #[inline(always)]
-    fn new(settings: Settings, expectations: Expectations) -> Self {
-        Self {
-            depth_left: settings.limits.depth,
-            settings,
-            expectations,
-            watch: Watch::Off,
-            key_places: None,
-            missed_bytes: false,
-            floats_by_value: false,
-        }
     }
 }
 

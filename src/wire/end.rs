@@ -1,11 +1,11 @@
-//! The encoder's state for refusing values that a reader would misread.
+//! What a reader assumes about the bytes after a value, and the checks that it will be right.
 //!
-//! Only the rules that can cause a misreading use it, so other types pay nothing.
+//! Only the values that depend on those bytes record anything, so other types pay nothing.
 
 use super::settings::tail_in_doubt;
 use crate::error::{Error, ErrorKind, Result};
 
-/// What a reader will assume about the end of the buffer, at some position.
+/// What a reader will assume about the bytes from some position on.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Expectation {
     /// The buffer ends here, because the previous value takes all the bytes that remain.
@@ -97,19 +97,6 @@ impl Pending {
         }
     }
 
-    /// Takes back the expectation of the end, if it is the only change since `before`.
-    pub(crate) fn withdraw_end(&mut self, before: Self) -> Option<Serial> {
-        let is_only_change = !before.has_ended() && self.last_more == before.last_more;
-        let (_, serial) = self.first_end.take_if(|_| is_only_change)?;
-        Some(serial)
-    }
-
-    /// Expects the buffer to end at `position`, unless it has to end sooner.
-    #[inline]
-    pub(crate) fn end_at(&mut self, position: usize, serial: Serial) {
-        self.first_end.get_or_insert((position, serial));
-    }
-
     /// Whether a reader has to find more bytes at this position.
     #[inline]
     pub(crate) fn needs_more_at(&self, position: usize) -> bool {
@@ -143,7 +130,9 @@ impl Expectations {
         self.next = Serial(serial.0.wrapping_add(1));
         match expectation {
             _ if self.known_to_break == Some(serial) => return Err(expectation.broken()),
-            Expectation::End => self.pending.end_at(position, serial),
+            Expectation::End => {
+                self.pending.first_end.get_or_insert((position, serial));
+            }
             Expectation::MoreBytes => self.pending.last_more = Some((position, serial)),
             Expectation::NoFlag => self.pending.no_flag = Some((position, serial)),
         }
@@ -161,16 +150,4 @@ impl Expectations {
         self.pending.broken = Some(serial);
         Err(expectation.broken())
     }
-}
-
-/// Whether the field being packed has lost data, as through a mask, a filter or `skip`.
-///
-/// Conditions, checks and map keys have to be evaluated on the value that the reader will get. That
-/// is the value in memory unless data was lost, and only then are the bytes read back.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Watch {
-    /// No rule needs to know.
-    Off,
-    Intact,
-    Lost,
 }

@@ -9,7 +9,7 @@ use crate::raw::decimal::{self, Float};
 
 #[inline(always)]
 pub(crate) fn put_float<D: Dialect>(out: &mut impl Write<D>, value: impl Float) -> Result<()> {
-    let Some(text) = decimal::Short::new(value) else {
+    let Some(text) = decimal::SixDecimals::new(value) else {
         return out.apart(move |out| {
             // The text of a NaN has its sign, but not its payload.
             out.note_loss(|| value.into().is_nan());

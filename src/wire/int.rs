@@ -291,3 +291,19 @@ impl Numeral {
         })
     }
 }
+
+/// Wraps the `id` of a variant, to convert it to `i128`. Trait methods cannot be called in a
+/// constant, so each type that an id can have gets an inherent `number`.
+pub struct Constant<T>(pub T);
+
+macro_rules! constants {
+    ($($int:ty)*) => {$(
+        impl Constant<$int> {
+            /// The number.
+            pub const fn number(self) -> i128 {
+                self.0 as i128
+            }
+        }
+    )*};
+}
+constants!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize);

@@ -11,6 +11,8 @@ pub(crate) mod header;
 pub(crate) mod int;
 pub(crate) mod layout;
 pub(crate) mod mode;
+pub(crate) mod progress;
+pub(crate) mod sent;
 pub(crate) mod settings;
 pub(crate) mod source;
 pub(crate) mod stack;

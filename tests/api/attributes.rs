@@ -220,15 +220,15 @@ fn text_that_cannot_be_sent_is_kept_and_refused_only_if_global() {
 #[test]
 fn prrte_leaves_out_local_attributes_too() {
     let mut job = prrte::Job::new("job");
-    job.attributes.set(1, 5u32, Global);
-    job.attributes.set(2, "home", Local);
+    job.attributes.set(1.into(), 5u32, Global);
+    job.attributes.set(2.into(), "home", Local);
     let read: prrte::Job = Reader::new(Pmix, Mode::Plain, &packed(Pmix, Mode::Plain, &job))
         .unpack()
         .unwrap();
     assert_eq!(
-        (read.attributes.len(), read.attributes.get::<u32>(1)),
+        (read.attributes.len(), read.attributes.get::<u32>(1.into())),
         (1, Some(5))
     );
-    assert!(job.attributes.remove(2).is_some());
+    assert!(job.attributes.remove(2.into()).is_some());
     assert_eq!(read, job);
 }

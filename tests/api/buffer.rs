@@ -173,7 +173,7 @@ fn finish_refuses_leftovers_and_rewind_goes_back() {
     assert_eq!(buffer.unpack::<u8>(), Ok(1));
     let error = buffer.finish().unwrap_err();
     assert_eq!(
-        (error.kind(), error.offset()),
+        (error.kind(), error.offset().unwrap()),
         (&ErrorKind::TrailingBytes { remaining: 5 }, 5)
     );
     assert_eq!(

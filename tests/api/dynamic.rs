@@ -137,7 +137,7 @@ fn a_fault_keeps_what_was_read_before_it() {
     assert_eq!(
         (
             &*fault.error.path(),
-            fault.error.offset(),
+            fault.error.offset().unwrap(),
             reader.position()
         ),
         ("report.ranks[1]", 53, 0)
@@ -178,7 +178,7 @@ fn values_compare_by_their_data_alone() {
                 ..report()
             })
     );
-    assert_eq!(Value::Float(f64::NAN), Value::Float(f64::NAN));
+    assert_eq!(Value::F64(f64::NAN), Value::F64(f64::NAN));
     assert_ne!(Value::Int(1), Value::Bool(true));
 }
 
@@ -262,7 +262,7 @@ fn a_value_of_the_wrong_shape_is_refused_with_its_path() {
         ),
         (
             "load",
-            Some(Value::Float(1e300)),
+            Some(Value::F64(1e300)),
             "report.load: expected a decimal number in range, found \"1e300\"",
         ),
         (
@@ -300,7 +300,11 @@ fn a_value_of_the_wrong_shape_is_refused_with_its_path() {
 
 #[test]
 fn the_checks_of_the_rust_type_apply() {
-    let (ty, long) = (Type::<Pmix>::of::<pmix::Nspace>(), "n".repeat(256));
+    #[derive(Pack, Unpack)]
+    #[dss(id = 150, check = |name| name.0.len().lt(&256).then_some(()).ok_or_else(|| opal_dss::Error::invalid("long")))]
+    struct Name(String);
+
+    let (ty, long) = (Type::of::<Name>(), "n".repeat(256));
     let mut buffer = Buffer::new(Pmix, Mode::Plain);
     let call = Value::List(vec![Value::Text(long.as_str().into()).into()]);
     assert!(ty.pack(&mut buffer, &call).is_err() && buffer.as_bytes().is_empty());
@@ -308,7 +312,24 @@ fn the_checks_of_the_rust_type_apply() {
     buffer.pack(&long).unwrap();
     let mut reader = buffer.reader();
     let fault = ty.unpack(&mut reader).unwrap_err();
+    assert_eq!(fault.error.kind().to_string(), "long");
     assert_eq!((fault.partial.unwrap().value, reader.position()), (call, 0));
+}
+
+#[test]
+fn a_built_in_type_refuses_text_that_is_too_long_as_its_rust_type_does() {
+    let ty = opal_dss::dynamic::Registry::pmix()
+        .by_name("proc_nspace")
+        .unwrap();
+    for text in [opal_dss::Text::NULL, "n".repeat(256).into()] {
+        let mut buffer = Buffer::new(Pmix, Mode::Plain);
+        let call = Value::List(vec![Value::Text(text.clone()).into()]);
+        assert!(ty.pack(&mut buffer, &call).is_err() && buffer.as_bytes().is_empty());
+
+        buffer.pack(&text).unwrap();
+        let error = buffer.reader().unpack_slice::<pmix::Nspace>().unwrap_err();
+        assert_eq!(ty.unpack(&mut buffer.reader()).unwrap_err().error, error);
+    }
 }
 
 #[test]
@@ -358,16 +379,17 @@ fn a_type_packed_by_hand_says_that_it_has_no_schema() {
 }
 
 #[test]
-fn values_of_different_kinds_keep_their_order() {
+fn values_of_different_kinds_sort_as_they_are_declared() {
     let values = [
+        Value::Null,
         Value::Bool(true),
-        Value::Float(0.0),
+        Value::Int(0),
+        Value::F32(0.0),
+        Value::F64(0.0),
+        Value::Text("".into()),
+        Value::Bytes(Default::default()),
         Value::List(vec![]),
         Value::Record(vec![]),
-        Value::Text("".into()),
-        Value::Int(0),
-        Value::Bytes(Default::default()),
-        Value::Null,
     ];
     assert!(values.is_sorted_by(|a, b| a < b));
 }

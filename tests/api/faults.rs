@@ -66,7 +66,7 @@ fn no_bytes_is_a_clean_end_and_any_cut_is_not() {
             let error = unpack_error::<(u8, Job), _>(Reader::new(Opal, mode, &wire[..len]));
             let is_cut = matches!(error.kind(), ErrorKind::Truncated { needed, remaining } if needed > remaining);
             assert_eq!((error.is_end(), is_cut), (len == 0, len > 0), "{error}");
-            assert!(error.offset() <= len);
+            assert!(error.offset().unwrap() <= len);
         }
     }
 }
@@ -169,7 +169,7 @@ fn a_zlib_stream_is_recognised() {
             unpack_error::<pmix::Info, _>(pmix),
         ] {
             assert!(
-                error.hint() == Some(Hint::LooksCompressed) && error.offset() <= 4,
+                error.hint() == Some(Hint::LooksCompressed) && error.offset().unwrap() <= 4,
                 "{error}"
             );
         }

@@ -72,10 +72,14 @@ fn a_policy_contains_no_other_policy() {
 
 #[test]
 fn prrte_numbers_have_names() {
-    use opal_dss::prrte::{Node, job_state, key, node_flags};
+    use opal_dss::prrte::{AttributeKey, JobState, NodeFlags, ProcState};
 
-    assert_eq!((job_state::RUNNING, key::JOB_TIMEOUT), (14, 271));
-    assert_eq!(key::name(255), Some("JOB_SET_ENVAR"));
-    assert_eq!(job_state::name(17), None);
-    assert_eq!(node_flags::OVERSUBSCRIBED, Node::OVERSUBSCRIBED);
+    assert_eq!(
+        (JobState::RUNNING.0, AttributeKey::JOB_TIMEOUT.0),
+        (14, 271)
+    );
+    assert_eq!(AttributeKey(255).to_string(), "JOB_SET_ENVAR");
+    assert_eq!(JobState(17).to_string(), "17");
+    assert_eq!(ProcState(9).to_string(), "READY_FOR_DEBUG");
+    assert_eq!(NodeFlags(0x0c).to_string(), "OVERSUBSCRIBED|MAPPED");
 }

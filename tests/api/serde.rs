@@ -45,7 +45,7 @@ fn records_keep_even_what_the_wire_leaves_out() {
     let mut job = prrte::Job::new("job");
     job.info_cache
         .push(pmix::Info::new("procs", vec![pmix::Proc::new("job", 1)]).required());
-    job.attributes.set(1, 5u32, Local);
+    job.attributes.set(1.into(), 5u32, Local);
     assert_eq!(through_json(&job)["nspace"], "job");
 }
 

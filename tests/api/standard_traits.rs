@@ -20,14 +20,14 @@ fn lists_and_their_views_can_be_looped_over() {
 #[test]
 fn prrte_attributes_extend_and_find() {
     let attribute = |key| prrte::Attribute {
-        key,
+        key: prrte::AttributeKey(key),
         value: true.into(),
         scope: Global,
     };
     let mut attributes = prrte::Attributes::new();
     attributes.extend([attribute(1), attribute(2)]);
-    assert_eq!(attributes.find(2), Some(&attribute(2)));
-    assert_eq!(attributes.find(3), None);
+    assert_eq!(attributes.find(2.into()), Some(&attribute(2)));
+    assert_eq!(attributes.find(3.into()), None);
     assert_eq!((&attributes).into_iter().count(), 2);
 }
 

@@ -24,7 +24,10 @@ pub(crate) fn find(haystack: &[u8], needle: &[u8]) -> usize {
 pub(crate) fn pack_error<D: Dialect>(dialect: D, value: &(impl Pack<D> + ?Sized)) -> Error {
     let mut buffer = Buffer::from_bytes(dialect, Mode::Described, vec![1, 2, 3]);
     let error = buffer.pack(value).unwrap_err();
-    assert_eq!((buffer.as_bytes(), error.offset()), (&[1, 2, 3][..], 3));
+    assert_eq!(
+        (buffer.as_bytes(), error.offset().unwrap()),
+        (&[1, 2, 3][..], 3)
+    );
     error
 }
 

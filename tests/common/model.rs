@@ -57,7 +57,7 @@ pub(crate) fn build<T: FromJson>(json: &Json) -> T {
 macro_rules! lossless {
     ($($ty:ty: |$json:pat_param| $value:expr;)*) => {$(
         impl FromJson for $ty {
-            fn from_json($json: &Json) -> Self {
+            fn from_json($json: &serde_json::Value) -> Self {
                 $value
             }
         }

@@ -12,7 +12,7 @@ use super::model::{
 newtypes! {
     Status, Rank, Persist, Scope, DataRange, Command, InfoDirectives, DataType, ProcState,
     AllocDirective, IofChannel, JobState, LinkState, DeviceType, Locality, StorageMedium,
-    StorageAccessibility, StoragePersistence, StorageAccessType, CoordView, CompressedString,
+    StorageAccessibility, StoragePersistence, StorageAccessType, CoordKind, CompressedString,
     CompressedBytes, Nspace, ResourceBlockDirective,
 }
 

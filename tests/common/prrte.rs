@@ -3,11 +3,13 @@
 use std::slice::Iter;
 
 use opal_dss::pmix::Nspace;
-use opal_dss::prrte::{App, Attribute, Attributes, Job, Map, Node, Proc};
+use opal_dss::prrte::*;
 use opal_dss::{AttributeScope, Mode, Text};
 
 use super::cases::Call;
-use super::model::{FromJson, Transmit, build};
+use super::model::{FromJson, Transmit, build, lossless, newtypes};
+
+newtypes! { AppFlags, AttributeKey, JobFlags, JobState, NodeFlags, NodeState, ProcState }
 
 /// Builds an object from all of these calls.
 pub(crate) fn from_calls<T: FromCalls>(calls: &[Call]) -> T {
@@ -151,7 +153,7 @@ impl Transmit for Proc {
 
 impl Transmit for Node {
     fn transmit(&mut self, mode: Mode) {
-        self.flags &= Self::OVERSUBSCRIBED;
+        self.flags = self.flags & NodeFlags::OVERSUBSCRIBED;
         self.attributes.transmit(mode);
     }
 }

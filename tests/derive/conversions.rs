@@ -215,3 +215,35 @@ fn a_newtypes_check_runs_on_every_value_of_a_run() {
     let error = unpack_error::<Vec<Odd>>("1x9 00000002 2x12 0102");
     assert_eq!(error.to_string(), "[1]: even, at byte 13");
 }
+
+#[test]
+fn text_with_max_len_fits_its_array() {
+    use opal_dss::{Text, from_slice, to_vec};
+
+    const MOST: usize = 3;
+
+    #[derive(Debug, PartialEq, Pack, Unpack)]
+    #[dss(view)]
+    struct Host {
+        #[dss(max_len = MOST)]
+        name: Text,
+    }
+
+    let fitting = Host { name: "abc".into() };
+    packs_like(&fitting, &"abc");
+    survives(&fitting);
+    survives_as_view(&fitting);
+    for (name, kind) in [
+        ("abcd".into(), ErrorKind::TextTooLong { len: 4, max: 3 }),
+        (Text::NULL, ErrorKind::NullString),
+    ] {
+        let bytes = to_vec(&name).unwrap();
+        for error in [
+            pack_error(&Host { name }),
+            from_slice::<Host>(&bytes).unwrap_err(),
+            from_slice::<HostView>(&bytes).unwrap_err(),
+        ] {
+            assert_eq!((error.kind(), &*error.path()), (&kind, "host.name"));
+        }
+    }
+}

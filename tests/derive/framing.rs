@@ -71,7 +71,7 @@ fn a_cut_among_fused_fields_names_the_field() {
         ("01 00000002 00", "fused.type", 5),
     ] {
         let error = unpack_error::<Fixed>(wire);
-        assert_eq!((&*error.path(), error.offset()), (path, offset));
+        assert_eq!((&*error.path(), error.offset().unwrap()), (path, offset));
     }
 }
 
@@ -250,7 +250,7 @@ fn a_nested_field_is_a_buffer_in_the_same_mode() {
 fn a_nested_value_has_to_fill_its_buffer_and_cannot_leave_it() {
     let long = unpack_error::<InBytes>("1x20 0000000b 1x12 01 1x7 02 ff 1x12 03");
     assert_eq!(
-        (long.kind(), long.offset()),
+        (long.kind(), long.offset().unwrap()),
         (&ErrorKind::TrailingBytes { remaining: 1 }, 18)
     );
     let short = bytes::<Opal>(Mode::Plain, "1x20 00000009 1x12 01 1x7 02 1x12 03");

@@ -1,6 +1,6 @@
 //! Types that were written for `Pmix` serve its v3 coding as they are.
 
-use opal_dss::dynamic::{Registry, Type};
+use opal_dss::dynamic::Registry;
 use opal_dss::pmix::Rank;
 use opal_dss::{
     Buffer, Decoder, Encoder, ErrorKind, Framing, Int, Mode, Pack, Pmix, PmixV3, Reader, Result,
@@ -130,12 +130,4 @@ fn an_unknown_variant_stays_in_its_coding() {
         Pmix::PLAIN.to_vec(&kept).unwrap_err().kind(),
         &ErrorKind::ModeMismatch
     );
-}
-
-#[test]
-fn a_dialect_that_is_not_named_is_inferred_from_the_type() {
-    let mut buffer = Buffer::<Pmix>::default();
-    buffer.pack(&Rank(300)).unwrap();
-    assert_eq!(buffer.as_bytes(), [2, 0xac, 2]);
-    assert_eq!(Type::of::<Rank>().name(), "proc_rank");
 }

@@ -85,15 +85,15 @@ fn a_dynamic_value_knows_an_exact_float() {
         to_vec(&(Load(2.0), 2u64)).unwrap(),
     );
     let mut node = ty.unpack(&mut Reader::plain(&bytes)).unwrap();
-    let floats = ["0", "1"].map(|name| node.field(name).unwrap().exact_float());
-    assert_eq!(floats, [Some(2.0), None]);
+    let values = ["0", "1"].map(|name| &node.field(name).unwrap().value);
+    assert_eq!(values, [&Value::F64(2.0), &Value::Int(2)]);
 
     let Value::Record(fields) = &mut node.value else {
         panic!("{node}")
     };
     fields[0].node.value = Value::Int(2);
     let mut buffer = Buffer::plain();
-    ty.pack_floats_by_value(&mut buffer, &node.value).unwrap();
+    ty.pack(&mut buffer, &node.value).unwrap();
     assert_eq!(buffer.as_bytes(), bytes);
 }
 

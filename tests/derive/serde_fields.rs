@@ -121,7 +121,10 @@ fn what_needs_a_self_describing_format_is_refused_when_packed() {
 fn an_error_has_a_path_and_an_offset() {
     let bytes = to_vec(&(1, 3, "a", 1, 0xd800u32)).unwrap();
     let error = from_slice::<Through<Vec<Shape>>>(&bytes).unwrap_err();
-    assert_eq!((&*error.path(), error.offset()), ("through[0].tags[0]", 38));
+    assert_eq!(
+        (&*error.path(), error.offset().unwrap()),
+        ("through[0].tags[0]", 38)
+    );
     let error = from_slice::<Through<Shape>>(&to_vec(&9).unwrap()).unwrap_err();
     assert_eq!(
         error.kind(),

@@ -199,8 +199,8 @@ pub(crate) fn unpack_error<T: Sample<Opal>>(spelling: &str) -> Error {
     let error = reader.unpack::<T>().unwrap_err();
     let fault = Type::of::<T>().unpack(&mut reader).unwrap_err();
     assert_eq!(
-        (fault.error.kind(), fault.error.offset()),
-        (error.kind(), error.offset())
+        (fault.error.kind(), fault.error.offset().unwrap()),
+        (error.kind(), error.offset().unwrap())
     );
     assert_eq!(reader.position(), 0);
     error

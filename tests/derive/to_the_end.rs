@@ -97,7 +97,7 @@ fn it_arrives_where_it_stands_last() {
 }
 
 #[test]
-fn a_key_with_no_bytes_counts_as_the_last() {
+fn a_key_that_has_to_come_last_is_refused_before_others() {
     #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Unpack)]
     struct Signal(#[dss(trailing)] Option<u8>);
 
@@ -120,14 +120,17 @@ fn a_key_with_no_bytes_counts_as_the_last() {
     struct Converted(#[dss(into = Signal, from = Signal)] BTreeSet<Number>);
 
     let signals = [None, Some(2), Some(9)].map(Signal);
-    pinned(
-        &BTreeSet::from(signals),
-        "1x9 00000003  1x12 02 1x12 09",
-        "1x9 06  1x12 02 1x12 09",
-    );
-    survives(&HashSet::from(signals));
-    survives(&Converted(signals.map(Number::from).into()));
-    survives(&BTreeMap::from(signals.map(|signal| (signal, ()))));
+    refused(&BTreeSet::from(signals), ErrorKind::NotLast, "[0]");
+    refused(&HashSet::from(signals), ErrorKind::NotLast, "[0]");
+    let converted = Converted(signals.map(Number::from).into());
+    refused(&converted, ErrorKind::NotLast, "converted[0]");
+    let with_units = BTreeMap::from(signals.map(|signal| (signal, ())));
+    refused(&with_units, ErrorKind::NotLast, "[0].0");
+    survives(&BTreeSet::from([Signal(None)]));
+
+    // Version 0.1 packed such a set.
+    let stored = opal_dss::to_vec(&(3i32, 2u8, 9u8)).unwrap();
+    assert_eq!(opal_dss::from_slice(&stored), Ok(BTreeSet::from(signals)));
 
     refused(&signals.to_vec(), ErrorKind::NotLast, "[0]");
     refused(&(BTreeSet::from(signals), 9u8), ErrorKind::NotLast, "0[0]");

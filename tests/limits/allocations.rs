@@ -83,8 +83,11 @@ fn views_of_pmix_and_prrte_allocate_nothing() {
     let nested = vec![pmix::Info::new(&long, vec![Text::from(&long)])];
     let mut job = prrte::Job::new(&long);
     job.info_cache = vec![pmix::Info::new(&long, nested); 10];
-    job.attributes
-        .set(prrte::key::JOB_CPUSET, &*long, AttributeScope::Global);
+    job.attributes.set(
+        prrte::AttributeKey::JOB_CPUSET,
+        &*long,
+        AttributeScope::Global,
+    );
     let wire = packed(Pmix, Mode::Plain, &job);
     let (view, usage) = measure(|| Pmix::PLAIN.from_slice::<prrte::JobView>(&wire).unwrap());
     assert_eq!((view.info_cache.len(), usage.calls), (10, 0));

@@ -1,9 +1,11 @@
 use opal_dss::{Pack, Unpack};
 
-#[derive(Pack, Unpack)]
-#[dss(exact)]
-struct OutOfReach {
-    span: std::ops::Range<f64>,
+#[derive(Pack)]
+struct Bounded {
+    #[dss(max_len = 3)]
+    not_text: String,
+    #[dss(max_len = 3, check = |_| Ok(()))]
+    checked_twice: opal_dss::Text,
 }
 
 #[derive(Clone, Pack)]

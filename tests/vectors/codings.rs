@@ -126,17 +126,12 @@ fn a_sealed_v3_buffer_opens_only_as_that() {
 }
 
 #[test]
-fn a_type_that_had_the_id_or_name_of_one_of_libpmix_6_still_registers() {
+fn the_ids_of_libpmix_6_are_taken() {
     #[derive(Pack, Unpack)]
     #[dss(id = 72)]
-    struct Device(u8);
+    struct Sensor(u8);
 
-    let mut registry = Registry::pmix();
-    registry.register::<Device>().unwrap();
-    assert_eq!(registry.by_name("device").unwrap().id().unwrap().0, 72);
-    assert!(registry.by_name("resource_unit").is_none() && registry.by_name("node_pid").is_some());
-    assert!(matches!(
-        registry.register::<Device>(),
-        Err(RegisterError::IdTaken { .. })
-    ));
+    let (id, holder) = (opal_dss::TypeId(72), "resource_unit");
+    let taken = RegisterError::IdTaken { id, holder };
+    assert_eq!(Registry::pmix().register::<Sensor>(), Err(taken));
 }

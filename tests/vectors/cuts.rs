@@ -34,7 +34,7 @@ fn cut_everywhere<D: Dialect, U>(
             };
             assert!(as_expected, "cut at {len}: {error}");
             assert!(
-                (start..=len).contains(&error.offset()),
+                (start..=len).contains(&error.offset().unwrap()),
                 "cut at {len}: {error}"
             );
             assert_eq!(reader.position(), start, "cut at {len}: {error}");

@@ -112,10 +112,8 @@ fn assert_spells(json: &Json, node: &Node) {
         Value::Null => assert!(unwrapped(json).is_null(), "{json} is not null"),
         Value::Bool(truth) => assert_eq!(json, truth),
         Value::Int(number) => assert_eq!(json.to_string(), number.to_string()),
-        Value::Float(number) if node.type_name() == "float" => {
-            assert_same(&(*number as f32), &build::<f32>(json));
-        }
-        Value::Float(number) => assert_same(number, &build::<f64>(json)),
+        Value::F32(number) => assert_same(number, &build::<f32>(json)),
+        Value::F64(number) => assert_same(number, &build::<f64>(json)),
         Value::Text(text) => assert_eq!(*text, build::<Text>(unwrapped(json))),
         Value::Bytes(bytes) if json.is_array() => assert_eq!(*bytes, build::<Vec<u8>>(json)),
         Value::Bytes(bytes) => assert_eq!(*bytes, hex(json)),

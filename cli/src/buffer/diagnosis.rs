@@ -11,7 +11,7 @@ const CONTEXT: usize = 10;
 
 /// Describes an error: its kind, offset and path, the bytes around it, and a likely cause.
 pub fn explain(error: &Error, bytes: &[u8], cause: &str, env: Env) -> String {
-    let offset = error.offset().min(bytes.len());
+    let offset = error.offset().unwrap_or(0).min(bytes.len());
     let mut text = format!(
         "{}\n  offset: {offset} ({offset:#x}) of {}",
         error.kind(),

@@ -132,19 +132,18 @@ impl Document<Vec<Call<Parsed>>> {
         for (index, call) in self.calls.iter().enumerate() {
             let ty =
                 D::find(&call.type_name).map_err(|problem| format!("calls[{index}]: {problem}"))?;
-            ty.pack_floats_by_value(&mut buffer, &call.values.0)
-                .map_err(|error| {
-                    let advice = match error.kind() {
-                        ErrorKind::CountMismatch { .. } => {
-                            "\nA count and its list have to be edited together."
-                        }
-                        ErrorKind::NeedsSetting { .. } => {
-                            "\nHere, that is \"topology_tail\" in the JSON."
-                        }
-                        _ => "",
-                    };
-                    format!("calls[{index}]: {}: {}{advice}", error.path(), error.kind())
-                })?;
+            ty.pack(&mut buffer, &call.values.0).map_err(|error| {
+                let advice = match error.kind() {
+                    ErrorKind::CountMismatch { .. } => {
+                        "\nA count and its list have to be edited together."
+                    }
+                    ErrorKind::NeedsSetting { .. } => {
+                        "\nHere, that is \"topology_tail\" in the JSON."
+                    }
+                    _ => "",
+                };
+                format!("calls[{index}]: {}: {}{advice}", error.path(), error.kind())
+            })?;
             types.push(ty);
         }
         let is_converted = self.mode.is_some_and(|own| own != mode)
@@ -205,7 +204,7 @@ impl<'de> Visitor<'de> for Depth {
     }
 
     fn visit_f64<E>(self, number: f64) -> Result<Value, E> {
-        Ok(Value::Float(number))
+        Ok(Value::F64(number))
     }
 
     fn visit_str<E>(self, text: &str) -> Result<Value, E> {

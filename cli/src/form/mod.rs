@@ -94,18 +94,11 @@ pub(crate) fn as_text(file: &[u8]) -> (Cow<'_, str>, bool) {
 
 /// Text without the colour codes that a dump saved from a terminal has.
 fn without_colour(text: &str) -> String {
-    let mut parts = text.split("\x1b[");
-    let mut plain = parts.next().unwrap_or_default().to_owned();
-    for part in parts {
-        match part
-            .trim_start_matches(|c: char| c.is_ascii_digit() || c == ';')
-            .strip_prefix('m')
-        {
-            Some(rest) => plain += rest,
-            None => plain.extend(["\x1b[", part]),
-        }
+    // Stripping drops other control characters too, which tell a binary file from a dump.
+    match text.contains("\x1b[") {
+        true => anstream::adapter::strip_str(text).collect(),
+        false => text.into(),
     }
-    plain
 }
 
 /// Lines with their numbers, whichever system's line ends they have.

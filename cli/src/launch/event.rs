@@ -8,7 +8,6 @@ use opal_rml::frame::{Handshake, Kind};
 
 use super::fact::{self, Facts};
 use super::name::{Name, Tag};
-use super::{orte, prrte};
 use crate::net::{Generation, Hop};
 use crate::tree::Tree;
 
@@ -84,22 +83,6 @@ impl Event {
             _ if self.header.kind != Kind::Message => None,
             Generation::Orte => Opal::detect_mode(&self.payload),
             Generation::Prrte => Pmix::detect_mode(&self.payload),
-        }
-    }
-
-    /// For a payload that does not decode, adds the pack calls before the error to `outline`.
-    pub(super) fn salvage(
-        &self,
-        depth: usize,
-        outline: &mut crate::tree::Outline<'_>,
-    ) -> std::io::Result<()> {
-        // Nothing bounds the memory of this reading but the length of what is read.
-        const MAX_LEN: usize = 1 << 20;
-        let payload = &self.payload[..self.payload.len().min(MAX_LEN)];
-        let tag = self.header.tag.number;
-        match self.header.tag.generation {
-            Generation::Orte => orte::salvage(tag, payload).outline(depth, outline),
-            Generation::Prrte => prrte::salvage(tag, payload).outline(depth, outline),
         }
     }
 

@@ -6,7 +6,7 @@ use opal_dss::Text;
 use opal_dss::opal::{ExitCode, IofTag, ProcState};
 use opal_rml::frame::Handshake;
 
-use super::course::Ending;
+use super::ending::Ending;
 use super::event::Body;
 use crate::text::{Escaped, Quoted, clipped};
 
@@ -54,8 +54,13 @@ pub(super) fn failure(daemon: impl Display, wait_status: i32) -> String {
     )
 }
 
-pub(super) fn rank(rank: impl Display, state: ProcState, exit_code: ExitCode) -> String {
-    match state > ProcState::UNTERMINATED {
+/// Both generations number the states of an ended rank alike.
+pub(super) fn rank(
+    rank: impl Display,
+    state: impl Display + Into<u32> + Copy,
+    exit_code: ExitCode,
+) -> String {
+    match ProcState(state.into()) > ProcState::UNTERMINATED {
         true => format!("rank {rank} {state} (exit {})", exit_code.0),
         false => format!("rank {rank} {state}"),
     }

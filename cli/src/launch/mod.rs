@@ -9,6 +9,7 @@
 //! modules work on.
 
 mod course;
+mod ending;
 mod event;
 mod fact;
 pub(crate) mod gist;

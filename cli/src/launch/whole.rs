@@ -9,8 +9,10 @@ use serde::Serialize;
 use super::event::{Body, Event};
 use super::name::Name;
 use super::timeline::seconds;
+use super::{orte, prrte};
 use crate::buffer::diagnosis;
 use crate::json;
+use crate::net::Generation;
 use crate::paint::{ERROR, Painter};
 use crate::text::Escaped;
 use crate::tree::{Env, Outline, Shape, Tree};
@@ -58,7 +60,7 @@ impl<'a> Whole<'a> {
             (Body::Bad(fault), _) => {
                 // Without the message's layout, nothing tells a variable from another string.
                 if self.env == Env::Shown {
-                    self.event.salvage(DEPTH, &mut outline)?;
+                    salvage(self.event, DEPTH, &mut outline)?;
                 }
                 outline.add(DEPTH, "payload", &self.payload())?;
                 fault.cause.as_ref().map_or(String::new(), |error| {
@@ -153,4 +155,16 @@ struct HopRecord<'a> {
     to: String,
     sender: Option<&'a Name>,
     receiver: Option<&'a Name>,
+}
+
+/// For a payload that does not decode, adds the pack calls before the error to `outline`.
+fn salvage(event: &Event, depth: usize, outline: &mut Outline<'_>) -> io::Result<()> {
+    // Nothing bounds the memory of this reading but the length of what is read.
+    const MAX_LEN: usize = 1 << 20;
+    let payload = &event.payload[..event.payload.len().min(MAX_LEN)];
+    let tag = event.header.tag;
+    match tag.generation {
+        Generation::Orte => orte::salvage(tag.number, payload).outline(depth, outline),
+        Generation::Prrte => prrte::salvage(tag.number, payload).outline(depth, outline),
+    }
 }

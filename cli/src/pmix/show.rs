@@ -14,7 +14,7 @@ use crate::json;
 use crate::launch::timeline::{columns, seconds};
 use crate::paint::{ERROR, FAINT, Painter};
 use crate::text::Escaped;
-use crate::tree::{Grower, Labels, Outline, Shape, Tree};
+use crate::tree::{Grower, Outline, Shape, Tree};
 
 /// The width of a name column, which fits the usual names of Open MPI 5.
 pub(crate) const NAME_WIDTH: usize = 28;
@@ -161,7 +161,7 @@ impl Event {
 pub(super) fn body(observed: &Observed, wire: Option<Wire>) -> Result<Tree, String> {
     let message = observed.message.as_ref().map_err(ToString::to_string)?;
     let wire = wire.ok_or("no hello was read")?;
-    unpacked(message, wire, &Grower::new(Labels::Pmix)).map_err(|error| error.to_string())
+    unpacked(message, wire, &Grower::new()).map_err(|error| error.to_string())
 }
 
 type Grown = Result<Tree, Box<dyn Error>>;

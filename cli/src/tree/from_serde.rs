@@ -6,13 +6,13 @@ use opal_dss::opal::{JobId, ProcessName, Vpid};
 use serde::ser::{self, Serialize};
 use serde_json::Error;
 
-use super::{Key, Labels, Shape, Tree};
+use super::{Float, Key, Shape, Tree, labels};
 use crate::limits;
 
 impl Tree {
     /// The tree of a small value. If there is none, the error is shown in its place.
     pub(crate) fn of(value: &impl Serialize) -> Self {
-        let tree = Grower::new(Labels::Opal).grow(value);
+        let tree = Grower::new().grow(value);
         tree.unwrap_or_else(|error| Shape::Text(error.into()).into())
     }
 }
@@ -25,11 +25,10 @@ fn process_name(fields: &[(Key, Tree)]) -> Option<ProcessName> {
     Some(ProcessName::new(JobId(half(0)?), Vpid(half(1)?)))
 }
 
-/// Puts a variant's name in snake case. That is the schema's name for it, unless the variant declares
-/// its own: `JobId` is `job_id` here, and `jobid` in what `dss decode` prints.
+/// Names a variant as `dss decode` does: in snake case, but for C's `jobid`.
 fn arm(name: &str, value: Tree) -> Tree {
     let mut snake = String::new();
-    for character in name.chars() {
+    for character in if name == "JobId" { "jobid" } else { name }.chars() {
         if character.is_uppercase() && !snake.is_empty() {
             snake.push('_');
         }
@@ -40,21 +39,28 @@ fn arm(name: &str, value: Tree) -> Tree {
 
 /// Builds the trees of one message, which share a limit on their size.
 pub(crate) struct Grower {
-    labels: Labels,
     /// How many more values there may be.
     room: Cell<usize>,
 }
 
 impl Grower {
-    pub(crate) fn new(labels: Labels) -> Self {
+    pub(crate) fn new() -> Self {
         let room = limits::VALUES.into();
-        Self { labels, room }
+        Self { room }
     }
 
     pub(crate) fn grow(&self, value: &(impl Serialize + ?Sized)) -> Result<Tree, String> {
         // The value itself, and the record that the caller may put it in.
-        let tree = self.reserve(2).and_then(|_| value.serialize(self));
+        let tree = self.reserve(2).and_then(|_| self.tree_of(value));
         tree.map_err(|error| error.to_string())
+    }
+
+    fn tree_of<T: Serialize + ?Sized>(&self, value: &T) -> Result<Tree, Error> {
+        let mut tree = value.serialize(self)?;
+        if let Shape::Integer(number) = tree.shape {
+            tree.label = labels::of::<T>(number).or(tree.label);
+        }
+        Ok(tree)
     }
 
     /// Counts the values of a branch before it is built, so that a long list is refused at once.
@@ -118,8 +124,8 @@ impl<'a> ser::Serializer for &'a Grower {
         serialize_u16(value: u16) => Shape::Integer(value.into());
         serialize_u32(value: u32) => Shape::Integer(value.into());
         serialize_u64(value: u64) => Shape::Integer(value.into());
-        serialize_f32(value: f32) => Shape::float(value.into(), Some(super::wire_text(value)));
-        serialize_f64(value: f64) => Shape::Float(value);
+        serialize_f32(value: f32) => Shape::Float(Float::Single(value));
+        serialize_f64(value: f64) => Shape::Float(Float::Double(value));
         serialize_char(value: char) => Shape::Text(value.to_string().into());
         serialize_str(value: &str) => Shape::Text(value.into());
         serialize_bytes(value: &[u8]) => Shape::Bytes(value.into());
@@ -143,22 +149,15 @@ impl<'a> ser::Serializer for &'a Grower {
     }
 
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<Tree, Error> {
-        value.serialize(self)
+        self.tree_of(value)
     }
 
     fn serialize_newtype_struct<T: Serialize + ?Sized>(
         self,
-        name: Name,
+        _: Name,
         value: &T,
     ) -> Result<Tree, Error> {
-        let tree = value.serialize(self)?;
-        Ok(match tree.shape {
-            Shape::Integer(number) => Tree {
-                label: self.labels.of_type(name, number).or(tree.label),
-                ..tree
-            },
-            _ => tree,
-        })
+        self.tree_of(value)
     }
 
     fn serialize_newtype_variant<T: Serialize + ?Sized>(
@@ -169,7 +168,7 @@ impl<'a> ser::Serializer for &'a Grower {
         value: &T,
     ) -> Result<Tree, Error> {
         self.reserve(1)?;
-        Ok(arm(variant, value.serialize(self)?))
+        Ok(arm(variant, self.tree_of(value)?))
     }
 }
 
@@ -191,7 +190,7 @@ macro_rules! lists {
                 if self.parts.len() == self.parts.capacity() {
                     self.parts.reserve_exact(self.grower.reserve(self.parts.len() / 8 + 1)?);
                 }
-                value.serialize(self.grower).map(|tree| self.parts.push(tree))
+                self.grower.tree_of(value).map(|tree| self.parts.push(tree))
             }
 
             fn end(self) -> Result<Tree, Error> {
@@ -222,15 +221,7 @@ impl ser::SerializeStruct for Branch<'_, (Key, Tree)> {
             (self.name, key),
             ("Attribute", "scope") | ("Proc", "pid") | ("Node", "slots")
         ) {
-            let mut tree = value.serialize(self.grower)?;
-            if let Shape::Integer(number) = tree.shape {
-                tree.label = self
-                    .grower
-                    .labels
-                    .of_field(self.name, key, number)
-                    .or(tree.label);
-            }
-            self.parts.push((key.into(), tree));
+            self.parts.push((key.into(), self.grower.tree_of(value)?));
         }
         Ok(())
     }
@@ -253,8 +244,8 @@ impl ser::SerializeStructVariant for Branch<'_, (Key, Tree)> {
         key: Name,
         value: &T,
     ) -> Result<(), Error> {
-        value
-            .serialize(self.grower)
+        self.grower
+            .tree_of(value)
             .map(|tree| self.parts.push((key.into(), tree)))
     }
 

@@ -1,7 +1,7 @@
 //! Values of any type, in the one shape that all output is made from.
 
 mod env;
-mod exact;
+mod float;
 mod from_serde;
 mod labels;
 mod outline;
@@ -9,16 +9,14 @@ mod outline;
 use std::borrow::Cow;
 use std::ops::Range;
 
-use opal_dss::Pack;
-use opal_dss::dynamic::{Deferred, Entry, Node, Value};
+use opal_dss::dynamic::{DeferredList, Entry, Node, Value};
 use serde::ser::{self, Serialize, SerializeSeq, Serializer};
 
 pub use env::Env;
 pub(crate) use from_serde::Grower;
-pub(crate) use labels::Labels;
 pub(crate) use outline::Outline;
 
-use self::exact::ExactFloat;
+use self::float::Float;
 use crate::text::Hex;
 
 /// The one key of the JSON object that stands for bytes, and for text that is not UTF-8.
@@ -40,16 +38,14 @@ pub enum Shape {
     Null,
     Bool(bool),
     Integer(i128),
-    /// A float that is sent as text.
-    Float(f64),
-    Exact(ExactFloat),
+    Float(Float),
     Text(Vec<u8>),
     Bytes(Vec<u8>),
     /// This many bytes that are not to be shown.
     Hidden(usize),
     List(Vec<Tree>),
     /// A long list, whose elements become trees one at a time.
-    Deferred(Box<Deferred>),
+    Deferred(Box<DeferredList>),
     Record(Vec<(Key, Tree)>),
     /// One arm of a union, by name.
     Variant(Key, Box<Tree>),
@@ -58,20 +54,6 @@ pub enum Shape {
 impl Tree {
     pub(crate) fn record<const N: usize>(fields: [(&'static str, Self); N]) -> Self {
         Shape::Record(fields.map(|(key, value)| (key.into(), value)).into()).into()
-    }
-}
-
-impl Shape {
-    /// A float by way of the text that it is sent as, so that a single-precision 0.1 is not
-    /// 0.10000000149011612.
-    fn float(number: f64, text: Option<String>) -> Self {
-        let short = text.and_then(|text| text.parse::<f64>().ok());
-        // `dss encode` reads a double and rounds that, which for a few texts gives another `f32`.
-        Self::Float(
-            short
-                .filter(|&short| f64::from(short as f32) == number)
-                .unwrap_or(number),
-        )
     }
 }
 
@@ -90,10 +72,9 @@ impl From<&Node> for Tree {
         let field = |entry: &Entry| (entry.name.clone(), Self::from(&entry.node));
         let shape = match &node.value {
             Value::Bool(value) => Shape::Bool(*value),
-            Value::Int(number) => {
-                ExactFloat::of(node).map_or(Shape::Integer(*number), Shape::Exact)
-            }
-            Value::Float(number) => Shape::float(*number, node.float_text()),
+            Value::Int(number) => Shape::Integer(*number),
+            Value::F32(number) => Shape::Float(Float::Single(*number)),
+            Value::F64(number) => Shape::Float(Float::Double(*number)),
             Value::Text(text) => Shape::Text(text.as_bytes().to_vec()),
             Value::Bytes(bytes) => Shape::Bytes(bytes.to_vec()),
             Value::List(elements) => Shape::List(elements.iter().map(Self::from).collect()),
@@ -113,12 +94,6 @@ impl From<&Node> for Tree {
     }
 }
 
-/// The text that a float is sent as.
-fn wire_text(number: impl Pack) -> String {
-    let text = opal_dss::to_vec(&number).and_then(|bytes| opal_dss::from_slice(&bytes));
-    text.expect("a float is packed as a string")
-}
-
 /// Serializes for JSON. Labels are left out, so that a number is always written as a number.
 impl Serialize for Tree {
     fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
@@ -126,9 +101,7 @@ impl Serialize for Tree {
             Shape::Null => json.serialize_unit(),
             Shape::Bool(value) => json.serialize_bool(*value),
             Shape::Integer(number) => json.serialize_i128(*number),
-            Shape::Float(number) if number.is_finite() => json.serialize_f64(*number),
-            Shape::Float(number) => json.serialize_str(&wire_text(number)),
-            Shape::Exact(float) => float.serialize(json),
+            Shape::Float(float) => float.serialize(json),
             Shape::Text(bytes) | Shape::Bytes(bytes) => {
                 match (&self.shape, str::from_utf8(bytes)) {
                     (Shape::Text(_), Ok(text)) => json.serialize_str(text),
@@ -152,7 +125,7 @@ pub(crate) struct Json<'a>(pub &'a Node);
 impl Serialize for Json<'_> {
     fn serialize<S: Serializer>(&self, json: S) -> Result<S::Ok, S::Error> {
         match &self.0.value {
-            Value::Int(number) if self.0.exact_float().is_none() => json.serialize_i128(*number),
+            Value::Int(number) => json.serialize_i128(*number),
             Value::List(elements) => json.collect_seq(elements.iter().map(Json)),
             Value::Deferred(list) => serialize_deferred(list, json),
             Value::Record(entries) => {
@@ -164,7 +137,7 @@ impl Serialize for Json<'_> {
     }
 }
 
-fn serialize_deferred<S: Serializer>(list: &Deferred, json: S) -> Result<S::Ok, S::Error> {
+fn serialize_deferred<S: Serializer>(list: &DeferredList, json: S) -> Result<S::Ok, S::Error> {
     let mut array = json.serialize_seq(Some(list.count()))?;
     for element in list.elements() {
         array.serialize_element(&Json(&element.map_err(ser::Error::custom)?))?;

@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 use std::io;
 use std::ops::Range;
 
-use super::{Shape, Tree, wire_text};
+use super::{Shape, Tree};
 use crate::paint::{FAINT, NAME, Painter, TEXT};
 use crate::text::{Count, Hex, Quoted};
 
@@ -146,8 +146,7 @@ impl Tree {
             (Shape::Null, _) => painter.push(out, FAINT, "NULL"),
             (Shape::Bool(value), _) => write!(out, "{value}")?,
             (Shape::Integer(number), _) => out.push_str(itoa::Buffer::new().format(*number)),
-            (Shape::Float(number), _) => out.push_str(&wire_text(number)),
-            (Shape::Exact(float), _) => write!(out, "{float}")?,
+            (Shape::Float(float), _) => write!(out, "{float}")?,
             (Shape::Text(bytes) | Shape::Bytes(bytes), _) if bytes.len() > limit => {
                 return Err(fmt::Error);
             }

@@ -7,7 +7,6 @@ use syn::{Expr, ExprCast, Ident, Type};
 
 use crate::conversion;
 use crate::model::{Container, Convert, Count, Field, Fields, Given, Presence, value};
-use crate::reach::{Leaves, Reach, is_float};
 use crate::report::Report;
 use crate::tokens::{self, bits_of};
 
@@ -23,7 +22,7 @@ pub(super) fn all(container: &Container, fields: &Fields, report: &mut Report) {
         option_rules_need_an_option(field, report);
         list_rules_need_a_list(field, report);
         conversions_fit_the_type(field, report);
-        exact_reaches_every_float(container, field, report);
+        max_len_is_for_text(field, report);
         view_check_has_a_twin(field, report);
         rules_combine(field, report);
         count_is_an_earlier_number(field, &fields.list[..index], report);
@@ -184,28 +183,24 @@ fn is_no_float(ty: &TokenStream) -> bool {
         )
 }
 
-/// A float inside a type that is not one of Rust's containers would silently be sent as text.
-fn exact_reaches_every_float(container: &Container, field: &Field, report: &mut Report) {
-    let is_exact = match value(&field.rules.convert) {
-        Some(rule) => matches!(rule, Convert::Exact),
-        None => container.rules.exact.is_some(),
-    };
-    let reach = Reach::of(&field.ty, Leaves::Floats);
-    if !is_exact || field.rules.convert.is_some() && !reach.has_leaves() {
+fn max_len_is_for_text(field: &Field, report: &mut Report) {
+    let Some(max_len) = &field.rules.max_len else {
         return;
-    }
-    for part in reach.parts().into_iter().filter(|part| !part.has_leaves()) {
-        let names = tokens::names(&part.ty);
-        let is_bare = |pair: &&[Ident]| {
-            is_float(&pair[1].to_token_stream()) && pair[0] != "Exact" && pair[0] != "PhantomData"
-        };
-        if let Some([_, float]) = names.windows(2).find(is_bare) {
-            let ty = tokens::text_of(&part.ty);
-            report.at(
-                float.span(),
-                format!("`exact` does not reach into `{ty}`; write `Exact<{float}>` here"),
-            );
-        }
+    };
+    if let Some(rule) = field.rule_besides(&["max_len", "framing", "when", "default"]) {
+        report.at(
+            rule.span,
+            format!("`max_len` cannot be combined with `{}`", rule.name),
+        );
+    } else if tokens::names(&field.ty)
+        .last()
+        .is_none_or(|name| name != "Text")
+        || spelling(&field.ty).contains('<')
+    {
+        report.at(
+            max_len.span,
+            "`max_len` needs a field of type `Text`; for another type, use `check`",
+        );
     }
 }
 

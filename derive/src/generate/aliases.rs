@@ -16,8 +16,7 @@ use crate::tokens;
 pub(super) fn guards(records: &[Vec<Plan>]) -> TokenStream {
     let guards = records.iter().flatten().flat_map(|plan| {
         // With exactly the span of the type, the two derives give one error.
-        let guard =
-            |ty| quote_spanned!(plan.field.ty.span()=> __p::Aliased::<#ty>::is_no_option(););
+        let guard = |ty| quote_spanned!(plan.field.ty.span()=> __p::Probe::<#ty>::is_no_option(););
         suspects(plan).into_iter().map(guard)
     });
     guards.collect()

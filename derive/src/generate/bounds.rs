@@ -57,6 +57,20 @@ pub(super) fn header(
     header_of(cx, cx.the_trait(), ident, generics, inferred)
 }
 
+/// The header of an impl beside `Pack` that reads any input, however long the type itself borrows.
+pub(super) fn any_input_header(
+    cx: &Context,
+    the_trait: TokenStream,
+    records: &[Vec<Plan>],
+    extra: &[TokenStream],
+) -> TokenStream {
+    let (ident, generics) = (&cx.container.ident, &cx.container.generics);
+    let mut parameters = generics.clone();
+    parameters.params.insert(0, parse_quote!('__de));
+    let bounds = chosen(cx, [&inferred(cx, records), extra].concat());
+    assemble(cx, the_trait, ident, generics, parameters, bounds)
+}
+
 /// Like [`header`], for any trait. `inferred` is used unless the type has a `bound` rule.
 pub(super) fn header_of(
     cx: &Context,
@@ -65,13 +79,7 @@ pub(super) fn header_of(
     generics: &Generics,
     inferred: Vec<TokenStream>,
 ) -> TokenStream {
-    let mut bounds = match value(&cx.container.rules.bound) {
-        Some(types) => types.iter().map(|ty| bound(ty, cx.the_trait())).collect(),
-        None => inferred,
-    };
-    let mut seen = HashSet::new();
-    bounds.retain(|bound| seen.insert(bound.to_string()));
-
+    let mut bounds = chosen(cx, inferred);
     let mut full = generics.clone();
     if cx.side == Side::Unpack {
         let borrowed: Vec<_> = generics
@@ -82,6 +90,28 @@ pub(super) fn header_of(
         bounds.extend(borrowed.iter().map(|lifetime| quote!(#lifetime: '__de)));
         full.params.insert(0, parse_quote!('__de: #(#borrowed)+*));
     }
+    assemble(cx, the_trait, ident, generics, full, bounds)
+}
+
+fn chosen(cx: &Context, inferred: Vec<TokenStream>) -> Vec<TokenStream> {
+    let mut bounds = match value(&cx.container.rules.bound) {
+        Some(types) => types.iter().map(|ty| bound(ty, cx.the_trait())).collect(),
+        None => inferred,
+    };
+    let mut seen = HashSet::new();
+    bounds.retain(|bound| seen.insert(bound.to_string()));
+    bounds
+}
+
+/// `generics` are the type's, and `full` the impl's but for its dialect.
+fn assemble(
+    cx: &Context,
+    the_trait: TokenStream,
+    ident: &Ident,
+    generics: &Generics,
+    mut full: Generics,
+    bounds: Vec<TokenStream>,
+) -> TokenStream {
     if cx.serves_any_dialect() {
         full.params.push(parse_quote!(__D: __dss::Dialect));
     }
@@ -227,7 +257,7 @@ pub(super) fn early_checks(cx: &Context, records: &[Vec<Plan>]) -> TokenStream {
         .filter(|(_, ty)| is_needed(cx, ty))
         .map(|(plan, ty)| {
             let ty = tokens::with_lifetime(ty, &parse_quote!('static));
-            quote_spanned!(plan.span()=> __p::InOpal::<#ty>::#function();)
+            quote_spanned!(plan.span()=> __p::Probe::<#ty>::#function();)
         })
         .collect::<TokenStream>();
     if checks.is_empty() {

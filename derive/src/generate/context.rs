@@ -38,6 +38,13 @@ impl<'a> Context<'a> {
         self.container.rules.dialect.is_none()
     }
 
+    /// Whether a view's impls may be bounded on the types of its fields, so that one with no view
+    /// gives a single error. Types that contain each other have `dialect` or `bound`, and such
+    /// bounds would be cyclic for them.
+    pub(super) fn may_bound_fields(&self) -> bool {
+        self.serves_any_dialect() && self.container.rules.bound.is_none()
+    }
+
     pub(super) fn library(&self) -> TokenStream {
         value(&self.container.rules.krate).map_or_else(|| quote!(::opal_dss), |path| quote!(#path))
     }
@@ -148,7 +155,7 @@ impl<'a> Context<'a> {
             #[allow(dead_code, unused_qualifications, non_local_definitions, clippy::all, clippy::pedantic, clippy::nursery)]
             const _: () = {
                 use #library as __dss;
-                use __dss::__private::{self as __p, fallbacks::*};
+                use __dss::__private::{self as __p, Otherwise as _};
                 #constants
                 #items
             };

@@ -13,11 +13,7 @@ use crate::reach::{Leaves, Reach};
 use crate::tokens;
 
 pub(super) fn impls(cx: &Context, view: &View, records: &[Vec<Plan>], packs: bool) -> TokenStream {
-    // Bounds on the fields would be cyclic for types that contain each other. But a hand-written
-    // view need not implement `FromView`, so the bounds are dropped only under `view(pack)`.
-    let Some(bounds) = bounds(cx, records, packs) else {
-        return TokenStream::new();
-    };
+    let bounds = bounds(cx, records);
     let lifetime = view_lifetime();
     let own =
         |tokens: &dyn ToTokens| tokens::borrowing_for(tokens, &cx.container.generics, &lifetime);
@@ -56,13 +52,8 @@ pub(super) fn impls(cx: &Context, view: &View, records: &[Vec<Plan>], packs: boo
     }
 }
 
-/// The bounds of the `FromView` impl. `None` if the type contains itself inside a container that
-/// may not implement `FromView`.
-fn bounds(
-    cx: &Context,
-    records: &[Vec<Plan>],
-    only_of_parameters: bool,
-) -> Option<Vec<TokenStream>> {
+/// The bounds of the `FromView` impl.
+fn bounds(cx: &Context, records: &[Vec<Plan>]) -> Vec<TokenStream> {
     let (container, lifetime) = (cx.container, view_lifetime());
     let mut bounds = Vec::new();
     for plan in records
@@ -70,13 +61,7 @@ fn bounds(
         .flatten()
         .filter(|plan| !plan.keeps_type_in_view())
     {
-        if plan
-            .field
-            .ty
-            .to_token_stream()
-            .to_string()
-            .contains("'static")
-        {
+        if tokens::text_of(&plan.field.ty).contains("'static") {
             bounds.push(quote!(#lifetime: 'static));
         }
         let reach = Reach::of(&plan.field.ty, Leaves::All);
@@ -85,21 +70,14 @@ fn bounds(
             false => vec![&plan.held],
         };
         for part in parts {
-            let spelled = container.standalone(part, &lifetime);
-            if !container.is_named_in(part) {
-                let is_needed = !only_of_parameters || !container.parameters_in(part).is_empty();
-                bounds.extend(is_needed.then(|| quote!(#spelled: __dss::FromView<#lifetime>)));
-            } else if spelled.to_string()
-                != container.standalone(&quote!(Self), &lifetime).to_string()
-                && !only_of_parameters
-            {
-                return None;
+            let is_generic = !container.parameters_in(part).is_empty();
+            if !container.is_named_in(part) && (is_generic || cx.may_bound_fields()) {
+                let spelled = container.standalone(part, &lifetime);
+                bounds.push(quote!(#spelled: __dss::FromView<#lifetime>));
             }
         }
     }
-    let mut seen = std::collections::HashSet::new();
-    bounds.retain(|bound| seen.insert(bound.to_string()));
-    Some(bounds)
+    bounds
 }
 
 fn body(cx: &Context, View { ident: view, .. }: &View, records: &[Vec<Plan>]) -> TokenStream {
@@ -188,7 +166,7 @@ fn pack(
         where #predicates #owner: #the_trait + __dss::FromView<#lifetime, View<#lifetime> = Self>,
         {
             const LAYOUT: __p::Layout = <#owner as #the_trait>::LAYOUT;
-            const SCHEMA: &'static __dss::Schema = <#owner as #the_trait>::SCHEMA;
+            __p::if_dynamic! { const SCHEMA: &'static __dss::Schema = <#owner as #the_trait>::SCHEMA; }
             fn pack_into<#generics>(&self, __out: &mut __E, __framing: __F) -> __dss::Result<()> {
                 <#owner as #the_trait>::pack_into(&#owned(self), __out, __framing)
             }

@@ -15,15 +15,11 @@ use crate::tokens;
 
 /// Binds what is sent for `self`, after the field's check and conversion.
 fn prepare(cx: &Context, plan: &Plan) -> TokenStream {
-    let (binding, check, guard) = (
-        plan.binding(),
-        write::field_check(plan),
-        write::exact_guard(cx, plan),
-    );
+    let (binding, check) = (plan.binding(), write::field_check(plan));
     let loss = write::mask_loss(plan, quote!(::core::slice::from_ref(#binding)));
     let to_wire = plan.conversion.iter().map(|conversion| &conversion.to_wire);
     let field = field_of(cx, quote!(self));
-    quote!(#guard let #binding = #field; #check #loss #(let #binding = &#to_wire(#binding)?;)*)
+    quote!(let #binding = #field; #check #loss #(let #binding = &#to_wire(#binding)?;)*)
 }
 
 fn field_of(cx: &Context, reference: TokenStream) -> TokenStream {
@@ -88,8 +84,8 @@ fn watched_loss(cx: &Context, plan: &Plan) -> Option<TokenStream> {
 pub(super) fn pack_runs(cx: &Context, records: &[Vec<Plan>], plan: &Plan) -> TokenStream {
     let (generics, framing) = (cx.method_generics(), framing(plan.frame));
     let (loss, prepare) = (watched_loss(cx, plan), prepare(cx, plan));
-    let [begin, next] =
-        [quote!(begin_run), quote!(pack_next)].map(|name| forward(cx, plan, name.clone(), name));
+    let begin = forward(cx, plan, quote!(framed_begin_run), quote!(begin_run));
+    let next = forward(cx, plan, quote!(framed_pack_next), quote!(pack_next));
     let (check, arguments) = (cx.whole_check(quote!(self)), value_arguments(cx, plan));
     let next = quote!({ #loss #prepare #next(#arguments) });
     let next = read_back::checked(cx, records, check, quote!(Element), next);
@@ -126,7 +122,7 @@ fn whole_run(cx: &Context, records: &[Vec<Plan>], plan: &Plan) -> TokenStream {
             quote!(__p::pack_all(__out, __count, __items.map(|__item| #copy), #framing))
         }
         (None, _) => {
-            let run = forward(cx, plan, quote!(pack_run), quote!(pack_run));
+            let run = forward(cx, plan, quote!(framed_pack_run), quote!(pack_run));
             quote!(#run(__out, __count, __items.map(|__item| #field), #framing))
         }
     };
@@ -182,7 +178,8 @@ pub(super) fn unpack(cx: &Context, plan: &Plan, whole_check: &Option<TokenStream
         (!plan.is_plain() || whole_check.is_some()).then(|| quote!(let __at = __input.offset();));
     let one = forward(cx, plan, quote!(unpack_value), quote!(unpack_from));
     let one = wrapped(quote!(#one(__input, #framing)));
-    let next = wrapped(quote!(__p::unpack_next::<#wire, #dialect, _, _>(__input, __run, #framing)));
+    let next =
+        wrapped(quote!(__p::framed_unpack_next::<#wire, #dialect, _, _>(__input, __run, #framing)));
     let header = has_id
         .then(|| quote!(__p::take_header::<#wire, #dialect, _, _>(__input, __count, #framing)?;));
     let whole_run = (may_go_by_column(plan) && tokens::bits_of(&plan.field.ty).is_none()).then(|| {
@@ -202,7 +199,7 @@ pub(super) fn unpack(cx: &Context, plan: &Plan, whole_check: &Option<TokenStream
         #[inline(always)]
         fn open_run<#generics>(__input: &mut __R, __count: usize, __framing: __F) -> __dss::Result<__p::Run> {
             #header
-            __p::open_run::<#wire, #dialect, _, _>(__input, __count, #framing)
+            __p::framed_open_run::<#wire, #dialect, _, _>(__input, __count, #framing)
         }
         #[inline(always)]
         fn unpack_next<#generics>(__input: &mut __R, __run: &mut __p::Run, __framing: __F) -> __dss::Result<Self> { #start #next }

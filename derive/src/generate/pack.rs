@@ -12,7 +12,7 @@ pub(crate) fn derive(container: &Container) -> syn::Result<TokenStream> {
     let cx = &Context::new(container, Side::Pack);
     cx.require_direction()?;
     let records = &plan::records(container);
-    let (read_back, needs) = read_back::method(cx, records);
+    let (formulas, needs) = read_back::formulas(cx, records);
     let header = bounds::header(cx, &container.ident, &container.generics, records, needs);
     let (layout, schema) = (layout::constant(cx, records), schema::constant(cx, records));
     let (body, runs) = match (plan::newtype(container, records), &container.body) {
@@ -64,8 +64,8 @@ pub(crate) fn derive(container: &Container) -> syn::Result<TokenStream> {
             #[inline(always)]
             fn pack_into<#generics>(&self, __out: &mut __E, __framing: __F) -> __dss::Result<()> { #guards #body }
             #runs
-            #read_back
         }
+        #formulas
         #early_checks
         #distinct
     }))
@@ -166,11 +166,7 @@ fn variant(
             } else {
                 format!("{name}.{}", plan.name)
             };
-            let (guard, held) = (
-                write::exact_guard(cx, plan),
-                write::held(cx, plan, &framing(plan.frame), &path),
-            );
-            quote!(#guard #held)
+            write::held(cx, plan, &framing(plan.frame), &path)
         });
         contents(cx, statements.collect())
     } else {

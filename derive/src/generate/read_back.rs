@@ -1,8 +1,8 @@
-//! The `read_back` method, for the rules that have to see a value as its reader will: `when`,
+//! The `ReadBack` impls, for the rules that have to see a value as its reader will: `when`,
 //! `count_from`, `check`, `none` and `try_from`.
 //!
-//! If packing a field has lost data, the writer calls this method to unpack the field from its own
-//! output. A schema calls the same method.
+//! If packing a field has lost data, the writer calls one to unpack the field from its own output. A
+//! schema calls those of the conditions and counts.
 
 use std::collections::BTreeSet;
 
@@ -35,6 +35,7 @@ pub(super) fn checked(
         return body;
     }
     let (layout, dialect) = (cx.layout_of(&quote!(Self)), &cx.dialect);
+    let probe = probe(cx, WHOLE);
     let loss = plan::newtype(cx.container, records)
         .filter(|only| newtype::rechecks_only_its_wire_type(cx, only))
         .map(write::opaque_loss);
@@ -44,7 +45,7 @@ pub(super) fn checked(
         let __watch = __p::watch(__out, const { #layout.may_lose() });
         let __packed: __dss::Result<()> = #body;
         __packed?;
-        __p::recheck::<Self, #dialect, _, _>(__out, __watch, (#WHOLE, __p::Portion::#portion), __framing)
+        __p::check_if_lossy::<Self, #dialect>(__out, __watch, __p::Portion::#portion, #probe)
     })
 }
 
@@ -74,109 +75,88 @@ fn reread(cx: &Context, plan: &Plan) -> TokenStream {
     quote!(__p::seek_field(__input, __sent, #index); #field)
 }
 
-/// The `read_back` method, if the type has such rules, and the bounds that it needs.
-pub(super) fn method(cx: &Context, records: &[Vec<Plan>]) -> (TokenStream, Vec<TokenStream>) {
-    let reading = Context {
+/// The impl for each condition and count, and the bounds that the `Pack` impl needs to call them.
+pub(super) fn formulas(cx: &Context, records: &[Vec<Plan>]) -> (TokenStream, Vec<TokenStream>) {
+    let reading = &Context {
         side: Side::Unpack,
         ..cx.clone()
     };
-    let (mut arms, mut needs) = (Vec::new(), Vec::new());
-    if is_checked_whole(cx.container, records) {
-        arms.push(recheck_arm(cx, WHOLE, quote!(__p::Whole)));
-    }
-    if plan::newtype(cx.container, records).is_none() {
-        for plans in records {
-            for plan in plans {
-                if let Some(condition) = &plan.condition {
-                    let holds = read::evaluated(condition, quote!(&));
-                    arms.push(formula_arm(
-                        &reading,
-                        condition,
-                        quote!(i128::from(#holds)),
-                        plans,
-                        &mut needs,
-                    ));
-                }
-                if let Some(formula) = plan.computed_count() {
-                    let count = read::counted(formula, quote!(&));
-                    arms.push(formula_arm(
-                        &reading,
-                        formula,
-                        quote!((#count)? as i128),
-                        plans,
-                        &mut needs,
-                    ));
-                }
-                arms.extend(
-                    plan.recheck
-                        .map(|rule| recheck_arm(cx, rule, quote!(__p::FieldOf<#rule>))),
-                );
-            }
+    let (mut impls, mut all_needs) = (TokenStream::new(), Vec::new());
+    for plans in records {
+        for (formula, answer) in plans.iter().flat_map(answers) {
+            let earlier = operands(reading, formula, plans);
+            let needs = earlier
+                .iter()
+                .flat_map(|plan| bounds::of_field(reading, plan));
+            let needs = Vec::from_iter(needs);
+            let fields = earlier.iter().map(|plan| reread(reading, plan));
+            let method = method(reading, quote!(#(#fields)* __p::Ok(#answer)));
+            let header =
+                bounds::any_input_header(cx, the_trait(cx, formula.number), records, &needs);
+            impls.extend(quote!(#header { #method }));
+            all_needs.extend(needs.iter().map(|bound| quote!(for<'__de> #bound)));
         }
     }
-    if arms.is_empty() {
-        return Default::default();
-    }
-    let generics = reading.method_generics();
-    let method = quote! {
-        #[inline]
-        fn read_back<'__de, #generics>(
-            __input: &mut __R, __rule: usize, __sent: __p::Sent<'__de>, __framing: __F,
-        ) -> __dss::Result<__p::Option<i128>> {
-            match __rule { #(#arms)* _ => __p::Ok(__p::None) }
-        }
-    };
-    (method, needs)
+    (impls, all_needs)
 }
 
-/// The match arm that reads back the fields that a formula names, and returns `answer`.
-fn formula_arm(
-    cx: &Context,
-    formula: &Formula,
-    answer: TokenStream,
-    plans: &[Plan],
-    needs: &mut Vec<TokenStream>,
-) -> TokenStream {
+/// The field's condition and its count, each with an expression for its value as an `i128`.
+fn answers<'p, 'a>(plan: &'p Plan<'a>) -> impl Iterator<Item = (&'p Formula<'a>, TokenStream)> {
+    let condition = plan.condition.as_ref().map(|condition| {
+        let holds = read::evaluated(condition, quote!(&));
+        (condition, quote!(i128::from(#holds)))
+    });
+    let count = plan.computed_count().map(|formula| {
+        let count = read::counted(formula, quote!(&));
+        (formula, quote!((#count)? as i128))
+    });
+    condition.into_iter().chain(count)
+}
+
+/// The plans for reading back the fields that a formula depends on.
+fn operands<'a>(cx: &Context, formula: &Formula, plans: &[Plan<'a>]) -> Vec<Plan<'a>> {
     let lifetime: Lifetime = parse_quote!('__de);
     // Reading views back allocates nothing.
     let use_views =
         cx.container.rules.view.is_some() && cx.container.generics.type_params().next().is_none();
-    let mut statements = Vec::new();
-    for index in with_dependencies(formula.indices(), plans) {
-        let earlier = if use_views {
-            view::plan(cx, &plans[index], &lifetime)
-        } else {
-            plans[index].retyped(|ty| tokens::with_lifetime(ty, &lifetime))
-        };
-        needs.extend(
-            bounds::of_field(cx, &earlier)
-                .into_iter()
-                .map(|bound| quote!(for<'__de> #bound)),
-        );
-        statements.push(reread(cx, &earlier));
-    }
-    let rule = formula.number;
-    quote!(#rule => { #(#statements)* __p::Ok(__p::Some(#answer)) })
+    let each = |index: usize| match use_views {
+        true => view::plan(cx, &plans[index], &lifetime),
+        false => plans[index].retyped(|ty| tokens::with_lifetime(ty, &lifetime)),
+    };
+    with_dependencies(formula.indices(), plans)
+        .into_iter()
+        .map(each)
+        .collect()
 }
 
-/// The match arm that calls the `Recheck` impl. It names a concrete dialect, since the bounds of
-/// the `Pack` impl do not imply `Recheck`.
-fn recheck_arm(cx: &Context, rule: usize, part: TokenStream) -> TokenStream {
+fn the_trait(cx: &Context, rule: usize) -> TokenStream {
+    let dialect = &cx.dialect;
+    quote!(__p::ReadBack<'__de, #dialect, #rule>)
+}
+
+fn method(cx: &Context, body: TokenStream) -> TokenStream {
+    let generics = cx.method_generics();
+    quote!(fn read_back<#generics>(__input: &mut __R, __sent: __p::Sent<'__de>, __framing: __F) -> __dss::Result<i128> { #body })
+}
+
+/// A closure that runs a reader's checks on the bytes, if the type can be unpacked. It names a
+/// concrete dialect, since the bounds of the `Pack` impl do not say that.
+pub(super) fn probe(cx: &Context, rule: usize) -> TokenStream {
     let (ident, dialect) = (&cx.container.ident, &cx.dialect);
     let arguments =
         tokens::with_lifetime(&cx.container.generics.split_for_impl().1, &parse_quote!('_));
-    let recheck = |dialect| quote!(__p::IfReadable::<#ident #arguments, #dialect, #part>::recheck(__input, __sent, __framing));
+    let within = |named| quote!(__p::Probe::<__p::RuleOf<#ident #arguments, #named, #rule>>::recheck::<__E, #dialect>(__sent, __framing));
     if !cx.serves_any_dialect() {
-        let recheck = recheck(dialect.clone());
-        return quote!(#rule => #recheck,);
+        let recheck = within(dialect.clone());
+        return quote!(|__sent| #recheck);
     }
-    let (opal, pmix) = (recheck(quote!(__dss::Opal)), recheck(quote!(__dss::Pmix)));
-    quote!(#rule => if const { __p::is_opal::<#dialect>() } { #opal } else { #pmix },)
+    let (opal, pmix) = (within(quote!(__dss::Opal)), within(quote!(__dss::Pmix)));
+    quote!(|__sent| if const { __p::is_opal::<#dialect>() } { #opal } else { #pmix })
 }
 
-/// The `Recheck` impl of each field that has a `check`, a `none` or a `try_from`.
+/// The impl for each field that has a `check`, a `none` or a `try_from`.
 pub(super) fn rechecks(cx: &Context, records: &[Vec<Plan>]) -> TokenStream {
-    let (container, dialect, generics) = (cx.container, &cx.dialect, cx.method_generics());
+    let container = cx.container;
     let each = |plan: &Plan, plans: &[Plan]| {
         let rule = plan
             .recheck
@@ -191,21 +171,20 @@ pub(super) fn rechecks(cx: &Context, records: &[Vec<Plan>]) -> TokenStream {
                 .flat_map(|plan| bounds::of_field(cx, plan))
                 .collect()
         };
-        let the_trait = quote!(__p::Recheck<'__de, #dialect, __p::FieldOf<#rule>>);
-        let header =
-            bounds::header_of(cx, the_trait, &container.ident, &container.generics, bounds);
+        let header = bounds::header_of(
+            cx,
+            the_trait(cx, rule),
+            &container.ident,
+            &container.generics,
+            bounds,
+        );
         let (fields, binding) = (needed.map(|plan| reread(cx, plan)), plan.binding());
-        let answer = if plan.is_reserved() {
-            quote!(#binding.is_some())
-        } else {
-            quote!(true)
+        let answer = match plan.is_reserved() {
+            true => quote!(#binding.is_some().into()),
+            false => quote!(0),
         };
-        Some(quote!(#header {
-            fn recheck<#generics>(__input: &mut __R, __sent: __p::Sent<'__de>, __framing: __F) -> __dss::Result<bool> {
-                #(#fields)*
-                __p::Ok(#answer)
-            }
-        }))
+        let method = method(cx, quote!(#(#fields)* __p::Ok(#answer)));
+        Some(quote!(#header { #method }))
     };
     records
         .iter()

@@ -4,9 +4,8 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 
 use super::context::{Context, number_of, optional_frame};
-use super::read_back;
 use crate::model::{Body, Presence, Variant};
-use crate::plan::{self, Formula, ListCount, Optional, Plan, WHOLE};
+use crate::plan::{self, Formula, ListCount, Optional, Plan};
 
 pub(super) fn constant(cx: &Context, records: &[Vec<Plan>]) -> TokenStream {
     let (container, the_trait) = (cx.container, cx.the_trait());
@@ -18,13 +17,7 @@ pub(super) fn constant(cx: &Context, records: &[Vec<Plan>]) -> TokenStream {
             quote!((*<#item as #the_trait>::SCHEMA))
         }
         (Some(only), _) => {
-            let field = field(
-                cx,
-                &Plan {
-                    recheck: None,
-                    ..only.clone()
-                },
-            );
+            let field = field(cx, only);
             of_shape(quote!(Alias(&#field)))
         }
         (None, Body::Enum(variants)) => of_shape(choice(cx, variants, records)),
@@ -41,15 +34,12 @@ pub(super) fn constant(cx: &Context, records: &[Vec<Plan>]) -> TokenStream {
         .display
         .as_ref()
         .map(|display| quote_spanned!(display.span=> .labelled(__p::label_of::<Self>)));
-    let check = read_back::is_checked_whole(container, records)
-        .then(|| rule(cx, WHOLE))
-        .into_iter();
-    quote!(const SCHEMA: &'static __dss::Schema = &#schema #label #(.checked(#check))*;)
+    quote!(__p::if_dynamic! { const SCHEMA: &'static __dss::Schema = &#schema #label; })
 }
 
 fn rule(cx: &Context, number: usize) -> TokenStream {
     let dialect = &cx.dialect;
-    quote!(__p::Rule { number: #number, evaluate: __p::evaluate_rule::<Self, #dialect> })
+    quote!(__p::evaluate_rule::<Self, #dialect, #number>)
 }
 
 fn choice(cx: &Context, variants: &[Variant], records: &[Vec<Plan>]) -> TokenStream {
@@ -137,13 +127,8 @@ fn field(cx: &Context, plan: &Plan) -> TokenStream {
             quote!(.when(::core::stringify!(#expression), #rule))
         },
     );
-    let check = plan
-        .recheck
-        .filter(|_| plan.field.rules.check.is_some())
-        .map(|number| rule(cx, number))
-        .into_iter();
     let rules = &plan.field.rules;
     let default =
         (rules.default.is_some() || rules.unknown.is_some()).then(|| quote!(.defaulted()));
-    quote!(__p::Field::new(#name, #item) #frame #presence #list #envelope #condition #(.checked(#check))* #default)
+    quote!(__p::Field::new(#name, #item) #frame #presence #list #envelope #condition #default)
 }

@@ -83,9 +83,7 @@ impl View {
             .make_where_clause()
             .predicates
             .extend(needs.clone());
-        // Types that contain each other have `dialect` or `bound`, and these bounds would be cyclic
-        // for them.
-        if cx.serves_any_dialect() && cx.container.rules.bound.is_none() {
+        if cx.may_bound_fields() {
             owner_generics.make_where_clause().predicates.extend(needs);
         }
         if let Some(clause) = &mut generics.where_clause {

@@ -5,10 +5,9 @@ use quote::{format_ident, quote, quote_spanned};
 
 use super::context::{Context, framing, tried};
 use super::{layout, read, read_back};
-use crate::conversion::{self, Conversion};
+use crate::conversion::Conversion;
 use crate::model::{Convert, Field, Fields, Presence, Select, value};
 use crate::plan::{self, Formula, ListCount, Optional, Plan};
-use crate::reach::{Leaves, Reach};
 use crate::tokens;
 
 /// Binds the fields of a struct or a variant.
@@ -47,17 +46,17 @@ pub(super) fn fields(cx: &Context, fields: &Fields, plans: &[Plan]) -> TokenStre
             return quote!(__p::note_loss(__out););
         }
         let (ty, default) = (&field.ty, default_of(field));
-        quote!(__p::note_skipped(__out, || __p::Ok(__p::Known::<#ty>::are_equal(#binding, #default)));)
+        quote!(__p::note_skipped(__out, || __p::Ok(__p::Probe::<#ty>::are_equal(#binding, #default)));)
     });
     let statements = plans.iter().map(|plan| {
-        let (guard, check, loss) = (exact_guard(cx, plan), field_check(plan), opaque_loss(plan));
+        let (check, loss) = (field_check(plan), opaque_loss(plan));
         let mut field = conditional(cx, plan, plans);
         if has_added && plan.field.rules.unknown.is_some() {
             let binding = plan.binding();
             field = quote!(__added.make_way_for(#binding)?; #field);
         }
         if !watched.contains(&plan.index) {
-            return quote!(#guard #check #loss #field);
+            return quote!(#check #loss #field);
         }
         let (index, may_lose, recheck) =
             (plan.index, layout::may_lose(cx, plan), recheck(cx, plan));
@@ -67,7 +66,7 @@ pub(super) fn fields(cx: &Context, fields: &Fields, plans: &[Plan]) -> TokenStre
             false => quote!(#watch #loss),
         };
         quote! {
-            #guard #check #start #field
+            #check #start #field
             __spans[#index] = __p::watched(__out, __watch);
             #recheck
         }
@@ -81,7 +80,7 @@ fn default_of(field: &Field) -> TokenStream {
     let ty = &field.ty;
     match value(&field.rules.default) {
         Some(Some(default)) => quote!(__p::Some::<#ty>(#default)),
-        _ => quote!(__p::Known::<#ty>::default_value()),
+        _ => quote!(__p::Probe::<#ty>::default_value()),
     }
 }
 
@@ -89,37 +88,6 @@ pub(super) fn field_check(plan: &Plan) -> Option<TokenStream> {
     let (binding, name, ty) = (plan.binding(), &plan.name, &plan.field.ty);
     plan.check
         .map(|check| quote!(__p::named(__p::check::<#ty>(#binding, #check), #name)?;))
-}
-
-/// Refuses a type under `exact` that has floats where the derive cannot see them.
-pub(super) fn exact_guard(cx: &Context, plan: &Plan) -> TokenStream {
-    let is_exact = match value(&plan.field.rules.convert) {
-        Some(rule) => matches!(rule, Convert::Exact),
-        None => cx.container.rules.exact.is_some(),
-    };
-    let reach = match plan.conversion {
-        Some(_) => conversion::reach(plan.field, &plan.field.ty),
-        None => Reach::of(&plan.field.ty, Leaves::Floats),
-    };
-    let (dialect, span) = (&cx.dialect, plan.span());
-    let each = |part: &Reach| {
-        let ty = if plan.list.is_some() && plan.conversion.is_none() {
-            &plan.item
-        } else {
-            &part.ty
-        };
-        let message = format!(
-            "`exact` cannot see the floats inside `{}`; spell the type out, or put `Exact<_>` in it",
-            tokens::text_of(ty)
-        );
-        let message = message.replace('{', "{{").replace('}', "}}");
-        quote_spanned!(span=> const { ::core::assert!(!<#ty as __dss::Pack<#dialect>>::HOLDS_BARE_FLOATS, #message) };)
-    };
-    let kept = reach
-        .parts()
-        .into_iter()
-        .filter(|part| is_exact && !part.has_leaves());
-    kept.map(each).collect()
 }
 
 /// An expression for whether packing the field has lost data, so that it has to be read back.
@@ -142,11 +110,12 @@ fn needs_bytes(cx: &Context, formula: &Formula, plans: &[Plan]) -> TokenStream {
 
 fn read_back(cx: &Context, rule: usize) -> TokenStream {
     let dialect = &cx.dialect;
-    quote!(__p::read_back::<Self, #dialect, _, _>(__out, #rule, &__spans, __framing))
+    quote!(__p::read_back::<Self, #dialect, _, #rule>(__out, &__spans, __framing))
 }
 
 fn recheck(cx: &Context, plan: &Plan) -> Option<TokenStream> {
-    let (is_lossy, read_back) = (is_lossy(cx, plan), read_back(cx, plan.recheck?));
+    let (is_lossy, probe) = (is_lossy(cx, plan), read_back::probe(cx, plan.recheck?));
+    let read_back = quote!(__p::with_sent(__out, &__spans, #probe));
     let (binding, name) = (plan.binding(), &plan.name);
     if !plan.is_reserved() {
         return Some(quote!(if #is_lossy { #read_back?; }));
@@ -174,7 +143,7 @@ fn conditional(cx: &Context, plan: &Plan, plans: &[Plan]) -> TokenStream {
             read_back(cx, formula.number),
         );
         let in_memory = read::counted(formula, quote!());
-        sent = quote!(let __count = if #needs_bytes { #read_back.and_then(__p::computed_count) } else #in_memory; #sent);
+        sent = quote!(let __count = if #needs_bytes { #read_back.and_then(|__count| __p::computed_count(__p::Some(__count))) } else #in_memory; #sent);
     }
     let Some(condition) = &plan.condition else {
         return sent;
@@ -196,7 +165,7 @@ fn conditional(cx: &Context, plan: &Plan, plans: &[Plan]) -> TokenStream {
         read::evaluated(condition, quote!()),
     );
     quote! {
-        let __holds = if #needs_bytes { __p::named(#read_back, #name)? == __p::Some(1) } else #in_memory;
+        let __holds = if #needs_bytes { __p::named(#read_back, #name)? != 0 } else #in_memory;
         if __holds { #sent } else { __p::named(#omit, #name)?; }
     }
 }

@@ -65,6 +65,35 @@ pub(super) fn exact(container: &mut Container) {
     }
 }
 
+/// `max_len` is a check of the field and of its view, which a schema knows too.
+pub(super) fn max_len(container: &mut Container) {
+    for FieldRules {
+        max_len,
+        check,
+        view_check,
+        ..
+    } in fields_of(&mut container.body).map(|field| &mut field.rules)
+    {
+        let Some(Given {
+            value: max,
+            span,
+            name,
+        }) = max_len
+        else {
+            continue;
+        };
+        let given = |value| {
+            Some(Given {
+                value,
+                span: *span,
+                name: name.clone(),
+            })
+        };
+        *check = given(parse_quote!(__p::text_fits::<{ #max }>));
+        *view_check = given(parse_quote!(__p::text_ref_fits::<{ #max }>));
+    }
+}
+
 /// Makes each `Cow<'static, str>` unpack as an owned string, since it cannot borrow from the input.
 pub(crate) fn static_cows(container: &mut Container) {
     for field in fields_of(&mut container.body) {

@@ -49,6 +49,7 @@ pub(crate) fn container(input: DeriveInput, report: &mut Report) -> Container {
     };
     lower::whole_conversion(&mut container, report);
     lower::exact(&mut container);
+    lower::max_len(&mut container);
     container
 }
 

@@ -17,7 +17,7 @@ const ON_TYPES: &str = "id, name, dialect, framing, columns, discriminant, exten
 const ON_VARIANTS: &str = "id, name, unknown, skip";
 const ON_FIELDS: &str = "skip, default, framing, flag, none, trailing, when, count, count_from, each, global_only, \
                          filter, as, bits, mask, exact, with, into, from, try_from, string, nullable, serde, \
-                         nested, check, view, unknown";
+                         nested, max_len, check, view, unknown";
 
 pub(super) fn of_type(attributes: &[Attribute], report: &mut Report) -> TypeRules {
     let mut rules = TypeRules::default();
@@ -116,6 +116,7 @@ pub(super) fn of_field(attributes: &[Attribute], report: &mut Report) -> FieldRu
                 )),
             },
             "with" => set(&mut rules.with, meta, code(meta)?),
+            "max_len" => set(&mut rules.max_len, meta, code(meta)?),
             "nested" => set(&mut rules.nested, meta, code(meta)?),
             "check" => set(&mut rules.check, meta, code(meta)?),
             _ => Err(unknown(meta, "a field", ON_FIELDS)),

@@ -379,7 +379,7 @@ fn a_fault_has_its_place() {
         panic!("{error}")
     };
     assert_eq!(
-        (&*cause.path(), cause.offset()),
+        (&*cause.path(), cause.offset().unwrap()),
         ("daemon_failed.wait_status", 33)
     );
 }

@@ -4,8 +4,9 @@
 mod basics;
 
 use basics::{MODES, packed};
-use opal_dss::opal::{ExitCode, IofTag, ProcState};
+use opal_dss::opal::{ExitCode, IofTag};
 use opal_dss::pmix::{AllocDirective, Info, Nspace, Proc, Rank, Status, SupportFlags, Topology};
+use opal_dss::prrte::ProcState;
 use opal_dss::{Bytes, Int, Mode, Pack, Pid, Pmix, Size, Tail, Text};
 use opal_rml::prrte::Tag;
 use opal_rml::prrte::message::*;
@@ -590,5 +591,8 @@ fn a_fault_inside_an_xcast_has_its_offset_in_the_payload() {
     else {
         panic!("it decodes");
     };
-    assert_eq!((cause.offset(), inflated), (payload.len() - 2, false));
+    assert_eq!(
+        (cause.offset().unwrap(), inflated),
+        (payload.len() - 2, false)
+    );
 }

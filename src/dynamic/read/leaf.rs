@@ -1,18 +1,18 @@
 //! Reads the values that hold no others.
 
+use crate::dynamic::unknown;
 use crate::dynamic::value::{Node, Value};
-use crate::dynamic::{float, unknown};
 use crate::error::Result;
 use crate::schema::{Measure, Pass, Schema, Shape};
 use crate::traits::unpack::Decoder;
-use crate::types::Text;
+use crate::types::{Text, TextRef};
 use crate::wire::coding::Dialect;
 use crate::wire::float::take_float;
 use crate::wire::framing::Frame;
 use crate::wire::int::{Numeral, Width};
 use crate::wire::mode::StaticMode;
 use crate::wire::settings::take_untyped_size;
-use crate::wire::text::{take_nullable_text, take_text};
+use crate::wire::text::take_nullable_text;
 
 /// Reads what comes once before a run of leaves, and returns their width if they are numbers.
 pub(super) fn open<'de, D: Dialect>(
@@ -35,12 +35,21 @@ pub(super) fn take<'de, D: Dialect>(
     let start = input.offset();
     let value = match schema.shape {
         Shape::Numeral(numeral) => number(numeral, input.take_numeral(numeral, width)?),
-        Shape::Float => Value::Float(float::widen(take_float(input)?)),
-        Shape::Double => Value::Float(take_float(input)?),
-        Shape::Text { nullable: true } => {
-            take_nullable_text(input)?.map_or(Ok(Value::Null), |line| text(input, line))?
-        }
-        Shape::Text { nullable: false } => take_text(input).and_then(|line| text(input, line))?,
+        Shape::Float => Value::F32(take_float(input)?),
+        Shape::Double => Value::F64(take_float(input)?),
+        Shape::FloatBits(Numeral {
+            wire: Width::U32, ..
+        }) => Value::F32(f32::from_bits(input.take_int()?)),
+        Shape::FloatBits(_) => Value::F64(f64::from_bits(input.take_int()?)),
+        Shape::Text { nullable, max_len } => match take_nullable_text(input)? {
+            None if nullable => Value::Null,
+            line => {
+                TextRef(line)
+                    .fits(max_len)
+                    .map_err(|error| error.at(start))?;
+                text(input, line.unwrap_or_default())?
+            }
+        },
         Shape::Blob(blob) => blob.take(input).and_then(|taken| bytes(input, taken))?,
         Shape::Null => input.take_int::<u8>().map(|_| Value::Null)?,
         Shape::Pointer => Value::Null,

@@ -3,10 +3,10 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use super::partial::{Read, conclude, keep};
+use super::partial::{Outcome, conclude, keep};
 use super::rows::Rows;
 use super::{Purpose, Walk, leaf};
-use crate::dynamic::deferred::{Deferred, Run};
+use crate::dynamic::deferred::{DeferredList, PackedRun};
 use crate::dynamic::value::{Entry, Node, Value};
 use crate::error::Result;
 use crate::schema::{Field, Schema};
@@ -31,7 +31,7 @@ pub(in crate::dynamic) enum Element {
 }
 
 impl<'de, D: Dialect, R: Decoder<'de, D>> Walk<'_, D, R> {
-    fn element(&mut self, element: Element) -> Read {
+    fn element(&mut self, element: Element) -> Outcome {
         match element {
             Element::Framed(schema, frame) => self.value(schema, frame),
             Element::Contents(schema, frame) => {
@@ -49,7 +49,7 @@ impl<'de, D: Dialect, R: Decoder<'de, D>> Walk<'_, D, R> {
     }
 
     /// Reads `count` elements or, with `None`, elements up to the end of the input.
-    pub(super) fn list(&mut self, count: Option<usize>, element: Element) -> Read {
+    pub(super) fn list(&mut self, count: Option<usize>, element: Element) -> Outcome {
         let (first, offset) = (self.input.rest(), self.input.offset());
         let (mut elements, mut index, mut dropped) = (Vec::new(), 0, None);
         let before = self.input.source().spent;
@@ -87,7 +87,7 @@ impl<'de, D: Dialect, R: Decoder<'de, D>> Walk<'_, D, R> {
         let Some((count, bytes)) = dropped else {
             return conclude(Value::List(elements), outcome);
         };
-        let most = Run {
+        let most = PackedRun {
             bytes: self.input.share(bytes)?,
             offset,
             count,
@@ -95,12 +95,17 @@ impl<'de, D: Dialect, R: Decoder<'de, D>> Walk<'_, D, R> {
             settings: self.input.source().settings,
             read: read_again::<D, R::Mode>,
         };
-        let list = Deferred::run(most, elements.pop());
+        let list = DeferredList::run(most, elements.pop());
         conclude(Value::Deferred(Box::new(list)), outcome)
     }
 
     /// Reads a run of records that was written column by column.
-    pub(super) fn columns(&mut self, fields: &'static [Field], count: usize, frame: Frame) -> Read {
+    pub(super) fn columns(
+        &mut self,
+        fields: &'static [Field],
+        count: usize,
+        frame: Frame,
+    ) -> Outcome {
         let (start, mut columns) = (self.input.offset(), Vec::new());
         let outcome = fields.iter().try_for_each(|field| {
             let column = self.framed_run((field.schema)(), count, field.frame.unwrap_or(frame));
@@ -109,7 +114,7 @@ impl<'de, D: Dialect, R: Decoder<'de, D>> Walk<'_, D, R> {
                 .map_err(|error| error.in_field(field.name))
         });
         if self.defers(count, start) {
-            let list = Deferred::columns(columns);
+            let list = DeferredList::columns(columns);
             return conclude(Value::Deferred(Box::new(list)), outcome);
         }
         let mut rows = Rows::new(fields.len());

@@ -10,19 +10,20 @@ use alloc::vec::Vec;
 use core::marker::PhantomData;
 
 pub(super) use self::list::Element;
-use self::partial::{Read, adjust, conclude, keep};
+use self::partial::{Outcome, adjust, conclude, keep};
 pub(super) use self::rows::{cells, row};
 use super::unknown;
 use super::value::{Entry, Fault, Node, Value, announced_count};
 use crate::error::Result;
-use crate::private::unknown_variant;
-use crate::schema::{Choice, Count, Field, Portion, Presence, Schema, Sent, Shape, Span};
+use crate::error::unknown_variant;
+use crate::schema::{Choice, Count, Field, Presence, Schema, Shape};
 use crate::traits::unpack::Decoder;
 use crate::wire::blob::Blob;
 use crate::wire::coding::Dialect;
 use crate::wire::framing::Frame;
 use crate::wire::int::length;
 use crate::wire::mode::StaticMode;
+use crate::wire::sent::{Portion, Sent, Span};
 
 /// What the caller wants from reading.
 #[derive(Clone, Copy, PartialEq)]
@@ -50,7 +51,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
     }
 
     /// Reads a call if the type has an id, and otherwise one value.
-    pub(super) fn unit(&mut self, schema: &'static Schema) -> Read {
+    pub(super) fn unit(&mut self, schema: &'static Schema) -> Outcome {
         match schema.id {
             Some(_) => self.call(schema),
             None => self.value(schema, Frame::Call),
@@ -58,7 +59,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
     }
 
     /// Reads a call of any count.
-    fn call(&mut self, schema: &'static Schema) -> Read {
+    fn call(&mut self, schema: &'static Schema) -> Outcome {
         let start = self.input.offset();
         let count = self.input.take_call(&schema.type_name())?;
         let run = self.deeper(|walk| walk.run(schema, count, Frame::Call));
@@ -66,12 +67,12 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
     }
 
     /// Reads one value with its framing.
-    fn value(&mut self, schema: &'static Schema, frame: Frame) -> Read {
+    fn value(&mut self, schema: &'static Schema, frame: Frame) -> Outcome {
         let start = self.input.offset();
         self.input.take_header(&schema.type_name(), 1, frame)?;
         // A short cut for numbers, the commonest values: each function that returns a node copies
         // it.
-        if let (Shape::Numeral(numeral), None) = (schema.shape, schema.check) {
+        if let Shape::Numeral(numeral) = schema.shape {
             let width = self.input.take_mark(numeral)?;
             let value = leaf::number(numeral, self.input.take_numeral(numeral, width)?);
             let range = start..self.input.offset();
@@ -86,13 +87,10 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
     }
 
     /// Reads one value whose header has been read.
-    fn contents(&mut self, schema: &'static Schema, frame: Frame) -> Read {
-        let (start, frame) = (self.input.rest(), schema.inner_frame(frame));
+    fn contents(&mut self, schema: &'static Schema, frame: Frame) -> Outcome {
+        let frame = schema.inner_frame(frame);
         let read = match schema.shape {
-            Shape::Boxed(inner) => {
-                let read = self.deeper(|walk| walk.contents(inner(), frame));
-                return self.checked(read, schema, start, Portion::Alone, frame);
-            }
+            Shape::Boxed(inner) => return self.deeper(|walk| walk.contents(inner(), frame)),
             Shape::Alias(field) => self.value((field.schema)(), field.frame.unwrap_or(frame)),
             Shape::Record(fields) | Shape::Columns(fields) => self.record(fields, frame),
             Shape::Extensible(own, fields) => {
@@ -104,19 +102,15 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
                 .and_then(|width| leaf::take(self.input, schema, width))
                 .map_err(Fault::from),
         };
-        let read = self.checked(read, schema, start, Portion::Alone, frame);
         adjust(read, |node| retype(node, schema))
     }
 
     /// Reads a run whose header has been read.
-    fn run(&mut self, schema: &'static Schema, count: usize, frame: Frame) -> Read {
-        let (start, frame) = (self.input.rest(), schema.inner_frame(frame));
+    fn run(&mut self, schema: &'static Schema, count: usize, frame: Frame) -> Outcome {
+        let frame = schema.inner_frame(frame);
         let read = match schema.shape {
             _ if schema.is_byte() => Ok(leaf::byte_run(self.input, count)?),
-            Shape::Boxed(inner) => {
-                let read = self.deeper(|walk| walk.run(inner(), count, frame));
-                return self.checked(read, schema, start, Portion::Run(count), frame);
-            }
+            Shape::Boxed(inner) => return self.deeper(|walk| walk.run(inner(), count, frame)),
             Shape::Alias(field) => {
                 self.framed_run((field.schema)(), count, field.frame.unwrap_or(frame))
             }
@@ -129,10 +123,6 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
                 self.list(Some(count), Element::Leaf(schema, width))
             }
         };
-        let read = match schema.shape {
-            Shape::Record(_) | Shape::Extensible(..) | Shape::Enum(_) | Shape::Serde(_) => read,
-            _ => self.checked(read, schema, start, Portion::Run(count), frame),
-        };
         adjust(read, |list| {
             list.schema = schema;
             match &mut list.value {
@@ -143,37 +133,6 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
                 _ => {}
             }
         })
-    }
-
-    /// Runs the type's own check on the bytes that have been read from `start` on.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn checked(
-        &self,
-        read: Read,
-        schema: &Schema,
-        start: &'de [u8],
-        portion: Portion,
-        frame: Frame,
-    ) -> Read {
-        let Some(check) = schema.check else {
-            return read;
-        };
-        let node = read?;
-        let spans = &[self.span_since(start)];
-        match check.holds(
-            Sent {
-                portion,
-                ..self.sent(spans)
-            },
-            self.input.mode(),
-            frame,
-        ) {
-            Ok(_) => Ok(node),
-            Err(error) => Err(Fault {
-                error,
-                partial: Some(node.into()),
-            }),
-        }
     }
 
     fn sent<'s>(&self, spans: &'s [Span]) -> Sent<'s>
@@ -198,12 +157,12 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         )
     }
 
-    fn framed_run(&mut self, schema: &'static Schema, count: usize, frame: Frame) -> Read {
+    fn framed_run(&mut self, schema: &'static Schema, count: usize, frame: Frame) -> Outcome {
         self.input.take_header(&schema.type_name(), count, frame)?;
         self.run(schema, count, frame)
     }
 
-    fn record(&mut self, fields: &'static [Field], frame: Frame) -> Read {
+    fn record(&mut self, fields: &'static [Field], frame: Frame) -> Outcome {
         if let [
             only @ Field {
                 name: "",
@@ -212,22 +171,11 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
             },
         ] = fields
         {
-            let start = self.input.rest();
-            let node = self.field(only, frame, Ok(0))?;
-            if let Some(check) = only.check {
-                check.holds(
-                    self.sent(&[self.span_since(start)]),
-                    self.input.mode(),
-                    frame,
-                )?;
-            }
-            return Ok(node);
+            return self.field(only, frame, Ok(0));
         }
         let (mut entries, mut spans) = (self.input.new_vec(fields.len())?, Vec::new());
         let has_rules = fields.iter().any(|field| {
-            field.condition.is_some()
-                || field.check.is_some()
-                || matches!(field.list, Some((Count::Computed(..), _)))
+            field.condition.is_some() || matches!(field.list, Some((Count::Computed(..), _)))
         });
         let outcome = fields.iter().try_for_each(|field| {
             let (start, at, mode) = (self.input.rest(), self.input.offset(), self.input.mode());
@@ -235,7 +183,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
                 && field.applies(self.sent(&spans), mode, frame)?
             {
                 let announced = announced_count(field, (&entries, fields), |rule| {
-                    rule.count(self.sent(&spans), mode, frame)
+                    rule(self.sent(&spans), mode, frame)
                 });
                 let read = self.field(field, frame, announced);
                 keep(read, |node| {
@@ -247,14 +195,12 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
                 .map_err(|error| error.at(at).in_field(field.name))?;
             }
             spans.extend(has_rules.then(|| self.span_since(start)));
-            field.check.map_or(Ok(()), |check| {
-                check.holds(self.sent(&spans), mode, frame).map(drop)
-            })
+            Ok(())
         });
         conclude(Value::of_fields(entries), outcome)
     }
 
-    fn field(&mut self, field: &'static Field, frame: Frame, announced: Result<i128>) -> Read {
+    fn field(&mut self, field: &'static Field, frame: Frame, announced: Result<i128>) -> Outcome {
         let (start, frame) = (self.input.offset(), field.frame.unwrap_or(frame));
         if let (Presence::Always, None, None) = (field.presence, field.envelope, field.list) {
             return self.value((field.schema)(), frame);
@@ -278,7 +224,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         self.since(start, read)
     }
 
-    fn as_present(&mut self, node: Node) -> Read {
+    fn as_present(&mut self, node: Node) -> Outcome {
         let looks_absent = matches!(node.value, Value::Null) || node.value.inside_some().is_some();
         if looks_absent {
             self.named("some", Ok(node))
@@ -287,7 +233,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         }
     }
 
-    fn held(&mut self, field: &'static Field, frame: Frame, announced: Result<i128>) -> Read {
+    fn held(&mut self, field: &'static Field, frame: Frame, announced: Result<i128>) -> Outcome {
         let schema = (field.schema)();
         let Some((count, each)) = field.list else {
             return self.value(schema, frame);
@@ -322,7 +268,12 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         }
     }
 
-    fn variant(&mut self, schema: &'static Schema, choice: &'static Choice, frame: Frame) -> Read {
+    fn variant(
+        &mut self,
+        schema: &'static Schema,
+        choice: &'static Choice,
+        frame: Frame,
+    ) -> Outcome {
         let (at, own) = (
             self.input.offset(),
             choice.discriminant.frame.unwrap_or(frame),
@@ -356,7 +307,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         })
     }
 
-    fn named(&mut self, name: &'static str, read: Read) -> Read {
+    fn named(&mut self, name: &'static str, read: Outcome) -> Outcome {
         self.input.charge_heap(size_of::<Entry>())?;
         adjust(read, |node| {
             let inner = core::mem::replace(
@@ -373,11 +324,16 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         })
     }
 
-    fn extensible(&mut self, frame: Frame, read: impl FnOnce(&mut Self) -> Read) -> Read {
+    fn extensible(&mut self, frame: Frame, read: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
         self.enclosed(Blob::byte_object::<D>(), frame, read)
     }
 
-    fn enclosed(&mut self, blob: Blob, frame: Frame, read: impl FnOnce(&mut Self) -> Read) -> Read {
+    fn enclosed(
+        &mut self,
+        blob: Blob,
+        frame: Frame,
+        read: impl FnOnce(&mut Self) -> Outcome,
+    ) -> Outcome {
         let after = blob.enter(self.input, frame)?;
         let read = read(self);
         self.input.seek(after);
@@ -387,7 +343,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         })
     }
 
-    fn deeper(&mut self, read: impl FnOnce(&mut Self) -> Read) -> Read {
+    fn deeper(&mut self, read: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
         self.input.descend()?;
         let read = read(self);
         self.input.ascend();
@@ -395,7 +351,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn since(&self, start: usize, read: Read) -> Read {
+    fn since(&self, start: usize, read: Outcome) -> Outcome {
         adjust(read, |node| node.range = start..self.input.offset())
     }
 }

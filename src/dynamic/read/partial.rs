@@ -7,11 +7,11 @@ use alloc::boxed::Box;
 use crate::dynamic::value::{Fault, Node, Value};
 use crate::error::Result;
 
-pub(super) type Read = Result<Node, Fault>;
+pub(super) type Outcome = Result<Node, Fault>;
 
 /// Changes what was read, whether it is whole or partial.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn adjust(mut read: Read, change: impl FnOnce(&mut Node)) -> Read {
+pub(super) fn adjust(mut read: Outcome, change: impl FnOnce(&mut Node)) -> Outcome {
     match &mut read {
         Ok(node) => change(node),
         Err(Fault {
@@ -25,7 +25,7 @@ pub(super) fn adjust(mut read: Read, change: impl FnOnce(&mut Node)) -> Read {
 
 /// Hands what was read, whole or partial, to its parent.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn keep(read: Read, push: impl FnOnce(Node)) -> Result<()> {
+pub(super) fn keep(read: Outcome, push: impl FnOnce(Node)) -> Result<()> {
     match read {
         Ok(node) => push(node),
         Err(Fault { error, partial }) => {
@@ -39,7 +39,7 @@ pub(super) fn keep(read: Read, push: impl FnOnce(Node)) -> Result<()> {
 }
 
 #[inline]
-pub(super) fn conclude(value: Value, outcome: Result<()>) -> Read {
+pub(super) fn conclude(value: Value, outcome: Result<()>) -> Outcome {
     match outcome {
         Ok(()) => Ok(value.into()),
         Err(error) => Err(Fault {

@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use crate::dynamic::deferred::Elements;
+use crate::dynamic::deferred::Nodes;
 use crate::dynamic::value::{Entry, Node, Value};
 use crate::error::Result;
 use crate::traits::unpack::Decoder;
@@ -69,7 +69,7 @@ impl Rows {
 }
 
 /// The cells of a column, one by one.
-pub(in crate::dynamic) fn cells(column: &Node) -> Elements<'_> {
+pub(in crate::dynamic) fn cells(column: &Node) -> Nodes<'_> {
     match &column.value {
         Value::Bytes(bytes) => Box::new(byte_cells(column, bytes).map(Ok)),
         Value::Deferred(list) => Box::new(list.elements()),

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::dynamic::deferred::Deferred;
+use crate::dynamic::deferred::DeferredList;
 use crate::dynamic::value::{Entry, Value};
 use crate::error::{Error, Result};
 use crate::schema::Field;
@@ -12,7 +12,7 @@ use crate::schema::Field;
 pub(super) enum Items<'v> {
     Values(Vec<&'v Value>),
     Bytes(&'v [u8]),
-    Deferred(&'v Deferred),
+    Deferred(&'v DeferredList),
 }
 
 impl<'v> Items<'v> {

@@ -1,10 +1,12 @@
 //! Writes the values that hold no others.
 
+use alloc::format;
+
 use byteorder::{BigEndian, ByteOrder};
 
 use super::given::expected;
+use crate::dynamic::unknown;
 use crate::dynamic::value::Value;
-use crate::dynamic::{float, unknown};
 use crate::error::Result;
 use crate::raw::decimal::{self, Float};
 use crate::schema::{Schema, Shape};
@@ -31,9 +33,8 @@ pub(super) fn put<D: Dialect>(
     schema: &Schema,
     given: &Value,
 ) -> Result<()> {
-    let gives_bits = matches!(given, Value::Int(_)) && !out.progress().floats_by_value;
     match (schema.shape, given) {
-        (Shape::Numeral(numeral), _) if schema.is_float_bits && !gives_bits => {
+        (Shape::FloatBits(numeral), _) => {
             out.put_numeral(numeral, float_bits(numeral.wire.bytes(), given)?.into())
         }
         (Shape::Numeral(numeral), _) => {
@@ -98,7 +99,10 @@ fn number(numeral: Numeral, name: &'static str, given: &Value) -> Result<i128> {
 #[inline]
 fn double(given: &Value) -> Result<f64> {
     match given {
-        Value::Float(number) => Ok(*number),
+        Value::F32(number) => {
+            Ok(f64::from(*number).copysign(sign(number.is_sign_negative()).into()))
+        }
+        Value::F64(number) => Ok(*number),
         Value::Int(number) => Ok(*number as f64),
         Value::Text(text) => parsed(text.as_bytes()),
         _ => Err(expected("a float", given)),
@@ -108,11 +112,22 @@ fn double(given: &Value) -> Result<f64> {
 #[inline]
 fn single(given: &Value) -> Result<f32> {
     match given {
+        Value::F32(number) => Ok(*number),
         // By way of a double, these would be rounded twice.
         Value::Int(number) => Ok(*number as f32),
         Value::Text(text) => parsed(text.as_bytes()),
-        _ => float::narrow(double(given)?),
+        _ => match double(given)? {
+            large if large.is_finite() && (large as f32).is_infinite() => {
+                Err(bad_float(format!("{large:e}").as_bytes()))
+            }
+            number => Ok((number as f32).copysign(sign(number.is_sign_negative()))),
+        },
     }
+}
+
+/// A cast need not keep the sign of a NaN.
+fn sign(is_negative: bool) -> f32 {
+    if is_negative { -1.0 } else { 1.0 }
 }
 
 fn parsed<T: Float>(text: &[u8]) -> Result<T> {
@@ -120,7 +135,7 @@ fn parsed<T: Float>(text: &[u8]) -> Result<T> {
     number.ok_or_else(|| bad_float(text))
 }
 
-/// The bits of a float of this many bytes. Only `Bytes` can give the payload of a NaN.
+/// The bits of a float of this many bytes.
 #[inline]
 fn float_bits(width: usize, given: &Value) -> Result<u64> {
     Ok(match given {

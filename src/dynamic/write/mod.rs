@@ -9,9 +9,10 @@ use self::given::{Items, entries, expected, find, missing};
 use super::unknown;
 use super::value::{Entry, Value, announced_count};
 use crate::error::{Error, ErrorKind, Result, expect_count};
-use crate::private::{span_since, trailing, with_sent};
+use crate::private::trailing;
 use crate::schema::{Choice, Count, Field, Presence, Schema, Shape};
 use crate::traits::pack::Encoder;
+use crate::traits::watch::{span_since, with_sent};
 use crate::wire::blob::Blob;
 use crate::wire::coding::Dialect;
 use crate::wire::coding::require_variant;
@@ -141,7 +142,7 @@ fn record<D: Dialect>(
         let (start, mode) = (out.position(), out.mode());
         let applies = !has_ended && with_sent(out, &spans, |sent| this.applies(sent, mode, frame))?;
         let announced = announced_count(this, (entries, fields), |rule| {
-            with_sent(out, &spans, |sent| rule.count(sent, mode, frame))
+            with_sent(out, &spans, |sent| rule(sent, mode, frame))
         });
         match (find(entries, this), applies) {
             (Some(given), true) => field(out, this, given, frame, announced)

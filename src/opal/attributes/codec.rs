@@ -3,8 +3,8 @@
 use alloc::vec::Vec;
 
 use super::list::{Attributes, append, first_in};
-use super::scan::{self, Entry};
-use super::storage::{Short, Spilled, Storage};
+use super::scan::{self, Scanned};
+use super::storage::{InlineEntries, Spilled, Storage};
 use super::view::{AttributesView, has_entry_framing};
 use crate::error::Result;
 use crate::opal::attribute::Attribute;
@@ -100,19 +100,19 @@ fn pack<S: Spacing, E: Encoder<Opal>, F: Framing>(
         let (bytes, len) = list.0.inline_bytes();
         if !E::Mode::DESCRIBED {
             out.cursor()
-                .put_front::<{ Short::CAPACITY }>(bytes.to_array(), len);
+                .put_front::<{ InlineEntries::CAPACITY }>(bytes.to_array(), len);
             return Ok(());
         }
         let [first, second, third] = bytes.words();
         let [a, b, c, ..] = first.to_le_bytes();
         if list.0.inline_count() == 1 && scan::put_tags(out.cursor(), [a, b, c]).is_some() {
-            let datum = Short::from_words([
+            let datum = InlineEntries::from_words([
                 first >> 24 | second << 40,
                 second >> 24 | third << 40,
                 third >> 24,
             ]);
             out.cursor()
-                .put_front::<{ Short::CAPACITY }>(datum.to_array(), len - 3);
+                .put_front::<{ InlineEntries::CAPACITY }>(datum.to_array(), len - 3);
             return Ok(());
         }
     }
@@ -183,11 +183,11 @@ impl<'de> UnpackList<'de, Opal> for Attributes {
 
 /// Stores the short attribute at the start of `whole` inline, using only copies of fixed size.
 #[inline(always)]
-fn inline(entry: Entry<'_>, whole: &[u8], described: bool) -> Option<Storage> {
+fn inline(entry: Scanned<'_>, whole: &[u8], described: bool) -> Option<Storage> {
     let bytes = if described {
         untagged(entry)
     } else {
-        Short::front_of(whole)
+        InlineEntries::front_of(whole)
     }?;
     Storage::inline(1, 3 + entry.datum_len, bytes)
 }
@@ -195,10 +195,11 @@ fn inline(entry: Entry<'_>, whole: &[u8], described: bool) -> Option<Storage> {
 /// An attribute from a described buffer as plain bytes: its key, its type id and the front of its
 /// data.
 #[inline(always)]
-fn untagged(entry: Entry<'_>) -> Option<Short> {
-    let ([a, b, c], [first, second, third]) = (entry.head, Short::front_of(entry.onward)?.words());
+fn untagged(entry: Scanned<'_>) -> Option<InlineEntries> {
+    let ([a, b, c], [first, second, third]) =
+        (entry.head, InlineEntries::front_of(entry.onward)?.words());
     let head = u64::from_le_bytes([a, b, c, 0, 0, 0, 0, 0]);
-    Some(Short::from_words([
+    Some(InlineEntries::from_words([
         head | first << 24,
         first >> 40 | second << 24,
         second >> 40 | third << 24,

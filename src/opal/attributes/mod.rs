@@ -6,6 +6,8 @@
 mod codec;
 mod list;
 mod scan;
+#[cfg(feature = "serde")]
+mod serde;
 mod storage;
 mod view;
 

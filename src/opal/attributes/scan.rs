@@ -10,7 +10,7 @@ use crate::raw::write::Cursor;
 
 /// An attribute on the wire, without the tags of a described buffer.
 #[derive(Clone, Copy)]
-pub(super) struct Entry<'a> {
+pub(super) struct Scanned<'a> {
     /// The two bytes of the key, then the type id of the data.
     pub(super) head: [u8; 3],
     /// The input from the datum's first byte on.
@@ -30,7 +30,7 @@ const UINT32: u8 = 14;
 
 /// The attribute at the front of `bytes`.
 #[inline(always)]
-pub(super) fn entry(bytes: &[u8], described: bool) -> Option<Entry<'_>> {
+pub(super) fn entry(bytes: &[u8], described: bool) -> Option<Scanned<'_>> {
     let (head @ [.., arm], onward) = if described {
         described_head(bytes)?
     } else {
@@ -43,7 +43,7 @@ pub(super) fn entry(bytes: &[u8], described: bool) -> Option<Entry<'_>> {
     } else {
         fixed_len(arm, onward)?
     };
-    (datum_len <= onward.len()).then_some(Entry {
+    (datum_len <= onward.len()).then_some(Scanned {
         head,
         onward,
         datum_len,
@@ -94,7 +94,7 @@ fn fixed_len(arm: u8, onward: &[u8]) -> Option<usize> {
     })
 }
 
-impl<'a> Entry<'a> {
+impl<'a> Scanned<'a> {
     #[inline(always)]
     pub(super) fn datum(&self) -> &'a [u8] {
         &self.onward[..self.datum_len]

@@ -7,7 +7,7 @@ use core::mem::ManuallyDrop;
 use crate::opal::attribute::Attribute;
 use crate::raw::short;
 
-pub(super) type Short = short::Short<3>;
+pub(super) type InlineEntries = short::Short<3>;
 
 /// Global attributes, as their bytes in a plain buffer. A short list is stored inline.
 ///
@@ -19,7 +19,7 @@ pub(super) struct Storage {
     spill: Spill,
 }
 
-const INLINE: usize = Short::CAPACITY - 2;
+const INLINE: usize = InlineEntries::CAPACITY - 2;
 
 /// A list that is not inline.
 #[derive(Clone)]
@@ -60,7 +60,7 @@ impl Storage {
 
     /// Keeps the first `len` of `bytes`, which are `count` well-formed attributes, if they fit.
     #[inline(always)]
-    pub(super) fn inline(count: usize, len: usize, bytes: Short) -> Option<Self> {
+    pub(super) fn inline(count: usize, len: usize, bytes: InlineEntries) -> Option<Self> {
         let [first, second, third] = bytes.words();
         let third = third & u64::MAX >> 16 | (len as u64) << 48 | (count as u64) << 56;
         (len <= INLINE).then_some(Self {
@@ -72,7 +72,7 @@ impl Storage {
     /// Keeps `count` well-formed attributes, if they fit inline.
     #[inline]
     pub(super) fn short(count: usize, wire: &[u8]) -> Option<Self> {
-        Self::inline(count, wire.len(), Short::padded(wire)?)
+        Self::inline(count, wire.len(), InlineEntries::padded(wire)?)
     }
 
     /// Keeps `count` well-formed attributes.
@@ -112,9 +112,9 @@ impl Storage {
 
     /// The inline bytes, and how many of them are in use.
     #[inline(always)]
-    pub(super) fn inline_bytes(&self) -> (Short, usize) {
+    pub(super) fn inline_bytes(&self) -> (InlineEntries, usize) {
         (
-            Short::from_words(self.words),
+            InlineEntries::from_words(self.words),
             usize::from((self.words[2] >> 48) as u8),
         )
     }

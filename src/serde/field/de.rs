@@ -7,9 +7,9 @@ use core::mem;
 use serde::de::{self, DeserializeSeed, IntoDeserializer, Visitor};
 
 use super::needs_description;
+use crate::error::unknown_variant;
 use crate::error::{Error, Result, count_mismatch};
 use crate::impls::BytesRef;
-use crate::private::unknown_variant;
 use crate::traits::unpack::{Decoder, Unpack, unpack_value};
 use crate::types::Exact;
 use crate::wire::coding::Dialect;
@@ -130,10 +130,10 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>, F: Framing> Deserializer<'a, D, R,
         &mut self,
         count: usize,
         kind: Kind,
-        visit: impl FnOnce(&mut Parts<'_, 'a, D, R, F>) -> Result<T>,
+        visit: impl FnOnce(&mut PartsReader<'_, 'a, D, R, F>) -> Result<T>,
     ) -> Result<T> {
         self.deeper(|deserializer| {
-            let parts = &mut Parts {
+            let parts = &mut PartsReader {
                 deserializer,
                 count,
                 index: 0,
@@ -312,7 +312,7 @@ impl<'de, D: Dialect, R: Decoder<'de, D>, F: Framing> de::Deserializer<'de>
         let number = self.item::<i32>()?;
         let unknown = move || unknown_variant(name, number.into(), at);
         self.build(|deserializer| {
-            visitor.visit_enum(Variant {
+            visitor.visit_enum(VariantReader {
                 deserializer,
                 number,
                 unknown,
@@ -323,14 +323,14 @@ impl<'de, D: Dialect, R: Decoder<'de, D>, F: Framing> de::Deserializer<'de>
 
 /// The parts of a value that holds others. It gives no size hint, so that nothing is allocated for
 /// elements that are not there.
-struct Parts<'s, 'a, D, R, F> {
+struct PartsReader<'s, 'a, D, R, F> {
     deserializer: &'s mut Deserializer<'a, D, R, F>,
     count: usize,
     index: usize,
     kind: Kind,
 }
 
-impl<'de, D: Dialect, R: Decoder<'de, D>, F: Framing> Parts<'_, '_, D, R, F> {
+impl<'de, D: Dialect, R: Decoder<'de, D>, F: Framing> PartsReader<'_, '_, D, R, F> {
     fn read<T: DeserializeSeed<'de>>(&mut self, seed: T, index: usize) -> Result<T::Value> {
         let at = self.deserializer.input.offset();
         let heap = size_of::<T::Value>().saturating_mul(self.kind.places_for(index));
@@ -353,7 +353,7 @@ impl<'de, D: Dialect, R: Decoder<'de, D>, F: Framing> Parts<'_, '_, D, R, F> {
 }
 
 impl<'de, D: Dialect, R: Decoder<'de, D>, F: Framing> de::SeqAccess<'de>
-    for Parts<'_, '_, D, R, F>
+    for PartsReader<'_, '_, D, R, F>
 {
     type Error = Error;
 
@@ -363,7 +363,7 @@ impl<'de, D: Dialect, R: Decoder<'de, D>, F: Framing> de::SeqAccess<'de>
 }
 
 impl<'de, D: Dialect, R: Decoder<'de, D>, F: Framing> de::MapAccess<'de>
-    for Parts<'_, '_, D, R, F>
+    for PartsReader<'_, '_, D, R, F>
 {
     type Error = Error;
 
@@ -377,7 +377,7 @@ impl<'de, D: Dialect, R: Decoder<'de, D>, F: Framing> de::MapAccess<'de>
 }
 
 /// A variant whose number has been read.
-struct Variant<'s, 'a, D, R, F, U> {
+struct VariantReader<'s, 'a, D, R, F, U> {
     deserializer: &'s mut Deserializer<'a, D, R, F>,
     number: i32,
     /// Makes the error for a number that the enum does not have.
@@ -385,7 +385,7 @@ struct Variant<'s, 'a, D, R, F, U> {
 }
 
 impl<'s, 'a, 'de, D: Dialect, R: Decoder<'de, D>, F: Framing, U: Fn() -> Error> de::EnumAccess<'de>
-    for Variant<'s, 'a, D, R, F, U>
+    for VariantReader<'s, 'a, D, R, F, U>
 {
     type Error = Error;
     type Variant = &'s mut Deserializer<'a, D, R, F>;

@@ -13,8 +13,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::schema::{Pass, Schema, Shape};
-use crate::traits::pack::{Encoder, Pack};
+use crate::traits::pack::{Encoder, Pack, schema};
 use crate::traits::unpack::{Decoder, Unpack, unpack_value};
 use crate::wire::coding::Dialect;
 use crate::wire::decoder::Input;
@@ -62,7 +61,7 @@ macro_rules! packed {
     ($($ty:ty),*) => {$(
         impl<D: Dialect, T: Sendable> Pack<D> for $ty {
             const LAYOUT: Layout = LAYOUT;
-            const SCHEMA: &'static Schema = &Schema::new(&LAYOUT.named("serde"), Shape::Serde(Pass(pass::<T, D>)));
+            schema!(Schema::new(&LAYOUT.named("serde"), Shape::Serde(Pass(pass::<T, D>))));
 
             fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
                 let value: &T = &self.0;
@@ -123,6 +122,7 @@ fn misread() -> Error {
 }
 
 /// Reads one value, and drops it.
+#[cfg(feature = "dynamic")]
 fn pass<T: Sendable, D: Dialect>(
     source: &mut Source<'_>,
     is_v3: bool,

@@ -54,9 +54,9 @@ impl<'a, D: Dialect, E: Encoder<D>, F: Framing> Serializer<'a, D, E, F> {
     }
 
     /// serde does not show boxes, so every value that holds others counts as a level.
-    fn open(&mut self, name: &'static str) -> Result<Parts<'_, 'a, D, E, F>> {
+    fn open(&mut self, name: &'static str) -> Result<PartsWriter<'_, 'a, D, E, F>> {
         self.out.descend()?;
-        Ok(Parts {
+        Ok(PartsWriter {
             start: self.out.position(),
             before: mem::take(&mut self.digest),
             elements: Digest::default(),
@@ -74,7 +74,7 @@ impl<'a, D: Dialect, E: Encoder<D>, F: Framing> Serializer<'a, D, E, F> {
 }
 
 /// A value that holds others, while they are being written.
-struct Parts<'s, 'a, D, E, F> {
+struct PartsWriter<'s, 'a, D, E, F> {
     serializer: &'s mut Serializer<'a, D, E, F>,
     /// The variant's name, or empty if the value is not a variant.
     name: &'static str,
@@ -86,7 +86,7 @@ struct Parts<'s, 'a, D, E, F> {
     elements: Digest,
 }
 
-impl<D: Dialect, E: Encoder<D>, F: Framing> Parts<'_, '_, D, E, F> {
+impl<D: Dialect, E: Encoder<D>, F: Framing> PartsWriter<'_, '_, D, E, F> {
     fn field(&mut self, name: &'static str, value: &(impl Serialize + ?Sized)) -> Result<()> {
         value
             .serialize(&mut *self.serializer)
@@ -139,7 +139,7 @@ impl<'s, 'a, D: Dialect, E: Encoder<D>, F: Framing> ser::Serializer
 {
     type Ok = ();
     type Error = Error;
-    type SerializeSeq = Parts<'s, 'a, D, E, F>;
+    type SerializeSeq = PartsWriter<'s, 'a, D, E, F>;
     type SerializeTuple = Self::SerializeSeq;
     type SerializeTupleStruct = Self::SerializeSeq;
     type SerializeTupleVariant = Self::SerializeSeq;
@@ -250,10 +250,10 @@ impl<'s, 'a, D: Dialect, E: Encoder<D>, F: Framing> ser::Serializer
     }
 }
 
-/// Implements one of serde's traits for [`Parts`], with `$close` as its end.
+/// Implements one of serde's traits for [`PartsWriter`], with `$close` as its end.
 macro_rules! parts {
     ($($trait:ident, $close:ident, { $($methods:tt)* })*) => {$(
-        impl<D: Dialect, E: Encoder<D>, F: Framing> ser::$trait for Parts<'_, '_, D, E, F> {
+        impl<D: Dialect, E: Encoder<D>, F: Framing> ser::$trait for PartsWriter<'_, '_, D, E, F> {
             type Ok = ();
             type Error = Error;
 

@@ -9,10 +9,10 @@ use core::borrow::Borrow;
 use core::marker::PhantomData;
 use core::ops::Range;
 
-use super::{Spacing, Together, Unordered, WriteLoop};
+use super::{Spacing, Together, WriteLoop};
 use crate::error::{Error, ErrorKind, Result};
-use crate::private::{watch, watched};
 use crate::traits::pack::{Encoder, Pack, pack_field};
+use crate::traits::watch::{watch, watched};
 use crate::wire::coding::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
@@ -26,15 +26,15 @@ pub(crate) fn pack_keys<K: Pack<D>, S: Spacing, D: Dialect, const IS_LOSSY: bool
     framing: impl Framing,
 ) -> Result<()> {
     if const { !IS_LOSSY && !K::LAYOUT.may_lose() } {
-        return WriteLoop::<K, Unordered<S>, D>::stream(out, count, keys, framing);
+        return WriteLoop::<K, S, D>::stream(out, count, keys, framing);
     }
     keep_distinct(out, count, IS_LOSSY, |out| {
         if const { K::LAYOUT.by_column && !S::EACH } {
             // Each column notes its own cells, with `note_column`.
-            return WriteLoop::<K, Unordered<S>, D>::stream(out, count, keys, framing);
+            return WriteLoop::<K, S, D>::stream(out, count, keys, framing);
         }
         let keys = keys.map(|key| Noted(key, PhantomData));
-        WriteLoop::<Noted<_, K>, Unordered<S>, D>::stream(out, count, keys, framing)
+        WriteLoop::<Noted<_, K>, S, D>::stream(out, count, keys, framing)
     })
 }
 
@@ -47,9 +47,8 @@ pub(crate) fn pack_entries<K: Pack<D>, V: Pack<D>, S: Spacing, D: Dialect>(
     framing: impl Framing,
 ) -> Result<()> {
     let entries = pairs.map(|(key, value)| Pair(key, value, PhantomData));
-    let write = |out: &mut _| {
-        WriteLoop::<Pair<_, _, K, V>, Unordered<S>, D>::stream(out, count, entries, framing)
-    };
+    let write =
+        |out: &mut _| WriteLoop::<Pair<_, _, K, V>, S, D>::stream(out, count, entries, framing);
     if const { K::LAYOUT.may_lose() } {
         keep_distinct(out, count, false, write)
     } else {

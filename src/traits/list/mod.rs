@@ -12,8 +12,6 @@ pub use self::count::*;
 pub(crate) use self::keys::{note_column, pack_entries, pack_keys, repeated};
 pub(crate) use self::read::{ReadLoop, endless};
 pub(crate) use self::write::{WriteLoop, until_refused};
-use core::marker::PhantomData;
-
 use crate::error::Result;
 use crate::traits::pack::Encoder;
 use crate::traits::unpack::Decoder;
@@ -28,8 +26,6 @@ pub trait Spacing {
     const EACH: bool = true;
     /// Whether there is no count, and the elements go on until the input ends.
     const TO_THE_END: bool = false;
-    /// Whether the reader gets the same value whatever the order of the elements.
-    const IN_ANY_ORDER: bool = false;
 }
 
 /// The elements form one run, with one header.
@@ -41,9 +37,6 @@ pub struct Each;
 /// Each element has its own header and there is no count, as under `count = rest`.
 pub(crate) struct ToTheEnd;
 
-/// The spacing `S`, for the elements of a map or a set.
-pub(crate) struct Unordered<S>(PhantomData<S>);
-
 impl Spacing for Together {
     const EACH: bool = false;
 }
@@ -52,12 +45,6 @@ impl Spacing for Each {}
 
 impl Spacing for ToTheEnd {
     const TO_THE_END: bool = true;
-}
-
-impl<S: Spacing> Spacing for Unordered<S> {
-    const EACH: bool = S::EACH;
-    const TO_THE_END: bool = S::TO_THE_END;
-    const IN_ANY_ORDER: bool = true;
 }
 
 /// A list type, with the layout that it has by default.
@@ -118,16 +105,10 @@ macro_rules! pack_as_list {
     (impl[$($generics:tt)*] $dialect:ty, $list:ty, $item:ty) => {
         impl<$($generics)*> $crate::traits::pack::Pack<$dialect> for $list {
             const LAYOUT: Layout = Layout::HEADED;
-            const HOLDS_BARE_FLOATS: bool = <$item as $crate::traits::pack::Pack<$dialect>>::HOLDS_BARE_FLOATS;
-            const SCHEMA: &'static $crate::schema::Schema = {
-                use $crate::traits::list::{Sequence, Spacing};
-                use $crate::traits::pack::schema_of;
-                use $crate::schema::{Count, Field, Schema};
-                &Schema::unnamed(&[Field::new("", schema_of::<$item, $dialect>).list(
-                    Count::Own(schema_of::<<Self as Sequence>::Count, $dialect>),
-                    <<Self as Sequence>::Spacing as Spacing>::EACH,
-                )])
-            };
+            $crate::traits::pack::schema!(Schema::unnamed(&[Field::new("", schema_of::<$item, $dialect>).list(
+                Count::Own(schema_of::<<Self as $crate::traits::list::Sequence>::Count, $dialect>),
+                <<Self as $crate::traits::list::Sequence>::Spacing as $crate::traits::list::Spacing>::EACH,
+            )]));
 
             #[inline(always)]
             fn pack_into<E: Encoder<$dialect>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {

@@ -81,10 +81,6 @@ impl<T: Pack<D> + ?Sized, S: Spacing, D: Dialect> WriteLoop<T, S, D> {
                 #[inline(always)]
                 move |out, items| Self::varying(out, count, items, framing),
             )
-        } else if const {
-            S::IN_ANY_ORDER && !S::TO_THE_END && T::LAYOUT.each(E::Mode::MODE, F::FRAME).least == 0
-        } {
-            Self::possibly_empty(out, count, items, framing)
         } else {
             Self::varying(out, count, items, framing)
         }
@@ -118,37 +114,6 @@ impl<T: Pack<D> + ?Sized, S: Spacing, D: Dialect> WriteLoop<T, S, D> {
                 return Err(Error::from(ErrorKind::NoBytes).in_element(index));
             }
             index += 1;
-        }
-        expect_count(count, index)
-    }
-
-    /// The loop for a set or a map whose entries may have no bytes. If such an entry has to come
-    /// last, it may stand anywhere: a reader finds it after the others, and gets the same value.
-    #[inline(always)]
-    fn possibly_empty(
-        out: &mut impl Encoder<D>,
-        count: usize,
-        items: impl IntoIterator<Item: Borrow<T>>,
-        framing: impl Framing,
-    ) -> Result<()> {
-        let (mut index, mut postponed_end) = (0, None);
-        for item in items {
-            let (start, before) = (out.position(), out.progress().expectations.pending);
-            let written = if const { S::EACH } {
-                pack_inline(out, item.borrow(), framing)
-            } else {
-                item.borrow().pack_next(out, framing)
-            };
-            written.map_err(|error| error.in_element(index))?;
-            if out.position() == start {
-                let withdrawn = out.progress().expectations.pending.withdraw_end(before);
-                postponed_end = postponed_end.or(withdrawn);
-            }
-            index += 1;
-        }
-        if let Some(serial) = postponed_end {
-            let end = out.position();
-            out.progress().expectations.pending.end_at(end, serial);
         }
         expect_count(count, index)
     }

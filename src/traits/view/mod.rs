@@ -14,7 +14,9 @@ use crate::traits::list::{
     unpack_as_list,
 };
 use crate::traits::pack::{Encoder, Pack};
-use crate::traits::unpack::{Decoder, Run, Unpack, open_run, unpack_inline, unpack_next};
+use crate::traits::unpack::{
+    Decoder, Run, Unpack, framed_open_run, framed_unpack_next, unpack_inline,
+};
 use crate::wire::coding::Dialect;
 use crate::wire::decoder::{Input, Read};
 use crate::wire::framing::Framing;
@@ -55,6 +57,10 @@ pub type View<'a, T> = <T as Viewable>::View<'a>;
 /// assert_eq!(Roster::from_view(view), sent);
 /// # Ok::<(), opal_dss::Error>(())
 /// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no view",
+    note = "a type of your own needs `#[dss(view)]`, as does every type in its fields"
+)]
 pub trait FromView<'a>: Viewable {
     /// Converts the view to the owned value.
     fn from_view(view: Self::View<'a>) -> Self;
@@ -233,9 +239,11 @@ fn step<'a, T: Unpack<'a, D>, S: Spacing, D: Dialect, M: StaticMode, F: Framing>
     } else {
         let run = match &mut place.run {
             Some(run) => run,
-            unopened => unopened.insert(open_run::<T, D, _, F>(input, place.left, F::NEW).ok()?),
+            unopened => {
+                unopened.insert(framed_open_run::<T, D, _, F>(input, place.left, F::NEW).ok()?)
+            }
         };
-        unpack_next(input, run, F::NEW)
+        framed_unpack_next(input, run, F::NEW)
     };
     place.rest = input.rest();
     item.ok()

@@ -172,7 +172,7 @@ fn every_pmix_constant_has_the_number_of_its_header() {
         StorageAccessibility: "PMIX_STORAGE_ACCESSIBILITY_*",
         StoragePersistence: "PMIX_STORAGE_PERSISTENCE_*",
         StorageAccessType: "PMIX_STORAGE_ACCESS_*",
-        CoordView: "PMIX_COORD_VIEW_*" | "PMIX_COORD_*_VIEW",
+        CoordKind: "PMIX_COORD_VIEW_*" | "PMIX_COORD_*_VIEW",
     };
     let special_ranks =
         definitions(PMIX_NUMBERS).filter(|found| found.name.starts_with("PMIX_RANK_"));

@@ -1,11 +1,11 @@
 //! How far one daemon got.
 
-use std::fmt::{self, Display, Formatter};
 use std::time::Duration;
 
 use opal_dss::{Mode, Text};
 
 use super::Sighting;
+use crate::launch::ending::Ending;
 use crate::net::Hop;
 
 /// What the capture shows of one daemon. mpirun counts as daemon 0.
@@ -49,40 +49,5 @@ impl Daemon {
     /// Whether the daemon is known to have run, and was not just addressed or mentioned by others.
     pub(crate) fn has_shown_itself(&self) -> bool {
         self.last_sent.is_some() || self.callback.is_some()
-    }
-}
-
-/// How a process ended.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Ending {
-    Exit(i32),
-    Signal(i32),
-}
-
-impl Ending {
-    pub(crate) fn of_wait_status(status: i32) -> Self {
-        match status & 0x7f {
-            0 => Self::Exit(status >> 8 & 0xff),
-            signal => Self::Signal(signal),
-        }
-    }
-}
-
-impl Display for Ending {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::Exit(126) => f.write_str("exit 126, cannot execute"),
-            Self::Exit(127) => f.write_str("exit 127, command not found"),
-            Self::Exit(code @ 129..=192) => {
-                write!(f, "exit {code}, from {}", Self::Signal(code - 128))
-            }
-            Self::Exit(code) => write!(f, "exit {code}"),
-            // These numbers are the same on every system.
-            Self::Signal(6) => f.write_str("SIGABRT"),
-            Self::Signal(9) => f.write_str("SIGKILL"),
-            Self::Signal(11) => f.write_str("SIGSEGV"),
-            Self::Signal(15) => f.write_str("SIGTERM"),
-            Self::Signal(signal) => write!(f, "signal {signal}"),
-        }
     }
 }

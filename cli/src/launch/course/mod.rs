@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::time::Duration;
 
-pub(super) use self::daemon::{Daemon, Ending};
+pub(super) use self::daemon::Daemon;
 pub(super) use self::run::{End, Run};
 pub(super) use self::work::{Entries, Failure};
 use super::event::{Body, Event};

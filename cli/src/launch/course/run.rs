@@ -9,9 +9,10 @@ use opal_rml::Limits;
 use opal_rml::frame::{Handshake, Kind};
 use opal_rml::text::expand_node_regex;
 
-use super::daemon::{Daemon, Ending, Hello};
+use super::daemon::{Daemon, Hello};
 use super::work::Work;
 use super::{ENTRY, ENTRY_WITH_EVIDENCE, Seen, Sighting};
+use crate::launch::ending::Ending;
 use crate::launch::event::Body;
 use crate::launch::fact::{Fact, Order};
 use crate::launch::name::Name;

@@ -14,7 +14,7 @@ pub(super) use self::salvage::salvage;
 use super::event;
 use super::fact::Facts;
 use super::gist::joined;
-use crate::tree::{Grower, Labels, Tree};
+use crate::tree::{Grower, Tree};
 
 /// One version for each message layout, to try if the handshake was missed: the likeliest, then the
 /// rest.
@@ -33,7 +33,7 @@ impl event::Message for Message {
     }
 
     fn tree(&self) -> Result<Tree, String> {
-        Grower::new(Labels::Opal).grow(self)
+        Grower::new().grow(self)
     }
 
     fn inner_tag(&self) -> Option<u32> {

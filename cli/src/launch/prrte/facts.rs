@@ -75,13 +75,13 @@ fn of_plm(plm: &Plm) -> Facts<'_> {
     match plm {
         Plm::Launched { job, procs } => all(procs.iter().map(|proc| Fact::Changed {
             proc: name(job, proc.rank),
-            state: proc.state,
+            state: proc.state.0.into(),
             exit_code: proc.exit_code.unwrap_or_default(),
         })),
         Plm::ProcStates(reports) => all(reports.iter().flat_map(|report| {
             report.procs.iter().map(|proc| Fact::Changed {
                 proc: name(&report.job, proc.rank),
-                state: proc.state,
+                state: proc.state.0.into(),
                 exit_code: proc.exit_code,
             })
         })),

@@ -16,7 +16,7 @@ use super::gist::joined;
 use super::name::{Name, Tag};
 use crate::limits;
 use crate::net::RawFrame;
-use crate::tree::{Grower, Labels, Tree};
+use crate::tree::{Grower, Tree};
 
 /// One version for each message layout, to try if the handshake was missed: the likeliest, then the
 /// rest.
@@ -63,7 +63,7 @@ impl event::Message for Message {
     }
 
     fn tree(&self) -> Result<Tree, String> {
-        Grower::new(Labels::Pmix).grow(self)
+        Grower::new().grow(self)
     }
 
     fn inner_tag(&self) -> Option<u32> {

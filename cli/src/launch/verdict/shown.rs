@@ -5,7 +5,8 @@ use opal_dss::{Mode, Text};
 
 use super::finding::{Cause, Finding, node, who};
 use super::{Case, MAX_FINDINGS};
-use crate::launch::course::{Daemon, End, Ending, Failure};
+use crate::launch::course::{Daemon, End, Failure};
+use crate::launch::ending::Ending;
 use crate::net::Generation;
 use crate::text::{Count, Escaped, clipped};
 

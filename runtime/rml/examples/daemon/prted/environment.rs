@@ -5,12 +5,12 @@ use std::os::unix::ffi::OsStrExt;
 use std::process::Command;
 
 use opal_rml::opal_dss::pmix::Value;
-use opal_rml::opal_dss::prrte::{App, Attributes, key};
+use opal_rml::opal_dss::prrte::{App, AttributeKey, Attributes};
 use opal_rml::prrte::message::Launch;
 
 /// Applies PMIx's settings, then the job's `-x` options, then the app's.
 pub(super) fn apply(launch: &Launch, app: &App, command: &mut Command) {
-    fn under(key: u16, attributes: &Attributes) -> impl Iterator<Item = &Value> {
+    fn under(key: AttributeKey, attributes: &Attributes) -> impl Iterator<Item = &Value> {
         let found = attributes
             .iter()
             .filter(move |attribute| attribute.key == key);
@@ -20,8 +20,8 @@ pub(super) fn apply(launch: &Launch, app: &App, command: &mut Command) {
     let values = prepared
         .filter(|info| info.key == "pmix.envar.set")
         .map(|info| &info.value)
-        .chain(under(key::JOB_SET_ENVAR, &launch.job.attributes))
-        .chain(under(key::APP_SET_ENVAR, &app.attributes));
+        .chain(under(AttributeKey::JOB_SET_ENVAR, &launch.job.attributes))
+        .chain(under(AttributeKey::APP_SET_ENVAR, &app.attributes));
     for value in values {
         if let Value::Envar(variable) = value {
             let [name, value] =

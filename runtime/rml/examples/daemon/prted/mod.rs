@@ -9,8 +9,9 @@ use std::sync::mpsc;
 use std::thread;
 
 use opal_rml::opal_dss::Text;
-use opal_rml::opal_dss::opal::{JobId, ProcState, ProcessName, Vpid};
+use opal_rml::opal_dss::opal::{JobId, ProcessName, Vpid};
 use opal_rml::opal_dss::pmix::{Nspace, Proc, Rank, SupportFlags, Topology};
+use opal_rml::opal_dss::prrte::ProcState;
 use opal_rml::prrte::message::{
     Callback, Command, JobReport, Launch, Launched, Message, Output, Plm, ProcReport,
     TopologyReport,
@@ -140,8 +141,9 @@ impl Daemon {
                 let report = self.procs.reap(name)?;
                 // A failed process is reported twice: mpirun needs one report of the failure, and
                 // one of the end.
-                if report.state != ProcState::TERMINATED {
-                    self.report(name.jobid, &report, report.state)?;
+                let state = ProcState(report.state.0);
+                if state != ProcState::TERMINATED {
+                    self.report(name.jobid, &report, state)?;
                 }
                 self.report(name.jobid, &report, ProcState::TERMINATED)
             }
@@ -206,7 +208,7 @@ impl Daemon {
             let report =
                 self.procs
                     .start(ProcessName::new(jobid, Vpid(rank.0)), command, &self.events);
-            let (pid, state) = (report.pid, report.state);
+            let (pid, state) = (report.pid, ProcState(report.state.0));
             match state {
                 ProcState::RUNNING => procs.push(Launched {
                     rank,

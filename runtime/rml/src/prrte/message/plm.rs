@@ -1,8 +1,9 @@
 //! Messages to and from mpirun's process launch manager.
 
-use opal_dss::opal::{ExitCode, ProcState};
+use opal_dss::opal::ExitCode;
 use opal_dss::pmix::{Nspace, Rank};
 use opal_dss::prrte::Job;
+use opal_dss::prrte::ProcState;
 use opal_dss::{Decoder, Encoder, Framing, Int, Pack, Pid, Pmix, Result, Unpack};
 
 use super::tool::Tool;
@@ -89,8 +90,7 @@ pub struct ProcReport {
     pub rank: Rank,
     /// Its process id on its host; 0 if it never ran, or was killed on order.
     pub pid: Pid,
-    /// Its new state, numbered as in Open MPI 4.
-    #[dss(bits = u32)]
+    /// Its new state.
     pub state: ProcState,
     /// Its exit status, 128 plus the signal that killed it, or a negative error if it never ran.
     #[dss(bits = i32)]
@@ -137,7 +137,6 @@ pub struct Launched {
     /// Its process id on its host.
     pub pid: Pid,
     /// Its state.
-    #[dss(bits = u32)]
     pub state: ProcState,
     /// Its exit code, unless it is running.
     #[dss(when = *state != ProcState::RUNNING, bits = i32)]

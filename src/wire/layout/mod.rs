@@ -1,112 +1,16 @@
 //! What is known at compile time about the bytes of a type. Every fast path is chosen from this.
 
+mod extent;
+mod inlining;
+
+pub(crate) use self::extent::Extent;
+use self::extent::{Headers, Table, append, cell};
+pub(crate) use self::inlining::Weight;
 use super::coding::{Dialect, Family};
 use super::framing::Frame;
-use super::header::Header;
 use super::int::Numeral;
 use super::mode::Mode;
 use crate::type_id::{TypeId, TypeName};
-
-/// What is known of the size of some bytes.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Extent {
-    pub(crate) least: usize,
-    /// Whether the size is always exactly `least`.
-    pub(crate) exact: bool,
-    /// How many of the first bytes belong to values of fixed width.
-    lead: usize,
-}
-
-impl Extent {
-    const fn exactly(least: usize) -> Self {
-        Self {
-            least,
-            exact: true,
-            lead: least,
-        }
-    }
-
-    const fn at_least(least: usize) -> Self {
-        Self {
-            least,
-            exact: false,
-            lead: 0,
-        }
-    }
-
-    const fn append(&mut self, next: &Self) {
-        self.least = self.least.saturating_add(next.least);
-        if self.exact {
-            (self.lead, self.exact) = (self.lead.saturating_add(next.lead), next.exact);
-        }
-    }
-
-    /// The extent of an integer of this many bytes.
-    const fn integer<D: Dialect>(bytes: usize) -> Self {
-        if D::VARINTS && bytes > 1 {
-            Self::at_least(1)
-        } else {
-            Self::exactly(bytes)
-        }
-    }
-
-    const fn tag<D: Dialect>() -> Self {
-        Self::integer::<D>(if D::WIDE_TAGS { 2 } else { 1 })
-    }
-
-    /// What goes in front of values that have an id.
-    pub(crate) const fn header<D: Dialect>(mode: Mode, frame: Frame) -> Self {
-        let (header, mut extent) = (Header::of::<D>(mode, frame), Self::exactly(0));
-        if header.has_count_tag {
-            extent.append(&Self::tag::<D>());
-        }
-        if header.has_count {
-            extent.append(&Self::integer::<D>(4));
-        }
-        if header.has_tag {
-            extent.append(&Self::tag::<D>());
-        }
-        extent
-    }
-}
-
-/// One extent for each mode and framing, at the index that [`cell`] gives.
-type Table = [Extent; 6];
-
-const fn cell(mode: Mode, frame: Frame) -> usize {
-    3 * mode as usize + frame as usize
-}
-
-/// The tables of the headers of a dialect.
-struct Headers<D>(D);
-
-impl<D: Dialect> Headers<D> {
-    const TABLE: Table = {
-        let (mut table, mut cell) = ([Extent::exactly(0); 6], 0);
-        while cell < 6 {
-            let mode = [Mode::Plain, Mode::Described][cell / 3];
-            table[cell] =
-                Extent::header::<D>(mode, [Frame::Bare, Frame::Tagged, Frame::Call][cell % 3]);
-            cell += 1;
-        }
-        table
-    };
-}
-
-/// Appends a field's extents to every cell of `table`. `frame` is the field's own framing, or
-/// `None` if it inherits the framing of the cell.
-const fn append(table: &mut Table, member: &Table, frame: Option<Frame>) {
-    let mut cell = 0;
-    while cell < 6 {
-        table[cell].append(
-            &member[match frame {
-                Some(own) => cell - cell % 3 + own as usize,
-                None => cell,
-            }],
-        );
-        cell += 1;
-    }
-}
 
 /// Whether packing a value can lose data, as a mask or a skipped field does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,20 +20,6 @@ pub(crate) enum Losses {
     Noted,
     /// The impl is written by hand, so every value has to be treated as lossy.
     Unknown,
-}
-
-/// How much code one value takes to pack or unpack, in units of one integer.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Weight(usize);
-
-impl Weight {
-    const NUMBER: Self = Self(1);
-    /// The weight of a short string, or of a count or a flag followed by a function call.
-    pub(crate) const SMALL: Self = Self(3);
-    /// The most that is inlined, unless the width is fixed.
-    const INLINED: Self = Self(7);
-    pub(crate) const LARGE: Self = Self(100);
-    const CALL: Self = Self(2);
 }
 
 /// The id, name and sizes of a type in one dialect.
@@ -221,15 +111,12 @@ impl Layout {
 
     /// Fields one after another.
     pub const fn record(fields: &[Member<'_>]) -> Self {
-        let (mut table, mut weight, mut losses) = ([Extent::exactly(0); 6], 0, Losses::Never);
+        let (mut table, mut weight, mut losses) =
+            ([Extent::exactly(0); 6], Weight::NOTHING, Losses::Never);
         let mut rest = fields;
         while let [(field, frame), others @ ..] = rest {
             append(&mut table, &field.framed, *frame);
-            weight += if field.is_inlined(Mode::Plain, Frame::Bare) {
-                field.weight.0
-            } else {
-                Weight::CALL.0
-            };
+            weight = weight.with_field(field);
             if field.may_lose() {
                 losses = Losses::Noted;
             }
@@ -240,7 +127,7 @@ impl Layout {
             name: "",
             by_column: false,
             losses,
-            weight: Weight(weight),
+            weight,
             rules: 0,
             number_width: 0,
             framed: table,
@@ -394,33 +281,5 @@ impl Layout {
             } if !self.by_column => Some(width),
             _ => None,
         }
-    }
-
-    /// Whether one value is a count of 1 and a number of 32 bits, which one store can write.
-    pub(crate) const fn shares_word_with_count(&self, mode: Mode, frame: Frame) -> bool {
-        let is_plain_call = matches!((mode, frame), (Mode::Plain, Frame::Call));
-        is_plain_call
-            && self.number_width == 4
-            && self.one(mode, frame).least == 8
-            && !self.may_lose()
-    }
-
-    /// Whether a field of this type is inlined into its struct's code. Otherwise all such fields
-    /// call one shared function. Fields that are described calls are never inlined, to keep the
-    /// code small.
-    pub(crate) const fn is_inlined(&self, mode: Mode, frame: Frame) -> bool {
-        if matches!((mode, frame), (Mode::Described, Frame::Call)) {
-            return false;
-        }
-        let bare = &self.framed[0];
-        self.weight.0 <= Weight::INLINED.0 || bare.exact && bare.least <= 64
-    }
-
-    /// Whether each value of a run starts with enough fields of fixed width to gain from one bounds
-    /// check for them all, and from vector shuffles.
-    pub(crate) const fn is_dense(&self, mode: Mode, frame: Frame) -> bool {
-        let is_described_message =
-            matches!((mode, frame), (Mode::Described, Frame::Call)) && self.id.is_none();
-        !is_described_message && self.each(mode, frame).lead >= 24
     }
 }
