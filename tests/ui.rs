@@ -23,6 +23,7 @@ mod misuse_is_a_compile_error {
         not(stable(1.95)),
         ignore = "the exact words are those of Rust 1.95; the phrases are still checked"
     )]
+    #[cfg(all(feature = "opal", feature = "pmix"))]
     #[test]
     fn in_the_words_of_rust_1_95() {
         trybuild::TestCases::new().compile_fail("tests/ui/rustc/*.rs");

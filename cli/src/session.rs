@@ -19,7 +19,7 @@ const BASES: [&str; 4] = ["OMPI_MCA_orte_tmpdir_base", "TMPDIR", "TEMP", "TMP"];
 #[derive(Clone)]
 pub(crate) enum AnyUri {
     /// The control port of Open MPI 3.1 or 4.
-    Orte(opal_rml::Uri),
+    Orte(opal_rml::orte::Uri),
     /// The control port of Open MPI 5, which answers no queries.
     Prrte(prrte::Uri),
     /// A PMIx server.

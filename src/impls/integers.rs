@@ -247,7 +247,7 @@ pub(crate) fn pack_slice<T: Number<D> + Pack<D>, D: Dialect, E: Encoder<D>>(
     }
     out.apart(
         #[inline(always)]
-        move |out| pack_run(out, items.len(), items.iter(), framing),
+        move |out| WriteLoop::<T, Together, D>::rows(out, items.len(), items.iter(), framing),
     )
 }
 

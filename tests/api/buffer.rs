@@ -1,5 +1,6 @@
 //! Every operation of `Buffer` and `Reader`.
 
+#[cfg(feature = "opal")]
 use opal_dss::opal::{Job, JobId, ProcessName, Vpid};
 use opal_dss::{
     Buffer, Bytes, BytesRef, Error, ErrorKind, Limits, Mode, Opal, Pmix, Reader, TypeId,
@@ -17,6 +18,7 @@ fn the_default_mode_is_plain() {
     );
 }
 
+#[cfg(feature = "opal")]
 #[test]
 fn slices_and_iterators_are_the_same_call() {
     let names = [1, 2].map(|rank| ProcessName::new(JobId(7), Vpid(rank)));
@@ -255,6 +257,7 @@ fn a_nested_buffer_shares_the_bytes_mode_and_limits_of_the_outer() {
     );
 }
 
+#[cfg(feature = "opal")]
 #[test]
 fn a_cleared_buffer_keeps_its_storage() {
     let mut buffer = Buffer::plain();
@@ -271,6 +274,7 @@ fn a_cleared_buffer_keeps_its_storage() {
     }
 }
 
+#[cfg(feature = "opal")]
 #[test]
 fn packed_size_is_what_pack_adds() {
     for mode in MODES {

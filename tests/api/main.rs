@@ -1,19 +1,34 @@
 //! The library as a user meets it: buffers, built-in types, dynamic values, storage and bad input.
 
-mod attributes;
+#![cfg_attr(
+    not(feature = "default"),
+    allow(unused, reason = "some tests need a feature")
+)]
+
 #[path = "../common/basics.rs"]
 mod basics;
 mod buffer;
-mod dynamic;
-mod faults;
 mod formats;
-mod jobs;
-mod misreading;
-mod names;
-mod registry;
 mod rollback;
 mod sealed;
 mod serde;
-mod standard_traits;
 mod streams;
 mod support;
+
+// These take their samples from the built-in records.
+#[cfg(all(feature = "opal", feature = "pmix", feature = "dynamic"))]
+mod attributes;
+#[cfg(all(feature = "opal", feature = "pmix", feature = "dynamic"))]
+mod dynamic;
+#[cfg(all(feature = "opal", feature = "pmix", feature = "dynamic"))]
+mod faults;
+#[cfg(all(feature = "opal", feature = "pmix", feature = "dynamic"))]
+mod jobs;
+#[cfg(all(feature = "opal", feature = "pmix", feature = "dynamic"))]
+mod misreading;
+#[cfg(all(feature = "opal", feature = "pmix", feature = "dynamic"))]
+mod names;
+#[cfg(all(feature = "opal", feature = "pmix", feature = "dynamic"))]
+mod registry;
+#[cfg(all(feature = "opal", feature = "pmix", feature = "dynamic"))]
+mod standard_traits;

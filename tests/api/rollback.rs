@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use opal_dss::AttributeScope::Global;
+#[cfg(feature = "opal")]
 use opal_dss::opal::{Attribute, AttributeKey, Attributes};
 use opal_dss::{Buffer, Encoder, Framing, Opal, Pack, Result, Tail, Unpack};
 
@@ -60,6 +61,7 @@ fn a_panic_in_unpack_extend_leaves_the_vector_and_the_position() {
     assert_eq!(buffer.unpack_slice::<u8>().unwrap(), [1, 2, 0]);
 }
 
+#[cfg(feature = "opal")]
 #[test]
 fn a_panic_in_extend_leaves_the_attributes() {
     let attribute = |key| Attribute::new(AttributeKey(key), 7u8, Global);

@@ -3,8 +3,11 @@
 use std::fmt::Debug;
 
 use opal_dss::AttributeScope::Local;
+#[cfg(feature = "opal")]
 use opal_dss::opal::{AttributeKey, Job};
-use opal_dss::{Buffer, Bytes, ErrorKind, Mode, Opal, Text, TextList, pmix, prrte};
+use opal_dss::{Buffer, Bytes, ErrorKind, Mode, Opal, Text, TextList};
+#[cfg(feature = "pmix")]
+use opal_dss::{pmix, prrte};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
@@ -31,6 +34,8 @@ fn text_keeps_null_and_bytes_that_are_not_utf8() {
     assert!(serde_json::from_value::<TextList>(json!([null])).is_err());
 }
 
+#[cfg(feature = "pmix")]
+#[cfg(feature = "opal")]
 #[test]
 fn records_keep_even_what_the_wire_leaves_out() {
     let mut job = job();
@@ -59,6 +64,7 @@ fn a_buffer_keeps_its_mode() {
     );
 }
 
+#[cfg(feature = "opal")]
 #[test]
 fn a_count_that_was_edited_in_json_cannot_reach_the_wire() {
     let mut json = through_json(&job());

@@ -1,6 +1,7 @@
 //! Sample values, and helpers that look at a failure.
 
 use opal_dss::AttributeScope::Global;
+#[cfg(feature = "opal")]
 use opal_dss::opal::{
     AppContext, AttributeKey, Job, JobId, JobMap, Proc, ProcState, ProcessName, Vpid,
 };
@@ -43,6 +44,7 @@ pub(crate) fn unpack_error<'de, T: Unpack<'de, D>, D: Dialect>(
 }
 
 /// A job with two apps, three listed procs and a map.
+#[cfg(feature = "opal")]
 pub(crate) fn job() -> Job {
     let jobid = JobId::new(0x1234, 1);
     let mut job = Job::new(jobid);

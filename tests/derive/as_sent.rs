@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
+#[cfg(feature = "pmix")]
 use opal_dss::pmix::{SupportFlags, Topology};
 use opal_dss::{Buffer, Error, ErrorKind, Mode, Opal, Pack, Pmix, Result, Unpack};
 
@@ -210,6 +211,7 @@ fn conditions_chain_over_two_lists() {
     });
 }
 
+#[cfg(feature = "pmix")]
 #[test]
 fn a_condition_reads_a_topology_with_the_buffers_tail() {
     #[derive(Debug, PartialEq, Pack, Unpack)]

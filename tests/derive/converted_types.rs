@@ -1,5 +1,6 @@
 //! Whole types that are sent as others; constants as ids; computed counts; variants that stay behind.
 
+#[cfg(feature = "opal")]
 use opal_dss::opal::{DaemonCmd, JobId, ProcessName, Vpid};
 use opal_dss::{ErrorKind, Opal, Pack, Unpack};
 
@@ -55,6 +56,7 @@ fn what_try_from_would_refuse_is_not_packed() {
     );
 }
 
+#[cfg(feature = "opal")]
 #[test]
 fn a_stand_in_may_go_by_column() {
     #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
@@ -119,6 +121,7 @@ fn a_type_can_go_as_text_or_through_serde() {
     );
 }
 
+#[cfg(feature = "opal")]
 #[test]
 fn a_constant_can_be_an_id() {
     const BASE: u16 = 200;

@@ -1,5 +1,6 @@
 //! Enums: a discriminant, then the variant's fields.
 
+#[cfg(feature = "opal")]
 use opal_dss::opal::DaemonCmd;
 use opal_dss::{ErrorKind, Opal, Pack, Unpack};
 
@@ -57,6 +58,7 @@ fn rusts_own_discriminants_count() {
     );
 }
 
+#[cfg(feature = "opal")]
 #[test]
 fn a_discriminant_can_be_a_named_type_and_is_checked_against_it() {
     #[derive(Debug, PartialEq, Pack, Unpack)]

@@ -1,5 +1,6 @@
 //! Types that grow while old and new programs run side by side.
 
+#[cfg(feature = "dynamic")]
 use opal_dss::dynamic::Type;
 use opal_dss::{
     Buffer, Bytes, Dialect, ErrorKind, Mode, Opal, Pack, Pmix, Reader, UnknownVariant, Unpack,
@@ -39,6 +40,7 @@ fn upgraded(rank: u8) -> New {
     }
 }
 
+#[cfg(feature = "dynamic")]
 fn records_cross_versions<D: Dialect>(dialect: D) {
     for mode in MODES {
         let old = (vec![Old { rank: 1 }, Old { rank: 2 }], 7u8);
@@ -63,6 +65,7 @@ fn records_cross_versions<D: Dialect>(dialect: D) {
     );
 }
 
+#[cfg(feature = "dynamic")]
 #[test]
 fn old_and_new_read_each_other_in_the_middle_of_a_list() {
     records_cross_versions(Opal);
@@ -135,6 +138,7 @@ enum NewEvent {
     Stop(String),
 }
 
+#[cfg(feature = "dynamic")]
 fn variants_cross_versions<D: Dialect>(dialect: D) {
     let stop = || NewEvent::Stop("done".into());
     for mode in MODES {
@@ -161,12 +165,14 @@ fn variants_cross_versions<D: Dialect>(dialect: D) {
     survives_in(dialect, &stop());
 }
 
+#[cfg(feature = "dynamic")]
 #[test]
 fn an_unknown_variant_is_kept_and_packed_again_unchanged() {
     variants_cross_versions(Opal);
     variants_cross_versions(Pmix);
 }
 
+#[cfg(feature = "dynamic")]
 #[test]
 fn an_unknown_variant_is_refused_where_it_would_be_misread() {
     let wire = packed(Opal, Mode::Plain, &NewEvent::Stop("done".into()));

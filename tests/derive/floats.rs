@@ -3,8 +3,11 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+#[cfg(feature = "dynamic")]
 use opal_dss::dynamic::{Type, Value};
-use opal_dss::{Buffer, ErrorKind, Opal, Pack, Pmix, Reader, Unpack, from_slice, pmix, to_vec};
+#[cfg(feature = "pmix")]
+use opal_dss::pmix;
+use opal_dss::{Buffer, ErrorKind, Opal, Pack, Pmix, Reader, Unpack, from_slice, to_vec};
 
 use crate::support::*;
 
@@ -57,6 +60,7 @@ fn a_reader_takes_exponents_and_any_length() {
     }
 }
 
+#[cfg(feature = "pmix")]
 #[test]
 fn they_arrive_wherever_they_stand() {
     type Interval = Range<f64>;
@@ -104,6 +108,7 @@ fn they_arrive_wherever_they_stand() {
     survives_in(Pmix, &pmix::Value::from(1e-9));
 }
 
+#[cfg(feature = "dynamic")]
 #[test]
 fn a_dynamic_float_shows_the_digits_of_its_own_width() {
     let bytes = to_vec(&(1.0f32 / 3.0, 1e-9, 1.5)).unwrap();

@@ -1,5 +1,6 @@
 //! Messages, records, framings, newtypes, columns, skipped fields and nested buffers.
 
+#[cfg(feature = "dynamic")]
 use opal_dss::dynamic::{Type, Value};
 use opal_dss::{Buffer, Byte, Bytes, ErrorKind, Mode, Opal, Pack, Pmix, Reader, Unpack};
 
@@ -102,6 +103,7 @@ fn a_newtype_is_its_field_or_an_alias_of_it() {
     pinned(&[Flag(true), Flag(false)], "2x152 t2 0c 0100", "2x152 0100");
 }
 
+#[cfg(feature = "dynamic")]
 #[test]
 fn display_names_a_number_in_dynamic_values() {
     #[derive(Clone, Copy, Pack, Unpack)]
@@ -184,6 +186,7 @@ fn columns_may_vary_in_width_and_nest() {
     pinned_alike(&[Single(1), Single(2)], "2x154 t12 0102");
 }
 
+#[cfg(feature = "dynamic")]
 #[test]
 fn a_cut_column_keeps_the_cells_before_it() {
     let fault = Type::of::<Point>()

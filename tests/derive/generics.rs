@@ -4,11 +4,17 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
+#[cfg(feature = "dynamic")]
 use opal_dss::dynamic::Type;
-use opal_dss::{BytesRef, Mode, Opal, Pack, Pmix, Reader, Unpack, opal, pmix};
+#[cfg(feature = "opal")]
+use opal_dss::opal;
+#[cfg(feature = "pmix")]
+use opal_dss::pmix;
+use opal_dss::{BytesRef, Mode, Opal, Pack, Pmix, Reader, Unpack};
 
 use crate::support::*;
 
+#[cfg(feature = "opal")]
 #[test]
 fn type_and_const_parameters() {
     struct NotPackable;
@@ -76,6 +82,7 @@ fn fields_borrow_from_the_input() {
     }
 }
 
+#[cfg(feature = "dynamic")]
 #[test]
 fn a_type_can_hold_itself() {
     #[derive(Debug, PartialEq, Pack, Unpack)]
@@ -122,6 +129,7 @@ fn two_types_can_hold_each_other() {
     });
 }
 
+#[cfg(feature = "pmix")]
 #[test]
 fn a_similar_name_in_another_module_does_not_confuse_recursion() {
     #[derive(Debug, PartialEq, Pack, Unpack)]
@@ -145,6 +153,7 @@ fn a_similar_name_in_another_module_does_not_confuse_recursion() {
     );
 }
 
+#[cfg(feature = "pmix")]
 #[test]
 fn a_dialect_of_its_own_allows_a_wide_id() {
     #[derive(Debug, PartialEq, Pack, Unpack)]

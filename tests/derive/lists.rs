@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use opal_dss::AttributeScope::{Global, Local};
+#[cfg(feature = "opal")]
 use opal_dss::opal::{AttributeKey, Attributes};
 use opal_dss::{Byte, Bytes, ErrorKind, Opal, Pack, Pmix, Size, TextList, Unpack};
 
@@ -159,6 +160,7 @@ fn the_count_follows_a_filter() {
     survives(&Even(vec![2, 4]));
 }
 
+#[cfg(feature = "opal")]
 #[test]
 fn global_only_leaves_out_local_attributes() {
     #[derive(Debug, PartialEq, Pack, Unpack)]

@@ -1,5 +1,9 @@
 //! The derive: each wire rule in both dialects and modes, typed and dynamic.
 
+#![cfg_attr(
+    not(feature = "default"),
+    allow(unused, reason = "some tests need a feature")
+)]
 #![forbid(unused_must_use)]
 
 mod as_sent;

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
+#[cfg(feature = "dynamic")]
 use opal_dss::dynamic::{Type, Value};
 use opal_dss::{Error, Mode, Opal, Pack, Reader, Unpack, from_slice, to_vec};
 
@@ -178,6 +179,7 @@ fn a_mask_of_the_sign_bit_has_one_bit() {
     assert_eq!(recast::<Flag, _>(Opal, Mode::Plain, &1i8), Flag(i8::MIN));
 }
 
+#[cfg(feature = "dynamic")]
 #[test]
 fn a_type_named_byte_is_not_the_built_in_one() {
     #[derive(Pack, Unpack)]

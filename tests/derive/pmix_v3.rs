@@ -1,6 +1,8 @@
 //! Types that were written for `Pmix` serve its v3 coding as they are.
 
+#[cfg(feature = "dynamic")]
 use opal_dss::dynamic::Registry;
+#[cfg(feature = "pmix")]
 use opal_dss::pmix::Rank;
 use opal_dss::{
     Buffer, Decoder, Encoder, ErrorKind, Framing, Int, Mode, Pack, Pmix, PmixV3, Reader, Result,
@@ -23,6 +25,7 @@ impl<'de> Unpack<'de, Pmix> for ByHand {
     }
 }
 
+#[cfg(feature = "pmix")]
 #[derive(Debug, PartialEq, Pack, Unpack)]
 #[dss(id = 500, dialect = pmix)]
 struct Group {
@@ -32,6 +35,7 @@ struct Group {
     members: Vec<Member>,
 }
 
+#[cfg(feature = "pmix")]
 #[derive(Debug, PartialEq, Pack, Unpack)]
 #[dss(dialect = pmix)]
 struct Member {
@@ -39,6 +43,7 @@ struct Member {
     subgroup: Option<Box<Group>>,
 }
 
+#[cfg(feature = "pmix")]
 #[test]
 fn a_type_of_the_pmix_dialect_packs_in_v3() {
     let member = Member {
@@ -78,6 +83,8 @@ struct Ruled {
     pair: (u32, String),
 }
 
+#[cfg(feature = "pmix")]
+#[cfg(feature = "dynamic")]
 #[test]
 fn the_typed_view_and_dynamic_readers_agree_in_v3() {
     let sent = |status| Ruled {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::net::Ipv4Addr;
 use std::sync::Arc;
 
+#[cfg(feature = "dynamic")]
 use opal_dss::dynamic::{Type, Value};
 use opal_dss::{Buffer, ErrorKind, Exact, Pack, Reader, Text, Unpack, from_slice, to_vec};
 
@@ -75,6 +76,7 @@ fn exact_works_in_variants_on_borrowed_slices_and_under_an_alias() {
     packs_like(&Borrowed(&[TINY]), &vec![Exact(TINY)]);
 }
 
+#[cfg(feature = "dynamic")]
 #[test]
 fn a_dynamic_value_knows_an_exact_float() {
     #[derive(Pack, Unpack)]

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Debug;
 
+#[cfg(feature = "dynamic")]
 use opal_dss::dynamic::Type;
 use opal_dss::{
     Bytes, ErrorKind, Exact, Limit, Mode, Opal, Pack, Pmix, Reader, Unpack, from_slice, to_vec,
@@ -161,6 +162,7 @@ fn the_limits_apply() {
     assert_eq!(limit_of(error), Limit::Expansion);
 }
 
+#[cfg(feature = "dynamic")]
 #[test]
 fn a_dynamic_value_keeps_the_bytes() {
     let bytes = packed(Opal, Mode::Described, &(Through(Shape::Line(1, 2)), 9u8));

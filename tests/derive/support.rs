@@ -3,6 +3,7 @@
 use std::fmt::Debug;
 
 use opal_dss::bytes::BytesMut;
+#[cfg(feature = "dynamic")]
 use opal_dss::dynamic::Type;
 use opal_dss::{
     Buffer, Dialect, Error, Format, FromView, Mode, Opal, Pack, Pmix, Reader, Unpack, UnpackOwned,
@@ -119,12 +120,14 @@ pub(crate) fn survives_in<D: Dialect, T: Sample<D>>(dialect: D, value: &T) {
             "{dialect:?}, {mode}"
         );
     }
+    #[cfg(feature = "dynamic")]
     dynamic_agrees(
         Type::<D>::of::<T>(),
         MODES.map(|mode| packed(dialect, mode, value)),
     );
 }
 
+#[cfg(feature = "dynamic")]
 #[track_caller]
 pub(crate) fn dynamic_agrees<D: Dialect>(ty: Type<D>, wires: [Vec<u8>; 2]) {
     for (from, wire) in MODES.into_iter().zip(&wires) {
@@ -197,11 +200,14 @@ pub(crate) fn unpack_error<T: Sample<Opal>>(spelling: &str) -> Error {
     let wire = bytes::<Opal>(Mode::Plain, spelling);
     let mut reader = Reader::plain(&wire);
     let error = reader.unpack::<T>().unwrap_err();
-    let fault = Type::of::<T>().unpack(&mut reader).unwrap_err();
-    assert_eq!(
-        (fault.error.kind(), fault.error.offset().unwrap()),
-        (error.kind(), error.offset().unwrap())
-    );
+    #[cfg(feature = "dynamic")]
+    {
+        let fault = Type::of::<T>().unpack(&mut reader).unwrap_err();
+        assert_eq!(
+            (fault.error.kind(), fault.error.offset()),
+            (error.kind(), error.offset())
+        );
+    }
     assert_eq!(reader.position(), 0);
     error
 }

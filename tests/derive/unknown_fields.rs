@@ -1,5 +1,6 @@
 //! An older program keeps the fields of a later one.
 
+#[cfg(feature = "dynamic")]
 use opal_dss::dynamic::Type;
 use opal_dss::{
     Buffer, Dialect, ErrorKind, Mode, Opal, Pack, Pmix, PmixV3, Reader, UnknownFields, Unpack,
@@ -31,6 +32,7 @@ fn new(host: &str) -> New {
     }
 }
 
+#[cfg(feature = "dynamic")]
 fn an_edit_keeps_them_in<D: Dialect>(dialect: D) {
     for mode in MODES {
         let mut old: Vec<Old> = recast(dialect, mode, &vec![new("a"), new("b")]);
@@ -48,6 +50,7 @@ fn an_edit_keeps_them_in<D: Dialect>(dialect: D) {
     }
 }
 
+#[cfg(feature = "dynamic")]
 #[test]
 fn an_edit_keeps_them() {
     an_edit_keeps_them_in(Opal);
@@ -71,6 +74,7 @@ fn the_field_adds_no_bytes() {
     survives_every_store(&old);
 }
 
+#[cfg(feature = "dynamic")]
 #[test]
 fn they_go_into_no_other_mode_or_coding() {
     let old: Old = recast(Pmix, Mode::Plain, &new("a"));

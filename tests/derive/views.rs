@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
+#[cfg(feature = "opal")]
 use opal_dss::opal::{JobId, ProcessName, Vpid};
 use opal_dss::{Bytes, Dialect, Error, Mode, Opal, Pack, Pmix, Reader, Result, Unpack, View};
 
@@ -133,6 +134,7 @@ fn generic_and_recursive_types_have_views() {
     );
 }
 
+#[cfg(feature = "opal")]
 #[test]
 fn a_view_of_columns_gives_rows() {
     #[derive(Pack, Unpack)]

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 
+#[cfg(feature = "dynamic")]
 use opal_dss::dynamic::Type;
 use opal_dss::{
     Decoder, Dialect, Encoder, ErrorKind, Framing, Pack, Reader, Result, Unpack, from_slice, to_vec,
@@ -130,6 +131,7 @@ fn a_view_does_not_compare_inner_keys_again() {
     );
 }
 
+#[cfg(feature = "dynamic")]
 #[test]
 fn the_dynamic_reader_checks_columns_in_one_pass() {
     fn count(_: &String) -> Result<()> {

@@ -77,6 +77,7 @@ fn measuring_and_packing_into_a_slice_allocate_nothing() {
     }
 }
 
+#[cfg(feature = "pmix-views")]
 #[test]
 fn views_of_pmix_and_prrte_allocate_nothing() {
     let long = "k".repeat(100);

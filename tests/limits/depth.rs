@@ -5,7 +5,9 @@ use std::fmt::Debug;
 use std::sync::Arc;
 
 use opal_dss::dynamic::{Type, Value as Dynamic};
-use opal_dss::pmix::{App, Info, Query, Value, ValueView};
+#[cfg(feature = "pmix-views")]
+use opal_dss::pmix::ValueView;
+use opal_dss::pmix::{App, Info, Query, Value};
 use opal_dss::{
     Buffer, Bytes, Decoder, Dialect, Framing, Limit, Mode, Opal, Pack, Pmix, Reader, Result, Tail,
     Unpack, UnpackOwned,
@@ -184,6 +186,7 @@ fn a_view_has_the_same_limit() {
     });
 }
 
+#[cfg(feature = "pmix-views")]
 #[test]
 fn a_million_levels_stop_at_the_limit() {
     on_small_stack(|| {

@@ -1,11 +1,22 @@
 //! Limits, stack and memory, measured with a counting allocator.
 
-mod allocations;
+#![cfg_attr(
+    not(feature = "default"),
+    allow(unused, reason = "some tests need a feature")
+)]
+
 #[path = "../common/basics.rs"]
 mod basics;
-mod budgets;
-mod depth;
-mod hostile;
 mod meter;
 mod stack;
 mod support;
+
+// These take their samples from the built-in records.
+#[cfg(all(feature = "opal", feature = "pmix", feature = "dynamic"))]
+mod allocations;
+#[cfg(all(feature = "opal", feature = "pmix", feature = "dynamic"))]
+mod budgets;
+#[cfg(all(feature = "opal", feature = "pmix", feature = "dynamic"))]
+mod depth;
+#[cfg(all(feature = "opal", feature = "pmix", feature = "dynamic"))]
+mod hostile;

@@ -1,6 +1,7 @@
 //! Sample jobs, and ways to set a limit and to recognise it.
 
 use opal_dss::AttributeScope::Global;
+#[cfg(feature = "opal")]
 use opal_dss::opal::{AppContext, AttributeKey, Job, JobId, Proc, ProcessName, Vpid};
 use opal_dss::{Error, ErrorKind, Limit, Limits};
 
@@ -28,6 +29,7 @@ pub(crate) fn stopped_by<T>(result: Result<T, impl Into<Error>>) -> Option<Limit
 }
 
 /// The benchmarks' `job`, or with attributes their `job-attrs`.
+#[cfg(feature = "opal")]
 pub(crate) fn job(procs: u32, with_attributes: bool) -> Job {
     let jobid = JobId::new(1, 1);
     let mut job = Job::new(jobid);

@@ -79,6 +79,7 @@ mod opal {
     opal_views!(view_tests);
 }
 
+#[cfg(feature = "pmix-views")]
 mod pmix {
     use super::*;
 

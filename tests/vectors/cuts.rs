@@ -103,6 +103,7 @@ macro_rules! view_readers {
 }
 
 cuts!(opal, Opal, opal_views);
+#[cfg(feature = "pmix-views")]
 cuts!(pmix, Pmix, pmix_views);
 
 #[test]

@@ -39,6 +39,7 @@ fn opal_views_show_the_values() {
     opal_views!(read);
 }
 
+#[cfg(feature = "pmix-views")]
 #[test]
 fn pmix_views_show_the_values() {
     macro_rules! read {
@@ -47,6 +48,7 @@ fn pmix_views_show_the_values() {
     pmix_views!(read);
 }
 
+#[cfg(feature = "pmix-views")]
 #[test]
 fn prrte_views_pack_to_the_bytes_of_their_objects() {
     fn check<T: Pack<Pmix> + UnpackOwned<Pmix> + Viewable>(reader: &mut Reader<'_, Pmix>)

@@ -1,17 +1,21 @@
 //! Tells a frame header from other bytes, with no stream position to go by.
 
+use opal_rml::frame::{Kind, ModuleName};
+use opal_rml::{orte, prrte};
+
 /// The bytes after the two names: the tag, the sequence number, the length and the kind. They are
 /// enough to find the end of a frame whose header the snap length cut.
 const ESSENTIAL_LEN: usize = 13;
-const MODULE_LEN: usize = 32;
-const PADDING_LEN: usize = 3;
-const NSPACE_LEN: usize = 256;
+const MODULE_LEN: usize = ModuleName::FIELD_LEN;
+/// The bytes after the essential ones: the routing module, and padding.
+const REST_LEN: usize = orte::Header::LEN - 2 * orte::Header::NAME_LEN - ESSENTIAL_LEN;
+const NSPACE_LEN: usize = prrte::Header::NSPACE_LEN;
 
 const MAX_PAYLOAD_LEN: u32 = 256 << 20;
 const MAX_TAG: u32 = 0xffff;
-const IDENT: u8 = 1;
-const PROBE: u8 = 2;
-const MESSAGE: u8 = 4;
+const IDENT: u8 = Kind::Ident as u8;
+const PROBE: u8 = Kind::Probe as u8;
+const MESSAGE: u8 = Kind::Message as u8;
 const MODULES: [&[u8]; 4] = [b"radix", b"binomial", b"direct", b"debruijn"];
 
 /// Which runtime wrote a stream. Their headers differ only in the two names at the front.
@@ -28,13 +32,16 @@ impl Generation {
 
     fn name_len(self) -> usize {
         match self {
-            Self::Orte => 8,
-            Self::Prrte => NSPACE_LEN + 4,
+            Self::Orte => orte::Header::NAME_LEN,
+            Self::Prrte => prrte::Header::NAME_LEN,
         }
     }
 
     pub(super) fn header_len(self) -> usize {
-        2 * self.name_len() + ESSENTIAL_LEN + MODULE_LEN + PADDING_LEN
+        match self {
+            Self::Orte => orte::Header::LEN,
+            Self::Prrte => prrte::Header::LEN,
+        }
     }
 
     /// How many bytes, at least one, can be passed over without missing a convincing candidate.
@@ -96,7 +103,7 @@ impl<'a> Candidate<'a> {
 
     /// Whether the header and the start of the payload are there, so that every test is complete.
     pub(super) fn is_in_full_view(self) -> bool {
-        self.rest.len() >= MODULE_LEN + PADDING_LEN + self.payload_len().min(4) as usize
+        self.rest.len() >= REST_LEN + self.payload_len().min(4) as usize
     }
 
     /// The lenient test, for a position where a header is expected.
@@ -199,10 +206,7 @@ impl<'a> Candidate<'a> {
     }
 
     fn payload(self) -> &'a [u8] {
-        let after_header = self
-            .rest
-            .get(MODULE_LEN + PADDING_LEN..)
-            .unwrap_or_default();
+        let after_header = self.rest.get(REST_LEN..).unwrap_or_default();
         &after_header[..after_header.len().min(self.payload_len() as usize)]
     }
 }

@@ -9,8 +9,9 @@ use opal_dss::opal::{
     Vpid,
 };
 use opal_dss::{Mode, Pid};
-use opal_rml::message::{Command, Message, ProcInfo, Reply};
-use opal_rml::{Connection, Limits, Options, Uri};
+use opal_rml::orte::message::{Command, Message, ProcInfo, Reply};
+use opal_rml::orte::{self, Uri};
+use opal_rml::{Limits, Options, Version};
 
 use crate::run::{Run, dss};
 
@@ -30,18 +31,26 @@ fn ps(arguments: impl FnOnce(&Uri) -> String, peer: fn(TcpStream)) -> Run {
 
 fn mpirun(stream: TcpStream) {
     let mut connection =
-        Connection::accept(MPIRUN, stream, Options::default().with_timeout(None)).unwrap();
+        orte::accept(MPIRUN, stream, Options::default().with_timeout(None)).unwrap();
     while let Ok(frame) = connection.receive() {
         // Like the real one, it drops a request in the other mode, which a slow machine may bring on.
         if frame.payload[0] != 0 {
             continue;
         }
-        let Ok(Message::Command(query)) =
-            Message::decode(frame.header.tag, &frame.payload, Limits::default())
-        else {
+        let Ok(Message::Command(query)) = Message::decode(
+            Version::OPEN_MPI_4,
+            frame.header.tag,
+            &frame.payload,
+            Limits::default(),
+        ) else {
             panic!("not a command: {frame:?}");
         };
-        let reply = Message::Reply(answer(&query)).to_frame(MPIRUN, connection.peer(), Mode::Plain);
+        let reply = Message::Reply(answer(&query)).to_frame(
+            MPIRUN,
+            connection.peer(),
+            Version::OPEN_MPI_4,
+            Mode::Plain,
+        );
         connection.send(&reply.unwrap()).unwrap();
     }
 }

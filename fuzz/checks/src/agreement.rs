@@ -1,7 +1,7 @@
 //! Checks that the dynamic decoder agrees with the typed one.
 
 use opal_dss::dynamic::{Node, Type, Value};
-use opal_dss::{Reader, Buffer, Coding, Mode, Result};
+use opal_dss::{Buffer, Coding, Mode, Reader, Result};
 
 use crate::case::{Case, is_only_read, is_over_budget};
 

@@ -72,7 +72,10 @@ impl<'a> Case<'a> {
     /// An error leaves the reader where it was, and points into the input.
     pub(crate) fn assert_is_clean(&self, error: &Error, position: usize) {
         assert_eq!(position, 0, "{error}: the reader moved");
-        assert!(error.offset() <= self.bytes.len(), "{error}: past the end");
+        assert!(
+            error.offset().is_some_and(|at| at <= self.bytes.len()),
+            "{error}: past the end"
+        );
         self.assert_prints(error);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use opal_dss::{Reader, Buffer, Coding, Limits, Result};
+use opal_dss::{Buffer, Coding, Limits, Reader, Result};
 
 use crate::case::{Case, is_only_read};
 

@@ -21,7 +21,7 @@ pub struct Viewed {
 macro_rules! viewed {
     ($dialect:ident; $($name:ident: $ty:ty,)*) => {
         [$(Viewed {
-            name: ($dialect::NAME, stringify!($name)),
+            name: (<$dialect as opal_dss::Coding>::NAME, stringify!($name)),
             check: |case| assert_view_agrees::<Vec<$ty>, $dialect>(
                 case,
                 |reader| reader.unpack_slice(),

@@ -124,7 +124,7 @@ macro_rules! unpack {
             Kind::Blob => $from.unpack().map(Found::Blob),
             Kind::Nested => $from
                 .unpack::<Buffer<D>>()
-                .map(|nested| Found::Blob(nested.into_bytes())),
+                .map(|nested| Found::Blob(nested.into_remaining())),
         }
     };
 }
@@ -173,7 +173,7 @@ fn run<D: Dialect>(dialect: D, mode: Mode, calls: &[Call]) {
         assert_eq!(buffer.position(), model.position, "after {call:?}");
         assert_eq!(buffer.remaining(), model.unread(), "after {call:?}");
         assert_eq!(buffer.mode(), model.mode, "after {call:?}");
-        assert_eq!(buffer.is_empty(), model.unread().is_empty());
+        assert_eq!(buffer.is_at_end(), model.unread().is_empty());
         assert_eq!(buffer.finish().is_ok(), model.unread().is_empty());
     }
     for (lent, copy) in model.lent {
@@ -264,7 +264,7 @@ fn apply<D: Dialect>(call: &Call, buffer: &mut Buffer<D>, model: &mut Model) {
             let original = std::mem::replace(buffer, buffer.clone());
             model
                 .lent
-                .push((original.into_bytes(), model.unread().to_vec()));
+                .push((original.into_remaining(), model.unread().to_vec()));
         }
         Call::CopyPayload {
             from,

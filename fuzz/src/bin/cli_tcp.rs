@@ -9,7 +9,8 @@ use arbitrary::Arbitrary;
 use dss_cli::net::{Sniffer, Traffic};
 use etherparse::PacketBuilder;
 use opal_dss::opal::{JobId, ProcessName, RmlTag, Vpid};
-use opal_rml::frame::{Frame, Handshake, NameOrder};
+use opal_rml::frame::{Handshake, NameOrder};
+use opal_rml::orte::Frame;
 
 #[derive(Arbitrary, Debug)]
 struct Case {

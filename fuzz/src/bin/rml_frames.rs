@@ -4,7 +4,8 @@
 
 use libfuzzer_sys::fuzz_target;
 use opal_rml::Limits;
-use opal_rml::frame::{Decoder, Frame, Handshake, NameOrder};
+use opal_rml::frame::{Decoder, Handshake, NameOrder};
+use opal_rml::orte::Frame;
 
 /// The frames of a stream, the byte order of their names, and how the stream ends.
 fn decode(stream: &[u8], piece: usize) -> (Vec<Frame>, Option<NameOrder>, Result<(), String>) {

@@ -9,10 +9,11 @@ use std::{env, fs};
 
 use libfuzzer_sys::fuzz_target;
 use opal_dss::opal::{JobId, RmlTag, Vpid};
-use opal_dss::{Dialect, Opal, Text};
+use opal_dss::{Coding, Opal, Text};
 use opal_dss_fuzz::files_in;
-use opal_rml::frame::{Header, NameOrder};
-use opal_rml::message::{Command, Message, Output, Reply};
+use opal_rml::frame::NameOrder;
+use opal_rml::orte::Header;
+use opal_rml::orte::message::{Command, Message, Output, Reply};
 use opal_rml::{Error, Limits, Version};
 
 const QUERIES: [Command; 4] = [
@@ -35,7 +36,7 @@ fn decode(tag: u8, query: u8, payload: &[u8], limits: Limits) -> Result<Message,
             let query = &QUERIES[usize::from(query) % QUERIES.len()];
             Reply::decode(query, payload, limits).map(Message::Reply)
         }
-        tag => Message::decode_as(version(query), tag, payload, limits),
+        tag => Message::decode(version(query), tag, payload, limits),
     }
 }
 
@@ -72,11 +73,11 @@ fuzz_target!(init: write_seeds(), |data: &[u8]| {
     let Ok(message) = decode(tag, query, payload, small) else { return };
 
     let mode = Opal::detect_mode(payload).unwrap_or_default();
-    let first = match message.encode_as(version(query), mode) {
+    let first = match message.encode(version(query), mode) {
         // Forwarded data is decoded at any length.
         Err(Error::TooLarge { limit: Output::MAX_DATA, .. }) => return,
         encoded => encoded.unwrap(),
     };
     let again = decode(tag, query, &first, Limits::default()).unwrap();
-    assert_eq!(again.encode_as(version(query), mode).unwrap(), first);
+    assert_eq!(again.encode(version(query), mode).unwrap(), first);
 });

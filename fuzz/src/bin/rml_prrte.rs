@@ -5,10 +5,10 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use opal_dss::{Dialect, Pmix};
+use opal_dss::{Coding, Pmix};
 use opal_dss_fuzz::{files_in, seed};
 use opal_rml::frame::Decoder;
-use opal_rml::message::Output;
+use opal_rml::orte::message::Output;
 use opal_rml::prrte::message::Message;
 use opal_rml::prrte::{Frame, Header, Tag};
 use opal_rml::{Error, Limits, Version};
@@ -46,7 +46,7 @@ fn seeds() -> Vec<Vec<u8>> {
 }
 
 fn frames(stream: &[u8], piece: usize) -> Vec<Frame> {
-    let (mut decoder, mut frames) = (Decoder::prrte(), Vec::new());
+    let (mut decoder, mut frames) = (Decoder::<Frame>::new(), Vec::new());
     for piece in stream.chunks(piece) {
         decoder.push(piece);
         frames.extend(std::iter::from_fn(|| decoder.next_frame().ok()?));

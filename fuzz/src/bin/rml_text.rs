@@ -6,9 +6,10 @@ use std::path::Path;
 use std::{env, fs};
 
 use libfuzzer_sys::fuzz_target;
+use opal_rml::orte::Uri;
+use opal_rml::orte::text::{Host, expand_node_regex, expand_procs_per_node, expand_slots};
 use opal_rml::routing::Module;
-use opal_rml::text::{Host, expand_node_regex, expand_procs_per_node, expand_slots};
-use opal_rml::{Limits, Uri, Version, prrte};
+use opal_rml::{Limits, Version, prrte};
 
 const MAX_BYTES: usize = 1 << 16;
 

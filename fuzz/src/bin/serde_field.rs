@@ -74,7 +74,7 @@ fn raw_bytes<D: Dialect>(dialect: D, mode: Mode, bytes: &[u8]) {
         }
         Err(error) => {
             assert!(
-                dynamic.is_err() && reader.position() == 0 && error.offset() <= bytes.len(),
+                dynamic.is_err() && reader.position() == 0 && error.offset() <= Some(bytes.len()),
                 "{error}"
             );
         }

@@ -5,7 +5,8 @@ use std::num::NonZeroU32;
 
 use criterion::Criterion;
 use opal_dss::opal::{JobId, ProcessName, Vpid};
-use opal_rml::routing::{Module, Router, Tree};
+use opal_rml::orte::Router;
+use opal_rml::routing::{Module, Tree};
 
 fn daemon(vpid: u32) -> ProcessName {
     ProcessName {

@@ -94,22 +94,12 @@ pub enum Error {
     Declined,
 
     /// Another process answered than the one that the contact URI names.
-    #[error("expected {expected}, found {found}: is the contact URI stale?")]
-    #[non_exhaustive]
-    WrongPeer {
-        /// The process that was expected.
-        expected: ProcessName,
-        /// The process that was found.
-        found: ProcessName,
-    },
-
-    /// In Open MPI 5, another daemon answered than the one that the contact URI names.
     #[error("expected {expected:?}, found {found:?}: is the contact URI stale?")]
     #[non_exhaustive]
-    WrongDaemon {
-        /// The daemon that was expected, as `[namespace,rank]`.
+    WrongPeer {
+        /// The name of the process that was expected.
         expected: String,
-        /// The daemon that was found.
+        /// The name of the process that was found.
         found: String,
     },
 
@@ -215,6 +205,11 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn wrong_peer(expected: impl ToString, found: impl ToString) -> Self {
+        let (expected, found) = (expected.to_string(), found.to_string());
+        Self::WrongPeer { expected, found }
+    }
+
     pub(crate) fn bad_text(what: &'static str, expected: &'static str, found: &str) -> Self {
         let found = excerpt(found);
         Self::BadText {

@@ -7,7 +7,8 @@
 //! other terms.
 //!
 //! ```no_run
-//! use opal_rml::{Client, Options, Uri};
+//! use opal_rml::orte::{Client, Uri};
+//! use opal_rml::Options;
 //!
 //! // Written by `mpirun --report-uri mpirun.uri ...`.
 //! let uri = Uri::from_file("mpirun.uri")?;
@@ -22,14 +23,12 @@
 //!
 //! | To | Use |
 //! |---|---|
-//! | Query a running mpirun, end a job, publish a name | [`Client`] |
-//! | Exchange frames with mpirun or a daemon | [`Connection`] |
+//! | Query an mpirun of Open MPI 3.1 or 4, end a job, publish a name | [`orte::Client`] |
+//! | Speak to Open MPI 3.1 or 4 as a daemon does | [`orte`], with the peer's [`Version`] |
+//! | Speak to Open MPI 5 as a daemon does | [`prrte`], likewise |
+//! | Exchange the frames of either | [`Connection`] |
 //! | Cut a byte stream into frames | [`frame`] |
-//! | Read and write what frames carry | [`message`] |
-//! | Expand the compact lists of nodes in a launch message | [`text`] |
 //! | Find a daemon's parent, children and next hops | [`routing`] |
-//! | Speak to Open MPI 3.1 | Any of the above, with its [`Version`] |
-//! | Speak to Open MPI 5 | [`prrte`] |
 //!
 //! # Features
 //!
@@ -41,32 +40,29 @@
 // Lowest layer first.
 mod error;
 
+mod addresses;
+mod forwarded;
 mod limits;
-mod name;
 mod payload;
-mod uri;
+mod table;
 mod version;
 mod zlib;
 
 pub mod frame;
-pub mod text;
 
 mod connection;
-pub mod message;
 pub mod routing;
 
-mod client;
+pub mod orte;
 pub mod prrte;
 
 pub use opal_dss;
 #[cfg(feature = "tokio")]
 pub use tokio_util;
 
-pub use crate::client::Client;
 pub use crate::connection::{Connection, Options, Receiver, Sender};
 pub use crate::error::Error;
 pub use crate::limits::Limits;
-pub use crate::uri::Uri;
 pub use crate::version::Version;
 
 #[cfg(doctest)]

@@ -4,7 +4,7 @@ use crate::error::{Error, Result};
 ///
 /// ```
 /// let limits = opal_rml::Limits::default().with_max_bytes(1 << 20);
-/// assert!(opal_rml::text::expand_slots("4000000000[1]", limits).is_err());
+/// assert!(opal_rml::orte::text::expand_slots("4000000000[1]", limits).is_err());
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {

@@ -9,10 +9,11 @@ use std::time::Duration;
 
 use opal_dss::opal::{Job, JobId, JobState, Proc, ProcessName, Status, Value};
 use opal_dss::{Coding, Int, Mode, Opal};
-use opal_rml::message::{
+use opal_rml::orte::message::{
     Command, DataOperation, DataReply, DataRequest, Message, Published, Reply,
 };
-use opal_rml::{Client, Connection, Error, Limits, Options, Uri};
+use opal_rml::orte::{self, Client, Uri};
+use opal_rml::{Error, Limits, Options, Version};
 use support::daemon;
 
 const JOB: JobId = JobId::new(0x4663, 1);
@@ -27,16 +28,25 @@ fn serve(
     let uri = Uri::new(name, listener.local_addr().unwrap());
     let peer = thread::spawn(move || {
         let stream = listener.accept().unwrap().0;
-        let mut connection = Connection::accept(name, stream, Options::default()).unwrap();
+        let mut connection = orte::accept(name, stream, Options::default()).unwrap();
         assert_ne!(connection.peer().jobid.family(), name.jobid.family());
         let mut received = Vec::new();
         while let Ok(frame) = connection.receive() {
-            let request = Message::decode(frame.header.tag, &frame.payload, Limits::default());
+            let request = Message::decode(
+                Version::OPEN_MPI_4,
+                frame.header.tag,
+                &frame.payload,
+                Limits::default(),
+            );
             let (request, its_mode) =
                 (request.unwrap(), Opal::detect_mode(&frame.payload).unwrap());
             for message in answer(&request).iter().filter(|_| its_mode == mode) {
                 connection
-                    .send(&message.to_frame(name, connection.peer(), mode).unwrap())
+                    .send(
+                        &message
+                            .to_frame(name, connection.peer(), Version::OPEN_MPI_4, mode)
+                            .unwrap(),
+                    )
                     .unwrap();
             }
             received.push((its_mode, request));
@@ -246,7 +256,7 @@ fn the_job_states_of_open_mpi_3_are_renumbered() {
     let uri = Uri::new(daemon(0), listener.local_addr().unwrap());
     let options = Options::default().with_version("3.1.4".parse().unwrap());
     thread::spawn(move || {
-        let mut connection = Connection::accept(daemon(0), listener.accept()?.0, options)?;
+        let mut connection = orte::accept(daemon(0), listener.accept()?.0, options)?;
         connection.receive()?;
         let jobs = [12, 13, 21, 52].map(|state| {
             let mut job = Job::new(JobId(JOB.0 + state as u32));
@@ -254,7 +264,12 @@ fn the_job_states_of_open_mpi_3_are_renumbered() {
             job
         });
         let reply = Message::Reply(Reply::Jobs(jobs.into()));
-        connection.send(&reply.to_frame(daemon(0), connection.peer(), Mode::Plain)?)?;
+        connection.send(&reply.to_frame(
+            daemon(0),
+            connection.peer(),
+            Version::OPEN_MPI_4,
+            Mode::Plain,
+        )?)?;
         connection.receive()
     });
     let jobs = Client::connect(&uri, options).unwrap().jobs().unwrap();

@@ -8,8 +8,10 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use opal_dss::opal::RmlTag;
-use opal_rml::frame::{Frame, Handshake, Header, Kind, NameOrder};
-use opal_rml::{Connection, Error, Limits, Options, Uri};
+use opal_rml::frame::{Handshake, Kind, NameOrder};
+use opal_rml::orte::Uri;
+use opal_rml::orte::{self, Frame, Header};
+use opal_rml::{Connection, Error, Limits, Options};
 use support::daemon;
 
 const SHORT: Option<Duration> = Some(Duration::from_millis(50));
@@ -50,22 +52,22 @@ fn script(bytes: Vec<u8>) -> (Uri, JoinHandle<TcpStream>) {
     (uri, peer)
 }
 
-fn connect(uri: &Uri) -> Result<Connection, Error> {
-    Connection::connect(daemon(1), uri, Options::default())
+fn connect(uri: &Uri) -> Result<Connection<Frame>, Error> {
+    orte::connect(daemon(1), uri, Options::default())
 }
 
 /// An accepted connection and its raw far end. The handshake is there before the clock starts.
-fn accepted(first: &[u8], options: Options) -> (Result<Connection, Error>, TcpStream) {
+fn accepted(first: &[u8], options: Options) -> (Result<Connection<Frame>, Error>, TcpStream) {
     let (listener, uri) = listen();
     let mut far = TcpStream::connect(uri.addresses()).unwrap();
     far.write_all(first).unwrap();
     (
-        Connection::accept(daemon(1), listener.accept().unwrap().0, options),
+        orte::accept(daemon(1), listener.accept().unwrap().0, options),
         far,
     )
 }
 
-fn established(options: Options) -> (Connection, TcpStream) {
+fn established(options: Options) -> (Connection<Frame>, TcpStream) {
     let (connection, mut far) = accepted(&answer(0, &Handshake::current()), options);
     far.read_exact(&mut [0; HELLO_LEN]).unwrap();
     (connection.unwrap(), far)
@@ -76,7 +78,7 @@ fn frames_of_any_size_go_both_ways() {
     let (listener, uri) = listen();
     let echo = thread::spawn(move || {
         let stream = listener.accept().unwrap().0;
-        let mut connection = Connection::accept(daemon(0), stream, Options::default()).unwrap();
+        let mut connection = orte::accept(daemon(0), stream, Options::default()).unwrap();
         assert_eq!(
             (connection.name(), connection.peer()),
             (daemon(0), daemon(1))
@@ -302,7 +304,7 @@ fn a_version_is_claimed_and_expected() {
 #[test]
 fn an_unanswered_handshake_points_at_the_version() {
     let (_listener, uri) = listen();
-    let error = Connection::connect(
+    let error = orte::connect(
         daemon(1),
         &uri,
         Options::default().with_timeout(Some(Duration::from_secs(1))),

@@ -4,7 +4,8 @@ mod support;
 
 use opal_dss::Bytes;
 use opal_dss::opal::RmlTag;
-use opal_rml::frame::{Decoder, Frame, Handshake, Header, Kind, ModuleName, NameOrder};
+use opal_rml::frame::{Decoder, Handshake, Kind, ModuleName, NameOrder};
+use opal_rml::orte::{Frame, Header};
 use opal_rml::routing::Module;
 use opal_rml::{Error, Limits};
 use proptest::prelude::*;
@@ -24,8 +25,8 @@ fn encoded(frame: &Frame, order: NameOrder) -> Vec<u8> {
     wire
 }
 
-fn decoder_of(wire: &[u8]) -> Decoder {
-    let mut decoder = Decoder::new();
+fn decoder_of(wire: &[u8]) -> Decoder<Frame> {
+    let mut decoder = Decoder::<Frame>::new();
     decoder.push(wire);
     decoder
 }
@@ -51,7 +52,7 @@ fn only_the_names_change_with_the_order() {
 
 #[test]
 fn a_given_order_overrides_the_guess() {
-    let mut decoder = Decoder::new().with_name_order(NameOrder::BigEndian);
+    let mut decoder = Decoder::<Frame>::new().with_name_order(NameOrder::BigEndian);
     decoder.push(&encoded(&message(""), NameOrder::LittleEndian));
     assert_eq!(
         decoder.next_frame().unwrap().unwrap().header.origin.vpid.0,
@@ -167,7 +168,7 @@ proptest! {
     ) {
         let sent: Vec<_> = payloads.into_iter().map(message).collect();
         let wire: Vec<_> = sent.iter().flat_map(|frame| encoded(frame, order)).collect();
-        let (mut decoder, mut received) = (Decoder::new(), Vec::new());
+        let (mut decoder, mut received) = (Decoder::<Frame>::new(), Vec::new());
         for piece in wire.chunks(piece) {
             decoder.push(piece);
             received.extend(std::iter::from_fn(|| decoder.next_frame().unwrap()));

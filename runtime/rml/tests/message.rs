@@ -10,12 +10,13 @@ use opal_dss::opal::{
     Topology, Value, Vpid,
 };
 use opal_dss::{Buffer, Bytes, Int, Mode, Opal, Pack, Pid, Size, Tail, Text};
-use opal_rml::message::{
+use opal_rml::orte::message::{
     Callback, Command, Contact, DaemonFailed, DataOperation, DataRange, DataRequest, Help, Input,
     JobReport, Launch, LaunchResponse, LegacyContact, Message, Nested, NodeMap, Output, Plm,
     ProcReport, Reply, RunningJob, Wireup, Xcast,
 };
-use opal_rml::{Client, Error, Limits, Options, Uri};
+use opal_rml::orte::{Client, Uri};
+use opal_rml::{Error, Limits, Options, Version};
 use support::daemon;
 
 const JOB: JobId = JobId::new(0x4663, 1);
@@ -26,14 +27,17 @@ fn calls(mode: Mode, calls: &impl Pack) -> Bytes {
 }
 
 fn decode(tag: RmlTag, payload: &[u8]) -> Result<Message, Error> {
-    Message::decode(tag, payload, Limits::default())
+    Message::decode(Version::OPEN_MPI_4, tag, payload, Limits::default())
 }
 
 #[track_caller]
 fn check_layout(tag: u32, message: Message, layout: &impl Pack) {
     assert_eq!(message.tag(), RmlTag(tag));
     for mode in MODES {
-        assert_eq!(message.encode(mode).unwrap(), calls(mode, layout));
+        assert_eq!(
+            message.encode(Version::OPEN_MPI_4, mode).unwrap(),
+            calls(mode, layout)
+        );
     }
     check_round_trip(&message);
 }
@@ -42,7 +46,11 @@ fn check_layout(tag: u32, message: Message, layout: &impl Pack) {
 fn check_round_trip(message: &Message) {
     for mode in MODES {
         assert_eq!(
-            &decode(message.tag(), &message.encode(mode).unwrap()).unwrap(),
+            &decode(
+                message.tag(),
+                &message.encode(Version::OPEN_MPI_4, mode).unwrap()
+            )
+            .unwrap(),
             message
         );
     }
@@ -209,7 +217,10 @@ fn stack_traces_go_back_to_the_bytes_that_open_mpi_sent() {
     .concat();
     let message = decode(RmlTag::STACK_TRACE, &payload).unwrap();
     assert!(matches!(&message, Message::StackTraces(stacks) if stacks.traces[0].0.pid == Pid(21)));
-    assert_eq!(message.encode(Mode::Plain).unwrap(), payload);
+    assert_eq!(
+        message.encode(Version::OPEN_MPI_4, Mode::Plain).unwrap(),
+        payload
+    );
     check_round_trip(&message);
 }
 
@@ -260,11 +271,16 @@ fn what_is_not_understood_is_kept() {
     let inner = xcast(false, Message::WarmUp);
     let nested = decode(
         RmlTag::XCAST,
-        &xcast(false, inner.clone()).encode(Mode::Plain).unwrap(),
+        &xcast(false, inner.clone())
+            .encode(Version::OPEN_MPI_4, Mode::Plain)
+            .unwrap(),
     );
     assert_eq!(
         nested.unwrap(),
-        xcast(false, opaque(15, inner.encode(Mode::Plain).unwrap()))
+        xcast(
+            false,
+            opaque(15, inner.encode(Version::OPEN_MPI_4, Mode::Plain).unwrap())
+        )
     );
 }
 
@@ -279,7 +295,12 @@ fn a_reply_is_read_by_its_query() {
         );
         let reply = Reply::decode(&Command::JobInfo(JOB), &payload, limits).unwrap();
         assert_eq!(reply, Reply::Jobs(vec![Job::new(JOB)]));
-        assert_eq!(Message::Reply(reply).encode(mode).unwrap(), payload);
+        assert_eq!(
+            Message::Reply(reply)
+                .encode(Version::OPEN_MPI_4, mode)
+                .unwrap(),
+            payload
+        );
         assert!(Reply::decode(&Command::Contact, &payload, limits).is_err());
     }
     let no_such_rank = Command::ProcInfo {
@@ -355,7 +376,10 @@ fn what_would_be_misread_is_not_written() {
             "output.source",
         ),
     ] {
-        let error = message.encode(Mode::Plain).unwrap_err().to_string();
+        let error = message
+            .encode(Version::OPEN_MPI_4, Mode::Plain)
+            .unwrap_err()
+            .to_string();
         assert!(error.contains(complaint), "{error}");
     }
 }
@@ -369,7 +393,11 @@ fn a_fault_has_its_place() {
     );
 
     let short = xcast(true, opaque(12, calls(Mode::Plain, &Vpid(3))));
-    let error = decode(RmlTag::XCAST, &short.encode(Mode::Plain).unwrap()).unwrap_err();
+    let error = decode(
+        RmlTag::XCAST,
+        &short.encode(Version::OPEN_MPI_4, Mode::Plain).unwrap(),
+    )
+    .unwrap_err();
     let Error::Payload {
         cause,
         inflated: true,
@@ -387,7 +415,7 @@ fn a_fault_has_its_place() {
 #[test]
 fn a_zlib_stream_has_to_be_what_it_announces() {
     let payload = xcast(true, opaque(77, vec![0; 1000]))
-        .encode(Mode::Plain)
+        .encode(Version::OPEN_MPI_4, Mode::Plain)
         .unwrap();
     let mut reader = opal_dss::Reader::plain(&payload);
     let (_, Size(deflated), Size(inflated)): (i8, _, _) = reader.unpack().unwrap();
@@ -422,9 +450,15 @@ fn a_zlib_stream_has_to_be_what_it_announces() {
 #[test]
 fn the_compressed_parts_of_a_message_share_one_limit() {
     let decode = |records| {
-        let payload = Message::Callbacks(vec![callback(1, None); records]).encode(Mode::Plain);
+        let payload = Message::Callbacks(vec![callback(1, None); records])
+            .encode(Version::OPEN_MPI_4, Mode::Plain);
         let limits = Limits::default().with_max_bytes(1000);
-        Message::decode(RmlTag::ORTED_CALLBACK, &payload.unwrap(), limits)
+        Message::decode(
+            Version::OPEN_MPI_4,
+            RmlTag::ORTED_CALLBACK,
+            &payload.unwrap(),
+            limits,
+        )
     };
     assert!(decode(1).is_ok());
     assert!(matches!(decode(2), Err(Error::TooLarge { .. })));
@@ -482,9 +516,9 @@ fn open_mpi_3_counts_its_running_jobs_and_keeps_them_in_one_buffer() {
             &launch.job,
             "1",
         );
-        let payload = message.encode_as(version, mode).unwrap();
+        let payload = message.encode(version, mode).unwrap();
         assert_eq!(payload, calls(mode, &layout));
-        let read = Message::decode_as(version, RmlTag::DAEMON, &payload, Limits::default());
+        let read = Message::decode(version, RmlTag::DAEMON, &payload, Limits::default());
         assert_eq!(read.unwrap(), message);
     }
 
@@ -492,17 +526,14 @@ fn open_mpi_3_counts_its_running_jobs_and_keeps_them_in_one_buffer() {
         instant_on: Some(Vec::new()),
         ..launch
     };
-    let error =
-        Message::Command(Command::Launch(instant_on.into())).encode_as(version, Mode::Plain);
+    let error = Message::Command(Command::Launch(instant_on.into())).encode(version, Mode::Plain);
     assert!(error.unwrap_err().to_string().contains("instant_on"));
 }
 
 #[test]
 fn command_5_is_a_tree_spawn_only_in_open_mpi_3() {
     let spawn = Message::Command(Command::TreeSpawn("/opt".into()));
-    let payload = spawn
-        .encode_as("3.1.0".parse().unwrap(), Mode::Plain)
-        .unwrap();
+    let payload = spawn.encode("3.1.0".parse().unwrap(), Mode::Plain).unwrap();
     assert_eq!(payload, calls(Mode::Plain, &(DaemonCmd(5), "/opt")));
     assert!(matches!(
         decode(RmlTag::DAEMON, &payload),
@@ -510,7 +541,7 @@ fn command_5_is_a_tree_spawn_only_in_open_mpi_3() {
     ));
     assert!(
         spawn
-            .encode(Mode::Plain)
+            .encode(Version::OPEN_MPI_4, Mode::Plain)
             .unwrap_err()
             .to_string()
             .contains("only Open MPI 3.1")
@@ -538,7 +569,12 @@ fn a_reply_has_no_field_that_was_not_sent() {
     for mode in MODES {
         let shown = |query, payload: Bytes| {
             let reply = Reply::decode(query, &payload, Limits::default()).unwrap();
-            assert_eq!(Message::Reply(reply.clone()).encode(mode).unwrap(), payload);
+            assert_eq!(
+                Message::Reply(reply.clone())
+                    .encode(Version::OPEN_MPI_4, mode)
+                    .unwrap(),
+                payload
+            );
             format!("{reply:?}")
         };
         let node = shown(&nodes, calls(mode, &(1i32, &node)));
@@ -568,13 +604,19 @@ fn more_forwarded_data_than_a_daemon_reads_is_decoded_but_not_encoded() {
         ]
     };
     for (payload, message) in both(4096) {
-        assert_eq!(message.encode(Mode::Plain).unwrap(), payload);
+        assert_eq!(
+            message.encode(Version::OPEN_MPI_4, Mode::Plain).unwrap(),
+            payload
+        );
     }
     for (payload, message) in both(4097) {
         assert_eq!(decode(message.tag(), &payload).unwrap(), message);
         for message in [xcast(false, message.clone()), message] {
             assert_eq!(
-                message.encode(Mode::Plain).unwrap_err().to_string(),
+                message
+                    .encode(Version::OPEN_MPI_4, Mode::Plain)
+                    .unwrap_err()
+                    .to_string(),
                 "the forwarded data of one message would take 4097 bytes, and the limit is 4096"
             );
         }
@@ -586,8 +628,8 @@ fn a_newer_release_is_named_and_not_read() {
     let version = "5.0.0".parse().unwrap();
     let options = Options::default().with_version(version);
     for error in [
-        Message::decode_as(version, Message::WarmUp.tag(), &[], Limits::default()).unwrap_err(),
-        Message::WarmUp.encode_as(version, Mode::Plain).unwrap_err(),
+        Message::decode(version, Message::WarmUp.tag(), &[], Limits::default()).unwrap_err(),
+        Message::WarmUp.encode(version, Mode::Plain).unwrap_err(),
         Client::connect(&Uri::new(daemon(0), ([127, 0, 0, 1], 0).into()), options).unwrap_err(),
     ] {
         assert_eq!(

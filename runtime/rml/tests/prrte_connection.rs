@@ -86,7 +86,7 @@ fn a_name_has_to_fit_its_field() {
     assert_eq!(wire.len(), prrte::Header::LEN);
 
     wire[255] = b'a';
-    let mut decoder = Decoder::prrte();
+    let mut decoder = Decoder::<prrte::Frame>::new();
     decoder.push(&wire);
     assert!(matches!(decoder.next_frame(), Err(Error::BadFrame { .. })));
 }
@@ -119,7 +119,7 @@ fn a_connection_needs_the_right_daemon_and_the_same_version() {
     echo(daemon(0), LATEST).unwrap();
     assert!(matches!(
         echo(daemon(2), LATEST),
-        Err(Error::WrongDaemon { .. })
+        Err(Error::WrongPeer { .. })
     ));
     assert!(matches!(
         echo(daemon(0), "3.0.13"),

@@ -4,8 +4,10 @@ mod support;
 
 use opal_dss::Buffer;
 use opal_dss::opal::{JobId, ProcessName, Vpid};
-use opal_rml::routing::{Module, Phase, Router, Tree};
-use opal_rml::{Error, Uri};
+use opal_rml::Error;
+use opal_rml::orte::Uri;
+use opal_rml::orte::{Phase, Router};
+use opal_rml::routing::{Module, Tree};
 use support::daemon;
 
 /// In this tree 0 has 1 and 2; 1 has 3 and 5; 2 has 4 and 6; 3 has 7.

@@ -1,6 +1,6 @@
 //! Node regexes, slots and procs per node.
 
-use opal_rml::text::{expand_node_regex, expand_procs_per_node, expand_slots};
+use opal_rml::orte::text::{expand_node_regex, expand_procs_per_node, expand_slots};
 use opal_rml::{Error, Limits};
 
 /// Each host as `name=vpid`, or its bare name if it has no daemon.

@@ -4,7 +4,8 @@ use std::net::{IpAddr, SocketAddr};
 use std::path::Path;
 
 use opal_dss::opal::{JobId, ProcessName, Vpid};
-use opal_rml::{Error, Uri};
+use opal_rml::Error;
+use opal_rml::orte::Uri;
 use proptest::prelude::*;
 
 fn addresses(text: &str) -> Vec<String> {

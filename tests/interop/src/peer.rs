@@ -8,7 +8,7 @@ use std::mem;
 use std::process::{Child, ChildStdout, Command, Stdio};
 
 use opal_dss::pmix::UntypedArray;
-use opal_dss::{Buffer, Coding, Dialect, ErrorKind, Mode, Pack, Pmix};
+use opal_dss::{Buffer, Coding, ErrorKind, Mode, Pack, Pmix};
 use serde_json::Value as Json;
 
 /// The C library of the coding `D`, in one mode.

@@ -6,8 +6,9 @@ use std::thread;
 use std::time::Duration;
 
 use opal_dss::opal::{AppContext, Job, NodeFlags};
-use opal_rml::message::{NodeInfo, ProcInfo};
-use opal_rml::{Client, Error, Options, Uri, Version};
+use opal_rml::orte::message::{NodeInfo, ProcInfo};
+use opal_rml::orte::{Client, Uri};
+use opal_rml::{Error, Options, Version};
 
 use super::{cell, list, pid_cell};
 use crate::console::Console;

@@ -7,7 +7,7 @@ use opal_dss::Text;
 use opal_dss::opal::ProcState;
 use opal_rml::Limits;
 use opal_rml::frame::{Handshake, Kind};
-use opal_rml::text::expand_node_regex;
+use opal_rml::orte::text::expand_node_regex;
 
 use super::daemon::{Daemon, Hello};
 use super::work::Work;

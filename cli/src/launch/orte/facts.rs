@@ -1,7 +1,7 @@
 //! What a message of Open MPI 3.1 or 4 tells about the course of a launch.
 
 use opal_dss::opal::{DaemonCmd, JobFlags, ProcessName, Signature, Topology, Vpid};
-use opal_rml::message::{Callback, Command, Launch, Message, Plm, Reply, Wireup};
+use opal_rml::orte::message::{Callback, Command, Launch, Message, Plm, Reply, Wireup};
 
 use crate::launch::fact::{Fact, Facts, Job, Order, all};
 use crate::launch::name::Name;

@@ -1,7 +1,7 @@
 //! What a message of Open MPI 3.1 or 4 says, in a few words.
 
 use opal_dss::opal::{Job, JobId, Vpid};
-use opal_rml::message::{Command, DataOperation, JobReport, Message, Nested, Plm, Reply};
+use opal_rml::orte::message::{Command, DataOperation, JobReport, Message, Nested, Plm, Reply};
 
 use crate::launch::gist::{self, excerpt, some_of};
 use crate::text::{Count, Escaped, job_name};

@@ -4,8 +4,9 @@ use std::collections::{HashMap, VecDeque};
 
 use opal_dss::Text;
 use opal_dss::opal::{JobId, RmlTag, Vpid};
-use opal_rml::frame::{self, NameOrder};
-use opal_rml::message::{Command, Message, Reply};
+use opal_rml::frame::NameOrder;
+use opal_rml::orte;
+use opal_rml::orte::message::{Command, Message, Reply};
 use opal_rml::{Error, Version};
 
 use crate::launch::event::{self, Header};
@@ -32,7 +33,7 @@ impl Links {
             order: NameOrder::guess(bytes),
             queries: VecDeque::new(),
         });
-        let (header, length) = frame::Header::decode(bytes, link.order)?;
+        let (header, length) = orte::Header::decode(bytes, link.order)?;
         Ok(Header {
             origin: Name::Orte(header.origin),
             destination: Name::Orte(header.destination),
@@ -53,7 +54,7 @@ impl Links {
     ) -> Result<Box<dyn event::Message>, Error> {
         let message = match RmlTag(tag) {
             RmlTag::TOOL => self.reply(frame)?,
-            tag => Message::decode_as(version, tag, &frame.payload, limits::for_decoding())?,
+            tag => Message::decode(version, tag, &frame.payload, limits::for_decoding())?,
         };
         if let (Message::Command(query), Some(link)) = (&message, self.0.get_mut(&frame.hop))
             && query.is_query()
@@ -101,7 +102,12 @@ impl Links {
         }
         match open.pop_front() {
             Some(query) => decode(&query).map(Message::Reply),
-            None => Message::decode(RmlTag::TOOL, &frame.payload, limits::for_decoding()),
+            None => Message::decode(
+                Version::OPEN_MPI_4,
+                RmlTag::TOOL,
+                &frame.payload,
+                limits::for_decoding(),
+            ),
         }
     }
 }

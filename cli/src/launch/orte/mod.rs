@@ -7,7 +7,7 @@ mod salvage;
 
 use std::borrow::Cow;
 
-use opal_rml::message::Message;
+use opal_rml::orte::message::Message;
 
 pub(super) use self::links::Links;
 pub(super) use self::salvage::salvage;

@@ -3,7 +3,9 @@
 use opal_dss::dynamic::Type;
 use opal_dss::opal::{RmlTag, Signature};
 use opal_dss::{Buffer, Coding, Mode, Opal};
-use opal_rml::message::{self, Command, Contact, DataReply, DataRequest, Help, Input, Output, Plm};
+use opal_rml::orte::message::{
+    self, Command, Contact, DataReply, DataRequest, Help, Input, Output, Plm,
+};
 
 use crate::buffer::Reading;
 

@@ -7,9 +7,9 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
 use std::thread;
 
-use opal_rml::message::{Output, ProcReport};
 use opal_rml::opal_dss::Pid;
 use opal_rml::opal_dss::opal::{ExitCode, IofTag, ProcState, ProcessName, Vpid};
+use opal_rml::orte::message::{Output, ProcReport};
 use rustix::process::{Signal, WaitId, WaitIdOptions, kill_process_group, waitid};
 
 /// What the threads that watch a process tell the daemon.

@@ -8,12 +8,12 @@ use std::time::Duration;
 
 use super::socket::{self, Deadline};
 use crate::error::{Error, Result};
-use crate::frame::{AnyFrame, Decoder, Frame, NameOrder};
+use crate::frame::{AnyFrame, Decoder, NameOrder};
 
 /// The sending half of a [`Connection`](crate::Connection). The socket closes when both halves are
 /// dropped, or on [`close`](Self::close).
 #[derive(Debug)]
-pub struct Sender<F = Frame> {
+pub struct Sender<F> {
     pub(super) stream: Arc<TcpStream>,
     pub(super) order: NameOrder,
     pub(super) timeout: Option<Duration>,
@@ -43,7 +43,7 @@ impl<F: AnyFrame> Sender<F> {
 
 /// The receiving half of a [`Connection`](crate::Connection).
 #[derive(Debug)]
-pub struct Receiver<F = Frame> {
+pub struct Receiver<F> {
     pub(super) stream: Arc<TcpStream>,
     pub(super) decoder: Decoder<F>,
     pub(super) timeout: Option<Duration>,

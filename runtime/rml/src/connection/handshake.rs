@@ -21,8 +21,6 @@ pub(crate) trait Greeting: AnyFrame {
 
     /// The same frame, going back to its origin from `name`.
     fn returned_by(self, name: Self::Name) -> Self;
-
-    fn wrong_peer(expected: Self::Name, found: Self::Name) -> Error;
 }
 
 /// Tries each address in turn. `greet` is given a way to open sockets to it.
@@ -67,7 +65,7 @@ impl<F: Greeting> Connection<F> {
         Handshake::decode(answer.payload())?.check_for(options.version)?;
         match answer.origin() {
             found if found == connection.peer => Ok(connection),
-            found => Err(F::wrong_peer(connection.peer, found)),
+            found => Err(Error::wrong_peer(connection.peer, found)),
         }
     }
 

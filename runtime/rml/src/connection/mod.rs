@@ -3,7 +3,6 @@
 mod halves;
 mod handshake;
 mod options;
-mod orte;
 mod socket;
 
 use std::marker::PhantomData;
@@ -15,17 +14,16 @@ pub(crate) use self::handshake::{Greeting, dial};
 pub use self::options::Options;
 pub(crate) use self::socket::Deadline;
 use crate::error::Result;
-use crate::frame::{AnyFrame, Decoder, Frame, NameOrder};
+use crate::frame::{AnyFrame, Decoder, NameOrder};
 
 /// A blocking TCP connection to mpirun or a daemon, whose handshake is complete.
 ///
 /// The protocol has no authentication: [`peer`](Self::peer) is only what the other side claims.
 /// A connection sends any frame it is given, including those that end an mpirun.
 ///
-/// For Open MPI 5, open one with [`prrte::connect`](crate::prrte::connect) or
-/// [`prrte::accept`](crate::prrte::accept).
+/// Open one with `connect` or `accept` of [`orte`](crate::orte) or [`prrte`](crate::prrte).
 #[derive(Debug)]
-pub struct Connection<F: AnyFrame = Frame> {
+pub struct Connection<F: AnyFrame> {
     name: F::Name,
     peer: F::Name,
     sender: Sender<F>,
@@ -91,7 +89,7 @@ impl<F: AnyFrame> Connection<F> {
             },
             receiver: Receiver {
                 stream,
-                decoder: Decoder::empty().with_limits(options.limits),
+                decoder: Decoder::new().with_limits(options.limits),
                 timeout,
             },
         })

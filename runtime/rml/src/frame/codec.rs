@@ -4,47 +4,40 @@ use tokio_util::codec;
 use super::decoder::Framing;
 use super::format::AnyFrame;
 use super::header::NameOrder;
-use super::whole::Frame;
 use crate::error::{Error, Result};
 use crate::limits::Limits;
 
-/// Reads and writes [`Frame`]s for [`Framed`](tokio_util::codec::Framed). Needs the `tokio` feature.
+/// Reads and writes frames for [`Framed`](tokio_util::codec::Framed). Needs the `tokio` feature.
 ///
-/// The codec does not do the handshake: send a [`Frame::handshake`] first, and expect one back.
+/// The codec does not do the handshake: send a [`Handshake`](super::Handshake) first, and expect one back.
 /// Names are written in the byte order of the first frame that was read, and in this machine's
 /// order until then.
 ///
-/// [`Codec::new`] is for Open MPI 3.1 and 4, and [`Codec::prrte`] for Open MPI 5.
+/// `F` is [`orte::Frame`](crate::orte::Frame) or [`prrte::Frame`](crate::prrte::Frame).
 #[derive(Clone, Debug)]
-pub struct Codec<F = Frame> {
+pub struct Codec<F> {
     framing: Framing<F>,
 }
 
-impl Codec {
-    /// Creates a codec for Open MPI 3.1 and 4, with the default limits.
-    pub fn new() -> Self {
-        Self::empty()
-    }
-
-    /// Sets the byte order of the names in headers, for both directions.
-    #[must_use]
-    pub fn with_name_order(mut self, order: NameOrder) -> Self {
-        self.framing.order = Some(order);
-        self
-    }
-}
-
-impl Default for Codec {
+impl<F: AnyFrame> Default for Codec<F> {
     fn default() -> Self {
         Self::new()
     }
 }
 
 impl<F: AnyFrame> Codec<F> {
-    pub(crate) fn empty() -> Self {
+    /// Creates a codec with the default limits.
+    pub fn new() -> Self {
         Self {
             framing: Framing::new(),
         }
+    }
+
+    /// Sets the byte order of the names in ORTE's headers, for both directions.
+    #[must_use]
+    pub fn with_name_order(mut self, order: NameOrder) -> Self {
+        self.framing.order = Some(order);
+        self
     }
 
     /// Sets the limit on the length of a payload that is read.

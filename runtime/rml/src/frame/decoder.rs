@@ -4,7 +4,6 @@ use bytes::{Buf, BytesMut};
 
 use super::format::AnyFrame;
 use super::header::NameOrder;
-use super::whole::Frame;
 use crate::error::{Error, Result};
 use crate::limits::Limits;
 
@@ -12,21 +11,30 @@ use crate::limits::Limits;
 /// any size.
 ///
 /// Memory grows with the bytes pushed, never with the length that a header claims.
-/// [`Decoder::new`] reads Open MPI 3.1 and 4, and [`Decoder::prrte`] reads Open MPI 5.
+/// `F` is [`orte::Frame`](crate::orte::Frame) or [`prrte::Frame`](crate::prrte::Frame).
 #[derive(Clone, Debug)]
-pub struct Decoder<F = Frame> {
+pub struct Decoder<F> {
     framing: Framing<F>,
     pending: BytesMut,
 }
 
-impl Decoder {
-    /// Creates a decoder for Open MPI 3.1 and 4, with the default limits. It
-    /// [guesses](NameOrder::guess) the byte order of names from the first header.
+impl<F: AnyFrame> Default for Decoder<F> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<F: AnyFrame> Decoder<F> {
+    /// Creates a decoder with the default limits. It [guesses](NameOrder::guess) the byte order of
+    /// ORTE's names from the first header.
     pub fn new() -> Self {
-        Self::empty()
+        Self {
+            framing: Framing::new(),
+            pending: BytesMut::new(),
+        }
     }
 
-    /// Sets the byte order of the names in headers, so that it is not guessed.
+    /// Sets the byte order of the names in ORTE's headers, so that it is not guessed.
     #[must_use]
     pub fn with_name_order(mut self, order: NameOrder) -> Self {
         self.settle_order(order);
@@ -36,21 +44,6 @@ impl Decoder {
     /// Returns the byte order of names, once it has been set or guessed.
     pub fn name_order(&self) -> Option<NameOrder> {
         self.framing.order
-    }
-}
-
-impl Default for Decoder {
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
-impl<F: AnyFrame> Decoder<F> {
-    pub(crate) fn empty() -> Self {
-        Self {
-            framing: Framing::new(),
-            pending: BytesMut::new(),
-        }
     }
 
     pub(crate) fn settle_order(&mut self, order: NameOrder) {

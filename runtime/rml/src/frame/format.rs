@@ -1,18 +1,18 @@
 //! What the frames of ORTE (Open MPI 3.1 and 4) and PRRTE (Open MPI 5) have in common.
 
-use std::fmt::Debug;
+use std::fmt::{Debug, Display};
 
 use bytes::{Buf, BufMut, Bytes};
 
 use super::header::{Kind, ModuleName, NameOrder, until_nul};
 use crate::error::{Error, Result};
 
-/// A kind of frame: [`Frame`](super::Frame) for Open MPI 3.1 and 4, or
+/// A kind of frame: [`orte::Frame`](crate::orte::Frame) for Open MPI 3.1 and 4, or
 /// [`prrte::Frame`](crate::prrte::Frame) for Open MPI 5. The trait is sealed.
 #[allow(private_bounds, reason = "this seals the trait")]
 pub trait AnyFrame: Format + Clone + Debug + Send + Sync + 'static {
     /// The type of a process name in these frames.
-    type Name: Clone + Debug + PartialEq + Send + Sync;
+    type Name: Clone + Debug + Display + PartialEq + Send + Sync;
 }
 
 /// The layout of a frame. A header is two names, which differ between ORTE and PRRTE, and then a

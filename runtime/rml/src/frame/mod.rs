@@ -1,8 +1,9 @@
-//! The frames of Open MPI 3.1 and 4: the header, the handshake and an incremental decoder. This
+//! What the frames of ORTE and PRRTE have in common: the handshake, and an incremental decoder. This
 //! module does no I/O.
 //!
 //! ```
-//! use opal_rml::frame::{Decoder, Frame, Handshake, NameOrder};
+//! use opal_rml::orte::Frame;
+//! use opal_rml::frame::{Decoder, Handshake, NameOrder};
 //! use opal_rml::opal_dss::opal::{JobId, ProcessName, Vpid};
 //!
 //! let daemon = |vpid| ProcessName { jobid: JobId(0x1234_0000), vpid: Vpid(vpid) };
@@ -24,7 +25,6 @@ mod decoder;
 mod format;
 mod handshake;
 mod header;
-mod whole;
 
 #[cfg(feature = "tokio")]
 pub use codec::Codec;
@@ -33,5 +33,4 @@ pub use format::AnyFrame;
 pub(crate) use format::{Format, Trailer, payload_len};
 pub use handshake::Handshake;
 pub(crate) use header::until_nul;
-pub use header::{Header, Kind, ModuleName, NameOrder};
-pub use whole::Frame;
+pub use header::{Kind, ModuleName, NameOrder};

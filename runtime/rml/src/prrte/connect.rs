@@ -5,7 +5,7 @@ use opal_dss::pmix::Proc;
 use super::frame::Frame;
 use super::uri::Uri;
 use crate::connection::{Connection, Greeting, Options, dial};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::frame::{Handshake, NameOrder};
 
 /// Connects to `uri` as the daemon `name`, trying its addresses in turn until one completes the
@@ -13,9 +13,9 @@ use crate::frame::{Handshake, NameOrder};
 ///
 /// # Errors
 ///
-/// [`Error::NewerVersion`] if that is after the last PRRTE that is known, and
-/// [`Error::Connect`] if nothing listens. Otherwise the first failed handshake's error, such as
-/// [`Error::WrongDaemon`], or [`Error::ClosedInHandshake`] for another version.
+/// [`Error::NewerVersion`](crate::Error::NewerVersion) if that is after the last PRRTE that is known, and
+/// [`Error::Connect`](crate::Error::Connect) if nothing listens. Otherwise the first failed handshake's error, such as
+/// [`Error::WrongPeer`](crate::Error::WrongPeer), or [`Error::ClosedInHandshake`](crate::Error::ClosedInHandshake) for another version.
 pub fn connect(name: Proc, uri: &Uri, options: Options) -> Result<Connection<Frame>> {
     options.version.check_prrte()?;
     dial(uri, uri.addresses(), options, |open| {
@@ -28,9 +28,9 @@ pub fn connect(name: Proc, uri: &Uri, options: Options) -> Result<Connection<Fra
 ///
 /// # Errors
 ///
-/// [`Error::Version`], or as for [`connect`]. If the peer sends a
+/// [`Error::Version`](crate::Error::Version), or as for [`connect`]. If the peer sends a
 /// [probe](crate::frame::Kind::Probe) instead of a handshake, the probe is answered and the result
-/// is [`Error::Closed`].
+/// is [`Error::Closed`](crate::Error::Closed).
 pub fn accept(name: Proc, stream: TcpStream, options: Options) -> Result<Connection<Frame>> {
     options.version.check_prrte()?;
     Connection::answer(stream, name, |_| NameOrder::NATIVE, options)
@@ -48,12 +48,5 @@ impl Greeting for Frame {
     fn returned_by(mut self, name: Proc) -> Self {
         self.header.destination = std::mem::replace(&mut self.header.origin, name);
         self
-    }
-
-    fn wrong_peer(expected: Proc, found: Proc) -> Error {
-        Error::WrongDaemon {
-            expected: expected.to_string(),
-            found: found.to_string(),
-        }
     }
 }

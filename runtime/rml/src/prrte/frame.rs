@@ -4,12 +4,8 @@ use opal_dss::pmix::Proc;
 use super::tag::Tag;
 use crate::error::{Error, Result};
 use crate::frame::{
-    AnyFrame, Decoder, Format, Handshake, Kind, ModuleName, NameOrder, Trailer, payload_len,
-    until_nul,
+    AnyFrame, Format, Handshake, Kind, ModuleName, NameOrder, Trailer, payload_len, until_nul,
 };
-
-const NSPACE_LEN: usize = 256;
-const NAME_LEN: usize = NSPACE_LEN + 4;
 
 /// The 568 bytes before a payload in Open MPI 5. The payload's length is not a field: it is passed
 /// to [`encode`](Self::encode), and returned by [`decode`](Self::decode).
@@ -31,6 +27,10 @@ pub struct Header {
 impl Header {
     /// The size of a header on the wire.
     pub const LEN: usize = 568;
+    /// The size of each of the two names at its front.
+    pub const NAME_LEN: usize = Self::NSPACE_LEN + 4;
+    /// The size of the namespace in a name, with its NUL and padding.
+    pub const NSPACE_LEN: usize = 256;
 
     /// Reads a header and the length of the payload that follows it.
     ///
@@ -38,8 +38,8 @@ impl Header {
     ///
     /// [`Error::BadFrame`] if a name or the type is none that PRRTE could have written.
     pub fn decode(bytes: &[u8; Self::LEN]) -> Result<(Self, u32)> {
-        let (names, rest) = bytes.split_at(2 * NAME_LEN);
-        let (origin, destination) = names.split_at(NAME_LEN);
+        let (names, rest) = bytes.split_at(2 * Self::NAME_LEN);
+        let (origin, destination) = names.split_at(Self::NAME_LEN);
         let trailer = Trailer::get(rest, NameOrder::NATIVE)?;
         let header = Self {
             origin: get_name(origin)?,
@@ -74,9 +74,9 @@ impl Header {
 }
 
 fn get_name(bytes: &[u8]) -> Result<Proc> {
-    let (field, rank) = bytes.split_at(NSPACE_LEN);
+    let (field, rank) = bytes.split_at(Header::NSPACE_LEN);
     match until_nul(field) {
-        nspace if nspace.len() < NSPACE_LEN => {
+        nspace if nspace.len() < Header::NSPACE_LEN => {
             Ok(Proc::new(nspace, u32::from_be_bytes(rank.as_chunks().0[0])))
         }
         _ => Err(Error::bad_frame("a namespace does not end in its field")),
@@ -85,7 +85,7 @@ fn get_name(bytes: &[u8]) -> Result<Proc> {
 
 fn put_name(name: &Proc, bytes: &mut &mut [u8]) -> Result<()> {
     let nspace = name.nspace.0.as_bytes();
-    if name.nspace.0.is_null() || nspace.len() >= NSPACE_LEN || nspace.contains(&0) {
+    if name.nspace.0.is_null() || nspace.len() >= Header::NSPACE_LEN || nspace.contains(&0) {
         let found = name.nspace.to_string();
         return Err(Error::bad_text(
             "namespace",
@@ -94,7 +94,7 @@ fn put_name(name: &Proc, bytes: &mut &mut [u8]) -> Result<()> {
         ));
     }
     bytes.put_slice(nspace);
-    bytes.put_bytes(0, NSPACE_LEN - nspace.len());
+    bytes.put_bytes(0, Header::NSPACE_LEN - nspace.len());
     bytes.put_u32(name.rank.0);
     Ok(())
 }
@@ -171,20 +171,5 @@ impl Format for Frame {
 
     fn payload(&self) -> &[u8] {
         &self.payload
-    }
-}
-
-impl Decoder<Frame> {
-    /// Creates a decoder of Open MPI 5's frames, with the default limits.
-    pub fn prrte() -> Self {
-        Self::empty()
-    }
-}
-
-#[cfg(feature = "tokio")]
-impl crate::frame::Codec<Frame> {
-    /// Creates a codec of Open MPI 5's frames, with the default limits.
-    pub fn prrte() -> Self {
-        Self::empty()
     }
 }

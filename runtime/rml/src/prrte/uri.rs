@@ -4,8 +4,8 @@ use std::str::FromStr;
 
 use opal_dss::pmix::Proc;
 
+use crate::addresses::{bad, parse_parts, split};
 use crate::error::{Error, Result};
-use crate::uri::{bad, parse_parts, split};
 
 /// A contact URI: the name of a daemon, and the addresses where it listens.
 ///

@@ -1,8 +1,8 @@
 //! The trees along which daemons relay frames, as in Open MPI's `routed` framework. This module
 //! does no I/O.
 //!
-//! A [`Module`] chooses the shape of the tree, and a [`Tree`] applies it to a number of daemons. A
-//! [`Router`] adds what one daemon knows: its other routes, and which connections it has lost.
+//! A [`Module`] chooses the shape of the tree, and a [`Tree`] applies it to a number of daemons. An
+//! [`orte::Router`](crate::orte::Router) adds what one daemon knows: its other routes, and which connections it has lost.
 //!
 //! ```
 //! use opal_rml::opal_dss::opal::Vpid;
@@ -15,9 +15,7 @@
 //! ```
 
 mod module;
-mod router;
 mod tree;
 
 pub use module::Module;
-pub use router::{Phase, Router};
 pub use tree::Tree;

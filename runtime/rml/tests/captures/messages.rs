@@ -3,10 +3,11 @@ use std::io::Read;
 
 use opal_dss::opal::RmlTag;
 use opal_dss::{Coding, Mode, Opal, Reader, Size};
-use opal_rml::Limits;
-use opal_rml::frame::{Frame, Kind};
-use opal_rml::message::{Command, Launch, Message, Plm, Reply};
-use opal_rml::text::{expand_node_regex, expand_procs_per_node, expand_slots};
+use opal_rml::frame::Kind;
+use opal_rml::orte::Frame;
+use opal_rml::orte::message::{Command, Launch, Message, Plm, Reply};
+use opal_rml::orte::text::{expand_node_regex, expand_procs_per_node, expand_slots};
+use opal_rml::{Limits, Version};
 
 use crate::reader::{self, Capture};
 
@@ -20,7 +21,7 @@ fn decode(capture: &Capture) -> Vec<(&Frame, Message)> {
                 Reply::decode(&query.take().unwrap(), &frame.payload, Limits::default())
                     .map(Message::Reply)
             }
-            tag => Message::decode(tag, &frame.payload, Limits::default()),
+            tag => Message::decode(Version::OPEN_MPI_4, tag, &frame.payload, Limits::default()),
         };
         if let Ok(Message::Command(command)) = &message {
             query = Some(command.clone());
@@ -98,7 +99,7 @@ fn every_message_decodes_and_encodes_to_the_same_payload() {
             );
             assert!(!is_opaque, "{name}: {body:?}");
             assert_eq!(message.tag(), tag);
-            let payload = message.encode(mode).unwrap();
+            let payload = message.encode(Version::OPEN_MPI_4, mode).unwrap();
             assert_eq!(
                 inflated(tag, &payload),
                 inflated(tag, &frame.payload),
@@ -123,8 +124,14 @@ fn every_message_survives_both_modes() {
                 .into_iter()
                 .filter(|_| frame.header.tag != RmlTag::TOOL)
             {
-                let payload = message.encode(mode).unwrap();
-                let again = Message::decode(message.tag(), &payload, Limits::default()).unwrap();
+                let payload = message.encode(Version::OPEN_MPI_4, mode).unwrap();
+                let again = Message::decode(
+                    Version::OPEN_MPI_4,
+                    message.tag(),
+                    &payload,
+                    Limits::default(),
+                )
+                .unwrap();
                 assert_eq!(again, message, "{}", capture.name);
             }
         }
@@ -161,9 +168,13 @@ fn a_cut_payload_is_an_error_or_a_shorter_message() {
                 continue;
             }
             for cut in (1..payload.len()).map(|len| &payload[..len]) {
-                if let Ok(message) = Message::decode(tag, cut, Limits::default()) {
+                if let Ok(message) =
+                    Message::decode(Version::OPEN_MPI_4, tag, cut, Limits::default())
+                {
                     assert_eq!(
-                        message.encode(detect_mode(cut)).unwrap(),
+                        message
+                            .encode(Version::OPEN_MPI_4, detect_mode(cut))
+                            .unwrap(),
                         cut,
                         "{}",
                         capture.name

@@ -5,7 +5,8 @@ use std::fs;
 use std::path::Path;
 
 use etherparse::{SlicedPacket, TransportSlice};
-use opal_rml::frame::{AnyFrame, Decoder, Frame, Kind};
+use opal_rml::frame::{AnyFrame, Decoder, Kind};
+use opal_rml::orte::Frame;
 use opal_rml::prrte;
 use pcap_parser::{Block, PcapBlockOwned, PcapError};
 use serde_json::Value;
@@ -34,7 +35,7 @@ trait Captured: AnyFrame {
 }
 
 impl Captured for Frame {
-    fn decoder() -> Decoder {
+    fn decoder() -> Decoder<Frame> {
         Decoder::new()
     }
 
@@ -45,7 +46,7 @@ impl Captured for Frame {
 
 impl Captured for prrte::Frame {
     fn decoder() -> Decoder<Self> {
-        Decoder::prrte()
+        Decoder::<prrte::Frame>::new()
     }
 
     fn ends(&self) -> Option<(Self::Name, Self::Name)> {

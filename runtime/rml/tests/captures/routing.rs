@@ -2,7 +2,8 @@ use std::collections::HashMap;
 
 use opal_dss::opal::RmlTag;
 use opal_rml::frame::Kind;
-use opal_rml::routing::{Module, Router, Tree};
+use opal_rml::orte::Router;
+use opal_rml::routing::{Module, Tree};
 
 use crate::reader::{self, Capture, Hop};
 

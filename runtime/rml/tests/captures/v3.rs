@@ -3,7 +3,7 @@
 use opal_dss::Mode;
 use opal_dss::opal::RmlTag;
 use opal_rml::frame::{Handshake, Kind};
-use opal_rml::message::{Command, DataOperation, DataRange, Message};
+use opal_rml::orte::message::{Command, DataOperation, DataRange, Message};
 use opal_rml::{Limits, Version};
 
 use crate::reader;
@@ -19,11 +19,10 @@ fn messages(name: &str, version: &str) -> Vec<Message> {
                 .unwrap();
             continue;
         }
-        let decode = |payload: &[u8]| {
-            Message::decode_as(version, frame.header.tag, payload, Limits::default())
-        };
+        let decode =
+            |payload: &[u8]| Message::decode(version, frame.header.tag, payload, Limits::default());
         let message = decode(&frame.payload).unwrap();
-        let payload = message.encode_as(version, Mode::Plain).unwrap();
+        let payload = message.encode(version, Mode::Plain).unwrap();
         assert!(
             payload == frame.payload || is_compressed(&message),
             "{message:?}"

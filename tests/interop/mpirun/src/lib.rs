@@ -9,7 +9,7 @@ use std::process::{Child, Command, ExitStatus, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use opal_rml::Uri;
+use opal_rml::orte::Uri;
 use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 

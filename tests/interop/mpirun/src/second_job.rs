@@ -1,11 +1,12 @@
 //! A second job for a running mpirun, which only a bare `Connection` can ask for.
 
-use opal_rml::message::{Message, Plm};
 use opal_rml::opal_dss::opal::{
     AppContext, AttributeKey, Job, JobId, JobMap, JobState, ProcessName, Status, Vpid,
 };
 use opal_rml::opal_dss::{AttributeScope, Mode, TextList};
-use opal_rml::{Client, Connection, Error, Limits, Options, Version};
+use opal_rml::orte::message::{Message, Plm};
+use opal_rml::orte::{self, Client};
+use opal_rml::{Error, Limits, Options, Version};
 
 use crate::{Running, eventually};
 
@@ -38,11 +39,21 @@ impl Running {
         );
 
         let name = ProcessName::new(JobId::new(!uri.name().jobid.family(), 0), Vpid(0));
-        let mut connection = Connection::connect(name, &uri, options)?;
+        let mut connection = orte::connect(name, &uri, options)?;
         let request = Message::Plm(Plm::LaunchJob(job.into()));
-        connection.send(&request.to_frame(name, uri.name(), Mode::Plain)?)?;
+        connection.send(&request.to_frame(
+            name,
+            uri.name(),
+            Version::OPEN_MPI_4,
+            Mode::Plain,
+        )?)?;
         let answer = connection.receive()?;
-        match Message::decode(answer.header.tag, &answer.payload, Limits::default())? {
+        match Message::decode(
+            Version::OPEN_MPI_4,
+            answer.header.tag,
+            &answer.payload,
+            Limits::default(),
+        )? {
             Message::LaunchResponse(response) if response.status == Status::SUCCESS => {
                 Ok(response.job)
             }

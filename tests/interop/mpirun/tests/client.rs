@@ -1,7 +1,8 @@
 //! The client against a real mpirun and a real orte-server.
 
 use opal_rml::opal_dss::opal::{JobId, JobState, ProcState, ValueData};
-use opal_rml::{Client, Error, Options, Version};
+use opal_rml::orte::Client;
+use opal_rml::{Error, Options, Version};
 use opal_rml_interop::{Cluster, Running, eventually};
 
 const MODES: [&str; 2] = ["non-described", "described"];

@@ -2,10 +2,11 @@
 
 use std::fs;
 
-use opal_rml::message::{Command, Message, Xcast};
 use opal_rml::opal_dss::Mode;
 use opal_rml::opal_dss::opal::{JobId, ProcessName, Signature, Vpid};
-use opal_rml::{Client, Connection, Error, Options, Uri, Version};
+use opal_rml::orte::message::{Command, Message, Xcast};
+use opal_rml::orte::{self, Client, Uri};
+use opal_rml::{Error, Options, Version};
 use opal_rml_interop::{Cluster, Running, eventually};
 use rustix::process::Signal;
 
@@ -232,8 +233,12 @@ fn it_takes_no_orders_from_outside_its_launch() {
         let kill = Message::Xcast(kill.into());
 
         for name in [outsider, daemon(0), daemon(1), daemon(7)] {
-            let mut connection = Connection::connect(name, &uri, Options::default()).unwrap();
-            let sent = connection.send(&kill.to_frame(name, uri.name(), Mode::Plain).unwrap());
+            let mut connection = orte::connect(name, &uri, Options::default()).unwrap();
+            let sent = connection.send(
+                &kill
+                    .to_frame(name, uri.name(), Version::OPEN_MPI_4, Mode::Plain)
+                    .unwrap(),
+            );
             assert!(matches!(
                 sent.and_then(|()| connection.receive()),
                 Err(Error::Closed)

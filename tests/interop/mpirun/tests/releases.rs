@@ -1,7 +1,8 @@
 //! The example daemon under Open MPI 5, and the client against Open MPI 3.1.
 
 use opal_rml::opal_dss::opal::{JobState, ValueData};
-use opal_rml::{Client, Error, Options};
+use opal_rml::orte::Client;
+use opal_rml::{Error, Options};
 use opal_rml_interop::{Cluster, Running, eventually};
 use rustix::process::Signal;
 

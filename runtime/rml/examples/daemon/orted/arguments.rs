@@ -3,9 +3,9 @@
 use std::process::Command;
 use std::str::FromStr;
 
-use opal_rml::Uri;
 use opal_rml::opal_dss::Mode;
 use opal_rml::opal_dss::opal::{JobId, ProcessName, Vpid};
+use opal_rml::orte::Uri;
 use opal_rml::routing::{Module, Tree};
 
 use crate::Result;

@@ -3,9 +3,9 @@
 use std::sync::mpsc;
 
 use opal_rml::Sender;
-use opal_rml::frame::Frame;
-use opal_rml::message::Message;
 use opal_rml::opal_dss::opal::ProcessName;
+use opal_rml::orte::Frame;
+use opal_rml::orte::message::Message;
 
 use crate::procs::News;
 
@@ -13,7 +13,7 @@ pub(crate) type Events = mpsc::Sender<Event>;
 
 pub(crate) enum Event {
     /// A peer has connected to us, and is admitted.
-    Joined(ProcessName, Sender),
+    Joined(ProcessName, Sender<Frame>),
     /// A frame from mpirun or the parent.
     Order(Frame),
     /// A frame from a child.

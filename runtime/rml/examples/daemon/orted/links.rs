@@ -15,10 +15,11 @@ use std::net::{TcpListener, TcpStream};
 use std::sync::Mutex;
 use std::thread;
 
-use opal_rml::frame::Frame;
-use opal_rml::message::{Command, Contact, Message, Wireup};
 use opal_rml::opal_dss::opal::{ProcessName, Value};
-use opal_rml::{Connection, Limits, Options, Receiver, Sender, Uri};
+use opal_rml::orte::Uri;
+use opal_rml::orte::message::{Command, Contact, Message, Wireup};
+use opal_rml::orte::{self, Frame};
+use opal_rml::{Connection, Limits, Options, Receiver, Sender, Version};
 
 use super::arguments::Arguments;
 use super::event::{Event, Events};
@@ -26,7 +27,7 @@ use crate::Result;
 
 pub(crate) struct Links {
     name: ProcessName,
-    senders: HashMap<ProcessName, Sender>,
+    senders: HashMap<ProcessName, Sender<Frame>>,
     events: Events,
 }
 
@@ -40,7 +41,7 @@ impl Links {
             senders: HashMap::new(),
             events: events.clone(),
         };
-        let mpirun = Connection::connect(name, &arguments.mpirun, Options::default())?;
+        let mpirun = orte::connect(name, &arguments.mpirun, Options::default())?;
         let listener = TcpListener::bind((mpirun.local_addr()?.ip(), 0))?;
         links.keep(mpirun, Event::Order);
         if let Some(parent) = &arguments.parent {
@@ -79,15 +80,12 @@ impl Links {
     /// Connects to `uri` unless we are connected already. Its frames become `event`s.
     pub(crate) fn dial(&mut self, uri: &Uri, event: fn(Frame) -> Event) -> Result<()> {
         if !self.has(uri.name()) {
-            self.keep(
-                Connection::connect(self.name, uri, Options::default())?,
-                event,
-            );
+            self.keep(orte::connect(self.name, uri, Options::default())?, event);
         }
         Ok(())
     }
 
-    pub(crate) fn add(&mut self, peer: ProcessName, sender: Sender) {
+    pub(crate) fn add(&mut self, peer: ProcessName, sender: Sender<Frame>) {
         self.senders.entry(peer).or_insert(sender);
     }
 
@@ -106,7 +104,7 @@ impl Links {
         }
     }
 
-    fn keep(&mut self, connection: Connection, event: fn(Frame) -> Event) {
+    fn keep(&mut self, connection: Connection<Frame>, event: fn(Frame) -> Event) {
         let (peer, events) = (connection.peer(), self.events.clone());
         let (sender, receiver) = connection.split();
         self.add(peer, sender);
@@ -116,7 +114,7 @@ impl Links {
 
 fn listen(
     peer: ProcessName,
-    mut receiver: Receiver,
+    mut receiver: Receiver<Frame>,
     event: fn(Frame) -> Event,
     events: &Events,
 ) -> Option<()> {
@@ -147,7 +145,7 @@ impl Door {
     }
 
     fn admit(&self, stream: TcpStream) -> Option<()> {
-        let connection = Connection::accept(self.name, stream, Options::default()).ok()?;
+        let connection = orte::accept(self.name, stream, Options::default()).ok()?;
         let peer = connection.peer();
         let (sender, mut receiver) = connection.split();
         if self.children.lock().ok()?.remove(&peer) {
@@ -167,9 +165,12 @@ impl Door {
     }
 
     fn shows_secret(&self, frame: &Frame) -> bool {
-        if let Ok(Message::Xcast(xcast)) =
-            Message::decode(frame.header.tag, &frame.payload, Limits::default())
-            && let Message::Command(Command::Launch(launch)) = xcast.message
+        if let Ok(Message::Xcast(xcast)) = Message::decode(
+            Version::OPEN_MPI_4,
+            frame.header.tag,
+            &frame.payload,
+            Limits::default(),
+        ) && let Message::Command(Command::Launch(launch)) = xcast.message
             && let Some(Wireup::Contacts(contacts)) = launch.node_map.map(|map| map.wireup)
         {
             let ours = contacts.iter().find(|contact| contact.name == self.name);

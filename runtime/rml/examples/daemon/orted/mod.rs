@@ -11,16 +11,17 @@ use std::process::Stdio;
 use std::sync::mpsc;
 use std::thread;
 
-use opal_rml::frame::Frame;
-use opal_rml::message::{
+use opal_rml::opal_dss::opal::{JobId, ProcessName, Vpid};
+use opal_rml::opal_dss::{Int, Text};
+use opal_rml::orte::Frame;
+use opal_rml::orte::Uri;
+use opal_rml::orte::message::{
     Callback, Command, Contact, DaemonFailed, JobReport, Launch, Message, Output, Plm, ProcReport,
     TopologyReport,
 };
-use opal_rml::opal_dss::opal::{JobId, ProcessName, Vpid};
-use opal_rml::opal_dss::{Int, Text};
-use opal_rml::routing::{Phase, Router};
-use opal_rml::text::{Host, expand_node_regex};
-use opal_rml::{Limits, Uri};
+use opal_rml::orte::text::{Host, expand_node_regex};
+use opal_rml::orte::{Phase, Router};
+use opal_rml::{Limits, Version};
 use rustix::process::Signal;
 
 use self::arguments::Arguments;
@@ -276,7 +277,12 @@ impl Daemon {
     }
 
     fn send(&mut self, destination: ProcessName, message: &Message) -> Result<()> {
-        self.route(message.to_frame(self.arguments.name, destination, self.arguments.mode)?);
+        self.route(message.to_frame(
+            self.arguments.name,
+            destination,
+            Version::OPEN_MPI_4,
+            self.arguments.mode,
+        )?);
         Ok(())
     }
 
@@ -289,5 +295,10 @@ impl Daemon {
 }
 
 fn decode(frame: &Frame) -> Result<Message, opal_rml::Error> {
-    Message::decode(frame.header.tag, &frame.payload, Limits::default())
+    Message::decode(
+        Version::OPEN_MPI_4,
+        frame.header.tag,
+        &frame.payload,
+        Limits::default(),
+    )
 }

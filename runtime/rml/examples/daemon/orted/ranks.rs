@@ -1,9 +1,9 @@
 //! Which ranks of a launch are ours. mpirun does not say, but each daemon can work it out.
 
 use opal_rml::Limits;
-use opal_rml::message::Launch;
 use opal_rml::opal_dss::opal::{RankingPolicy, Vpid};
-use opal_rml::text::{Host, expand_procs_per_node};
+use opal_rml::orte::message::Launch;
+use opal_rml::orte::text::{Host, expand_procs_per_node};
 
 use crate::Result;
 

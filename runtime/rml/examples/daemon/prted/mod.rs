@@ -237,7 +237,7 @@ impl Daemon {
     fn report(
         &mut self,
         job: JobId,
-        ended: &opal_rml::message::ProcReport,
+        ended: &opal_rml::orte::message::ProcReport,
         state: ProcState,
     ) -> Result<()> {
         let proc = ProcReport {

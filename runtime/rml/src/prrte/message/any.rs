@@ -19,10 +19,11 @@ use super::tool::{SchedulerRequest, ToolAccepted};
 use super::topology::TopologyReport;
 use super::{compression, releases};
 use crate::error::Result;
+use crate::forwarded::check_forwarded;
 use crate::limits::Limits;
-use crate::message::check_forwarded;
 use crate::payload;
 use crate::prrte::{Frame, Tag};
+use crate::table::messages;
 use crate::version::Version;
 use crate::zlib::Inflater;
 
@@ -130,7 +131,7 @@ struct Signature<T>(#[dss(count = Size)] Vec<T>);
 
 impl Message {
     /// Decodes the payload of a frame with this `tag`, from a peer whose handshake had this
-    /// `version`. The buffer mode is [detected](opal_dss::Dialect::detect_mode) from the payload.
+    /// `version`. The buffer mode is [detected](opal_dss::Coding::detect_mode) from the payload.
     ///
     /// # Errors
     ///
@@ -143,7 +144,7 @@ impl Message {
         let mut inflater = Inflater::new(limits);
         let message = match tag {
             Tag::XCAST => Self::Xcast(Xcast::read(version, &mut reader, &mut inflater)?.into()),
-            _ => Self::read(version, tag, &mut reader, &mut inflater)?,
+            _ => Self::read_fields(version, tag, &mut reader, &mut inflater)?,
         };
         reader.finish()?;
         Ok(message)
@@ -180,95 +181,6 @@ impl Message {
         Ok(Frame::message(origin, destination, self.tag(), payload))
     }
 
-    /// Returns the tag that the message is sent with.
-    pub fn tag(&self) -> Tag {
-        match self {
-            Self::Command(_) | Self::UnknownCommand { .. } => Tag::DAEMON,
-            Self::Output(_) => Tag::IOF_HNP,
-            Self::Input(_) => Tag::IOF_PROXY,
-            Self::Plm(_) => Tag::PLM,
-            Self::LaunchResponse(_) => Tag::LAUNCH_RESP,
-            Self::Wireup(_) => Tag::WIREUP,
-            Self::Callbacks(_) => Tag::PRTED_CALLBACK,
-            Self::DaemonFailed(_) => Tag::REPORT_REMOTE_LAUNCH,
-            Self::Xcast(_) => Tag::XCAST,
-            Self::FileChunk(_) => Tag::FILEM_BASE,
-            Self::FileReceived(_) => Tag::FILEM_BASE_RESP,
-            Self::ToolAccepted(_) => Tag::TCONN_RESP,
-            Self::DataRequest(_) => Tag::DATA_SERVER,
-            Self::DataReply(_) => Tag::DATA_CLIENT,
-            Self::Release(_) | Self::LegacyRelease(_) => Tag::COLL_RELEASE,
-            Self::Allgather(_) | Self::LegacyAllgather(_) => Tag::ALLGATHER_DIRECT,
-            Self::ModexRequest(_) => Tag::DIRECT_MODEX,
-            Self::ModexReply(_) => Tag::DIRECT_MODEX_RESP,
-            Self::Event(_) => Tag::NOTIFICATION,
-            Self::StackTraces(_) => Tag::STACK_TRACE,
-            Self::TopologyReport(_) => Tag::TOPOLOGY_REPORT,
-            Self::WarmUp => Tag::WARMUP_CONNECTION,
-            Self::NodeMap(_) => Tag::NODE_REGEX_REPORT,
-            Self::Log(_) | Self::LogRequest(_) => Tag::LOGGING,
-            Self::LogReply(_) => Tag::LOGGING_RESP,
-            Self::SchedulerRequest(_) => Tag::SCHED,
-            Self::Unknown { tag, .. } => *tag,
-        }
-    }
-
-    /// Reads any message but an xcast, so that no payload can make this recurse.
-    fn read(
-        version: Version,
-        tag: Tag,
-        reader: &mut Reader<'_, Pmix>,
-        inflater: &mut Inflater,
-    ) -> Result<Self> {
-        let is_legacy = version.is_before(releases::DIRECTIVES);
-        let is_signed = version.is_before(releases::UNSIGNED);
-        let answers_logs = !version.is_before(releases::ANSWERED_LOGS);
-        Ok(match tag {
-            Tag::DAEMON if Command::has_variant(reader.peek_value()?, version) => {
-                Self::Command(reader.unpack()?)
-            }
-            Tag::DAEMON => Self::UnknownCommand {
-                command: reader.unpack()?,
-                arguments: reader.unpack()?,
-            },
-            Tag::IOF_HNP => Self::Output(reader.unpack()?),
-            Tag::IOF_PROXY => Self::Input(reader.unpack()?),
-            Tag::PLM => Self::Plm(reader.unpack()?),
-            Tag::LAUNCH_RESP => Self::LaunchResponse(reader.unpack()?),
-            Tag::WIREUP => Self::Wireup(Wireup::read(reader, inflater)?),
-            Tag::PRTED_CALLBACK => Self::Callbacks(Callback::read_all(version, reader, inflater)?),
-            Tag::REPORT_REMOTE_LAUNCH => Self::DaemonFailed(reader.unpack()?),
-            Tag::FILEM_BASE => Self::FileChunk(reader.unpack()?),
-            Tag::FILEM_BASE_RESP => Self::FileReceived(reader.unpack()?),
-            Tag::TCONN_RESP => Self::ToolAccepted(ToolAccepted::read(version, reader)?),
-            Tag::DATA_SERVER => Self::DataRequest(reader.unpack()?),
-            Tag::DATA_CLIENT => Self::DataReply(DataReply::read(version, reader)?),
-            Tag::COLL_RELEASE if is_legacy => Self::LegacyRelease(reader.unpack()?),
-            Tag::COLL_RELEASE if is_signed => Self::Release(reader.unpack()?),
-            Tag::COLL_RELEASE => Self::Release(reader.unpack::<FenceRelease>()?.into()),
-            Tag::ALLGATHER_DIRECT if is_legacy => Self::LegacyAllgather(reader.unpack()?),
-            Tag::ALLGATHER_DIRECT if is_signed => Self::Allgather(reader.unpack()?),
-            Tag::ALLGATHER_DIRECT => Self::Allgather(reader.unpack::<Fence>()?.into()),
-            Tag::DIRECT_MODEX => Self::ModexRequest(reader.unpack()?),
-            Tag::DIRECT_MODEX_RESP => Self::ModexReply(reader.unpack()?),
-            Tag::NOTIFICATION => Self::Event(reader.unpack()?),
-            Tag::STACK_TRACE => Self::StackTraces(reader.unpack()?),
-            Tag::TOPOLOGY_REPORT if version.is_before(releases::UNASKED_TOPOLOGIES) => {
-                Self::TopologyReport(TopologyReport::read(reader, inflater)?.into())
-            }
-            Tag::WARMUP_CONNECTION => Self::WarmUp,
-            Tag::NODE_REGEX_REPORT => Self::NodeMap(NodeMap::read(reader, inflater)?),
-            Tag::LOGGING if answers_logs => Self::LogRequest(reader.unpack()?),
-            Tag::LOGGING => Self::Log(reader.unpack()?),
-            Tag::LOGGING_RESP if answers_logs => Self::LogReply(reader.unpack()?),
-            Tag::SCHED => Self::SchedulerRequest(reader.unpack()?),
-            _ => Self::Unknown {
-                tag,
-                payload: reader.unpack()?,
-            },
-        })
-    }
-
     fn exists_in(&self, version: Version) -> bool {
         let is_legacy = version.is_before(releases::DIRECTIVES);
         let is_signed = version.is_before(releases::UNSIGNED);
@@ -291,46 +203,79 @@ impl Message {
             let fault = format!("PRRTE {version} has another layout for {}", self.tag());
             return Err(opal_dss::Error::invalid(fault).into());
         }
-        let is_signed = version.is_before(releases::UNSIGNED);
-        match self {
-            Self::Command(command) => buffer.pack(command)?,
-            Self::UnknownCommand { command, arguments } => buffer.pack(&(command, arguments))?,
-            Self::Output(output) => buffer.pack(output)?,
-            Self::Input(input) => {
-                check_forwarded(&input.data)?;
-                buffer.pack(input)?;
-            }
-            Self::Plm(plm) => buffer.pack(plm)?,
-            Self::LaunchResponse(response) => buffer.pack(response)?,
-            Self::Wireup(wireup) => wireup.write(buffer)?,
-            Self::Callbacks(records) => Callback::write_all(records, version, buffer)?,
-            Self::DaemonFailed(failure) => buffer.pack(failure)?,
-            Self::Xcast(xcast) => xcast.write(version, buffer)?,
-            Self::FileChunk(chunk) => buffer.pack(chunk)?,
-            Self::FileReceived(receipt) => buffer.pack(receipt)?,
-            Self::ToolAccepted(answer) => answer.write(version, buffer)?,
-            Self::DataRequest(request) => buffer.pack(request)?,
-            Self::DataReply(reply) => reply.write(version, buffer)?,
-            Self::Release(release) if is_signed => buffer.pack(release)?,
-            Self::Release(release) => buffer.pack(&FenceRelease::from(release.clone()))?,
-            Self::LegacyRelease(release) => buffer.pack(release)?,
-            Self::Allgather(part) if is_signed => buffer.pack(part)?,
-            Self::Allgather(part) => buffer.pack(&Fence::from(part.clone()))?,
-            Self::LegacyAllgather(part) => buffer.pack(part)?,
-            Self::ModexRequest(request) => buffer.pack(request)?,
-            Self::ModexReply(reply) => buffer.pack(reply)?,
-            Self::Event(event) => buffer.pack(event)?,
-            Self::StackTraces(traces) => buffer.pack(traces)?,
-            Self::TopologyReport(report) => report.write(buffer)?,
-            Self::WarmUp => {}
-            Self::NodeMap(map) => map.write(buffer)?,
-            Self::Log(log) => buffer.pack(log)?,
-            Self::LogRequest(log) => buffer.pack(log)?,
-            Self::LogReply(reply) => buffer.pack(reply)?,
-            Self::SchedulerRequest(request) => buffer.pack(request)?,
-            Self::Unknown { payload, .. } => buffer.pack(payload)?,
+        if let Self::Input(input) = self {
+            check_forwarded(&input.data)?;
         }
-        Ok(())
+        self.write_fields(version, buffer)
+    }
+}
+
+messages! {
+    Tag in Pmix, |version, reader, inflater, buffer|
+    plain {
+        Command: DAEMON if Command::has_variant(reader.peek_value()?, version),
+        Output: IOF_HNP,
+        Input: IOF_PROXY,
+        Plm: PLM,
+        LaunchResponse: LAUNCH_RESP,
+        DaemonFailed: REPORT_REMOTE_LAUNCH,
+        FileChunk: FILEM_BASE,
+        FileReceived: FILEM_BASE_RESP,
+        DataRequest: DATA_SERVER,
+        LegacyRelease: COLL_RELEASE if version.is_before(releases::DIRECTIVES),
+        LegacyAllgather: ALLGATHER_DIRECT if version.is_before(releases::DIRECTIVES),
+        ModexRequest: DIRECT_MODEX,
+        ModexReply: DIRECT_MODEX_RESP,
+        Event: NOTIFICATION,
+        StackTraces: STACK_TRACE,
+        Log: LOGGING if version.is_before(releases::ANSWERED_LOGS),
+        LogRequest: LOGGING,
+        LogReply: LOGGING_RESP if !version.is_before(releases::ANSWERED_LOGS),
+        SchedulerRequest: SCHED,
+    }
+    others {
+        Self::UnknownCommand { command, arguments } => DAEMON,
+            read: Self::UnknownCommand { command: reader.unpack()?, arguments: reader.unpack()? },
+            write: buffer.pack(&(command, arguments))?;
+        Self::Wireup(wireup) => WIREUP,
+            read: Self::Wireup(Wireup::read(reader, inflater)?),
+            write: wireup.write(buffer)?;
+        Self::Callbacks(records) => PRTED_CALLBACK,
+            read: Self::Callbacks(Callback::read_all(version, reader, inflater)?),
+            write: Callback::write_all(records, version, buffer)?;
+        Self::ToolAccepted(answer) => TCONN_RESP,
+            read: Self::ToolAccepted(ToolAccepted::read(version, reader)?),
+            write: answer.write(version, buffer)?;
+        Self::DataReply(reply) => DATA_CLIENT,
+            read: Self::DataReply(DataReply::read(version, reader)?),
+            write: reply.write(version, buffer)?;
+        Self::Release(release) => COLL_RELEASE,
+            read: Self::Release(match version.is_before(releases::UNSIGNED) {
+                true => reader.unpack()?,
+                false => reader.unpack::<FenceRelease>()?.into(),
+            }),
+            write: match version.is_before(releases::UNSIGNED) {
+                true => buffer.pack(release)?,
+                false => buffer.pack(&FenceRelease::from(release.clone()))?,
+            };
+        Self::Allgather(part) => ALLGATHER_DIRECT,
+            read: Self::Allgather(match version.is_before(releases::UNSIGNED) {
+                true => reader.unpack()?,
+                false => reader.unpack::<Fence>()?.into(),
+            }),
+            write: match version.is_before(releases::UNSIGNED) {
+                true => buffer.pack(part)?,
+                false => buffer.pack(&Fence::from(part.clone()))?,
+            };
+        Self::TopologyReport(report) => TOPOLOGY_REPORT if version.is_before(releases::UNASKED_TOPOLOGIES),
+            read: Self::TopologyReport(TopologyReport::read(reader, inflater)?.into()),
+            write: report.write(buffer)?;
+        Self::NodeMap(map) => NODE_REGEX_REPORT,
+            read: Self::NodeMap(NodeMap::read(reader, inflater)?),
+            write: map.write(buffer)?;
+        Self::WarmUp => WARMUP_CONNECTION, read: Self::WarmUp, write: ();
+        // `decode` reads an xcast itself, so that no payload can make the table recurse.
+        Self::Xcast(xcast) => XCAST, write: xcast.write(version, buffer)?;
     }
 }
 
@@ -345,7 +290,7 @@ impl Xcast {
                 true => inner.unpack::<Signature<_>>()?.0,
                 false => Vec::new(),
             };
-            let message = Message::read(version, inner.unpack()?, inner, inflater)?;
+            let message = Message::read_fields(version, inner.unpack()?, inner, inflater)?;
             Ok(Self {
                 compressed,
                 signature,

@@ -4,7 +4,7 @@ use opal_dss::opal::IofTag;
 use opal_dss::pmix::Proc;
 use opal_dss::{Byte, Pack, Unpack};
 
-use crate::message::is_flow_control;
+use crate::forwarded::is_flow_control;
 
 /// A process's output on its way to mpirun, or flow control. No message marks the end of the output.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]

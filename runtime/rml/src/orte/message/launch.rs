@@ -15,7 +15,7 @@ use crate::payload::flag;
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[dss(dialect = opal)]
 pub struct Launch {
-    /// The [node regex](crate::text::expand_node_regex), or NULL if the daemons have it already.
+    /// The [node regex](crate::orte::text::expand_node_regex), or NULL if the daemons have it already.
     pub node_regex: Text,
     /// The nodes and their daemons, or `None` if they have not changed since the last launch.
     #[dss(flag = i8)]
@@ -25,7 +25,7 @@ pub struct Launch {
     pub running_jobs: Option<Vec<Nested<RunningJob>>>,
     /// The job.
     pub job: Job,
-    /// [How many processes](crate::text::expand_procs_per_node) each app has on each node, unless
+    /// [How many processes](crate::orte::text::expand_procs_per_node) each app has on each node, unless
     /// the job lists them.
     #[dss(when = !job.lists_procs())]
     pub procs_per_node: Option<Text>,
@@ -45,7 +45,7 @@ pub struct NodeMap {
     /// Whether a resource manager, such as Slurm, allocated the nodes.
     #[dss(as = u8, with = flag)]
     pub managed: bool,
-    /// The [slots](crate::text::expand_slots) of each node.
+    /// The [slots](crate::orte::text::expand_slots) of each node.
     pub slots: Text,
     /// In the same notation, 1 for each node whose slots were given, and 0 where they were
     /// detected.

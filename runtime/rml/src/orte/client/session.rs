@@ -6,12 +6,13 @@ use std::time::Duration;
 use opal_dss::opal::{JobId, ProcessName, RmlTag, Vpid};
 use opal_dss::{Bytes, Coding, Int, Mode, Opal};
 
-use crate::connection::{Connection, Deadline, Options, Receiver, Sender};
+use crate::connection::{Deadline, Options, Receiver, Sender};
 use crate::error::{Error, Result};
-use crate::frame::{Frame, Kind};
+use crate::frame::Kind;
 use crate::limits::Limits;
-use crate::message::Message;
-use crate::uri::Uri;
+use crate::orte::message::Message;
+use crate::orte::uri::Uri;
+use crate::orte::{Frame, connect};
 use crate::version::Version;
 
 /// How long a first request waits for its answer before it is sent in described mode too.
@@ -21,8 +22,8 @@ const PLAIN_HEAD_START: Duration = Duration::from_secs(1);
 pub(super) struct Session {
     pub(super) name: ProcessName,
     pub(super) peer: ProcessName,
-    sender: Sender,
-    receiver: Receiver,
+    sender: Sender<Frame>,
+    receiver: Receiver<Frame>,
     options: Options,
     /// The peer's buffer mode, once its first answer has shown it.
     mode: Option<Mode>,
@@ -34,7 +35,7 @@ pub(super) struct Session {
 impl Session {
     pub(super) fn open(uri: &Uri, options: Options) -> Result<Self> {
         let (name, peer) = (outsider(uri.name().jobid), uri.name());
-        let (sender, receiver) = Connection::connect(name, uri, options)?.split();
+        let (sender, receiver) = connect(name, uri, options)?.split();
         let (mode, last_request, out_of_step) = (None, 0, false);
         Ok(Self {
             name,
@@ -99,7 +100,7 @@ impl Session {
     }
 
     fn send(&mut self, message: &Message, mode: Mode) -> Result<()> {
-        let payload = message.encode_as(self.options.version, mode)?;
+        let payload = message.encode(self.options.version, mode)?;
         self.sender.send(&Frame::message(
             self.name,
             self.peer,

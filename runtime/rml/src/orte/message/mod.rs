@@ -2,14 +2,15 @@
 //! according to its tag.
 //!
 //! ```
-//! use opal_rml::message::{Command, Message};
+//! use opal_rml::Version;
+//! use opal_rml::orte::message::{Command, Message};
 //! use opal_rml::opal_dss::Mode;
 //! use opal_rml::opal_dss::opal::{JobId, RmlTag};
 //!
 //! let order = Message::Command(Command::EndJob(JobId::new(0x1234, 1)));
-//! let payload = order.encode(Mode::Plain)?;
+//! let payload = order.encode(Version::default(), Mode::Plain)?;
 //! assert_eq!(payload, &b"\0\0\0\x01\x12\0\0\0\x01\x12\x34\0\x01"[..]);
-//! assert_eq!(Message::decode(RmlTag::DAEMON, &payload, Default::default())?, order);
+//! assert_eq!(Message::decode(Version::default(), RmlTag::DAEMON, &payload, Default::default())?, order);
 //! # Ok::<(), opal_rml::Error>(())
 //! ```
 //!
@@ -38,7 +39,6 @@ pub use command::Command;
 pub use contact::{Contact, LegacyContact, Wireup};
 pub use data::{DataOperation, DataRange, DataReply, DataRequest, Persistence, Published};
 pub use iof::{Input, Output};
-pub(crate) use iof::{check_forwarded, is_flow_control};
 pub use launch::{Launch, Nested, NodeMap, RunningJob, TopologyRun};
 pub use notice::{DaemonFailed, Event, Help, StackTrace, StackTraces};
 pub use plm::{JobReport, LaunchResponse, Plm, ProcReport};

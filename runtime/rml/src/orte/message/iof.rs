@@ -3,7 +3,7 @@
 use opal_dss::opal::{IofTag, ProcessName};
 use opal_dss::{Byte, Pack, Unpack};
 
-use crate::error::{Error, Result};
+use crate::forwarded::{self, is_flow_control};
 
 /// A process's output on its way to mpirun, or a message that controls the forwarding. `flags`
 /// decides which fields are present. No message marks the end of the output.
@@ -29,7 +29,7 @@ pub struct Output {
 
 impl Output {
     /// The most bytes that Open MPI reads from one message.
-    pub const MAX_DATA: usize = 4096;
+    pub const MAX_DATA: usize = forwarded::MAX_LEN;
 
     /// Creates a message with bytes that `source` wrote to `stream`.
     pub fn new(stream: IofTag, source: ProcessName, data: Vec<u8>) -> Self {
@@ -40,23 +40,6 @@ impl Output {
             data,
         }
     }
-}
-
-/// Refuses to send more forwarded bytes than the receiver would keep. More are still decoded, so
-/// that a capture can show them.
-pub(crate) fn check_forwarded(data: &[u8]) -> Result<()> {
-    match data.len() {
-        ..=Output::MAX_DATA => Ok(()),
-        size => Err(Error::TooLarge {
-            what: "the forwarded data of one message",
-            size: size as u64,
-            limit: Output::MAX_DATA,
-        }),
-    }
-}
-
-pub(crate) fn is_flow_control(flags: IofTag) -> bool {
-    flags.contains(IofTag::XON) || flags.contains(IofTag::XOFF)
 }
 
 fn is_data(flags: IofTag) -> bool {

@@ -3,11 +3,10 @@ use std::collections::{HashMap, HashSet};
 use opal_dss::Reader;
 use opal_dss::opal::{JobId, ProcessName, Vpid};
 
-use super::module::Module;
-use super::tree::Tree;
 use crate::error::{Error, Result};
-use crate::name::{daemon_job, is_one_job, is_one_process, mpirun_of};
-use crate::uri::Uri;
+use crate::orte::name::{daemon_job, is_one_job, is_one_process, mpirun_of};
+use crate::orte::uri::Uri;
+use crate::routing::{Module, Tree};
 
 /// The stage of a launch, as far as it affects routing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -30,7 +29,8 @@ pub enum Phase {
 ///
 /// ```
 /// use opal_rml::opal_dss::opal::{JobId, ProcessName, Vpid};
-/// use opal_rml::routing::{Module, Router, Tree};
+/// use opal_rml::orte::Router;
+/// use opal_rml::routing::{Module, Tree};
 ///
 /// let daemon = |vpid| ProcessName { jobid: JobId(0x1234_0000), vpid: Vpid(vpid) };
 /// let mut router = Router::new(daemon(1), Tree::new(Module::Binomial, 8))?;
@@ -269,7 +269,7 @@ impl Router {
 
     /// Reads and records contact URIs from a callback buffer of Open MPI's `routed` framework,
     /// which holds pairs of a vpid in `job` and its URI. For the callbacks on tag 10, pass
-    /// [`Contact::uri`](crate::message::Contact::uri) to [`add_contact`](Self::add_contact)
+    /// [`Contact::uri`](crate::orte::message::Contact::uri) to [`add_contact`](Self::add_contact)
     /// instead.
     ///
     /// # Errors
@@ -282,7 +282,7 @@ impl Router {
             let uri: Uri = reader.unpack::<&str>()?.parse()?;
             match uri.name() {
                 found if found == expected => Ok(uri),
-                found => Err(Error::WrongPeer { expected, found }),
+                found => Err(Error::wrong_peer(expected, found)),
             }
         })?;
         self.contacts

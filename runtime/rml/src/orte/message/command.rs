@@ -8,7 +8,7 @@ use super::launch::Launch;
 /// A command or a query for a daemon, or for mpirun. Each variant's description starts with its
 /// number on the wire.
 ///
-/// mpirun trusts its peers, and some of these make it crash or exit. [`Client`](crate::Client)
+/// mpirun trusts its peers, and some of these make it crash or exit. [`Client`](crate::orte::Client)
 /// sends only the safe ones.
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[cfg_attr(
@@ -66,7 +66,7 @@ pub enum Command {
     /// distributed virtual machine (DVM).
     #[dss(id = 30)]
     DvmLaunch(Box<Launch>),
-    /// 33: asks for a [`TopologyReport`](crate::message::TopologyReport).
+    /// 33: asks for a [`TopologyReport`](crate::orte::message::TopologyReport).
     #[dss(id = 33)]
     ReportTopology,
     /// 5, in Open MPI 3.1 only: starts the daemon's children, with this installation prefix or NULL.
@@ -75,7 +75,7 @@ pub enum Command {
 }
 
 impl Command {
-    /// Returns whether this is a query, which a [`Reply`](crate::message::Reply) answers.
+    /// Returns whether this is a query, which a [`Reply`](crate::orte::message::Reply) answers.
     pub fn is_query(&self) -> bool {
         matches!(
             self,

@@ -31,7 +31,7 @@ pub struct Host {
 /// vpids, as `first` or `first(count)`.
 ///
 /// ```
-/// let hosts = opal_rml::text::expand_node_regex("login,n[2:8-10]@0(4)", Default::default())?;
+/// let hosts = opal_rml::orte::text::expand_node_regex("login,n[2:8-10]@0(4)", Default::default())?;
 /// assert!(hosts.iter().map(|host| &host.name).eq(["login", "n08", "n09", "n10"]));
 /// assert_eq!(hosts[3].daemon.map(|vpid| vpid.0), Some(3));
 /// # Ok::<(), opal_rml::Error>(())
@@ -75,11 +75,11 @@ pub fn expand_node_regex(regex: &str, limits: Limits) -> Result<Vec<Host>> {
     Ok(hosts)
 }
 
-/// Expands the `slots` or `slots_given` of a [`NodeMap`](crate::message::NodeMap) into one number
+/// Expands the `slots` or `slots_given` of a [`NodeMap`](crate::orte::message::NodeMap) into one number
 /// for each node. The text is a comma list of `count[value]`.
 ///
 /// ```
-/// assert_eq!(opal_rml::text::expand_slots("1[4],2[1]", Default::default())?, [4, 1, 1]);
+/// assert_eq!(opal_rml::orte::text::expand_slots("1[4],2[1]", Default::default())?, [4, 1, 1]);
 /// # Ok::<(), opal_rml::Error>(())
 /// ```
 ///
@@ -92,12 +92,12 @@ pub fn expand_slots(slots: &str, limits: Limits) -> Result<Vec<u32>> {
     SLOTS.expand(slots, Syntax::count_then_value)
 }
 
-/// Expands the `procs_per_node` of a [`Launch`](crate::message::Launch) into one list for each app,
+/// Expands the `procs_per_node` of a [`Launch`](crate::orte::message::Launch) into one list for each app,
 /// with one number for each node. The text has `@` between apps, and each is a comma list of
 /// `value` or `value(count)`.
 ///
 /// ```
-/// let apps = opal_rml::text::expand_procs_per_node("0,1,0@0(2),2", Default::default())?;
+/// let apps = opal_rml::orte::text::expand_procs_per_node("0,1,0@0(2),2", Default::default())?;
 /// assert_eq!(apps, [[0, 1, 0], [0, 0, 2]]);
 /// # Ok::<(), opal_rml::Error>(())
 /// ```

@@ -3,7 +3,7 @@
 use opal_dss::opal::{ProcessName, Value, ValueData};
 use opal_dss::{Decoder, Encoder, Framing, Opal, Pack, Result, Text, Unpack};
 
-use crate::uri::Uri;
+use crate::orte::uri::Uri;
 
 /// The key of the control protocol's own URI. The `pmix.*.uri` keys are for PMIx listeners.
 const URI_KEY: &str = "opal.puri";

@@ -8,12 +8,12 @@ use opal_dss::opal::{Job, JobId, JobState, ProcessName, RmlTag, Status, Value, V
 use self::session::Session;
 use crate::connection::Options;
 use crate::error::{Error, Result};
-use crate::message::{
+use crate::orte::message::{
     Command, DataOperation, DataRange, DataReply, DataRequest, Message, NodeInfo, Persistence,
     ProcInfo, Published, Reply,
 };
-use crate::name::mpirun_of;
-use crate::uri::Uri;
+use crate::orte::name::mpirun_of;
+use crate::orte::uri::Uri;
 
 /// The data server takes a value with this key for the user's id.
 const USER_KEY: &str = "pmix.euid";
@@ -26,7 +26,8 @@ const USER_KEY: &str = "pmix.euid";
 /// too. Connecting and disconnecting do not disturb mpirun.
 ///
 /// ```no_run
-/// use opal_rml::{Client, Options, Uri};
+/// use opal_rml::orte::{Client, Uri};
+/// use opal_rml::Options;
 ///
 /// let mut client = Client::connect(&Uri::from_file("mpirun.uri")?, Options::default())?;
 /// for job in client.jobs()? {
@@ -55,7 +56,7 @@ impl Client {
     ///
     /// # Errors
     ///
-    /// As for [`Connection::connect`](crate::Connection::connect).
+    /// As for [`orte::connect`](crate::orte::connect).
     pub fn connect(uri: &Uri, options: Options) -> Result<Self> {
         Session::open(uri, options).map(|session| Self { session })
     }
@@ -231,7 +232,12 @@ impl Client {
         let request = self.session.next_request();
         let message = Message::DataRequest(DataRequest { request, operation });
         let payload = self.session.ask(&message, RmlTag::DATA_CLIENT)?;
-        match Message::decode(RmlTag::DATA_CLIENT, &payload, self.session.limits())? {
+        match Message::decode(
+            self.session.version(),
+            RmlTag::DATA_CLIENT,
+            &payload,
+            self.session.limits(),
+        )? {
             Message::DataReply(reply) if reply.request == request => Ok(reply),
             _ => Err(Error::OutOfStep),
         }

@@ -1,10 +1,9 @@
 use bytes::{BufMut, Bytes};
 use opal_dss::opal::{ProcessName, RmlTag};
 
-use super::format::{AnyFrame, Format, payload_len};
-use super::handshake::Handshake;
-use super::header::{Header, Kind, ModuleName, NameOrder};
+use super::header::Header;
 use crate::error::Result;
+use crate::frame::{AnyFrame, Format, Handshake, Kind, ModuleName, NameOrder, payload_len};
 
 /// A header and its payload. A clone shares the payload, so relaying copies nothing.
 #[derive(Clone, Debug, PartialEq, Eq)]
