@@ -73,7 +73,7 @@ pub enum OpenError {
     /// The buffer is intact, but in another dialect than the one asked for.
     #[error("the sealed buffer is in the {found} dialect, not {expected}")]
     WrongDialect {
-        /// The [name](Coding::name) of the dialect asked for.
+        /// The [name](Coding::NAME) of the dialect asked for.
         expected: &'static str,
         /// The name of the buffer's dialect.
         found: &'static str,

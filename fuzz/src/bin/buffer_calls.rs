@@ -194,7 +194,7 @@ fn apply<D: Dialect>(call: &Call, buffer: &mut Buffer<D>, model: &mut Model) {
             let size = buffer.packed_size(buffer).unwrap();
             buffer.pack(&buffer.clone()).unwrap();
             let whole = Buffer::from_bytes(D::default(), model.mode, model.bytes.clone());
-            model.pack(|aside| aside.pack(&whole));
+            model.pack::<D>(|aside| aside.pack(&whole));
             assert_eq!(size, model.bytes.len() - whole.as_bytes().len());
         }
         Call::Unpack(kind) => {
