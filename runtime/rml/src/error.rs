@@ -195,7 +195,7 @@ pub enum Error {
         name: ProcessName,
     },
 
-    /// A daemon has lost its [lifeline](crate::routing::Router::lifeline), and has to exit.
+    /// A daemon has lost its [lifeline](crate::orte::Router::lifeline), and has to exit.
     #[error("lost the lifeline to {lifeline}")]
     #[non_exhaustive]
     LifelineLost {
