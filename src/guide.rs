@@ -23,3 +23,7 @@ pub mod storage {}
 
 #[doc = include_str!("../docs/testing.md")]
 pub mod testing {}
+
+#[cfg_attr(all(feature = "schema", feature = "testing"), doc = include_str!("../docs/schemas.md"))]
+/// It needs the feature `schema`.
+pub mod schemas {}

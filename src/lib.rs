@@ -43,9 +43,11 @@
 //! | `dynamic` (default) | Schemas, the registry and values of types that are chosen at run time, in [`dynamic`] |
 //! | `avx512` | Faster runs of PMIx integers on processors with AVX-512 VBMI2, chosen at run time. It needs Rust 1.89 |
 //! | `pmix-views` | Views of the records in [`pmix`] and [`prrte`], except `Modex` and `InfoArray`. `pmix::Proc` and `Nspace` have theirs without it |
+//! | `schema` | Schemas as files, which check an upgrade and write the C side, in the module `schema_file` |
 //! | `seal` | A checksummed form for storage, in the module `seal` |
 //! | `serde` | `Serialize` and `Deserialize` for the built-in records, and `#[dss(serde)]` to send any serde type as a field |
 //! | `testing` | Round-trip checks for your own types and `Arbitrary` for the built-in ones, in the module `testing` |
+//! | `proptest` | `testing::strategy`, which draws values of your type for proptest |
 //!
 //! Both dialects, and everything for your own types, are there with no features.
 
@@ -115,6 +117,9 @@ pub mod prrte;
 
 #[cfg(feature = "dynamic")]
 pub mod dynamic;
+
+#[cfg(feature = "schema")]
+pub mod schema_file;
 
 #[cfg(feature = "testing")]
 pub mod testing;

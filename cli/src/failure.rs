@@ -8,7 +8,7 @@ pub(crate) enum Failure {
     Data(String),
     /// The command line asks for something that cannot be done.
     Usage(String),
-    /// `dss diagnose` ran, and has printed why the launch is not known to have succeeded.
+    /// `dss diagnose` or `dss schema check` ran, and has printed what is wrong.
     Verdict,
     /// Standard output refused a write.
     Output(io::Error),

@@ -28,6 +28,7 @@ mod tree;
 #[doc(hidden)]
 pub mod buffer;
 mod chunks;
+mod schema;
 
 #[doc(hidden)]
 pub mod launch;

@@ -10,6 +10,7 @@ use syn::{Attribute, Expr, Generics, Ident, Lifetime, Member, Path, Type, Visibi
 use crate::tokens;
 
 /// A rule's argument, and where the rule stands.
+#[derive(Clone)]
 pub(crate) struct Given<T> {
     pub(crate) value: T,
     pub(crate) span: Span,
@@ -61,6 +62,12 @@ pub(crate) struct TypeRules {
     pub(crate) krate: Rule<Path>,
 }
 
+impl TypeRules {
+    pub(crate) fn selects_by_text(&self) -> bool {
+        value(&self.discriminant).is_some_and(|ty| tokens::text_of(ty) == "String")
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct ViewRules {
     pub(crate) check: Rule<Expr>,
@@ -94,6 +101,7 @@ pub(crate) struct Variant {
     pub(crate) discriminant: Discriminant,
     /// Rust's discriminant, if it is sent and is an expression whose type only `repr` gives.
     pub(crate) untyped_discriminant: Option<Expr>,
+    /// Only in an extensible enum. In any other, that rule gives [`Discriminant::Other`].
     pub(crate) unknown: Rule,
     pub(crate) skip: Rule,
     pub(crate) fields: Fields,
@@ -104,6 +112,10 @@ pub(crate) enum Discriminant {
     Literal(i128),
     /// An expression of type `i128`, which only the compiler can evaluate.
     Constant(TokenStream),
+    /// Under `discriminant = String`.
+    Text(String),
+    /// Any that no other variant has. It is the variant's first field.
+    Other,
 }
 
 pub(crate) struct Fields {
@@ -128,6 +140,9 @@ pub(crate) struct FieldRules {
     pub(crate) presence: Rule<Presence>,
     pub(crate) when: Rule<Expr>,
     pub(crate) count: Rule<Count>,
+    pub(crate) count_before: Rule<Ident>,
+    /// Marks a field that is only on the wire: the length of this list, which has `count_before`.
+    pub(crate) length_of: Option<Member>,
     pub(crate) each: Rule,
     pub(crate) select: Rule<Select>,
     pub(crate) convert: Rule<Convert>,
@@ -201,6 +216,15 @@ impl Container {
         (ty.to_string(), range)
     }
 
+    /// The variant that takes every discriminant that the others lack, with its first field.
+    pub(crate) fn other_variant(&self) -> Option<(&Variant, &Field)> {
+        let Body::Enum(variants) = &self.body else {
+            return None;
+        };
+        let other = variants.iter().find(|variant| variant.is_other())?;
+        Some((other, other.fields.list.first()?))
+    }
+
     /// Whether `ty` names this type. After `::`, the same name is another module's type.
     pub(crate) fn is_named_in(&self, ty: &impl ToTokens) -> bool {
         tokens::lone_names(ty)
@@ -252,6 +276,10 @@ impl Variant {
     /// Whether it is neither skipped nor the unknown one.
     pub(crate) fn is_sent(&self) -> bool {
         self.unknown.is_none() && self.skip.is_none()
+    }
+
+    pub(crate) fn is_other(&self) -> bool {
+        matches!(self.discriminant, Discriminant::Other)
     }
 }
 

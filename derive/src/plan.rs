@@ -346,6 +346,7 @@ impl<'a> Plan<'a> {
             || self.is_reserved()
             || has_default
             || self.field.rules.unknown.is_some()
+            || self.field.rules.length_of.is_some()
     }
 
     /// The same plan for other types.
@@ -373,6 +374,13 @@ impl List<'_> {
             *count = change(count);
         }
     }
+}
+
+/// The plans of the fields that the Rust type has, which excludes the counts of `count_before`.
+pub(crate) fn members<'p, 'a>(plans: &'p [Plan<'a>]) -> impl Iterator<Item = &'p Plan<'a>> + Clone {
+    plans
+        .iter()
+        .filter(|plan| plan.field.rules.length_of.is_none())
 }
 
 pub(crate) fn binding(index: usize) -> Ident {

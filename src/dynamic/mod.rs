@@ -33,6 +33,7 @@
 
 mod builtin;
 mod deferred;
+mod earlier;
 mod print;
 mod read;
 mod registry;
@@ -44,4 +45,8 @@ mod write;
 pub use self::deferred::DeferredList;
 pub use self::registry::{RegisterError, Registry};
 pub use self::ty::Type;
+#[cfg(feature = "schema")]
+pub(crate) use self::ty::read_sample;
 pub use self::value::{Entry, Fault, Node, Value};
+#[cfg(feature = "testing")]
+pub(crate) use self::write::Written;

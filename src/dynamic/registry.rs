@@ -78,6 +78,16 @@ impl<D: Dialect, C: Coding<Dialect = D>> Registry<C> {
         Ok(())
     }
 
+    /// Adds a type in the place of any that have its id or its name.
+    #[cfg(feature = "schema")]
+    pub(crate) fn replace(&mut self, ty: Type<C>) {
+        let is_other = |other: &Type<C>| {
+            other.name() != ty.name() && (ty.id().is_none() || other.id() != ty.id())
+        };
+        self.types.retain(is_other);
+        self.insert(ty);
+    }
+
     pub(super) fn insert(&mut self, ty: Type<C>) {
         let rank = |ty: &Type<C>| (ty.id().is_none(), ty.id());
         self.types.insert(

@@ -53,8 +53,13 @@ impl<D: Dialect, C: Coding<Dialect = D>> Type<C> {
 
     /// A type that its schema validates completely, so its `Unpack` impl need not be compiled.
     pub(super) fn built_in<T: Pack<D>>() -> Self {
+        Self::following(T::SCHEMA)
+    }
+
+    /// A type with no Rust type behind it.
+    pub(crate) fn following(schema: &'static Schema) -> Self {
         Self {
-            schema: T::SCHEMA,
+            schema,
             as_rust: None,
         }
     }
@@ -196,4 +201,15 @@ impl<C: Coding> fmt::Debug for Type<C> {
             .field("id", &self.id())
             .finish()
     }
+}
+
+/// Reads the bytes of a field's [`Sample`](crate::schema::Sample).
+#[cfg(feature = "schema")]
+pub(crate) fn read_sample<D: Dialect>(field: &crate::schema::Field, bytes: &[u8]) -> Result<Value> {
+    let mut reader = Reader::new(D::default(), Mode::Plain, bytes);
+    reader.commit::<D::Plain, _>("", |input| {
+        let node =
+            Walk::new(input, Purpose::Value).field(field, crate::wire::framing::Frame::Call, Ok(0));
+        Ok(node?.value)
+    })
 }

@@ -10,8 +10,8 @@ use core::ops::Range;
 use bytes::Bytes;
 
 use super::deferred::DeferredList;
-use crate::error::{Error, Result};
-use crate::schema::{Count, Field, Rule, Schema};
+use crate::error::Error;
+use crate::schema::{Schema, VariantId};
 use crate::types::Text;
 
 /// A value of a type that is chosen at run time. It shows what is on the wire, so a field that a
@@ -174,9 +174,28 @@ impl Value {
     }
 
     #[inline]
-    pub(super) fn field(&self, name: &str) -> Option<&Node> {
+    pub(crate) fn field(&self, name: &str) -> Option<&Node> {
         let entry = self.entries()?.iter().find(|entry| entry.name == name)?;
         Some(&entry.node)
+    }
+
+    /// An integer, or a `bool` as 0 or 1.
+    #[inline]
+    pub(crate) fn number(&self) -> Option<i128> {
+        match *self {
+            Self::Int(number) => Some(number),
+            Self::Bool(flag) => Some(flag.into()),
+            _ => None,
+        }
+    }
+
+    /// What selects a variant, if this is a number or a string.
+    pub(crate) fn as_variant_id(&self) -> Option<VariantId<'_>> {
+        match self {
+            Self::Text(text) => str::from_utf8(text.as_bytes()).ok().map(VariantId::Text),
+            Self::Bytes(bytes) => str::from_utf8(bytes).ok().map(VariantId::Text),
+            number => number.number().map(VariantId::Number),
+        }
     }
 
     /// The value inside the `some` that marks an option as present.
@@ -269,32 +288,3 @@ macro_rules! equal_by_order {
     )*};
 }
 equal_by_order!(Value, Node);
-
-/// Evaluates a field's `count_from` rule, given the `earlier` fields of its record.
-#[inline]
-pub(super) fn announced_count(
-    field: &Field,
-    (earlier, all): (&[Entry], &[Field]),
-    evaluate: impl FnOnce(Rule) -> Result<i128>,
-) -> Result<i128> {
-    match field.list {
-        Some((Count::Field(index), _)) => Ok(count_in(earlier, all, index)),
-        Some((Count::Computed(_, rule), _)) => evaluate(rule),
-        _ => Ok(0),
-    }
-}
-
-/// The number in the field with this index. An older record may lack it.
-#[inline]
-fn count_in(entries: &[Entry], fields: &[Field], index: usize) -> i128 {
-    let entry = entries.iter().find(|entry| {
-        fields
-            .get(index)
-            .is_some_and(|count| entry.name == count.name)
-    });
-    match entry.map(|entry| &entry.node.value) {
-        Some(Value::Int(count)) => *count,
-        Some(Value::Bool(count)) => (*count).into(),
-        _ => 0,
-    }
-}

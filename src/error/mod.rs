@@ -161,6 +161,14 @@ pub fn unknown_variant(of: &'static str, found: i128, at: usize) -> Error {
     ErrorKind::UnknownVariant { of, found }.at(at)
 }
 
+/// Like [`unknown_variant`], for a discriminant that is a string.
+#[cold]
+pub fn unknown_name(of: &'static str, found: &str, at: usize) -> Error {
+    let start = String::from_iter(found.chars().take(40));
+    let more = if start.len() < found.len() { "..." } else { "" };
+    Error::invalid(format_args!("{of} has no variant {start:?}{more}")).at(at)
+}
+
 #[inline(always)]
 pub(crate) fn expect_count(expected: usize, found: usize) -> Result<()> {
     if expected == found {

@@ -31,7 +31,7 @@ macro_rules! pointers {
     ($($pointer:ty),*) => {$(
         impl<D: Dialect, T: Pack<D> + ?Sized> Pack<D> for $pointer {
             const LAYOUT: Layout = T::LAYOUT.behind_pointer();
-            schema!(Schema::new(&T::LAYOUT, Shape::Boxed(schema_of::<T, D>)));
+            schema!(Schema::new(&T::LAYOUT, Shape::Boxed(SchemaRef::Derived(schema_of::<T, D>))));
 
             #[inline(always)]
             fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {
@@ -202,9 +202,10 @@ fn copy_size(bytes: usize, overhead: usize) -> usize {
 
 impl<D: Dialect, T: Pack<D>> Pack<D> for Option<T> {
     const LAYOUT: Layout = Layout::HEADED;
-    schema!(Schema::unnamed(&[
-        Field::new("", schema_of::<T, D>).present(Presence::Flag(schema_of::<i8, D>))
-    ]));
+    schema!(Schema::unnamed(&[Field::new("", schema_of::<T, D>)
+        .present(Presence::Flag(SchemaRef::Derived(
+            schema_of::<i8, D>
+        )))]));
 
     #[inline(always)]
     fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {

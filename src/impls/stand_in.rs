@@ -18,7 +18,10 @@ macro_rules! sent_as {
 
             impl<D: Dialect> Pack<D> for $ty {
                 const LAYOUT: Layout = <$wire as Pack<D>>::LAYOUT;
-                $crate::traits::pack::schema!(*<$wire as Pack<D>>::SCHEMA);
+                $crate::traits::pack::schema!(<$wire as Pack<D>>::SCHEMA.wrapped(
+                    "",
+                    &Field::new("", schema_of::<$wire, D>).converted(Conversion::As(stringify!($ty)))
+                ));
 
                 #[inline(always)]
                 fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {

@@ -26,12 +26,12 @@ pub(crate) const fn string_layout<D: Dialect>(weight: Weight) -> Layout {
 
 /// Packs a type as a C string, with `$write` writing `$text` to `$out`.
 macro_rules! pack_as_string {
-    ($ty:ty, $weight:ident, nullable: $nullable:literal, |$text:ident, $out:ident| $write:expr) => {
+    ($ty:ty, $weight:ident, $characters:ident, |$text:ident, $out:ident| $write:expr) => {
         impl<D: Dialect> Pack<D> for $ty {
             const LAYOUT: Layout = string_layout::<D>(Weight::$weight);
             $crate::traits::pack::schema!(Schema::new(
                 &<Self as Pack<D>>::LAYOUT,
-                Shape::text($nullable),
+                Shape::Text(Characters::$characters),
             ));
 
             #[inline(always)]
@@ -59,9 +59,15 @@ macro_rules! unpack_as_string {
 }
 pub(crate) use unpack_as_string;
 
-pack_as_string!(str, LARGE, nullable: false, |text, out| put_text(out, text.as_bytes()));
-pack_as_string!(String, SMALL, nullable: false, |text, out| put_text(out, text.as_bytes()));
-pack_as_string!(Cow<'_, str>, LARGE, nullable: false, |text, out| put_text(out, text.as_bytes()));
+pack_as_string!(str, LARGE, UTF8, |text, out| put_text(out, text.as_bytes()));
+pack_as_string!(String, SMALL, UTF8, |text, out| put_text(
+    out,
+    text.as_bytes()
+));
+pack_as_string!(Cow<'_, str>, LARGE, UTF8, |text, out| put_text(
+    out,
+    text.as_bytes()
+));
 
 unpack_as_string!(&'a str where 'a, SMALL, |input| take_str(input));
 unpack_as_string!(Cow<'a, str> where 'a, SMALL, |input| take_str(input).map(Cow::Borrowed));
@@ -72,8 +78,11 @@ unpack_as_string!(String, SMALL, |input| {
 
 viewed_as!(ordered &'a str: String = Self::from, &'s str = |text| text, Cow<'s, str> = Cow::Borrowed);
 
-pack_as_string!(CStr, LARGE, nullable: false, |text, out| put_text(out, text.to_bytes()));
-pack_as_string!(CString, LARGE, nullable: false, |text, out| put_text(out, text.to_bytes()));
+pack_as_string!(CStr, LARGE, ANY, |text, out| put_text(out, text.to_bytes()));
+pack_as_string!(CString, LARGE, ANY, |text, out| put_text(
+    out,
+    text.to_bytes()
+));
 
 unpack_as_string!(&'a CStr where 'a, LARGE, |input| take_c_str(input));
 unpack_as_string!(CString, LARGE, |input| {
@@ -98,10 +107,19 @@ mod paths {
     use super::*;
     use crate::error::ErrorKind;
 
-    pack_as_string!(Path, LARGE, nullable: false, |path, out| put_text(out, bytes_of(path)?));
-    pack_as_string!(PathBuf, LARGE, nullable: false, |path, out| put_text(out, bytes_of(path)?));
-    pack_as_string!(OsStr, LARGE, nullable: false, |text, out| put_text(out, bytes_of(text.as_ref())?));
-    pack_as_string!(OsString, LARGE, nullable: false, |text, out| put_text(out, bytes_of(text.as_ref())?));
+    pack_as_string!(Path, LARGE, ANY, |path, out| put_text(out, bytes_of(path)?));
+    pack_as_string!(PathBuf, LARGE, ANY, |path, out| put_text(
+        out,
+        bytes_of(path)?
+    ));
+    pack_as_string!(OsStr, LARGE, ANY, |text, out| put_text(
+        out,
+        bytes_of(text.as_ref())?
+    ));
+    pack_as_string!(OsString, LARGE, ANY, |text, out| put_text(
+        out,
+        bytes_of(text.as_ref())?
+    ));
 
     unpack_as_string!(&'a Path where 'a, LARGE, |input| take_path(input));
     unpack_as_string!(&'a OsStr where 'a, LARGE, |input| take_path(input).map(Path::as_os_str));

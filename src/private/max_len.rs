@@ -26,10 +26,7 @@ impl<D: Dialect, const MAX: usize> Pack<D> for Bounded<MAX> {
     const LAYOUT: Layout = <Text as Pack<D>>::LAYOUT;
     schema!(Schema::new(
         &<Self as Pack<D>>::LAYOUT,
-        Shape::Text {
-            nullable: false,
-            max_len: MAX
-        }
+        Shape::Text(Characters::at_most(MAX))
     ));
 
     fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {

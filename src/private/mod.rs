@@ -42,12 +42,12 @@ pub use self::read_back::*;
 pub use self::schema::*;
 pub use self::views::*;
 pub use crate::__if_dynamic as if_dynamic;
-pub use crate::error::unknown_variant;
+pub use crate::error::{unknown_name, unknown_variant};
 pub use crate::impls::pointers::Deeper;
 #[cfg(feature = "serde")]
 pub use crate::serde::field::{Serde, Serializing};
 pub use crate::traits::list::{
-    Each, Elements, FromElements, PackList, Sequence, Spacing, Together, UnpackList,
+    Each, Elements, FromElements, PackList, Sequence, Spacing, Together, UnpackList, count_as,
     pack_announced, pack_call, pack_counted, pack_rest, unpack_announced, unpack_call,
     unpack_counted, unpack_rest,
 };
@@ -62,7 +62,7 @@ pub use crate::types::unknown::{pack_unknown, unpack_unknown};
 pub use crate::wire::blob::Envelope;
 pub use crate::wire::framing::Frame;
 pub use crate::wire::int::Constant;
-pub use crate::wire::layout::Layout;
+pub use crate::wire::layout::{Keys, Layout};
 pub use crate::wire::sent::{Portion, Sent, Span};
 
 /// Keeps a derived schema if the library has schemas. The derive cannot tell: cargo builds it once,

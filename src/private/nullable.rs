@@ -20,18 +20,35 @@ use crate::wire::layout::Layout;
     message = "`{Self}` cannot be `nullable`",
     label = "this rule is for an option of a `String`, a `CString`, a path or the like"
 )]
-pub trait NeverNull {}
+pub trait NeverNull {
+    /// Whether it holds only UTF-8.
+    const IS_UTF8: bool = false;
+}
 
-impl NeverNull for str {}
-impl NeverNull for String {}
-impl NeverNull for Cow<'_, str> {}
+impl NeverNull for str {
+    const IS_UTF8: bool = true;
+}
+impl NeverNull for String {
+    const IS_UTF8: bool = true;
+}
+impl NeverNull for Cow<'_, str> {
+    const IS_UTF8: bool = true;
+}
 impl NeverNull for CStr {}
 impl NeverNull for CString {}
-impl<T: NeverNull + ?Sized> NeverNull for &T {}
-impl<T: NeverNull + ?Sized> NeverNull for Box<T> {}
-impl<T: NeverNull + ?Sized> NeverNull for Rc<T> {}
+impl<T: NeverNull + ?Sized> NeverNull for &T {
+    const IS_UTF8: bool = T::IS_UTF8;
+}
+impl<T: NeverNull + ?Sized> NeverNull for Box<T> {
+    const IS_UTF8: bool = T::IS_UTF8;
+}
+impl<T: NeverNull + ?Sized> NeverNull for Rc<T> {
+    const IS_UTF8: bool = T::IS_UTF8;
+}
 #[cfg(target_has_atomic = "ptr")]
-impl<T: NeverNull + ?Sized> NeverNull for alloc::sync::Arc<T> {}
+impl<T: NeverNull + ?Sized> NeverNull for alloc::sync::Arc<T> {
+    const IS_UTF8: bool = T::IS_UTF8;
+}
 #[cfg(feature = "std")]
 const _: () = {
     impl NeverNull for std::ffi::OsStr {}
@@ -70,7 +87,7 @@ macro_rules! packed {
     ($($option:ty),*) => {$(
         impl<D: Dialect, T: NeverNull + Pack<D>> Pack<D> for Nullable<$option> {
             const LAYOUT: Layout = T::LAYOUT;
-            schema!(Schema::new(&T::LAYOUT, Shape::text(true)));
+            schema!(Schema::new(&T::LAYOUT, Shape::Text(if T::IS_UTF8 { Characters::UTF8 } else { Characters::ANY }.or_null())));
 
             #[inline(always)]
             fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {

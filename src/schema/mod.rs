@@ -1,9 +1,16 @@
 //! A type's wire layout as constant data.
 
+mod field;
+#[cfg(feature = "schema")]
+pub(crate) mod term;
 mod text;
 
 use alloc::string::String;
 
+pub(crate) use self::field::Evaluation;
+#[cfg(feature = "schema")]
+pub(crate) use self::field::Sample;
+pub use self::field::{Conversion, Count, Field, Presence, Rule};
 use crate::error::{Error, Result};
 use crate::type_id::{TypeId, TypeName};
 use crate::wire::blob::Blob;
@@ -11,21 +18,48 @@ use crate::wire::framing::Frame;
 use crate::wire::int::Numeral;
 use crate::wire::layout::Layout;
 use crate::wire::mode::Mode;
-use crate::wire::sent::Sent;
 use crate::wire::source::Source;
 
 /// A description of a type's wire layout, which the derive records. `Display` prints it as a table
 /// of the fields. Get one from [`Type::schema`](crate::dynamic::Type::schema).
 #[derive(Clone, Copy)]
+#[cfg_attr(
+    not(feature = "schema"),
+    allow(dead_code, reason = "some parts are only for files")
+)]
 pub struct Schema {
     pub(crate) name: &'static str,
     pub(crate) id: Option<TypeId>,
     pub(crate) shape: Shape,
     /// Gives the name of a number, for types such as states and flags.
     pub(crate) label: Option<fn(i128) -> String>,
+    /// The text of the type's `check`.
+    pub(crate) check: Option<&'static str>,
+    /// For a type that has the bytes of its only field: its own name, and that field. The name, id
+    /// and shape above are then those of the field's type.
+    pub(crate) wrapper: Option<(&'static str, &'static Field)>,
 }
 
-pub(crate) type SchemaRef = fn() -> &'static Schema;
+/// A schema inside another. It is looked up when it is needed, so schemas can be recursive.
+#[derive(Clone, Copy)]
+pub enum SchemaRef {
+    /// That of a Rust type.
+    Derived(fn() -> &'static Schema),
+    /// One from a file.
+    #[cfg(feature = "schema")]
+    Loaded(&'static std::sync::OnceLock<Schema>),
+}
+
+impl SchemaRef {
+    #[inline]
+    pub(crate) fn get(self) -> &'static Schema {
+        match self {
+            Self::Derived(schema) => schema(),
+            #[cfg(feature = "schema")]
+            Self::Loaded(slot) => slot.get().expect("loading fills every slot"),
+        }
+    }
+}
 
 /// A function that finds how many of an input's remaining bytes belong to the next value.
 #[derive(Clone, Copy)]
@@ -44,12 +78,7 @@ pub enum Shape {
     /// An integer or a `bool`.
     Numeral(Numeral),
     /// A C string.
-    Text {
-        /// Whether the string may be NULL.
-        nullable: bool,
-        /// The most bytes that it may have, without its NUL.
-        max_len: usize,
-    },
+    Text(Characters),
     /// An `f32`, as decimal text.
     Float,
     /// An `f64`, as decimal text.
@@ -91,9 +120,42 @@ pub enum Shape {
     Enum(&'static Choice),
 }
 
+/// Which C strings a type holds.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Characters {
+    pub(crate) may_be_null: bool,
+    pub(crate) is_utf8: bool,
+    /// The most bytes, without the NUL.
+    pub(crate) max_len: usize,
+}
+
+impl Characters {
+    pub(crate) const ANY_OR_NULL: Self = Self::ANY.or_null();
+    pub(crate) const UTF8: Self = Self {
+        is_utf8: true,
+        ..Self::ANY
+    };
+    pub(crate) const ANY: Self = Self::at_most(usize::MAX);
+
+    pub(crate) const fn at_most(max_len: usize) -> Self {
+        Self {
+            may_be_null: false,
+            is_utf8: false,
+            max_len,
+        }
+    }
+
+    pub(crate) const fn or_null(self) -> Self {
+        Self {
+            may_be_null: true,
+            ..self
+        }
+    }
+}
+
 /// The variants of an enum.
 pub struct Choice {
-    /// The number that is written in front of a variant's fields.
+    /// The number or string that is written in front of a variant's fields.
     pub discriminant: Field,
     /// The variants that can be sent, except the `unknown` one.
     pub variants: &'static [Variant],
@@ -107,68 +169,28 @@ pub struct Choice {
 pub struct Variant {
     /// The variant's name in error paths and dynamic values.
     pub name: &'static str,
-    /// The variant's number.
-    pub discriminant: i128,
+    /// What selects the variant.
+    pub id: VariantId<'static>,
     /// The variant's fields, without the skipped ones.
     pub fields: &'static [Field],
 }
 
-/// A field and its rules.
-#[derive(Clone, Copy)]
-pub struct Field {
-    /// Empty for the only field of a newtype.
-    pub(crate) name: &'static str,
-    pub(crate) schema: SchemaRef,
-    pub(crate) frame: Option<Frame>,
-    pub(crate) presence: Presence,
-    /// The count, and whether each element is framed by itself.
-    pub(crate) list: Option<(Count, bool)>,
-    pub(crate) envelope: Option<Blob>,
-    /// The text of a `when` rule, and the rule.
-    pub(crate) condition: Option<(&'static str, Rule)>,
-    /// Whether an older extensible record may end before this field.
-    pub(crate) defaulted: bool,
+/// The discriminant of a variant.
+#[derive(Clone, Copy, PartialEq)]
+pub enum VariantId<'a> {
+    /// A number.
+    Number(i128),
+    /// A string.
+    Text(&'a str),
+    /// Any that no other variant has. It is the variant's first field.
+    Other,
 }
 
-/// How a reader knows that an option has a value.
-#[derive(Clone, Copy)]
-pub enum Presence {
-    /// The field is not an option, or uses the `none` rule.
-    Always,
-    /// A flag of this type comes first.
-    Flag(SchemaRef),
-    /// The value is present if any bytes remain.
-    Trailing,
-}
-
-/// How a reader learns the length of a list.
-#[derive(Clone, Copy)]
-pub enum Count {
-    /// A count of this type comes first.
-    Own(SchemaRef),
-    /// The length is the value of the earlier field with this index.
-    Field(usize),
-    /// The length is computed from earlier fields, by the expression with this text.
-    Computed(&'static str, Rule),
-    /// The list is an array of this length.
-    Fixed(usize),
-    /// The list is a single call, whose count is the length.
-    Call,
-    /// There is no length: the elements go on to the end of the buffer.
-    Rest,
-}
-
-/// A condition or a count. Those are Rust code, so a schema calls back into the type, with the
-/// fields so far.
-pub(crate) type Rule = fn(Sent<'_>, Mode, Frame) -> Result<i128>;
-
-impl Shape {
-    /// A C string of any length.
-    pub(crate) const fn text(nullable: bool) -> Self {
-        Self::Text {
-            nullable,
-            max_len: usize::MAX,
-        }
+impl Choice {
+    /// The variant that a reader takes this discriminant for.
+    pub(crate) fn selected_by(&self, id: VariantId<'_>) -> Option<&'static Variant> {
+        let with = |id| self.variants.iter().find(|variant| variant.id == id);
+        with(id).or_else(|| with(VariantId::Other))
     }
 }
 
@@ -178,6 +200,8 @@ impl Schema {
         id: None,
         shape: Shape::Opaque,
         label: None,
+        check: None,
+        wrapper: None,
     };
 
     /// Returns the type's name. It is empty for Rust's lists, options and tuples.
@@ -196,7 +220,24 @@ impl Schema {
             name: layout.name,
             id: layout.id,
             shape,
-            label: None,
+            ..Self::OPAQUE
+        }
+    }
+
+    #[doc(hidden)]
+    pub const fn wrapped(&self, name: &'static str, only: &'static Field) -> Self {
+        Self {
+            check: None,
+            wrapper: Some((name, only)),
+            ..*self
+        }
+    }
+
+    #[doc(hidden)]
+    pub const fn checked(self, text: &'static str) -> Self {
+        Self {
+            check: Some(text),
+            ..self
         }
     }
 
@@ -230,77 +271,16 @@ impl Schema {
 
     /// The error for a hand-written impl, which has no schema.
     pub(crate) fn missing(&self) -> Error {
-        Error::invalid("the type is packed by hand, so it has no schema to follow")
+        Error::invalid(match self.name {
+            "serde" => "the field is packed by serde, so a schema file cannot describe it",
+            _ => "the type is packed by hand, so it has no schema to follow",
+        })
     }
 
     pub(crate) const fn unnamed(fields: &'static [Field]) -> Self {
         Self {
             shape: Shape::Record(fields),
             ..Self::OPAQUE
-        }
-    }
-}
-
-impl Field {
-    /// A field with no rules.
-    pub const fn new(name: &'static str, schema: SchemaRef) -> Self {
-        Self {
-            name,
-            schema,
-            frame: None,
-            presence: Presence::Always,
-            list: None,
-            envelope: None,
-            condition: None,
-            defaulted: false,
-        }
-    }
-
-    /// Whether the field is on the wire, in a record of this framing whose earlier fields are `sent`.
-    pub(crate) fn applies(&self, sent: Sent<'_>, mode: Mode, frame: Frame) -> Result<bool> {
-        self.condition
-            .map_or(Ok(true), |(_, rule)| Ok(rule(sent, mode, frame)? != 0))
-    }
-
-    /// Adds `framing`.
-    pub const fn framed(self, frame: Option<Frame>) -> Self {
-        Self { frame, ..self }
-    }
-
-    /// Adds `flag` or `trailing`.
-    pub const fn present(self, presence: Presence) -> Self {
-        Self { presence, ..self }
-    }
-
-    /// Makes it a list.
-    pub const fn list(self, count: Count, each: bool) -> Self {
-        Self {
-            list: Some((count, each)),
-            ..self
-        }
-    }
-
-    /// Adds `nested`.
-    pub const fn nested(self, envelope: Blob) -> Self {
-        Self {
-            envelope: Some(envelope),
-            ..self
-        }
-    }
-
-    /// Adds `when`.
-    pub const fn when(self, text: &'static str, rule: Rule) -> Self {
-        Self {
-            condition: Some((text, rule)),
-            ..self
-        }
-    }
-
-    /// Adds `default`.
-    pub const fn defaulted(self) -> Self {
-        Self {
-            defaulted: true,
-            ..self
         }
     }
 }

@@ -4,7 +4,7 @@ use alloc::format;
 use alloc::string::String;
 use core::fmt::{self, Debug, Display, Formatter};
 
-use super::{Count, Field, Presence, Schema, Shape};
+use super::{Count, Field, Presence, Schema, Shape, VariantId};
 use crate::wire::framing::Frame;
 
 impl Debug for Schema {
@@ -46,10 +46,9 @@ fn summary(schema: &Schema) -> String {
                 numeral.wire.name()
             )
         }
-        Shape::Numeral(numeral) | Shape::FloatBits(numeral) => {
-            format!("{} each", numeral.wire.name())
-        }
-        Shape::Text { .. } => {
+        Shape::Numeral(numeral) => format!("{} each", numeral.wire.name()),
+        Shape::FloatBits(numeral) => format!("a float's bits as a {}", numeral.wire.name()),
+        Shape::Text(_) => {
             "an int32 length that counts the NUL, or 0 for NULL; the bytes; NUL".into()
         }
         Shape::Float | Shape::Double => "a string that holds a decimal number".into(),
@@ -63,14 +62,19 @@ fn summary(schema: &Schema) -> String {
         Shape::Delimited { .. } | Shape::Tail => "bytes with no length in front".into(),
         Shape::Unknown => "the fields of later versions, to the end".into(),
         Shape::Serde(_) => "the items that its `Serialize` writes".into(),
-        Shape::Boxed(inner) => summary(inner()),
+        Shape::Boxed(inner) => summary(inner.get()),
         Shape::Alias(field) => format!("sent as {}", described(field, &[], 0)),
         Shape::Record(_) => "these fields, in order".into(),
         Shape::Columns(_) => "these fields, each for all values before the next".into(),
         Shape::Extensible(..) => "these fields inside a byte object, which may hold more".into(),
         Shape::Enum(choice) => format!(
-            "a {}, then one of these",
-            described(&choice.discriminant, &[], 0)
+            "a {}, then one of these{}",
+            described(&choice.discriminant, &[], 0),
+            if choice.extensible {
+                " inside a byte object, which may hold more"
+            } else {
+                ""
+            }
         ),
     }
 }
@@ -102,11 +106,12 @@ fn members(f: &mut Formatter<'_>, schema: &Schema, depth: usize) -> fmt::Result 
             })
         }
         Shape::Enum(choice) => choice.variants.iter().try_for_each(|variant| {
-            write!(
-                f,
-                "\n{:indent$}{:>3} {}",
-                "", variant.discriminant, variant.name
-            )?;
+            let id = match variant.id {
+                VariantId::Number(number) => format!("{number}"),
+                VariantId::Text(text) => format!("{text:?}"),
+                VariantId::Other => "any other".into(),
+            };
+            write!(f, "\n{:indent$}{id:>3} {}", "", variant.name)?;
             if variant.fields.is_empty() {
                 Ok(())
             } else {
@@ -120,7 +125,7 @@ fn members(f: &mut Formatter<'_>, schema: &Schema, depth: usize) -> fmt::Result 
 /// The schema of a field's type, or of the contents if that is a list or an option.
 #[inline]
 fn element(field: &Field, layer: usize) -> &'static Schema {
-    match (field.schema)() {
+    match field.schema.get() {
         Schema {
             name: "",
             shape: Shape::Record([only]),
@@ -136,8 +141,9 @@ fn spelled(schema: &Schema, layer: usize) -> String {
         ("", _) if layer >= MOST_LAYERS => "..".into(),
         ("", Shape::Record(fields @ [_])) => in_one_line(fields, layer + 1),
         ("", Shape::Record(fields)) => format!("({})", in_one_line(fields, layer + 1)),
-        ("", Shape::Boxed(inner)) => spelled(inner(), layer + 1),
+        ("", Shape::Boxed(inner)) => spelled(inner.get(), layer + 1),
         ("", _) => "bytes".into(),
+        (name, Shape::FloatBits(_)) => format!("float as {name}"),
         (name, _) => name.into(),
     }
 }
@@ -157,7 +163,7 @@ fn in_one_line(fields: &[Field], layer: usize) -> String {
 
 #[inline]
 fn described(field: &Field, siblings: &[Field], layer: usize) -> String {
-    let mut text = spelled((field.schema)(), layer);
+    let mut text = spelled(field.schema.get(), layer);
     if let Some((count, each)) = field.list {
         let items = if each {
             format!("one {text} each")
@@ -165,12 +171,12 @@ fn described(field: &Field, siblings: &[Field], layer: usize) -> String {
             format!("a run of {text}")
         };
         text = match count {
-            Count::Own(count) => format!("{} count, then {items}", count().name),
+            Count::Own(count) => format!("{} count, then {items}", count.get().name),
             Count::Field(index) => format!(
                 "{items}, counted by {}",
                 siblings.get(index).map_or("", |count| count.name)
             ),
-            Count::Computed(expression, _) => format!("({expression}) times {items}"),
+            Count::Computed(rule) => format!("({}) times {items}", rule.text),
             Count::Fixed(count) => format!("{count} of {text}"),
             Count::Call => format!("one pack call of {text}"),
             Count::Rest => format!("{text}, repeated to the end"),
@@ -180,12 +186,12 @@ fn described(field: &Field, siblings: &[Field], layer: usize) -> String {
         text = format!("{text}, inside a {}", envelope.name);
     }
     text = match field.presence {
-        Presence::Always => text,
-        Presence::Flag(flag) => format!("{} flag, then {text} unless that is 0", flag().name),
+        Presence::Always | Presence::Reserved(_) | Presence::Conditional => text,
+        Presence::Flag(flag) => format!("{} flag, then {text} unless that is 0", flag.get().name),
         Presence::Trailing => format!("{text}, if bytes remain"),
     };
-    if let Some((condition, _)) = field.condition {
-        text = format!("{text}, only if {condition}");
+    if let Some(condition) = field.condition {
+        text = format!("{text}, only if {}", condition.text);
     }
     match field.frame {
         Some(Frame::Bare) => text + " (untagged)",

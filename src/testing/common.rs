@@ -3,7 +3,7 @@
 use arbitrary::Result;
 use bytes::Bytes;
 
-use super::draw::{Dice, drawn, newtypes, records};
+use super::edges::{Dice, drawn, newtypes, records};
 use crate::buffer::Buffer;
 use crate::types::{
     AttributeScope, Byte, Envar, Int, Pid, Size, Tail, Text, TextList, Time, Timeval, Uint,

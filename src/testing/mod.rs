@@ -1,7 +1,7 @@
 //! Checks for your own types, to call from tests, property tests and fuzz targets.
 //!
 //! ```
-//! use opal_dss::testing::{check_bytes, round_trip};
+//! use opal_dss::testing::{self, round_trip};
 //! use opal_dss::{Opal, Pack, Pmix, Unpack};
 //!
 //! #[derive(Debug, PartialEq, Pack, Unpack)]
@@ -12,7 +12,10 @@
 //!
 //! let sent = Heartbeat { host: "node001".into(), ranks: vec![0, 1] };
 //! assert_eq!(round_trip(Opal, &sent)?, sent);
-//! check_bytes::<Heartbeat, _>(Pmix, b"any bytes at all");
+//!
+//! // Draws hundreds of values from the schema, and damages their bytes.
+//! # #[cfg(feature = "dynamic")]
+//! testing::check::<Heartbeat, _>(Pmix);
 //! # Ok::<(), opal_dss::Error>(())
 //! ```
 //!
@@ -23,14 +26,26 @@
 
 mod checks;
 mod common;
-mod draw;
+#[cfg(feature = "dynamic")]
+mod drawn;
+mod edges;
 #[cfg(feature = "opal")]
 mod opal;
 #[cfg(feature = "pmix")]
 mod pmix;
 #[cfg(feature = "pmix")]
 mod prrte;
+#[cfg(feature = "dynamic")]
+mod values;
+#[cfg(feature = "schema")]
+mod versions;
 
 pub use arbitrary;
 
 pub use self::checks::{check_bytes, round_trip};
+#[cfg(feature = "proptest")]
+pub use self::drawn::strategy;
+#[cfg(feature = "dynamic")]
+pub use self::drawn::{check, draw, fuzz};
+#[cfg(feature = "schema")]
+pub use self::versions::{assert_compatible, check_upgrade};

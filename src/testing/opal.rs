@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use arbitrary::Result;
 
 use super::common::{bookmark, device_statistics, fitting};
-use super::draw::{Dice, drawn, newtypes, records, union};
+use super::edges::{Dice, drawn, newtypes, records, union};
 use crate::opal::*;
 
 newtypes! {

@@ -6,7 +6,7 @@ use arbitrary::Result;
 use bytes::Bytes;
 
 use super::common::{device_statistics, fitting};
-use super::draw::{Dice, drawn, newtypes, records, union};
+use super::edges::{Dice, drawn, newtypes, records, union};
 use crate::pmix::*;
 use crate::types::{Size, Text};
 

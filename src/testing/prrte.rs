@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use arbitrary::Result;
 
 use super::common::bookmark;
-use super::draw::{Dice, drawn, newtypes, records};
+use super::edges::{Dice, drawn, newtypes, records};
 use crate::pmix::Nspace;
 use crate::prrte::*;
 

@@ -160,10 +160,11 @@ impl<'a> TextRef<'a> {
     }
 }
 
-pack_as_string!(Text, SMALL, nullable: true, |text, out| match text.form() {
+pack_as_string!(Text, SMALL, ANY_OR_NULL, |text, out| match text.form() {
     len @ ..=INLINE => {
         out.put_int(i32::from(len));
-        out.cursor().put_front::<{ InlineText::CAPACITY }>(text.short.to_array(), len.into());
+        out.cursor()
+            .put_front::<{ InlineText::CAPACITY }>(text.short.to_array(), len.into());
         Ok(())
     }
     _ => out.rarely(move |out| put_text(out, text.as_bytes())),
@@ -192,7 +193,9 @@ unpack_as_string!(Text, SMALL, |input| {
     Ok(Self::with_form(form, short, long))
 });
 
-pack_as_string!(TextRef<'_>, LARGE, nullable: true, |text, out| put_nullable_text(out, text.0));
+pack_as_string!(TextRef<'_>, LARGE, ANY_OR_NULL, |text, out| {
+    put_nullable_text(out, text.0)
+});
 unpack_as_string!(TextRef<'a> where 'a, SMALL, |input| match take_short_text(input) {
     Some((len, front)) => Ok(Self(len.checked_sub(1).map(|len| &front[..len]))),
     None => input.rarely(|input| take_nullable_text(input).map(Self)),

@@ -230,7 +230,9 @@ pub struct TextListView<'a>(List<'a, NonNullText<'a>>);
 /// A string that is not NULL.
 pub struct NonNullText<'a>(&'a [u8]);
 
-pack_as_string!(NonNullText<'_>, LARGE, nullable: false, |entry, out| put_text(out, entry.0));
+pack_as_string!(NonNullText<'_>, LARGE, ANY, |entry, out| put_text(
+    out, entry.0
+));
 unpack_as_string!(NonNullText<'a> where 'a, SMALL, |input| take_text(input).map(NonNullText));
 
 impl<'a> TextListView<'a> {

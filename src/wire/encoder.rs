@@ -21,13 +21,15 @@ use crate::raw::{kernels, varint};
 use crate::type_id::TypeId;
 
 /// The only [`Encoder`](crate::Encoder). It stays in registers as long as its address is never
-/// taken, so every function that it is passed to is inlined. Use [`Write::apart`] for a real call.
-pub(crate) struct Output<'a, D, M, S: Store = Vec<u8>> {
+/// taken, so every function that it is passed to is inlined. Use `Write::apart` for a real call.
+#[allow(private_bounds, reason = "generated code only passes it on")]
+pub struct Output<'a, D, M, S: Store = Vec<u8>> {
     cursor: Cursor<&'a mut S>,
     progress: &'a mut Progress,
     wire: PhantomData<(D, M)>,
 }
 
+#[allow(private_bounds, reason = "all its methods are private")]
 impl<'a, D: Dialect, M: StaticMode, S: Store> Output<'a, D, M, S> {
     #[inline(always)]
     fn new(cursor: Cursor<&'a mut S>, progress: &'a mut Progress) -> Self {

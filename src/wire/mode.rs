@@ -35,7 +35,8 @@ pub(crate) trait StaticMode: Copy + 'static {
 macro_rules! static_modes {
     ($($name:ident: $mode:ident, $is_v3:literal;)*) => {$(
         #[derive(Clone, Copy)]
-        pub(crate) struct $name;
+        #[allow(missing_docs, unreachable_pub, reason = "only `Plain` is named by generated code")]
+        pub struct $name;
 
         impl StaticMode for $name {
             const MODE: Mode = Mode::$mode;

@@ -19,7 +19,7 @@ pub(crate) struct Progress {
 
 impl Progress {
     #[inline(always)]
-    pub(super) fn new(settings: Settings, expectations: Expectations) -> Self {
+    pub(crate) fn new(settings: Settings, expectations: Expectations) -> Self {
         Self {
             depth_left: settings.limits.depth,
             settings,

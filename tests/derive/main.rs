@@ -25,6 +25,7 @@ mod ordinary;
 mod pmix_v3;
 mod reach;
 mod serde_fields;
+mod shapes;
 mod standard;
 mod support;
 mod to_the_end;

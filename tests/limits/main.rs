@@ -1,7 +1,7 @@
 //! Limits, stack and memory, measured with a counting allocator.
 
 #![cfg_attr(
-    not(feature = "default"),
+    not(feature = "pmix-views"),
     allow(unused, reason = "some tests need a feature")
 )]
 

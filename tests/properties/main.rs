@@ -1,5 +1,10 @@
 //! Laws that hold for every value of every built-in type, tried on seeded random ones.
 
+#![cfg_attr(
+    not(feature = "pmix-views"),
+    allow(unused, reason = "some tests need a feature")
+)]
+
 mod checks;
 #[path = "../common/mod.rs"]
 mod common;

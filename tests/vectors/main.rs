@@ -1,5 +1,10 @@
 //! The bytes that the C libraries wrote, held against every way to read and write them.
 
+#![cfg_attr(
+    not(feature = "pmix-views"),
+    allow(unused, reason = "some tests need a feature")
+)]
+
 mod codings;
 #[path = "../common/mod.rs"]
 mod common;

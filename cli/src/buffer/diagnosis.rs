@@ -71,6 +71,21 @@ pub fn likely_cause<D: Speech>(error: &Error, buffer: &Buffer<D>, has_types: boo
     }
 }
 
+/// The likeliest cause of an error when a schema file gave the types.
+pub(crate) fn cause_under_schema(error: &Error) -> &'static str {
+    match error.kind() {
+        ErrorKind::TrailingBytes { .. } => {
+            "more follows the schema's root: name each value with --types"
+        }
+        ErrorKind::Invalid(_) => {
+            "what the error says; only Rust can read a field that a schema file cannot describe"
+        }
+        _ => {
+            "the schema is of another type or version than the sender's, or the bytes are cut or damaged"
+        }
+    }
+}
+
 /// The likeliest cause of an error when the expected types are known to be right.
 pub(crate) fn cause_in_known_types(error: &Error) -> &'static str {
     match error.kind() {
@@ -78,7 +93,7 @@ pub(crate) fn cause_in_known_types(error: &Error) -> &'static str {
             "the buffer was cut short, or a length in it is damaged"
         }
         ErrorKind::UnknownType(_) => {
-            "the sender registered a type of its own, or the bytes are damaged"
+            "the sender has a type of its own, which --schema can describe, or the bytes are damaged"
         }
         ErrorKind::LimitExceeded { .. } | ErrorKind::BadLength(_) => {
             "a count or a length is damaged"

@@ -2,6 +2,7 @@
 
 pub mod diagnosis;
 pub mod document;
+mod inside;
 pub mod listing;
 mod reading;
 mod sealing;
@@ -17,7 +18,7 @@ use serde::{Deserialize, Serialize};
 pub use self::reading::Reading;
 pub use self::sealing::Sealing;
 use self::unsaid::{ArrayForm, Unsaid};
-use crate::registries;
+use crate::registries::{self, Registries};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -85,7 +86,11 @@ impl From<opal_dss::Mode> for Mode {
 pub trait Speech: Coding {
     const DIALECT: Dialect;
 
-    fn registry() -> Registry<Self>;
+    fn registry_in(all: &mut Registries) -> &mut Registry<Self>;
+
+    fn registry() -> Registry<Self> {
+        std::mem::take(Self::registry_in(&mut registries::current()))
+    }
 
     /// Applies the `Unsaid` settings. Only `Pmix` has them, so the default does nothing.
     fn configure(buffer: Buffer<Self>, _: Unsaid) -> Buffer<Self> {
@@ -119,16 +124,16 @@ pub trait Speech: Coding {
 impl Speech for Opal {
     const DIALECT: Dialect = Dialect::Opal;
 
-    fn registry() -> Registry<Self> {
-        registries::current().opal
+    fn registry_in(all: &mut Registries) -> &mut Registry<Self> {
+        &mut all.opal
     }
 }
 
 impl Speech for Pmix {
     const DIALECT: Dialect = Dialect::Pmix;
 
-    fn registry() -> Registry<Self> {
-        registries::current().pmix
+    fn registry_in(all: &mut Registries) -> &mut Registry<Self> {
+        &mut all.pmix
     }
 
     fn configure(mut buffer: Buffer<Self>, unsaid: Unsaid) -> Buffer<Self> {
@@ -146,7 +151,7 @@ impl Speech for Pmix {
 impl Speech for PmixV3 {
     const DIALECT: Dialect = Dialect::PmixV3;
 
-    fn registry() -> Registry<Self> {
-        registries::current().pmix_v3
+    fn registry_in(all: &mut Registries) -> &mut Registry<Self> {
+        &mut all.pmix_v3
     }
 }

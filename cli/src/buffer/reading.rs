@@ -7,9 +7,9 @@
 use std::io;
 
 use opal_dss::dynamic::{Fault, Node, Registry, Type, Value};
-use opal_dss::{Buffer, Error, Limits, Reader};
+use opal_dss::{Buffer, Error, Limits, Mode, Reader};
 
-use super::Speech;
+use super::{Speech, inside};
 use crate::tree::{Outline, Shape, Tree};
 
 /// Decoded calls are kept unless there are more than `FEW_CALLS` and they span more bytes than
@@ -126,7 +126,10 @@ impl<D: Speech> Reading<D> {
 
     pub(crate) fn outline(&self, depth: usize, outline: &mut Outline<'_>) -> io::Result<()> {
         let add = |Call { ty, node }: &Call<D>| {
-            let tree = Tree::from(node);
+            let mut tree = Tree::from(node);
+            if self.buffer.mode() == Mode::Described {
+                inside::open::<D>(&mut tree, node, &self.buffer, &self.registry);
+            }
             match &tree.shape {
                 // Most calls are of one value. Beside the bytes, the count needs a line of its own.
                 Shape::List(values) if values.len() == 1 && !outline.is_spread => {

@@ -16,6 +16,7 @@ use crate::form::{Form, plain_text};
 use crate::input::Input;
 use crate::json;
 use crate::paint::Painter;
+use crate::schema::Schema;
 use crate::text::clipped;
 use crate::tree::Env;
 
@@ -24,11 +25,12 @@ use crate::tree::Env;
 #[command(after_help = "\
 Examples:
   dss decode message.bin
+  dss decode --schema wire.json message.bin
   dss decode --types daemon_cmd,job launch.hex
   echo 09 00000001 09 0000002a | dss decode --hex -
   dss decode --dialect pmix --types proc,info --json gdb.txt")]
 pub(crate) struct Decode {
-    /// The wire format [default: opal, or what a sealed buffer says]
+    /// The wire format [default: opal, or what a sealed buffer or the schema says]
     #[arg(long, value_enum, ignore_case = true)]
     dialect: Option<Dialect>,
     /// The buffer's mode [default: detected]
@@ -38,6 +40,9 @@ pub(crate) struct Decode {
     /// for a described one
     #[arg(long, value_name = "T,T,...", value_delimiter = ',')]
     types: Option<Vec<String>>,
+    /// A schema file. The buffer holds its root, unless --types names others of its types
+    #[arg(long, value_name = "FILE")]
+    schema: Option<Input>,
     /// How the file spells the bytes [default: detected]
     #[arg(long, value_enum, ignore_case = true)]
     form: Option<Form>,
@@ -96,8 +101,16 @@ impl Decode {
             Err(OpenError::WrongDialect { found, .. }) => Dialect::from_str(found, false).ok(),
             _ => None,
         };
-        let dialect = self.dialect.or_else(sealed_in).unwrap_or_default();
-        with_dialect!(dialect, D => self.decode::<D>(first, readings, console))
+        let schema = self.schema.as_ref().map(Schema::read).transpose()?;
+        let dialect = self
+            .dialect
+            .or_else(sealed_in)
+            .or_else(|| schema.as_ref()?.dialect());
+        with_dialect!(dialect.unwrap_or_default(), D => {
+            let root = schema.as_ref().map(Schema::adopt::<D>).transpose()?;
+            let types = self.types::<D>()?.or(root.map(|root| vec![root]));
+            self.decode(types, first, readings, console)
+        })
     }
 
     /// The bytes that the file could stand for, likeliest first.
@@ -119,11 +132,11 @@ impl Decode {
 
     fn decode<D: Speech>(
         &self,
+        types: Option<Vec<Type<D>>>,
         (likeliest, bytes): Spelling,
         others: impl Iterator<Item = Spelling>,
         console: &mut Console,
     ) -> Outcome {
-        let types = self.types::<D>()?;
         let attempt = |bytes| self.attempt(bytes, types.as_deref());
         let first = bytes.map_err(|problem| self.unreadable(likeliest, &problem));
         let first_bytes = first.as_ref().ok().cloned();
@@ -220,7 +233,7 @@ impl Decode {
         if types.is_none() && buffer.mode() == opal_dss::Mode::Plain && !buffer.is_at_end() {
             return Err(Failure::Usage(format!(
                 "{} is a plain buffer, which does not say what types it holds\nName each pack call with \
-                 --types, as in --types jobid,string; `dss types` lists the names.",
+                 --types, as in --types jobid,string; `dss types` lists the names. Or give --schema.",
                 self.file
             )));
         }
@@ -302,6 +315,9 @@ impl Decode {
         if let Some(error) = &reading.fault {
             let cause = match *mended {
                 Some(mended) => unsaid.advice(mended),
+                None if self.schema.is_some() && error.hint().is_none() => {
+                    diagnosis::cause_under_schema(error).into()
+                }
                 None => diagnosis::likely_cause(error, buffer, self.types.is_some()),
             };
             return Err(self.file.bad(diagnosis::explain(

@@ -8,6 +8,7 @@ use crate::console::Console;
 use crate::failure::{Failure, Outcome};
 use crate::form::as_text;
 use crate::input::Input;
+use crate::schema::Schema;
 use crate::text::Hex;
 
 /// Turn the JSON of `dss decode --json` back into a buffer
@@ -25,6 +26,9 @@ pub(crate) struct Encode {
     /// The mode to write [default: what the JSON says, or plain]
     #[arg(long, value_enum, ignore_case = true)]
     mode: Option<Mode>,
+    /// A schema file, whose types the JSON may name
+    #[arg(long, value_name = "FILE")]
+    schema: Option<Input>,
     /// The most JSON to take. Its values may take 11 times as much memory
     #[arg(long, value_name = "MB", default_value_t = 64)]
     max_size: u32,
@@ -41,9 +45,15 @@ impl Encode {
     pub(crate) fn run(&self, console: &mut Console) -> Outcome {
         let document = self.document()?;
         let mode = self.mode.or(document.mode).unwrap_or_default();
-        let dialect = self.dialect.or(document.dialect).unwrap_or_default();
+        let schema = self.schema.as_ref().map(Schema::read).transpose()?;
+        let dialect = self
+            .dialect
+            .or(document.dialect)
+            .or_else(|| schema.as_ref()?.dialect())
+            .unwrap_or_default();
         let sealed = document.sealed;
         let bytes = with_dialect!(dialect, D => {
+            schema.as_ref().map(Schema::adopt::<D>).transpose()?;
             let buffer = document.pack::<D>(mode).map_err(|problem| self.file.bad(problem))?;
             drop(document);
             match sealed {

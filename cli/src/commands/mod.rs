@@ -6,6 +6,7 @@ mod diagnose;
 mod encode;
 mod ps;
 mod route;
+mod schema;
 mod types;
 
 use std::io::Write;
@@ -40,6 +41,8 @@ pub(crate) enum Command {
     Diagnose(diagnose::Diagnose),
     Ps(ps::Ps),
     Route(route::Route),
+    #[command(subcommand)]
+    Schema(schema::SchemaCommand),
     Types(types::Types),
     /// Print a shell's completion script
     #[command(after_help = "\
@@ -61,6 +64,7 @@ impl Command {
             Self::Diagnose(diagnose) => diagnose.run(console),
             Self::Ps(ps) => ps.run(console),
             Self::Route(route) => route.run(console),
+            Self::Schema(schema) => schema.run(console),
             Self::Types(types) => types.run(console),
             Self::Completions { shell } => {
                 // The generator panics if its output is closed.

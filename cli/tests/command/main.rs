@@ -22,4 +22,5 @@ mod memory;
 mod ps;
 mod ps_pmix;
 mod reference;
+mod schema;
 mod vectors;

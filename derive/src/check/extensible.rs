@@ -8,7 +8,7 @@ use crate::report::Report;
 pub(super) fn all(container: &Container, report: &mut Report) {
     unknown_fields_are_kept_or_discarded(container, report);
     if let Body::Enum(variants) = &container.body {
-        unknown_variant_is_well_formed(container, variants, report);
+        unknown_variant_is_well_formed(variants, report);
     }
     for fields in container.records() {
         defaults_are_for_added_fields(container, fields, report);
@@ -74,22 +74,13 @@ fn unknown_field_is_well_formed(container: &Container, fields: &Fields, report: 
     }
 }
 
-fn unknown_variant_is_well_formed(
-    container: &Container,
-    variants: &[Variant],
-    report: &mut Report,
-) {
+fn unknown_variant_is_well_formed(variants: &[Variant], report: &mut Report) {
     let marked = variants
         .iter()
         .filter_map(|variant| Some((variant, variant.unknown.as_ref()?)));
     for (index, (variant, unknown)) in marked.enumerate() {
         let fields = &variant.fields;
-        if container.rules.extensible.is_none() {
-            report.at(
-                unknown.span,
-                "only an `extensible` enum can tell where an unknown variant ends",
-            );
-        } else if variant.skip.is_some() {
+        if variant.skip.is_some() {
             report.at(unknown.span, "`unknown` cannot be combined with `skip`");
         } else if index > 0 {
             report.at(unknown.span, "only one variant can be `unknown`");

@@ -16,6 +16,10 @@ pub(super) fn all(container: &Container, fields: &Fields, report: &mut Report) {
             skipped_field_has_no_wire_rules(field, report);
             continue;
         }
+        if field.rules.length_of.is_some() {
+            is_a_wire_integer(&field.ty, report);
+            continue;
+        }
         counts_and_flags_are_integers(field, report);
         bits_keep_the_width(field, report);
         recursion_counts_depth(container, field, report);
@@ -124,7 +128,7 @@ fn list_rules_need_a_list(field: &Field, report: &mut Report) {
     let is_list_rule = |name: &str| {
         matches!(
             name,
-            "count" | "count_from" | "each" | "filter" | "global_only"
+            "count" | "count_from" | "count_before" | "each" | "filter" | "global_only"
         )
     };
     let Some(rule) = field.rules.all.iter().find(|rule| is_list_rule(&rule.name)) else {
@@ -246,6 +250,7 @@ fn rules_combine(field: &Field, report: &mut Report) {
             &[
                 "count",
                 "count_from",
+                "count_before",
                 "each",
                 "global_only",
                 "filter",
@@ -300,7 +305,9 @@ fn count_is_an_earlier_number(field: &Field, earlier: &[Field], report: &mut Rep
     match earlier.iter().find(|other| other.is_named(name)) {
         None => report.at(name.span(), format!("there is no earlier field `{name}`")),
         Some(count) => {
-            if let Some(rule) = count.rule_besides(&["framing", "as", "check", "default"]) {
+            if let Some(rule) =
+                count.rule_besides(&["framing", "as", "check", "default", "count_before"])
+            {
                 report.at(
                     name.span(),
                     format!("`{name}` cannot be a count, since it has `{}`", rule.name),

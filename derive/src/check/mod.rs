@@ -3,10 +3,13 @@
 mod extensible;
 mod field;
 
+use std::collections::HashMap;
+
 use crate::model::{
-    Body, Container, Count, Dialect, Discriminant, Fields, Presence, Variant, value,
+    Body, Container, Count, Dialect, Discriminant, Field, Fields, Presence, Variant, value,
 };
 use crate::report::Report;
+use crate::tokens;
 
 pub(crate) fn container(container: &Container, report: &mut Report) {
     id_fits_the_dialect(container, report);
@@ -17,6 +20,8 @@ pub(crate) fn container(container: &Container, report: &mut Report) {
         Body::Struct(_) => discriminant_is_for_enums(container, report),
         Body::Enum(variants) => {
             discriminants_differ_and_fit(container, variants, report);
+            texts_differ(container, variants, report);
+            other_variant_holds_its_discriminant(container, variants, report);
             variant_names_differ(variants, report);
         }
     }
@@ -102,6 +107,9 @@ fn discriminant_is_for_enums(container: &Container, report: &mut Report) {
 }
 
 fn discriminants_differ_and_fit(container: &Container, variants: &[Variant], report: &mut Report) {
+    if container.rules.selects_by_text() {
+        return;
+    }
     // Types whose range does not show are checked when they are packed.
     let (ty, range) = container.discriminant_range();
     if let Some(discriminant) = value(&container.rules.discriminant) {
@@ -126,6 +134,58 @@ fn discriminants_differ_and_fit(container: &Container, variants: &[Variant], rep
             report.at(
                 ident.span(),
                 format!("`{other}` has the discriminant {discriminant} already"),
+            );
+        }
+    }
+}
+
+fn texts_differ(container: &Container, variants: &[Variant], report: &mut Report) {
+    if let Some(extensible) = &container.rules.extensible
+        && container.rules.selects_by_text()
+    {
+        report.at(
+            extensible.span,
+            "an `extensible` enum needs an integer as its `discriminant`",
+        );
+    }
+    let mut known = HashMap::new();
+    for variant in variants.iter().filter(|variant| variant.is_sent()) {
+        if let Discriminant::Text(text) = &variant.discriminant
+            && let Some(other) = known.insert(text, &variant.ident)
+        {
+            report.at(
+                variant.ident.span(),
+                format!("`{other}` has the discriminant {text:?} already"),
+            );
+        }
+    }
+}
+
+fn other_variant_holds_its_discriminant(
+    container: &Container,
+    variants: &[Variant],
+    report: &mut Report,
+) {
+    let ty = value(&container.rules.discriminant).map_or("i32".into(), tokens::text_of);
+    let is_discriminant =
+        |field: &Field| field.rules.all.is_empty() && tokens::text_of(&field.ty) == ty;
+    for (index, variant) in variants
+        .iter()
+        .filter(|variant| variant.is_other())
+        .enumerate()
+    {
+        let ident = &variant.ident;
+        if variant.skip.is_some() {
+            report.at(ident.span(), "`unknown` cannot be combined with `skip`");
+        } else if index > 0 {
+            report.at(ident.span(), "only one variant can be `unknown`");
+        } else if !variant.fields.list.first().is_some_and(is_discriminant) {
+            report.at(
+                ident.span(),
+                format!(
+                    "an `unknown` variant starts with its discriminant, as in `{ident}({ty})` or \
+                     `{ident}({ty}, Tail)`; only an `extensible` enum can keep an `UnknownVariant`"
+                ),
             );
         }
     }

@@ -97,7 +97,7 @@ impl<'a> Context<'a> {
                 return None;
             };
             let (name, value) = (
-                number_of(variant),
+                id_of(variant),
                 tokens::without_self(value, &self.container.ident.to_token_stream()),
             );
             let unchanged = self.discriminant_is_as_stored(variant);
@@ -109,7 +109,7 @@ impl<'a> Context<'a> {
     /// Refuses a discriminant such as `!0` in a `u8`. Bytes have been stored with the -1 that it is
     /// in a wider type, and nothing in them shows which of the two they mean.
     fn discriminant_is_as_stored(&self, variant: &Variant) -> Option<TokenStream> {
-        let (expression, number) = (variant.untyped_discriminant.as_ref()?, number_of(variant));
+        let (expression, number) = (variant.untyped_discriminant.as_ref()?, id_of(variant));
         let (least, most) = self.container.discriminant_range().1.into_inner();
         let message = format!(
             "`{0}` has another value in the enum's `repr` than in a wider type; to keep the bytes \
@@ -163,10 +163,12 @@ impl<'a> Context<'a> {
     }
 }
 
-/// A variant's discriminant, as an expression or a pattern.
-pub(super) fn number_of(variant: &Variant) -> TokenStream {
-    match variant.discriminant {
+/// A variant's discriminant, as a pattern. Unless that is `_`, it is an expression too.
+pub(super) fn id_of(variant: &Variant) -> TokenStream {
+    match &variant.discriminant {
         Discriminant::Literal(number) => number.to_token_stream(),
+        Discriminant::Text(text) => text.to_token_stream(),
+        Discriminant::Other => quote!(_),
         Discriminant::Constant(_) => {
             format_ident!("__ID_OF_{}", variant.ident, span = Span::call_site()).into_token_stream()
         }

@@ -8,7 +8,7 @@ use super::context::{Context, view_lifetime};
 use super::unpack::construct;
 use super::view::View;
 use crate::model::{Body, Fields, Variant};
-use crate::plan::Plan;
+use crate::plan::{self, Plan};
 use crate::reach::{Leaves, Reach};
 use crate::tokens;
 
@@ -124,8 +124,8 @@ fn arm(
     fields: &Fields,
     plans: &[Plan],
 ) -> TokenStream {
-    let bindings = plans.iter().map(Plan::binding);
-    let members = plans.iter().map(Plan::member_in_view);
+    let bindings = plan::members(plans).map(Plan::binding);
+    let members = plan::members(plans).map(Plan::member_in_view);
     let owned = plans
         .iter()
         .filter(|plan| !plan.keeps_type_in_view())

@@ -3,9 +3,9 @@
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
-use super::context::{Context, Side, framing, in_variant, number_of};
+use super::context::{Context, Side, framing, id_of, in_variant};
 use super::{aliases, bounds, columns, layout, newtype, read_back, schema, write};
-use crate::model::{Body, Container, Discriminant, Variant};
+use crate::model::{Body, Container, Discriminant, Field, Variant};
 use crate::plan::{self, Plan};
 
 pub(crate) fn derive(container: &Container) -> syn::Result<TokenStream> {
@@ -79,12 +79,12 @@ fn distinct_discriminants(container: &Container) -> Option<TokenStream> {
     };
     let known: Vec<_> = variants
         .iter()
-        .filter(|variant| variant.is_sent())
+        .filter(|variant| variant.is_sent() && !variant.is_other())
         .collect();
     known
         .iter()
         .find(|variant| matches!(variant.discriminant, Discriminant::Constant(_)))?;
-    let numbers: Vec<_> = known.iter().map(|variant| number_of(variant)).collect();
+    let numbers: Vec<_> = known.iter().map(|variant| id_of(variant)).collect();
     let checks = known
         .iter()
         .enumerate()
@@ -109,22 +109,17 @@ fn enumeration(cx: &Context, variants: &[Variant], records: &[Vec<Plan>]) -> Tok
     if variants.is_empty() {
         return quote!({ match *self {} });
     }
-    let (dialect, ty, framing) = (&cx.dialect, cx.discriminant(), framing(cx.own_frame()));
-    let known: Vec<_> = variants
-        .iter()
-        .filter(|variant| variant.is_sent())
-        .collect();
-    let (idents, numbers): (Vec<_>, Vec<_>) = known
-        .iter()
-        .map(|variant| (&variant.ident, number_of(variant)))
+    let sent = variants.iter().filter(|variant| variant.is_sent());
+    let listed = sent.clone().filter(|variant| !variant.is_other());
+    let (idents, ids): (Vec<_>, Vec<_>) = listed
+        .map(|variant| (&variant.ident, id_of(variant)))
         .unzip();
     let (skipped, skipped_names): (Vec<_>, Vec<_>) = variants
         .iter()
         .filter(|variant| variant.skip.is_some())
         .map(|variant| (&variant.ident, &variant.name))
         .unzip();
-    let arms = known
-        .iter()
+    let arms = sent
         .zip(records)
         .map(|(variant, plans)| self::variant(cx, variant, plans));
     let unknown: Vec<_> = variants
@@ -134,16 +129,51 @@ fn enumeration(cx: &Context, variants: &[Variant], records: &[Vec<Plan>]) -> Tok
         .collect();
     let unknown_fields = contents(
         cx,
-        quote!(__p::pack_unknown(__out, __unknown, &[#(#numbers),*])?;),
+        quote!(__p::pack_unknown(__out, __unknown, &[#(#ids),*])?;),
     );
-    quote!({
-        let __discriminant = match self {
-            #(Self::#idents { .. } => #numbers,)*
+    let discriminant = discriminant(
+        cx,
+        &ids,
+        quote! {
+            #(Self::#idents { .. } => #ids,)*
             #(Self::#skipped { .. } => __p::never_sent(#skipped_names)?,)*
             #(Self::#unknown(__unknown) => __dss::UnknownVariant::discriminant(__unknown),)*
-        };
-        __p::pack_number::<#ty, #dialect, _>(__out, __discriminant, #framing)?;
+        },
+    );
+    quote!({
+        #discriminant
         match self { #(#arms)* #(Self::#unknown(__unknown) => #unknown_fields,)* #(Self::#skipped { .. } => __p::Ok(()),)* }
+    })
+}
+
+/// The statements that write the discriminant, which the match `arms` give. `ids` are all the known ones.
+fn discriminant(cx: &Context, ids: &[TokenStream], arms: TokenStream) -> TokenStream {
+    let (dialect, ty, framing) = (&cx.dialect, cx.discriminant(), framing(cx.own_frame()));
+    let (pack, held) = match cx.container.rules.selects_by_text() {
+        true => (
+            quote!(pack_value::<str, #dialect, _, _>),
+            quote!(__held.as_str()),
+        ),
+        false => (
+            quote!(pack_number::<#ty, #dialect, _>),
+            quote!(__dss::Integer::to_i128(*__held)),
+        ),
+    };
+    let Some((Variant { ident, name, .. }, Field { member, .. })) = cx.container.other_variant()
+    else {
+        return quote!(let __discriminant = match self { #arms }; __p::#pack(__out, __discriminant, #framing)?;);
+    };
+    // That variant writes its discriminant as a field.
+    quote!('__written: {
+        let __discriminant = match self {
+            #arms
+            Self::#ident { #member: __held, .. } => {
+                __p::named(__p::is_unlisted(#held, &[#(#ids),*]), #name)?;
+                break '__written;
+            }
+        };
+        #[allow(unreachable_code)]
+        __p::#pack(__out, __discriminant, #framing)?;
     })
 }
 

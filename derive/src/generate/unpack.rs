@@ -5,7 +5,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::Expr;
 use syn::spanned::Spanned;
 
-use super::context::{Context, Side, framing, in_variant, number_of, view_lifetime};
+use super::context::{Context, Side, framing, id_of, in_variant, view_lifetime};
 use super::{
     aliases, bounds, columns, from_view, layout, newtype, read, read_back, view, view_traits,
 };
@@ -129,7 +129,7 @@ pub(super) fn construct(
     if cx.container.is_converted {
         return plan::binding(0).into_token_stream();
     }
-    let sent = plans.iter().map(|plan| {
+    let sent = plan::members(plans).map(|plan| {
         let member = if is_view {
             plan.member_in_view()
         } else {
@@ -174,25 +174,40 @@ fn enumeration(
         framing(cx.own_frame()),
         cx.container.name(),
     );
-    let known = variants.iter().filter(|variant| variant.is_sent());
-    let arms = known.zip(records).map(|(variant, plans)| {
-        let (number, value) = (
-            number_of(variant),
-            self::variant(cx, variant, plans, target),
-        );
-        quote!(#number => #value,)
-    });
+    let sent = variants.iter().filter(|variant| variant.is_sent());
+    let (mut arms, mut other) = (Vec::new(), None);
+    for (variant, plans) in sent.zip(records) {
+        let (id, value) = (id_of(variant), self::variant(cx, variant, plans, target));
+        match variant.is_other() {
+            true => other = Some(quote!({ __p::unread(__input, __start); #value })),
+            false => arms.push(quote!(#id => #value,)),
+        }
+    }
+    let start = other
+        .as_ref()
+        .map(|_| quote!(let __start = __input.remaining();));
+    let (read, refuse) = match cx.container.rules.selects_by_text() {
+        true => (
+            quote!(unpack_value::<&str, #dialect, _, _>),
+            quote!(unknown_name),
+        ),
+        false => (
+            quote!(unpack_number::<#ty, #dialect>),
+            quote!(unknown_variant),
+        ),
+    };
     let otherwise = match variants.iter().find(|variant| variant.unknown.is_some()) {
         Some(Variant { ident, .. }) => contents(
             cx,
             TokenStream::new(),
             quote!(Self::#ident(__p::unpack_unknown(__input, __other)?)),
         ),
-        None => quote!(__p::Err(__p::unknown_variant(#own_name, __other, __at))),
+        None => other.unwrap_or_else(|| quote!(__p::Err(__p::#refuse(#own_name, __other, __at)))),
     };
     quote!({
         let __at = __input.offset();
-        match __p::unpack_number::<#ty, #dialect>(__input, #framing)? { #(#arms)* __other => #otherwise }
+        #start
+        match __p::#read(__input, #framing)? { #(#arms)* __other => #otherwise }
     })
 }
 

@@ -11,7 +11,7 @@ use syn::{
 use super::bounds;
 use super::context::{Context, view_lifetime};
 use crate::model::{Body, Fields, value};
-use crate::plan::Plan;
+use crate::plan::{self, Plan};
 use crate::reach::{Leaves, Reach};
 use crate::tokens;
 
@@ -242,7 +242,7 @@ fn with_viewable_parameters(cx: &Context, unused: &[Ident]) -> Generics {
 }
 
 fn members(cx: &Context, fields: &Fields, plans: &[Plan]) -> TokenStream {
-    let members = plans.iter().map(|plan| {
+    let members = plan::members(plans).map(|plan| {
         let held = viewed(cx, plan, &plan.held, &view_lifetime(), &cx.library());
         let ty = if plan.option.is_some() {
             quote!(::core::option::Option<#held>)

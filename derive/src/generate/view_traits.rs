@@ -36,7 +36,7 @@ pub(super) fn impls(cx: &Context, view: &View, records: &[Vec<Plan>]) -> TokenSt
 }
 
 fn forms(cx: &Context, view: &View, records: &[Vec<Plan>]) -> Vec<Form> {
-    let members = |plans: &Vec<Plan>| plans.iter().map(Plan::member_in_view).collect();
+    let members = |plans: &Vec<Plan>| plan::members(plans).map(Plan::member_in_view).collect();
     let Body::Enum(variants) = &cx.container.body else {
         let (path, name) = (quote!(Self), view.ident.to_string());
         return vec![Form {

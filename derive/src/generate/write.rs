@@ -12,7 +12,7 @@ use crate::tokens;
 
 /// Binds the fields of a struct or a variant.
 pub(super) fn pattern(fields: &Fields, plans: &[Plan]) -> TokenStream {
-    let sent = plans.iter().map(|plan| (plan.field, plan.binding()));
+    let sent = plan::members(plans).map(|plan| (plan.field, plan.binding()));
     let (members, bindings): (Vec<_>, Vec<_>) = sent
         .chain(skipped(fields))
         .map(|(field, binding)| (&field.member, binding))
@@ -26,7 +26,7 @@ pub(super) fn copies(plans: &[Plan]) -> TokenStream {
         let (binding, member) = (plan.binding(), &plan.field.member);
         quote_spanned!(plan.span()=> let #binding = &{ self.#member };)
     };
-    plans.iter().map(each).collect()
+    plan::members(plans).map(each).collect()
 }
 
 fn skipped(fields: &Fields) -> impl Iterator<Item = (&Field, syn::Ident)> {
@@ -71,12 +71,26 @@ pub(super) fn fields(cx: &Context, fields: &Fields, plans: &[Plan]) -> TokenStre
             #recheck
         }
     });
-    quote!(#spans #added #(#losses)* #(#statements)*)
+    let lengths = plans.iter().filter_map(|plan| length(cx, plan, plans));
+    quote!(#spans #added #(#lengths)* #(#losses)* #(#statements)*)
+}
+
+/// Binds the count of a list with `count_before`, if that is what this field is.
+fn length(cx: &Context, plan: &Plan, plans: &[Plan]) -> Option<TokenStream> {
+    let member = plan.field.rules.length_of.as_ref()?;
+    let list = plans.iter().find(|list| list.field.member == *member)?;
+    let (binding, ty, items, name) = (plan.binding(), &plan.field.ty, list.binding(), &list.name);
+    let dialect = &cx.dialect;
+    let len = match list.conversion {
+        Some(_) => quote!(#items.len()),
+        None => quote!(__p::PackList::<#dialect>::item_count(#items)),
+    };
+    Some(quote!(let #binding = &__p::named(__p::count_as::<#ty>(#len), #name)?;))
 }
 
 /// The value that a reader fills in, as an `Option`, since a type that is only packed need not
 /// implement `Default`.
-fn default_of(field: &Field) -> TokenStream {
+pub(super) fn default_of(field: &Field) -> TokenStream {
     let ty = &field.ty;
     match value(&field.rules.default) {
         Some(Some(default)) => quote!(__p::Some::<#ty>(#default)),
@@ -204,7 +218,7 @@ fn added(cx: &Context, plan: &Plan) -> TokenStream {
     quote!(__added.pack(__out, #binding, || __p::Ok(#default), |#binding| #is_lacking, |__out, #binding| { #sent __p::Ok(()) })?;)
 }
 
-fn optional(cx: &Context, plan: &Plan) -> TokenStream {
+pub(super) fn optional(cx: &Context, plan: &Plan) -> TokenStream {
     let (binding, name, dialect, framing) =
         (plan.binding(), &plan.name, &cx.dialect, framing(plan.frame));
     let held = enveloped(cx, plan);

@@ -1,11 +1,13 @@
 //! Turns the rules of a whole type into rules of fields.
 
+use quote::format_ident;
 use syn::spanned::Spanned;
 use syn::{Member, Visibility, parse_quote};
 
-use crate::model::{Body, Container, Convert, Field, FieldRules, Fields, Given};
+use crate::model::{Body, Container, Convert, Count, Field, FieldRules, Fields, Given, value};
 use crate::reach::{Leaves, Reach};
 use crate::report::Report;
+use crate::tokens;
 
 /// Models a type with a conversion rule as a newtype over `Self`, whose one field has that rule.
 pub(super) fn whole_conversion(container: &mut Container, report: &mut Report) {
@@ -94,6 +96,91 @@ pub(super) fn max_len(container: &mut Container) {
     }
 }
 
+/// `count_before` is `count_from`, of a field that is only on the wire.
+pub(super) fn count_before(container: &mut Container, report: &mut Report) {
+    for fields in records_of(&mut container.body) {
+        // Each new field goes in front of its list, which is then the next to be looked at again.
+        let mut index = 0;
+        while index < fields.list.len() {
+            match length_field(fields, index) {
+                Ok(Some((place, length))) => fields.list.insert(place, length),
+                Ok(None) => {}
+                Err(error) => report.add(error),
+            }
+            index += 1;
+        }
+    }
+}
+
+/// Takes the `count_before` off the list at `index`, and returns its length as a field, with the
+/// place for that.
+fn length_field(fields: &mut Fields, index: usize) -> syn::Result<Option<(usize, Field)>> {
+    let Some(rule) = fields.list[index].rules.count_before.take() else {
+        return Ok(None);
+    };
+    let refuse = |message: String| Err(syn::Error::new(rule.span, message));
+    let (before, list) = (&rule.value, &fields.list[index]);
+    let place = fields.list[..index]
+        .iter()
+        .position(|field| field.is_named(before));
+    let (Some(place), Member::Named(name)) = (place, &list.member) else {
+        return refuse(format!("there is no earlier field `{before}`"));
+    };
+    let name = format_ident!("{name}_count");
+    let always_sent = ["when", "default", "filter", "global_only", "skip"];
+    if let Some(other) = list
+        .rules
+        .all
+        .iter()
+        .find(|other| always_sent.contains(&&*other.name))
+    {
+        return refuse(format!(
+            "`count_before` cannot be combined with `{}`",
+            other.name
+        ));
+    } else if tokens::argument_of(&list.ty, "Option").is_some() {
+        return refuse("`count_before` needs a list that is always sent, not an option".into());
+    } else if fields.list.iter().any(|field| field.is_named(&name)) {
+        return refuse(format!(
+            "the count is named `{name}`, so no field can have that name"
+        ));
+    }
+    let ty = match value(&list.rules.count) {
+        None => parse_quote!(i32),
+        Some(Count::Own(ty)) => ty.clone(),
+        Some(_) => {
+            return refuse(
+                "`count_before` moves the list's own count, and this list has none".into(),
+            );
+        }
+    };
+    let Given {
+        span, name: rule, ..
+    } = rule;
+    let mut length = Field {
+        member: Member::Named(name.clone()),
+        vis: Visibility::Inherited,
+        docs: Vec::new(),
+        ty,
+        rules: FieldRules {
+            length_of: Some(list.member.clone()),
+            framing: list.rules.framing.clone(),
+            ..FieldRules::default()
+        },
+    };
+    length.rules.all.push(Given {
+        value: (),
+        span,
+        name: rule.clone(),
+    });
+    fields.list[index].rules.count = Some(Given {
+        value: Count::From(name),
+        span,
+        name: rule,
+    });
+    Ok(Some((place, length)))
+}
+
 /// Makes each `Cow<'static, str>` unpack as an owned string, since it cannot borrow from the input.
 pub(crate) fn static_cows(container: &mut Container) {
     for field in fields_of(&mut container.body) {
@@ -105,15 +192,20 @@ pub(crate) fn static_cows(container: &mut Container) {
     }
 }
 
-fn fields_of(body: &mut Body) -> impl Iterator<Item = &mut Field> {
-    let records = match body {
+fn records_of(body: &mut Body) -> Vec<&mut Fields> {
+    match body {
         Body::Struct(fields) => vec![fields],
         Body::Enum(variants) => variants
             .iter_mut()
             .map(|variant| &mut variant.fields)
             .collect(),
-    };
-    records.into_iter().flat_map(|fields| &mut fields.list)
+    }
+}
+
+fn fields_of(body: &mut Body) -> impl Iterator<Item = &mut Field> {
+    records_of(body)
+        .into_iter()
+        .flat_map(|fields| &mut fields.list)
 }
 
 fn give(field: &mut Field, convert: Given<Convert>) {

@@ -11,7 +11,7 @@ use syn::spanned::Spanned;
 use syn::{Attribute, Data, DeriveInput, Expr, Ident, Member};
 
 pub(crate) use self::lower::static_cows;
-use crate::model::{Body, Container, Discriminant, Field, Fields, Variant, value};
+use crate::model::{Body, Container, Discriminant, Field, Fields, TypeRules, Variant, value};
 use crate::report::Report;
 use crate::tokens;
 
@@ -20,7 +20,7 @@ pub(crate) fn container(input: DeriveInput, report: &mut Report) -> Container {
     let (repr, allowed_lints) = (rust::Repr::of(&input.attrs), rust::allowed_lints(&input));
     let body = match input.data {
         Data::Struct(data) => Body::Struct(fields(data.fields, report)),
-        Data::Enum(data) => Body::Enum(variants(data.variants, &repr.integer, report)),
+        Data::Enum(data) => Body::Enum(variants(data.variants, &rules, &repr.integer, report)),
         Data::Union(data) => {
             report.at(
                 data.union_token.span,
@@ -50,28 +50,40 @@ pub(crate) fn container(input: DeriveInput, report: &mut Report) -> Container {
     lower::whole_conversion(&mut container, report);
     lower::exact(&mut container);
     lower::max_len(&mut container);
+    lower::count_before(&mut container, report);
     container
 }
 
 fn variants(
     variants: impl IntoIterator<Item = syn::Variant>,
+    of_enum: &TypeRules,
     repr: &Ident,
     report: &mut Report,
 ) -> Vec<Variant> {
     let mut next = Discriminant::Literal(0);
     let each = |variant: syn::Variant| {
-        let rules = rules::of_variant(&variant.attrs, report);
-        if let (Some(id), Some(_)) = (&rules.id, &rules.unknown) {
+        let rules = rules::of_variant(&variant.attrs, of_enum.selects_by_text(), report);
+        let id = (rules.id.as_ref().map(|id| id.span)).or(rules.text_id.as_ref().map(|id| id.span));
+        if let (Some(id), Some(_)) = (id, &rules.unknown) {
             report.at(
-                id.span,
+                id,
                 "the `unknown` variant keeps the number that it was read with, so it has no `id`",
             );
         }
+        let name = rules.name.map_or_else(
+            || tokens::snake_case(&variant.ident.unraw().to_string()),
+            |name| name.value,
+        );
+        let is_other = rules.unknown.is_some() && of_enum.extensible.is_none();
         let in_rust = variant
             .discriminant
             .as_ref()
             .map(|(_, expression)| expression);
         let discriminant = match (value(&rules.id), in_rust) {
+            _ if is_other => Discriminant::Other,
+            _ if of_enum.selects_by_text() => {
+                Discriminant::Text(value(&rules.text_id).unwrap_or(&name).clone())
+            }
             (Some(id), _) => literal(id).unwrap_or_else(|| constant(id)),
             (_, Some(own)) => literal(own).unwrap_or_else(|| {
                 Discriminant::Constant(quote!(::core::convert::identity::<#repr>(#own) as i128))
@@ -79,25 +91,23 @@ fn variants(
             _ => next.clone(),
         };
         let is_untyped = |own: &&Expr| literal(own).is_none() && tokens::is_untyped(own);
-        let is_sent = rules.id.is_none() && rules.unknown.is_none();
+        let is_sent = rules.id.is_none() && rules.unknown.is_none() && !of_enum.selects_by_text();
         let untyped_discriminant = in_rust.filter(|own| is_sent && is_untyped(own)).cloned();
         // The unknown variant has no number of its own, so variants can be added after it.
         if rules.unknown.is_none() {
             next = match &discriminant {
                 Discriminant::Literal(number) => Discriminant::Literal(number.saturating_add(1)),
                 Discriminant::Constant(number) => Discriminant::Constant(quote!(#number + 1)),
+                unnumbered => unnumbered.clone(),
             };
         }
         Variant {
-            name: rules.name.map_or_else(
-                || tokens::snake_case(&variant.ident.unraw().to_string()),
-                |name| name.value,
-            ),
+            name,
             ident: variant.ident,
             docs: docs(&variant.attrs),
             discriminant,
             untyped_discriminant,
-            unknown: rules.unknown,
+            unknown: rules.unknown.filter(|_| !is_other),
             skip: rules.skip,
             fields: fields(variant.fields, report),
         }

@@ -15,8 +15,8 @@ use crate::report::Report;
 const ON_TYPES: &str = "id, name, dialect, framing, columns, discriminant, extensible, discard_unknown, \
                         check, display, view, exact, into, from, try_from, string, serde, bound, crate";
 const ON_VARIANTS: &str = "id, name, unknown, skip";
-const ON_FIELDS: &str = "skip, default, framing, flag, none, trailing, when, count, count_from, each, global_only, \
-                         filter, as, bits, mask, exact, with, into, from, try_from, string, nullable, serde, \
+const ON_FIELDS: &str = "skip, default, framing, flag, none, trailing, when, count, count_from, count_before, each, \
+                         global_only, filter, as, bits, mask, exact, with, into, from, try_from, string, nullable, serde, \
                          nested, max_len, check, view, unknown";
 
 pub(super) fn of_type(attributes: &[Attribute], report: &mut Report) -> TypeRules {
@@ -51,21 +51,53 @@ pub(super) fn of_type(attributes: &[Attribute], report: &mut Report) -> TypeRule
 #[derive(Default)]
 pub(super) struct VariantRules {
     pub(super) id: Rule<Expr>,
+    pub(super) text_id: Rule<String>,
     pub(super) name: Rule<String>,
     pub(super) unknown: Rule,
     pub(super) skip: Rule,
 }
 
-pub(super) fn of_variant(attributes: &[Attribute], report: &mut Report) -> VariantRules {
+pub(super) fn of_variant(
+    attributes: &[Attribute],
+    selects_by_text: bool,
+    report: &mut Report,
+) -> VariantRules {
     let mut rules = VariantRules::default();
     each_rule(attributes, report, |name, meta| match name {
-        "id" => set(&mut rules.id, meta, code(meta)?),
+        "id" if selects_by_text => set(&mut rules.text_id, meta, text_id(meta)?),
+        "id" => set(&mut rules.id, meta, number_id(meta)?),
         "skip" => set(&mut rules.skip, meta, ()),
         "name" => set(&mut rules.name, meta, wire_name(meta)?),
         "unknown" => set(&mut rules.unknown, meta, ()),
         _ => Err(unknown(meta, "a variant", ON_VARIANTS)),
     });
     rules
+}
+
+fn text_id(meta: &Meta) -> Result<String> {
+    let expected = |error: syn::Error| {
+        syn::Error::new(
+            error.span(),
+            "with `discriminant = String`, an `id` is a string in quotes",
+        )
+    };
+    let text: LitStr = value(meta)?.parse().map_err(expected)?;
+    if text.value().contains('\0') {
+        return Err(syn::Error::new(text.span(), "a C string cannot hold a NUL"));
+    }
+    Ok(text.value())
+}
+
+fn number_id(meta: &Meta) -> Result<Expr> {
+    let ahead = meta.input.fork();
+    if ahead.parse::<Token![=]>().is_ok()
+        && let Ok(text) = ahead.parse::<LitStr>()
+        && text.parse::<LitInt>().is_err()
+    {
+        let message = "a string selects a variant only if the enum has `discriminant = String`";
+        return Err(syn::Error::new(text.span(), message));
+    }
+    code(meta)
 }
 
 pub(super) fn of_field(attributes: &[Attribute], report: &mut Report) -> FieldRules {
@@ -93,6 +125,7 @@ pub(super) fn of_field(attributes: &[Attribute], report: &mut Report) -> FieldRu
             "when" => set(&mut rules.when, meta, code(meta)?),
             "count" => set(&mut rules.count, meta, count(code(meta)?)),
             "count_from" => set(&mut rules.count, meta, count_from(code(meta)?)),
+            "count_before" => set(&mut rules.count_before, meta, code(meta)?),
             "each" => set(&mut rules.each, meta, ()),
             "global_only" => set(&mut rules.select, meta, Select::GlobalOnly),
             "filter" => set(&mut rules.select, meta, Select::Filter(code(meta)?)),

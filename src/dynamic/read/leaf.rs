@@ -2,7 +2,7 @@
 
 use crate::dynamic::unknown;
 use crate::dynamic::value::{Node, Value};
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::schema::{Measure, Pass, Schema, Shape};
 use crate::traits::unpack::Decoder;
 use crate::types::{Text, TextRef};
@@ -41,13 +41,16 @@ pub(super) fn take<'de, D: Dialect>(
             wire: Width::U32, ..
         }) => Value::F32(f32::from_bits(input.take_int()?)),
         Shape::FloatBits(_) => Value::F64(f64::from_bits(input.take_int()?)),
-        Shape::Text { nullable, max_len } => match take_nullable_text(input)? {
-            None if nullable => Value::Null,
+        Shape::Text(characters) => match take_nullable_text(input)? {
+            None if characters.may_be_null => Value::Null,
             line => {
-                TextRef(line)
-                    .fits(max_len)
-                    .map_err(|error| error.at(start))?;
-                text(input, line.unwrap_or_default())?
+                let fits = TextRef(line).fits(characters.max_len);
+                fits.map_err(|error| error.at(start))?;
+                let line = line.unwrap_or_default();
+                if characters.is_utf8 && str::from_utf8(line).is_err() {
+                    return Err(ErrorKind::NotUtf8.at(start));
+                }
+                text(input, line)?
             }
         },
         Shape::Blob(blob) => blob.take(input).and_then(|taken| bytes(input, taken))?,

@@ -108,7 +108,7 @@ impl<'de, D: Dialect, R: Decoder<'de, D>> Walk<'_, D, R> {
     ) -> Outcome {
         let (start, mut columns) = (self.input.offset(), Vec::new());
         let outcome = fields.iter().try_for_each(|field| {
-            let column = self.framed_run((field.schema)(), count, field.frame.unwrap_or(frame));
+            let column = self.framed_run(field.schema.get(), count, field.frame.unwrap_or(frame));
             let name = field.name.into();
             keep(column, |node| columns.push(Entry { name, node }))
                 .map_err(|error| error.in_field(field.name))

@@ -12,11 +12,11 @@ use core::marker::PhantomData;
 pub(super) use self::list::Element;
 use self::partial::{Outcome, adjust, conclude, keep};
 pub(super) use self::rows::{cells, row};
+use super::earlier::Earlier;
 use super::unknown;
-use super::value::{Entry, Fault, Node, Value, announced_count};
-use crate::error::Result;
-use crate::error::unknown_variant;
-use crate::schema::{Choice, Count, Field, Presence, Schema, Shape};
+use super::value::{Entry, Fault, Node, Value};
+use crate::error::{Error, Result, unknown_name, unknown_variant};
+use crate::schema::{Choice, Count, Field, Presence, Schema, Shape, VariantId};
 use crate::traits::unpack::Decoder;
 use crate::wire::blob::Blob;
 use crate::wire::coding::Dialect;
@@ -90,8 +90,8 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
     fn contents(&mut self, schema: &'static Schema, frame: Frame) -> Outcome {
         let frame = schema.inner_frame(frame);
         let read = match schema.shape {
-            Shape::Boxed(inner) => return self.deeper(|walk| walk.contents(inner(), frame)),
-            Shape::Alias(field) => self.value((field.schema)(), field.frame.unwrap_or(frame)),
+            Shape::Boxed(inner) => return self.deeper(|walk| walk.contents(inner.get(), frame)),
+            Shape::Alias(field) => self.value(field.schema.get(), field.frame.unwrap_or(frame)),
             Shape::Record(fields) | Shape::Columns(fields) => self.record(fields, frame),
             Shape::Extensible(own, fields) => {
                 self.extensible(own.unwrap_or(frame), |walk| walk.record(fields, frame))
@@ -110,9 +110,9 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         let frame = schema.inner_frame(frame);
         let read = match schema.shape {
             _ if schema.is_byte() => Ok(leaf::byte_run(self.input, count)?),
-            Shape::Boxed(inner) => return self.deeper(|walk| walk.run(inner(), count, frame)),
+            Shape::Boxed(inner) => return self.deeper(|walk| walk.run(inner.get(), count, frame)),
             Shape::Alias(field) => {
-                self.framed_run((field.schema)(), count, field.frame.unwrap_or(frame))
+                self.framed_run(field.schema.get(), count, field.frame.unwrap_or(frame))
             }
             Shape::Columns(fields) => self.columns(fields, count, frame),
             Shape::Record(_) | Shape::Extensible(..) | Shape::Enum(_) | Shape::Serde(_) => {
@@ -174,40 +174,70 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
             return self.field(only, frame, Ok(0));
         }
         let (mut entries, mut spans) = (self.input.new_vec(fields.len())?, Vec::new());
-        let has_rules = fields.iter().any(|field| {
-            field.condition.is_some() || matches!(field.list, Some((Count::Computed(..), _)))
-        });
+        let (has_rules, purpose) = (fields.iter().any(Field::has_rule), self.purpose);
+        if has_rules && purpose == Purpose::Verdict {
+            // A rule may ask for the length of a list.
+            self.purpose = Purpose::Skim;
+        }
         let outcome = fields.iter().try_for_each(|field| {
-            let (start, at, mode) = (self.input.rest(), self.input.offset(), self.input.mode());
+            let (start, at) = (self.input.rest(), self.input.offset());
+            let named = |error: Error| error.at(at).in_field(field.name);
             if !(field.defaulted && start.is_empty())
-                && field.applies(self.sent(&spans), mode, frame)?
+                && let Some(announced) = self
+                    .announce(field, (&entries, fields), &spans, frame)
+                    .map_err(named)?
             {
-                let announced = announced_count(field, (&entries, fields), |rule| {
-                    rule(self.sent(&spans), mode, frame)
-                });
-                let read = self.field(field, frame, announced);
-                keep(read, |node| {
-                    entries.push(Entry {
-                        name: field.name.into(),
-                        node,
-                    })
-                })
-                .map_err(|error| error.at(at).in_field(field.name))?;
+                let (name, read) = (field.name.into(), self.field(field, frame, announced));
+                keep(read, |node| entries.push(Entry { name, node })).map_err(named)?;
             }
             spans.extend(has_rules.then(|| self.span_since(start)));
             Ok(())
         });
+        self.purpose = purpose;
         conclude(Value::of_fields(entries), outcome)
     }
 
-    fn field(&mut self, field: &'static Field, frame: Frame, announced: Result<i128>) -> Outcome {
+    /// See [`Earlier::announce`]. `entries` are what has been read of the record's `fields`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn announce(
+        &self,
+        field: &Field,
+        (entries, fields): (&[Entry], &[Field]),
+        spans: &[Span],
+        frame: Frame,
+    ) -> Result<Option<Result<i128>>> {
+        if field.condition.is_none() && field.list.is_none() {
+            return Ok(Some(Ok(0)));
+        }
+        let value = &|index: usize| {
+            let entry = entries
+                .iter()
+                .find(|entry| entry.name == fields[index].name)?;
+            Some(&entry.node.value)
+        };
+        let (sent, mode) = (self.sent(spans), self.input.mode());
+        Earlier {
+            sent,
+            value,
+            mode,
+            frame,
+        }
+        .announce(field)
+    }
+
+    pub(super) fn field(
+        &mut self,
+        field: &Field,
+        frame: Frame,
+        announced: Result<i128>,
+    ) -> Outcome {
         let (start, frame) = (self.input.offset(), field.frame.unwrap_or(frame));
-        if let (Presence::Always, None, None) = (field.presence, field.envelope, field.list) {
-            return self.value((field.schema)(), frame);
+        if !field.presence.may_be_absent() && field.envelope.is_none() && field.list.is_none() {
+            return self.value(field.schema.get(), frame);
         }
         let is_present = match field.presence {
-            Presence::Always => true,
-            Presence::Flag(flag) => self.number(flag(), frame)? != 0,
+            Presence::Always | Presence::Reserved(_) | Presence::Conditional => true,
+            Presence::Flag(flag) => self.number(flag.get(), frame)? != 0,
             Presence::Trailing => !self.input.remaining().is_empty(),
         };
         let mut read = match field.envelope {
@@ -218,7 +248,7 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
                 Ok(walk.input.finish().map(|()| node)?)
             }),
         };
-        if is_present && !matches!(field.presence, Presence::Always) {
+        if is_present && field.presence.may_be_absent() {
             read = read.and_then(|node| self.as_present(node));
         }
         self.since(start, read)
@@ -233,8 +263,8 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         }
     }
 
-    fn held(&mut self, field: &'static Field, frame: Frame, announced: Result<i128>) -> Outcome {
-        let schema = (field.schema)();
+    fn held(&mut self, field: &Field, frame: Frame, announced: Result<i128>) -> Outcome {
+        let schema = field.schema.get();
         let Some((count, each)) = field.list else {
             return self.value(schema, frame);
         };
@@ -243,8 +273,8 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
             Count::Call => return self.call(schema),
             Count::Fixed(count) => return self.framed_run(schema, count, frame),
             Count::Rest => None,
-            Count::Own(count) => Some(self.number(count(), frame)?),
-            Count::Field(_) | Count::Computed(..) => Some(announced?),
+            Count::Own(count) => Some(self.number(count.get(), frame)?),
+            Count::Field(_) | Count::Computed(_) => Some(announced?),
         };
         let list = match count
             .map(length)
@@ -259,13 +289,10 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         adjust(list, |list| list.schema = schema)
     }
 
-    /// Reads a count, a flag or a discriminant.
+    /// Reads a count or a flag.
     fn number(&mut self, schema: &'static Schema, frame: Frame) -> Result<i128> {
-        match self.value(schema, frame)?.value {
-            Value::Int(number) => Ok(number),
-            Value::Bool(flag) => Ok(flag.into()),
-            _ => Err(schema.missing()),
-        }
+        let number = self.value(schema, frame)?.value.number();
+        number.ok_or_else(|| schema.missing())
     }
 
     fn variant(
@@ -274,31 +301,39 @@ impl<'a, 'de, D: Dialect, R: Decoder<'de, D>> Walk<'a, D, R> {
         choice: &'static Choice,
         frame: Frame,
     ) -> Outcome {
-        let (at, own) = (
-            self.input.offset(),
-            choice.discriminant.frame.unwrap_or(frame),
-        );
-        let discriminant = self.number((choice.discriminant.schema)(), own)?;
+        let (before, at) = (self.input.rest(), self.input.offset());
+        let own = choice.discriminant.frame.unwrap_or(frame);
+        let discriminant = self
+            .value(choice.discriminant.schema.get(), own)
+            .map_err(Error::from)?
+            .value;
+        let id = discriminant
+            .as_variant_id()
+            .ok_or_else(|| schema.missing())?;
+        let known = choice.selected_by(id);
+        if known.is_some_and(|known| known.id == VariantId::Other) {
+            self.input.seek(before);
+        }
         let start = self.input.offset();
-        let (name, read) = match (
-            choice
-                .variants
-                .iter()
-                .find(|variant| variant.discriminant == discriminant),
-            choice.unknown,
-        ) {
-            (Some(known), _) if choice.extensible => (
+        let (name, read) = match (known, choice.unknown, id) {
+            (Some(known), ..) if choice.extensible => (
                 known.name,
                 self.extensible(own, |walk| walk.record(known.fields, frame)),
             ),
-            (Some(known), _) => (known.name, self.record(known.fields, frame)),
-            (None, Some(name)) => (
+            (Some(known), ..) => (known.name, self.record(known.fields, frame)),
+            (None, Some(name), _) => (
                 name,
                 self.extensible(own, |walk| {
-                    Ok(unknown::take(walk.input, Some(discriminant))?.into())
+                    Ok(unknown::take(walk.input, discriminant.number())?.into())
                 }),
             ),
-            (None, None) => return Err(unknown_variant(schema.name, discriminant, at).into()),
+            (None, None, VariantId::Text(text)) => {
+                return Err(unknown_name(schema.name, text, at).into());
+            }
+            (None, None, _) => {
+                let number = discriminant.number().unwrap_or_default();
+                return Err(unknown_variant(schema.name, number, at).into());
+            }
         };
         let read = self.since(start, read);
         self.named(name, read).map_err(|fault| Fault {

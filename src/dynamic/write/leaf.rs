@@ -46,10 +46,10 @@ pub(super) fn put<D: Dialect>(
         }
         (Shape::Double, _) => put_float(out, double(given)?)?,
         (Shape::Float, _) => put_float(out, single(given)?)?,
-        (Shape::Text { .. }, Value::Null) => put_nullable_text(out, None)?,
-        (Shape::Text { .. }, Value::Text(text)) => put_nullable_text(out, text.as_text_ref().0)?,
-        (Shape::Text { .. }, Value::Bytes(bytes)) => put_text(out, bytes)?,
-        (Shape::Text { .. }, _) => return Err(expected("a string", given)),
+        (Shape::Text(_), Value::Null) => put_nullable_text(out, None)?,
+        (Shape::Text(_), Value::Text(text)) => put_nullable_text(out, text.as_text_ref().0)?,
+        (Shape::Text(_), Value::Bytes(bytes)) => put_text(out, bytes)?,
+        (Shape::Text(_), _) => return Err(expected("a string", given)),
         (Shape::Blob(blob), Value::Bytes(bytes)) => blob.put(out, bytes)?,
         (Shape::Delimited { text: true, .. }, Value::Text(text)) => {
             out.cursor().put(&[text.as_bytes(), b"\0"].concat())
@@ -97,7 +97,7 @@ fn number(numeral: Numeral, name: &'static str, given: &Value) -> Result<i128> {
 }
 
 #[inline]
-fn double(given: &Value) -> Result<f64> {
+pub(in crate::dynamic) fn double(given: &Value) -> Result<f64> {
     match given {
         Value::F32(number) => {
             Ok(f64::from(*number).copysign(sign(number.is_sign_negative()).into()))
@@ -110,7 +110,7 @@ fn double(given: &Value) -> Result<f64> {
 }
 
 #[inline]
-fn single(given: &Value) -> Result<f32> {
+pub(in crate::dynamic) fn single(given: &Value) -> Result<f32> {
     match given {
         Value::F32(number) => Ok(*number),
         // By way of a double, these would be rounded twice.

@@ -15,7 +15,7 @@ use crate::traits::unpack::{Decoder, Unpack};
 use crate::traits::view::{FromView, List, View, Viewable};
 use crate::wire::coding::Dialect;
 use crate::wire::framing::Framing;
-use crate::wire::layout::Layout;
+use crate::wire::layout::{Keys, Layout};
 use crate::wire::stack::apart_if_large;
 
 /// Implements the traits for a map or a set, as a list of `$item` in which no key repeats.
@@ -23,6 +23,7 @@ macro_rules! keyed {
     (
         $list:ty, [$key:ident $(, $value:ident)?], [$($hasher:ident)?], $item:ty, $element:ty,
         where [$($key_bounds:tt)*],
+        keys: $keys:ident,
         sorted: |$this:ident| $sorted:expr,
         pack: $pack:expr,
         view: $view:expr,
@@ -33,6 +34,7 @@ macro_rules! keyed {
             type Item = $item;
             type Count = i32;
             type Spacing = Together;
+            const KEYS: Option<Keys> = Some(Keys::$keys);
         }
 
         elements!(impl[$key: Ord + 'e, $($value: 'e,)? $($hasher)?] $list, $element, |$this| $sorted);
@@ -100,6 +102,7 @@ fn table_size<T>(len: usize) -> usize {
 
 keyed! {
     BTreeSet<K>, [K], [], K, &'e K, where [Ord],
+    keys: Set,
     sorted: |set| set.iter(),
     pack: pack_keys::<K, S, D, false>,
     view: views::of_set::<K, _, S, D, R, F>,
@@ -108,6 +111,7 @@ keyed! {
 
 keyed! {
     BTreeMap<K, V>, [K, V], [], (K, V), (&'e K, &'e V), where [Ord],
+    keys: Map,
     sorted: |map| map.iter(),
     pack: pack_entries::<K, V, S, D>,
     view: views::of_map::<K, _, _, S, D, R, F>,
@@ -124,6 +128,7 @@ mod hashed {
 
     keyed! {
         HashSet<K, H>, [K], [H], K, &'e K, where [Eq + Hash],
+        keys: Set,
         sorted: |set| sorted(set, |key| *key),
         pack: pack_keys::<K, S, D, false>,
     view: views::of_set::<K, _, S, D, R, F>,
@@ -133,6 +138,7 @@ mod hashed {
 
     keyed! {
         HashMap<K, V, H>, [K, V], [H], (K, V), (&'e K, &'e V), where [Eq + Hash],
+        keys: Map,
         sorted: |map| sorted(map, |(key, _)| *key),
         pack: pack_entries::<K, V, S, D>,
     view: views::of_map::<K, _, _, S, D, R, F>,

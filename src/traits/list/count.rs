@@ -23,8 +23,9 @@ pub fn pack_counted<C: Integer + Pack<D>, S: Spacing, L: PackList<D> + ?Sized, D
     pack_uncounted::<S, L, D, _>(out, list, count, framing)
 }
 
+/// Converts a list's length to the type of its count.
 #[inline]
-fn count_as<C: Integer>(count: usize) -> Result<C> {
+pub fn count_as<C: Integer>(count: usize) -> Result<C> {
     length(count as i128)?;
     fit(count as i128)
 }

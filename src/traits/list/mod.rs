@@ -18,7 +18,7 @@ use crate::traits::unpack::Decoder;
 use crate::wire::coding::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::int::Integer;
-use crate::wire::layout::Layout;
+use crate::wire::layout::{Keys, Layout};
 
 /// Whether a list's elements share one header, or have one each.
 pub trait Spacing {
@@ -59,6 +59,8 @@ pub trait Sequence {
     type Count: Integer;
     /// Whether the elements share one header.
     type Spacing: Spacing;
+    /// What may not repeat, if anything.
+    const KEYS: Option<Keys> = None;
 }
 
 /// Writes a list's elements. The caller has written the count, and the header of a run.
@@ -106,9 +108,9 @@ macro_rules! pack_as_list {
         impl<$($generics)*> $crate::traits::pack::Pack<$dialect> for $list {
             const LAYOUT: Layout = Layout::HEADED;
             $crate::traits::pack::schema!(Schema::unnamed(&[Field::new("", schema_of::<$item, $dialect>).list(
-                Count::Own(schema_of::<<Self as $crate::traits::list::Sequence>::Count, $dialect>),
+                Count::Own(SchemaRef::Derived(schema_of::<<Self as $crate::traits::list::Sequence>::Count, $dialect>)),
                 <<Self as $crate::traits::list::Sequence>::Spacing as $crate::traits::list::Spacing>::EACH,
-            )]));
+            ).keyed(<Self as $crate::traits::list::Sequence>::KEYS)]));
 
             #[inline(always)]
             fn pack_into<E: Encoder<$dialect>, F: Framing>(&self, out: &mut E, framing: F) -> Result<()> {

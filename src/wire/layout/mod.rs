@@ -283,3 +283,12 @@ impl Layout {
         }
     }
 }
+
+/// What may not repeat in a list.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Keys {
+    /// The elements.
+    Set,
+    /// The first field of each element.
+    Map,
+}

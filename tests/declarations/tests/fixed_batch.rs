@@ -7,6 +7,10 @@ fn whatever_packs_arrives() {
     let report = generated::batch().run();
     assert!(report.is_clean(), "{report}");
     assert!(report.share_arrived() > 0.6, "too few pack: {report}");
+    assert!(
+        report.compatible_pairs() > 20,
+        "too few upgrades pass: {report}"
+    );
 }
 
 /// A change to the generator changes the batch. If this fails, choose another seed in `build.rs`.

@@ -317,7 +317,7 @@ proptest! {
         let users = 0..jobs_per_user.len();
         rig.run(users.clone().flat_map(|u| ids(u).map(move |id| job(id, &u.to_string(), "normal", 1))));
         let parts: Vec<u64> = users.map(|u| ids(u).map(|id| rig.record(id).held()).sum()).collect();
-        prop_assert_eq!(parts.iter().sum::<u64>(), machines_gb.iter().sum::<u32>().into());
+        prop_assert_eq!(parts.iter().sum::<u64>(), u64::from(machines_gb.iter().sum::<u32>()));
         prop_assert!(parts.iter().max().unwrap() - parts.iter().min().unwrap() <= 1);
     }
 }

@@ -30,7 +30,11 @@ impl Generator {
         });
         self.declared.push(declaration.clone());
         let older = self.older(&declaration).map(Rc::new);
-        Entry { declaration, older }
+        Entry {
+            declaration,
+            older,
+            changed: None,
+        }
     }
 
     /// `None` if it turns out to be a key that holds other sets, which the law does not cover.

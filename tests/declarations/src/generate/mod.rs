@@ -2,6 +2,7 @@
 //!
 //! The build script includes this module, so it cannot use the library under test.
 
+mod changes;
 mod declarations;
 mod fields;
 mod generics;
@@ -25,6 +26,8 @@ pub(crate) struct Entry {
     pub(crate) declaration: Rc<Declaration>,
     /// What an extensible type was before it grew.
     pub(crate) older: Option<Rc<Declaration>>,
+    /// The declaration after one edit, which may or may not be compatible.
+    pub(crate) changed: Option<Rc<Declaration>>,
 }
 
 /// What the declaration being made asks of the types in its fields.
@@ -59,5 +62,7 @@ pub(crate) fn entries(seed: u64, count: usize) -> Vec<Entry> {
         recursive: None,
         containers: Vec::new(),
     };
-    (0..count).map(|_| generator.entry()).collect()
+    let mut entries = Vec::from_iter((0..count).map(|_| generator.entry()));
+    changes::add(&mut entries, &mut Rng::with_seed(seed));
+    entries
 }

@@ -25,8 +25,13 @@ pub fn source(seed: u64, count: usize, dialects: Dialects) -> String {
     let is_v3 = preferred.is_some() && is_for_v3(seed);
     let pmix = if is_v3 { "pmix_v3" } else { "pmix" };
     let (mut items, mut subjects) = (String::new(), String::new());
-    for Entry { declaration, older } in entries(seed, count) {
-        for version in [&declaration].into_iter().chain(&older) {
+    for Entry {
+        declaration,
+        older,
+        changed,
+    } in entries(seed, count)
+    {
+        for version in [&declaration].into_iter().chain(&older).chain(&changed) {
             items += &item(version);
             subjects += &subject(version, preferred, pmix);
         }

@@ -135,7 +135,8 @@ impl fmt::Display for Record {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let fields = self.fields.iter().enumerate().map(|(index, field)| {
             let name = self.is_named.then(|| format!("f{index}: "));
-            let (rules, name) = (attribute(&field.rules), name.unwrap_or_default());
+            let rules = Vec::from_iter(field.rules.iter().map(|rule| rule.spelled(&self.fields)));
+            let (rules, name) = (attribute(&rules), name.unwrap_or_default());
             format!("{rules}{name}{}", field.spelled_type())
         });
         let name = if self.is_named { "rest: " } else { "" };

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::leaf::Constant;
+use super::leaf::{Constant, Leaf};
 use super::predicate::Predicate;
 use super::ty::Type;
 use super::value::Value;
@@ -66,6 +66,34 @@ impl fmt::Display for Rule {
             Self::With(module) => write!(f, "with = {module}"),
             Self::Nested(envelope) => write!(f, "nested = {envelope}"),
             Self::Check(predicate) => write!(f, "check = |it| {predicate:?}.require(it)"),
+        }
+    }
+}
+
+impl Rule {
+    /// Spells a condition with operators where it can, so that a schema file can evaluate it.
+    pub(crate) fn spelled(&self, fields: &[Field]) -> String {
+        let Self::When(predicate, index) = self else {
+            return self.to_string();
+        };
+        let operand = &fields[*index];
+        match (predicate, &operand.ty) {
+            _ if operand.is_generic => self.to_string(),
+            (Predicate::NotBlank, Type::Leaf(Leaf::Int(_))) => format!("when = *f{index} != 0"),
+            (Predicate::Even, Type::Leaf(Leaf::Int(_))) => format!("when = *f{index} % 2 == 0"),
+            (Predicate::Usual, Type::Leaf(Leaf::Int(_))) => format!("when = *f{index} & 3 != 3"),
+            (Predicate::NotBlank, Type::Leaf(Leaf::Bool)) => format!("when = *f{index}"),
+            (Predicate::NotBlank, Type::Leaf(Leaf::F32 | Leaf::F64)) => {
+                format!("when = *f{index} != 0.0")
+            }
+            (Predicate::Even, Type::Leaf(Leaf::String)) => {
+                format!("when = f{index}.len() % 2 == 0")
+            }
+            (Predicate::NotBlank, Type::Leaf(Leaf::String) | Type::Vec(_)) => {
+                format!("when = f{index}.len() > 0")
+            }
+            (Predicate::NotBlank, Type::Option(_)) => format!("when = f{index}.is_some()"),
+            _ => self.to_string(),
         }
     }
 }

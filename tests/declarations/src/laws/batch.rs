@@ -1,7 +1,9 @@
 //! Runs every law on every type of a compiled batch.
 
 use std::collections::HashMap;
+use std::io;
 use std::panic::{self, AssertUnwindSafe};
+use std::path::Path;
 use std::rc::Rc;
 
 use fastrand::Rng;
@@ -11,7 +13,7 @@ use super::case::{Case, Subject};
 use super::reference::{self, Transcript};
 use super::report::Report;
 use super::versions::Relative;
-use super::{Verdict, breach, readers, round_trip, versions, work};
+use super::{Verdict, breach, c, files, readers, round_trip, upgrades, versions, work};
 use crate::generate::{self, Entry};
 use crate::grammar::Choose;
 use crate::grammar::declaration::Declaration;
@@ -75,7 +77,31 @@ impl Batch {
             run.entry(entry, &self.pmix);
             run.entry(entry, &self.pmix_v3);
         }
+        if let Purpose::Laws(_) = run.purpose {
+            upgrades::check(&self.versions(&self.opal), &mut run.rng, &mut run.report);
+            upgrades::check(&self.versions(&self.pmix), &mut run.rng, &mut run.report);
+            upgrades::check(&self.versions(&self.pmix_v3), &mut run.rng, &mut run.report);
+        }
         run.report
+    }
+
+    /// Sends values through generated C, which is built in `folder`.
+    pub(super) fn run_in_c(&self, folder: &Path) -> io::Result<()> {
+        let rng = &mut Rng::with_seed(self.seed);
+        c::check(&self.versions(&self.opal), folder, rng)?;
+        c::check(&self.versions(&self.pmix), folder, rng)
+    }
+
+    /// Every version of every declaration that has code in this coding.
+    fn versions<'a, D: Coding>(&'a self, codecs: &'a Codecs<D>) -> Vec<Subject<'a, D>> {
+        let all = self.entries.iter().flat_map(|entry| {
+            [&entry.declaration]
+                .into_iter()
+                .chain(&entry.older)
+                .chain(&entry.changed)
+        });
+        all.filter_map(|declaration| subject(declaration, codecs))
+            .collect()
     }
 }
 
@@ -137,6 +163,7 @@ impl Run {
                     };
                     arrives = true;
                     work::check(&case)?;
+                    files::check(&case, &bytes)?;
                     relative.map_or(Ok(()), |it| versions::check(&case, it, &bytes))?;
                     readers::check(&case, &bytes, &mut rng)
                 });

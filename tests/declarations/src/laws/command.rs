@@ -9,7 +9,8 @@ use super::reference::Transcript;
 /// Runs the batch, and prints the report.
 ///
 /// With `--transcript` it prints each case's outcome instead, and succeeds whatever they are. With
-/// `--against FILE`, it also compares each case with that transcript.
+/// `--against FILE`, it also compares each case with that transcript. With `--c FOLDER`, it first sends
+/// values through generated C, using the scripts `build` and `run` there.
 pub fn main(batch: &Batch) -> ExitCode {
     let arguments: Vec<_> = env::args().skip(1).collect();
     let reference = match &arguments[..] {
@@ -18,8 +19,11 @@ pub fn main(batch: &Batch) -> ExitCode {
             batch.run_for(Purpose::Transcript);
             return ExitCode::SUCCESS;
         }
+        [option, folder] if option == "--c" => batch.run_in_c(folder.as_ref()).map(|()| None),
         [option, file] if option == "--against" => read_transcript(file).map(Some),
-        _ => Err(io::Error::other("expected --transcript or --against FILE")),
+        _ => Err(io::Error::other(
+            "expected --transcript, --c FOLDER or --against FILE",
+        )),
     };
     match reference.map(|reference| batch.run_for(Purpose::Laws(reference))) {
         Ok(report) => {

@@ -1,12 +1,15 @@
 //! The checks, and the program that runs them.
 
 mod batch;
+mod c;
 mod case;
 mod command;
+mod files;
 mod readers;
 mod reference;
 mod report;
 mod round_trip;
+mod upgrades;
 mod versions;
 mod work;
 

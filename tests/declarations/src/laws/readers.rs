@@ -24,7 +24,7 @@ pub(super) fn check<D: Coding>(case: &Case<D>, bytes: &[u8], rng: &mut Rng) -> V
     Ok(())
 }
 
-fn damaged(bytes: &[u8], rng: &mut Rng) -> Vec<u8> {
+pub(super) fn damaged(bytes: &[u8], rng: &mut Rng) -> Vec<u8> {
     let (mut bytes, at) = (bytes.to_vec(), rng.below(bytes.len() + 1));
     match rng.below(6) {
         _ if at == bytes.len() => bytes.push(rng.u8(..3)),

@@ -5,6 +5,7 @@ use std::fmt;
 
 use super::{Breach, Verdict};
 use crate::generate::Entry;
+use crate::grammar::declaration::Declaration;
 use crate::grammar::ty::Type;
 use crate::support::Value;
 
@@ -13,6 +14,8 @@ pub struct Report {
     seed: u64,
     cases: usize,
     arrived: usize,
+    /// How many pairs of declarations were compared, and how many of those passed.
+    pairs: (usize, usize),
     /// How many cases break each law.
     breaches: BTreeMap<&'static str, usize>,
     /// The shortest account of each law that each declaration breaks.
@@ -25,6 +28,7 @@ impl Report {
             seed,
             cases: 0,
             arrived: 0,
+            pairs: (0, 0),
             breaches: BTreeMap::new(),
             examples: BTreeMap::new(),
         }
@@ -38,6 +42,24 @@ impl Report {
     /// From 0 to 1. A library that refused everything would keep the laws, but score 0.
     pub fn share_arrived(&self) -> f64 {
         self.arrived as f64 / self.cases as f64
+    }
+
+    /// How many pairs of different declarations passed the check of upgrades.
+    pub fn compatible_pairs(&self) -> usize {
+        self.pairs.1
+    }
+
+    /// There is a verdict if the pair passed.
+    pub(super) fn add_pair(&mut self, [old, new]: [&Declaration; 2], verdict: Option<Verdict>) {
+        self.pairs = (
+            self.pairs.0 + 1,
+            self.pairs.1 + usize::from(verdict.is_some()),
+        );
+        if let Some(Err(Breach { law, evidence })) = verdict {
+            *self.breaches.entry(law).or_default() += 1;
+            let account = format!("{law}: seed {}\n{old}\n{new}\n{evidence}", self.seed);
+            self.examples.insert((law, old.name.clone()), account);
+        }
     }
 
     pub(super) fn add(
@@ -96,7 +118,8 @@ impl fmt::Display for Report {
         let percent = 100.0 * self.share_arrived();
         write!(
             f,
-            "seed {seed}: {cases} cases, of which {percent:.0}% arrive"
+            "seed {seed}: {cases} cases, of which {percent:.0}% arrive; {} of {} pairs are compatible",
+            self.pairs.1, self.pairs.0
         )
     }
 }

@@ -2,3 +2,4 @@
 
 pub(crate) mod arrival;
 pub(crate) mod draw;
+pub(crate) mod meaning;

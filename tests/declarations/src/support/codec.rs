@@ -2,6 +2,7 @@
 //! compiled for each type.
 
 use opal_dss::dynamic::Type;
+use opal_dss::schema_file::SchemaError;
 use opal_dss::{Buffer, Coding, Pack, Reader, Result, Unpack, UnpackOwned, View, Viewable};
 
 use super::{Build, Describe, Value};
@@ -27,6 +28,8 @@ pub struct Codec<D: Coding> {
     /// Unpacks one value and packs that again, which keeps an unknown variant whole.
     pub(crate) copy: fn(&mut Reader<'_, D>, &mut Buffer<D>) -> Result<()>,
     pub(crate) dynamic: Type<D>,
+    /// The same, by way of its schema file.
+    pub(crate) loaded: Result<Type<D>, SchemaError>,
 }
 
 impl<D: Coding> Codec<D> {
@@ -47,6 +50,7 @@ impl<D: Coding> Codec<D> {
                 Err(error) => Err(error),
             },
             dynamic: Type::of::<T>(),
+            loaded: Type::from_json(&Type::<D>::of::<T>().to_json()),
         }
     }
 

@@ -86,15 +86,15 @@ impl<'u, 'a> Dice<'u, 'a> {
 /// Implements `Draw` with the given expression, and `Arbitrary` through `Draw`.
 macro_rules! drawn {
     ($($ty:ty: |$dice:pat_param| $value:expr;)*) => {$(
-        impl $crate::testing::draw::Draw for $ty {
-            fn draw($dice: &mut $crate::testing::draw::Dice<'_, '_>) -> arbitrary::Result<Self> {
+        impl $crate::testing::edges::Draw for $ty {
+            fn draw($dice: &mut $crate::testing::edges::Dice<'_, '_>) -> arbitrary::Result<Self> {
                 Ok($value)
             }
         }
 
         impl<'a> arbitrary::Arbitrary<'a> for $ty {
             fn arbitrary(bytes: &mut arbitrary::Unstructured<'a>) -> arbitrary::Result<Self> {
-                $crate::testing::draw::Dice::new(bytes).draw()
+                $crate::testing::edges::Dice::new(bytes).draw()
             }
         }
     )*};
@@ -103,7 +103,7 @@ pub(super) use drawn;
 
 macro_rules! newtypes {
     ($($ty:ty),* $(,)?) => {
-        $crate::testing::draw::drawn! { $($ty: |dice| Self(dice.draw()?);)* }
+        $crate::testing::edges::drawn! { $($ty: |dice| Self(dice.draw()?);)* }
     };
 }
 pub(super) use newtypes;
@@ -113,8 +113,8 @@ macro_rules! records {
     (@field $dice:ident) => { $dice.draw()? };
     (@field $dice:ident $by:expr) => { $by($dice)? };
     ($($ty:ty { $($field:ident $(= $by:expr)?),* $(,)? })*) => {
-        $crate::testing::draw::drawn! {
-            $($ty: |dice| Self { $($field: $crate::testing::draw::records!(@field dice $($by)?)),* };)*
+        $crate::testing::edges::drawn! {
+            $($ty: |dice| Self { $($field: $crate::testing::edges::records!(@field dice $($by)?)),* };)*
         }
     };
 }
@@ -123,13 +123,13 @@ pub(super) use records;
 /// Draws one of the variants, all of which have to be listed.
 macro_rules! union {
     ($ty:ty { $($fixed:ident $(($value:expr))?)?; $($variant:ident),* $(,)? }) => {
-        $crate::testing::draw::drawn! {
+        $crate::testing::edges::drawn! {
             $ty: |dice| {
                 let _all_are_listed = |value: Self| match value {
                     $(Self::$fixed { .. } => {})?
                     $(Self::$variant(_) => {})*
                 };
-                let variants: &[fn(&mut $crate::testing::draw::Dice<'_, '_>) -> arbitrary::Result<Self>] = &[
+                let variants: &[fn(&mut $crate::testing::edges::Dice<'_, '_>) -> arbitrary::Result<Self>] = &[
                     $(|_| Ok(Self::$fixed $(($value))?),)?
                     $(|dice| dice.draw().map(Self::$variant),)*
                 ];
