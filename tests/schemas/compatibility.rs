@@ -64,6 +64,9 @@ passes! {
     added_field:
         { #[dss(extensible)] pub struct M { a: u8, #[dss(unknown)] rest: UnknownFields } }
         { #[dss(extensible, discard_unknown)] pub struct M { a: u8, #[dss(default = 3)] b: u8 } }
+    added_field_of_a_map_s_value:
+        { pub struct M(BTreeMap<u8, K>); #[derive(PartialEq, Eq, PartialOrd, Ord)] #[dss(extensible, discard_unknown)] pub struct K { a: u8 } }
+        { pub struct M(BTreeMap<u8, K>); #[derive(PartialEq, Eq, PartialOrd, Ord)] #[dss(extensible, discard_unknown)] pub struct K { a: u8, #[dss(default)] b: u8 } }
     added_variant:
         { #[dss(extensible, discard_unknown)] pub enum M { A, #[dss(unknown)] U(UnknownVariant) } }
         { #[dss(extensible, discard_unknown)] pub enum M { A, B(u8), #[dss(unknown)] U(UnknownVariant) } }
@@ -106,6 +109,12 @@ breaks! {
         => "m (both ways): `extensible` was off, is on";
     no_default: { #[dss(extensible, discard_unknown)] pub struct M { a: u8 } } { #[dss(extensible, discard_unknown)] pub struct M { a: u8, b: u8 } }
         => "m.b (old to new): the field is new, and has no default";
+    added_field_of_a_key:
+        { pub struct M(BTreeMap<K, u8>); #[derive(PartialEq, Eq, PartialOrd, Ord)] #[dss(extensible, discard_unknown)] pub struct K { a: u8 } }
+        { pub struct M(BTreeMap<K, u8>); #[derive(PartialEq, Eq, PartialOrd, Ord)] #[dss(extensible, discard_unknown)] pub struct K { a: u8, #[dss(default)] b: u8 } }
+        => "m[].0.b (new to old): the field is new, and two keys that differ only in it would be read as one";
+    inside_a_record_s_newtype: { #[dss(id = 150)] pub struct M(Vec<u8>); } { #[dss(id = 150)] pub struct M(Vec<i8>); }
+        => "m[] (both ways): was uint8, is int8";
     set: { pub struct M(Vec<u8>); } { pub struct M(BTreeSet<u8>); } => "m (old to new): only one version lets its keys repeat";
     text: { pub struct M(String); } { pub struct M(Text); } => "m (new to old): was string, is c_string_or_null";
     narrower: { pub struct M(u16); } { pub struct M(#[dss(as = u16)] u8); } => "m (both ways): the conversion was none, is from `u8`";

@@ -57,13 +57,22 @@ impl Expression<'_> {
                 let Some(function) = checked_function(*operator) else {
                     return Some(format!("({})", self.whole(term)?));
                 };
+                if *ty == IntType::USIZE {
+                    let (left, right, symbol) = (
+                        self.part(&sides[0])?,
+                        self.part(&sides[1])?,
+                        operator.symbol(),
+                    );
+                    return Some(format!(
+                        "unsigned_result({left}, '{symbol}', {right}, &overflow)"
+                    ));
+                }
                 let [left, right] = sides.each_ref().map(|side| self.signed(side));
                 let result = format!("{function}({}, {}, &overflow)", left?, right?);
                 match *ty {
                     IntType::WIDE => result,
                     ty => {
-                        let (min, max) =
-                            (integer(ty.min()), integer(ty.max().min(i64::MAX.into())));
+                        let (min, max) = (integer(ty.min()), integer(ty.max()));
                         format!("({})within({result}, {min}, {max}, &overflow)", c_type(ty))
                     }
                 }

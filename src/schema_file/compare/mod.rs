@@ -15,7 +15,7 @@ pub use self::findings::{Break, Comparison, Direction};
 use self::spelling::{spelled, spelled_conversions, spelled_count, spelled_presence};
 use super::model::{
     Body, Constant, Conversion, Count, Definition, Document, Field, List, Optional, Presence, Ty,
-    joined,
+    Unique, joined,
 };
 use super::primitive::{DialectName, Primitive};
 use super::tokens;
@@ -50,6 +50,17 @@ struct Place {
     is_run: bool,
     /// Whether their buffer ends with them.
     is_last: bool,
+    /// Whether they are inside a key, or are the entries of a map.
+    unique: Option<Unique>,
+}
+
+/// Two types or definitions that have been compared, and all of their place that matters.
+#[derive(PartialEq, Eq, Hash)]
+struct Visit {
+    /// A definition can have the address of its field's type, but not its size.
+    pair: Both<(*const (), usize)>,
+    frames: [Both<u8>; 2],
+    flags: (bool, bool, Option<u8>),
 }
 
 impl Place {
@@ -63,6 +74,7 @@ impl Place {
             frames: self.frames,
             is_run: false,
             is_last: false,
+            unique: self.unique,
         }
     }
 }
@@ -84,7 +96,7 @@ struct Comparer<'a> {
     documents: Both<&'a Document>,
     names_count: bool,
     waiting: VecDeque<Pair<'a>>,
-    seen: HashSet<(Both<*const ()>, Both<u8>, bool, bool)>,
+    seen: HashSet<Visit>,
     steps: usize,
     found: Comparison,
 }
@@ -113,6 +125,7 @@ impl<'a> Comparer<'a> {
             frames: [Frame::Call; 2],
             is_run,
             is_last: true,
+            unique: None,
         };
         if comparer.same(
             &root,
@@ -296,13 +309,15 @@ impl<'a> Comparer<'a> {
     /// Whether these two have not been compared with these framings yet. It ends the walk through a
     /// recursive type.
     fn is_new<T>(&mut self, pair: Both<&T>, frames: [Both<Frame>; 2], place: &Place) -> bool {
-        let frames = frames.map(|[old, new]| 3 * old as u8 + new as u8);
-        self.seen.insert((
-            pair.map(|part| ptr::from_ref(part).cast()),
-            frames,
-            place.is_run,
-            place.is_last,
-        ))
+        self.seen.insert(Visit {
+            pair: pair.map(|part| (ptr::from_ref(part).cast(), size_of::<T>())),
+            frames: frames.map(|frames| frames.map(|frame| frame as u8)),
+            flags: (
+                place.is_run,
+                place.is_last,
+                place.unique.map(|unique| unique as u8),
+            ),
+        })
     }
 
     /// The fields of a tuple, or of a struct that has a tuple's bytes.
@@ -401,6 +416,7 @@ impl<'a> Comparer<'a> {
             }),
         );
         elements.is_run = is_run == [true; 2];
+        elements.unique = place.unique.map(|_| Unique::Elements).or(lists[1].unique);
         for side in [0, 1] {
             if lists[1 - side].unique.is_some() && lists[1 - side].unique != lists[side].unique {
                 self.lost_from(side, place, "only one version lets its keys repeat");

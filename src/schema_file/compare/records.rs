@@ -6,7 +6,7 @@ use super::spelling::spelled_id;
 use super::{Both, Comparer, MAX_STEPS, Place};
 use crate::schema::term::Term;
 use crate::schema_file::model::{
-    Choice, Count, Document, Field, Id, Presence, Ty, Variant, joined,
+    Choice, Count, Document, Field, Id, Presence, Ty, Unique, Variant, joined,
 };
 use crate::schema_file::primitive::Primitive;
 use crate::schema_file::{formula, tokens};
@@ -57,6 +57,7 @@ impl<'a> Comparer<'a> {
     }
 
     pub(super) fn fields(&mut self, all: Both<&'a [Field]>, is_extensible: bool, place: &Place) {
+        let keeps_unknown = all.map(|fields| fields.last().is_some_and(Field::is_unknown));
         let all = all.map(|fields| {
             fields
                 .split_last()
@@ -78,6 +79,12 @@ impl<'a> Comparer<'a> {
                         &here,
                         format!("the field is {what}, and has no default"),
                     ),
+                    Some(_) if place.unique.is_some() && !keeps_unknown[1 - side] => {
+                        let change = format!(
+                            "the field is {what}, and two keys that differ only in it would be read as one"
+                        );
+                        self.lost_from(side, &here, change);
+                    }
                     Some(_) => {}
                 }
             }
@@ -93,11 +100,14 @@ impl<'a> Comparer<'a> {
                 None if self.names_count => self.both(&here, "it has another name"),
                 _ if index < common => {
                     let is_last = !is_extensible && place.is_last && index + 1 == common;
+                    let is_key = place.unique == Some(Unique::Elements)
+                        || place.unique.is_some() && index == 0;
                     self.field(
                         all.map(|fields| &fields[..=index]),
                         Place {
                             is_last,
                             is_run: place.is_run,
+                            unique: is_key.then_some(Unique::Elements),
                             ..here
                         },
                     );

@@ -228,3 +228,13 @@ static int64_t remainder_of(int64_t left, int64_t right, bool *overflow)
     *overflow |= 0 == right || (INT64_MIN == left && -1 == right);
     return *overflow ? 0 : left % right;
 }
+
+static uint64_t unsigned_result(uint64_t left, char operation, uint64_t right, bool *overflow)
+{
+    switch (operation) {
+        case '+': *overflow |= __builtin_add_overflow(left, right, &left); return left;
+        case '-': *overflow |= __builtin_sub_overflow(left, right, &left); return left;
+        case '*': *overflow |= __builtin_mul_overflow(left, right, &left); return left;
+        default: *overflow |= 0 == right; return *overflow ? 0 : '/' == operation ? left / right : left % right;
+    }
+}
