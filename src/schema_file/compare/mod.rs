@@ -3,11 +3,11 @@
 mod findings;
 mod records;
 mod spelling;
+mod unwrapped;
 
 use alloc::collections::VecDeque;
 use alloc::format;
 use alloc::string::{String, ToString};
-use alloc::vec::Vec;
 use core::{ptr, slice};
 use std::collections::HashSet;
 
@@ -20,7 +20,6 @@ use super::model::{
 use super::primitive::{DialectName, Primitive};
 use super::tokens;
 use crate::schema::Characters;
-use crate::schema::term::IntType;
 use crate::wire::framing::Frame;
 
 /// Bounds the work on two hostile files. Real versions need about as many steps as they have fields.
@@ -77,16 +76,6 @@ impl Place {
             unique: self.unique,
         }
     }
-}
-
-/// A type without the layers that change no bytes.
-struct Unwrapped<'a> {
-    core: &'a Ty,
-    frame: Frame,
-    /// The names of the only fields on the way.
-    path: String,
-    checks: Vec<&'a str>,
-    conversions: Vec<&'a Conversion>,
 }
 
 /// Two types, with the checks of the fields that hold them.
@@ -184,59 +173,6 @@ impl<'a> Comparer<'a> {
             [Direction::OldToNew, Direction::NewToOld][side],
             change,
         );
-    }
-
-    fn unwrap(
-        &self,
-        side: usize,
-        mut core: &'a Ty,
-        check: Option<&'a str>,
-        place: &Place,
-    ) -> Unwrapped<'a> {
-        let document = self.documents[side];
-        let (mut frame, mut checks, mut conversions) =
-            (place.frames[side], Vec::from_iter(check), Vec::new());
-        let mut path = String::new();
-        // A struct can hold itself in a box.
-        for _ in 0..256 {
-            let only = match core {
-                Ty::Converted(converted) => {
-                    conversions.extend(
-                        Some(&converted.by)
-                            .filter(|by| !is_idle(by, document.int_type(&converted.of))),
-                    );
-                    None
-                }
-                Ty::Named(name) => {
-                    let definition = document.definition(name);
-                    checks.extend(definition.check.as_deref());
-                    match &definition.body {
-                        _ if definition.id.is_some() || definition.extensible => None,
-                        Body::Newtype(only) => Some(only),
-                        Body::Struct(fields) if fields.len() == 1 && !self.names_count => {
-                            fields.first()
-                        }
-                        _ => None,
-                    }
-                }
-                _ => None,
-            };
-            match (only, document.inside(core)) {
-                (Some(only), _) => {
-                    checks.extend(only.check.as_deref());
-                    (core, frame, path) = (&only.ty, only.frame(frame), joined(&path, &only.name));
-                }
-                (None, Some(inner)) => core = inner,
-                (None, None) => break,
-            }
-        }
-        Unwrapped {
-            core,
-            frame,
-            path,
-            checks,
-            conversions,
-        }
     }
 
     fn types(&mut self, types: Both<&'a Ty>, checks: Both<Option<&'a str>>, mut place: Place) {
@@ -523,16 +459,6 @@ impl<'a> Comparer<'a> {
             ),
         }
     }
-}
-
-/// Whether it converts to a type that holds every number of the wire.
-fn is_idle(conversion: &Conversion, wire: Option<IntType>) -> bool {
-    let Conversion::As(own) = conversion else {
-        return false;
-    };
-    IntType::named(own)
-        .zip(wire)
-        .is_some_and(|(own, wire)| own.holds(wire.min()) && own.holds(wire.max()))
 }
 
 /// Whether the library itself converts this type.
