@@ -76,3 +76,30 @@ fn text_from_a_schema_stays_text() {
     );
     assert!(file.to_c("wire\"\n#include \"x").is_err() && file.to_c("opal").is_err());
 }
+
+#[test]
+fn a_value_whose_condition_is_false_is_refused_and_not_dropped() {
+    #[derive(Default, PartialEq, Pack, Unpack)]
+    struct Inner(u8, String);
+
+    #[derive(Pack, Unpack)]
+    struct Plan {
+        is_sent: bool,
+        #[dss(when = *is_sent)]
+        inner: Inner,
+        #[dss(when = *is_sent, none = -1)]
+        limit: Option<i32>,
+    }
+
+    let source = file_of::<Plan, _>(Opal).to_c("wire").unwrap().source;
+    for test in [
+        "0 != value->inner.field_0",
+        r#"0 != strcmp("", text_of(value->inner.field_1))"#,
+        "-1 != value->limit",
+    ] {
+        assert!(
+            source.contains(&format!("if ({test}) return BAD_VALUE;")),
+            "{test}"
+        );
+    }
+}

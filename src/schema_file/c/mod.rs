@@ -10,6 +10,7 @@ mod extent;
 mod helpers;
 
 mod constant;
+mod differences;
 mod free;
 mod header;
 

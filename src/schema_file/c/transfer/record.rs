@@ -5,10 +5,13 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::mem;
 
+use serde_json::Value as Json;
+
 use super::{Transfers, Way};
 use crate::schema::term::Term;
 use crate::schema_file::c::code::{Place, emit, integer, string};
 use crate::schema_file::c::constant::Assignment;
+use crate::schema_file::c::differences::Differences;
 use crate::schema_file::c::expression::Expression;
 use crate::schema_file::c::storage::places;
 use crate::schema_file::formula;
@@ -143,30 +146,36 @@ impl<'s> Transfers<'s> {
         self.code.add("}");
     }
 
-    /// What becomes of a field whose condition is false. Packing refuses to drop a value, as far as it can tell.
+    /// What becomes of a field whose condition is false.
     fn left_out(&mut self, ty: &Ty, place: &Place) {
-        let stored = self.storage.stored(ty);
-        match (ty, self.way) {
-            (Ty::Option(optional), _) if matches!(optional.by, Presence::None(_)) => {
-                if let (Presence::None(none), Way::Unpack) = (&optional.by, self.way) {
-                    self.assign(ty, place, none);
-                }
-            }
-            (_, Way::Unpack) => {}
-            _ => match stored {
-                Ty::Option(_) => self.fail_if(&self.storage.option(stored, place).0),
-                Ty::List(_) if stored.is_indirect() => {
-                    self.fail_if(&format!("{} > 0", place.member("count")))
-                }
-                _ if stored.characters().is_some() => {
-                    self.fail_if(&format!("'\\0' != *text_of({place})"))
-                }
-                Ty::Primitive(primitive) if primitive.is_bytes() => {
-                    self.fail_if(&format!("{} > 0", place.member("size")))
-                }
-                Ty::Primitive(_) => self.fail_if(&format!("0 != {place}")),
-                _ => {}
+        let none = match ty {
+            Ty::Option(optional) => match &optional.by {
+                Presence::None(none) => Some(none),
+                _ => None,
             },
+            _ => None,
+        };
+        match (self.way, none) {
+            (Way::Unpack, Some(none)) => self.assign(ty, place, none),
+            (Way::Unpack, None) => {}
+            (Way::Pack, None) => self.require(ty, place, &Json::Null),
+            (Way::Pack, Some(Constant::Value(none))) => self.require(ty, place, none),
+            (Way::Pack, Some(Constant::Unknown)) => {
+                self.refuse("the value of its `none` is not known")
+            }
+        }
+    }
+
+    /// Packing drops no value: what is left out has to be zeroed, or else be its `none`.
+    fn require(&mut self, ty: &Ty, place: &Place, expected: &Json) {
+        let mut differences = Differences {
+            storage: self.storage,
+            tests: Vec::new(),
+            steps_left: 256,
+        };
+        match differences.value(ty, place, expected) {
+            Some(()) => differences.tests.iter().for_each(|test| self.fail_if(test)),
+            None => self.refuse("C cannot tell that it is empty when its condition is false"),
         }
     }
 
