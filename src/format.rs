@@ -39,6 +39,25 @@ pub fn from_slice<'de, T: Unpack<'de>>(bytes: &'de [u8]) -> Result<T> {
     Opal::PLAIN.from_slice(bytes)
 }
 
+/// Like [`from_slice`], but builds the value in the strings, lists, options and boxes of `old`, so
+/// that a steady stream of like messages allocates nothing.
+///
+/// The value or the error is that of `from_slice`, and nothing of `old` shows in it. [The
+/// guide](crate::guide::streams#reusing-a-message) says what is reused.
+///
+/// ```
+/// let mut hosts = vec![String::new()];
+/// for sent in [["node001", "node002"], ["node003", "node004"]] {
+///     let bytes = opal_dss::to_vec(&sent[..])?;
+///     hosts = opal_dss::from_slice_reusing(&bytes, hosts)?;
+///     assert_eq!(hosts, sent);
+/// }
+/// # Ok::<(), opal_dss::Error>(())
+/// ```
+pub fn from_slice_reusing<'de, T: Unpack<'de>>(bytes: &'de [u8], old: T) -> Result<T> {
+    Opal::PLAIN.from_slice_reusing(bytes, old)
+}
+
 /// Packs a value into the front of a slice, as a plain DSS buffer, and returns its size. See
 /// [`Format::to_slice`].
 pub fn to_slice<T: Pack + ?Sized>(value: &T, slice: &mut [u8]) -> Result<usize> {
@@ -109,6 +128,11 @@ impl<D: Dialect, C: Coding<Dialect = D>> Format<C> {
         self
     }
 
+    /// Returns the format's mode.
+    pub const fn mode(self) -> Mode {
+        self.mode
+    }
+
     /// Packs a value into a new vector. It fails as [`Buffer::pack`](crate::Buffer::pack) does.
     pub fn to_vec<T: Pack<D> + ?Sized>(self, value: &T) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
@@ -123,7 +147,21 @@ impl<D: Dialect, C: Coding<Dialect = D>> Format<C> {
     )]
     #[inline]
     pub fn from_slice<'de, T: Unpack<'de, D>>(self, bytes: &'de [u8]) -> Result<T> {
-        Reader::<C>::over(Source::new(bytes, self.settings), self.mode).unpack_last()
+        self.reader(bytes).unpack_last()
+    }
+
+    /// Like [`from_slice`](Self::from_slice), but builds the value in the storage of `old`. See
+    /// [`from_slice_reusing`].
+    #[allow(clippy::wrong_self_convention, reason = "it goes with `from_slice`")]
+    pub fn from_slice_reusing<'de, T: Unpack<'de, D>>(self, bytes: &'de [u8], old: T) -> Result<T> {
+        let mut reader = self.reader(bytes);
+        let value = reader.unpack_reusing(old)?;
+        reader.finish().map(|()| value)
+    }
+
+    #[inline(always)]
+    pub(crate) fn reader(self, bytes: &[u8]) -> Reader<'_, C> {
+        Reader::over(Source::new(bytes, self.settings), self.mode)
     }
 
     /// Packs a value straight into the front of a slice, such as a registered MPI buffer, and

@@ -18,6 +18,10 @@ pub mod pmix {}
 #[doc = include_str!("../docs/safety.md")]
 pub mod safety {}
 
+#[cfg_attr(feature = "std", doc = include_str!("../docs/streams.md"))]
+/// It needs the feature `std`.
+pub mod streams {}
+
 #[doc = include_str!("../docs/storage.md")]
 pub mod storage {}
 

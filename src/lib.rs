@@ -141,7 +141,9 @@ pub use opal_dss_derive::{Pack, Unpack};
 
 pub use crate::buffer::Buffer;
 pub use crate::error::{Error, ErrorKind, Hint, Result};
-pub use crate::format::{Format, append_to, from_slice, packed_size, to_slice, to_vec};
+pub use crate::format::{
+    Format, append_to, from_slice, from_slice_reusing, packed_size, to_slice, to_vec,
+};
 pub use crate::impls::BytesRef;
 pub use crate::limits::{Limit, Limits};
 pub use crate::reader::{Peek, Reader};

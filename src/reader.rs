@@ -6,6 +6,7 @@ use core::marker::PhantomData;
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
 use crate::traits::list::{ReadLoop, Together, unpack_call};
+use crate::traits::refill::refill_value;
 use crate::traits::unpack::{Decoder, Unpack, framed_open_run, framed_unpack_next, unpack_value};
 use crate::traits::view::List;
 use crate::type_id::TypeId;
@@ -16,7 +17,10 @@ use crate::wire::framing::{Call, Frame};
 use crate::wire::mode::{Mode, StaticMode, with_static_mode};
 use crate::wire::settings::Settings;
 use crate::wire::source::Source;
-use crate::wire::stack::is_large;
+use crate::wire::stack::{in_own_frame, is_large};
+
+/// The unused capacity that a reused value may keep, besides twice the length of the input.
+const SPARE: usize = 1 << 20;
 
 /// A cursor that unpacks values from a `&[u8]`. Strings, bytes and views can borrow from the slice.
 ///
@@ -154,6 +158,17 @@ impl<'de, D: Dialect, C: Coding<Dialect = D>> Reader<'de, C> {
         ahead.finish()?;
         *self = ahead;
         Ok(value)
+    }
+
+    /// Like [`unpack`](Self::unpack), but builds the value in the storage of `old`. See
+    /// [`from_slice_reusing`](crate::from_slice_reusing).
+    pub fn unpack_reusing<T: Unpack<'de, D>>(&mut self, mut old: T) -> Result<T> {
+        self.source.spare = SPARE.saturating_add(self.remaining().len().saturating_mul(2));
+        if call!(self, "", |input| refill_value(input, &mut old, Call)).is_ok() {
+            return Ok(old);
+        }
+        drop(old);
+        in_own_frame(self, Self::unpack)
     }
 
     /// Unpacks the values that [`pack_slice`](crate::Buffer::pack_slice) wrote into a new vector.

@@ -18,6 +18,11 @@ pub(crate) struct Conversion {
     /// Whether `to_wire` returns a value of the wire type itself. Otherwise it returns a wrapper
     /// that borrows the field, and packs to the same bytes.
     pub(crate) is_simple: bool,
+    /// An expression that turns the field's old `__value` into one of the wire type, with the same
+    /// storage. It is `None` if there is none to keep.
+    pub(crate) recycled: Option<TokenStream>,
+    /// Where the floats are, if this is `exact` on a container that a view can borrow from.
+    pub(crate) borrowed: Option<Reach>,
 }
 
 /// A conversion, with the types that it leads to.
@@ -56,7 +61,8 @@ pub(crate) fn of(
 ) -> Option<Converted> {
     let rule = field.rules.convert.as_ref()?;
     let mut reach = reach(field, held);
-    if let Some(element) = element.filter(|_| reach.element().is_none()) {
+    let is_spelled_out = element.is_none() || reach.element().is_some();
+    if let Some(element) = element.filter(|_| !is_spelled_out) {
         reach = Reach::new(held, Shape::List(Reach::leaf(element).into(), Keys::None));
     }
     let spell = |ty: &TokenStream| container.standalone(ty, &parse_quote!('_));
@@ -68,11 +74,18 @@ pub(crate) fn of(
     };
     let wire = reach.with_leaves(&|ty| leaf.wire(ty));
     let (to_wire, from_wire) = (|ty: &_| leaf.functions(ty).0, |ty: &_| leaf.functions(ty).1);
+    let recycled = match rule.value {
+        Convert::Nullable | Convert::Owned if reach.is_leaf() => leaf.recycled(&reach.ty),
+        _ if reach.can_be_taken() => reach.recycled(&|ty| leaf.recycled(ty), false),
+        _ => None,
+    };
     let conversion = if reach.is_leaf() {
         Conversion {
             to_wire: to_wire(&reach.ty),
             from_wire: from_wire(&reach.ty),
             is_simple: !matches!(rule.value, Convert::Serde | Convert::Nullable),
+            recycled,
+            borrowed: None,
         }
     } else {
         let (own, read) = (spell(&reach.ty), spell(&wire));
@@ -82,6 +95,11 @@ pub(crate) fn of(
             to_wire: quote!(__p::to_wire::<#own, _>(|__value| __p::Ok(#sent))),
             from_wire: quote!((|__value: #read| -> __dss::Result<#own> { __p::Ok(#received) })),
             is_simple: false,
+            recycled,
+            borrowed: (matches!(rule.value, Convert::Exact)
+                && is_spelled_out
+                && reach.can_borrow())
+            .then(|| reach.clone()),
         }
     };
     let item = reach
@@ -129,6 +147,19 @@ impl Leaf<'_> {
         match self.rule {
             Convert::Exact => by_size(ty, quote!(Exact)),
             _ => self.wire(ty),
+        }
+    }
+
+    /// See [`Conversion::recycled`]. Users' conversions are not run on old values.
+    fn recycled(&self, ty: &TokenStream) -> Option<TokenStream> {
+        match self.rule {
+            _ if self.field.rules.with.is_some() => None,
+            Convert::As(_) | Convert::Bits(_) | Convert::Exact | Convert::Mask(_) => {
+                Some(quote!(__p::zero()))
+            }
+            Convert::Nullable if !holds_static_cow(ty) => Some(quote!(__p::Nullable(__value))),
+            Convert::Owned => Some(quote!(__value.into_owned())),
+            Convert::Nullable | Convert::Via { .. } | Convert::String | Convert::Serde => None,
         }
     }
 

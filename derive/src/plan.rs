@@ -13,6 +13,7 @@ use crate::conversion::{self, Conversion, Converted};
 use crate::model::{
     Body, Container, Convert, Count, Field, Fields, Frame, Presence, Select, value,
 };
+use crate::reach::Reach;
 use crate::tokens;
 
 /// The number of the rule that reads back a whole value, for the type's own `check`.
@@ -341,12 +342,17 @@ impl<'a> Plan<'a> {
             && self.list.is_none()
             && !conversion::holds_static_cow(&self.field.ty)
             && conversion::reach(self.field, &self.field.ty).is_leaf();
-        self.conversion.is_some() && !is_nullable
+        self.conversion.is_some() && !is_nullable && self.exact_container().is_none()
             || self.field.rules.check.is_some() && self.field.rules.view_check.is_none()
             || self.is_reserved()
             || has_default
             || self.field.rules.unknown.is_some()
             || self.field.rules.length_of.is_some()
+    }
+
+    /// Where the floats are, if the field is `exact` and has parts that a view can borrow.
+    pub(crate) fn exact_container(&self) -> Option<&Reach> {
+        self.conversion.as_ref()?.borrowed.as_ref()
     }
 
     /// The same plan for other types.

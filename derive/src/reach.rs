@@ -7,7 +7,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::{Expr, Type};
 
-use crate::tokens::{argument_of, arguments_of, text_of};
+use crate::tokens::{argument_of, arguments_of, range_of, text_of};
 
 /// A type, taken apart as far as it holds values to convert.
 #[derive(Clone)]
@@ -77,6 +77,27 @@ impl Reach {
 
     pub(crate) fn has_leaves(&self) -> bool {
         !matches!(self.shape, Shape::Kept)
+    }
+
+    pub(crate) fn is_slice(&self) -> bool {
+        self.element().is_some() && self.ty.to_string().starts_with('[')
+    }
+
+    /// Whether a view of this can borrow something. A boxed array may be too large for a view.
+    pub(crate) fn can_borrow(&self) -> bool {
+        self.has_part(&|part| match &part.shape {
+            Shape::Kept => !is_scalar(&part.ty),
+            shape => matches!(shape, Shape::List(..) | Shape::Pointer(_)),
+        }) && !self.has_part(&|part| matches!(&part.shape, Shape::Pointer(held) if matches!(held.shape, Shape::Array(..))))
+    }
+
+    fn has_part(&self, is_it: &impl Fn(&Self) -> bool) -> bool {
+        is_it(self)
+            || self
+                .shape
+                .children()
+                .iter()
+                .any(|child| child.has_part(is_it))
     }
 
     /// The leaves and the kept parts.
@@ -197,7 +218,7 @@ impl Reach {
             Shape::Array(..) => quote!(__p::convert_array(__value, |__value| __p::Ok(#(#inner)*))?),
             Shape::Tuple(_) => by_parts(&inner),
             Shape::List(..) => {
-                let list = if ty.to_string().starts_with('[') {
+                let list = if self.is_slice() {
                     quote!(__p::Vec<_>)
                 } else {
                     ty
@@ -206,10 +227,50 @@ impl Reach {
             }
         }
     }
+
+    /// Whether this may have storage, and has a default to leave in its place.
+    pub(crate) fn can_be_taken(&self) -> bool {
+        match &self.shape {
+            Shape::Option(held) => !held.is_leaf(),
+            _ => self.is_vector(),
+        }
+    }
+
+    fn is_vector(&self) -> bool {
+        let ty = syn::parse2(self.ty.clone());
+        self.element().is_some() && ty.is_ok_and(|ty| argument_of(&ty, "Vec").is_some())
+    }
+
+    /// An expression that turns an old `__value` into one of the wire type, if every part can keep
+    /// its storage. An array may be too large to move, unless it `is_element` of a vector.
+    pub(crate) fn recycled(
+        &self,
+        of_leaf: &impl Fn(&TokenStream) -> Option<TokenStream>,
+        is_element: bool,
+    ) -> Option<TokenStream> {
+        let each = |child: &Self| child.recycled(of_leaf, is_element || self.is_vector());
+        let inner: Vec<_> = self
+            .shape
+            .children()
+            .iter()
+            .map(each)
+            .collect::<Option<_>>()?;
+        match &self.shape {
+            Shape::Leaf => of_leaf(&self.ty),
+            Shape::Kept => Some(quote!(__value)),
+            Shape::Array(..) if !is_element => None,
+            Shape::Option(_) | Shape::Array(..) => Some(quote!(__value.map(|__value| #(#inner)*))),
+            Shape::Tuple(_) => Some(by_parts(&inner)),
+            Shape::List(..) if self.is_vector() => {
+                Some(quote!(__p::recycle_all(__value, |__value| #(#inner)*)))
+            }
+            Shape::List(..) | Shape::Pointer(_) => None,
+        }
+    }
 }
 
 /// Takes the tuple `__value` apart, and makes a tuple of an expression for each part.
-fn by_parts(expressions: &[TokenStream]) -> TokenStream {
+pub(crate) fn by_parts(expressions: &[TokenStream]) -> TokenStream {
     let parts: Vec<_> = (0..expressions.len())
         .map(|index| format_ident!("__part{index}"))
         .collect();
@@ -217,7 +278,7 @@ fn by_parts(expressions: &[TokenStream]) -> TokenStream {
 }
 
 impl Shape {
-    fn children(&self) -> &[Reach] {
+    pub(crate) fn children(&self) -> &[Reach] {
         match self {
             Self::Leaf | Self::Kept => &[],
             Self::Tuple(parts) => parts,
@@ -231,6 +292,13 @@ impl Shape {
 
 pub(crate) fn is_float(ty: &TokenStream) -> bool {
     matches!(ty.to_string().as_str(), "f32" | "f64")
+}
+
+/// Whether the type's name shows that it is a number or a `bool`.
+pub(crate) fn is_scalar(ty: &TokenStream) -> bool {
+    is_float(ty)
+        || ty.to_string() == "bool"
+        || syn::parse2::<Type>(ty.clone()).is_ok_and(|ty| range_of(&ty).is_some())
 }
 
 pub(crate) fn is_static_cow(ty: &impl ToTokens) -> bool {

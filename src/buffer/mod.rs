@@ -27,7 +27,7 @@ use crate::wire::end::Sequel;
 use crate::wire::framing::Call;
 use crate::wire::mode::{Mode, StaticMode, with_static_mode};
 use crate::wire::settings::Settings;
-use crate::wire::source::{Cost, Source};
+use crate::wire::source::{Cost, Origin, Source};
 
 /// A growable buffer: values are packed onto its end, and unpacked from its front.
 ///
@@ -53,7 +53,7 @@ pub struct Buffer<C: Coding = Opal> {
     /// The bytes, unless they are in `shared`. Then this is empty, and keeps its capacity for
     /// reuse.
     owned: Vec<u8>,
-    shared: Option<Bytes>,
+    shared: Option<Origin>,
     position: usize,
     sequel: Sequel,
     spent: Cost,
@@ -207,7 +207,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<C> {
     #[cold]
     fn unshare(&mut self) {
         if let Some(shared) = self.shared.take() {
-            self.owned = shared.into();
+            self.owned = shared.bytes.into();
         }
     }
 
@@ -222,6 +222,12 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<C> {
     #[inline]
     pub fn unpack_last<'a, T: Unpack<'a, D>>(&'a mut self) -> Result<T> {
         self.read(Reader::unpack_last)
+    }
+
+    /// Like [`unpack`](Self::unpack), but builds the value in the storage of `old`. See
+    /// [`from_slice_reusing`](crate::from_slice_reusing).
+    pub fn unpack_reusing<'a, T: Unpack<'a, D>>(&'a mut self, old: T) -> Result<T> {
+        self.read(|reader| reader.unpack_reusing(old))
     }
 
     /// Unpacks the values that [`pack_slice`](Self::pack_slice) wrote into a new vector.
@@ -317,7 +323,9 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<C> {
     /// Returns all the bytes, read or not.
     #[inline]
     pub fn as_bytes(&self) -> &[u8] {
-        self.shared.as_deref().unwrap_or(&self.owned)
+        self.shared
+            .as_ref()
+            .map_or(&self.owned, |shared| &shared.bytes)
     }
 
     /// Returns the bytes that have not been read.
@@ -364,15 +372,15 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<C> {
     /// nested `Buffer` that is then unpacked shares this memory.
     pub fn load(&mut self, bytes: impl Into<Bytes>) {
         self.clear();
-        self.shared = Some(bytes.into());
+        self.shared = Some(bytes.into().into());
     }
 
     /// Returns the unread bytes without copying them, and leaves the buffer empty.
     pub fn unload(&mut self) -> Bytes {
-        let all = self
-            .shared
-            .take()
-            .unwrap_or_else(|| core::mem::take(&mut self.owned).into());
+        let all = self.shared.take().map_or_else(
+            || core::mem::take(&mut self.owned).into(),
+            |shared| shared.bytes,
+        );
         let unread = all.slice(self.position.min(all.len())..);
         self.clear();
         unread
@@ -411,12 +419,15 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<C> {
 #[inline(always)]
 fn source<'a>(
     owned: &'a [u8],
-    shared: &'a Option<Bytes>,
+    shared: &'a Option<Origin>,
     position: usize,
     spent: Cost,
     settings: Settings,
 ) -> Source<'a> {
-    let mut source = Source::new(shared.as_deref().unwrap_or(owned), settings);
+    let mut source = Source::new(
+        shared.as_ref().map_or(owned, |shared| &shared.bytes),
+        settings,
+    );
     source.rest = &source.rest[position.min(source.rest.len())..];
     (source.spent, source.origin) = (spent, shared.as_ref());
     source

@@ -4,7 +4,7 @@ use super::Buffer;
 use crate::error::{ErrorKind, Result};
 use crate::reader::Reader;
 use crate::traits::pack::{Encoder, Pack, schema};
-use crate::traits::unpack::{Decoder, Unpack};
+use crate::traits::unpack::{Decoder, Run, Unpack};
 use crate::traits::view::{FromView, Viewable};
 use crate::wire::blob::{Blob, Envelope};
 use crate::wire::coding::Coding;
@@ -46,6 +46,22 @@ impl<'de, D: Dialect, C: Coding<Dialect = D>> Unpack<'de, D> for Buffer<C> {
         let mut buffer = Self::from_bytes(C::default(), input.mode(), input.share(bytes)?);
         buffer.settings = input.source().settings;
         Ok(buffer)
+    }
+
+    fn refill<R: Decoder<'de, D>, F: Framing>(
+        &mut self,
+        input: &mut R,
+        _: &mut Run,
+        _: F,
+    ) -> Result<()> {
+        let (bytes, mut own) = (
+            Buffer::<D>::BLOB.take(input)?,
+            self.shared.take().map(|old| old.bytes).unwrap_or_default(),
+        );
+        input.share_into(&mut own, bytes)?;
+        *self = Self::from_bytes(C::default(), input.mode(), own);
+        self.settings = input.source().settings;
+        Ok(())
     }
 }
 

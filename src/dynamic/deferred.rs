@@ -4,14 +4,12 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::{fmt, iter};
 
-use bytes::Bytes;
-
 use super::read::{Element, cells, retype, row};
 use super::value::{Entry, Node, Value};
 use crate::error::Result;
 use crate::schema::Schema;
 use crate::wire::settings::Settings;
-use crate::wire::source::Source;
+use crate::wire::source::{Origin, Source};
 
 /// A long list that [`Type::skim`](super::Type::skim) has validated but not decoded.
 #[derive(Clone)]
@@ -32,7 +30,7 @@ enum Storage {
 /// Elements that lie one after another.
 #[derive(Clone)]
 pub(super) struct PackedRun {
-    pub(super) bytes: Bytes,
+    pub(super) origin: Origin,
     /// Where the bytes lay in their buffer.
     pub(super) offset: usize,
     pub(super) count: usize,
@@ -107,8 +105,8 @@ impl fmt::Debug for DeferredList {
 
 impl PackedRun {
     fn elements(&self) -> impl Iterator<Item = Result<Node>> {
-        let mut source = Source::trusted(&self.bytes, self.settings);
-        source.origin = Some(&self.bytes);
+        let mut source = Source::trusted(&self.origin.bytes, self.settings);
+        source.origin = Some(&self.origin);
         (0..self.count).map(move |_| {
             let mut node = (self.read)(&mut source, self.element)?;
             shift(&mut node, self.offset);

@@ -8,14 +8,16 @@ use crate::traits::list::{ReadLoop, Together};
 use crate::traits::pack::{
     Encoder, Pack, framed_begin_run, framed_pack_next, framed_pack_run, schema,
 };
+use crate::traits::refill::replace;
 use crate::traits::unpack::{
     Decoder, Run, Unpack, framed_open_run, framed_unpack_next, take_header,
 };
 use crate::traits::view::{FromView, Viewable};
 use crate::wire::coding::Dialect;
-use crate::wire::framing::Framing;
+use crate::wire::framing::{Framing, with_inner_framing};
 use crate::wire::layout::Layout;
 use crate::wire::mode::StaticMode;
+use crate::wire::stack::holding;
 
 impl<D: Dialect, T: Pack<D>, const N: usize> Pack<D> for [T; N] {
     const LAYOUT: Layout = T::LAYOUT.repeated(N);
@@ -63,6 +65,34 @@ impl<'de, D: Dialect, T: Unpack<'de, D>, const N: usize> Unpack<'de, D> for [T; 
             );
         }
         Ok(items.map(|item| item.expect("the loop has filled every place")))
+    }
+
+    #[inline(always)]
+    fn refill<R: Decoder<'de, D>, F: Framing>(
+        &mut self,
+        input: &mut R,
+        run: &mut Run,
+        framing: F,
+    ) -> Result<()> {
+        if const { T::LAYOUT.by_column } {
+            return replace(input, self, run, framing);
+        }
+        take_header::<T, D, R, F>(input, N, framing)?;
+        if const { is_huge::<Self>() } {
+            input.charge_heap(size_of::<Self>())?;
+        }
+        let run = framed_open_run::<T, D, R, F>(input, N, framing)?;
+        holding!(
+            T,
+            input,
+            with_inner_framing!(T::LAYOUT, framing, inner => {
+                ReadLoop::<T, Together, D>::overwrite(input, self, run, inner)
+            })
+        )?;
+        if const { is_huge::<Self>() } {
+            input.source_mut().spent.heap -= size_of::<Self>();
+        }
+        Ok(())
     }
 
     fn unpack_boxed<R: Decoder<'de, D>, F: Framing>(

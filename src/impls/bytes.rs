@@ -6,7 +6,7 @@ use bytes::{Bytes, BytesMut};
 
 use crate::error::Result;
 use crate::traits::pack::{Encoder, Pack, schema};
-use crate::traits::unpack::{Decoder, Unpack};
+use crate::traits::unpack::{Decoder, Run, Unpack};
 use crate::traits::view::viewed_as;
 use crate::wire::blob::{Blob, Envelope};
 use crate::wire::coding::Dialect;
@@ -62,6 +62,16 @@ impl<'de, D: Dialect> Unpack<'de, D> for Bytes {
         let BytesRef(bytes) = BytesRef::unpack_from(input, framing)?;
         input.share(bytes)
     }
+
+    fn refill<R: Decoder<'de, D>, F: Framing>(
+        &mut self,
+        input: &mut R,
+        _: &mut Run,
+        framing: F,
+    ) -> Result<()> {
+        let BytesRef(bytes) = BytesRef::unpack_from(input, framing)?;
+        input.share_into(self, bytes)
+    }
 }
 
 impl<'de, D: Dialect> Unpack<'de, D> for BytesMut {
@@ -72,6 +82,16 @@ impl<'de, D: Dialect> Unpack<'de, D> for BytesMut {
         let BytesRef(bytes) = BytesRef::unpack_from(input, framing)?;
         // The `Bytes` is the only owner of the vector, so neither conversion copies it.
         Ok(Bytes::from(input.copy(bytes)?).into())
+    }
+
+    fn refill<R: Decoder<'de, D>, F: Framing>(
+        &mut self,
+        input: &mut R,
+        _: &mut Run,
+        framing: F,
+    ) -> Result<()> {
+        let BytesRef(bytes) = BytesRef::unpack_from(input, framing)?;
+        input.copy_into_mut(self, bytes)
     }
 }
 

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use crate::error::Result;
 use crate::traits::list::{
     FromElements, PackList, ReadLoop, Sequence, Spacing, Together, UnpackList, WriteLoop, elements,
-    pack_as_list, unpack_as_list,
+    pack_as_list, refill_as_vec, unpack_as_list,
 };
 use crate::traits::pack::{Encoder, Pack};
 use crate::traits::unpack::{Decoder, Unpack};
@@ -58,19 +58,49 @@ impl<T> FromElements<T> for Vec<T> {
     }
 }
 
-macro_rules! owned_slices {
-    ($($list:ty),*) => {$(
-        impl<'de, D: Dialect, T: Unpack<'de, D>> UnpackList<'de, D> for $list {
-            const ITEM: Layout = T::LAYOUT;
+impl<'de, D: Dialect, T: Unpack<'de, D>> UnpackList<'de, D> for Vec<T> {
+    const ITEM: Layout = T::LAYOUT;
 
-            #[inline(always)]
-            fn unpack_items<S: Spacing, R: Decoder<'de, D>, F: Framing>(input: &mut R, count: usize, framing: F) -> Result<Self> {
-                ReadLoop::<T, S, D>::collect(input, count, framing).map(Self::from)
-            }
-        }
-    )*};
+    #[inline(always)]
+    fn unpack_items<S: Spacing, R: Decoder<'de, D>, F: Framing>(
+        input: &mut R,
+        count: usize,
+        framing: F,
+    ) -> Result<Self> {
+        ReadLoop::<T, S, D>::collect(input, count, framing)
+    }
+
+    #[inline(always)]
+    fn refill_items<S: Spacing, R: Decoder<'de, D>, F: Framing>(
+        &mut self,
+        input: &mut R,
+        count: usize,
+        framing: F,
+    ) -> Result<()> {
+        ReadLoop::<T, S, D>::refill(input, self, count, framing)
+    }
+
+    #[inline(always)]
+    fn empty(&mut self, input: &mut impl Decoder<'de, D>) -> Result<()> {
+        self.clear();
+        input.refit(self, 0)
+    }
 }
-owned_slices!(Vec<T>, Box<[T]>);
+
+impl<'de, D: Dialect, T: Unpack<'de, D>> UnpackList<'de, D> for Box<[T]> {
+    const ITEM: Layout = T::LAYOUT;
+
+    #[inline(always)]
+    fn unpack_items<S: Spacing, R: Decoder<'de, D>, F: Framing>(
+        input: &mut R,
+        count: usize,
+        framing: F,
+    ) -> Result<Self> {
+        ReadLoop::<T, S, D>::collect(input, count, framing).map(Self::from)
+    }
+
+    refill_as_vec!(D);
+}
 
 pack_as_list!(impl[D: Dialect, T: Pack<D>] D, [T], T);
 pack_as_list!(impl[D: Dialect, T: Pack<D>] D, Vec<T>, T);

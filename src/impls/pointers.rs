@@ -6,17 +6,19 @@ use alloc::string::String;
 #[cfg(target_has_atomic = "ptr")]
 use alloc::sync::Arc;
 use alloc::vec::Vec;
+use core::mem;
 use core::ops::Deref;
 
 use crate::error::Result;
 use crate::traits::list::{ReadLoop, Together};
 use crate::traits::pack::{Encoder, Pack, pack_value, schema};
+use crate::traits::refill::{refill_value, replace};
 use crate::traits::unpack::{Decoder, Run, Unpack, unpack_value};
 use crate::traits::view::{Deferred, FromView, List, Viewable, viewed_as};
 use crate::wire::coding::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;
-use crate::wire::stack::{apart_if_large, is_large};
+use crate::wire::stack::{apart_if_large, fits_unnested, holding, is_large};
 
 /// Evaluates `$inner` one level deeper. A type can hold itself only through a pointer or a list, so
 /// those are where depth is counted.
@@ -77,6 +79,41 @@ impl<T: ?Sized> Deref for Deeper<T> {
     }
 }
 
+/// How much of an old pointer can be reused.
+trait Owner<T: ?Sized> {
+    /// The value, unless another pointer shares it.
+    fn unshared(&mut self) -> Option<&mut T>;
+
+    /// The pointer as a box, whose memory can change its size.
+    fn as_box(&mut self) -> Option<&mut Box<T>> {
+        None
+    }
+}
+
+impl<T: ?Sized> Owner<T> for Box<T> {
+    #[inline(always)]
+    fn unshared(&mut self) -> Option<&mut T> {
+        Some(self)
+    }
+
+    fn as_box(&mut self) -> Option<&mut Self> {
+        Some(self)
+    }
+}
+
+impl<T: ?Sized> Owner<T> for Rc<T> {
+    fn unshared(&mut self) -> Option<&mut T> {
+        Self::get_mut(self)
+    }
+}
+
+#[cfg(target_has_atomic = "ptr")]
+impl<T: ?Sized> Owner<T> for Arc<T> {
+    fn unshared(&mut self) -> Option<&mut T> {
+        Self::get_mut(self)
+    }
+}
+
 /// Implements the traits for a pointer that owns its value, and keeps `$overhead` bytes beside it.
 macro_rules! owner {
     ($owner:ident, $overhead:expr) => {
@@ -121,6 +158,18 @@ macro_rules! owner {
                 deeper!(input, T::unpack_next(input, run, framing).map(Self::new))
             }
 
+            #[inline(always)]
+            fn refill<R: Decoder<'de, D>, F: Framing>(&mut self, input: &mut R, run: &mut Run, framing: F) -> Result<()> {
+                // A large array goes straight into a new box, and claims no stack on its way.
+                let is_affordable = !is_large::<T>() || fits_unnested::<T>(input.source(), T::LAYOUT.rules);
+                let Some(held) = Owner::unshared(self).filter(|_| is_affordable) else {
+                    return replace(input, self, run, framing);
+                };
+                let copied = if is_large::<T>() { copy_size(size_of::<T>(), $overhead) } else { $overhead };
+                input.charge_heap(size_of::<T>() + copied)?;
+                deeper!(input, holding!(T, input, held.refill(input, run, framing)))
+            }
+
             fn unpack_run<R: Decoder<'de, D>, F: Framing>(
                 input: &mut R,
                 count: usize,
@@ -162,6 +211,14 @@ macro_rules! owner {
                 input.charge_heap(copy_size(size_of_val(&*elements), $overhead))?;
                 Ok(elements.into())
             }
+
+            fn refill<R: Decoder<'de, D>, F: Framing>(&mut self, input: &mut R, run: &mut Run, framing: F) -> Result<()> {
+                let Some(boxed) = Owner::as_box(self) else {
+                    return replace(input, self, run, framing);
+                };
+                let mut elements = Vec::from(mem::take(boxed));
+                deeper!(input, elements.refill(input, run, framing)).map(|()| *boxed = elements.into())
+            }
         }
 
         impl<T: Viewable> Viewable for $owner<[T]> {
@@ -182,6 +239,14 @@ macro_rules! owner {
                 let text = deeper!(input, String::unpack_from(input, framing))?;
                 input.charge_heap(copy_size(text.len(), $overhead))?;
                 Ok(text.into())
+            }
+
+            fn refill<R: Decoder<'de, D>, F: Framing>(&mut self, input: &mut R, run: &mut Run, framing: F) -> Result<()> {
+                let Some(boxed) = Owner::as_box(self) else {
+                    return replace(input, self, run, framing);
+                };
+                let mut text = String::from(mem::take(boxed));
+                deeper!(input, text.refill(input, run, framing)).map(|()| *boxed = text.into())
             }
         }
 
@@ -226,6 +291,21 @@ impl<'de, D: Dialect, T: Unpack<'de, D>> Unpack<'de, D> for Option<T> {
             0 => Ok(None),
             _ => unpack_value(input, framing).map(Some),
         }
+    }
+
+    #[inline(always)]
+    fn refill<R: Decoder<'de, D>, F: Framing>(
+        &mut self,
+        input: &mut R,
+        _: &mut Run,
+        framing: F,
+    ) -> Result<()> {
+        match (unpack_value::<i8, D, R, F>(input, framing)?, &mut *self) {
+            (0, _) => *self = None,
+            (_, Some(held)) => refill_value(input, held, framing)?,
+            (_, None) => *self = Some(unpack_value(input, framing)?),
+        }
+        Ok(())
     }
 }
 

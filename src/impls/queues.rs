@@ -6,8 +6,8 @@ use alloc::vec::Vec;
 
 use crate::error::Result;
 use crate::traits::list::{
-    Elements, PackList, Sequence, Spacing, Together, WriteLoop, elements, pack_as_list, sorted,
-    unpack_through_vec,
+    Elements, PackList, Sequence, Spacing, Together, WriteLoop, elements, pack_as_list,
+    refill_as_vec, sorted, unpack_through_vec,
 };
 use crate::traits::pack::{Encoder, Pack};
 use crate::traits::unpack::{Decoder, Unpack};
@@ -18,7 +18,7 @@ use crate::wire::layout::Layout;
 use crate::wire::stack::apart_if_large;
 
 macro_rules! queues {
-    ($($list:ty, where [$($bound:tt)*], |$this:ident| $in_order:expr, |$input:pat_param, $elements:ident| $build:expr;)*) => {$(
+    ($($list:ty, where [$($bound:tt)*], |$this:ident| $in_order:expr, |$input:pat_param, $elements:ident| $build:expr $(, $refill:ident)?;)*) => {$(
         impl<T: $($bound)*> Sequence for $list {
             type Item = T;
             type Count = i32;
@@ -40,7 +40,7 @@ macro_rules! queues {
         }
 
         pack_as_list!(impl[D: Dialect, T: Pack<D> + $($bound)*] D, $list, T);
-        unpack_through_vec!(impl[T: $($bound)*] $list, T, |$input, $elements| $build);
+        unpack_through_vec!(impl[T: $($bound)*] $list, T, |$input, $elements| $build $(, $refill!(D);)?);
 
         impl<T: Viewable + $($bound)*> Viewable for $list {
             type View<'a> = List<'a, T::View<'a>>;
@@ -55,8 +55,8 @@ macro_rules! queues {
 }
 
 queues! {
-    VecDeque<T>, where [Sized], |queue| queue.iter(), |_, elements| Ok(elements.into());
-    BinaryHeap<T>, where [Ord], |heap| sorted(heap, |element| *element), |_, elements| Ok(elements.into());
+    VecDeque<T>, where [Sized], |queue| queue.iter(), |_, elements| Ok(elements.into()), refill_as_vec;
+    BinaryHeap<T>, where [Ord], |heap| sorted(heap, |element| *element), |_, elements| Ok(elements.into()), refill_as_vec;
     Cow<'_, [T]>, where [Clone], |slice| slice.iter(), |_, elements| Ok(elements.into());
     LinkedList<T>, where [Sized], |list| list.iter(), |input, elements| {
         input.charge_heap(size_of::<(T, [usize; 2])>().saturating_mul(elements.len()))?;

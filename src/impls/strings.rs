@@ -45,8 +45,17 @@ macro_rules! pack_as_string {
 pub(crate) use pack_as_string;
 
 /// Unpacks a type from a C string, with `$read` reading from `$input`. It may borrow for `'a`.
+/// `$refill` reads into the `$old` value.
 macro_rules! unpack_as_string {
-    ($ty:ty $(where $a:lifetime)?, $weight:ident, |$input:ident| $read:expr) => {
+    (@refill $input:ident) => {};
+    (@refill $input:ident $old:ident $refill:expr) => {
+        #[inline(always)]
+        fn refill<R: Decoder<'de, D>, F: Framing>(&mut self, $input: &mut R, _: &mut $crate::traits::unpack::Run, _: F) -> Result<()> {
+            let $old = self;
+            $refill
+        }
+    };
+    ($ty:ty $(where $a:lifetime)?, $weight:ident, |$input:ident| $read:expr $(, |$old:ident| $refill:expr)?) => {
         impl<'de $(: $a, $a)?, D: Dialect> Unpack<'de, D> for $ty {
             const LAYOUT: Layout = string_layout::<D>(Weight::$weight);
 
@@ -54,6 +63,8 @@ macro_rules! unpack_as_string {
             fn unpack_from<R: Decoder<'de, D>, F: Framing>($input: &mut R, _: F) -> Result<Self> {
                 $read
             }
+
+            unpack_as_string!(@refill $input $($old $refill)?);
         }
     };
 }
@@ -71,10 +82,30 @@ pack_as_string!(Cow<'_, str>, LARGE, UTF8, |text, out| put_text(
 
 unpack_as_string!(&'a str where 'a, SMALL, |input| take_str(input));
 unpack_as_string!(Cow<'a, str> where 'a, SMALL, |input| take_str(input).map(Cow::Borrowed));
-unpack_as_string!(String, SMALL, |input| {
-    let text = take_str(input)?;
-    input.allocate(text.len(), || kernels::try_copy_str(text))
-});
+unpack_as_string!(
+    String,
+    SMALL,
+    |input| {
+        let text = take_str(input)?;
+        input.allocate(text.len(), || kernels::try_copy_str(text))
+    },
+    |old| {
+        let text = take_str(input)?;
+        let is_kept = input.source_mut().keeps(old.capacity(), text.len());
+        input.allocate(
+            text.len(),
+            #[inline(always)]
+            || {
+                if is_kept {
+                    kernels::overwrite_str(old, text);
+                } else {
+                    *old = kernels::try_copy_str(text)?;
+                }
+                Some(())
+            },
+        )
+    }
+);
 
 viewed_as!(ordered &'a str: String = Self::from, &'s str = |text| text, Cow<'s, str> = Cow::Borrowed);
 
@@ -123,17 +154,36 @@ mod paths {
 
     unpack_as_string!(&'a Path where 'a, LARGE, |input| take_path(input));
     unpack_as_string!(&'a OsStr where 'a, LARGE, |input| take_path(input).map(Path::as_os_str));
-    unpack_as_string!(PathBuf, LARGE, |input| take_owned(input).map(Self::from));
-    unpack_as_string!(OsString, LARGE, |input| take_owned(input));
+    unpack_as_string!(
+        PathBuf,
+        LARGE,
+        |input| take_owned(input).map(Self::from),
+        |old| refill_owned(input, old.as_mut_os_string())
+    );
+    unpack_as_string!(OsString, LARGE, |input| take_owned(input), |old| {
+        refill_owned(input, old)
+    });
 
     viewed_as!(ordered &'a Path: PathBuf = Self::from, &'s Path = |path| path);
     viewed_as!(ordered &'a OsStr: OsString = Self::from, &'s OsStr = |text| text);
 
     fn take_owned<'de, D: Dialect>(input: &mut impl Decoder<'de, D>) -> Result<OsString> {
-        let (text, mut owned) = (take_path(input)?.as_os_str(), OsString::new());
-        input.allocate(text.len(), || owned.try_reserve_exact(text.len()).ok())?;
-        owned.push(text);
-        Ok(owned)
+        let mut owned = OsString::new();
+        refill_owned(input, &mut owned).map(|()| owned)
+    }
+
+    fn refill_owned<'de, D: Dialect>(
+        input: &mut impl Decoder<'de, D>,
+        old: &mut OsString,
+    ) -> Result<()> {
+        let text = take_path(input)?.as_os_str();
+        if !input.source_mut().keeps(old.capacity(), text.len()) {
+            *old = OsString::new();
+        }
+        old.clear();
+        input.allocate(text.len(), || old.try_reserve_exact(text.len()).ok())?;
+        old.push(text);
+        Ok(())
     }
 
     /// A Unix path is any bytes. Elsewhere only Unicode has a meaning that every peer shares.

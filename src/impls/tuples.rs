@@ -2,7 +2,8 @@
 
 use crate::error::Result;
 use crate::traits::pack::{Encoder, Pack, pack_field, schema};
-use crate::traits::unpack::{Decoder, Unpack, unpack_field};
+use crate::traits::refill::refill_value;
+use crate::traits::unpack::{Decoder, Run, Unpack, unpack_field};
 use crate::traits::view::{FromView, Viewable};
 use crate::wire::coding::Dialect;
 use crate::wire::framing::Framing;
@@ -32,6 +33,12 @@ macro_rules! tuples {
                     Ok(field) => field,
                     Err(error) => return Err(error),
                 },)*))
+            }
+
+            #[inline(always)]
+            fn refill<R: Decoder<'de, D>, F: Framing>(&mut self, input: &mut R, _: &mut Run, framing: F) -> Result<()> {
+                $(refill_value(input, &mut self.$index, framing)?;)*
+                Ok(())
             }
         }
 

@@ -18,6 +18,7 @@ mod schema;
 mod views;
 
 pub use alloc::boxed::Box;
+pub use alloc::collections::BTreeMap;
 pub use alloc::string::String;
 pub use alloc::vec::Vec;
 pub use core::default::Default;
@@ -48,12 +49,13 @@ pub use crate::impls::pointers::Deeper;
 pub use crate::serde::field::{Serde, Serializing};
 pub use crate::traits::list::{
     Each, Elements, FromElements, PackList, Sequence, Spacing, Together, UnpackList, count_as,
-    pack_announced, pack_call, pack_counted, pack_rest, unpack_announced, unpack_call,
-    unpack_counted, unpack_rest,
+    pack_announced, pack_call, pack_counted, pack_rest, refill_announced, refill_call,
+    refill_counted, refill_rest, unpack_announced, unpack_call, unpack_counted, unpack_rest,
 };
 pub use crate::traits::pack::{
     framed_begin_run, framed_pack_next, framed_pack_run, pack_field, pack_value,
 };
+pub use crate::traits::refill::{framed_refill, refill_value, replace, replace_variant};
 pub use crate::traits::unpack::{
     Run, framed_open_run, framed_unpack_next, take_header, unpack_field, unpack_value,
 };
@@ -64,6 +66,7 @@ pub use crate::wire::framing::Frame;
 pub use crate::wire::int::Constant;
 pub use crate::wire::layout::{Keys, Layout};
 pub use crate::wire::sent::{Portion, Sent, Span};
+pub use crate::wire::stack::apart_if_large;
 
 /// Keeps a derived schema if the library has schemas. The derive cannot tell: cargo builds it once,
 /// even for a build script and a program whose features differ.

@@ -9,7 +9,8 @@ use core::ffi::CStr;
 
 use crate::error::Result;
 use crate::traits::pack::{Encoder, Pack, schema};
-use crate::traits::unpack::{Decoder, Unpack};
+use crate::traits::refill::replace;
+use crate::traits::unpack::{Decoder, Run, Unpack};
 use crate::traits::view::Viewable;
 use crate::wire::coding::Dialect;
 use crate::wire::framing::Framing;
@@ -59,7 +60,7 @@ const _: () = {
 
 /// The wire type of a `nullable` field. `O` is the option or, when packing, a reference to it.
 #[derive(Clone, Debug)]
-pub struct Nullable<O>(O);
+pub struct Nullable<O>(pub O);
 
 impl<O> Nullable<O> {
     /// Wraps the field for packing.
@@ -112,6 +113,22 @@ impl<'de, D: Dialect, T: NeverNull + Unpack<'de, D>> Unpack<'de, D> for Nullable
         }
         input.seek(start);
         T::unpack_from(input, framing).map(|text| Self(Some(text)))
+    }
+
+    #[inline(always)]
+    fn refill<R: Decoder<'de, D>, F: Framing>(
+        &mut self,
+        input: &mut R,
+        run: &mut Run,
+        framing: F,
+    ) -> Result<()> {
+        let start = input.rest();
+        let is_null = input.take_length()? == 0;
+        input.seek(start);
+        match &mut self.0 {
+            Some(text) if !is_null => text.refill(input, run, framing),
+            _ => replace(input, self, run, framing),
+        }
     }
 }
 

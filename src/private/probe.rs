@@ -49,6 +49,12 @@ impl<T: PartialEq> Probe<T> {
     }
 }
 
+#[allow(drop_bounds, reason = "this asks for the type's own impl")]
+impl<T: Drop> Probe<T> {
+    /// An old value that implements `Drop` is dropped, and not refilled.
+    pub const HAS_DROP: bool = true;
+}
+
 impl<T> Probe<Option<T>> {
     /// Never compiles, since a type alias has hidden this option from the derive.
     pub fn is_no_option()
@@ -80,6 +86,9 @@ pub const fn is_opal<D: Dialect>() -> bool {
 
 /// What each test of a [`Probe`] does for the other types.
 pub trait Otherwise<T: ?Sized> {
+    /// The type does not implement `Drop`.
+    const HAS_DROP: bool = false;
+
     /// Compiles if the type can be packed in PMIx's dialect.
     fn packs()
     where

@@ -16,7 +16,9 @@ use crate::traits::pack::{Encoder, Pack, framed_begin_run, framed_pack_next};
 use crate::traits::unpack::Decoder;
 use crate::wire::coding::Dialect;
 use crate::wire::framing::Framing;
+use crate::wire::int::Integer;
 use crate::wire::layout::Layout;
+use crate::wire::stack::is_large;
 
 /// Returns `convert`. Passing a closure through here lets Rust infer its argument type, and lets
 /// its result borrow the argument.
@@ -184,6 +186,28 @@ pub fn pack_all_with_header<W: Pack<D>, D: Dialect, F: Framing>(
     pack_all(out, count, items, framing)
 }
 
+/// Whether `collect` keeps the allocation of a vector of `A` for one of `B`. In a debug build, it
+/// takes too much stack for large elements.
+const fn is_converted_in_place<A, B>() -> bool {
+    size_of::<A>() == size_of::<B>() && align_of::<A>() == align_of::<B>() && !is_large::<A>()
+}
+
+/// Turns an old vector into one of the wire type, to be refilled.
+#[inline(always)]
+pub fn recycle_all<T, W>(old: Vec<T>, recycle: impl FnMut(T) -> W) -> Vec<W> {
+    if const { is_converted_in_place::<T, W>() } {
+        old.into_iter().map(recycle).collect()
+    } else {
+        Vec::new()
+    }
+}
+
+/// Stands for an old number, which has no storage to keep.
+#[inline(always)]
+pub fn zero<W: Integer>() -> W {
+    W::wrapping_from(0)
+}
+
 /// The reverse of [`converted`].
 #[inline(always)]
 pub fn convert_all<'de, L: FromElements<T>, T, W, D: Dialect, R: Decoder<'de, D>>(
@@ -191,6 +215,16 @@ pub fn convert_all<'de, L: FromElements<T>, T, W, D: Dialect, R: Decoder<'de, D>
     list: Vec<W>,
     convert: impl Fn(&mut R, W) -> Result<T>,
 ) -> Result<L> {
+    if const { is_converted_in_place::<W, T>() } {
+        input.charge_heap(size_of_val(&*list))?;
+        let each = |(index, item)| convert(input, item).map_err(|error| error.in_element(index));
+        let items = list
+            .into_iter()
+            .enumerate()
+            .map(each)
+            .collect::<Result<_>>()?;
+        return L::from_elements(input, items);
+    }
     let mut items = input.new_vec(list.len())?;
     let each = |(index, item)| convert(input, item).map_err(|error| error.in_element(index));
     kernels::fill(&mut items, list.into_iter().enumerate(), each)?;

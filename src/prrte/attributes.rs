@@ -186,6 +186,15 @@ impl<'de> UnpackList<'de, Pmix> for Attributes {
     ) -> Result<Self> {
         Vec::unpack_items::<S, R, F>(input, count, framing).map(Self)
     }
+
+    fn refill_items<S: Spacing, R: Decoder<'de, Pmix>, F: Framing>(
+        &mut self,
+        input: &mut R,
+        count: usize,
+        framing: F,
+    ) -> Result<()> {
+        self.0.refill_items::<S, R, F>(input, count, framing)
+    }
 }
 
 pack_as_list!(impl[] Pmix, Attributes, Attribute);

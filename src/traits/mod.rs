@@ -3,6 +3,7 @@
 
 pub(crate) mod list;
 pub(crate) mod pack;
+pub(crate) mod refill;
 pub(crate) mod unpack;
 pub(crate) mod view;
 pub(crate) mod watch;

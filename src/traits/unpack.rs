@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 
 use crate::error::Result;
 use crate::traits::list::{ReadLoop, Together};
+use crate::traits::refill::replace;
 use crate::wire::coding::{Dialect, Opal};
 use crate::wire::decoder::{Input, Read};
 use crate::wire::framing::{Framing, Tagged, with_inner_framing};
@@ -88,6 +89,19 @@ pub trait Unpack<'de, D: Dialect = Opal>: Sized {
         into: &mut Vec<Self>,
     ) -> Result<()> {
         ReadLoop::<Self, Together, D>::rows(input, count, framing, into)
+    }
+
+    /// Like `unpack_next`, but keeps what it can of this value's storage. It is never called on a
+    /// `columns` type.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn refill<R: Decoder<'de, D>, F: Framing>(
+        &mut self,
+        input: &mut R,
+        run: &mut Run,
+        framing: F,
+    ) -> Result<()> {
+        replace(input, self, run, framing)
     }
 
     /// Like `unpack_next`, for a large value that goes into a box. Only arrays override this, to
@@ -281,20 +295,28 @@ pub(crate) fn unpack_inline<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, 
         return T::unpack_from(input, framing);
     }
     if const { Prefix::of::<D, R::Mode>(T::LAYOUT.id, F::FRAME).len > 0 } {
-        input.take_prefix(
-            const { &Prefix::of::<D, R::Mode>(T::LAYOUT.id, F::FRAME) },
-            const {
-                if T::LAYOUT.one(R::Mode::MODE, F::FRAME).exact {
-                    T::LAYOUT.number_width
-                } else {
-                    0
-                }
-            },
-            const { &T::LAYOUT.type_name() },
-            F::FRAME,
-        )?;
+        take_prefix::<T, D, R, F>(input)?;
     }
     T::unpack_from(input, Tagged)
+}
+
+/// Reads what the framing puts in front of one value.
+#[inline(always)]
+pub(crate) fn take_prefix<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
+    input: &mut R,
+) -> Result<()> {
+    input.take_prefix(
+        const { &Prefix::of::<D, R::Mode>(T::LAYOUT.id, F::FRAME) },
+        const {
+            if T::LAYOUT.one(R::Mode::MODE, F::FRAME).exact {
+                T::LAYOUT.number_width
+            } else {
+                0
+            }
+        },
+        const { &T::LAYOUT.type_name() },
+        F::FRAME,
+    )
 }
 
 /// Reads what the framing puts in front of `count` values.

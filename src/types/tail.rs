@@ -4,7 +4,7 @@ use bytes::Bytes;
 
 use crate::error::Result;
 use crate::traits::pack::{Encoder, Pack, schema};
-use crate::traits::unpack::{Decoder, Unpack};
+use crate::traits::unpack::{Decoder, Run, Unpack};
 use crate::traits::view::viewed_as;
 use crate::wire::coding::Dialect;
 use crate::wire::end::Expectation;
@@ -37,6 +37,16 @@ impl<'de, D: Dialect> Unpack<'de, D> for Tail {
     fn unpack_from<R: Decoder<'de, D>, F: Framing>(input: &mut R, _: F) -> Result<Self> {
         let bytes = input.take(input.rest().len())?;
         input.share(bytes).map(Self)
+    }
+
+    fn refill<R: Decoder<'de, D>, F: Framing>(
+        &mut self,
+        input: &mut R,
+        _: &mut Run,
+        _: F,
+    ) -> Result<()> {
+        let bytes = input.take(input.rest().len())?;
+        input.share_into(&mut self.0, bytes)
     }
 }
 

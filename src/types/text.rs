@@ -35,7 +35,8 @@ use crate::wire::text::{put_nullable_text, put_text, take_nullable_text, take_sh
 /// ```
 #[derive(Clone, Default)]
 pub struct Text {
-    /// Short text as it is on the wire, then arbitrary bytes. The last byte is the [`form`].
+    /// Short text as it is on the wire, then arbitrary bytes. The last byte is the [`form`]. For
+    /// other text, the first word is how many bytes at the end of `long` are unused.
     ///
     /// [`form`]: Self::form
     short: InlineText,
@@ -86,7 +87,11 @@ impl Text {
                 .bytes()
                 .get(..usize::from(self.form()).checked_sub(1)?)
         };
-        TextRef(self.long.as_deref().or_else(short))
+        let unused = self.short.words()[0] as usize;
+        TextRef(match &self.long {
+            Some(long) => long.get(..long.len().wrapping_sub(unused)),
+            None => short(),
+        })
     }
 
     #[inline(always)]
@@ -170,7 +175,13 @@ pack_as_string!(Text, SMALL, ANY_OR_NULL, |text, out| match text.form() {
     _ => out.rarely(move |out| put_text(out, text.as_bytes())),
 });
 
-unpack_as_string!(Text, SMALL, |input| {
+unpack_as_string!(Text, SMALL, |input| take(input), |old| match &old.long {
+    None => take(input).map(|text| *old = text),
+    Some(_) => input.rarely(|input| refill_long(input, old)),
+});
+
+#[inline(always)]
+fn take<'de, D: Dialect>(input: &mut impl Read<'de, D>) -> Result<Text> {
     // Both branches give plain words, so that the common one stays in registers.
     let (form, short, long) = match take_short_text(input) {
         Some((len, front)) => (
@@ -180,8 +191,8 @@ unpack_as_string!(Text, SMALL, |input| {
         ),
         None => {
             let text = input.rarely(|input| match take_nullable_text(input)? {
-                Some(text) => input.allocate(text.len(), || Self::try_from_bytes(text)),
-                None => Ok(Self::NULL),
+                Some(text) => input.allocate(text.len(), || Text::try_from_bytes(text)),
+                None => Ok(Text::NULL),
             })?;
             (
                 text.form(),
@@ -190,8 +201,23 @@ unpack_as_string!(Text, SMALL, |input| {
             )
         }
     };
-    Ok(Self::with_form(form, short, long))
-});
+    Ok(Text::with_form(form, short, long))
+}
+
+fn refill_long<'de, D: Dialect>(input: &mut impl Read<'de, D>, old: &mut Text) -> Result<()> {
+    let start = input.rest();
+    if let Some(text) = take_nullable_text(input)?.filter(|text| text.len() >= INLINE.into())
+        && let Some(mut long) = old.long.take()
+        && input.source_mut().keeps(long.len(), text.len())
+    {
+        long[..text.len()].copy_from_slice(text);
+        let unused = InlineText::from_words([(long.len() - text.len()) as u64, 0, 0, 0]);
+        *old = Text::with_form(LONG, unused, Some(long));
+        return input.charge_heap(text.len());
+    }
+    input.seek(start);
+    take(input).map(|text| *old = text)
+}
 
 pack_as_string!(TextRef<'_>, LARGE, ANY_OR_NULL, |text, out| {
     put_nullable_text(out, text.0)

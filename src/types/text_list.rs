@@ -81,6 +81,13 @@ impl TextList {
         self.len += 1;
     }
 
+    /// Removes all the entries, and keeps the allocation.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.wire.clear();
+        (self.len, self.needs_care) = (0, false);
+    }
+
     /// Keeps the entries that `keep` accepts.
     pub fn retain(&mut self, mut keep: impl FnMut(TextRef<'_>) -> bool) {
         *self = self.iter().filter(|entry| keep(*entry)).collect();
@@ -199,24 +206,36 @@ impl<'de, D: Dialect> UnpackList<'de, D> for TextList {
         count: usize,
         framing: F,
     ) -> Result<Self> {
+        let mut list = Self::new();
+        list.refill_items::<S, R, F>(input, count, framing)
+            .map(|()| list)
+    }
+
+    #[inline(always)]
+    fn refill_items<S: Spacing, R: Decoder<'de, D>, F: Framing>(
+        &mut self,
+        input: &mut R,
+        count: usize,
+        framing: F,
+    ) -> Result<()> {
         let start = input.remaining();
         let TextListView(entries) = TextListView::unpack_items::<S, R, F>(input, count, framing)?;
         let wire = input.since(start);
+        self.clear();
         if const { is_stored_form::<S, D>(R::Mode::MODE, F::FRAME) } {
-            return Ok(Self {
-                wire: input.copy(wire)?,
-                len: entries.len(),
-                needs_care: false,
-            });
+            self.len = entries.len();
+            return input.copy_into(&mut self.wire, wire);
         }
         // A length takes at least one byte on the wire, and four here.
-        let size = wire.len() + 3 * entries.len();
-        let mut list = Self {
-            wire: input.new_vec(size)?,
-            ..Self::new()
-        };
-        list.extend(entries.iter().map(|entry| entry.0));
-        Ok(list)
+        input.refit(&mut self.wire, wire.len() + 3 * entries.len())?;
+        self.extend(entries.iter().map(|entry| entry.0));
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn empty(&mut self, input: &mut impl Decoder<'de, D>) -> Result<()> {
+        self.clear();
+        input.refit(&mut self.wire, 0)
     }
 }
 

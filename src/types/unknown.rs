@@ -6,7 +6,8 @@ use bytes::Bytes;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::traits::pack::{Encoder, Pack, schema};
-use crate::traits::unpack::{Decoder, Unpack};
+use crate::traits::refill::replace;
+use crate::traits::unpack::{Decoder, Run, Unpack};
 use crate::traits::view::own_views;
 use crate::wire::coding::Dialect;
 use crate::wire::coding::code_of;
@@ -33,6 +34,15 @@ impl Packed {
             coding: code_of::<D, R::Mode>(),
             is_described: R::Mode::DESCRIBED,
         })
+    }
+
+    fn refill_with_rest<'de, D: Dialect, R: Decoder<'de, D>>(
+        &mut self,
+        input: &mut R,
+    ) -> Result<()> {
+        let bytes = input.take(input.rest().len())?;
+        (self.coding, self.is_described) = (code_of::<D, R::Mode>(), R::Mode::DESCRIBED);
+        input.share_into(&mut self.bytes, bytes)
     }
 
     fn put<D: Dialect, E: Encoder<D>>(&self, out: &mut E) -> Result<()> {
@@ -125,6 +135,22 @@ impl<'de, D: Dialect> Unpack<'de, D> for UnknownFields {
             input.charge_heap(size_of::<Packed>())?;
             Packed::take_rest(input).map(|packed| Self(Some(Box::new(packed))))
         })
+    }
+
+    #[inline(always)]
+    fn refill<R: Decoder<'de, D>, F: Framing>(
+        &mut self,
+        input: &mut R,
+        run: &mut Run,
+        framing: F,
+    ) -> Result<()> {
+        match &mut self.0 {
+            Some(packed) if !input.rest().is_empty() => input.rarely(|input| {
+                input.charge_heap(size_of::<Packed>())?;
+                packed.refill_with_rest(input)
+            }),
+            _ => replace(input, self, run, framing),
+        }
     }
 }
 

@@ -39,6 +39,23 @@ impl Cost {
     }
 }
 
+/// Input whose memory an unpacked `Bytes` can share.
+#[derive(Clone, Debug)]
+pub(crate) struct Origin {
+    pub(crate) bytes: Bytes,
+    /// A shorter `Bytes` is copied, so that it does not keep all the input alive.
+    pub(crate) least_shared: usize,
+}
+
+impl From<Bytes> for Origin {
+    fn from(bytes: Bytes) -> Self {
+        Self {
+            bytes,
+            least_shared: 0,
+        }
+    }
+}
+
 /// The state of an input: its bytes, its settings and what has counted against its limits.
 #[derive(Clone, Debug)]
 pub(crate) struct Source<'de> {
@@ -46,7 +63,7 @@ pub(crate) struct Source<'de> {
     pub(crate) rest: &'de [u8],
     pub(crate) whole: &'de [u8],
     /// The shared storage that the bytes lie in, if any.
-    pub(crate) origin: Option<&'de Bytes>,
+    pub(crate) origin: Option<&'de Origin>,
     /// Its limits are changed through `set_limits`, which keeps `allowed` in step.
     pub(crate) settings: Settings,
     /// Whether these bytes have been read before, or are ours. Checks that cost a second look at
@@ -55,6 +72,8 @@ pub(crate) struct Source<'de> {
     pub(crate) spent: Cost,
     pub(crate) stack: stack::Usage,
     pub(crate) allowed: Cost,
+    /// How many more bytes of unused capacity a value that is being refilled may keep.
+    pub(crate) spare: usize,
 }
 
 impl<'de> Source<'de> {
@@ -79,6 +98,7 @@ impl<'de> Source<'de> {
             spent: Cost::NOTHING,
             stack: stack::Usage::NONE,
             allowed: Cost::UNLIMITED,
+            spare: 0,
         }
     }
 
@@ -90,6 +110,35 @@ impl<'de> Source<'de> {
             elements: limits.elements,
             depth: limits.depth,
         };
+    }
+
+    /// A part of the input as a share of its memory, if that can be had.
+    #[inline]
+    pub(crate) fn shared(&self, part: &[u8]) -> Option<Bytes> {
+        let origin = self
+            .origin
+            .filter(|origin| part.len() >= origin.least_shared)?;
+        Some(origin.bytes.slice_ref(part))
+    }
+
+    /// Whether an old allocation of `capacity` bytes should be kept for `needed` bytes.
+    ///
+    /// If all were kept, a peer could grow each string of a message in turn to the size of a whole
+    /// message.
+    #[inline(always)]
+    pub(crate) fn keeps(&mut self, capacity: usize, needed: usize) -> bool {
+        /// So little is not counted, which leaves one test for most strings.
+        const SLACK: usize = 64;
+
+        let unused = capacity.wrapping_sub(needed);
+        if unused <= SLACK {
+            return true;
+        }
+        let is_kept = unused <= self.spare;
+        if is_kept {
+            self.spare -= unused;
+        }
+        is_kept
     }
 
     /// Where a part of the input starts.

@@ -9,6 +9,7 @@ use core::num::NonZero;
 
 use super::coding::Dialect;
 use super::decoder::Read;
+use super::source::Source;
 use crate::error::Result;
 use crate::limits::Limit;
 
@@ -46,6 +47,12 @@ impl Need {
             ..Self::of_field::<T>(rules)
         }
     }
+}
+
+/// Whether there is room for a `T` in a box, if no other large value is being read.
+#[inline(always)]
+pub(crate) fn fits_unnested<T>(source: &Source<'_>, rules: usize) -> bool {
+    Need::on_heap::<T>(rules).now <= source.settings.limits.stack
 }
 
 /// Runs `work` if the stack has room for it.
@@ -118,7 +125,7 @@ pub(crate) fn in_own_frame<R, U>(input: &mut R, work: impl FnOnce(&mut R) -> U) 
 /// Runs `work`, which builds values of type `T`. Large ones stay out of the caller's frame, which
 /// would need their room even if it never got here.
 #[inline(always)]
-pub(crate) fn apart_if_large<T, U>(work: impl FnOnce() -> U) -> U {
+pub fn apart_if_large<T, U>(work: impl FnOnce() -> U) -> U {
     if const { is_large::<T>() } {
         in_own_frame(&mut (), |()| work())
     } else {

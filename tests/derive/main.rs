@@ -24,6 +24,7 @@ mod options;
 mod ordinary;
 mod pmix_v3;
 mod reach;
+mod reuse;
 mod serde_fields;
 mod shapes;
 mod standard;

@@ -214,3 +214,41 @@ fn a_view_refuses_the_keys_that_its_owned_type_does() {
     struct Flag(#[dss(framing = call)] u8, #[dss(framing = bare)] u8);
     agree::<BTreeSet<User>>(&vec![("a", Flag(12, 1)), ("a", Flag(12, 2))], false);
 }
+
+#[test]
+fn exact_leaves_a_view_borrowed() {
+    use std::collections::BTreeMap;
+
+    use opal_dss::{Exact, FromView, List};
+
+    #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
+    #[dss(exact, view(pack))]
+    struct Telemetry<K: Ord> {
+        sensors: Vec<(String, f32)>,
+        #[dss(count = u8)]
+        samples: Option<Vec<[f64; 2]>>,
+        peak: (String, Option<f32>),
+        by_key: BTreeMap<K, f64>,
+        boxed: (Box<(String, f32)>, Box<[f32]>),
+        position: [f32; 3],
+    }
+
+    let sent = Telemetry {
+        sensors: vec![("core0".into(), 4e-7)],
+        samples: Some(vec![[0.1, 0.2]]),
+        peak: ("core1".into(), Some(1e-9)),
+        by_key: [(String::from("fan"), 0.3)].into(),
+        boxed: (Box::new(("x".into(), 0.5)), [1.5].into()),
+        position: [1.0, 2.0, 3.0],
+    };
+    let bytes = opal_dss::to_vec(&sent).unwrap();
+    let view: TelemetryView<'_, String> = opal_dss::from_slice(&bytes).unwrap();
+    let sensors: List<'_, (&str, Exact<f32>)> = view.sensors;
+    assert!(sensors.iter().eq([("core0", Exact(4e-7))]));
+    assert_eq!(
+        (view.peak, view.position),
+        (("core1", Some(Exact(1e-9))), sent.position)
+    );
+    assert_eq!(opal_dss::to_vec(&view), Ok(bytes.clone()));
+    assert_eq!(Telemetry::from_view(view), sent);
+}

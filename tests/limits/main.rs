@@ -8,6 +8,7 @@
 #[path = "../common/basics.rs"]
 mod basics;
 mod meter;
+mod reuse;
 mod stack;
 mod support;
 

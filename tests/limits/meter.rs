@@ -12,7 +12,8 @@ pub(crate) struct Usage {
     pub(crate) calls: usize,
     /// The most bytes that were held at once.
     pub(crate) peak: usize,
-    held: isize,
+    /// The bytes that were allocated, less those that were freed.
+    pub(crate) held: isize,
 }
 
 const NOTHING: Usage = Usage {

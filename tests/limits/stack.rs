@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use opal_dss::{FromView, Limit, Opal, Pack, Unpack, View, from_slice, to_vec};
+use opal_dss::{FromView, Limit, Opal, Pack, Unpack, View, from_slice, from_slice_reusing, to_vec};
 
 use crate::support::*;
 
@@ -23,6 +23,7 @@ where
     on_small_stack(move || {
         let limit = match (from_slice::<T>(&bytes), from_slice::<View<T>>(&bytes)) {
             (Ok(owned), Ok(view)) => {
+                let owned = from_slice_reusing(&bytes, owned).unwrap();
                 assert!(to_vec(&owned).unwrap() == bytes);
                 compare(owned, view);
                 None
@@ -98,6 +99,18 @@ where
     for bytes in (0..64).map(chain) {
         on_small_stack(move || drop(from_slice::<View<T>>(&bytes).map(T::from_view)));
     }
+    // A reused value can get one level deeper with each message.
+    let chains = Vec::from_iter((0..64).map(chain));
+    on_small_stack(move || {
+        let first = from_slice::<T>(&chains[0]).unwrap();
+        let deepest = chains
+            .iter()
+            .try_fold(first, |old, bytes| from_slice_reusing(bytes, old));
+        assert!(matches!(
+            stopped_by(deepest),
+            None | Some(Limit::Stack | Limit::Depth)
+        ));
+    });
     (0..).find(is_refused).unwrap()
 }
 
@@ -133,16 +146,32 @@ fn deep_values_with_large_fields() {
     }
     type Data = Option<[u8; 8 << 10]>;
 
+    #[derive(Debug, PartialEq, Pack, Unpack)]
+    #[dss(view, exact, framing = bare)]
+    struct Measured {
+        #[dss(count = u8)]
+        below: Vec<(Measured, Option<[f32; 4 << 10]>)>,
+    }
+
     assert!(longest_chain::<Chain<{ 16 << 10 }>>(&[0, 1], &[0, 0]) >= 16);
     assert!(longest_chain::<Chain<4096>>(&[0, 1], &[0, 0]) > 60);
     assert!(longest_chain::<Chain<500>>(&[0, 1], &[0, 0]) > 60);
     assert!(longest_chain::<Tree>(&[0, 1], &[0, 0]) >= 16);
+    let measured = |len| [vec![1; len], vec![0; len + 1]].concat();
+    let limits = (0..64).map(|len| limit_for::<Measured>(measured(len), are_equal::<Measured>));
+    assert!(limits.take_while(Option::is_none).count() >= 4);
+    for bytes in (0..64).map(measured) {
+        on_small_stack(move || drop(from_slice::<View<Measured>>(&bytes).map(Measured::from_view)));
+    }
     assert!(longest_chain::<Ruled>(&[1, 0, 1], &[0]) < 64);
 }
 
 /// Whether the limit on the stack refuses these bytes as a boxed `T`. Nothing else may.
 fn is_too_large<T: for<'a> Unpack<'a> + 'static>(bytes: Vec<u8>) -> bool {
-    let read = move || stopped_by(from_slice::<Box<T>>(&bytes));
+    let read = move || {
+        let read = from_slice::<Box<T>>(&bytes);
+        stopped_by(read.and_then(|old| from_slice_reusing(&bytes, old)))
+    };
     let thread = std::thread::Builder::new().stack_size(2 << 20).spawn(read);
     let limit = thread.unwrap().join().unwrap();
     limit.inspect(|&it| assert_eq!(it, Limit::Stack)).is_some()

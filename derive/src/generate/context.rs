@@ -18,6 +18,8 @@ pub(super) struct Context<'a> {
     pub(super) container: &'a Container,
     pub(super) side: Side,
     pub(super) dialect: TokenStream,
+    /// Whether the variables of the fields that have been read are references to them.
+    pub(super) is_in_place: bool,
 }
 
 impl<'a> Context<'a> {
@@ -31,6 +33,16 @@ impl<'a> Context<'a> {
             container,
             side,
             dialect,
+            is_in_place: false,
+        }
+    }
+
+    /// What goes in front of the variable of a field that has been read, to borrow the field.
+    pub(super) fn borrow(&self) -> TokenStream {
+        if self.is_in_place {
+            quote!(&*)
+        } else {
+            quote!(&)
         }
     }
 

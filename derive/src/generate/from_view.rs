@@ -5,6 +5,7 @@ use quote::{ToTokens, quote};
 use syn::GenericParam;
 
 use super::context::{Context, view_lifetime};
+use super::exact_view;
 use super::unpack::construct;
 use super::view::View;
 use crate::model::{Body, Fields, Variant};
@@ -65,14 +66,21 @@ fn bounds(cx: &Context, records: &[Vec<Plan>]) -> Vec<TokenStream> {
             bounds.push(quote!(#lifetime: 'static));
         }
         let reach = Reach::of(&plan.field.ty, Leaves::All);
-        let parts = match container.is_named_in(&plan.held) {
-            true => reach.parts().into_iter().map(|part| &part.ty).collect(),
-            false => vec![&plan.held],
+        let exact = plan.exact_container();
+        let spell = |ty: &_| container.standalone(ty, &lifetime);
+        bounds.extend(
+            exact
+                .iter()
+                .flat_map(|reach| exact_view::map_bounds(reach, &spell)),
+        );
+        let parts = match exact.or(container.is_named_in(&plan.held).then_some(&reach)) {
+            Some(reach) => reach.parts().into_iter().map(|part| &part.ty).collect(),
+            None => vec![&plan.held],
         };
         for part in parts {
             let is_generic = !container.parameters_in(part).is_empty();
             if !container.is_named_in(part) && (is_generic || cx.may_bound_fields()) {
-                let spelled = container.standalone(part, &lifetime);
+                let spelled = spell(part);
                 bounds.push(quote!(#spelled: __dss::FromView<#lifetime>));
             }
         }
@@ -130,11 +138,16 @@ fn arm(
         .iter()
         .filter(|plan| !plan.keeps_type_in_view())
         .map(|plan| {
-            let (binding, held) = (
-                plan.binding(),
-                cx.container.standalone(&plan.held, &view_lifetime()),
-            );
-            let from_view = quote!(<#held as __dss::FromView>::from_view);
+            let spell = |ty: &_| cx.container.standalone(ty, &view_lifetime());
+            let (binding, held) = (plan.binding(), spell(&plan.held));
+            let from_view = match plan.exact_container() {
+                Some(reach) => {
+                    let twin = spell(&exact_view::twin(reach, &quote!(__dss)));
+                    let owned = exact_view::owned(reach, &spell);
+                    quote!((|__value: __dss::View<'input, #twin>| -> #held { #owned }))
+                }
+                None => quote!(<#held as __dss::FromView>::from_view),
+            };
             match plan.option {
                 Some(_) => quote!(let #binding = #binding.map(#from_view);),
                 None => quote!(let #binding = #from_view(#binding);),

@@ -1,12 +1,13 @@
 //! The statements that unpack a record's fields, each into a variable of its own.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
 
 use super::context::{Context, framing, tried};
 use super::count;
 use crate::conversion::Conversion;
-use crate::model::{self, Presence};
+use crate::model::{self, Field, Presence};
 use crate::plan::{self, Formula, List, ListCount, Optional, Plan};
 
 pub(super) fn fields(cx: &Context, plans: &[Plan]) -> TokenStream {
@@ -44,7 +45,7 @@ pub(super) fn field(cx: &Context, plan: &Plan) -> TokenStream {
     // `default`.
     if let Some(condition) = &plan.condition {
         let (holds, empty) = (
-            evaluated(condition, quote!(&)),
+            evaluated(condition, cx.borrow()),
             default_value(None, plan.span()),
         );
         read = quote!(if #holds { #read } else { #empty });
@@ -56,6 +57,12 @@ pub(super) fn field(cx: &Context, plan: &Plan) -> TokenStream {
         quote!(#held)
     };
     quote!(let __at = __input.offset(); let #binding: #ty = #read; #check)
+}
+
+/// The value that a field with `skip` gets.
+pub(super) fn skipped_value(field: &Field) -> TokenStream {
+    let default = model::value(&field.rules.default).and_then(Option::as_ref);
+    default_value(default, field.ty.span())
 }
 
 pub(super) fn default_value(
@@ -92,22 +99,11 @@ fn operands(formula: &Formula, borrow: TokenStream) -> TokenStream {
     formula.operands.iter().map(each).collect()
 }
 
-fn optional(cx: &Context, plan: &Plan) -> TokenStream {
-    let (dialect, name, framing) = (&cx.dialect, &plan.name, framing(plan.frame));
-    let held = enveloped(cx, plan);
+pub(super) fn optional(cx: &Context, plan: &Plan) -> TokenStream {
+    let (name, framing, held) = (&plan.name, framing(plan.frame), enveloped(cx, plan));
     match &plan.option {
         None => held,
         Some(Optional::Conditional) => quote!(__p::Some(#held)),
-        Some(Optional::Marked(Presence::Trailing)) => {
-            quote!(if __input.remaining().is_empty() { __p::None } else { __p::Some(#held) })
-        }
-        Some(Optional::Marked(Presence::Flag(flag))) => {
-            let flag = or_fail(
-                quote!(__p::unpack_number::<#flag, #dialect>(__input, #framing)),
-                name,
-            );
-            quote!(if #flag == 0 { __p::None } else { __p::Some(#held) })
-        }
         Some(Optional::Marked(Presence::Reserved(none))) if plan.reserves_own_value() => {
             quote!(__p::unless_reserved(#held, #none))
         }
@@ -121,10 +117,30 @@ fn optional(cx: &Context, plan: &Plan) -> TokenStream {
                 None => option,
             }
         }
+        Some(option) => {
+            let is_present = is_present(cx, plan, option);
+            quote!(if #is_present { __p::Some(#held) } else { __p::None })
+        }
     }
 }
 
-fn enveloped(cx: &Context, plan: &Plan) -> TokenStream {
+/// An expression that reads whether the option's value is on the wire.
+pub(super) fn is_present(cx: &Context, plan: &Plan, option: &Optional) -> TokenStream {
+    let (dialect, framing) = (&cx.dialect, framing(plan.frame));
+    match option {
+        Optional::Conditional | Optional::Marked(Presence::Reserved(_)) => quote!(true),
+        Optional::Marked(Presence::Trailing) => quote!(!__input.remaining().is_empty()),
+        Optional::Marked(Presence::Flag(flag)) => {
+            let flag = or_fail(
+                quote!(__p::unpack_number::<#flag, #dialect>(__input, #framing)),
+                &plan.name,
+            );
+            quote!(0 != #flag)
+        }
+    }
+}
+
+pub(super) fn enveloped(cx: &Context, plan: &Plan) -> TokenStream {
     let (dialect, name, framing) = (&cx.dialect, &plan.name, framing(plan.frame));
     let Some(envelope) = plan.envelope() else {
         return held(cx, plan, &framing, name);
@@ -137,7 +153,7 @@ fn enveloped(cx: &Context, plan: &Plan) -> TokenStream {
     )
 }
 
-fn held(cx: &Context, plan: &Plan, framing: &TokenStream, name: &str) -> TokenStream {
+pub(super) fn held(cx: &Context, plan: &Plan, framing: &TokenStream, name: &str) -> TokenStream {
     let read = match &plan.list {
         Some(list) => or_fail(items(cx, plan, list, framing, name), name),
         None => tried(value(cx, plan, framing, name)),
@@ -151,18 +167,29 @@ fn held(cx: &Context, plan: &Plan, framing: &TokenStream, name: &str) -> TokenSt
 
 fn items(cx: &Context, plan: &Plan, list: &List, framing: &TokenStream, name: &str) -> TokenStream {
     let (dialect, wire, span, spacing) = (&cx.dialect, &plan.wire, plan.span(), &list.spacing);
-    let announced = match &list.count {
+    match &list.count {
         ListCount::Own(count) => {
-            return quote_spanned!(span=> __p::unpack_counted::<#count, #spacing, #wire, #dialect>(__input, #framing));
+            quote_spanned!(span=> __p::unpack_counted::<#count, #spacing, #wire, #dialect>(__input, #framing))
         }
-        ListCount::Call => {
-            return quote_spanned!(span=> __p::unpack_call::<#wire, #dialect>(__input));
-        }
+        ListCount::Call => quote_spanned!(span=> __p::unpack_call::<#wire, #dialect>(__input)),
         ListCount::Rest => {
-            return quote_spanned!(span=> __p::unpack_rest::<#wire, #dialect>(__input, #framing));
+            quote_spanned!(span=> __p::unpack_rest::<#wire, #dialect>(__input, #framing))
         }
-        ListCount::From(index) => plan::binding(*index).into_token_stream(),
-        ListCount::Computed(formula) => or_fail(counted(formula, quote!(&)), name),
-    };
-    quote_spanned!(span=> __p::unpack_announced::<#spacing, #wire, #dialect>(__input, #announced, #framing))
+        ListCount::From(_) | ListCount::Computed(_) => {
+            let announced = announced(cx, list, name);
+            quote_spanned!(span=> __p::unpack_announced::<#spacing, #wire, #dialect>(__input, #announced, #framing))
+        }
+    }
+}
+
+/// The count of a list, if earlier fields give it.
+pub(super) fn announced(cx: &Context, list: &List, name: &str) -> Option<TokenStream> {
+    match &list.count {
+        ListCount::From(index) => {
+            let (value, binding) = (cx.is_in_place.then(|| quote!(*)), plan::binding(*index));
+            Some(quote!(#value #binding))
+        }
+        ListCount::Computed(formula) => Some(or_fail(counted(formula, cx.borrow()), name)),
+        ListCount::Own(_) | ListCount::Call | ListCount::Rest => None,
+    }
 }

@@ -3,11 +3,11 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::Expr;
-use syn::spanned::Spanned;
 
 use super::context::{Context, Side, framing, id_of, in_variant, view_lifetime};
 use super::{
-    aliases, bounds, columns, from_view, layout, newtype, read, read_back, view, view_traits,
+    aliases, bounds, columns, from_view, layout, newtype, read, read_back, refill, view,
+    view_traits,
 };
 use crate::model::{Body, Container, Fields, Variant, ViewRules, value};
 use crate::plan::{self, Plan};
@@ -39,12 +39,13 @@ pub(crate) fn derive(container: &Container) -> syn::Result<TokenStream> {
             check: value(&container.rules.check),
         },
     );
+    let refill = refill::method(cx, records);
     let early_checks = bounds::early_checks(cx, records);
     let (view_type, view_impls) = value(&container.rules.view)
         .map(|rules| with_view(cx, records, rules))
         .unwrap_or_default();
     let rechecks = read_back::rechecks(cx, records);
-    let impls = cx.enclosed(quote!(#header { #items } #early_checks #rechecks #view_impls));
+    let impls = cx.enclosed(quote!(#header { #items #refill } #early_checks #rechecks #view_impls));
     Ok(quote!(#view_type #impls))
 }
 
@@ -139,11 +140,7 @@ pub(super) fn construct(
         quote!(#member: #binding)
     });
     let skipped = fields.skipped().filter(|_| !is_view).map(|field| {
-        let (member, default) = (
-            &field.member,
-            value(&field.rules.default).and_then(Option::as_ref),
-        );
-        let default = read::default_value(default, field.ty.span());
+        let (member, default) = (&field.member, read::skipped_value(field));
         quote!(#member: #default)
     });
     quote!(#path { #(#sent,)* #(#skipped,)* })
@@ -151,7 +148,11 @@ pub(super) fn construct(
 
 /// Turns the statements that read some fields into an expression. An extensible type reads them
 /// from a byte object.
-fn contents(cx: &Context, statements: TokenStream, construct: TokenStream) -> TokenStream {
+pub(super) fn contents(
+    cx: &Context,
+    statements: TokenStream,
+    construct: TokenStream,
+) -> TokenStream {
     let framing = framing(cx.own_frame());
     let block = quote!({ #statements __p::Ok(#construct) });
     match cx.container.rules.extensible {
@@ -168,12 +169,7 @@ fn enumeration(
     records: &[Vec<Plan>],
     target: Target,
 ) -> TokenStream {
-    let (dialect, ty, framing, own_name) = (
-        &cx.dialect,
-        cx.discriminant(),
-        framing(cx.own_frame()),
-        cx.container.name(),
-    );
+    let (own_name, discriminant) = (cx.container.name(), discriminant(cx));
     let sent = variants.iter().filter(|variant| variant.is_sent());
     let (mut arms, mut other) = (Vec::new(), None);
     for (variant, plans) in sent.zip(records) {
@@ -186,15 +182,9 @@ fn enumeration(
     let start = other
         .as_ref()
         .map(|_| quote!(let __start = __input.remaining();));
-    let (read, refuse) = match cx.container.rules.selects_by_text() {
-        true => (
-            quote!(unpack_value::<&str, #dialect, _, _>),
-            quote!(unknown_name),
-        ),
-        false => (
-            quote!(unpack_number::<#ty, #dialect>),
-            quote!(unknown_variant),
-        ),
+    let refuse = match cx.container.rules.selects_by_text() {
+        true => quote!(unknown_name),
+        false => quote!(unknown_variant),
     };
     let otherwise = match variants.iter().find(|variant| variant.unknown.is_some()) {
         Some(Variant { ident, .. }) => contents(
@@ -207,8 +197,17 @@ fn enumeration(
     quote!({
         let __at = __input.offset();
         #start
-        match __p::#read(__input, #framing)? { #(#arms)* __other => #otherwise }
+        match #discriminant? { #(#arms)* __other => #otherwise }
     })
+}
+
+/// An expression that reads an enum's discriminant, as a `Result`.
+pub(super) fn discriminant(cx: &Context) -> TokenStream {
+    let (dialect, ty, framing) = (&cx.dialect, cx.discriminant(), framing(cx.own_frame()));
+    match cx.container.rules.selects_by_text() {
+        true => quote!(__p::unpack_value::<&str, #dialect, _, _>(__input, #framing)),
+        false => quote!(__p::unpack_number::<#ty, #dialect>(__input, #framing)),
+    }
 }
 
 fn variant(cx: &Context, variant: &Variant, plans: &[Plan], target: Target) -> TokenStream {

@@ -8,8 +8,8 @@ use syn::{
     parse_quote_spanned,
 };
 
-use super::bounds;
 use super::context::{Context, view_lifetime};
+use super::{bounds, exact_view};
 use crate::model::{Body, Fields, value};
 use crate::plan::{self, Plan};
 use crate::reach::{Leaves, Reach};
@@ -27,6 +27,9 @@ pub(super) fn plan<'a>(cx: &Context, plan: &Plan<'a>, lifetime: &Lifetime) -> Pl
     let mut viewed = plan.retyped(|ty| viewed(cx, plan, ty, lifetime, &quote!(__dss)));
     if !plan.keeps_type_in_view() {
         viewed.check = value(&plan.field.rules.view_check);
+        viewed
+            .conversion
+            .take_if(|conversion| conversion.borrowed.is_some());
     }
     if let Some(list) = &mut viewed.list {
         list.retype(|ty| cx.container.standalone(ty, lifetime));
@@ -44,7 +47,12 @@ fn viewed(
     if plan.keeps_type_in_view() {
         return cx.container.borrowing_for(ty, lifetime);
     }
-    let ty = cx.container.standalone(ty, lifetime);
+    let twin = plan
+        .exact_container()
+        .map(|reach| exact_view::twin(reach, library));
+    let ty = cx
+        .container
+        .standalone(twin.as_ref().unwrap_or(ty), lifetime);
     quote_spanned!(plan.span()=> #library::View<#lifetime, #ty>)
 }
 

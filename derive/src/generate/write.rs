@@ -29,7 +29,7 @@ pub(super) fn copies(plans: &[Plan]) -> TokenStream {
     plan::members(plans).map(each).collect()
 }
 
-fn skipped(fields: &Fields) -> impl Iterator<Item = (&Field, syn::Ident)> {
+pub(super) fn skipped(fields: &Fields) -> impl Iterator<Item = (&Field, syn::Ident)> {
     fields
         .skipped()
         .zip((0usize..).map(|index| format_ident!("__skipped{index}")))

@@ -65,6 +65,22 @@ impl<'a> Case<'a> {
         Reader::new(D::default(), self.mode, self.bytes).with_limits(limits)
     }
 
+    /// A reader one of whose limits may be as low as the last byte.
+    pub(crate) fn tight_reader<D: Coding>(&self) -> Reader<'a, D> {
+        let (reader, low) = (
+            self.reader(),
+            self.bytes.last().copied().unwrap_or(0).into(),
+        );
+        let mut limits = reader.limits();
+        match self.check {
+            1 => limits.heap = 8 * low,
+            2 => limits.elements = low,
+            3 => limits.depth = low % 8,
+            _ => {}
+        }
+        reader.with_limits(limits)
+    }
+
     pub(crate) fn assert_prints(&self, value: &dyn Display) {
         assert!(!self.is_thorough || !value.to_string().is_empty());
     }

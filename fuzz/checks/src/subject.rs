@@ -26,6 +26,9 @@ pub trait Subject: Send + Sync {
     /// The dynamic decoder reads the bytes as the typed one does.
     fn dynamic(&self, case: &Case);
 
+    /// Unpacking the bytes into a value that is drawn from them gives what unpacking afresh does.
+    fn reuse(&self, case: &Case);
+
     /// The bytes of a value that is drawn from the noise, if it packs.
     fn sample(&self, mode: Mode, noise: &[u8]) -> Option<Vec<u8>>;
 }
@@ -126,6 +129,19 @@ where
             true => Self::RUN.copy(case, reader),
             false => Self::ONE.copy(case, reader),
         });
+    }
+
+    fn reuse(&self, case: &Case) {
+        // A second value is read with what the first has left of the limits.
+        let (mut afresh, mut reusing) = (case.tight_reader::<D>(), case.tight_reader::<D>());
+        let mut old = Self::draw(case.bytes);
+        for _ in 0..2 {
+            let Some(value) = old else { return };
+            let found = reusing.unpack_reusing(value);
+            assert_same(&found, &afresh.unpack());
+            assert_eq!(reusing.position(), afresh.position());
+            old = found.ok();
+        }
     }
 
     fn sample(&self, mode: Mode, noise: &[u8]) -> Option<Vec<u8>> {

@@ -88,7 +88,7 @@ impl<'de, D: Dialect, R: Decoder<'de, D>> Walk<'_, D, R> {
             return conclude(Value::List(elements), outcome);
         };
         let most = PackedRun {
-            bytes: self.input.share(bytes)?,
+            origin: self.input.share(bytes)?.into(),
             offset,
             count,
             element,

@@ -1,6 +1,8 @@
 //! Packing and unpacking an owned attribute list.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
+use core::mem;
 
 use super::list::{Attributes, append, first_in};
 use super::scan::{self, Scanned};
@@ -176,8 +178,22 @@ impl<'de> UnpackList<'de, Opal> for Attributes {
             input.seek(entry.rest());
             return Ok(Self(storage));
         }
-        let list = input.rarely(move |input| unpack_any::<S, _, F>(input, count, framing))?;
+        let list = input.rarely(move |input| unpack_any::<S, _, F>(input, count, framing, None))?;
         Ok(Self(list.0.in_registers()))
+    }
+
+    #[inline(always)]
+    fn refill_items<S: Spacing, R: Decoder<'de, Opal>, F: Framing>(
+        &mut self,
+        input: &mut R,
+        count: usize,
+        framing: F,
+    ) -> Result<()> {
+        *self = match self.0.take_spilled() {
+            None => Self::unpack_items::<S, R, F>(input, count, framing),
+            old => input.rarely(move |input| unpack_any::<S, _, F>(input, count, framing, old)),
+        }?;
+        Ok(())
     }
 }
 
@@ -206,34 +222,60 @@ fn untagged(entry: Scanned<'_>) -> Option<InlineEntries> {
     ]))
 }
 
+/// `old` is the heap part of a list that is being refilled.
 #[cold]
 fn unpack_any<'de, S: Spacing, R: Decoder<'de, Opal>, F: Framing>(
     input: &mut R,
     count: usize,
     framing: F,
+    mut old: Option<Box<Spilled>>,
 ) -> Result<Attributes> {
     if const { !has_entry_framing::<S, F>() } {
         return Vec::<Attribute>::unpack_items::<S, R, F>(input, count, framing)
             .map(Attributes::from_iter);
     }
+    let mut wire = match old.as_deref_mut() {
+        Some(Spilled::Wire { bytes, .. }) => mem::take(bytes),
+        _ => Vec::new(),
+    };
     let start = input.remaining();
     if !R::Mode::DESCRIBED
         && let Some(rest) = scan::pass(start, count, false)
     {
         input.admit(count, 1)?;
         input.seek(rest);
-        let wire = input.since(start);
-        if let Some(storage) = Storage::short(count, wire) {
+        if let Some(storage) = Storage::short(count, input.since(start)) {
             return Ok(Attributes(storage));
         }
         input.charge_heap(size_of::<Spilled>())?;
-        return Ok(Attributes(Storage::from_wire(count, input.copy(wire)?)));
+        input.copy_into(&mut wire, input.since(start))?;
+    } else {
+        untag_all(input, count, &mut wire)?;
     }
+    Ok(Attributes(Storage::from_wire_in(old, count, wire)))
+}
+
+/// Reads attributes one by one, and replaces the contents of `wire` with their plain bytes.
+fn untag_all<'de, R: Decoder<'de, Opal>>(
+    input: &mut R,
+    count: usize,
+    wire: &mut Vec<u8>,
+) -> Result<()> {
     input.admit(count, 3)?;
-    let mut wire = Vec::new();
+    wire.clear();
+    // What counts against the heap limit doubles as a new vector would, whatever this one holds.
+    let mut room = 0;
+    let mut make_room = |input: &mut R, wire: &mut Vec<u8>, more: usize| {
+        if wire.len() + more <= room {
+            return Ok(());
+        }
+        let added = more.max(room);
+        room = room.max(wire.len()) + added;
+        input.allocate(added, || wire.try_reserve_exact(room - wire.len()).ok())
+    };
     for index in 0..count {
         if let Some(entry) = scan::entry(input.remaining(), R::Mode::DESCRIBED) {
-            make_room(input, &mut wire, entry.head.len() + entry.datum_len)?;
+            make_room(input, wire, entry.head.len() + entry.datum_len)?;
             wire.extend_from_slice(&entry.head);
             wire.extend_from_slice(entry.datum());
             input.seek(entry.rest());
@@ -241,21 +283,12 @@ fn unpack_any<'de, S: Spacing, R: Decoder<'de, Opal>, F: Framing>(
             // Unpacking and packing again also normalises a peer's integer width or decimal comma.
             let start = input.offset();
             let attribute = unpack_value(input, Tagged).map_err(|error| error.in_element(index))?;
-            make_room(input, &mut wire, input.offset() - start + WINDOW)?;
-            append(&mut wire, &attribute)?;
+            make_room(input, wire, input.offset() - start + WINDOW)?;
+            append(wire, &attribute)?;
         }
     }
-    Ok(Attributes(Storage::from_wire(count, wire)))
-}
-
-/// Grows `wire` by doubling, and counts that against the heap limit.
-fn make_room<'de>(
-    input: &mut impl Decoder<'de, Opal>,
-    wire: &mut Vec<u8>,
-    more: usize,
-) -> Result<()> {
-    if wire.capacity() - wire.len() < more {
-        return input.reserve(wire, more.max(wire.capacity()));
+    if !input.source_mut().keeps(wire.capacity().max(room), room) {
+        wire.shrink_to(room);
     }
     Ok(())
 }

@@ -81,6 +81,23 @@ impl Storage {
         Self::short(count, &bytes).unwrap_or_else(|| Spilled::Wire { count, bytes }.into())
     }
 
+    /// Like `from_wire`, but uses the box `old` if it needs one.
+    pub(super) fn from_wire_in(old: Option<Box<Spilled>>, count: usize, bytes: Vec<u8>) -> Self {
+        match old {
+            Some(mut old) if bytes.len() > INLINE => {
+                *old = Spilled::Wire { count, bytes };
+                old.into()
+            }
+            _ => Self::from_wire(count, bytes),
+        }
+    }
+
+    /// Takes the heap part out of a list that is about to be replaced.
+    #[inline(always)]
+    pub(super) fn take_spilled(&mut self) -> Option<Box<Spilled>> {
+        self.spill.0.take()
+    }
+
     /// The same value, copied word by word. Without this, the optimiser sends the inline lists of
     /// the `job-attrs` benchmark through the stack slot of the rare list that a call returns.
     #[inline(always)]
@@ -144,9 +161,16 @@ impl Storage {
 impl From<Spilled> for Storage {
     #[inline]
     fn from(spilled: Spilled) -> Self {
+        Box::new(spilled).into()
+    }
+}
+
+impl From<Box<Spilled>> for Storage {
+    #[inline]
+    fn from(spilled: Box<Spilled>) -> Self {
         Self {
             words: [0; 3],
-            spill: Spill(ManuallyDrop::new(Some(Box::new(spilled)))),
+            spill: Spill(ManuallyDrop::new(Some(spilled))),
         }
     }
 }

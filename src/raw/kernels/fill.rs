@@ -40,6 +40,13 @@ pub(crate) fn try_copy_str(text: &str) -> Option<String> {
     Some(unsafe { String::from_utf8_unchecked(try_copy(text.as_bytes())?) })
 }
 
+/// Replaces the text of `old`, which has room for the new text.
+#[inline(always)]
+pub(crate) fn overwrite_str(old: &mut String, text: &str) {
+    old.clear();
+    old.push_str(text);
+}
+
 /// Appends the results of `make`, one for each item that the spare capacity has room for.
 ///
 /// Unlike `push`, the loop holds no check of the capacity and no store of the length, which lets

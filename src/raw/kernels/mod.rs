@@ -8,7 +8,9 @@ mod fill;
 mod masks;
 mod prefetch;
 
-pub(crate) use self::fill::{fill, fill_by_index, try_copy, try_copy_str, try_with_capacity};
+pub(crate) use self::fill::{
+    fill, fill_by_index, overwrite_str, try_copy, try_copy_str, try_with_capacity,
+};
 pub(crate) use self::masks::{SHORT_STR, any_str, high_bit_mask, nul_mask, short_str};
 pub(crate) use self::prefetch::prefetch;
 

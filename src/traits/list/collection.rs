@@ -58,9 +58,28 @@ macro_rules! elements {
 }
 pub(crate) use elements;
 
-/// Unpacks a collection as a vector first, and implements [`FromElements`] by `$build`.
+/// The `refill_items` of a list that becomes a vector and back with no allocation.
+macro_rules! refill_as_vec {
+    ($dialect:ty) => {
+        fn refill_items<S: Spacing, R: Decoder<'de, $dialect>, F: Framing>(
+            &mut self,
+            input: &mut R,
+            count: usize,
+            framing: F,
+        ) -> Result<()> {
+            let mut items = Vec::from(core::mem::take(self));
+            items
+                .refill_items::<S, R, F>(input, count, framing)
+                .map(|()| *self = items.into())
+        }
+    };
+}
+pub(crate) use refill_as_vec;
+
+/// Unpacks a collection as a vector first, and implements [`FromElements`] by `$build`. `$more` are
+/// further methods of its `UnpackList`.
 macro_rules! unpack_through_vec {
-    (impl[$($generics:tt)*] $list:ty, $item:ty, |$input:pat_param, $elements:ident| $build:expr) => {
+    (impl[$($generics:tt)*] $list:ty, $item:ty, |$input:pat_param, $elements:ident| $build:expr $(, $($more:tt)*)?) => {
         impl<$($generics)*> $crate::traits::list::FromElements<$item> for $list {
             #[inline(always)]
             fn from_elements<'de, D: Dialect>($input: &mut impl Decoder<'de, D>, $elements: Vec<$item>) -> Result<Self> {
@@ -79,6 +98,8 @@ macro_rules! unpack_through_vec {
                 let elements = $crate::traits::list::ReadLoop::<$item, S, D>::collect(input, count, framing)?;
                 $crate::traits::list::FromElements::from_elements(input, elements).map_err(|error| error.at(at))
             }
+
+            $($($more)*)?
         }
 
         $crate::traits::list::unpack_as_list!(impl['de, $($generics)*, D: Dialect] 'de, D, $list, like [$item], where $item: Unpack<'de, D>);

@@ -4,13 +4,15 @@ mod collection;
 mod count;
 mod keys;
 mod read;
+mod refill;
 mod write;
 
 pub use self::collection::{Elements, FromElements};
-pub(crate) use self::collection::{elements, sorted, unpack_through_vec};
+pub(crate) use self::collection::{elements, refill_as_vec, sorted, unpack_through_vec};
 pub use self::count::*;
 pub(crate) use self::keys::{note_column, pack_entries, pack_keys, repeated};
 pub(crate) use self::read::{ReadLoop, endless};
+pub use self::refill::{refill_announced, refill_call, refill_counted, refill_rest};
 pub(crate) use self::write::{WriteLoop, until_refused};
 use crate::error::Result;
 use crate::traits::pack::Encoder;
@@ -100,6 +102,24 @@ pub trait UnpackList<'de, D: Dialect>: Default {
         count: usize,
         framing: F,
     ) -> Result<Self>;
+
+    /// Like `unpack_items`, but keeps what it can of this list's storage.
+    #[inline(always)]
+    fn refill_items<S: Spacing, R: Decoder<'de, D>, F: Framing>(
+        &mut self,
+        input: &mut R,
+        count: usize,
+        framing: F,
+    ) -> Result<()> {
+        Self::unpack_items::<S, R, F>(input, count, framing).map(|list| *self = list)
+    }
+
+    /// Refills the list with no elements.
+    #[inline(always)]
+    fn empty(&mut self, _input: &mut impl Decoder<'de, D>) -> Result<()> {
+        *self = Self::default();
+        Ok(())
+    }
 }
 
 /// Gives a list type its default layout: its count, then its elements.
@@ -132,6 +152,12 @@ macro_rules! unpack_as_list {
             fn unpack_from<R: Decoder<$de, $dialect>, F: Framing>(input: &mut R, framing: F) -> Result<Self> {
                 use $crate::traits::list::{Sequence, unpack_counted};
                 unpack_counted::<<$like as Sequence>::Count, <$like as Sequence>::Spacing, Self, $dialect>(input, framing)
+            }
+
+            #[inline(always)]
+            fn refill<R: Decoder<$de, $dialect>, F: Framing>(&mut self, input: &mut R, _: &mut $crate::traits::unpack::Run, framing: F) -> Result<()> {
+                use $crate::traits::list::{Sequence, refill_counted};
+                refill_counted::<<$like as Sequence>::Count, <$like as Sequence>::Spacing, Self, $dialect>(input, self, framing)
             }
         }
     };

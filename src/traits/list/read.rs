@@ -57,11 +57,8 @@ impl<'de, T: Unpack<'de, D>, S: Spacing, D: Dialect> ReadLoop<T, S, D> {
         framing: impl Framing,
     ) -> Result<Vec<T>> {
         let mut items = Vec::new();
-        until_end(input, |input| {
-            if items.len() == items.capacity() {
-                let more = items.len().max(4);
-                input.reserve(&mut items, more)?;
-            }
+        until_end(input, |input, index| {
+            grow_at(input, &mut items, index)?;
             holding!(
                 T,
                 input,
@@ -80,7 +77,7 @@ impl<'de, T: Unpack<'de, D>, S: Spacing, D: Dialect> ReadLoop<T, S, D> {
         visit: impl Fn(T),
     ) -> Result<usize> {
         if const { S::TO_THE_END } {
-            return until_end(input, |input| {
+            return until_end(input, |input, _| {
                 holding!(
                     T,
                     input,
@@ -141,7 +138,7 @@ impl<'de, T: Unpack<'de, D>, S: Spacing, D: Dialect> ReadLoop<T, S, D> {
 
     /// Reads an open run, and appends what `keep` makes of each element.
     #[inline(always)]
-    fn open<K, R: Decoder<'de, D>, F: Framing>(
+    pub(super) fn open<K, R: Decoder<'de, D>, F: Framing>(
         input: &mut R,
         run: Run,
         framing: F,
@@ -260,7 +257,7 @@ impl<'de, T: Unpack<'de, D>, S: Spacing, D: Dialect> ReadLoop<T, S, D> {
         }
     }
 
-    const fn least_width(mode: Mode, frame: Frame) -> usize {
+    pub(super) const fn least_width(mode: Mode, frame: Frame) -> usize {
         if S::EACH {
             T::LAYOUT.one(mode, frame).least
         } else {
@@ -279,17 +276,34 @@ impl<'de, T: Unpack<'de, D>, S: Spacing, D: Dialect> ReadLoop<T, S, D> {
     }
 }
 
-/// Calls `read` until the input ends, and returns how often.
-fn until_end<'de, D: Dialect, R: Decoder<'de, D>>(
+/// Makes room for element `index` of a list whose length is not known, by doubling.
+pub(super) fn grow_at<'de, T, D: Dialect>(
+    input: &mut impl Decoder<'de, D>,
+    items: &mut Vec<T>,
+    index: usize,
+) -> Result<()> {
+    let more = match index {
+        0 => 4,
+        4.. if index.is_power_of_two() => index,
+        _ => return Ok(()),
+    };
+    let lacking = (index + more).saturating_sub(items.len());
+    input.allocate(more.saturating_mul(size_of::<T>()), || {
+        items.try_reserve_exact(lacking).ok()
+    })
+}
+
+/// Calls `read` with each index until the input ends, and returns how often.
+pub(super) fn until_end<'de, D: Dialect, R: Decoder<'de, D>>(
     input: &mut R,
-    mut read: impl FnMut(&mut R) -> Result<()>,
+    mut read: impl FnMut(&mut R, usize) -> Result<()>,
 ) -> Result<usize> {
     let mut count = 0;
     while !input.remaining().is_empty() {
         let at = input.offset();
         input
             .admit(1, 1)
-            .and_then(|()| read(input))
+            .and_then(|()| read(input, count))
             .map_err(|error| error.in_element(count))?;
         if input.offset() == at {
             return Err(endless(at));
@@ -306,7 +320,7 @@ pub(crate) fn endless(at: usize) -> Error {
 
 /// Prefetches for a loop that is about to read element `index` of a list from `bytes`.
 #[inline]
-fn prefetch<K>(first: *const K, index: usize, bytes: &[u8], width: usize) {
+pub(super) fn prefetch<K>(first: *const K, index: usize, bytes: &[u8], width: usize) {
     let place = first.wrapping_add(index).cast();
     kernels::prefetch(place, size_of::<K>(), bytes.as_ptr(), width);
 }

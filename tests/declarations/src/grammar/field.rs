@@ -161,7 +161,8 @@ impl Field {
 
     pub(crate) fn keeps_type_in_view(&self) -> bool {
         let is_nullable_string = has!(self, Rule::Nullable) && self.ty.descendants().len() == 2;
-        self.is_converted() && !is_nullable_string
+        let is_borrowed = has!(self, Rule::Exact) && self.ty.can_borrow_around_floats();
+        self.is_converted() && !is_nullable_string && !is_borrowed
             || has!(
                 self,
                 Rule::None(_) | Rule::Check(_) | Rule::Default(Some(_))

@@ -53,6 +53,27 @@ impl Type {
         [self].into_iter().chain(below).collect()
     }
 
+    /// Whether a view borrows from it under the `exact` rule.
+    pub(crate) fn can_borrow_around_floats(&self) -> bool {
+        let is_scalar = |name: &str| {
+            "bool f32 f64 u8 u16 u32 u64 usize i8 i16 i32 i64 isize"
+                .split(' ')
+                .any(|it| it == name)
+        };
+        let has_float =
+            |ty: &Self| ty.has_argument(&|it| matches!(&*it.to_string(), "f32" | "f64"));
+        let borrows = |ty: &Self| match ty {
+            Self::Option(_) | Self::Array(..) | Self::Tuple(_) => !has_float(ty),
+            _ => !is_scalar(&ty.to_string()),
+        };
+        let is_boxed_array = |ty: &Self| matches!(ty, Self::Pointer(_, held) if matches!(**held, Self::Array(..)) && has_float(ty));
+        self.has_argument(&borrows) && !self.has_argument(&is_boxed_array)
+    }
+
+    fn has_argument(&self, is_it: &impl Fn(&Self) -> bool) -> bool {
+        is_it(self) || self.arguments().iter().any(|ty| ty.has_argument(is_it))
+    }
+
     /// Whether it is spelled with the declaration that it is in.
     pub(crate) fn is_recursive(&self) -> bool {
         matches!(self, Self::Own(_)) || self.arguments().iter().any(Self::is_recursive)

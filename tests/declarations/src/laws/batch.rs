@@ -13,7 +13,7 @@ use super::case::{Case, Subject};
 use super::reference::{self, Transcript};
 use super::report::Report;
 use super::versions::Relative;
-use super::{Verdict, breach, c, files, readers, round_trip, upgrades, versions, work};
+use super::{Verdict, breach, c, files, readers, reuse, round_trip, upgrades, versions, work};
 use crate::generate::{self, Entry};
 use crate::grammar::Choose;
 use crate::grammar::declaration::Declaration;
@@ -165,7 +165,8 @@ impl Run {
                     work::check(&case)?;
                     files::check(&case, &bytes)?;
                     relative.map_or(Ok(()), |it| versions::check(&case, it, &bytes))?;
-                    readers::check(&case, &bytes, &mut rng)
+                    readers::check(&case, &bytes, &mut rng)?;
+                    reuse::check(&case, &bytes, &mut rng)
                 });
                 self.report.add(entry, &label, value, arrives, verdict);
             }

@@ -8,6 +8,7 @@ mod files;
 mod readers;
 mod reference;
 mod report;
+mod reuse;
 mod round_trip;
 mod upgrades;
 mod versions;

@@ -24,6 +24,8 @@ pub(crate) type Read<D> = fn(&mut Reader<'_, D>, Form) -> Result<Value>;
 pub struct Codec<D: Coding> {
     pub(crate) pack: fn(&mut Buffer<D>, Form, &Value) -> Result<()>,
     pub(crate) unpack: Read<D>,
+    /// Unpacks one value into the storage of the one given.
+    pub(crate) reuse: fn(&mut Reader<'_, D>, &Value) -> Result<Value>,
     pub(crate) view: Option<Read<D>>,
     /// Unpacks one value and packs that again, which keeps an unknown variant whole.
     pub(crate) copy: fn(&mut Reader<'_, D>, &mut Buffer<D>) -> Result<()>,
@@ -44,6 +46,7 @@ impl<D: Coding> Codec<D> {
                 Form::Alone => described(reader.unpack::<T>()),
                 Form::Slice => described(reader.unpack_slice::<T>()),
             },
+            reuse: |reader, old| described(reader.unpack_reusing(T::build(old))),
             view: None,
             copy: |reader, buffer| match reader.unpack::<T>() {
                 Ok(value) => buffer.pack(&value),

@@ -83,3 +83,10 @@ fn attribute(value: &Value) -> Attribute {
     };
     Attribute::new(AttributeKey(key), key, scope)
 }
+
+/// A view has this in place of a float in an `exact` container.
+impl<T: Describe> Describe for opal_dss::Exact<T> {
+    fn describe(&self) -> Value {
+        self.0.describe()
+    }
+}
