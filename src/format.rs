@@ -7,7 +7,7 @@ use bytes::BytesMut;
 
 use crate::error::{ErrorKind, Result};
 use crate::limits::Limits;
-use crate::raw::store::{Counter, Fixed, Store};
+use crate::raw::store::{Counter, Stage, Staged, Store};
 use crate::reader::Reader;
 use crate::traits::pack::{Pack, pack_value};
 use crate::traits::unpack::Unpack;
@@ -66,7 +66,9 @@ pub fn to_slice<T: Pack + ?Sized>(value: &T, slice: &mut [u8]) -> Result<usize> 
 
 /// Appends a value to a `BytesMut`, as a plain DSS buffer. See [`Format::append_to`].
 pub fn append_to<T: Pack + ?Sized>(value: &T, bytes: &mut BytesMut) -> Result<()> {
-    append::<T, Opal, Plain>(value, bytes, Settings::DEFAULT)
+    after(bytes, |store| {
+        append::<T, Opal, Plain>(value, store, Settings::DEFAULT)
+    })
 }
 
 /// Returns the size of a value as a plain DSS buffer. See [`Format::packed_size`].
@@ -167,9 +169,8 @@ impl<D: Dialect, C: Coding<Dialect = D>> Format<C> {
     /// Packs a value straight into the front of a slice, such as a registered MPI buffer, and
     /// returns its size. The rest of the slice is not touched.
     ///
-    /// The value is [measured](Self::packed_size) first, so after an error the slice is as it was.
-    ///
-    /// A slice that is too short gives [`ErrorKind::SliceTooSmall`].
+    /// A slice that is too short gives [`ErrorKind::SliceTooSmall`]. After any error, even one that
+    /// a hand-written impl goes on from, the slice may hold anything.
     ///
     /// ```
     /// let mut registered = [0xff; 8];
@@ -179,32 +180,39 @@ impl<D: Dialect, C: Coding<Dialect = D>> Format<C> {
     /// # Ok::<(), opal_dss::Error>(())
     /// ```
     pub fn to_slice<T: Pack<D> + ?Sized>(self, value: &T, slice: &mut [u8]) -> Result<usize> {
-        let room = slice.len();
-        let too_small = |needed| ErrorKind::SliceTooSmall { needed, room }.at(0);
-        let Some(size) = self.count(value) else {
-            let bytes = self.to_vec(value)?;
-            let front = slice
-                .get_mut(..bytes.len())
-                .ok_or_else(|| too_small(bytes.len()))?;
-            front.copy_from_slice(&bytes);
-            return Ok(bytes.len());
-        };
-        let store = &mut Fixed::new(slice.get_mut(..size).ok_or_else(|| too_small(size))?);
-        self.append(value, store)?;
-        // The sizes differ only if the value has changed in between, through a cell or a lock.
-        match store.len() {
-            written if written <= size => Ok(written),
-            needed => Err(ErrorKind::SliceTooSmall { needed, room: size }.at(0)),
+        let stage = &mut Stage::new();
+        let store = &mut Staged::in_slice(slice, stage);
+        match (self.append(value, store), store.flush()) {
+            (Ok(()), Some(bytes)) => Ok(bytes.len()),
+            (Err(error), Some(_)) => Err(error),
+            // The slice is too short, or a rule has to read the bytes back.
+            (_, None) => self.to_slice_by_copy(value, slice),
         }
     }
 
+    #[cold]
+    fn to_slice_by_copy<T: Pack<D> + ?Sized>(self, value: &T, slice: &mut [u8]) -> Result<usize> {
+        let room = slice.len();
+        let too_small = |needed| ErrorKind::SliceTooSmall { needed, room }.at(0);
+        if let Some(size) = self.count(value).filter(|&size| size > room) {
+            return Err(too_small(size));
+        }
+        let mut bytes = BytesMut::new();
+        self.append_to(value, &mut bytes)?;
+        let front = slice.get_mut(..bytes.len());
+        front
+            .ok_or_else(|| too_small(bytes.len()))?
+            .copy_from_slice(&bytes);
+        Ok(bytes.len())
+    }
+
     /// Appends a value to a `BytesMut`, such as the write buffer of a tokio codec. After an error,
-    /// `bytes` has the contents that it had before.
+    /// `bytes` has the contents that it had before. It grows only if the value does not fit.
     ///
     /// The value is packed as a whole buffer. What `bytes` holds already is taken for a header or
     /// for earlier frames, which you have to keep apart from it.
     pub fn append_to<T: Pack<D> + ?Sized>(self, value: &T, bytes: &mut BytesMut) -> Result<()> {
-        self.append(value, bytes)
+        after(bytes, |store| self.append(value, store))
     }
 
     /// Returns how many bytes the value packs to, or the error that packing it would give.
@@ -226,9 +234,21 @@ impl<D: Dialect, C: Coding<Dialect = D>> Format<C> {
     }
 
     #[inline]
-    fn append<T: Pack<D> + ?Sized>(self, value: &T, store: &mut impl Store) -> Result<()> {
+    pub(crate) fn append<T: Pack<D> + ?Sized>(
+        self,
+        value: &T,
+        store: &mut impl Store,
+    ) -> Result<()> {
         with_static_mode!(self.mode, M => append::<T, D, M<C>>(value, store, self.settings))
     }
+}
+
+/// Lets `write` append to `bytes`.
+#[inline]
+fn after(bytes: &mut BytesMut, write: impl FnOnce(&mut Staged<'_>) -> Result<()>) -> Result<()> {
+    let stage = &mut Stage::new();
+    let store = &mut Staged::after(bytes, stage);
+    write(store).map(|()| _ = store.flush())
 }
 
 fn append<T: Pack<D> + ?Sized, D: Dialect, M: StaticMode>(

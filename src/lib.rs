@@ -24,6 +24,7 @@
 //! |---|---|
 //! | Pack and unpack one value | [`to_vec`] and [`from_slice`], or a [`Format`] |
 //! | Pack and unpack several | [`Buffer`], or [`Reader`] over a `&[u8]` |
+//! | Send and receive messages on a socket | [`stream`], and [`from_slice_reusing`] to allocate nothing |
 //! | Send floats as bits, which is faster than text | [`Exact`], or [`#[dss(exact)]`](guide::derive#floats) |
 //! | Port a serde protocol | [the guide](guide::from_serde) |
 //! | Give your own type a layout | [`Pack`](macro@Pack), [`Unpack`](macro@Unpack) and [their rules](guide::derive) |
@@ -47,6 +48,7 @@
 //! | `seal` | A checksummed form for storage, in the module `seal` |
 //! | `serde` | `Serialize` and `Deserialize` for the built-in records, and `#[dss(serde)]` to send any serde type as a field |
 //! | `testing` | Round-trip checks for your own types and `Arbitrary` for the built-in ones, in the module `testing` |
+//! | `tokio` | `stream::Codec` as a codec for `tokio_util` |
 //! | `proptest` | `testing::strategy`, which draws values of your type for proptest |
 //!
 //! Both dialects, and everything for your own types, are there with no features.
@@ -97,6 +99,9 @@ mod reader;
 mod format;
 
 mod buffer;
+
+#[cfg(feature = "std")]
+pub mod stream;
 
 #[cfg(feature = "serde")]
 mod serde;

@@ -2,7 +2,7 @@
 
 mod nested;
 #[cfg(feature = "std")]
-mod stream;
+pub(crate) mod stream;
 
 use alloc::vec::Vec;
 use core::cell::Cell;

@@ -33,7 +33,10 @@ impl<D: Dialect, C: Coding<Dialect = D>> Pack<D> for Buffer<C> {
             return Err(ErrorKind::ModeMismatch.into());
         }
         out.note_loss(|| self.position != 0 || !is_alike);
-        Buffer::<D>::BLOB.put(out, self.as_bytes())
+        match &self.shared {
+            Some(shared) => Buffer::<D>::BLOB.put_shared(out, &shared.bytes),
+            None => Buffer::<D>::BLOB.put(out, &self.owned),
+        }
     }
 }
 

@@ -29,19 +29,19 @@ impl Deref for BytesRef<'_> {
 }
 
 macro_rules! byte_objects {
-    ($($ty:ty),*) => {$(
+    ($($ty:ty: $put:ident),*) => {$(
         impl<D: Dialect> Pack<D> for $ty {
             const LAYOUT: Layout = Blob::byte_object::<D>().layout::<D>().lossless();
             schema!(Schema::new(&<Self as Pack<D>>::LAYOUT, Shape::Blob(Blob::byte_object::<D>())));
 
             #[inline]
             fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, _: F) -> Result<()> {
-                const { Blob::byte_object::<D>() }.put(out, self)
+                const { Blob::byte_object::<D>() }.$put(out, self)
             }
         }
     )*};
 }
-byte_objects!(Bytes, BytesMut, BytesRef<'_>);
+byte_objects!(Bytes: put_shared, BytesMut: put, BytesRef<'_>: put);
 
 viewed_as!(ordered BytesRef<'a>: BytesRef<'s> = |bytes| bytes, Bytes = |bytes| Self::copy_from_slice(&bytes), BytesMut = |bytes| bytes.0.into());
 

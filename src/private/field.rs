@@ -129,7 +129,7 @@ pub fn unpack_nested<'de, N: Envelope<D>, T, D: Dialect, R: Decoder<'de, D>, F: 
 }
 
 /// Writes the fields of an extensible type inside a byte object.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn pack_extensible<D: Dialect, E: Encoder<D>, F: Framing>(
     out: &mut E,
     _: F,

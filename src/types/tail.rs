@@ -26,7 +26,7 @@ impl<D: Dialect> Pack<D> for Tail {
     schema!(Schema::new(&Layout::at_least(0).named("tail"), Shape::Tail));
 
     fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, _: F) -> Result<()> {
-        out.cursor().put(&self.0);
+        out.cursor().put_shared(&self.0);
         out.expect(Expectation::End)
     }
 }

@@ -49,7 +49,7 @@ impl Packed {
         if (self.coding, self.is_described) != (code_of::<D, E::Mode>(), E::Mode::DESCRIBED) {
             return Err(ErrorKind::ModeMismatch.into());
         }
-        out.cursor().put(&self.bytes);
+        out.cursor().put_shared(&self.bytes);
         Ok(())
     }
 }

@@ -1,6 +1,8 @@
 //! The types that are a length and some bytes: byte objects and nested buffers.
 
-use super::coding::Dialect;
+use bytes::Bytes;
+
+use super::coding::{Dialect, has_varints};
 use super::decoder::Read;
 use super::encoder::Write;
 use super::framing::Frame;
@@ -52,7 +54,7 @@ impl Blob {
             .with_id::<D>(self.id.0, self.id.0)
     }
 
-    #[inline]
+    #[inline(always)]
     fn put_length<D: Dialect>(self, out: &mut impl Write<D>, len: usize) -> Result<()> {
         let len = length(len as i128)?;
         out.put_mark(self.length);
@@ -81,8 +83,20 @@ impl Blob {
         input.take(length(len).map_err(|error| error.at(at))?)
     }
 
-    /// Writes what `contents` writes as the bytes of a blob.
+    /// Like `put`, for bytes that a stream can share.
     #[inline]
+    pub(crate) fn put_shared<D: Dialect>(
+        self,
+        out: &mut impl Write<D>,
+        bytes: &Bytes,
+    ) -> Result<()> {
+        self.put_length(out, bytes.len())?;
+        out.cursor().put_shared(bytes);
+        Ok(())
+    }
+
+    /// Writes what `contents` writes as the bytes of a blob.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn enclose<D: Dialect, W: Write<D>>(
         self,
         out: &mut W,
@@ -90,12 +104,15 @@ impl Blob {
         contents: impl FnOnce(&mut W) -> Result<()>,
     ) -> Result<()> {
         out.put_header(Some(self.id), 1, frame)?;
+        self.put_length(out, 0)?;
         let start = out.position();
         out.as_own_buffer(contents)?;
-        // The length's own width can depend on its value, so it is written last and moved to the front.
-        let len = out.position() - start;
-        self.put_length(out, len)?;
-        out.move_to_front(start, start + len);
+        let len = length((out.position() - start) as i128)?;
+        match self.length.wire {
+            _ if const { has_varints::<D, W::Mode>() } => patch_varint(out, start, len),
+            Width::I32 => out.cursor().patch(start - 4, (len as i32).to_be_bytes()),
+            _ => out.cursor().patch(start - 8, (len as u64).to_be_bytes()),
+        }
         Ok(())
     }
 
@@ -132,4 +149,16 @@ impl Blob {
         input.seek(bytes);
         Ok(after)
     }
+}
+
+/// Replaces the varint 0 before `start` with `len`. The rest of a longer varint is moved in behind
+/// its first byte.
+#[inline(always)]
+fn patch_varint<D: Dialect>(out: &mut impl Write<D>, start: usize, len: usize) {
+    if len < 0x80 {
+        return out.cursor().patch(start - 1, [len as u8]);
+    }
+    out.cursor().patch(start - 1, [len as u8 | 0x80]);
+    out.put_int((len >> 7) as u64);
+    out.move_to_front(start, start + len);
 }

@@ -2,11 +2,10 @@
 
 use alloc::vec::Vec;
 use core::marker::PhantomData;
-use core::mem;
 
 use super::coding::{COUNT_TAG, Dialect};
 use super::coding::{has_varints, require_type};
-use super::end::{Expectation, Expectations, Sequel, Serial};
+use super::end::{Expectation, Expectations, Pending, Sequel, Serial};
 use super::framing::Frame;
 use super::header::{Header, Prefix};
 use super::int::{Integer, MAX_LENGTH, Numeral, WireInt, bad_length, with_wire_int};
@@ -87,7 +86,7 @@ impl<'a, D: Dialect, M: StaticMode, S: Store> Output<'a, D, M, S> {
         );
         match (written, progress.expectations.pending.broken) {
             // A hand-written impl may have dropped the error.
-            _ if const { !S::GROWS } && progress.missed_bytes => Err(bytes_not_kept()),
+            _ if const { !S::KEEPS } && progress.missed_bytes => Err(bytes_not_kept()),
             (Ok(()), _) => {
                 attempt.start = usize::MAX;
                 Ok(progress.expectations.pending.sequel(attempt.store.len()))
@@ -201,9 +200,7 @@ pub(crate) trait Write<D: Dialect>: Sized {
     /// Lets a kernel append to the store by itself, if that is a vector.
     #[inline(always)]
     fn with_vec<T>(&mut self, append: impl FnOnce(&mut Vec<u8>) -> T) -> Option<T> {
-        let result = self.lend().0.as_vec().map(append);
-        self.cursor().resume();
-        result
+        self.cursor().with_store(|store| store.as_vec().map(append))
     }
 
     /// Runs a loop over `count` values with the widest instructions that the processor has.
@@ -270,21 +267,18 @@ pub(crate) trait Write<D: Dialect>: Sized {
     /// All the bytes so far, for a rule that reads them back.
     #[inline(always)]
     fn written(&mut self) -> Result<&[u8]> {
-        if const { !Self::Store::GROWS } && self.cursor().written().is_none() {
+        if const { !Self::Store::KEEPS } {
             self.progress().missed_bytes = true;
         }
-        self.cursor()
-            .written()
-            .map(|bytes| &*bytes)
-            .ok_or_else(bytes_not_kept)
+        self.cursor().written().ok_or_else(bytes_not_kept)
     }
 
     /// Moves the bytes from `middle` to the end in front of the bytes from `start` to `middle`.
-    #[inline]
+    #[inline(always)]
     fn move_to_front(&mut self, start: usize, middle: usize) {
-        if let Some(bytes) = self.cursor().written() {
-            bytes[start..].rotate_left(middle - start);
-        }
+        let count = self.position() - middle;
+        self.cursor()
+            .with_store(|store| store.move_to_front(start, count));
     }
 
     /// Counts one more level of nesting, or fails at the depth limit.
@@ -364,10 +358,15 @@ pub(crate) trait Write<D: Dialect>: Sized {
     /// Runs `write` as if its bytes were a whole buffer, which starts and ends with them.
     #[inline(always)]
     fn as_own_buffer(&mut self, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        let outer = mem::take(&mut self.progress().expectations.pending);
+        let outer = self.progress().expectations.pending.set_aside();
         write(self)?;
-        self.settle()?;
-        self.progress().expectations.pending = outer;
+        if !self.progress().expectations.pending.is_empty() {
+            self.settle()?;
+            self.progress().expectations.pending = Pending::default();
+        }
+        if let Some(outer) = outer {
+            self.progress().expectations.pending = outer;
+        }
         Ok(())
     }
 

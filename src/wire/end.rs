@@ -2,6 +2,8 @@
 //!
 //! Only the values that depend on those bytes record anything, so other types pay nothing.
 
+use core::mem;
+
 use super::settings::tail_in_doubt;
 use crate::error::{Error, ErrorKind, Result};
 
@@ -57,6 +59,8 @@ pub(crate) struct Serial(usize);
 /// The expectations that decide whether a buffer, or a buffer inside it, may end where it does.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Pending {
+    /// Whether any of the others is set, as one test for each nested buffer.
+    is_used: bool,
     first_end: Option<(usize, Serial)>,
     last_more: Option<(usize, Serial)>,
     no_flag: Option<(usize, Serial)>,
@@ -65,6 +69,21 @@ pub(crate) struct Pending {
 }
 
 impl Pending {
+    #[inline(always)]
+    pub(crate) fn is_empty(&self) -> bool {
+        !self.is_used
+    }
+
+    /// Takes the expectations out, if there are any.
+    #[inline(always)]
+    pub(crate) fn set_aside(&mut self) -> Option<Self> {
+        if self.is_empty() {
+            None
+        } else {
+            Some(mem::take(self))
+        }
+    }
+
     /// Whether no more bytes may follow.
     pub(crate) fn has_ended(&self) -> bool {
         self.first_end.is_some()
@@ -128,6 +147,7 @@ impl Expectations {
     pub(crate) fn add(&mut self, expectation: Expectation, position: usize) -> Result<()> {
         let serial = self.next;
         self.next = Serial(serial.0.wrapping_add(1));
+        self.pending.is_used = true;
         match expectation {
             _ if self.known_to_break == Some(serial) => return Err(expectation.broken()),
             Expectation::End => {

@@ -6,6 +6,7 @@ use super::settings::Settings;
 use super::stack;
 use crate::error::{Error, ErrorKind, Result, exceeded};
 use crate::limits::{Limit, Limits};
+use crate::raw::store::LARGE;
 
 /// An amount of each resource that `Limits` bounds.
 #[derive(Clone, Copy, Debug)]
@@ -45,6 +46,16 @@ pub(crate) struct Origin {
     pub(crate) bytes: Bytes,
     /// A shorter `Bytes` is copied, so that it does not keep all the input alive.
     pub(crate) least_shared: usize,
+}
+
+impl Origin {
+    /// A frame of a stream, which only a large `Bytes` shares.
+    pub(crate) fn frame(bytes: Bytes) -> Self {
+        Self {
+            bytes,
+            least_shared: LARGE,
+        }
+    }
 }
 
 impl From<Bytes> for Origin {

@@ -9,11 +9,13 @@
 mod basics;
 mod buffer;
 mod formats;
+mod journal;
 mod rollback;
 mod sealed;
 mod serde;
 mod streams;
 mod support;
+mod typed_streams;
 
 // These take their samples from the built-in records.
 #[cfg(all(feature = "opal", feature = "pmix", feature = "dynamic"))]

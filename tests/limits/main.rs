@@ -10,6 +10,7 @@ mod basics;
 mod meter;
 mod reuse;
 mod stack;
+mod streams;
 mod support;
 
 // These take their samples from the built-in records.

@@ -2,7 +2,6 @@
 //!
 //! `cargo run -p protocol`
 
-mod codec;
 mod shared;
 mod versions;
 
@@ -11,11 +10,12 @@ use std::num::NonZero;
 use std::time::{Duration, UNIX_EPOCH};
 
 use futures_util::{SinkExt, StreamExt, TryStreamExt};
+use opal_dss::Opal;
+use opal_dss::stream::{Codec, Error};
 use tokio::io::DuplexStream;
 use tokio_util::codec::Framed;
 use uuid::Uuid;
 
-use crate::codec::Codec;
 use crate::shared::*;
 use crate::versions::{new, old};
 
@@ -28,15 +28,14 @@ async fn main() -> io::Result<()> {
 }
 
 /// Runs both sides, and returns what the launcher heard.
-async fn converse() -> io::Result<Vec<Report>> {
+async fn converse() -> Result<Vec<Report>, Error> {
     let (near, far) = tokio::io::duplex(4096);
-    let (launcher, daemon) = (tokio::spawn(launcher(near)), tokio::spawn(daemon(far)));
-    daemon.await??;
-    launcher.await?
+    let (heard, ()) = tokio::try_join!(launcher(near), daemon(far))?;
+    Ok(heard)
 }
 
-async fn launcher(stream: DuplexStream) -> io::Result<Vec<Report>> {
-    let mut daemon = Framed::new(stream, Codec::<Report>::default());
+async fn launcher(stream: DuplexStream) -> Result<Vec<Report>, Error> {
+    let mut daemon = Framed::new(stream, Codec::<Report, new::Order>::new(Opal::PLAIN));
     let job = JobId(Uuid::from_u128(0x5eed));
     let launch = new::Launch {
         job,
@@ -65,8 +64,8 @@ async fn launcher(stream: DuplexStream) -> io::Result<Vec<Report>> {
     daemon.try_collect().await
 }
 
-async fn daemon(stream: DuplexStream) -> io::Result<()> {
-    let mut launcher = Framed::new(stream, Codec::<old::Order>::default());
+async fn daemon(stream: DuplexStream) -> Result<(), Error> {
+    let mut launcher = Framed::new(stream, Codec::<old::Order, Report>::new(Opal::PLAIN));
     launcher.send(Report::Hello(hello()?)).await?;
     while let Some(order) = launcher.next().await {
         match order? {

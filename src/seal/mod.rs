@@ -16,14 +16,20 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[cfg(feature = "std")]
+mod journal;
+
 use alloc::borrow::Cow;
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
 use base64::{DecodeError, Engine};
 use byteorder::{BigEndian, ByteOrder};
 
+#[cfg(feature = "std")]
+pub use self::journal::{Journal, JournalError};
 use crate::buffer::Buffer;
 use crate::wire::coding::{Coding, Opal, Pmix, PmixV3, Rules};
 use crate::wire::mode::Mode;
@@ -111,6 +117,21 @@ pub fn is_sealed(bytes: impl AsRef<[u8]>) -> bool {
 /// White space and a byte order mark around the text form are ignored.
 pub fn open<C: Coding>(coding: C, sealed: impl AsRef<[u8]>) -> Result<Buffer<C>, OpenError> {
     let sealed = binary_form(sealed.as_ref())?;
+    let mode = verify::<C>(&sealed)?;
+    Ok(Buffer::from_bytes(
+        coding,
+        mode,
+        sealed[contents_of(&sealed)].to_vec(),
+    ))
+}
+
+/// Where the contents lie in a binary form that has been verified.
+fn contents_of(sealed: &[u8]) -> Range<usize> {
+    HEADER_LEN..sealed.len() - CHECKSUM_LEN
+}
+
+/// Checks a binary form, and returns its mode.
+fn verify<C: Coding>(sealed: &[u8]) -> Result<Mode, OpenError> {
     let cut = |expected| OpenError::Cut {
         expected,
         found: sealed.len() as u64,
@@ -134,14 +155,14 @@ pub fn open<C: Coding>(coding: C, sealed: impl AsRef<[u8]>) -> Result<Buffer<C>,
         Some(extra @ 1..) => return Err(OpenError::TrailingBytes(extra)),
         Some(0) => {}
     }
-    let contents = verified(body).ok_or(OpenError::AlteredContents)?;
+    verified(body).ok_or(OpenError::AlteredContents)?;
     if found != C::NAME {
         return Err(OpenError::WrongDialect {
             expected: C::NAME,
             found,
         });
     }
-    Ok(Buffer::from_bytes(coding, mode, contents.to_vec()))
+    Ok(mode)
 }
 
 fn dialect_and_mode(header: &[u8]) -> Result<(&'static str, Mode), OpenError> {

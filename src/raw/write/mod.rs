@@ -2,9 +2,10 @@
 
 use core::marker::PhantomData;
 use core::ptr::{self, NonNull};
-use core::slice;
 
-use super::store::{Borrowed, Store};
+use bytes::Bytes;
+
+use super::store::{Borrowed, LARGE, Store};
 use crate::error::Result;
 
 /// How many bytes each test of the capacity asks for, at least.
@@ -13,11 +14,10 @@ pub(crate) const WINDOW: usize = 128;
 /// Writes into a store's spare capacity.
 ///
 /// One test of the capacity gives `room` for many small writes. Once they are inlined, `room` is a
-/// constant at each of them, and their own tests vanish. A store that cannot grow has no such slack,
-/// so there `room` stays 0 and each write is tested.
+/// constant at each of them, and their own tests vanish. A store that only counts has no room at all.
 pub(crate) struct Cursor<B: Borrowed> {
     store: NonNull<B::Store>,
-    /// Invariant: this many bytes of a growing store are initialised.
+    /// Invariant: this many bytes of a store that keeps them are initialised.
     len: usize,
     /// Invariant: unless `room` is 0, this points at byte `len`, and is valid for writing `room`.
     next: *mut u8,
@@ -52,6 +52,9 @@ impl<'a, S: Store> Cursor<&'a mut S> {
         write: impl for<'c> Fn(Cursor<&'c mut S>, &'c mut C, T) -> Result<Cursor<&'c mut S>>,
     ) -> Result<usize> {
         let (mut run, mut written) = (Self::new(store), 0);
+        if !run.admits(count.saturating_mul(width)) {
+            return Ok(count);
+        }
         run.measure(count.saturating_mul(width));
         for (index, item) in (0..count).zip(items) {
             // There is room: each earlier item took at most `width`, or was followed by a new
@@ -60,7 +63,7 @@ impl<'a, S: Store> Cursor<&'a mut S> {
                 store: run.store,
                 len: run.len,
                 next: run.next,
-                room: if S::GROWS { width } else { 0 },
+                room: if S::KEEPS { width } else { 0 },
                 within_first_room: true,
                 borrow: PhantomData,
             };
@@ -107,14 +110,32 @@ impl<B: Borrowed> Cursor<B> {
         (self.len, self.room, self.within_first_room) = (self.store().len(), 0, false);
     }
 
+    /// Lets `change` work on the store, and then moves to its end.
+    #[inline(always)]
+    pub(crate) fn with_store<T>(&mut self, change: impl FnOnce(&mut B::Store) -> T) -> T {
+        let result = change(self.lend());
+        self.resume();
+        result
+    }
+
     /// Forgets what was written after `position`.
     #[inline]
     pub(crate) fn truncate(&mut self, position: usize) {
-        (self.len, self.room, self.within_first_room) = (self.len.min(position), 0, false);
+        self.with_store(|store| store.truncate(position));
+    }
+
+    /// Overwrites bytes that have been written at `position`.
+    #[inline(always)]
+    pub(crate) fn patch<const N: usize>(&mut self, position: usize, bytes: [u8; N]) {
+        self.lend().patch(position, &bytes);
+        self.resume();
     }
 
     #[inline(always)]
-    pub(crate) fn position(&self) -> usize {
+    pub(crate) fn position(&mut self) -> usize {
+        if const { B::Store::BORROWS } {
+            return self.len + self.store().borrowed();
+        }
         self.len
     }
 
@@ -124,16 +145,12 @@ impl<B: Borrowed> Cursor<B> {
         self.next
     }
 
-    /// All that has been written, unless the store had no room for some of it.
+    /// All that has been written, if the store has it.
     #[inline(always)]
-    pub(crate) fn written(&mut self) -> Option<&mut [u8]> {
-        if const { !B::Store::GROWS } && self.len > self.store().capacity() {
-            return None;
-        }
-        // `start` ends the pointer `next`, so the next write has to get another.
-        (self.room, self.within_first_room) = (0, false);
-        // SAFETY: `len` bytes are in the store, and are initialised. The result borrows the cursor.
-        Some(unsafe { slice::from_raw_parts_mut(self.store().start(), self.len) })
+    pub(crate) fn written(&mut self) -> Option<&[u8]> {
+        // The first call may change the store's length, and the second does not.
+        self.with_store(|store| store.whole().map(drop))?;
+        self.store().whole()
     }
 
     /// Sets `room` to 0, so that it is a compile-time constant again where two branches join.
@@ -150,30 +167,34 @@ impl<B: Borrowed> Cursor<B> {
         }
     }
 
-    /// Tests the capacity of a growing store, and makes `room` as large as asked.
+    /// Whether the store can take one write of this size. If not, the write is left out.
+    #[inline(always)]
+    fn admits(&mut self, size: usize) -> bool {
+        let len = self.len;
+        self.store().admits(len, size)
+    }
+
+    /// Tests the capacity of the store, and makes `room` as large as asked.
     #[inline(always)]
     fn measure(&mut self, room: usize) {
-        if const { !B::Store::GROWS } {
+        if const { !B::Store::KEEPS } {
             return;
         }
         let len = self.len;
         let store = self.store();
-        if store.capacity() - len < room {
+        if store.room(len) < room {
             // SAFETY: by the invariant, `len` bytes are initialised.
             unsafe { grow(store, len, room) };
         }
-        // SAFETY: `len` is within the capacity.
-        self.next = unsafe { store.start().add(len) };
+        self.next = store.at(len);
         (self.room, self.within_first_room) = (room, false);
     }
 
-    /// Takes `most` bytes of room, and returns where they start. Only a store that cannot grow fails.
+    /// Takes `most` bytes of room, and returns where they start, unless the store only counts.
     #[inline(always)]
     fn claim(&mut self, most: usize) -> Option<*mut u8> {
-        if const { !B::Store::GROWS } {
-            let (len, store) = (self.len, self.store());
-            let fits = store.capacity() > 0 && len.saturating_add(most) <= store.capacity();
-            return fits.then(|| store.start().wrapping_add(len));
+        if const { !B::Store::KEEPS } {
+            return None;
         }
         self.make_room(most);
         self.room -= most;
@@ -182,10 +203,10 @@ impl<B: Borrowed> Cursor<B> {
 
     /// # Safety
     ///
-    /// In a growing store, the first `len` bytes of the last claim must have been written.
+    /// If the store keeps bytes, the first `len` of the last claim must have been written.
     #[inline(always)]
     unsafe fn advance(&mut self, len: usize) {
-        if const { !B::Store::GROWS } {
+        if const { !B::Store::KEEPS } {
             return self.len = self.len.saturating_add(len);
         }
         // SAFETY: the caller vouches that these bytes are in the allocation.
@@ -204,21 +225,14 @@ impl<B: Borrowed> Cursor<B> {
         len: usize,
         write: impl FnOnce(*mut u8) -> R,
     ) -> R {
-        match self.claim(MOST) {
-            Some(to) => {
-                let result = write(to);
-                // SAFETY: the caller vouches for it.
-                unsafe { self.advance(len) };
-                result
-            }
-            None if const { B::Store::GROWS } => unreachable!(),
-            None => {
-                let mut aside = [0; MOST];
-                let result = write(aside.as_mut_ptr());
-                self.put(&aside[..len]);
-                result
-            }
-        }
+        let result = match self.claim(MOST) {
+            Some(to) => write(to),
+            None if const { B::Store::KEEPS } => unreachable!(),
+            None => write([0; MOST].as_mut_ptr()),
+        };
+        // SAFETY: the caller vouches for it.
+        unsafe { self.advance(len) };
+        result
     }
 
     #[inline(always)]
@@ -246,12 +260,24 @@ impl<B: Borrowed> Cursor<B> {
 
     #[inline(always)]
     pub(crate) fn put(&mut self, bytes: &[u8]) {
+        if !self.admits(bytes.len()) {
+            return;
+        }
         if let Some(to) = self.claim(bytes.len()) {
             // SAFETY: these bytes were claimed, in memory that nothing else can borrow.
             unsafe { ptr::copy_nonoverlapping(bytes.as_ptr(), to, bytes.len()) };
         }
         // SAFETY: they have been written.
         unsafe { self.advance(bytes.len()) };
+    }
+
+    /// Like `put`, but lets a store that borrows share large bytes.
+    #[inline(always)]
+    pub(crate) fn put_shared(&mut self, bytes: &Bytes) {
+        if const { B::Store::BORROWS } && bytes.len() >= LARGE {
+            return self.with_store(|store| store.borrow(bytes));
+        }
+        self.put(bytes);
     }
 
     /// Writes from `N` to `4 * N` bytes as four blocks that overlap, and returns the blocks. This
@@ -368,163 +394,4 @@ unsafe fn copy_block<const B: usize, const N: usize, T: Copy>(
 }
 
 #[cfg(test)]
-mod tests {
-    use alloc::boxed::Box;
-    use alloc::vec;
-    use alloc::vec::Vec;
-
-    use bytes::BytesMut;
-
-    use super::super::store::{Counter, Fixed};
-    use super::*;
-    use crate::error::ErrorKind;
-
-    #[test]
-    fn every_kind_of_write_survives_growth() {
-        for capacity in 0..2 * WINDOW {
-            let mut vec = Vec::with_capacity(capacity);
-            vec.push(9);
-            let mut expected = vec![9];
-            let mut cursor = Cursor::new(&mut vec);
-            for n in 0..40u8 {
-                cursor.put(&[n; 3]);
-                cursor.put_front([n; 16], n.into());
-                cursor.put_array([0, n]);
-                expected.extend([n; 3]);
-                expected.extend(&[n; 16][..n.min(16).into()]);
-                expected.extend([0, n]);
-            }
-            assert_eq!(cursor.written().unwrap(), expected);
-            cursor.commit();
-            assert_eq!(vec, expected);
-        }
-    }
-
-    fn write_every_kind(store: &mut impl Store) -> usize {
-        let mut cursor = Cursor::new(store);
-        for n in 4..16 {
-            cursor.put(&[n; 3]);
-            cursor.put_array([0, n]);
-            cursor.put_blocks::<4>(&[n; 16][..n.into()]);
-            cursor.put_few(&[n; 16][..n.into()], |item| [1, item]);
-            cursor.put_front([n; 16], n.into());
-        }
-        cursor.lend().len()
-    }
-
-    #[test]
-    fn every_store_gets_the_same_bytes_or_counts_them() {
-        let (mut expected, mut growing) = (Vec::new(), BytesMut::new());
-        let len = write_every_kind(&mut expected);
-        write_every_kind(&mut growing);
-        assert_eq!(growing, expected);
-        assert_eq!(write_every_kind(&mut Counter::default()), len);
-        for room in 0..=len {
-            let mut slice = vec![0xee; room];
-            assert_eq!(write_every_kind(&mut Fixed::new(&mut slice)), len);
-            assert!(room < len || slice == expected);
-        }
-    }
-
-    #[test]
-    fn a_few_items_of_every_number_and_width_are_written_whole() {
-        fn check<const N: usize>() {
-            for len in 0..=few(N) as u8 {
-                let (items, mut vec): (Box<[u8]>, _) = ((1..=len).collect(), Vec::new());
-                let mut cursor = Cursor::new(&mut vec);
-                cursor.put_few(&items, |item| [item; N]);
-                cursor.commit();
-                assert!(vec.into_iter().eq(items.iter().flat_map(|&item| [item; N])));
-            }
-        }
-        check::<1>();
-        check::<2>();
-        check::<4>();
-        check::<8>();
-    }
-
-    #[test]
-    fn a_wrong_count_or_width_exposes_no_memory() {
-        for (items, width) in [(3, 2), (100, 1), (100, 3), (500, 2), (100, 300)] {
-            let mut vec = Vec::new();
-            let written =
-                Cursor::append_each(&mut vec, &mut (), 100, 2, 0..items, |mut cell, _, _| {
-                    cell.put(&vec![7; width]);
-                    Ok(cell)
-                });
-            assert_eq!(written, Ok(items.min(100)));
-            assert_eq!(vec, vec![7; items.min(100) * width]);
-        }
-    }
-
-    #[test]
-    fn a_failed_run_exposes_no_memory() {
-        let mut vec = vec![1, 2];
-        let failed = Cursor::append_each(&mut vec, &mut (), 4, 2, 0..4, |_, _, _| {
-            Err(ErrorKind::End.into())
-        });
-        assert_eq!(failed.unwrap_err().path(), "[0]");
-        assert_eq!(vec, [1, 2]);
-    }
-
-    /// A store that moves at each `start`, so that a write through an earlier pointer is lost.
-    struct Moving {
-        copies: Vec<Vec<u8>>,
-        len: usize,
-    }
-
-    // SAFETY: every copy has `capacity` initialised bytes, and none is freed.
-    unsafe impl Store for Moving {
-        const GROWS: bool = true;
-
-        fn len(&self) -> usize {
-            self.len
-        }
-
-        fn capacity(&self) -> usize {
-            4 * WINDOW
-        }
-
-        fn start(&mut self) -> *mut u8 {
-            self.copies.push(self.copies.last().unwrap().clone());
-            self.copies.last_mut().unwrap().as_mut_ptr()
-        }
-
-        unsafe fn set_len(&mut self, len: usize) {
-            self.len = len;
-        }
-    }
-
-    #[test]
-    fn no_pointer_is_used_after_the_bytes_have_been_looked_at() {
-        let copies = vec![vec![0; 4 * WINDOW]];
-        let mut store = Moving { copies, len: 0 };
-        let mut cursor = Cursor::new(&mut store);
-        cursor.put_array([1]);
-        cursor.written();
-        cursor.put_array([2]);
-        cursor.commit();
-        let written = Cursor::append_each(&mut store, &mut (), 2, 1, 3..5, |mut cell, _, byte| {
-            cell.put_array([byte]);
-            cell.written();
-            Ok(cell)
-        });
-        assert_eq!(written, Ok(2));
-        assert_eq!(store.copies.pop().unwrap()[..store.len], [1, 2, 3, 4]);
-    }
-
-    #[test]
-    fn a_lent_vector_may_be_replaced() {
-        let mut vec = Vec::new();
-        let mut cursor = Cursor::new(&mut vec);
-        cursor.put(&[7; 1000]);
-        *cursor.lend() = vec![1];
-        assert!(cursor.written().unwrap().is_empty());
-        cursor.resume();
-        cursor.put(&[2, 3]);
-        cursor.truncate(2);
-        cursor.put_array([4]);
-        cursor.commit();
-        assert_eq!(vec, [1, 2, 4]);
-    }
-}
+mod tests;
