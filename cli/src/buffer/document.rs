@@ -30,6 +30,9 @@ pub struct Document<C> {
     pub mode: Option<Mode>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sealed: Option<Sealing>,
+    /// Whether the buffer is a frame of a stream, with its size in front.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub framed: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub topology_tail: Option<u8>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -57,11 +60,16 @@ impl<'a, D: Speech> Document<&'a Reading<D>> {
             dialect: Some(D::DIALECT),
             mode: Some(reading.buffer.mode().into()),
             sealed,
+            framed: false,
             topology_tail: unsaid.topology_tail,
             untyped_array: unsaid.untyped_array,
             calls: reading,
             error: reading.fault.as_ref().map(ToString::to_string),
         }
+    }
+
+    pub fn framed(self, framed: bool) -> Self {
+        Self { framed, ..self }
     }
 }
 
@@ -83,7 +91,8 @@ impl<D: Speech> Serialize for Reading<D> {
 }
 
 impl Document<Vec<Call<Parsed>>> {
-    pub fn parse(file: &[u8]) -> Result<Self, String> {
+    /// Reads one document, or several whose buffers can be told apart in one file.
+    pub fn parse(file: &[u8]) -> Result<Vec<Self>, String> {
         let (text, is_malformed) = as_text(file);
         if is_malformed {
             let line = text
@@ -96,15 +105,26 @@ impl Document<Vec<Call<Parsed>>> {
         }
         let mut parser = serde_json::Deserializer::from_str(&text);
         parser.disable_recursion_limit();
-        let document =
-            Self::deserialize(&mut parser).and_then(|document| parser.end().map(|()| document));
-        match document.map_err(|error| format!("bad JSON: {error}"))? {
-            Self {
-                error: Some(error), ..
-            } => Err(format!(
+        let documents: Vec<Self> = parser
+            .into_iter()
+            .collect::<Result<_, _>>()
+            .map_err(|error| format!("bad JSON: {error}"))?;
+        if let Some(error) = documents
+            .iter()
+            .find_map(|document| document.error.as_ref())
+        {
+            return Err(format!(
                 "this is only the part of a buffer before a fault ({error})\nTo encode that part, remove \"error\"."
-            )),
-            whole => Ok(whole),
+            ));
+        }
+        let is_series = documents.iter().all(|document| document.framed)
+            || documents
+                .iter()
+                .all(|document| document.sealed.is_some() && !document.framed);
+        match documents.len() {
+            0 => Err("bad JSON: the file is empty".into()),
+            2.. if !is_series => Err("the JSON has several buffers, which would run together\nGive each of them \"framed\": true, or each a \"sealed\".".into()),
+            _ => Ok(documents),
         }
     }
 

@@ -15,10 +15,10 @@ pub enum Sealing {
 impl Sealing {
     /// The form of a file, unless it is a bare buffer.
     pub(crate) fn of(file: &[u8]) -> Option<Self> {
-        // No text starts with the magic bytes of the binary form.
-        seal::is_sealed(file).then(|| match str::from_utf8(file) {
-            Ok(_) => Self::Text,
-            Err(_) => Self::Binary,
+        // The magic bytes of the binary form start with one that no text does.
+        seal::is_sealed(file).then(|| match file[0] {
+            0x89 => Self::Binary,
+            _ => Self::Text,
         })
     }
 

@@ -2,6 +2,8 @@
 
 use std::io::{self, IsTerminal, Write};
 
+use opal_dss::{Buffer, Opal};
+
 use crate::buffer::document::{Call, Document, Parsed};
 use crate::buffer::{Dialect, Mode, Sealing, weight, with_dialect};
 use crate::console::Console;
@@ -36,6 +38,8 @@ pub(crate) struct Encode {
     file: Input,
 }
 
+type Json = Document<Vec<Call<Parsed>>>;
+
 /// How many bytes of memory each byte of `--max-size` allows. The JSON of `dss decode` needs no
 /// more, since it gives each value an indented line.
 const MEMORY_PER_BYTE: u64 = 11;
@@ -43,35 +47,66 @@ const MB: u64 = 1_000_000;
 
 impl Encode {
     pub(crate) fn run(&self, console: &mut Console) -> Outcome {
-        let document = self.document()?;
-        let mode = self.mode.or(document.mode).unwrap_or_default();
+        let documents = self.documents()?;
         let schema = self.schema.as_ref().map(Schema::read).transpose()?;
-        let dialect = self
-            .dialect
-            .or(document.dialect)
-            .or_else(|| schema.as_ref()?.dialect())
-            .unwrap_or_default();
-        let sealed = document.sealed;
-        let bytes = with_dialect!(dialect, D => {
-            schema.as_ref().map(Schema::adopt::<D>).transpose()?;
-            let buffer = document.pack::<D>(mode).map_err(|problem| self.file.bad(problem))?;
-            drop(document);
-            match sealed {
-                Some(sealing) => sealing.apply(&buffer).into(),
-                None => buffer.into_remaining(),
-            }
-        });
+        let is_line = |document: &Json| document.sealed == Some(Sealing::Text) && !document.framed;
+        let (is_text, count) = (documents.iter().all(is_line), documents.len());
+        let mut bytes = Vec::new();
+        for (number, document) in (1..).zip(documents) {
+            let end = if count > 1 && is_line(&document) {
+                "\n"
+            } else {
+                ""
+            };
+            let place = if count > 1 {
+                format!("buffer {number}: ")
+            } else {
+                String::new()
+            };
+            self.encode(document, schema.as_ref(), &place, &mut bytes)?;
+            bytes.extend(end.as_bytes());
+        }
         let out = &mut console.out;
-        Ok(match (io::stdout().is_terminal(), sealed) {
+        Ok(match (io::stdout().is_terminal(), is_text) {
             (false, _) => out.write_all(&bytes),
-            (true, Some(Sealing::Text)) => writeln!(out, "{}", bytes.escape_ascii()),
+            (true, true) => writeln!(out, "{}", String::from_utf8_lossy(&bytes).trim_end()),
             (true, _) => bytes
                 .chunks(16)
                 .try_for_each(|row| writeln!(out, "{:#}", Hex(row))),
         }?)
     }
 
-    fn document(&self) -> Result<Document<Vec<Call<Parsed>>>, Failure> {
+    fn encode(
+        &self,
+        document: Json,
+        schema: Option<&Schema>,
+        place: &str,
+        into: &mut Vec<u8>,
+    ) -> Outcome {
+        let mode = self.mode.or(document.mode).unwrap_or_default();
+        let dialect = self
+            .dialect
+            .or(document.dialect)
+            .or_else(|| schema?.dialect());
+        let (sealed, is_framed) = (document.sealed, document.framed);
+        let bytes = with_dialect!(dialect.unwrap_or_default(), D => {
+            schema.map(Schema::adopt::<D>).transpose()?;
+            let packed = document.pack::<D>(mode);
+            let buffer = packed.map_err(|problem| self.file.bad(format_args!("{place}{problem}")))?;
+            drop(document);
+            match sealed {
+                Some(sealing) => sealing.apply(&buffer).into(),
+                None => buffer.into_remaining(),
+            }
+        });
+        if !is_framed {
+            return Ok(into.write_all(&bytes)?);
+        }
+        let frame = Buffer::from_bytes(Opal, mode.into(), bytes).write_to(into, usize::MAX);
+        frame.map_err(|error| self.file.bad(format_args!("{place}{error}")))
+    }
+
+    fn documents(&self) -> Result<Vec<Json>, Failure> {
         let limit = u64::from(self.max_size) * MB;
         let json = self.file.read_up_to(limit + 1)?;
         if json.len() as u64 > limit {

@@ -23,4 +23,5 @@ mod ps;
 mod ps_pmix;
 mod reference;
 mod schema;
+mod series;
 mod vectors;

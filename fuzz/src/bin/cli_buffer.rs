@@ -19,7 +19,7 @@ libfuzzer_sys::fuzz_target!(init: seed_with_vectors(), |file: &[u8]| {
             decode(&Buffer::from_bytes(Pmix, Mode::Described.into(), bytes));
         }
     }
-    if let Ok(document) = Document::parse(file) {
+    for document in Document::parse(file).unwrap_or_default() {
         let outcome = match document.dialect.unwrap_or_default() {
             Dialect::Opal => document.pack::<Opal>(Mode::Described).map(|buffer| decode(&buffer)),
             Dialect::Pmix => document.pack::<Pmix>(Mode::Described).map(|buffer| decode(&buffer)),
@@ -53,7 +53,7 @@ fn decode<D: Speech>(buffer: &Buffer<D>) -> bool {
         return false;
     }
     let again = Document::parse(&json)
-        .unwrap()
+        .unwrap()[0]
         .pack::<D>(Mode::Described)
         .unwrap();
     assert_eq!(

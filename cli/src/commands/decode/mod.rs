@@ -1,10 +1,12 @@
 //! `dss decode`
 
+mod series;
+
 use std::{io, thread};
 
 use clap::ValueEnum;
 use opal_dss::dynamic::Type;
-use opal_dss::seal::{self, OpenError};
+use opal_dss::seal::{self, Journal, JournalError, OpenError};
 use opal_dss::{Buffer, Bytes, Opal};
 
 use crate::buffer::document::Document;
@@ -26,6 +28,7 @@ use crate::tree::Env;
 Examples:
   dss decode message.bin
   dss decode --schema wire.json message.bin
+  dss decode --schema wire.json --frames stream.bin
   dss decode --types daemon_cmd,job launch.hex
   echo 09 00000001 09 0000002a | dss decode --hex -
   dss decode --dialect pmix --types proc,info --json gdb.txt")]
@@ -53,13 +56,16 @@ pub(crate) struct Decode {
     /// What follows the tag of an untyped PMIx data array [default: sized]
     #[arg(long, value_enum, ignore_case = true, value_name = "FORM")]
     untyped_array: Option<ArrayForm>,
+    /// The file is a stream of buffers, each after its size as a big-endian 32-bit number
+    #[arg(long)]
+    frames: bool,
     /// Print JSON that `dss encode` turns back into the buffer, sealed if it was
     #[arg(long)]
     json: bool,
     /// Show each field beside its offset and bytes
     #[arg(long, conflicts_with = "json")]
     hex: bool,
-    /// The buffer, bare or sealed, or - for standard input
+    /// A bare buffer or any number of sealed ones, or - for standard input
     file: Input,
 }
 
@@ -97,8 +103,11 @@ impl Decode {
         let file = Bytes::from(self.file.read()?);
         let mut readings = self.readings(&file);
         let first = readings.next().expect("any file can be read as binary");
-        let sealed_in = || match seal::open(Opal, first.1.as_ref().ok()?) {
-            Err(OpenError::WrongDialect { found, .. }) => Dialect::from_str(found, false).ok(),
+        let sealed_in = || match Journal::new(Opal, &first.1.as_ref().ok()?[..]).next()? {
+            Err(JournalError::Refused {
+                cause: OpenError::WrongDialect { found, .. },
+                ..
+            }) => Dialect::from_str(found, false).ok(),
             _ => None,
         };
         let schema = self.schema.as_ref().map(Schema::read).transpose()?;
@@ -109,7 +118,11 @@ impl Decode {
         with_dialect!(dialect.unwrap_or_default(), D => {
             let root = schema.as_ref().map(Schema::adopt::<D>).transpose()?;
             let types = self.types::<D>()?.or(root.map(|root| vec![root]));
-            self.decode(types, first, readings, console)
+            match &first.1 {
+                _ if self.frames => self.decode_frames(types.as_deref(), first, readings, console),
+                Ok(bytes) if series::is_journal(bytes) => self.decode_journal(types.as_deref(), bytes, console),
+                _ => self.decode(types, first, readings, console),
+            }
         })
     }
 
@@ -117,8 +130,11 @@ impl Decode {
     fn readings<'a>(&self, file: &'a Bytes) -> impl Iterator<Item = Spelling> + use<'a> {
         let text = plain_text(file).unwrap_or_default();
         let is_sealed_text = self.form.is_none() && text.trim_start().starts_with("dss:");
-        // Mail and editors wrap the sealed line.
-        let line = is_sealed_text.then(|| text.split_whitespace().collect::<String>());
+        // Mail and editors wrap a sealed line. Only the start of one has a colon.
+        let line = is_sealed_text.then(|| {
+            let joined = String::from_iter(text.split_whitespace());
+            joined.replace("dss:", "\ndss:")[1..].to_owned()
+        });
         let forms = match self.form {
             _ if is_sealed_text => Vec::new(),
             Some(form) => vec![form],
@@ -225,16 +241,47 @@ impl Decode {
                 "it holds no bytes\nIf the buffer really is empty, name the file's form with --form.",
             ));
         }
+        self.attempt_bytes(bytes, types)
+    }
+
+    fn attempt_bytes<D: Speech>(
+        &self,
+        bytes: Bytes,
+        types: Option<&[Type<D>]>,
+    ) -> Result<Attempt<D>, Failure> {
         let sealed = Sealing::of(&bytes);
         let buffer = match sealed {
-            Some(_) => self.unseal(&bytes)?,
+            Some(_) => seal::open(D::default(), &bytes).map_err(|error| self.file.bad(error))?,
             None => self.bare(bytes, types.is_some()),
         };
+        self.attempt_buffer(buffer, sealed, types)
+    }
+
+    fn attempt_buffer<D: Speech>(
+        &self,
+        buffer: Buffer<D>,
+        sealed: Option<Sealing>,
+        types: Option<&[Type<D>]>,
+    ) -> Result<Attempt<D>, Failure> {
+        if let Some(asked) = self
+            .mode
+            .map(opal_dss::Mode::from)
+            .filter(|&asked| asked != buffer.mode())
+        {
+            let mode = buffer.mode();
+            return Err(self
+                .file
+                .bad(format_args!("the sealed buffer is {mode}, not {asked}")));
+        }
         if types.is_none() && buffer.mode() == opal_dss::Mode::Plain && !buffer.is_at_end() {
             return Err(Failure::Usage(format!(
                 "{} is a plain buffer, which does not say what types it holds\nName each pack call with \
-                 --types, as in --types jobid,string; `dss types` lists the names. Or give --schema.",
-                self.file
+                 --types, as in --types jobid,string; `dss types` lists the names. Or give --schema.{}",
+                self.file,
+                match !self.frames && series::is_framed(buffer.as_bytes()) {
+                    true => "\nIt may also be a stream of frames, which --frames reads.",
+                    false => "",
+                }
             )));
         }
         let given = Unsaid {
@@ -261,17 +308,6 @@ impl Decode {
             }
             _ => attempt,
         })
-    }
-
-    fn unseal<D: Speech>(&self, sealed: &[u8]) -> Result<Buffer<D>, Failure> {
-        let buffer = seal::open(D::default(), sealed).map_err(|error| self.file.bad(error))?;
-        match self.mode.map(opal_dss::Mode::from) {
-            Some(asked) if asked != buffer.mode() => Err(self.file.bad(format_args!(
-                "the sealed buffer is {}, not {asked}",
-                buffer.mode()
-            ))),
-            _ => Ok(buffer),
-        }
     }
 
     fn bare<D: Speech>(&self, bytes: Bytes, has_types: bool) -> Buffer<D> {
@@ -305,7 +341,10 @@ impl Decode {
                 let check = thread::Builder::new()
                     .stack_size(STACK_LEN)
                     .spawn_scoped(scope, || reading.fault.is_some() || reading.repacks())?;
-                json::write_pretty(out, &Document::of(reading, *unsaid, *sealed))?;
+                json::write_pretty(
+                    out,
+                    &Document::of(reading, *unsaid, *sealed).framed(self.frames),
+                )?;
                 Ok(check
                     .join()
                     .unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
@@ -315,6 +354,12 @@ impl Decode {
         if let Some(error) = &reading.fault {
             let cause = match *mended {
                 Some(mended) => unsaid.advice(mended),
+                None if !self.frames
+                    && sealed.is_none()
+                    && series::is_framed(buffer.as_bytes()) =>
+                {
+                    "the file looks like a stream of frames, which --frames reads".into()
+                }
                 None if self.schema.is_some() && error.hint().is_none() => {
                     diagnosis::cause_under_schema(error).into()
                 }
