@@ -8,12 +8,13 @@ mod measure;
 #[allow(dead_code, reason = "each benchmark uses some of the workloads")]
 mod workloads;
 
+use std::hint::black_box;
 use std::time::Duration;
 
 use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput};
-use opal_dss::{Buffer, Dialect, Mode, Opal, Pmix};
+use opal_dss::{Buffer, Dialect, Mode, Opal, Pack, Pmix, UnpackOwned};
 
-use crate::derived::{Borrowed, log, mesh, minecraft_savedata, mk48, procs};
+use crate::derived::{Borrowed, extensible, log, mesh, minecraft_savedata, mk48, procs};
 use crate::measure::{Group, owned, reader, viewed};
 use crate::workloads::{One, PROCS, Workload, packed};
 
@@ -27,6 +28,7 @@ fn main() {
     pmix(&mut criterion);
     users_in_opal(&mut criterion);
     users_in_pmix(&mut criterion);
+    receive_loop(&mut criterion);
     criterion.final_summary();
 }
 
@@ -71,6 +73,50 @@ fn users_in_pmix(c: &mut Criterion) {
     both_modes::<Pmix, _>(c, "pmix/mesh-id", One(mesh::with_id::sample()), viewed);
     both_modes::<Pmix, _>(c, "pmix/user-procs", One(procs::sample()), viewed);
     both_modes::<Pmix, _>(c, "pmix/user-procs-id", One(procs_id), viewed);
+}
+
+fn receive_loop(c: &mut Criterion) {
+    reuse_and_slice(c, "opal/log", log::pair());
+    reuse_and_slice(c, "opal/minecraft_savedata", minecraft_savedata::pair());
+    reuse_and_slice(c, "opal/mk48", mk48::pair());
+
+    let ((ruled, plain), mut buffer) = (extensible::samples(), Buffer::plain());
+    c.bench_function("opal/extensible/pack/plain", |b| {
+        b.iter(|| repack(&mut buffer, &ruled))
+    });
+    c.bench_function("opal/not-extensible/pack/plain", |b| {
+        b.iter(|| repack(&mut buffer, &plain))
+    });
+}
+
+fn repack(buffer: &mut Buffer, value: &impl Pack) {
+    buffer.clear();
+    buffer.pack(black_box(value)).unwrap();
+}
+
+/// Times unpacking two messages in turn into one value, and two ways to fill a slice.
+fn reuse_and_slice<T: Pack + UnpackOwned>(c: &mut Criterion, name: &str, pair: [T; 2]) {
+    let packed = pair
+        .each_ref()
+        .map(|value| opal_dss::to_vec(value).unwrap());
+    let ([value, old], mut slice, mut buffer) = (pair, packed[0].clone(), Buffer::plain());
+    let (mut group, mut last) = (c.benchmark_group(name), Some(old));
+    group.throughput(Throughput::Bytes(2 * slice.len() as u64));
+    group.bench_function("reuse/plain", |bencher| {
+        let reuse =
+            |old, bytes: &Vec<u8>| opal_dss::from_slice_reusing(black_box(bytes), old).unwrap();
+        bencher.iter(|| last = last.take().map(|old| packed.iter().fold(old, reuse)));
+    });
+    group.throughput(Throughput::Bytes(slice.len() as u64));
+    group.bench_function("to-slice/plain", |bencher| {
+        bencher.iter(|| opal_dss::to_slice(black_box(&value), &mut slice).unwrap());
+    });
+    group.bench_function("pack-and-copy/plain", |bencher| {
+        bencher.iter(|| {
+            repack(&mut buffer, &value);
+            black_box(&mut slice).copy_from_slice(buffer.as_bytes());
+        });
+    });
 }
 
 /// Times all that `viewed` does, and reading into structs with `&str` fields.

@@ -1,5 +1,7 @@
 //! The types of `shapes/`, with our derives.
 
+pub(crate) mod extensible;
+
 use std::fmt::Debug;
 use std::hint::black_box;
 

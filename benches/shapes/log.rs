@@ -46,6 +46,13 @@ pub fn sample() -> Log {
     }
 }
 
+/// The sample, and the sample backwards, so that no part meets its own old value.
+pub fn pair() -> [Log; 2] {
+    let mut backwards = sample();
+    backwards.lines.reverse();
+    [sample(), backwards]
+}
+
 fn line(random: &mut Random) -> Line {
     let [a, b, c, d] = random.bits().to_be_bytes();
     Line {

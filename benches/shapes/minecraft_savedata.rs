@@ -129,6 +129,13 @@ pub fn sample() -> Save {
     }
 }
 
+/// The sample, and the sample backwards, so that no part meets its own old value.
+pub fn pair() -> [Save; 2] {
+    let mut backwards = sample();
+    backwards.players.reverse();
+    [sample(), backwards]
+}
+
 fn player(random: &mut Random) -> Player {
     let dimension = |random: &mut Random| random.one_of("sky depths grassland");
     Player {

@@ -87,6 +87,13 @@ pub fn sample() -> Updates {
     }
 }
 
+/// The sample, and the sample backwards, so that no part meets its own old value.
+pub fn pair() -> [Updates; 2] {
+    let mut backwards = sample();
+    backwards.updates.reverse();
+    [sample(), backwards]
+}
+
 fn update(random: &mut Random) -> Update {
     Update {
         contacts: random.list(20, 39, contact),

@@ -84,6 +84,14 @@ pub(crate) struct Contest<'a> {
 }
 
 impl<'a> Contest<'a> {
+    /// A contest with no entries yet, in which ours are these bytes.
+    pub(crate) fn over(bytes: &'a [u8]) -> Self {
+        Self {
+            bytes,
+            entries: Vec::new(),
+        }
+    }
+
     pub(crate) fn against(mut self, entries: impl IntoIterator<Item = Entry<'a>>) -> Self {
         self.entries.extend(entries);
         self

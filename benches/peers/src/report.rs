@@ -205,6 +205,7 @@ fn label(operation: Operation) -> &'static str {
     match operation {
         Operation::Pack => "pack",
         Operation::Unpack => "unpack",
+        Operation::Reuse => "reuse",
         Operation::Borrow => "borrow",
         Operation::View => "view",
     }

@@ -100,7 +100,9 @@ fn distinct_discriminants(container: &Container) -> Option<TokenStream> {
 fn contents(cx: &Context, statements: TokenStream) -> TokenStream {
     let (framing, block) = (framing(cx.own_frame()), quote!({ #statements __p::Ok(()) }));
     match cx.container.rules.extensible {
-        Some(_) => quote!(__p::pack_extensible(__out, #framing, |__out| #block)),
+        Some(_) => {
+            quote!(__p::pack_extensible(__out, #framing, #[cfg_attr(not(debug_assertions), inline(always))] |__out| #block))
+        }
         None => block,
     }
 }

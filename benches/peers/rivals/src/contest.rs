@@ -17,6 +17,8 @@ pub enum Operation {
     Pack,
     /// Unpacking an owned value, and dropping it.
     Unpack,
+    /// Unpacking two different messages in turn, each into the last one if the contestant can.
+    Reuse,
     /// Unpacking a value whose strings are `&str`, and dropping it.
     Borrow,
     /// Validating the bytes, and borrowing from them.
@@ -25,7 +27,13 @@ pub enum Operation {
 
 impl Operation {
     /// In the order that they are reported.
-    pub const ALL: [Self; 4] = [Self::Pack, Self::Unpack, Self::Borrow, Self::View];
+    pub const ALL: [Self; 5] = [
+        Self::Pack,
+        Self::Unpack,
+        Self::Reuse,
+        Self::Borrow,
+        Self::View,
+    ];
 }
 
 /// One contestant at one operation.
@@ -82,6 +90,28 @@ impl<'a> Entry<'a> {
             size,
             repeat,
         }
+    }
+
+    /// Times `read` on each of two messages in turn. It is given what it returned last.
+    pub fn reusing<B: AsRef<[u8]> + 'a, T: PartialEq + 'a>(
+        name: &'static str,
+        messages: &[T; 2],
+        write: impl Fn(&T) -> B,
+        mut read: impl FnMut(&[u8], Option<T>) -> T + 'a,
+    ) -> Self {
+        let (packed, mut last) = (messages.each_ref().map(write), None);
+        for (bytes, message) in packed.iter().zip(messages) {
+            last = Some(read(bytes.as_ref(), last));
+            assert!(
+                last.as_ref() == Some(message),
+                "{name} read back another value"
+            );
+        }
+        Self::writing(name, Operation::Reuse, &(), last, move |(), last| {
+            for bytes in &packed {
+                *last = Some(read(black_box(bytes.as_ref()), last.take()));
+            }
+        })
     }
 
     /// Times a copy of `bytes` into a reused buffer.

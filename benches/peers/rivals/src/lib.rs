@@ -13,4 +13,5 @@ mod protobuf;
 #[path = "../../../workloads/random.rs"]
 mod random;
 pub mod records;
+pub mod reusing;
 pub mod same_bytes;
