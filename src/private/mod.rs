@@ -60,7 +60,7 @@ pub use crate::traits::unpack::{
     Run, framed_open_run, framed_unpack_next, take_header, unpack_field, unpack_value,
 };
 pub use crate::traits::watch::{note_loss, note_skipped, watch, watched, with_sent};
-pub use crate::types::unknown::{pack_unknown, unpack_unknown};
+pub use crate::types::unknown::{pack_unknown, pack_unknown_fields, unpack_unknown};
 pub use crate::wire::blob::Envelope;
 pub use crate::wire::framing::Frame;
 pub use crate::wire::int::Constant;

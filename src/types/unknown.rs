@@ -116,10 +116,17 @@ impl<D: Dialect> Pack<D> for UnknownFields {
 
     #[inline(always)]
     fn pack_into<E: Encoder<D>, F: Framing>(&self, out: &mut E, _: F) -> Result<()> {
-        if let Some(packed) = &self.0 {
-            out.rarely(|out| packed.put(out))?;
-        }
+        pack_unknown_fields(out, self)?;
         out.expect(Expectation::End)
+    }
+}
+
+/// Writes the `unknown` field of an extensible record, which is known to come last.
+#[inline(always)]
+pub fn pack_unknown_fields<D: Dialect>(out: &mut impl Encoder<D>, fields: &UnknownFields) -> Result<()> {
+    match &fields.0 {
+        Some(packed) => out.rarely(|out| packed.put(out)),
+        None => Ok(()),
     }
 }
 

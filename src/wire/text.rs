@@ -13,23 +13,25 @@ use crate::raw::write::FEW_BYTES;
 /// Short text is searched for NUL as it is copied, so there is only one branch on its length.
 #[inline(always)]
 pub(crate) fn put_text<D: Dialect>(out: &mut impl Write<D>, text: &[u8]) -> Result<()> {
-    if text.len() > FEW_BYTES {
+    let len = text.len();
+    if len.wrapping_sub(1) >= FEW_BYTES && len != 0 {
         return out.rarely(move |out| put_long_text(out, text));
     }
     out.cursor().make_room(8 + FEW_BYTES + 1);
     out.put_int(text.len() as i32 + 1);
     let cursor = out.cursor();
-    let has_nul = match text.len() {
-        0 => false,
-        1..4 => {
-            let [[a], [b], _, [c]] = cursor.put_blocks(text);
-            (a == 0) | (b == 0) | (c == 0)
-        }
-        4..16 => nul_mask(&cursor.put_blocks::<4>(text).as_flattened().as_chunks().0[0]) != 0,
-        _ => {
-            let [a, b, c, d] = cursor.put_blocks(text);
-            nul_mask(&a) | nul_mask(&b) | nul_mask(&c) | nul_mask(&d) != 0
-        }
+    let has_nul = if len >= 16 {
+        let [a, b, c, d] = cursor.put_blocks::<16>(text);
+        let least = |a: [u8; 16], b: [u8; 16]| core::array::from_fn(|i| a[i].min(b[i]));
+        nul_mask(&least(least(a, b), least(c, d))) != 0
+    } else if len >= 4 {
+        nul_mask(&cursor.put_blocks::<4>(text).as_flattened().as_chunks().0[0]) != 0
+    } else if len > 0 {
+        let word = u32::from_le_bytes([text[0], text[len / 2], text[len - 1], 1]);
+        cursor.put_front(word.to_le_bytes(), len);
+        word.wrapping_sub(0x0101_0101) & !word & 0x8080_8080 != 0
+    } else {
+        false
     };
     cursor.put_array([0]);
     cursor.forget_room();

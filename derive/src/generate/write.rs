@@ -290,6 +290,10 @@ fn one_value(
     framing: &TokenStream,
     name: &str,
 ) -> TokenStream {
+    if plan.field.rules.unknown.is_some() {
+        let pack = quote_spanned!(plan.span()=> __p::pack_unknown_fields(__out, #value));
+        return quote!(__p::named(#pack, #name)?;);
+    }
     let is_borrowed = plan
         .conversion
         .iter()

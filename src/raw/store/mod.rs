@@ -27,6 +27,7 @@ const HEADROOM: usize = 512;
 ///
 /// In a store that `KEEPS`, `at(len)` is valid for writing `room(len)` bytes, until the next call of
 /// a method that takes `&mut self`. After `reserve(more)`, there is room for `more` at `self.len()`.
+/// `patch` changes no length.
 pub(crate) unsafe trait Store {
     /// A store that does not keep bytes only counts them.
     const KEEPS: bool = true;

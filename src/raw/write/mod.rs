@@ -127,8 +127,10 @@ impl<B: Borrowed> Cursor<B> {
     /// Overwrites bytes that have been written at `position`.
     #[inline(always)]
     pub(crate) fn patch<const N: usize>(&mut self, position: usize, bytes: [u8; N]) {
+        // A patch leaves the length as it is, and reading it back would take time.
+        let len = self.len;
         self.lend().patch(position, &bytes);
-        self.resume();
+        self.len = len;
     }
 
     #[inline(always)]
