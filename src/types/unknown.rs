@@ -123,7 +123,10 @@ impl<D: Dialect> Pack<D> for UnknownFields {
 
 /// Writes the `unknown` field of an extensible record, which is known to come last.
 #[inline(always)]
-pub fn pack_unknown_fields<D: Dialect>(out: &mut impl Encoder<D>, fields: &UnknownFields) -> Result<()> {
+pub fn pack_unknown_fields<D: Dialect>(
+    out: &mut impl Encoder<D>,
+    fields: &UnknownFields,
+) -> Result<()> {
     match &fields.0 {
         Some(packed) => out.rarely(|out| packed.put(out)),
         None => Ok(()),

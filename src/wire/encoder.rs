@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 
 use super::coding::{COUNT_TAG, Dialect};
 use super::coding::{has_varints, require_type};
-use super::end::{Expectation, Expectations, Pending, Sequel, Serial};
+use super::end::{Expectation, Expectations, Sequel, Serial};
 use super::framing::Frame;
 use super::header::{Header, Prefix};
 use super::int::{Integer, MAX_LENGTH, Numeral, WireInt, bad_length, with_wire_int};
@@ -358,14 +358,14 @@ pub(crate) trait Write<D: Dialect>: Sized {
     /// Runs `write` as if its bytes were a whole buffer, which starts and ends with them.
     #[inline(always)]
     fn as_own_buffer(&mut self, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        let outer = self.progress().expectations.pending.set_aside();
-        write(self)?;
-        if !self.progress().expectations.pending.is_empty() {
-            self.settle()?;
-            self.progress().expectations.pending = Pending::default();
+        let mut outer = None;
+        if self.progress().expectations.pending.is_used {
+            self.progress().expectations.pending.set_aside(&mut outer);
         }
-        if let Some(outer) = outer {
-            self.progress().expectations.pending = outer;
+        write(self)?;
+        if self.progress().expectations.pending.is_used {
+            self.settle()?;
+            self.progress().expectations.pending.take_back(&outer);
         }
         Ok(())
     }

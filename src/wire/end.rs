@@ -59,8 +59,8 @@ pub(crate) struct Serial(usize);
 /// The expectations that decide whether a buffer, or a buffer inside it, may end where it does.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Pending {
-    /// Whether any of the others is set, as one test for each nested buffer.
-    is_used: bool,
+    /// Whether any expectation has been recorded or set aside. If not, a nested buffer costs nothing.
+    pub(crate) is_used: bool,
     first_end: Option<(usize, Serial)>,
     last_more: Option<(usize, Serial)>,
     no_flag: Option<(usize, Serial)>,
@@ -69,19 +69,17 @@ pub(crate) struct Pending {
 }
 
 impl Pending {
-    #[inline(always)]
-    pub(crate) fn is_empty(&self) -> bool {
-        !self.is_used
+    /// Makes way for the expectations of a nested buffer.
+    #[inline(never)]
+    pub(crate) fn set_aside(&mut self, outer: &mut Option<Self>) {
+        *outer = Some(mem::take(self));
+        self.is_used = true;
     }
 
-    /// Takes the expectations out, if there are any.
-    #[inline(always)]
-    pub(crate) fn set_aside(&mut self) -> Option<Self> {
-        if self.is_empty() {
-            None
-        } else {
-            Some(mem::take(self))
-        }
+    /// Ends a nested buffer.
+    #[inline(never)]
+    pub(crate) fn take_back(&mut self, outer: &Option<Self>) {
+        *self = outer.unwrap_or_default();
     }
 
     /// Whether no more bytes may follow.

@@ -14,11 +14,11 @@ use crate::raw::write::FEW_BYTES;
 #[inline(always)]
 pub(crate) fn put_text<D: Dialect>(out: &mut impl Write<D>, text: &[u8]) -> Result<()> {
     let len = text.len();
-    if len.wrapping_sub(1) >= FEW_BYTES && len != 0 {
+    if len > FEW_BYTES {
         return out.rarely(move |out| put_long_text(out, text));
     }
     out.cursor().make_room(8 + FEW_BYTES + 1);
-    out.put_int(text.len() as i32 + 1);
+    out.put_int(len as i32 + 1);
     let cursor = out.cursor();
     let has_nul = if len >= 16 {
         let [a, b, c, d] = cursor.put_blocks::<16>(text);

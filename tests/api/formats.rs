@@ -99,7 +99,7 @@ fn fits_exactly<C: opal_dss::Coding>(format: opal_dss::Format<C>, value: &impl P
 
 #[test]
 fn the_callers_memory_needs_no_more_room_than_the_value() {
-    for len in (0..150).chain(3950..4200).chain([9000, 1 << 20]) {
+    for len in (0..150).chain((150..17_000).step_by(97)).chain([1 << 20]) {
         fits_exactly(Opal::PLAIN, &mixed(len));
         fits_exactly(Pmix::DESCRIBED, &mixed(len));
     }

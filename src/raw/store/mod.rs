@@ -27,10 +27,11 @@ const HEADROOM: usize = 512;
 ///
 /// In a store that `KEEPS`, `at(len)` is valid for writing `room(len)` bytes, until the next call of
 /// a method that takes `&mut self`. After `reserve(more)`, there is room for `more` at `self.len()`.
-/// `patch` changes no length.
 pub(crate) unsafe trait Store {
     /// A store that does not keep bytes only counts them.
     const KEEPS: bool = true;
+    /// Whether `at` is valid for every byte that has been written, too.
+    const IS_CONTIGUOUS: bool = false;
     /// Whether it takes a large `Bytes` by [`borrow`](Self::borrow).
     const BORROWS: bool = false;
 
@@ -85,6 +86,8 @@ pub(crate) unsafe trait Store {
 
 // SAFETY: these are the vector's own guarantees.
 unsafe impl Store for Vec<u8> {
+    const IS_CONTIGUOUS: bool = true;
+
     #[inline(always)]
     fn len(&self) -> usize {
         self.len()

@@ -10,8 +10,13 @@ use bytes::BytesMut;
 
 use super::{Store, with_headroom};
 
-/// It stays in the fastest cache. A longer write has an exact size, and needs no stage.
-const STAGE_LEN: usize = 4096;
+/// It stays in the fastest cache, and without `std` the stack may be small. A longer write has an
+/// exact size, and needs no stage.
+const STAGE_LEN: usize = if cfg!(feature = "std") {
+    16 << 10
+} else {
+    2 << 10
+};
 
 pub(crate) struct Stage([MaybeUninit<u8>; STAGE_LEN]);
 

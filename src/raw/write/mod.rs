@@ -127,10 +127,13 @@ impl<B: Borrowed> Cursor<B> {
     /// Overwrites bytes that have been written at `position`.
     #[inline(always)]
     pub(crate) fn patch<const N: usize>(&mut self, position: usize, bytes: [u8; N]) {
-        // A patch leaves the length as it is, and reading it back would take time.
-        let len = self.len;
-        self.lend().patch(position, &bytes);
-        self.len = len;
+        if const { !B::Store::IS_CONTIGUOUS } {
+            return self.with_store(|store| store.patch(position, &bytes));
+        }
+        assert!(position.checked_add(N).is_some_and(|end| end <= self.len));
+        (self.room, self.within_first_room) = (0, false);
+        // SAFETY: these bytes have been written, so the store has them.
+        unsafe { self.store().at(position).cast::<[u8; N]>().write(bytes) };
     }
 
     #[inline(always)]

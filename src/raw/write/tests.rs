@@ -45,7 +45,7 @@ fn write_every_kind(store: &mut impl Store) {
         }
         let end = cursor.position();
         match round {
-            3 => cursor.put(&[3; 5000]),
+            3 => cursor.put(&[3; 20_000]),
             5 | 6 => cursor.put_shared(&vec![round; LARGE].into()),
             _ => {}
         }
@@ -89,7 +89,7 @@ fn a_slice_gets_the_bytes_or_is_outgrown() {
 
 #[test]
 fn a_bytes_mut_of_any_capacity_gets_the_bytes() {
-    for capacity in (0..50_000).step_by(499) {
+    for capacity in (0..70_000).step_by(499) {
         let (mut bytes, mut stage) = (BytesMut::with_capacity(capacity), Stage::new());
         let mut store = Staged::after(&mut bytes, &mut stage);
         write_every_kind(&mut store);
