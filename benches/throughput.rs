@@ -80,13 +80,13 @@ fn receive_loop(c: &mut Criterion) {
     reuse_and_slice(c, "opal/minecraft_savedata", minecraft_savedata::pair());
     reuse_and_slice(c, "opal/mk48", mk48::pair());
 
-    let ((ruled, plain), mut buffer) = (extensible::samples(), Buffer::plain());
-    c.bench_function("opal/extensible/pack/plain", |b| {
-        b.iter(|| repack(&mut buffer, &ruled))
+    let ((keeping, discarding, plain), mut buffer) = (extensible::samples(), Buffer::plain());
+    let mut group = c.benchmark_group("opal/extensible/pack");
+    group.bench_function("unknown", |b| b.iter(|| repack(&mut buffer, &keeping)));
+    group.bench_function("discard_unknown", |b| {
+        b.iter(|| repack(&mut buffer, &discarding))
     });
-    c.bench_function("opal/not-extensible/pack/plain", |b| {
-        b.iter(|| repack(&mut buffer, &plain))
-    });
+    group.bench_function("no-rule", |b| b.iter(|| repack(&mut buffer, &plain)));
 }
 
 fn repack(buffer: &mut Buffer, value: &impl Pack) {

@@ -8,7 +8,7 @@
 use core::mem::needs_drop;
 
 use super::unpack::{Decoder, Run, Unpack, take_prefix, unpack_value};
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::wire::coding::Dialect;
 use crate::wire::framing::{Framing, with_inner_framing};
 use crate::wire::header::Prefix;
@@ -42,6 +42,31 @@ pub fn refill_value<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: F
             #[inline(always)]
             move |input| refill_inline(input, place, framing),
         )
+    }
+}
+
+/// Like [`refill_value`], but says only whether it succeeded. A chain of these is little to compile.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn refills<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
+    input: &mut R,
+    place: &mut T,
+    framing: F,
+) -> bool {
+    #[cold]
+    fn discard(_: Error) -> bool {
+        false
+    }
+
+    refill_value(input, place, framing).map_or_else(discard, |()| true)
+}
+
+/// Ends a chain of [`refills`].
+#[inline(always)]
+pub fn refilled(has_succeeded: bool) -> Result<()> {
+    if has_succeeded {
+        Ok(())
+    } else {
+        Err(ErrorKind::End.into())
     }
 }
 

@@ -110,8 +110,8 @@ impl Blob {
         let len = length((out.position() - start) as i128)?;
         match self.length.wire {
             _ if const { has_varints::<D, W::Mode>() } => patch_varint(out, start, len),
-            Width::I32 => out.cursor().patch(start - 4, (len as i32).to_be_bytes()),
-            _ => out.cursor().patch(start - 8, (len as u64).to_be_bytes()),
+            Width::I32 => out.cursor().patch(len, (len as i32).to_be_bytes()),
+            _ => out.cursor().patch(len, (len as u64).to_be_bytes()),
         }
         Ok(())
     }
@@ -156,9 +156,9 @@ impl Blob {
 #[inline(always)]
 fn patch_varint<D: Dialect>(out: &mut impl Write<D>, start: usize, len: usize) {
     if len < 0x80 {
-        return out.cursor().patch(start - 1, [len as u8]);
+        return out.cursor().patch(len, [len as u8]);
     }
-    out.cursor().patch(start - 1, [len as u8 | 0x80]);
+    out.cursor().patch(len, [len as u8 | 0x80]);
     out.put_int((len >> 7) as u64);
     out.move_to_front(start, start + len);
 }

@@ -186,7 +186,7 @@ pub(crate) trait Read<'de, D: Dialect>: Sized {
     }
 
     /// Counts one more level of nesting, or fails at the depth limit.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn descend(&mut self) -> Result<()> {
         let (rest, source) = (self.rest(), self.source_mut());
         if source.spent.depth >= source.allowed.depth {
@@ -205,7 +205,7 @@ pub(crate) trait Read<'de, D: Dialect>: Sized {
 
     /// Checks a count from the wire against the remaining bytes and the limits, and adds it to the
     /// total.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn admit(&mut self, count: usize, least_width: usize) -> Result<()> {
         let (rest, source) = (self.rest(), self.source_mut());
         if count.saturating_mul(least_width) > rest.len() {
@@ -222,7 +222,7 @@ pub(crate) trait Read<'de, D: Dialect>: Sized {
     }
 
     /// Counts an allocation against the heap limit, before it is made.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn charge_heap(&mut self, bytes: usize) -> Result<()> {
         let (rest, source) = (self.rest(), self.source_mut());
         source.spent.heap = source.spent.heap.saturating_add(bytes);
@@ -243,7 +243,7 @@ pub(crate) trait Read<'de, D: Dialect>: Sized {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn new_vec<T>(&mut self, capacity: usize) -> Result<Vec<T>> {
         self.charge_heap(capacity.saturating_mul(size_of::<T>()))?;
         match kernels::try_with_capacity(capacity) {
@@ -362,7 +362,7 @@ pub(crate) trait Read<'de, D: Dialect>: Sized {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn take_length(&mut self) -> Result<usize> {
         let at = self.at();
         match self.take_int::<i32>()? {
@@ -395,7 +395,7 @@ pub(crate) trait Read<'de, D: Dialect>: Sized {
     }
 
     /// Reads what the framing puts in front of `count` values.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn take_header(&mut self, of: &Option<TypeName>, count: usize, frame: Frame) -> Result<()> {
         let Some(expected) = of else { return Ok(()) };
         let (header, at) = (Header::of::<D>(Self::Mode::MODE, frame), self.at());
@@ -418,7 +418,7 @@ pub(crate) trait Read<'de, D: Dialect>: Sized {
     ///
     /// For a number, `width` is its size. Checking for those bytes here too leaves the field with
     /// only one error branch.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn take_prefix(
         &mut self,
         prefix: &Prefix,

@@ -282,7 +282,7 @@ pub(crate) trait Write<D: Dialect>: Sized {
     }
 
     /// Counts one more level of nesting, or fails at the depth limit.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn descend(&mut self) -> Result<()> {
         let progress = self.progress();
         if progress.depth_left == 0 {
@@ -420,7 +420,7 @@ pub(crate) trait Write<D: Dialect>: Sized {
     }
 
     /// Writes what the framing puts in front of `count` values.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn put_header(&mut self, id: Option<TypeId>, count: usize, frame: Frame) -> Result<()> {
         if const { Self::Mode::IS_V3 } && frame == Frame::Call {
             require_type::<Self::Mode>(id)?;

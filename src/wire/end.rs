@@ -70,14 +70,14 @@ pub(crate) struct Pending {
 
 impl Pending {
     /// Makes way for the expectations of a nested buffer.
-    #[inline(never)]
+    #[cold]
     pub(crate) fn set_aside(&mut self, outer: &mut Option<Self>) {
         *outer = Some(mem::take(self));
         self.is_used = true;
     }
 
     /// Ends a nested buffer.
-    #[inline(never)]
+    #[cold]
     pub(crate) fn take_back(&mut self, outer: &Option<Self>) {
         *self = outer.unwrap_or_default();
     }

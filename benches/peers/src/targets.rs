@@ -11,7 +11,7 @@ pub(crate) enum Rival {
 
 pub(crate) fn target(workload: &str, operation: Operation, rival: Rival) -> Option<f64> {
     match (operation, rival, workload) {
-        (Pack, Rival::FastestPeer, "extensible") => Some(0.5),
+        (Pack, Rival::FastestPeer, "extensible" | "extensible-discard") => Some(0.5),
         (Pack, Rival::FastestPeer, _) if workload.starts_with("to-slice") => Some(1.0),
         (Pack, ..) => pack_and_unpack(workload, rival).map(|(pack, _)| pack),
         (Unpack, ..) => pack_and_unpack(workload, rival).map(|(_, unpack)| unpack),

@@ -92,6 +92,17 @@ fn enumeration(cx: &Context, variants: &[Variant], records: &[Vec<Plan>]) -> Tok
 
 /// An expression that refills the fields of a struct or a variant, which have been bound.
 fn record(cx: &Context, fields: &Fields, plans: &[Plan]) -> TokenStream {
+    if plans.iter().all(Plan::is_plain)
+        && plans.len() == fields.list.len()
+        && cx.container.rules.extensible.is_none()
+    {
+        let each = plans.iter().map(|plan| {
+            let (binding, dialect, framing) = (plan.binding(), &cx.dialect, framing(plan.frame));
+            let wire = &plan.wire;
+            quote_spanned!(plan.span()=> __p::refills::<#wire, #dialect, __R, _>(__input, #binding, #framing))
+        });
+        return quote!(__p::refilled(#(#each)&&*));
+    }
     let sent = plans.iter().map(|plan| field(cx, plan));
     let skipped = write::skipped(fields).map(|(field, binding)| {
         let default = read::skipped_value(field);

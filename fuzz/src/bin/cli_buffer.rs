@@ -52,8 +52,7 @@ fn decode<D: Speech>(buffer: &Buffer<D>) -> bool {
         );
         return false;
     }
-    let again = Document::parse(&json)
-        .unwrap()[0]
+    let again = Document::parse(&json).unwrap()[0]
         .pack::<D>(Mode::Described)
         .unwrap();
     assert_eq!(

@@ -93,7 +93,7 @@ impl<B: Borrowed> Cursor<B> {
     }
 
     /// Commits, and hands out the store. Call [`resume`](Self::resume) before writing again.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn lend(&mut self) -> &mut B::Store {
         let len = self.len;
         // The borrower may do anything to the store, so nothing is known of it any more.
@@ -105,7 +105,7 @@ impl<B: Borrowed> Cursor<B> {
     }
 
     /// Moves to the end of the store.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn resume(&mut self) {
         (self.len, self.room, self.within_first_room) = (self.store().len(), 0, false);
     }
@@ -124,13 +124,14 @@ impl<B: Borrowed> Cursor<B> {
         self.with_store(|store| store.truncate(position));
     }
 
-    /// Overwrites bytes that have been written at `position`.
+    /// Overwrites the `N` bytes that come before the last `later`.
     #[inline(always)]
-    pub(crate) fn patch<const N: usize>(&mut self, position: usize, bytes: [u8; N]) {
+    pub(crate) fn patch<const N: usize>(&mut self, later: usize, bytes: [u8; N]) {
+        let position = self.position().checked_sub(later.saturating_add(N));
+        let position = position.expect("the bytes have been written");
         if const { !B::Store::IS_CONTIGUOUS } {
             return self.with_store(|store| store.patch(position, &bytes));
         }
-        assert!(position.checked_add(N).is_some_and(|end| end <= self.len));
         (self.room, self.within_first_room) = (0, false);
         // SAFETY: these bytes have been written, so the store has them.
         unsafe { self.store().at(position).cast::<[u8; N]>().write(bytes) };
@@ -165,7 +166,7 @@ impl<B: Borrowed> Cursor<B> {
     }
 
     /// Ensures `room` bytes of room now, so that the next writes need no test of the capacity.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn make_room(&mut self, room: usize) {
         if self.room < room {
             self.measure(if room < WINDOW { WINDOW } else { room });

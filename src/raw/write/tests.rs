@@ -50,7 +50,8 @@ fn write_every_kind(store: &mut impl Store) {
             _ => {}
         }
         cursor.put_array([7, 8]);
-        cursor.patch(start + 1, [round; 4]);
+        let later = cursor.position() - start - 5;
+        cursor.patch(later, [round; 4]);
         cursor.with_store(|store| store.move_to_front(start, 2));
         if round % 4 == 2 {
             cursor.truncate(end + 2);

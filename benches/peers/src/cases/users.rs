@@ -54,7 +54,8 @@ pub(super) const CASES: &[Case] = &[
         viewed(procs::with_id::sample(), theirs::procs::sample())
     }),
     USERS.case("user", user),
-    OURSELVES.case("extensible", extensible),
+    OURSELVES.case("extensible", || extensible(extensible::samples().0)),
+    OURSELVES.case("extensible-discard", || extensible(extensible::samples().1)),
     OURSELVES.case("to-slice-log", || to_slice(log::sample())),
     OURSELVES.case("to-slice-minecraft", || {
         to_slice(minecraft_savedata::sample())
@@ -117,8 +118,8 @@ fn packing<'a>(name: &'static str, value: &'a impl Pack) -> Entry<'a> {
     )
 }
 
-fn extensible() -> Vec<Row> {
-    let (ruled, plain) = extensible::samples();
+fn extensible(ruled: impl Pack) -> Vec<Row> {
+    let plain = extensible::samples().2;
     let bytes = opal_dss::to_vec(&ruled).unwrap();
     Contest::over(&bytes)
         .against([packing(OURS, &ruled), packing("no rule", &plain)])
