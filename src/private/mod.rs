@@ -55,9 +55,7 @@ pub use crate::traits::list::{
 pub use crate::traits::pack::{
     framed_begin_run, framed_pack_next, framed_pack_run, pack_field, pack_value,
 };
-pub use crate::traits::refill::{
-    framed_refill, refill_value, refilled, refills, replace, replace_variant,
-};
+pub use crate::traits::refill::{framed_refill, refilled, replace, replace_variant};
 pub use crate::traits::unpack::{
     Run, framed_open_run, framed_unpack_next, take_header, unpack_field, unpack_value,
 };

@@ -22,7 +22,7 @@ pub(crate) const fn is_refilled<'de, T: Unpack<'de, D>, D: Dialect>() -> bool {
 
 /// Reads one value with its framing into `place`.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn refill_value<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
+pub(crate) fn refill_value<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
     input: &mut R,
     place: &mut T,
     framing: F,
@@ -45,22 +45,12 @@ pub fn refill_value<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: F
     }
 }
 
-/// Like [`refill_value`], but says only whether it succeeded. A chain of these is little to compile.
-#[cfg_attr(not(debug_assertions), inline(always))]
-pub fn refills<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
-    input: &mut R,
-    place: &mut T,
-    framing: F,
-) -> bool {
-    #[cold]
-    fn discard(_: Error) -> bool {
-        false
-    }
-
-    refill_value(input, place, framing).map_or_else(discard, |()| true)
+#[cold]
+pub(crate) fn discard(_: Error) -> bool {
+    false
 }
 
-/// Ends a chain of [`refills`].
+/// Ends a chain of calls of `Unpack::refills`.
 #[inline(always)]
 pub fn refilled(has_succeeded: bool) -> Result<()> {
     if has_succeeded {

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use crate::error::Result;
 use crate::traits::list::{ReadLoop, Together};
-use crate::traits::refill::replace;
+use crate::traits::refill::{discard, refill_value, replace};
 use crate::wire::coding::{Dialect, Opal};
 use crate::wire::decoder::{Input, Read};
 use crate::wire::framing::{Framing, Tagged, with_inner_framing};
@@ -102,6 +102,14 @@ pub trait Unpack<'de, D: Dialect = Opal>: Sized {
         framing: F,
     ) -> Result<()> {
         replace(input, self, run, framing)
+    }
+
+    /// Refills one value with its framing, and says only whether that succeeded: a chain of these is
+    /// little to compile. As a method, it adds no second error for a field that has no impl.
+    #[doc(hidden)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn refills<R: Decoder<'de, D>, F: Framing>(&mut self, input: &mut R, framing: F) -> bool {
+        refill_value(input, self, framing).map_or_else(discard, |()| true)
     }
 
     /// Like `unpack_next`, for a large value that goes into a box. Only arrays override this, to

@@ -96,11 +96,9 @@ fn record(cx: &Context, fields: &Fields, plans: &[Plan]) -> TokenStream {
         && plans.len() == fields.list.len()
         && cx.container.rules.extensible.is_none()
     {
-        let each = plans.iter().map(|plan| {
-            let (binding, dialect, framing) = (plan.binding(), &cx.dialect, framing(plan.frame));
-            let wire = &plan.wire;
-            quote_spanned!(plan.span()=> __p::refills::<#wire, #dialect, __R, _>(__input, #binding, #framing))
-        });
+        let each = plans
+            .iter()
+            .map(|plan| refills(cx, plan, &plan.binding(), &framing(plan.frame)));
         return quote!(__p::refilled(#(#each)&&*));
     }
     let sent = plans.iter().map(|plan| field(cx, plan));
@@ -207,7 +205,8 @@ fn on_the_wire(
     let (dialect, wire, span) = (&cx.dialect, &plan.wire, plan.span());
     let call = match &plan.list {
         None => {
-            quote_spanned!(span=> __p::refill_value::<#wire, #dialect, _, _>(__input, #place, #framing))
+            let refills = refills(cx, plan, &place, framing);
+            quote!(__p::refilled(#refills))
         }
         Some(list @ plan::List { spacing, count }) => match count {
             ListCount::Own(count) => {
@@ -227,4 +226,10 @@ fn on_the_wire(
     };
     let refilled = tried(call);
     quote!(#refilled;)
+}
+
+/// An expression that refills one value of the field's wire type, as a `bool`.
+fn refills(cx: &Context, plan: &Plan, place: &impl ToTokens, framing: &TokenStream) -> TokenStream {
+    let (wire, the_trait) = (&plan.wire, cx.the_trait());
+    quote_spanned!(plan.span()=> <#wire as #the_trait>::refills(#place, __input, #framing))
 }
