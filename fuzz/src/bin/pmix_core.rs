@@ -1,4 +1,4 @@
-//! Four ranks on three nodes do anything in any order, with parcels that may be slow.
+//! The ranks of three joined jobs and of a stranger do anything in any order, with parcels that may be slow.
 //!
 //! No core panics, every parcel packs, and every reply decodes and answers an open request. Once the other
 //! ranks have exited, rank 0 is left waiting in no fence, and for no other rank's key.
@@ -11,12 +11,14 @@ mod world;
 
 use arbitrary::Arbitrary;
 use libfuzzer_sys::fuzz_target;
-use opal_dss::pmix::{DataRange, Info, Persist, Query, Rank, Status};
+use opal_dss::pmix::{App, DataRange, Info, Persist, Query, Rank, Status};
 use opal_pmix::message::{Hello, Request, command_name};
+use opal_pmix::{Event, Job, Node, Program};
 
 use self::world::World;
 
-const SIZE: u32 = 4;
+/// The first job has four ranks on three nodes, the second two, the third one, and the stranger one.
+const SIZE: u32 = 8;
 
 #[derive(Arbitrary, Debug)]
 enum Step<'a> {
@@ -54,6 +56,39 @@ enum Step<'a> {
     Register(bool),
     Notify(u8),
     Query,
+    Spawn(u8),
+    /// Answers the oldest spawn, with a job whose ranks never start or with an error.
+    Answer(bool),
+    LauncherNotify,
+}
+
+/// The transport may be held from the start, so that servers hear of jobs late.
+fn world(is_transport_held: bool) -> World {
+    let mut world = World::limited(3, 4, |limits| (limits.pending, limits.stored) = (6, 4000));
+    world.is_transport_held = is_transport_held;
+    for (name, hosts) in [("second", &["node1", "node3"][..]), ("third", &["node0"]), ("stranger", &["node0"])] {
+        let nodes = (0u32..).zip(hosts).map(|(rank, &host)| Node::new(host, [rank]));
+        let mut job = Job::new([Program::new(["child"], hosts.len() as u32)], nodes).unwrap();
+        job.set_name(name).unwrap();
+        if name != "stranger" {
+            job.join(&world.job);
+        }
+        world.add(&job).for_each(|rank| world.connect(rank));
+    }
+    world
+}
+
+fn answer(world: &mut World, rank: u32, is_granted: bool) {
+    let oldest = world.events.iter().position(|event| matches!(event, Event::Spawn(_)));
+    let Some(Event::Spawn(spawn)) = oldest.map(|index| world.events.remove(index)) else {
+        return;
+    };
+    // The core may be another than the parent's.
+    let (core, size) = (world.core_of(rank), spawn.size().min(3));
+    match spawn.place([Node::new("node1", 0..size)]) {
+        Ok(job) if is_granted => _ = core.spawned(&spawn, &job),
+        _ => core.refuse(&spawn, "no"),
+    }
 }
 
 fn key(which: bool) -> &'static str {
@@ -85,22 +120,29 @@ fn request(world: &World, rank: u32, step: &Step<'_>) -> Option<Request> {
             of,
             key: which,
             directives: bits,
-        } => Request::Get {
-            nspace: world.job.name().0.clone(),
+        } => {
             // A rank that waits for its own key may do so for ever.
-            rank: Rank((rank + 1 + u32::from(of) % (SIZE - 1)) % SIZE),
-            infos: directives(bits),
-            key: Some(key(which).into()),
+            let of = world.proc((rank + 1 + u32::from(of) % (SIZE - 1)) % SIZE);
+            Request::Get {
+                nspace: of.nspace.0,
+                rank: of.rank,
+                infos: directives(bits),
+                key: Some(key(which).into()),
+            }
+        }
+        Step::Spawn(size) => Request::Spawn {
+            infos: vec![Info::new("pmix.pers", "ompi")],
+            apps: vec![App::new(["child"], (size % 4).into())],
         },
         Step::GetFromAny(which, bits) => Request::Get {
-            nspace: world.job.name().0.clone(),
+            nspace: world.proc(u32::from(bits) % SIZE).nspace.0,
             rank: Rank::UNDEF,
             infos: directives(bits),
             key: Some(key(which).into()),
         },
         Step::RefreshCache(of) => Request::RefreshCache {
-            nspace: world.job.name().0.clone(),
-            rank: Rank(u32::from(of) % SIZE),
+            nspace: world.proc(u32::from(of) % SIZE).nspace.0,
+            rank: world.proc(u32::from(of) % SIZE).rank,
         },
         Step::Meet {
             kind,
@@ -114,6 +156,7 @@ fn request(world: &World, rank: u32, step: &Step<'_>) -> Option<Request> {
             let (name, infos) = (key(kind & 4 == 0).into(), directives(bits));
             match kind % 4 {
                 0 => Request::Fence { procs, infos },
+                1 if kind & 4 == 0 => Request::Connect { procs, infos, more: Vec::new() },
                 1 => Request::Disconnect { procs, infos },
                 2 => Request::GroupConstruct { name, procs, infos },
                 _ => Request::GroupDestruct { name, procs, infos },
@@ -158,10 +201,8 @@ fn request(world: &World, rank: u32, step: &Step<'_>) -> Option<Request> {
     })
 }
 
-fuzz_target!(|steps: Vec<(u8, Step<'_>)>| {
-    let mut world = World::limited(3, SIZE, |limits| {
-        (limits.pending, limits.stored) = (6, 4000)
-    });
+fuzz_target!(|input: (bool, Vec<(u8, Step<'_>)>)| {
+    let (mut world, steps) = (world(input.0), input.1);
     let mut may_wait_for_itself = false;
     for (rank, step) in steps {
         let rank = u32::from(rank) % SIZE;
@@ -183,6 +224,8 @@ fuzz_target!(|steps: Vec<(u8, Step<'_>)>| {
                 world.cores[0].receive(id, bytes);
             }
             Step::Frame(body) => world.write_frame(rank, body),
+            Step::Answer(is_granted) => answer(&mut world, rank, is_granted),
+            Step::LauncherNotify => world.core_of(rank).notify(&[Rank::WILDCARD], Status(-1), Vec::new()).unwrap(),
             Step::Close => world.close(rank),
             Step::Exit => _ = world.exit(rank),
             Step::Sleep(seconds) => world.sleep((seconds % 40).into()),
@@ -200,8 +243,11 @@ fuzz_target!(|steps: Vec<(u8, Step<'_>)>| {
     for &command in peer.open.values().filter(|_| !peer.is_closed) {
         let name = command_name(command);
         assert!(
-            matches!(name, "lookup" | "deregevents") || name == "get" && may_wait_for_itself,
+            matches!(name, "lookup" | "deregevents" | "spawn") || name == "get" && may_wait_for_itself,
             "{name} is never answered"
         );
     }
+    world.sleep(31);
+    let peer = world.peer(0);
+    assert!(peer.is_closed || !peer.open.values().any(|&command| command_name(command) == "spawn"));
 });

@@ -43,3 +43,9 @@ pub(crate) fn timeout(infos: &[Info]) -> Option<Duration> {
     let seconds = number(infos, "pmix.timeout").filter(|&seconds| seconds > 0);
     seconds.map(Duration::from_secs)
 }
+
+/// Whether an inherited variable could lead a rank to another server, job or store. Those that say
+/// where libpmix is installed do not.
+pub(crate) fn is_misleading_variable(name: &[u8]) -> bool {
+    name.starts_with(b"PMIX_") && !name.ends_with(b"PREFIX")
+}

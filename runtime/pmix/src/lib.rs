@@ -6,7 +6,7 @@
 //! | To | Use |
 //! |---|---|
 //! | Start MPI programs from your own launcher | [`Job`], and `Server` (Linux only) |
-//! | Do so with your own sockets and event loop | [`core::Core`] |
+//! | Do so with your own sockets | [`core::Core`] |
 //! | Be a rank under mpirun or another launcher | [`Client`] |
 //! | List the jobs and processes of a running Open MPI 5 | [`Tool`] |
 //! | Read and write the messages, or follow a packet capture | [`message`] |
@@ -35,6 +35,7 @@ pub use crate::client::{Client, Tool};
 pub use crate::core::event::{Ending, Event, Stream};
 pub use crate::core::limits::Limits;
 pub use crate::core::parcel::Parcel;
+pub use crate::core::spawn::Spawn;
 pub use crate::error::{Error, Result};
 pub use crate::job::{Job, Node, NodeId, Program};
 #[cfg(target_os = "linux")]

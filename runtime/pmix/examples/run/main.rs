@@ -1,9 +1,18 @@
-//! A small mpirun for one node: `run -n 4 PROGRAM [ARGUMENT...]`.
+//! A small mpirun for one node: `run -n 4 [--bind] [--keep-going] PROGRAM [ARGUMENT...]`.
 
 #[cfg(target_os = "linux")]
 mod launcher;
+#[cfg(target_os = "linux")]
+mod placement;
+#[cfg(target_os = "linux")]
+mod processes;
+#[cfg(target_os = "linux")]
+mod signals;
 
 use std::process::ExitCode;
+
+#[cfg(target_os = "linux")]
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 fn main() -> ExitCode {
     #[cfg(target_os = "linux")]

@@ -5,7 +5,7 @@ use std::path::{Component, Path};
 use opal_dss::pmix::{Info, Rank, Status, Value};
 
 use super::Core;
-use super::limits::Ledger;
+use super::limits::ENTRY_COST;
 
 impl Core {
     /// Returns the names of the files in `/dev/shm` that ranks have asked to have deleted. No name
@@ -43,10 +43,7 @@ impl Core {
             return Err(Status::ERR_NOT_SUPPORTED);
         }
         names.retain(|name| !self.shared_files.contains(*name));
-        (self.ledger).charge(
-            rank,
-            names.iter().map(|name| name.len() + Ledger::ENTRY).sum(),
-        )?;
+        (self.ledger).charge(rank, names.iter().map(|name| name.len() + ENTRY_COST).sum())?;
         self.shared_files
             .extend(names.into_iter().map(String::from));
         Ok(())

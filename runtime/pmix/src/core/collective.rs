@@ -1,70 +1,31 @@
 //! The calls that ranks make together: fence, connect, disconnect, and the making and ending of groups.
 //!
-//! Each is a *meeting*. A node waits until each of its own members has called, and then tells the
-//! meeting's *host*: the coordinator, or the node itself if no other takes part. The host releases
-//! all the nodes once it has heard from each.
+//! A server waits until each of its own members has called, and then tells the collective's *host*:
+//! the coordinator, or the server itself if no other takes part. The host releases all the servers
+//! once it has heard from each.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 
+use opal_dss::Size;
 use opal_dss::pmix::{DataArray, Info, Proc, Rank, Status, Value};
-use opal_dss::{Pack, Size, Text, Unpack};
 
+use super::Core;
+use super::address::{ProcId, ServerId};
+use super::call::{Call, Handled, Ticket};
 use super::clock::Deadline;
+use super::command::{Command, Contribution, Outcome, Purpose, Signature};
+use super::event::Event;
 use super::members::Members;
-use super::modex::Snapshot;
-use super::parcel::{COORDINATOR, Letter};
-use super::requests::{Call, Handled, Ticket};
-use super::{Core, Event};
-use crate::job::NodeId;
 use crate::key;
 use crate::message::{Body, Group, Reply};
 
-/// Calls belong together if they have the same purpose and members.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Pack, Unpack)]
-#[dss(dialect = pmix)]
-pub(super) struct Meeting {
-    purpose: Purpose,
-    members: Members,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Pack, Unpack)]
-#[dss(dialect = pmix, discriminant = u8)]
-pub(super) enum Purpose {
-    Fence,
-    Connect,
-    Disconnect,
-    /// Makes the group of this name.
-    Construct(Text),
-    Destruct(Text),
-}
-
-/// What a node brings to a meeting, or what all have brought.
-#[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]
-#[dss(dialect = pmix)]
-pub(super) struct Share {
-    /// Each rank's committed keys.
-    cards: Vec<(Rank, Snapshot)>,
-    /// What the members of a new group say about themselves.
-    group_keys: Vec<(Rank, Vec<Info>)>,
-}
-
-#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
-#[dss(dialect = pmix, discriminant = u8)]
-pub(super) enum Verdict {
-    /// All members have come. The number is the context id, if a group was made.
-    Met(Share, Option<u64>),
-    Missing(Rank),
-    /// The node has left, as it asked to.
-    Withdrawn,
-}
-
 #[derive(Debug, Default)]
 pub(super) struct Collectives {
-    queues: HashMap<Meeting, Queue>,
-    gatherings: HashMap<Meeting, Gathering>,
+    queues: HashMap<Signature, Queue>,
+    trackers: HashMap<Signature, Tracker>,
 }
 
-/// A meeting as a node of its members sees it.
+/// A collective as a server of its members sees it.
 #[derive(Debug)]
 struct Queue {
     /// The first call. For a new group, `procs` has the members in the order that it gave.
@@ -120,11 +81,11 @@ impl Queue {
     }
 }
 
-/// A meeting as its host sees it.
+/// A collective as its host sees it.
 #[derive(Debug)]
-struct Gathering {
-    expected: BTreeSet<NodeId>,
-    shares: BTreeMap<NodeId, Share>,
+struct Tracker {
+    expected: BTreeSet<ServerId>,
+    contributions: BTreeMap<ServerId, Contribution>,
 }
 
 impl Core {
@@ -145,32 +106,26 @@ impl Core {
             }
             _ => self.members(call.rank, procs)?,
         };
-        if !members.contains(call.rank) {
+        if !members.contains(self.id(call.rank)) {
             return Err(Status::ERR_BAD_PARAM);
         }
         if let Some(missing) = self.first_gone(&members) {
-            self.report(Event::FenceFailed { missing });
+            self.report_missing(missing);
             return Err(Status::ERR_UNREACH);
         }
         call.len += members.cost();
         let ticket = self.hold(call)?;
         let collects = key::is_set(infos, "pmix.collect");
         if collects {
-            // The host keeps a copy of the rank's keys for each meeting.
+            // The host keeps a copy of the rank's keys for each collective.
             self.surcharge(ticket, self.exported_len(call.rank));
         }
         self.mark_ready(call.rank);
 
-        let expected = match &members {
-            Members::All => self.ranks.len(),
-            Members::Listed(ranks) => ranks
-                .iter()
-                .filter(|rank| self.ranks.contains_key(rank))
-                .count(),
-        };
-        let meeting = Meeting { purpose, members };
-        let is_construct = matches!(meeting.purpose, Purpose::Construct(_));
-        let queue = (self.collectives.queues.entry(meeting.clone())).or_insert_with(|| Queue {
+        let expected = self.count_own(&members);
+        let signature = Signature { purpose, members };
+        let is_construct = matches!(signature.purpose, Purpose::Construct(_));
+        let queue = (self.collectives.queues.entry(signature.clone())).or_insert_with(|| Queue {
             opener: call,
             procs: without_repeats(if is_construct { procs } else { &[] }),
             expected,
@@ -192,17 +147,17 @@ impl Core {
                     _ => None,
                 },
             });
-        self.proceed(meeting);
+        self.proceed(signature);
         Ok(())
     }
 
-    /// Tells the host if all of this node's members have called, and forgets a meeting with no calls.
-    fn proceed(&mut self, meeting: Meeting) {
-        let Some(queue) = self.collectives.queues.get_mut(&meeting) else {
+    /// Tells the host if all of this server's members have called, and forgets a collective with no calls.
+    fn proceed(&mut self, signature: Signature) {
+        let Some(queue) = self.collectives.queues.get_mut(&signature) else {
             return;
         };
         if queue.arrivals.is_empty() {
-            self.collectives.queues.remove(&meeting);
+            self.collectives.queues.remove(&signature);
             return;
         } else if queue.arrivals.len() < queue.expected || queue.stage != Stage::Unannounced {
             return;
@@ -210,156 +165,195 @@ impl Core {
         queue.stage = Stage::Announced;
         let ranks = Vec::from_iter(queue.arrivals.keys().copied());
         let collects = queue.round().any(|(_, call)| call.collects);
-        let group_keys =
-            (queue.round()).filter_map(|(rank, call)| Some((rank, call.group_keys.clone()?)));
-        let mut share = Share {
-            cards: Vec::new(),
+        let job = self.server.job;
+        let group_keys = (queue.round())
+            .filter_map(|(rank, call)| Some((job.rank(rank), call.group_keys.clone()?)));
+        let mut contribution = Contribution {
+            snapshots: Vec::new(),
             group_keys: group_keys.collect(),
         };
-        let is_local = self.nodes_of(&meeting.members).len() == 1;
-        if !is_local {
-            let news = |rank| Some((rank, self.news_of(rank, collects)?));
-            share.cards = ranks.into_iter().filter_map(news).collect();
+        if !self.is_own_affair(&signature.members) {
+            let news = |rank| Some((job.rank(rank), self.news_of(rank, collects)?));
+            contribution.snapshots = ranks.into_iter().filter_map(news).collect();
         }
-        self.post([self.host_of(&meeting)], Letter::Arrive(meeting, share));
-    }
-
-    /// A meeting of this node's ranks alone stays here, unless it needs a context id.
-    fn host_of(&self, meeting: &Meeting) -> NodeId {
-        match meeting.purpose {
-            Purpose::Construct(_) => COORDINATOR,
-            _ if self.nodes_of(&meeting.members).len() == 1 => self.node,
-            _ => COORDINATOR,
-        }
-    }
-
-    pub(super) fn gather(&mut self, node: NodeId, meeting: Meeting, share: Share) {
-        if let Some(missing) = self.first_gone(&meeting.members) {
-            return self.post([node], Letter::Release(meeting, Verdict::Missing(missing)));
-        }
-        let mut gathering =
-            (self.collectives.gatherings.remove(&meeting)).unwrap_or_else(|| Gathering {
-                expected: self.nodes_of(&meeting.members),
-                shares: BTreeMap::new(),
-            });
-        if gathering.expected.contains(&node) {
-            gathering.shares.insert(node, share);
-        }
-        if gathering.shares.len() < gathering.expected.len() {
-            self.collectives.gatherings.insert(meeting, gathering);
-            return;
-        }
-        let mut all = Share::default();
-        for share in gathering.shares.into_values() {
-            all.cards.extend(share.cards);
-            all.group_keys.extend(share.group_keys);
-        }
-        let context = matches!(meeting.purpose, Purpose::Construct(_)).then(|| self.new_context());
         self.post(
-            gathering.expected,
-            Letter::Release(meeting, Verdict::Met(all, context)),
+            [self.host_of(&signature)],
+            Command::Arrive(signature, contribution),
         );
     }
 
-    /// Takes a node from a gathering. If it is no longer there, its release is on the way already.
-    pub(super) fn withdraw(&mut self, node: NodeId, meeting: Meeting) {
-        let gatherings = &mut self.collectives.gatherings;
-        if let Some(gathering) = gatherings.get_mut(&meeting)
-            && gathering.shares.remove(&node).is_some()
-        {
-            if gathering.shares.is_empty() {
-                gatherings.remove(&meeting);
-            }
-            self.post([node], Letter::Release(meeting, Verdict::Withdrawn));
+    /// A collective of this server's ranks alone stays here, unless it needs a context id.
+    fn host_of(&self, signature: &Signature) -> ServerId {
+        match signature.purpose {
+            Purpose::Construct(_) => self.coordinator,
+            _ if self.is_own_affair(&signature.members) => self.server,
+            _ => self.coordinator,
         }
     }
 
-    pub(super) fn release(&mut self, meeting: Meeting, verdict: Verdict) {
-        let queue = self.collectives.queues.get_mut(&meeting);
+    fn is_own_affair(&self, members: &Members) -> bool {
+        members.jobs().eq([self.server.job]) && self.servers_of(members).len() == 1
+    }
+
+    pub(super) fn gather(
+        &mut self,
+        server: ServerId,
+        signature: Signature,
+        contribution: Contribution,
+    ) {
+        if let Some(missing) = self.first_gone(&signature.members) {
+            return self.post(
+                [server],
+                Command::Release(signature, Outcome::Missing(missing)),
+            );
+        }
+        let mut tracker =
+            (self.collectives.trackers.remove(&signature)).unwrap_or_else(|| Tracker {
+                expected: self.servers_of(&signature.members),
+                contributions: BTreeMap::new(),
+            });
+        if tracker.expected.contains(&server) {
+            tracker.contributions.insert(server, contribution);
+        }
+        if tracker.contributions.len() < tracker.expected.len() {
+            self.collectives.trackers.insert(signature, tracker);
+            return;
+        }
+        let mut all = Contribution::default();
+        for contribution in tracker.contributions.into_values() {
+            all.snapshots.extend(contribution.snapshots);
+            all.group_keys.extend(contribution.group_keys);
+        }
+        let context =
+            matches!(signature.purpose, Purpose::Construct(_)).then(|| self.new_context());
+        self.post(
+            tracker.expected,
+            Command::Release(signature, Outcome::Met(all, context)),
+        );
+    }
+
+    /// Takes a server from a tracker. If it is no longer there, its release is on the way already.
+    pub(super) fn withdraw(&mut self, server: ServerId, signature: Signature) {
+        let trackers = &mut self.collectives.trackers;
+        if let Some(tracker) = trackers.get_mut(&signature)
+            && tracker.contributions.remove(&server).is_some()
+        {
+            if tracker.contributions.is_empty() {
+                trackers.remove(&signature);
+            }
+            self.post([server], Command::Release(signature, Outcome::Withdrawn));
+        }
+    }
+
+    pub(super) fn release(&mut self, signature: Signature, outcome: Outcome) {
+        let queue = self.collectives.queues.get_mut(&signature);
         let Some(queue) = queue.filter(|queue| queue.stage != Stage::Unannounced) else {
             return;
         };
         queue.stage = Stage::Unannounced;
         let collects = queue.round().any(|(_, call)| call.collects);
-        let tickets = queue.take(|is_current, call| match verdict {
-            Verdict::Withdrawn => self.clock.has_passed(call.deadline),
+        let mut tickets = queue.take(|is_current, call| match outcome {
+            Outcome::Withdrawn => self.clock.has_passed(call.deadline),
             _ => is_current,
         });
-        let reply = match verdict {
-            Verdict::Withdrawn => Status::ERR_TIMEOUT.into(),
-            Verdict::Missing(missing) => {
-                self.report(Event::FenceFailed { missing });
+        let reply = match outcome {
+            Outcome::Withdrawn => Status::ERR_TIMEOUT.into(),
+            Outcome::Missing(missing) => {
+                self.report_missing(missing);
                 Status::ERR_UNREACH.into()
             }
-            Verdict::Met(share, context) => {
-                self.modex.collections += u64::from(collects && meeting.members == Members::All);
-                self.conclude(&meeting, share, context)
+            Outcome::Met(contribution, context) => {
+                let has_whole_job = signature.members.contains(self.id(Rank::WILDCARD));
+                self.modex.collections += u64::from(collects && has_whole_job);
+                let reply = self.conclude(&signature, contribution, context);
+                if signature.purpose == Purpose::Connect {
+                    for ticket in std::mem::take(&mut tickets) {
+                        self.send_other_jobs(ticket, &signature.members);
+                    }
+                }
+                reply
             }
         };
-        self.dismiss(meeting, tickets, &reply);
+        self.dismiss(signature, tickets, &reply);
     }
 
-    fn conclude(&mut self, meeting: &Meeting, share: Share, context: Option<u64>) -> Reply {
-        (share.cards.into_iter()).for_each(|(rank, card)| self.keep_copy(rank, card));
-        match (&meeting.purpose, context) {
+    fn conclude(
+        &mut self,
+        signature: &Signature,
+        contribution: Contribution,
+        context: Option<u64>,
+    ) -> Reply {
+        (contribution.snapshots.into_iter())
+            .for_each(|(proc, snapshot)| self.keep_copy(proc, snapshot));
+        match (&signature.purpose, context) {
             (Purpose::Construct(name), Some(context)) => {
-                let Queue { opener, procs, .. } = &self.collectives.queues[meeting];
+                let Queue { opener, procs, .. } = &self.collectives.queues[signature];
                 let group = Group {
                     members: procs.clone(),
                     context: Some(Size(context)),
                     ..Group::default()
                 };
-                self.add_group(name, &meeting.members, *opener);
-                self.keep_group_keys(context, share.group_keys);
+                self.add_group(name, &signature.members, *opener);
+                self.keep_group_keys(context, contribution.group_keys);
                 return Body::Group(group).into();
             }
-            (Purpose::Destruct(name), _) => self.remove_group(name, &meeting.members),
+            (Purpose::Destruct(name), _) => self.remove_group(name, &signature.members),
             _ => {}
         }
         Status::SUCCESS.into()
     }
 
-    /// Answers the calls that have been taken from a meeting's queue.
-    fn dismiss(&mut self, meeting: Meeting, tickets: Vec<Ticket>, reply: &Reply) {
+    /// Answers the calls that have been taken from a collective's queue.
+    fn dismiss(&mut self, signature: Signature, tickets: Vec<Ticket>, reply: &Reply) {
         (tickets.into_iter()).for_each(|ticket| self.reply_to_held(ticket, reply));
-        self.proceed(meeting);
+        self.proceed(signature);
     }
 
-    /// Fails the meetings that need a rank that is gone.
-    pub(super) fn fail_meetings_of(&mut self, rank: Rank) {
-        let gatherings = &mut self.collectives.gatherings;
-        let failed =
-            Vec::from_iter(gatherings.extract_if(|meeting, _| meeting.members.contains(rank)));
-        for (meeting, gathering) in failed {
-            let letter = Letter::Release(meeting, Verdict::Missing(rank));
-            self.post(gathering.shares.into_keys(), letter);
+    /// Fails the collectives among whose members `missing` finds a rank that is gone.
+    pub(super) fn fail_collectives(&mut self, missing: impl Fn(&Members) -> Option<ProcId>) {
+        let is_doomed = |signature: &Signature| missing(&signature.members).is_some();
+        let failed = (self.collectives.trackers).extract_if(|signature, _| is_doomed(signature));
+        for (signature, tracker) in Vec::from_iter(failed) {
+            if let Some(proc) = missing(&signature.members) {
+                let command = Command::Release(signature, Outcome::Missing(proc));
+                self.post(tracker.contributions.into_keys(), command);
+            }
         }
-        let is_doomed = |meeting: &Meeting, _: &Arrival| meeting.members.contains(rank);
-        for (meeting, tickets) in take_unannounced(&mut self.collectives.queues, is_doomed) {
-            self.report(Event::FenceFailed { missing: rank });
-            self.dismiss(meeting, tickets, &Status::ERR_UNREACH.into());
+        let queues = &mut self.collectives.queues;
+        for (signature, tickets) in take_unannounced(queues, |signature, _| is_doomed(signature)) {
+            missing(&signature.members).inspect(|&proc| self.report_missing(proc));
+            self.dismiss(signature, tickets, &Status::ERR_UNREACH.into());
         }
+    }
+
+    fn report_missing(&mut self, proc: ProcId) {
+        self.report(match proc.job == self.server.job {
+            true => Event::FenceFailed { missing: proc.rank },
+            false => Event::ConnectFailed {
+                missing: self.session.proc(proc),
+            },
+        });
     }
 
     /// A call that times out leaves alone. The others go on waiting, each for its own time.
-    pub(super) fn expire_meetings(&mut self) {
-        let is_late = |_: &Meeting, call: &Arrival| self.clock.has_passed(call.deadline);
-        for (meeting, tickets) in take_unannounced(&mut self.collectives.queues, is_late) {
-            self.dismiss(meeting, tickets, &Status::ERR_TIMEOUT.into());
+    pub(super) fn expire_collectives(&mut self) {
+        let is_late = |_: &Signature, call: &Arrival| self.clock.has_passed(call.deadline);
+        for (signature, tickets) in take_unannounced(&mut self.collectives.queues, is_late) {
+            self.dismiss(signature, tickets, &Status::ERR_TIMEOUT.into());
         }
         let mut withdrawn = Vec::new();
-        for (meeting, queue) in &mut self.collectives.queues {
+        for (signature, queue) in &mut self.collectives.queues {
             if queue.stage == Stage::Announced
                 && queue
                     .round()
                     .any(|(_, call)| self.clock.has_passed(call.deadline))
             {
                 queue.stage = Stage::Withdrawing;
-                withdrawn.push(meeting.clone());
+                withdrawn.push(signature.clone());
             }
         }
-        for meeting in withdrawn {
-            self.post([self.host_of(&meeting)], Letter::Withdraw(meeting));
+        for signature in withdrawn {
+            self.post([self.host_of(&signature)], Command::Withdraw(signature));
         }
     }
 }
@@ -373,14 +367,14 @@ fn without_repeats(procs: &[Proc]) -> Vec<Proc> {
         .collect()
 }
 
-/// Removes the chosen calls from all queues, and returns them by meeting.
+/// Removes the chosen calls from all queues, and returns them by collective.
 fn take_unannounced(
-    queues: &mut HashMap<Meeting, Queue>,
-    mut is_chosen: impl FnMut(&Meeting, &Arrival) -> bool,
-) -> Vec<(Meeting, Vec<Ticket>)> {
-    let take = |(meeting, queue): (&Meeting, &mut Queue)| {
-        let tickets = queue.take_unannounced(|call| is_chosen(meeting, call));
-        (!tickets.is_empty()).then(|| (meeting.clone(), tickets))
+    queues: &mut HashMap<Signature, Queue>,
+    mut is_chosen: impl FnMut(&Signature, &Arrival) -> bool,
+) -> Vec<(Signature, Vec<Ticket>)> {
+    let take = |(signature, queue): (&Signature, &mut Queue)| {
+        let tickets = queue.take_unannounced(|call| is_chosen(signature, call));
+        (!tickets.is_empty()).then(|| (signature.clone(), tickets))
     };
     queues.iter_mut().filter_map(take).collect()
 }

@@ -1,20 +1,34 @@
 //! A connection, from its hello to its end.
 
+use std::fmt;
+
 use opal_dss::Bytes;
 use opal_dss::pmix::{Rank, Status};
 
+use super::call::{Call, Handled};
+use super::event::Event;
 use super::notices::Subscriptions;
-use super::requests::{Call, Handled};
-use super::{Action, ConnectionId, Core, Event, Phase};
+use super::{Action, ConnectionId, Core, Phase};
 use crate::error::{Error, Result};
 use crate::message::{Answer, Hello, Inbox, Request, Tag, Wire};
 
 /// How many connections there may be beyond one for each rank.
 const SPARE_CONNECTIONS: usize = 64;
 
+/// Tells whether a connection comes from the job. It is given the process that was started for the
+/// rank which the connection claims to be, or 0.
+pub(crate) struct Proof(pub Box<dyn Fn(u32) -> bool + Send + Sync>);
+
+impl fmt::Debug for Proof {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Proof")
+    }
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Connection {
     inbox: Inbox,
+    proof: Option<Proof>,
     /// The rank and its encoding, once its hello has been accepted.
     pub peer: Option<(Rank, Wire)>,
     /// How many bytes of [`Action::Write`] the caller has not yet reported as written.
@@ -25,15 +39,26 @@ pub(super) struct Connection {
 }
 
 impl Core {
-    /// Notes a new connection. The caller has made sure that its other end belongs to the job's user.
+    /// Notes a new connection. The caller has made sure that its other end belongs to the job's user,
+    /// and to the job itself if that has [a name that can be guessed](crate::Job::set_name).
     pub fn accept(&mut self) -> ConnectionId {
+        self.accept_with(None)
+    }
+
+    pub(crate) fn accept_with(&mut self, proof: Option<Proof>) -> ConnectionId {
         if self.connections.len() >= self.ranks.len() + SPARE_CONNECTIONS
             && let Some(oldest) = self.oldest_stranger()
         {
             self.disconnect(oldest, "it sent no hello, and too many others wait");
         }
         let id = ConnectionId(self.next_serial());
-        self.connections.insert(id, Connection::default());
+        self.connections.insert(
+            id,
+            Connection {
+                proof,
+                ..Connection::default()
+            },
+        );
         let deadline = self.clock.after(Some(self.limits.hello_time));
         self.strangers.insert(id, deadline);
         id
@@ -54,7 +79,7 @@ impl Core {
             if let Err(error) = &outcome {
                 self.disconnect(id, &error.to_string());
             }
-            self.read_parcels();
+            self.obey();
             if !matches!(outcome, Ok(true)) {
                 return;
             }
@@ -74,7 +99,7 @@ impl Core {
     /// Notes that a connection has ended or failed.
     pub fn closed(&mut self, id: ConnectionId) {
         self.disconnect(id, "it closed the connection");
-        self.read_parcels();
+        self.obey();
     }
 
     /// Handles the connection's next message, and returns whether a whole message had arrived.
@@ -113,7 +138,7 @@ impl Core {
     fn greet(&mut self, id: ConnectionId, hello: &Hello) -> Result<()> {
         let peer = hello
             .wire()
-            .and_then(|wire| Ok((self.identify(hello)?, wire)));
+            .and_then(|wire| Ok((self.identify(id, hello)?, wire)));
         let answer = match peer {
             Ok(_) => Answer::Rank {
                 verdict: hello.expects_verdict().then_some(Status::SUCCESS),
@@ -138,7 +163,7 @@ impl Core {
         Ok(())
     }
 
-    fn identify(&self, hello: &Hello) -> Result<Rank> {
+    fn identify(&self, id: ConnectionId, hello: &Hello) -> Result<Rank> {
         let refuse = |reason: String| Err(Error::Protocol(reason));
         let rank = match &hello.name {
             Some(name) if hello.kind == 0 && name.nspace == *self.job.name() => name.rank,
@@ -148,13 +173,24 @@ impl Core {
         match self.ranks.get(&rank).map(|local| local.phase) {
             None => refuse(format!("rank {rank} does not run on this node")),
             Some(Phase::Connected(_)) => refuse(format!("rank {rank} is connected already")),
-            Some(_) if self.gone.contains(&rank) => refuse(format!("rank {rank} has ended")),
+            Some(_) if self.is_gone(rank) => refuse(format!("rank {rank} has ended")),
             Some(_) if hello.store != "hash" => refuse(format!(
                 "rank {rank} wants the store {:?}, and only \"hash\" is served",
                 hello.store
             )),
+            Some(_) if !self.is_proven(id, rank) => refuse(format!(
+                "it claims to be rank {rank}, but its process does not have the job's key"
+            )),
             Some(_) => Ok(rank),
         }
+    }
+
+    fn is_proven(&self, id: ConnectionId, rank: Rank) -> bool {
+        let proof = self
+            .connections
+            .get(&id)
+            .and_then(|connection| connection.proof.as_ref());
+        proof.is_none_or(|Proof(holds)| holds(self.ranks[&rank].pid.0.cast_unsigned()))
     }
 
     /// Checks that a caller has read enough of its replies to be sent a long one.

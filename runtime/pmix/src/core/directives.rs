@@ -5,7 +5,7 @@
 
 use opal_dss::pmix::{Info, InfoDirectives, Status, Value};
 
-use super::requests::Handled;
+use super::call::Handled;
 use crate::message::Request;
 
 /// What libpmix adds to a request by itself, and the timeout, which every request that waits keeps.

@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use opal_dss::pmix::Rank;
+use opal_dss::pmix::{Proc, Rank};
 
 use super::parcel::Parcel;
+use super::spawn::Spawn;
 use crate::job::NodeId;
 
 /// Something that the launcher has to know or to do. It prints as one line for the user, in which
@@ -59,19 +60,28 @@ pub enum Event {
         /// A rank that should take part, and has exited or was lost.
         missing: Rank,
     },
+    /// A connect, or another call that ranks of several jobs make together, can no longer complete.
+    /// This server's ranks that were in it have been given an error.
+    ConnectFailed {
+        /// A rank of another job that should take part, and has exited or was lost.
+        missing: Proc,
+    },
+    /// A rank asks for a new job, and waits for the launcher's answer.
+    Spawn(Box<Spawn>),
     /// A connection was turned away.
     Refused {
         /// Why.
         reason: String,
     },
-    /// The launcher has to carry a parcel to other nodes, and hand it to the server of each.
+    /// The launcher has to carry a parcel to other servers: those of [its job](Parcel::job) on these
+    /// nodes. Drop it if that job has ended, and its server is closed.
     Send {
-        /// The nodes. They never include this one.
+        /// Nodes of the parcel's job. One of another job may be this very host.
         to: Vec<NodeId>,
         /// What to carry.
         parcel: Parcel,
     },
-    /// A parcel was turned away, because it is not from another node of this job. The ranks of its
+    /// A parcel was turned away, because it is not for this job, or not from its session. The ranks of its
     /// own job may wait for it for ever.
     ParcelRefused {
         /// Why.
@@ -117,6 +127,16 @@ impl Event {
             Self::Log { rank, text, .. } => format!("rank {rank} says: {}", text.trim_end()),
             Self::FenceFailed { missing } => {
                 format!("a fence cannot complete, because rank {missing} has ended")
+            }
+            Self::ConnectFailed {
+                missing: Proc { nspace, rank },
+            } => {
+                format!(
+                    "a call among jobs cannot complete, because rank {rank} of {nspace} has ended"
+                )
+            }
+            Self::Spawn(spawn) => {
+                format!("rank {} asks for {} new ranks", spawn.rank(), spawn.size())
             }
             Self::Refused { reason } => format!("a connection was refused: {reason}"),
             Self::Send { to, .. } => format!("a parcel is ready for {} nodes", to.len()),

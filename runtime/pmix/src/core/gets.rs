@@ -1,22 +1,22 @@
 //! Gets, and the refreshes of a client's cache.
 //!
-//! The caller's node keeps the request and its deadline. It sends a *fetch* to the node of the rank
-//! that is asked for, or to all nodes if any rank will do. The fetch waits there for the key.
+//! The caller's server keeps the request and its deadline. It sends a *fetch* to the server of the rank
+//! that is asked for, or to all of the job's if any rank will do. The fetch waits there for the key.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::time::Duration;
 
+use opal_dss::Text;
 use opal_dss::pmix::{Info, Rank, Scope, Status};
-use opal_dss::{Pack, Text, Unpack};
 
 use super::Core;
-use super::card::Card;
+use super::address::{JobId, ProcId, ServerId};
+use super::call::{Call, Handled, Ticket};
 use super::clock::Deadline;
+use super::command::{Charge, Command, Fetch, Fetched};
 use super::members::Members;
-use super::modex::{Edition, Snapshot, candidates};
-use super::parcel::{Letter, Postage};
-use super::requests::{Call, Handled, Ticket};
-use crate::job::NodeId;
+use super::modex::candidates;
+use super::modex_data::{ModexData, Snapshot};
 use crate::key;
 
 /// How long a get waits for a key that a neighbour has left out of its commit. libpmix waits as long.
@@ -30,19 +30,28 @@ pub(super) struct Gets {
     /// The gets of this node's ranks that have no answer yet.
     open: BTreeMap<Ticket, Get>,
     /// The fetches that wait on this node, by the rank that they name.
-    waiting: HashMap<Rank, BTreeMap<(NodeId, Ticket), Fetch>>,
+    waiting: HashMap<Rank, BTreeMap<(ServerId, Ticket), Fetch>>,
     /// The ranks of nodes that are lost.
-    unreachable: HashSet<Rank>,
+    unreachable: HashSet<ProcId>,
+}
+
+impl Gets {
+    pub(super) fn forget(&mut self, job: JobId) {
+        self.unreachable.retain(|proc| proc.job != job);
+        for waiting in self.waiting.values_mut() {
+            waiting.retain(|(asker, _), _| asker.job != job);
+        }
+    }
 }
 
 #[derive(Debug)]
 struct Get {
-    rank: Rank,
+    of: ProcId,
     form: Form,
     deadline: Deadline,
 }
 
-/// How a reply holds a card.
+/// How a reply holds the keys of a rank.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Form {
     /// As a blob, which those of the caller's neighbours may follow.
@@ -53,35 +62,24 @@ enum Form {
     Pairs,
 }
 
-/// Asks a node for the card of a rank, or with `Rank::UNDEF` of any rank that has the key.
-#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
-#[dss(dialect = pmix)]
-pub(super) struct Fetch {
-    caller: Rank,
-    rank: Rank,
-    key: Option<Text>,
-    /// `REMOTE` asks for the card for other nodes, even of a neighbour.
-    scope: Scope,
-    may_wait: bool,
-}
-
-/// The answer to a fetch.
-pub(super) type Fetched = Result<(Rank, Edition, Card), Status>;
-
 impl Core {
     pub(super) fn get(
         &mut self,
         call: Call,
-        rank: Rank,
+        of: ProcId,
         key: Option<Text>,
         infos: &[Info],
     ) -> Handled {
         let key = key.filter(|key| !key.is_null());
-        let is_any = rank == Rank::UNDEF && key.is_some();
-        if !is_any && self.job.node_of(rank).is_none() {
+        let is_any = of.rank == Rank::UNDEF && key.is_some();
+        if let Some(body) = self.launcher_s_keys(of, key.as_ref()) {
+            self.check_backlog(call)?;
+            self.reply(call, &body.into());
+            return Ok(());
+        } else if !is_any && self.session.host_of(of).is_none() {
             return Err(Status::ERR_NOT_FOUND);
         } else if let Some(context) = key::number(infos, "pmix.grp.ctxid") {
-            return self.get_group_keys(call, rank, context);
+            return self.get_group_keys(call, of, context);
         }
         let scope = key::find(infos, "pmix.scope").and_then(|scope| scope.get());
         let scope = scope.unwrap_or(Scope::UNDEF);
@@ -92,117 +90,117 @@ impl Core {
             return Err(Status::ERR_NOT_FOUND);
         } else if scope != Scope::LOCAL
             && !is_refresh
-            && let Some((rank, card)) = self.modex.copy(rank, key.as_ref())
+            && let Some((of, data)) = self.modex.copy(of, key.as_ref())
         {
-            return self.send_card(call, rank, &card, Form::Blob);
+            return self.send_data(call, of, &data, Form::Blob);
         }
 
         // libpmix looks for its own keys under any rank, and those gets must not go to every node.
         let stays_here =
             scope == Scope::LOCAL || is_immediate && !is_refresh || is_any && is_reserved;
-        let mut nodes = self.nodes_to_ask(rank)?;
-        nodes.retain(|&node| node == self.node || !stays_here);
+        let mut servers = self.servers_to_ask(of)?;
+        servers.retain(|&server| !stays_here || self.is_neighbour(server));
         let fetch = Fetch {
-            caller: call.rank,
-            rank,
             key,
             scope,
             may_wait: !is_immediate && !is_reserved,
+            ..self.fetch_of_all_keys(call, of)
         };
         let timeout = key::timeout(infos).or(is_any.then_some(LATER_COMMIT_TIME));
         let form = match scope {
             Scope::REMOTE => Form::Blob,
             _ => Form::Blobs,
         };
-        self.open_get(call, nodes, fetch, form, timeout)
+        self.open_get(call, servers, fetch, form, timeout)
     }
 
     /// Sends all keys of a rank as they are now.
-    pub(super) fn refresh_cache(&mut self, call: Call, rank: Rank) -> Handled {
-        match rank {
-            Rank::UNDEF => return Err(Status::ERR_NOT_SUPPORTED),
+    pub(super) fn refresh_cache(&mut self, call: Call, of: ProcId) -> Handled {
+        if of.rank == Rank::UNDEF {
+            return Err(Status::ERR_NOT_SUPPORTED);
+        } else if of.rank == Rank::WILDCARD || of == self.id(call.rank) {
             // The job's keys never change, and the caller has the newest values of its own.
-            _ if rank == Rank::WILDCARD || rank == call.rank => {
-                self.reply(call, &Status::SUCCESS.into())
-            }
-            _ => {
-                let fetch = Fetch {
-                    caller: call.rank,
-                    rank,
-                    key: None,
-                    scope: Scope::UNDEF,
-                    may_wait: false,
-                };
-                self.open_get(call, self.nodes_to_ask(rank)?, fetch, Form::Pairs, None)?;
-            }
+            self.reply(call, &Status::SUCCESS.into());
+            return Ok(());
         }
-        Ok(())
+        let fetch = self.fetch_of_all_keys(call, of);
+        self.open_get(call, self.servers_to_ask(of)?, fetch, Form::Pairs, None)
     }
 
-    fn nodes_to_ask(&self, rank: Rank) -> Result<BTreeSet<NodeId>, Status> {
-        match rank {
-            Rank::UNDEF => Ok(self.nodes_of(&Members::All)),
-            _ if self.gets.unreachable.contains(&rank) => Err(Status::ERR_UNREACH),
-            _ => Ok(self.job.node_of(rank).into_iter().collect()),
+    fn fetch_of_all_keys(&self, call: Call, of: ProcId) -> Fetch {
+        Fetch {
+            caller: call.rank,
+            host: self.own_node().name.clone(),
+            rank: of.rank,
+            key: None,
+            scope: Scope::UNDEF,
+            may_wait: false,
         }
+    }
+
+    fn servers_to_ask(&self, of: ProcId) -> Result<BTreeSet<ServerId>, Status> {
+        match of.rank {
+            Rank::UNDEF => Ok(self.servers_of(&Members::all_of([of.job]))),
+            _ if self.gets.unreachable.contains(&of) => Err(Status::ERR_UNREACH),
+            rank => {
+                let node = self.session.job(of.job).and_then(|job| job.node_of(rank));
+                Ok(node.map(|node| of.job.server(node)).into_iter().collect())
+            }
+        }
+    }
+
+    fn is_neighbour(&self, ServerId { job, node }: ServerId) -> bool {
+        let host = self.session.job(job).and_then(|job| job.host_name(node));
+        host == Some(&self.own_node().name)
     }
 
     fn open_get(
         &mut self,
         call: Call,
-        nodes: BTreeSet<NodeId>,
+        servers: BTreeSet<ServerId>,
         mut fetch: Fetch,
         form: Form,
         timeout: Option<Duration>,
     ) -> Handled {
-        if nodes.is_empty() {
-            return Err(Status::ERR_NOT_FOUND);
-        }
-        // The first answer ends the get, so of several nodes only one that has the key may answer.
-        fetch.may_wait |= nodes.len() > 1;
-        let (ticket, rank, deadline) = (self.hold(call)?, fetch.rank, self.clock.after(timeout));
-        self.gets.open.insert(
-            ticket,
-            Get {
-                rank,
-                form,
-                deadline,
-            },
-        );
-        self.post(nodes, Letter::Fetch(ticket, fetch));
+        let of = (servers.first().ok_or(Status::ERR_NOT_FOUND)?.job).rank(fetch.rank);
+        // The first answer ends the get, so of several servers only one that has the key may answer.
+        fetch.may_wait |= servers.len() > 1;
+        let (ticket, deadline) = (self.hold(call)?, self.clock.after(timeout));
+        self.gets.open.insert(ticket, Get { of, form, deadline });
+        self.post(servers, Command::Fetch(ticket, fetch));
         Ok(())
     }
 
-    pub(super) fn serve_fetch(&mut self, asker: NodeId, ticket: Ticket, fetch: Fetch) {
-        let scope = match fetch.scope != Scope::REMOTE && asker == self.node {
+    pub(super) fn serve_fetch(&mut self, asker: ServerId, ticket: Ticket, fetch: Fetch) {
+        let scope = match fetch.scope != Scope::REMOTE && fetch.host == self.own_node().name {
             true => Scope::LOCAL,
             false => Scope::REMOTE,
         };
         let found = (self.modex.own.range_mut(candidates(fetch.rank))).find_map(|(&rank, own)| {
-            let card = own.card(scope, fetch.key.as_ref())?.clone();
-            own.is_copied |= asker != self.node;
-            Some((rank, own.edition, card))
+            let data = own.data(scope, fetch.key.as_ref())?.clone();
+            own.is_copied |= asker != self.server;
+            Some((rank, own.epoch, data))
         });
         let outcome = match found {
             Some(found) => {
-                let (payer, len) = (fetch.caller, found.2.len());
+                let (payer, len) = (asker.job.rank(fetch.caller), found.2.len());
                 self.post_paid(
                     [asker].into(),
-                    Letter::Fetched(ticket, Ok(found)),
-                    Postage { payer, len },
+                    Command::Fetched(ticket, Ok(found)),
+                    Charge { payer, len },
                 )
             }
             None if self.may_still_come(asker, &fetch) => return self.defer(asker, ticket, fetch),
             None => Err(Status::ERR_NOT_FOUND),
         };
         if let Err(status) = outcome {
-            self.post([asker], Letter::Fetched(ticket, Err(status)));
+            self.post([asker], Command::Fetched(ticket, Err(status)));
         }
     }
 
     /// Whether to wait for a key that is not there.
-    fn may_still_come(&self, asker: NodeId, fetch: &Fetch) -> bool {
-        if !fetch.may_wait || self.gone.contains(&fetch.rank) {
+    fn may_still_come(&self, asker: ServerId, fetch: &Fetch) -> bool {
+        if !fetch.may_wait || self.is_gone(fetch.rank) {
             return false;
         }
         let Some(own) = self.modex.own.get(&fetch.rank).filter(|own| own.is_ready) else {
@@ -214,13 +212,13 @@ impl Core {
                 .any(|prefix| key.as_bytes().starts_with(prefix));
             let is_in_other_scope = [Scope::LOCAL, Scope::REMOTE]
                 .iter()
-                .any(|&scope| own.card(scope, Some(key)).is_some());
-            !(is_in_other_scope || is_transport && asker != self.node)
+                .any(|&scope| own.data(scope, Some(key)).is_some());
+            !(is_in_other_scope || is_transport && asker != self.server)
         })
     }
 
-    fn defer(&mut self, asker: NodeId, ticket: Ticket, fetch: Fetch) {
-        if asker == self.node
+    fn defer(&mut self, asker: ServerId, ticket: Ticket, fetch: Fetch) {
+        if asker == self.server
             && self
                 .modex
                 .own
@@ -241,7 +239,7 @@ impl Core {
         }
     }
 
-    pub(super) fn cancel_fetch(&mut self, asker: NodeId, ticket: Ticket, rank: Rank) {
+    pub(super) fn cancel_fetch(&mut self, asker: ServerId, ticket: Ticket, rank: Rank) {
         if let Some(waiting) = self.gets.waiting.get_mut(&rank) {
             waiting.remove(&(asker, ticket));
         }
@@ -259,10 +257,18 @@ impl Core {
     }
 
     /// Fails the gets for a rank whose node is lost, and will never answer.
-    pub(super) fn abandon_gets(&mut self, rank: Rank) {
-        self.gets.unreachable.insert(rank);
-        let theirs = self.gets.open.iter().filter(|(_, get)| get.rank == rank);
-        for ticket in Vec::from_iter(theirs.map(|(&ticket, _)| ticket)) {
+    pub(super) fn abandon_gets(&mut self, proc: ProcId) {
+        self.gets.unreachable.insert(proc);
+        self.fail_gets(|of| of == proc);
+    }
+
+    pub(super) fn fail_gets(&mut self, is_unreachable: impl Fn(ProcId) -> bool) {
+        let doomed = self
+            .gets
+            .open
+            .iter()
+            .filter(|(_, get)| is_unreachable(get.of));
+        for ticket in Vec::from_iter(doomed.map(|(&ticket, _)| ticket)) {
             self.finish_get(ticket, Err(Status::ERR_UNREACH));
         }
     }
@@ -277,35 +283,30 @@ impl Core {
             return;
         };
         // In these cases a fetch may still be waiting.
-        if get.rank == Rank::UNDEF || answer == Err(Status::ERR_TIMEOUT) {
-            let nodes = self.nodes_to_ask(get.rank).unwrap_or_default();
-            self.post(nodes, Letter::Cancel(ticket, get.rank));
+        if get.of.rank == Rank::UNDEF || answer == Err(Status::ERR_TIMEOUT) {
+            let servers = self.servers_to_ask(get.of).unwrap_or_default();
+            self.post(servers, Command::Cancel(ticket, get.of.rank));
         }
-        let sent = answer.and_then(|(rank, edition, card)| {
-            self.keep_copy(
-                rank,
-                Snapshot {
-                    edition,
-                    card: Some(card.clone()),
-                },
-            );
-            self.send_card(call, rank, &card, get.form)
+        let sent = answer.and_then(|(rank, epoch, data)| {
+            let (of, copy) = (get.of.job.rank(rank), Some(data.clone()));
+            self.keep_copy(of, Snapshot { epoch, data: copy });
+            self.send_data(call, of, &data, get.form)
         });
         if let Err(status) = sent {
             self.reply(call, &status.into());
         }
     }
 
-    fn send_card(&mut self, call: Call, rank: Rank, card: &Card, form: Form) -> Handled {
+    fn send_data(&mut self, call: Call, of: ProcId, data: &ModexData, form: Form) -> Handled {
         self.check_backlog(call)?;
         let encoding = call.wire.encoding;
         let keys = match form {
-            Form::Blobs | Form::Blob => self.blob(rank, card, encoding).map(Into::into),
-            Form::Pairs => card.bytes_in(encoding),
+            Form::Blobs | Form::Blob => self.blob(of, data, encoding).map(Into::into),
+            Form::Pairs => data.bytes_in(encoding),
         };
         let parts = keys.and_then(|keys| Ok(vec![encoding.pack(&Status::SUCCESS)?.into(), keys]));
         let mut parts = parts.map_err(|_| Status::ERR_PACK_FAILURE)?;
-        if form == Form::Blobs && self.ranks.contains_key(&rank) {
+        if form == Form::Blobs && self.is_own(of) {
             parts.extend(self.introduce(call));
         }
         self.send(call.connection, call.tag, parts);

@@ -6,11 +6,12 @@ use opal_dss::pmix::{Info, InfoDirectives, Rank, Status};
 use opal_dss::{Size, Text};
 
 use super::Core;
-use super::card::QUALIFIED_VALUE;
+use super::address::{JobId, ProcId};
+use super::call::{Call, Handled};
 use super::job_data::pair;
-use super::limits::Ledger;
+use super::limits::cost_of;
 use super::members::Members;
-use super::requests::{Call, Handled};
+use super::modex_data::QUALIFIED_VALUE;
 use crate::message::{Body, RankData};
 
 /// A group's context id becomes the number of its MPI communicator, so the ids start above the
@@ -24,8 +25,14 @@ pub(super) struct Groups {
     by_name: HashMap<Text, Vec<(Members, Call)>>,
     /// The keys that each member gave when it joined, by context id. They outlast the group,
     /// because Open MPI reads them after the destruct.
-    keys: HashMap<(u64, Rank), Vec<Info>>,
+    keys: HashMap<(u64, ProcId), Vec<Info>>,
     contexts_given: u64,
+}
+
+impl Groups {
+    pub(super) fn forget(&mut self, job: JobId) {
+        self.keys.retain(|(_, proc), _| proc.job != job);
+    }
 }
 
 impl Core {
@@ -37,10 +44,10 @@ impl Core {
             .get(name)?
             .iter()
             .map(|(members, _)| members);
-        namesakes.find(|members| members.contains(member))
+        namesakes.find(|members| members.contains(self.id(member)))
     }
 
-    /// Returns a new context id. Only the coordinator calls this, so the id is unique in the job.
+    /// Returns a new context id. Only the coordinator calls this, so the id is unique in the session.
     pub(super) fn new_context(&mut self) -> u64 {
         self.groups.contexts_given += 1;
         FIRST_CONTEXT + self.groups.contexts_given
@@ -65,25 +72,25 @@ impl Core {
         }
     }
 
-    pub(super) fn keep_group_keys(&mut self, context: u64, all: Vec<(Rank, Vec<Info>)>) {
-        for (rank, keys) in all {
-            if self.ranks.contains_key(&rank) {
-                self.ledger.add(rank, Ledger::cost_of(&keys));
+    pub(super) fn keep_group_keys(&mut self, context: u64, all: Vec<(ProcId, Vec<Info>)>) {
+        for (proc, keys) in all {
+            if self.is_own(proc) {
+                self.ledger.add(proc.rank, cost_of(&keys));
             }
-            self.groups.keys.insert((context, rank), keys);
+            self.groups.keys.insert((context, proc), keys);
         }
     }
 
     /// Answers a get for what a member said when it joined a group.
-    pub(super) fn get_group_keys(&mut self, call: Call, rank: Rank, context: u64) -> Handled {
+    pub(super) fn get_group_keys(&mut self, call: Call, of: ProcId, context: u64) -> Handled {
         self.check_backlog(call)?;
-        let keys = (self.groups.keys.get(&(context, rank))).ok_or(Status::ERR_NOT_FOUND)?;
+        let keys = (self.groups.keys.get(&(context, of))).ok_or(Status::ERR_NOT_FOUND)?;
         let qualifier = Info {
             flags: InfoDirectives::QUALIFIER,
             ..Info::new("pmix.grp.ctxid", Size(context))
         };
         let qualified = |info: &Info| pair(QUALIFIED_VALUE, vec![info.clone(), qualifier.clone()]);
-        let (proc, pairs) = (self.proc(rank), keys.iter().map(qualified).collect());
+        let (proc, pairs) = (self.session.proc(of), keys.iter().map(qualified).collect());
         self.reply(call, &Body::Ranks(vec![RankData { proc, pairs }]).into());
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! What one client may cost.
 
 use std::collections::HashMap;
+use std::hash::Hash;
 use std::time::Duration;
 
 use opal_dss::pmix::{Rank, Status};
@@ -19,6 +20,8 @@ pub struct Limits {
     pub hello_time: Duration,
     /// How long after its start a rank that has not connected is reported as late. The default is 30 s.
     pub connect_time: Duration,
+    /// How long the launcher has to answer a [`Spawn`](crate::Spawn), which is then refused. The default is 30 s.
+    pub spawn_time: Duration,
     /// The longest message, in bytes. A rank that sends a longer one is lost. The default is 32 MiB.
     pub frame: usize,
     /// How many bytes a rank may have stored: keys, published values, groups, paths to delete and
@@ -38,6 +41,7 @@ impl Default for Limits {
         Self {
             hello_time: Duration::from_secs(30),
             connect_time: Duration::from_secs(30),
+            spawn_time: Duration::from_secs(30),
             frame: 32 << 20,
             stored: 32 << 20,
             pending: 4096,
@@ -46,52 +50,55 @@ impl Default for Limits {
     }
 }
 
-/// Counts bytes for each rank, against one limit.
-#[derive(Debug)]
-pub(super) struct Ledger {
-    limit: usize,
-    used: HashMap<Rank, usize>,
+/// What one entry of a table is charged on top of its bytes.
+pub(super) const ENTRY_COST: usize = 128;
+
+pub(super) fn cost_of(entry: &impl Pack<Pmix>) -> usize {
+    Pmix::PLAIN.to_vec(entry).map_or(0, |bytes| bytes.len()) + ENTRY_COST
 }
 
-impl Ledger {
-    /// What one entry of a table is charged on top of its bytes.
-    pub(super) const ENTRY: usize = 128;
+/// Counts bytes for each rank, against one limit.
+#[derive(Debug)]
+pub(super) struct Ledger<R = Rank> {
+    limit: usize,
+    used: HashMap<R, usize>,
+}
 
-    pub(super) fn cost_of(entry: &impl Pack<Pmix>) -> usize {
-        Pmix::PLAIN.to_vec(entry).map_or(0, |bytes| bytes.len()) + Self::ENTRY
-    }
-
+impl<R: Copy + Eq + Hash> Ledger<R> {
     pub(super) fn new(limit: usize) -> Self {
         let used = HashMap::new();
         Self { limit, used }
     }
 
     /// Charges for `new` bytes in place of `old`, if they fit.
-    pub(super) fn exchange(&mut self, rank: Rank, old: usize, new: usize) -> Result<(), Status> {
+    pub(super) fn exchange(&mut self, rank: R, old: usize, new: usize) -> Result<(), Status> {
         let used = self.used.entry(rank).or_default();
         let after = used.saturating_sub(old).saturating_add(new);
         if after > self.limit && new > old {
             return Err(Status::ERR_OUT_OF_RESOURCE);
         }
-        *used = after;
+        match after {
+            0 => _ = self.used.remove(&rank),
+            _ => *used = after,
+        }
         Ok(())
     }
 
-    pub(super) fn charge(&mut self, rank: Rank, bytes: usize) -> Result<(), Status> {
+    pub(super) fn charge(&mut self, rank: R, bytes: usize) -> Result<(), Status> {
         self.exchange(rank, 0, bytes)
     }
 
     /// Charges for what can no longer be refused. The rank's next request may be refused instead.
-    pub(super) fn add(&mut self, rank: Rank, bytes: usize) {
+    pub(super) fn add(&mut self, rank: R, bytes: usize) {
         let used = self.used.entry(rank).or_default();
         *used = used.saturating_add(bytes);
     }
 
-    pub(super) fn is_overdrawn(&self, rank: Rank) -> bool {
+    pub(super) fn is_overdrawn(&self, rank: R) -> bool {
         self.used.get(&rank).is_some_and(|&used| used > self.limit)
     }
 
-    pub(super) fn refund(&mut self, rank: Rank, bytes: usize) {
+    pub(super) fn refund(&mut self, rank: R, bytes: usize) {
         _ = self.exchange(rank, bytes, 0);
     }
 }

@@ -1,48 +1,96 @@
-//! Published values, which the coordinator keeps for the whole job.
+//! Published values, which the coordinator keeps for the whole session.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use opal_dss::pmix::{
     DataRange, Info, InfoDirectives, Persist, PublishedData, Rank, Status, Value,
 };
-use opal_dss::{Bytes, Pack, Pmix, Text, Unpack};
+use opal_dss::{Pmix, Text};
 
+use super::address::{JobId, ProcId, ServerId};
+use super::call::{Handled, Ticket};
 use super::clock::Deadline;
-use super::limits::Ledger;
-use super::parcel::{Letter, Postage};
-use super::requests::{Handled, Ticket};
+use super::command::{Charge, Command, Published};
+use super::limits::{ENTRY_COST, Ledger};
 use super::{Core, directives};
-use crate::job::NodeId;
 use crate::key;
 use crate::message::{Body, Reply, Request};
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct Names {
     entries: HashMap<Slot, Entry>,
-    by_publisher: HashMap<Rank, HashSet<Slot>>,
+    by_publisher: HashMap<ProcId, HashSet<Slot>>,
+    ledger: Ledger<ProcId>,
     waiting: Vec<Lookup>,
-    /// How many ranks of each program are gone, by the program's number.
-    gone: HashMap<usize, u32>,
+    /// How many ranks of each program are gone, by the job and the program's number.
+    gone: HashMap<(JobId, usize), u32>,
+}
+
+impl Names {
+    pub(super) fn new(limit: usize) -> Self {
+        Self {
+            entries: HashMap::new(),
+            by_publisher: HashMap::new(),
+            ledger: Ledger::new(limit),
+            waiting: Vec::new(),
+            gone: HashMap::new(),
+        }
+    }
+
+    /// Keeps only what a job that has ended has published for others.
+    pub(super) fn forget(&mut self, job: JobId) {
+        self.gone.retain(|&(of, _), _| of != job);
+        for (publisher, slots) in self.by_publisher.extract_if(|proc, _| proc.job == job) {
+            let private = [Audience::Rank(publisher), Audience::Job(job)];
+            for slot in slots
+                .iter()
+                .filter(|(_, audience)| private.contains(audience))
+            {
+                let cost = self.entries.remove(slot).map_or(0, |entry| entry.cost());
+                self.ledger.refund(publisher, cost);
+            }
+        }
+    }
 }
 
 /// A key may be published once for each audience.
 type Slot = (Text, Audience);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Audience {
-    Rank(Rank),
-    Node(NodeId),
-    Job,
+    Rank(ProcId),
+    Host(String),
+    Job(JobId),
+    Session,
 }
 
-impl Audience {
-    /// Reads the range that a rank has given, if it has given one.
-    fn of(infos: &[Info], rank: Rank, node: NodeId) -> Result<Option<Self>, Status> {
+/// A rank that publishes or looks up.
+#[derive(Clone, Debug)]
+struct Caller {
+    proc: ProcId,
+    host: String,
+}
+
+impl Caller {
+    /// Returns the audiences that it is in, the narrowest first.
+    fn audiences(&self) -> [Audience; 4] {
+        [
+            Audience::Rank(self.proc),
+            Audience::Host(self.host.clone()),
+            Audience::Job(self.proc.job),
+            Audience::Session,
+        ]
+    }
+
+    /// Reads the range that it has given, if it has given one.
+    fn range(&self, infos: &[Info]) -> Result<Option<Audience>, Status> {
+        let [rank, host, job, session] = self.audiences();
         Ok(match code::<DataRange>(infos, "pmix.range")? {
             None | Some(DataRange::UNDEF) => None,
-            Some(DataRange::PROC_LOCAL) => Some(Self::Rank(rank)),
-            Some(DataRange::LOCAL) => Some(Self::Node(node)),
-            Some(DataRange::NAMESPACE | DataRange::SESSION | DataRange::GLOBAL) => Some(Self::Job),
+            Some(DataRange::PROC_LOCAL) => Some(rank),
+            Some(DataRange::LOCAL) => Some(host),
+            Some(DataRange::NAMESPACE) => Some(job),
+            Some(DataRange::SESSION | DataRange::GLOBAL) => Some(session),
             Some(_) => return Err(Status::ERR_NOT_SUPPORTED),
         })
     }
@@ -55,29 +103,24 @@ fn code<T: From<u8> + TryFrom<Value>>(infos: &[Info], key: &str) -> Result<Optio
     key::find(infos, key).map(read).transpose()
 }
 
-/// A packed [`PublishedData`], whose bytes all lookups share.
-#[derive(Clone, Debug, PartialEq, Pack, Unpack)]
-#[dss(dialect = pmix)]
-pub(super) struct Published(Bytes);
-
 #[derive(Debug)]
 struct Entry {
-    publisher: Rank,
+    publisher: Caller,
     data: Published,
     persist: Option<Persist>,
 }
 
 impl Entry {
     fn cost(&self) -> usize {
-        self.data.0.len() + Ledger::ENTRY
+        self.data.0.len() + ENTRY_COST
     }
 }
 
 #[derive(Debug)]
 struct Lookup {
     ticket: Ticket,
-    rank: Rank,
-    node: NodeId,
+    caller: Caller,
+    server: ServerId,
     keys: BTreeSet<Text>,
     /// Whose values may be found.
     publishers: Audience,
@@ -87,20 +130,36 @@ struct Lookup {
 }
 
 impl Core {
-    pub(super) fn serve_names(&mut self, ticket: Ticket, rank: Rank, request: Request) {
-        let Some(node) = self.job.node_of(rank) else {
-            return;
-        };
-        if let Err(status) = self.try_names(ticket, rank, node, request) {
-            self.post([node], Letter::NamesDone(ticket, status));
+    pub(super) fn serve_names(
+        &mut self,
+        server: ServerId,
+        ticket: Ticket,
+        rank: Rank,
+        request: Request,
+    ) {
+        if let Err(status) = self.try_names(server, ticket, rank, request) {
+            self.post([server], Command::NamesDone(ticket, status));
         }
     }
 
-    fn try_names(&mut self, ticket: Ticket, rank: Rank, node: NodeId, request: Request) -> Handled {
+    fn try_names(
+        &mut self,
+        server: ServerId,
+        ticket: Ticket,
+        rank: Rank,
+        request: Request,
+    ) -> Handled {
+        let proc = server.job.rank(rank);
+        let host = self
+            .session
+            .host_of(proc)
+            .ok_or(Status::ERR_UNREACH)?
+            .into();
+        let caller = Caller { proc, host };
         match request {
-            Request::Publish { infos, .. } => self.publish(rank, node, infos)?,
+            Request::Publish { infos, .. } => self.publish(&caller, infos)?,
             Request::Unpublish { keys, infos, .. } => {
-                self.unpublish(rank, keys, Audience::of(&infos, rank, node)?)?
+                self.unpublish(proc, keys, caller.range(&infos)?)?
             }
             Request::Lookup {
                 keys, mut infos, ..
@@ -117,10 +176,10 @@ impl Core {
                 infos.retain(|info| info.flags.contains(InfoDirectives::REQD));
                 self.try_lookup(Lookup {
                     ticket,
-                    rank,
-                    node,
+                    publishers: caller.range(&infos)?.unwrap_or(Audience::Session),
+                    caller,
+                    server,
                     keys,
-                    publishers: Audience::of(&infos, rank, node)?.unwrap_or(Audience::Job),
                     needed,
                     deadline,
                 });
@@ -128,13 +187,13 @@ impl Core {
             }
             _ => return Err(Status::ERR_NOT_SUPPORTED),
         }
-        self.post([node], Letter::NamesDone(ticket, Status::SUCCESS));
+        self.post([server], Command::NamesDone(ticket, Status::SUCCESS));
         Ok(())
     }
 
     /// Publishes all of the values, or none.
-    fn publish(&mut self, rank: Rank, node: NodeId, mut infos: Vec<Info>) -> Result<(), Status> {
-        let audience = Audience::of(&infos, rank, node)?.unwrap_or(Audience::Job);
+    fn publish(&mut self, caller: &Caller, mut infos: Vec<Info>) -> Result<(), Status> {
+        let audience = caller.range(&infos)?.unwrap_or(Audience::Session);
         let persist = code::<Persist>(&infos, "pmix.persist")?;
         if persist.is_some_and(|persist| persist > Persist::SESSION) {
             return Err(Status::ERR_BAD_PARAM);
@@ -143,10 +202,13 @@ impl Core {
 
         let mut new = HashMap::new();
         for Info { key, value, .. } in infos {
-            let (slot, proc) = ((key.clone(), audience), self.proc(rank));
+            let (slot, proc) = (
+                (key.clone(), audience.clone()),
+                self.session.proc(caller.proc),
+            );
             let packed = Pmix::PLAIN.to_vec(&PublishedData { proc, key, value });
             let entry = Entry {
-                publisher: rank,
+                publisher: caller.clone(),
                 data: Published(packed.map_err(|_| Status::ERR_PACK_FAILURE)?.into()),
                 persist,
             };
@@ -154,8 +216,10 @@ impl Core {
                 return Err(Status::ERR_DUPLICATE_KEY);
             }
         }
-        (self.ledger).charge(rank, new.values().map(Entry::cost).sum())?;
-        let own = self.names.by_publisher.entry(rank).or_default();
+        self.names
+            .ledger
+            .charge(caller.proc, new.values().map(Entry::cost).sum())?;
+        let own = self.names.by_publisher.entry(caller.proc).or_default();
         own.extend(new.keys().cloned());
         let is_wanted = |lookup: &mut Lookup| new.keys().any(|(key, _)| lookup.keys.contains(key));
         let woken = Vec::from_iter(self.names.waiting.extract_if(.., is_wanted));
@@ -167,18 +231,11 @@ impl Core {
     }
 
     fn try_lookup(&mut self, lookup: Lookup) {
-        let audiences = [
-            Audience::Rank(lookup.rank),
-            Audience::Node(lookup.node),
-            Audience::Job,
-        ];
-        let is_in_range = |entry: &Entry| match lookup.publishers {
-            Audience::Rank(rank) => entry.publisher == rank,
-            Audience::Node(node) => self.job.node_of(entry.publisher) == Some(node),
-            Audience::Job => true,
-        };
+        let is_in_range = |entry: &Entry| entry.publisher.audiences().contains(&lookup.publishers);
         let nearest = |key: &Text| {
-            let mut slots = audiences
+            let mut slots = lookup
+                .caller
+                .audiences()
                 .into_iter()
                 .map(|audience| (key.clone(), audience));
             slots.find(|slot| self.names.entries.get(slot).is_some_and(is_in_range))
@@ -188,23 +245,23 @@ impl Core {
             return self.names.waiting.push(lookup);
         }
         if let Err(status) = self.answer_lookup(&lookup, &slots) {
-            self.post([lookup.node], Letter::NamesDone(lookup.ticket, status));
+            self.post([lookup.server], Command::NamesDone(lookup.ticket, status));
         }
     }
 
     fn answer_lookup(&mut self, lookup: &Lookup, slots: &[Slot]) -> Handled {
         let entries = slots.iter().map(|slot| &self.names.entries[slot]);
-        let (payer, len) = (lookup.rank, entries.clone().map(Entry::cost).sum());
+        let (payer, len) = (lookup.caller.proc, entries.clone().map(Entry::cost).sum());
         if slots.is_empty() {
             return Err(Status::ERR_NOT_FOUND);
         } else if len > self.limits.unread {
             return Err(Status::ERR_OUT_OF_RESOURCE);
         }
-        let found = Letter::Found(
+        let found = Command::Found(
             lookup.ticket,
             entries.map(|entry| entry.data.clone()).collect(),
         );
-        self.post_paid([lookup.node].into(), found, Postage { payer, len })?;
+        self.post_paid([lookup.server].into(), found, Charge { payer, len })?;
         for slot in slots {
             if self.names.entries[slot].persist == Some(Persist::FIRST_READ) {
                 self.remove_name(slot);
@@ -231,14 +288,14 @@ impl Core {
     /// A rank removes only its own values. No keys means all of them, and no audience means any.
     fn unpublish(
         &mut self,
-        rank: Rank,
+        publisher: ProcId,
         keys: Vec<Text>,
         audience: Option<Audience>,
     ) -> Result<(), Status> {
         let keys = HashSet::<_>::from_iter(keys);
-        let count = self.remove_names_of(rank, |(key, theirs), _| {
+        let count = self.remove_names_of(publisher, |(key, theirs), _| {
             (keys.is_empty() || keys.contains(key))
-                && audience.is_none_or(|audience| audience == *theirs)
+                && audience.as_ref().is_none_or(|audience| audience == theirs)
         });
         match count == 0 && !keys.is_empty() {
             true => Err(Status::ERR_NOT_FOUND),
@@ -248,25 +305,37 @@ impl Core {
 
     /// Drops the values that were to last only as long as a rank, or as its program. Its waiting
     /// lookups go too, or they could use up a value that may be read only once.
-    pub(super) fn forget_publisher(&mut self, rank: Rank) {
-        self.remove_names_of(rank, |_, entry| entry.persist == Some(Persist::PROC));
-        self.names.waiting.retain(|lookup| lookup.rank != rank);
+    pub(super) fn forget_publisher(&mut self, proc: ProcId) {
+        self.remove_names_of(proc, |_, entry| entry.persist == Some(Persist::PROC));
+        self.names
+            .waiting
+            .retain(|lookup| lookup.caller.proc != proc);
 
-        let program = self.job.program_number(rank);
-        let gone = self.names.gone.entry(program).or_default();
+        let Some(job) = self.session.job(proc.job) else {
+            return;
+        };
+        let program = job.program_number(proc.rank);
+        let gone = self.names.gone.entry((proc.job, program)).or_default();
         *gone += 1;
-        let span = self
-            .job
-            .spans()
-            .get(program)
-            .filter(|span| span.len() == *gone as usize);
+        let span = (job.spans().get(program)).filter(|span| span.len() == *gone as usize);
         for rank in span.cloned().into_iter().flatten().map(Rank) {
-            self.remove_names_of(rank, |_, entry| entry.persist == Some(Persist::APP));
+            self.remove_names_of(proc.job.rank(rank), |_, entry| {
+                entry.persist == Some(Persist::APP)
+            });
         }
     }
 
-    fn remove_names_of(&mut self, rank: Rank, is_chosen: impl Fn(&Slot, &Entry) -> bool) -> usize {
-        let own = self.names.by_publisher.get(&rank).into_iter().flatten();
+    fn remove_names_of(
+        &mut self,
+        publisher: ProcId,
+        is_chosen: impl Fn(&Slot, &Entry) -> bool,
+    ) -> usize {
+        let own = self
+            .names
+            .by_publisher
+            .get(&publisher)
+            .into_iter()
+            .flatten();
         let chosen = Vec::from_iter(
             own.filter(|slot| is_chosen(slot, &self.names.entries[slot]))
                 .cloned(),
@@ -277,8 +346,9 @@ impl Core {
 
     fn remove_name(&mut self, slot: &Slot) {
         if let Some(entry) = self.names.entries.remove(slot) {
-            self.ledger.refund(entry.publisher, entry.cost());
-            (self.names.by_publisher.entry(entry.publisher).or_default()).remove(slot);
+            self.names.ledger.refund(entry.publisher.proc, entry.cost());
+            (self.names.by_publisher.entry(entry.publisher.proc))
+                .and_modify(|own| _ = own.remove(slot));
         }
     }
 
@@ -287,8 +357,8 @@ impl Core {
             (self.names.waiting).extract_if(.., |lookup| self.clock.has_passed(lookup.deadline));
         for lookup in Vec::from_iter(late) {
             self.post(
-                [lookup.node],
-                Letter::NamesDone(lookup.ticket, Status::ERR_TIMEOUT),
+                [lookup.server],
+                Command::NamesDone(lookup.ticket, Status::ERR_TIMEOUT),
             );
         }
     }

@@ -1,18 +1,20 @@
-//! Events that one rank tells the others of.
+//! Events that a rank or the launcher tells the ranks of.
 //!
 //! An event is cached for the ranks that cannot be told at once: those that have not registered for
 //! it yet, and those that are slow to read.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use opal_dss::pmix::{DataArray, DataRange, Info, Rank, Status, Value};
+use opal_dss::pmix::{DataArray, DataRange, Info, Proc, Rank, Status, Value};
 use opal_dss::{Bytes, Pmix};
 
-use super::limits::Ledger;
+use super::address::{JobId, ProcId, ServerId};
+use super::call::{Call, Handled};
+use super::command::{Charge, Command};
+use super::limits::{ENTRY_COST, Ledger};
 use super::members::Members;
-use super::parcel::{Letter, Postage};
-use super::requests::{Call, Handled};
 use super::{ConnectionId, Core};
+use crate::error::{Error, Result};
 use crate::key;
 use crate::message::{Notice, Tag, Wire};
 
@@ -29,7 +31,7 @@ pub(super) struct Subscriptions {
 
 impl Subscriptions {
     pub(super) fn cost(&self) -> usize {
-        self.codes.len() * Ledger::ENTRY
+        self.codes.len() * ENTRY_COST
     }
 }
 
@@ -43,9 +45,9 @@ struct Handlers {
 #[derive(Debug)]
 pub(super) struct EventCache {
     /// By source, and then by serial number.
-    events: BTreeMap<(Rank, u64), Cached>,
+    events: BTreeMap<(ProcId, u64), Cached>,
     /// This is apart from what a rank has stored, because nobody may ever register for its events.
-    ledger: Ledger,
+    ledger: Ledger<ProcId>,
 }
 
 #[derive(Debug)]
@@ -65,8 +67,16 @@ impl EventCache {
         }
     }
 
+    /// Drops the events of a job that has ended, or those of many jobs would add up without a limit.
+    pub(super) fn forget(&mut self, job: JobId) {
+        let theirs = self.events.keys().filter(|(source, _)| source.job == job);
+        Vec::from_iter(theirs.copied())
+            .into_iter()
+            .for_each(|place| self.remove(place));
+    }
+
     /// Makes room by dropping the oldest events of the same source.
-    fn insert(&mut self, source: Rank, serial: u64, event: Cached) {
+    fn insert(&mut self, source: ProcId, serial: u64, event: Cached) {
         self.ledger.add(source, event.cost);
         while self.ledger.is_overdrawn(source)
             && let Some((&oldest, _)) = self.events.range((source, 0)..(source, serial)).next()
@@ -76,7 +86,7 @@ impl EventCache {
         self.events.insert((source, serial), event);
     }
 
-    fn mark_told(&mut self, place: (Rank, u64), rank: Rank) {
+    fn mark_told(&mut self, place: (ProcId, u64), rank: Rank) {
         if let Some(event) = self.events.get_mut(&place)
             && event.untold.remove(&rank)
             && event.untold.is_empty()
@@ -85,7 +95,7 @@ impl EventCache {
         }
     }
 
-    fn remove(&mut self, place @ (source, _): (Rank, u64)) {
+    fn remove(&mut self, place @ (source, _): (ProcId, u64)) {
         if let Some(event) = self.events.remove(&place) {
             self.ledger.refund(source, event.cost);
         }
@@ -99,7 +109,7 @@ impl Core {
         let old = &mut connection.ok_or(Status::ERR_UNREACH)?.subscriptions.codes;
         let codes = if codes.is_empty() { vec![ANY] } else { codes };
         let new = HashSet::<_>::from_iter(codes.into_iter().filter(|code| !old.contains(code)));
-        self.ledger.charge(call.rank, new.len() * Ledger::ENTRY)?;
+        self.ledger.charge(call.rank, new.len() * ENTRY_COST)?;
         old.extend(new);
         self.reply(call, &Status::SUCCESS.into());
         self.catch_up(call.connection);
@@ -111,32 +121,75 @@ impl Core {
             let removed = codes
                 .iter()
                 .filter(|code| connection.subscriptions.codes.remove(code));
-            self.ledger
-                .refund(call.rank, removed.count() * Ledger::ENTRY);
+            self.ledger.refund(call.rank, removed.count() * ENTRY_COST);
         }
     }
 
-    pub(super) fn notify(
+    /// Raises an event for these ranks of the job, on whichever node they run, or with
+    /// `Rank::WILDCARD` for all. It fails if the job has no such rank, or if `infos` do not pack.
+    ///
+    /// An Open MPI program aborts on an event that it has no handler of its own for.
+    pub fn notify(&mut self, ranks: &[Rank], code: Status, infos: Vec<Info>) -> Result<()> {
+        let procs = Vec::from_iter(ranks.iter().map(|&rank| self.proc(rank)));
+        let audience = (self.members(Rank::WILDCARD, &procs))
+            .map_err(|_| Error::Invalid(format!("the job does not have all of {ranks:?}")))?;
+        let (source, range) = (self.own_name(), Some(DataRange::NAMESPACE));
+        let notice = Notice {
+            code,
+            source,
+            infos,
+            range,
+        };
+        Pmix::PLAIN.to_vec(&notice)?;
+        if !ranks.is_empty() {
+            self.post(
+                self.servers_of(&audience),
+                Command::Notify(Rank::WILDCARD, audience, notice),
+            );
+            self.obey();
+        }
+        Ok(())
+    }
+
+    /// Tells the job's ranks on these servers that a rank has ended without finalizing.
+    pub(super) fn announce_death(&mut self, rank: Rank, to: BTreeSet<ServerId>) {
+        let notice = Notice {
+            code: Status::ERR_PROC_TERM_WO_SYNC,
+            source: self.proc(rank),
+            infos: vec![
+                Info::new("pmix.evproc", self.proc(rank)),
+                Info::new("pmix.evrange", self.proc(Rank::WILDCARD)),
+            ],
+            range: Some(DataRange::CUSTOM),
+        };
+        self.post(
+            to,
+            Command::Notify(rank, Members::all_of([self.server.job]), notice),
+        );
+    }
+
+    pub(super) fn raise(
         &mut self,
         call: Call,
         code: Status,
         range: DataRange,
         infos: Vec<Info>,
-    ) -> Result<(), Status> {
-        let audience = match (range, key::find(&infos, "pmix.evrange")) {
+    ) -> Handled {
+        let audience = match (range, custom_range(&infos)) {
             (DataRange::PROC_LOCAL, _) => return Ok(()),
             (DataRange::RM, _) => return Err(Status::ERR_NOT_SUPPORTED),
-            (DataRange::LOCAL, _) => self.members(call.rank, &[self.proc(Rank::LOCAL_PEERS)])?,
-            (DataRange::CUSTOM, Some(Value::Proc(proc))) => {
-                self.members(call.rank, std::slice::from_ref(proc))?
+            (DataRange::LOCAL, _) => {
+                let neighbours = |(job, _)| self.session.proc(JobId::rank(job, Rank::LOCAL_PEERS));
+                self.members(
+                    call.rank,
+                    &Vec::from_iter(self.session.jobs().map(neighbours)),
+                )?
             }
-            (DataRange::CUSTOM, Some(Value::DataArray(DataArray::Proc(procs)))) => {
-                self.members(call.rank, procs)?
+            (DataRange::CUSTOM, Some(procs)) => self.members(call.rank, procs)?,
+            (DataRange::UNDEF | DataRange::NAMESPACE, _) => Members::all_of([self.server.job]),
+            (DataRange::SESSION | DataRange::GLOBAL, _) => {
+                Members::all_of(self.session.jobs().map(|(job, _)| job))
             }
-            (
-                DataRange::UNDEF | DataRange::NAMESPACE | DataRange::SESSION | DataRange::GLOBAL,
-                _,
-            ) => Members::All,
             _ => return Err(Status::ERR_BAD_PARAM),
         };
         let (source, range) = (self.proc(call.rank), Some(range));
@@ -146,28 +199,25 @@ impl Core {
             infos,
             range,
         };
-        let (payer, len) = (call.rank, call.cost() + audience.cost());
+        let (payer, len) = (self.id(call.rank), call.cost() + audience.cost());
         self.post_paid(
-            self.nodes_of(&audience),
-            Letter::Notify(audience, notice),
-            Postage { payer, len },
+            self.servers_of(&audience),
+            Command::Notify(call.rank, audience, notice),
+            Charge { payer, len },
         )
     }
 
-    /// Sends a notice to the audience on this node, except the rank that raised the event: libpmix
+    /// Sends a notice to the audience on this server, except the rank that raised the event: libpmix
     /// has told that rank already.
-    pub(super) fn pass_on(&mut self, audience: &Members, notice: &Notice) {
+    pub(super) fn pass_on(&mut self, source: ProcId, audience: &Members, notice: &Notice) {
         let handlers = Handlers {
             code: notice.code,
             includes_default: !key::is_set(&notice.infos, "pmix.evnondef"),
         };
-        let (source, may_cache) = (
-            notice.source.rank,
-            !key::is_set(&notice.infos, "pmix.evnocache"),
-        );
+        let may_cache = !key::is_set(&notice.infos, "pmix.evnocache");
         let mut untold = BTreeSet::from_iter(self.ranks.keys().copied());
         untold.retain(|&rank| {
-            rank != source && audience.contains(rank) && !self.gone.contains(&rank)
+            self.id(rank) != source && audience.contains(self.id(rank)) && !self.is_gone(rank)
         });
 
         let mut bodies = HashMap::new();
@@ -183,7 +233,7 @@ impl Core {
         if !untold.is_empty()
             && let Ok(bytes) = Pmix::PLAIN.to_vec(notice)
         {
-            let cost = bytes.len() + untold.len() * size_of::<Rank>() + Ledger::ENTRY;
+            let cost = bytes.len() + untold.len() * size_of::<Rank>() + ENTRY_COST;
             let serial = self.next_serial();
             self.event_cache.insert(
                 source,
@@ -253,5 +303,14 @@ impl Core {
         }
         self.send(id, Tag::NOTICE, vec![body]);
         true
+    }
+}
+
+/// Returns the processes that an event is for, if it lists them.
+pub(super) fn custom_range(infos: &[Info]) -> Option<&[Proc]> {
+    match key::find(infos, "pmix.evrange")? {
+        Value::Proc(proc) => Some(std::slice::from_ref(proc)),
+        Value::DataArray(DataArray::Proc(procs)) => Some(procs),
+        _ => None,
     }
 }

@@ -42,7 +42,10 @@ impl Core {
 
     fn value_of(&self, key: &[u8]) -> Option<Value> {
         Some(match key {
-            b"pmix.qry.ns" => self.job.name().0.clone().into(),
+            b"pmix.qry.ns" => {
+                let names = self.session.jobs().map(|(_, job)| job.name().to_string());
+                Vec::from_iter(names).join(",").into()
+            }
             b"pmix.qry.ptable" => self.table((0..self.job.size()).map(Rank)),
             b"pmix.qry.lptable" => self.table(self.ranks.keys().copied()),
             // An MPI session asks for the process sets beyond those that MPI itself defines.
@@ -68,7 +71,7 @@ impl Core {
                     .into(),
                 pid: local.map(|local| local.pid).unwrap_or_default(),
                 state: match local.map(|local| local.phase) {
-                    _ if self.gone.contains(&rank) => ProcState::TERMINATED,
+                    _ if self.is_gone(rank) => ProcState::TERMINATED,
                     Some(Phase::Connected(_)) => ProcState::CONNECTED,
                     Some(_) => ProcState::RUNNING,
                     None => ProcState::UNDEF,

@@ -1,47 +1,62 @@
-//! Hands each request to its handler, and keeps the requests whose replies have to wait.
+//! Hands each request of a rank to its handler.
 
 use std::collections::BTreeSet;
 
+use opal_dss::Text;
 use opal_dss::pmix::{Info, Proc, Rank, Status, Value};
-use opal_dss::{Pack, Text, Unpack};
 
-use super::collective::Purpose;
-use super::event::Stream;
-use super::limits::Ledger;
-use super::parcel::{COORDINATOR, Letter};
-use super::{ConnectionId, Core, Event, directives};
+use super::call::{Call, Handled, Ticket};
+use super::command::{Command, Purpose};
+use super::event::{Event, Stream};
+use super::notices::custom_range;
+use super::{Core, directives};
 use crate::key;
-use crate::message::{Reply, Request, Tag, Wire};
-
-/// Where a request came from.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Call {
-    pub connection: ConnectionId,
-    pub tag: Tag,
-    pub rank: Rank,
-    pub wire: Wire,
-    /// The length in bytes of the request, and of what is kept with it.
-    pub len: usize,
-}
-
-impl Call {
-    /// What it costs to keep the request.
-    pub(super) fn cost(self) -> usize {
-        self.len + Ledger::ENTRY
-    }
-}
-
-/// Names a request that waits for its reply. A ticket outlasts the connection, so a rank cannot
-/// reset its count of waiting requests by reconnecting.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Unpack)]
-pub(super) struct Ticket(u64);
-
-/// `Ok` means that the handler has replied, or will.
-pub(super) type Handled = Result<(), Status>;
+use crate::message::Request;
 
 impl Core {
     pub(super) fn handle(&mut self, call: Call, request: Request) {
-        if let Err(status) = directives::check(&request).and_then(|()| self.serve(call, request)) {
+        let handled = directives::check(&request).and_then(|()| {
+            match self.names_unknown_job(call.rank, &request) {
+                true => self.put_off(call, request),
+                false => self.serve(call, request),
+            }
+        });
+        if let Err(status) = handled {
+            self.reply(call, &status.into());
+        }
+    }
+
+    fn names_unknown_job(&self, caller: Rank, request: &Request) -> bool {
+        let is_unknown =
+            |name: &Text| self.session.find(name).is_none() && self.group(name, caller).is_none();
+        let procs = match request {
+            Request::Get { nspace, .. } | Request::RefreshCache { nspace, .. } => {
+                return is_unknown(nspace);
+            }
+            Request::Fence { procs, .. }
+            | Request::Connect { procs, .. }
+            | Request::Disconnect { procs, .. }
+            | Request::GroupConstruct { procs, .. } => procs,
+            Request::Notify { infos, .. } => custom_range(infos).unwrap_or_default(),
+            _ => return false,
+        };
+        procs.iter().any(|proc| is_unknown(&proc.nspace.0))
+    }
+
+    /// A rank can hear of a new job before its server does. The coordinator answers a ping only
+    /// after it has told of every job that it knows.
+    fn put_off(&mut self, call: Call, request: Request) -> Handled {
+        let ticket = self.hold(call)?;
+        self.put_off.insert(ticket, request);
+        self.post([self.coordinator], Command::Ping(ticket));
+        Ok(())
+    }
+
+    pub(super) fn resume(&mut self, ticket: Ticket) {
+        if let Some(request) = self.put_off.remove(&ticket)
+            && let Some(call) = self.take_held(ticket)
+            && let Err(status) = self.serve(call, request)
+        {
             self.reply(call, &status.into());
         }
     }
@@ -50,7 +65,7 @@ impl Core {
     fn serve(&mut self, call: Call, request: Request) -> Handled {
         match request {
             Request::Commit { parts } => self.commit(call, parts)?,
-            Request::Notify { code, range, infos } => self.notify(call, code, range, infos)?,
+            Request::Notify { code, range, infos } => self.raise(call, code, range, infos)?,
             Request::Log { entries, infos, .. } => self.log(call.rank, &entries, &infos)?,
             Request::JobControl { infos, .. } => self.register_cleanup(call.rank, &infos)?,
             Request::Abort { code, text, procs } => self.abort(call.rank, code, &text, &procs)?,
@@ -78,15 +93,20 @@ impl Core {
                 self.reply(call, &self.answer(&queries));
                 Ok(())
             }
-            Request::Get { nspace, .. } | Request::RefreshCache { nspace, .. }
-                if nspace != self.job.name().0 =>
-            {
-                Err(Status::ERR_NOT_FOUND)
-            }
             Request::Get {
-                rank, infos, key, ..
-            } => self.get(call, rank, key, &infos),
-            Request::RefreshCache { rank, .. } => self.refresh_cache(call, rank),
+                nspace,
+                rank,
+                infos,
+                key,
+            } => {
+                let job = self.session.find(&nspace).ok_or(Status::ERR_NOT_FOUND)?;
+                self.get(call, job.rank(rank), key, &infos)
+            }
+            Request::RefreshCache { nspace, rank } => {
+                let job = self.session.find(&nspace).ok_or(Status::ERR_NOT_FOUND)?;
+                self.refresh_cache(call, job.rank(rank))
+            }
+            Request::Spawn { infos, apps } => self.ask_to_spawn(call, infos, apps),
             Request::Fence { procs, infos } => self.join(call, Purpose::Fence, &procs, &infos),
             Request::Connect { procs, infos, .. } => {
                 self.join(call, Purpose::Connect, &procs, &infos)
@@ -102,7 +122,10 @@ impl Core {
             }
             Request::Publish { .. } | Request::Lookup { .. } | Request::Unpublish { .. } => {
                 let ticket = self.hold(call)?;
-                self.post([COORDINATOR], Letter::Names(ticket, call.rank, request));
+                self.post(
+                    [self.coordinator],
+                    Command::Names(ticket, call.rank, request),
+                );
                 Ok(())
             }
             _ => Err(Status::ERR_NOT_SUPPORTED),
@@ -119,7 +142,7 @@ impl Core {
     ) -> Result<(), Status> {
         let names_caller = |proc: &Proc| {
             let members = self.members(rank, std::slice::from_ref(proc));
-            members.is_ok_and(|members| members.contains(rank))
+            members.is_ok_and(|members| members.contains(self.id(rank)))
         };
         if !procs.is_empty() && !BTreeSet::from_iter(procs).into_iter().any(names_caller) {
             return Err(Status::ERR_PARAM_VALUE_NOT_SUPPORTED);
@@ -147,48 +170,5 @@ impl Core {
             self.report(event);
         }
         Ok(())
-    }
-
-    pub(super) fn reply(&mut self, call: Call, reply: &Reply) {
-        // A value from a rank with another libpmix release may not pack in this client's encoding.
-        let body = (reply.encode(call.wire))
-            .or_else(|_| Reply::from(Status::ERR_PACK_FAILURE).encode(call.wire));
-        self.send(
-            call.connection,
-            call.tag,
-            vec![body.unwrap_or_default().into()],
-        );
-    }
-
-    pub(super) fn hold(&mut self, call: Call) -> Result<Ticket, Status> {
-        let local = self.ranks.get_mut(&call.rank);
-        let local = local.filter(|local| local.pending < self.limits.pending);
-        let local = local.ok_or(Status::ERR_OUT_OF_RESOURCE)?;
-        self.ledger.charge(call.rank, call.cost())?;
-        local.pending += 1;
-        let ticket = Ticket(self.next_serial());
-        self.held.insert(ticket, call);
-        Ok(ticket)
-    }
-
-    /// Adds to what a waiting request costs, even beyond the limit.
-    pub(super) fn surcharge(&mut self, ticket: Ticket, bytes: usize) {
-        if let Some(call) = self.held.get_mut(&ticket) {
-            call.len += bytes;
-            self.ledger.add(call.rank, bytes);
-        }
-    }
-
-    pub(super) fn take_held(&mut self, ticket: Ticket) -> Option<Call> {
-        let call = self.held.remove(&ticket)?;
-        self.ledger.refund(call.rank, call.cost());
-        self.ranks.get_mut(&call.rank)?.pending -= 1;
-        Some(call)
-    }
-
-    pub(super) fn reply_to_held(&mut self, ticket: Ticket, reply: &Reply) {
-        if let Some(call) = self.take_held(ticket) {
-            self.reply(call, reply);
-        }
     }
 }

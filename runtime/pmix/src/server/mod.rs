@@ -1,13 +1,15 @@
 //! The core, with sockets and files around it.
 
-mod cores;
+mod job_key;
 mod owner;
+mod processors;
 mod scratch;
+mod serving;
 mod socket;
 
-use std::collections::{BTreeSet, HashMap};
-use std::net::{Ipv4Addr, SocketAddr, SocketAddrV4, TcpListener, TcpStream};
-use std::os::fd::OwnedFd;
+use std::collections::HashMap;
+use std::net::{Ipv4Addr, TcpListener};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd, RawFd};
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
@@ -15,18 +17,19 @@ use std::task::{Wake, Waker};
 use std::time::{Duration, Instant};
 use std::{env, io};
 
-use opal_dss::pmix::Rank;
+use opal_dss::pmix::{Info, Rank, Status};
 use rustix::buffer::spare_capacity;
 use rustix::event::epoll::{self, EventData, EventFlags};
 use rustix::event::{EventfdFlags, Timespec, eventfd};
 use rustix::io::Errno;
 
-use self::owner::Owners;
+use self::job_key::JobKey;
+use self::owner::{Owners, checked_owners};
 use self::scratch::Scratch;
 use self::socket::Socket;
-use crate::core::{Action, ConnectionId, Core, Host};
+use crate::core::{ConnectionId, Core, Host};
 use crate::error::{Error, Result, Trying};
-use crate::{Ending, Event, Job, Limits, NodeId, Parcel};
+use crate::{Ending, Event, Job, Limits, NodeId, Parcel, Spawn, key};
 
 /// The epoll tokens of the listener and the bell. Any other token is a connection's id.
 const LISTENER: u64 = u64::MAX;
@@ -45,6 +48,9 @@ pub struct Options {
     pub user: u32,
     /// Where the job's directory is made. The default is the system's temporary directory.
     pub temp_dir: PathBuf,
+    /// How many cores the job has on this node. If it has more ranks here, they are told to yield
+    /// while they wait. The default is the number of processors in the launcher's cpuset.
+    pub cores: Option<usize>,
 }
 
 impl Default for Options {
@@ -53,6 +59,7 @@ impl Default for Options {
             limits: Limits::default(),
             user: rustix::process::geteuid().as_raw(),
             temp_dir: env::temp_dir(),
+            cores: None,
         }
     }
 }
@@ -61,17 +68,24 @@ impl Default for Options {
 ///
 /// It has no thread, and serves its ranks only inside [`wait`](Self::wait). Dropping it closes their
 /// connections and deletes the job's files, so kill the ranks first.
+///
+/// In an event loop, call `wait` with a timeout of zero whenever the server's descriptor is readable,
+/// and at its [`deadline`](Self::deadline). The descriptor stays the same for the server's life.
 #[derive(Debug)]
 pub struct Server {
     core: Core,
     user: u32,
     owners: Owners,
+    /// Only a job that the launcher has named needs one.
+    key: Option<JobKey>,
     scratch: Option<Scratch>,
     listener: TcpListener,
     poller: OwnedFd,
     bell: Arc<Bell>,
     sockets: HashMap<ConnectionId, Socket>,
     events: Vec<Event>,
+    /// The last wait may have left input unread, of which an edge-triggered loop would not be told again.
+    is_busy: bool,
 }
 
 impl Server {
@@ -81,6 +95,7 @@ impl Server {
             limits,
             user,
             temp_dir,
+            cores,
         } = options;
         let (listener, poller, bell) = listen().trying("listen on 127.0.0.1")?;
         let address = listener.local_addr().trying("listen on 127.0.0.1")?;
@@ -90,9 +105,17 @@ impl Server {
         let directory = (scratch.path().to_str())
             .ok_or_else(|| Error::Invalid(format!("{} is not UTF-8", temp_dir.display())))?;
         let mut host = Host::new(address, directory);
-        host.cores = cores::count().unwrap_or(usize::MAX);
+        host.cores = cores.or_else(processors::count).unwrap_or(usize::MAX);
+        if ranks
+            .iter()
+            .any(|&rank| job.processors(rank).next().is_some())
+        {
+            host.processors = processors::read(processors::DIRECTORY.as_ref())
+                .trying("read the node's processors")?;
+        }
         host.working_directory = env::current_dir().ok();
-        Ok(Self {
+        let mut server = Self {
+            key: job.description.is_named.then(JobKey::new).transpose()?,
             core: Core::new(job, node, host, limits, Instant::now())?,
             user,
             owners,
@@ -102,7 +125,10 @@ impl Server {
             bell: Arc::new(bell),
             sockets: HashMap::new(),
             events: Vec::new(),
-        })
+            is_busy: false,
+        };
+        server.act();
+        Ok(server)
     }
 
     /// Returns the job that is served.
@@ -112,10 +138,13 @@ impl Server {
 
     /// Returns the variables that a rank has to be started with. It fails for a rank of another node.
     ///
-    /// The rank must inherit no other `PMIX_` variable that names a server, a job or a store.
+    /// The rank must inherit no other `PMIX_` variable that names a server, a job or a store. A
+    /// spawned rank also needs its [`Job::variables`], which must not replace these.
     pub fn environment(&self, rank: Rank) -> Result<Vec<(&'static str, String)>> {
-        (self.core.environment(rank))
-            .ok_or_else(|| Error::Invalid(format!("rank {rank} does not run on this node")))
+        let mut variables = (self.core.environment(rank))
+            .ok_or_else(|| Error::Invalid(format!("rank {rank} does not run on this node")))?;
+        variables.extend(self.key.as_ref().map(JobKey::variable));
+        Ok(variables)
     }
 
     /// Builds a command that runs a rank's program with its [`environment`](Self::environment). It
@@ -131,12 +160,15 @@ impl Server {
             .expect("every rank has a program");
         let mut command = Command::new(&program.argv[0]);
         for (name, _) in env::vars_os() {
-            let bytes = name.as_encoded_bytes();
-            if bytes.starts_with(b"PMIX_") && !bytes.ends_with(b"PREFIX") {
+            // The second would have Open MPI wait for a parent that the launcher has had.
+            if key::is_misleading_variable(name.as_encoded_bytes()) || name == "OMPI_PARENT_PORT" {
                 command.env_remove(name);
             }
         }
-        command.args(&program.argv[1..]).envs(variables);
+        command.args(&program.argv[1..]);
+        command
+            .envs(self.job().variables(rank).iter().cloned())
+            .envs(variables);
         if let Some(directory) = &program.directory {
             command.current_dir(directory);
         }
@@ -161,11 +193,40 @@ impl Server {
         ending
     }
 
-    /// Takes a parcel from another node's [`Event::Send`]. Any other is [refused](Event::ParcelRefused).
+    /// Takes a parcel from another server's [`Event::Send`]. See [`Core::deliver`].
     pub fn deliver(&mut self, parcel: Parcel) {
+        self.tell(|core| core.deliver(parcel));
+    }
+
+    /// Answers a spawn with the job that has been started for it. See [`Core::spawned`].
+    pub fn spawned(&mut self, spawn: &Spawn, job: &Job) -> Result<()> {
+        self.tell(|core| core.spawned(spawn, job))
+    }
+
+    /// Answers a spawn with an error. See [`Core::refuse`].
+    pub fn refuse(&mut self, spawn: &Spawn, reason: &str) {
+        self.tell(|core| core.refuse(spawn, reason));
+    }
+
+    /// Raises an event for these ranks of the job. See [`Core::notify`].
+    pub fn notify(&mut self, ranks: &[Rank], code: Status, infos: Vec<Info>) -> Result<()> {
+        self.tell(|core| core.notify(ranks, code, infos))
+    }
+
+    fn tell<T>(&mut self, news: impl FnOnce(&mut Core) -> T) -> T {
         self.core.advance(Instant::now());
-        self.core.deliver(parcel);
+        let outcome = news(&mut self.core);
         self.act();
+        outcome
+    }
+
+    /// Returns when [`wait`](Self::wait) has to be called even if the descriptor has not become
+    /// readable. Any other call can bring it forward.
+    pub fn deadline(&self) -> Option<Instant> {
+        match self.is_busy || !self.events.is_empty() {
+            true => Some(Instant::now()),
+            false => self.core.deadline(),
+        }
     }
 
     /// Returns a waker with which another thread can end a [`wait`](Self::wait), as when a parcel has come.
@@ -197,6 +258,7 @@ impl Server {
                 };
             let now = Instant::now();
             self.core.advance(now);
+            self.is_busy = is_woken || !ready.is_empty();
             let mut accepted = Ok(());
             for event in ready.drain(..) {
                 match event.data.u64() {
@@ -222,116 +284,17 @@ impl Server {
     pub fn close(mut self) -> Result<()> {
         self.remove_files().trying("delete the job's files")
     }
+}
 
-    fn accept(&mut self, room: &mut [u8]) -> io::Result<()> {
-        use io::ErrorKind::{ConnectionAborted, WouldBlock};
-
-        let (stream, from) = match self.listener.accept() {
-            Err(error) if matches!(error.kind(), WouldBlock | ConnectionAborted) => return Ok(()),
-            Err(error) if is_shortage(&error) => return self.make_room(error, room),
-            other => other?,
-        };
-        let reason = match self
-            .owners
-            .of(ipv4(from), ipv4(self.listener.local_addr()?))?
-        {
-            Some(user) if user == self.user => {
-                let id = self.core.accept();
-                match Socket::watch(stream, &self.poller, id.0) {
-                    Ok(socket) => _ = self.sockets.insert(id, socket),
-                    Err(_) => self.core.closed(id),
-                }
-                return Ok(());
-            }
-            Some(user) => format!(
-                "it belongs to user {user}, and the job to user {}",
-                self.user
-            ),
-            None => "it was closed before its owner was known".into(),
-        };
-        self.events.push(Event::Refused { reason });
-        Ok(())
+impl AsFd for Server {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.poller.as_fd()
     }
+}
 
-    /// Closes the oldest connection that is still silent, or fails with `cause` if there is none.
-    fn make_room(&mut self, cause: io::Error, room: &mut [u8]) -> io::Result<()> {
-        let Some(oldest) = self.core.oldest_stranger() else {
-            return Err(cause);
-        };
-        // Its hello may have come since the last wait.
-        self.serve(oldest, room);
-        if self.core.oldest_stranger() == Some(oldest) {
-            let reason = format!("it sent no hello, and no other could be accepted: {cause}");
-            self.core.disconnect(oldest, &reason);
-        }
-        Ok(())
-    }
-
-    fn serve(&mut self, id: ConnectionId, room: &mut [u8]) {
-        match self.sockets.get_mut(&id) {
-            Some(socket) if socket.is_blocked => self.flush(id),
-            Some(socket) => match socket.read(room) {
-                Ok(bytes) => self.core.receive(id, bytes),
-                Err(_) => self.core.closed(id),
-            },
-            None => {}
-        }
-    }
-
-    /// Serves the requests that a client has sent without waiting for their replies.
-    fn serve_rest(&mut self, id: ConnectionId) {
-        if let Some(socket) = self.sockets.get_mut(&id) {
-            self.core.receive(id, &socket.read_rest());
-        }
-    }
-
-    /// Does all that the core asks for.
-    fn act(&mut self) {
-        let mut unflushed = BTreeSet::new();
-        loop {
-            match self.core.next_action() {
-                Some(Action::Report(event)) => self.events.push(event),
-                Some(Action::Write(id, bytes)) => {
-                    (self.sockets.entry(id)).and_modify(|socket| socket.outbox.push_back(bytes));
-                    unflushed.insert(id);
-                }
-                Some(Action::Close(id)) => {
-                    self.flush(id);
-                    if let Some(socket) = self.sockets.remove(&id) {
-                        socket.close(&self.poller);
-                    }
-                }
-                None => match unflushed.pop_first() {
-                    Some(id) => self.flush(id),
-                    None => return,
-                },
-            }
-        }
-    }
-
-    fn flush(&mut self, id: ConnectionId) {
-        match self
-            .sockets
-            .get_mut(&id)
-            .map(|socket| socket.flush(&self.poller))
-        {
-            Some(Ok(len)) => self.core.written(id, len),
-            Some(Err(_)) => {
-                self.serve_rest(id);
-                self.core.closed(id);
-            }
-            None => {}
-        }
-    }
-
-    fn remove_files(&mut self) -> io::Result<()> {
-        // A rank that was killed may have named one more file.
-        for id in Vec::from_iter(self.sockets.keys().copied()) {
-            self.serve_rest(id);
-        }
-        // Deleting needs descriptors.
-        self.sockets.clear();
-        (self.scratch.take()).map_or(Ok(()), |scratch| scratch.remove(self.core.shared_files()))
+impl AsRawFd for Server {
+    fn as_raw_fd(&self) -> RawFd {
+        self.poller.as_raw_fd()
     }
 }
 
@@ -367,32 +330,4 @@ fn listen() -> io::Result<(TcpListener, OwnedFd, Bell)> {
     )?;
     epoll::add(&poller, &bell, EventData::new_u64(BELL), EventFlags::IN)?;
     Ok((listener, poller, Bell(bell)))
-}
-
-/// Opens the lookup of sockets' owners, and tests it on a connection of our own. A kernel that
-/// cannot name the owner would have every rank turned away.
-fn checked_owners() -> io::Result<Owners> {
-    let (owners, listener) = (
-        Owners::open()?,
-        TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?,
-    );
-    let probe = TcpStream::connect(listener.local_addr()?)?;
-    match owners.of(ipv4(probe.local_addr()?), ipv4(probe.peer_addr()?))? {
-        Some(_) => Ok(owners),
-        None => Err(io::Error::other("the kernel lacks the module tcp_diag")),
-    }
-}
-
-fn is_shortage(error: &io::Error) -> bool {
-    matches!(
-        Errno::from_io_error(error),
-        Some(Errno::MFILE | Errno::NFILE | Errno::NOBUFS | Errno::NOMEM)
-    )
-}
-
-fn ipv4(address: SocketAddr) -> SocketAddrV4 {
-    match address {
-        SocketAddr::V4(address) => address,
-        SocketAddr::V6(_) => unreachable!("the server has IPv4 sockets only"),
-    }
 }

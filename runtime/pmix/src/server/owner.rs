@@ -4,7 +4,7 @@
 //! this kernel, and `sock_diag(7)` finds one by its addresses.
 
 use std::io;
-use std::net::SocketAddrV4;
+use std::net::{Ipv4Addr, SocketAddr, SocketAddrV4, TcpListener, TcpStream};
 use std::os::fd::OwnedFd;
 
 use rustix::net::{self, AddressFamily, RecvFlags, SendFlags, SocketFlags, SocketType, netlink};
@@ -16,10 +16,18 @@ const AF_INET: u8 = 2;
 const IPPROTO_TCP: u8 = 6;
 const TCP_ESTABLISHED: u8 = 1;
 
-/// Where the reply has the message's type, the socket's state and its owner.
+/// Where the reply has the message's type, the socket's state, its owner and its inode.
 const TYPE_AT: usize = 4;
 const STATE_AT: usize = 17;
 const UID_AT: usize = 80;
+const INODE_AT: usize = 84;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Owner {
+    pub user: u32,
+    /// What `/proc` calls the socket among a process's descriptors.
+    pub inode: u32,
+}
 
 #[derive(Debug)]
 pub(super) struct Owners(OwnedFd);
@@ -31,8 +39,8 @@ impl Owners {
         Ok(Self(socket))
     }
 
-    /// The user id of the socket at `from` that is connected to `to`, or `None` if there is none.
-    pub(super) fn of(&self, from: SocketAddrV4, to: SocketAddrV4) -> io::Result<Option<u32>> {
+    /// The owner of the socket at `from` that is connected to `to`, or `None` if there is none.
+    pub(super) fn of(&self, from: SocketAddrV4, to: SocketAddrV4) -> io::Result<Option<Owner>> {
         let request: [&[u8]; 14] = [
             &REQUEST_LEN.to_ne_bytes(),
             &SOCK_DIAG_BY_FAMILY.to_ne_bytes(),
@@ -56,7 +64,29 @@ impl Owners {
         // A socket that its process has closed lingers in another state, and then shows root as its owner.
         let is_found = reply[TYPE_AT..].starts_with(&SOCK_DIAG_BY_FAMILY.to_ne_bytes())
             && reply[STATE_AT] == TCP_ESTABLISHED;
-        let uid = reply[UID_AT..].first_chunk().filter(|_| is_found);
-        Ok(uid.copied().map(u32::from_ne_bytes))
+        let word = |at: usize| u32::from_ne_bytes([0, 1, 2, 3].map(|byte| reply[at + byte]));
+        let (user, inode) = (word(UID_AT), word(INODE_AT));
+        Ok(is_found.then_some(Owner { user, inode }))
+    }
+}
+
+/// Opens the lookup of sockets' owners, and tests it on a connection of our own. A kernel that
+/// cannot name the owner would have every rank turned away.
+pub(super) fn checked_owners() -> io::Result<Owners> {
+    let (owners, listener) = (
+        Owners::open()?,
+        TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?,
+    );
+    let probe = TcpStream::connect(listener.local_addr()?)?;
+    match owners.of(ipv4(probe.local_addr()?), ipv4(probe.peer_addr()?))? {
+        Some(_) => Ok(owners),
+        None => Err(io::Error::other("the kernel lacks the module tcp_diag")),
+    }
+}
+
+pub(super) fn ipv4(address: SocketAddr) -> SocketAddrV4 {
+    match address {
+        SocketAddr::V4(address) => address,
+        SocketAddr::V6(_) => unreachable!("the server has IPv4 sockets only"),
     }
 }

@@ -34,13 +34,16 @@ fn a_fence_of_one_node_s_ranks_sends_no_parcel() {
 #[test]
 fn a_barrier_s_parcels_do_not_grow_with_the_ranks() {
     let carried = |size| {
-        let mut world = World::new(2, size);
+        // Parcels name the job, and random names differ in length.
+        let mut job = World::new(2, size).job;
+        job.set_name("barrier").unwrap();
+        let mut world = World::of(job, |_| {});
+        (0..size).for_each(|rank| world.connect(rank));
         (0..size).for_each(|rank| assert_eq!(world.commit(rank, "key", rank), OK));
         world.fence_all(true);
         world.bytes_carried = 0;
         world.fence_all(false);
-        // Each of the two parcels names the job, and names differ in length.
-        world.bytes_carried - 2 * world.job.name().0.as_bytes().len()
+        world.bytes_carried
     };
     assert_eq!(carried(2), carried(40));
 }

@@ -15,7 +15,7 @@ fn notify(world: &mut World, rank: u32, code: i32, infos: &[Info]) {
 }
 
 /// No codes make a default handler. Returns the codes of the events that the rank then has.
-fn register(world: &mut World, rank: u32, codes: &[i32]) -> Vec<i32> {
+pub(crate) fn register(world: &mut World, rank: u32, codes: &[i32]) -> Vec<i32> {
     let (codes, infos) = (codes.iter().copied().map(Status).collect(), Vec::new());
     assert_eq!(
         world.send(rank, &Request::RegisterEvents { codes, infos }),
@@ -24,7 +24,7 @@ fn register(world: &mut World, rank: u32, codes: &[i32]) -> Vec<i32> {
     told(world, rank)
 }
 
-fn told(world: &mut World, rank: u32) -> Vec<i32> {
+pub(crate) fn told(world: &mut World, rank: u32) -> Vec<i32> {
     let code = |message| match message {
         Message::Notice(notice) => notice.code.0,
         other => panic!("{other:?}"),
@@ -110,5 +110,46 @@ fn a_rank_s_text_prints_as_one_line_with_no_control_characters() {
             line.ends_with(r": can't\u{1b}[2J\nrun: forgé\u{9b}\u{202e}"),
             "{line:?}"
         );
+    }
+}
+
+#[test]
+fn the_launcher_raises_events_for_ranks_of_any_node() {
+    let mut world = World::new(2, 4);
+    (0..3).for_each(|rank| _ = register(&mut world, rank, &[]));
+    let core = &mut world.cores[0];
+    core.notify(&[Rank(0), Rank(1)], Status(-1), Vec::new())
+        .unwrap();
+    core.notify(&[Rank::WILDCARD], Status(-2), Vec::new())
+        .unwrap();
+    core.notify(&[], Status(-3), Vec::new()).unwrap();
+    assert!(core.notify(&[Rank(4)], Status(-4), Vec::new()).is_err());
+    assert!(
+        core.notify(&[Rank(0)], Status(-5), vec![Info::new("k".repeat(600), 1)])
+            .is_err()
+    );
+    world.settle();
+    assert_eq!(
+        [0, 1, 2].map(|rank| told(&mut world, rank)),
+        [&[-1, -2][..], &[-1, -2], &[-2]]
+    );
+    assert_eq!(register(&mut world, 3, &[]), [-2]);
+}
+
+#[test]
+fn a_death_is_announced_once_and_a_clean_end_is_not() {
+    let mut world = World::new(2, 4);
+    (0..4).for_each(|rank| _ = register(&mut world, rank, &[]));
+    assert_eq!(world.send(2, &Request::Finalize), OK);
+    for rank in [2, 3, 3] {
+        world.exit(rank);
+    }
+    let dead = world.proc(3);
+    for rank in [0, 1] {
+        let [Message::Notice(notice)] = &*world.peer(rank).received.make_contiguous() else {
+            panic!("rank {rank} has not been told once");
+        };
+        assert_eq!(notice.code, Status::ERR_PROC_TERM_WO_SYNC);
+        assert_eq!(notice.infos[0], Info::new("pmix.evproc", dead.clone()));
     }
 }

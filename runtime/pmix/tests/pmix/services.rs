@@ -1,7 +1,7 @@
 //! Published values, events, queries, logs and clean-up.
 
 use opal_dss::pmix::{
-    App, DataArray, DataRange, Info, InfoDirectives, Persist, ProcState, Query, Rank, Status, Value,
+    DataArray, DataRange, Info, InfoDirectives, Persist, ProcState, Query, Rank, Status, Value,
 };
 use opal_dss::{Int, Pid, Time};
 use opal_pmix::message::{Body, Message, Request};
@@ -327,20 +327,13 @@ fn the_launcher_hears_of_each_rank_s_life() {
 }
 
 #[test]
-fn spawn_and_unknown_commands_are_refused_and_the_rank_goes_on() {
+fn an_unknown_command_is_refused_and_the_rank_goes_on() {
     let mut world = World::new(1, 1);
-    let spawn = Request::Spawn {
-        infos: Vec::new(),
-        apps: vec![App::new(["sh"], 1)],
-    };
     let other = Request::Other {
         command: 200.into(),
         bytes: vec![1, 2, 3].into(),
     };
-    assert_eq!(
-        [spawn, other].map(|request| world.send(0, &request)),
-        [Some(Status::ERR_NOT_SUPPORTED); 2]
-    );
+    assert_eq!(world.send(0, &other), Some(Status::ERR_NOT_SUPPORTED));
     world.fence_all(false);
 }
 

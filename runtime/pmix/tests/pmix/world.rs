@@ -1,22 +1,29 @@
-//! The cores of a job's nodes, with ranks and a transport that are all in memory.
+//! The cores of some jobs' nodes, with ranks and a transport that are all in memory.
+//!
+//! The cores and the ranks of each further job are numbered on from those of the first.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use opal_dss::pmix::{Command, Info, KeyValue, Proc, Rank, Scope, Status, Value};
 use opal_dss::{Bytes, Pmix};
-use opal_pmix::core::{Action, ConnectionId, Core, Host};
+use opal_pmix::core::{Action, ConnectionId, Core, Host, Processor};
 use opal_pmix::message::{
     Body, Commit, Conversation, Hello, Message, Reply, Request, Side, Tag, Wire,
 };
 use opal_pmix::{Event, Job, Limits, Node, NodeId, Parcel, Program};
 
 pub(crate) struct World {
+    /// The first job.
     pub job: Job,
     pub cores: Vec<Core>,
+    /// Each rank's name, and its core.
+    procs: Vec<(Proc, usize)>,
+    limits: Limits,
     pub events: Vec<Event>,
-    /// The parcels that are on their way. They stay here while `is_transport_held`.
-    pub in_transit: VecDeque<(NodeId, Vec<u8>)>,
+    /// The parcels that are on their way to a core. They stay here while `is_transport_held`.
+    pub in_transit: VecDeque<(usize, Vec<u8>)>,
     pub is_transport_held: bool,
     pub bytes_carried: usize,
     /// By the rank whose node they connect to.
@@ -59,22 +66,52 @@ impl World {
     pub(crate) fn of(job: Job, set: impl Fn(&mut Limits)) -> Self {
         let (mut limits, now) = (Limits::default(), Instant::now());
         set(&mut limits);
-        let host = Host::new(([127, 0, 0, 1], 1).into(), "/tmp/job");
-        let core = |n| Core::new(job.clone(), NodeId(n as u32), host.clone(), limits, now).unwrap();
-        Self {
-            cores: (0..job.nodes().len()).map(core).collect(),
-            job,
+        let mut world = Self {
+            job: job.clone(),
+            cores: Vec::new(),
+            procs: Vec::new(),
+            limits,
             events: Vec::new(),
             in_transit: VecDeque::new(),
             is_transport_held: false,
             bytes_carried: 0,
             peers: BTreeMap::new(),
             now,
+        };
+        world.add(&job);
+        world
+    }
+
+    /// Starts the cores of another job, and returns the numbers of its ranks, which are not connected.
+    pub(crate) fn add(&mut self, job: &Job) -> Range<u32> {
+        let mut host = Host::new(([127, 0, 0, 1], 1).into(), "/tmp/job");
+        host.processors
+            .extend((0..8).map(|number| (number, processor(number))));
+        let (first_core, first_rank) = (self.cores.len(), self.procs.len() as u32);
+        for node in (0..job.nodes().len() as u32).map(NodeId) {
+            self.cores
+                .push(Core::new(job.clone(), node, host.clone(), self.limits, self.now).unwrap());
+        }
+        for rank in (0..job.size()).map(Rank) {
+            let core = first_core + job.node_of(rank).unwrap().0 as usize;
+            self.procs.push((Proc::new(job.name().clone(), rank), core));
+        }
+        self.settle();
+        first_rank..self.procs.len() as u32
+    }
+
+    /// A number that is no rank's, such as `WILDCARD`, goes with the first job.
+    pub(crate) fn proc(&self, rank: impl Into<Rank>) -> Proc {
+        let rank = rank.into();
+        match self.procs.get(rank.0 as usize) {
+            Some((proc, _)) => proc.clone(),
+            None => Proc::new(self.job.name().clone(), rank),
         }
     }
 
-    pub(crate) fn proc(&self, rank: impl Into<Rank>) -> Proc {
-        Proc::new(self.job.name().clone(), rank)
+    pub(crate) fn core_of(&mut self, rank: u32) -> &mut Core {
+        let core = self.node_of(rank);
+        &mut self.cores[core]
     }
 
     pub(crate) fn connect(&mut self, rank: u32) {
@@ -162,8 +199,8 @@ impl World {
     }
 
     pub(crate) fn exit(&mut self, rank: u32) -> Option<opal_pmix::Ending> {
-        let node = self.node_of(rank);
-        let ending = self.cores[node].exited(Rank(rank));
+        let own = self.proc(rank).rank;
+        let ending = self.core_of(rank).exited(own);
         self.settle();
         ending
     }
@@ -204,7 +241,7 @@ impl World {
             return false;
         };
         self.bytes_carried += bytes.len();
-        self.cores[node.0 as usize].deliver(Pmix::PLAIN.from_slice::<Parcel>(&bytes).unwrap());
+        self.cores[node].deliver(Pmix::PLAIN.from_slice::<Parcel>(&bytes).unwrap());
         true
     }
 
@@ -228,17 +265,23 @@ impl World {
             }
             Action::Close(id) => find(id).into_iter().for_each(|peer| peer.is_closed = true),
             Action::Report(Event::Send { to, parcel }) => {
-                assert!(!to.contains(&NodeId(node as u32)));
                 let bytes = Pmix::PLAIN.to_vec(&parcel).unwrap();
-                self.in_transit
-                    .extend(to.into_iter().map(|node| (node, bytes.clone())));
+                let first = self
+                    .cores
+                    .iter()
+                    .position(|core| core.job().name() == parcel.job());
+                // The servers of a spawned job may not have been started.
+                for core in to.iter().filter_map(|node| Some(first? + node.0 as usize)) {
+                    assert_ne!(core, node);
+                    self.in_transit.push_back((core, bytes.clone()));
+                }
             }
             Action::Report(event) => self.events.push(event),
         }
     }
 
     fn node_of(&self, rank: u32) -> usize {
-        self.job.node_of(Rank(rank)).unwrap().0 as usize
+        self.procs[rank as usize].1
     }
 
     /// Commits one key, for this node and for the others.
@@ -277,13 +320,21 @@ impl World {
         infos: &[Info],
     ) -> Option<Result<Value, Status>> {
         let request = Request::Get {
-            nspace: self.job.name().0.clone(),
-            rank: Rank(of),
+            nspace: self.proc(of).nspace.0,
+            rank: self.proc(of).rank,
             infos: infos.to_vec(),
             key: Some(key.into()),
         };
         self.call(rank, &request).map(first_value)
     }
+}
+
+/// Two sockets of two cores with two threads each, and no word of caches.
+fn processor(number: u32) -> Processor {
+    let mut processor = Processor::default();
+    (processor.numa, processor.package) = (Some(number / 4), Some(number / 4));
+    processor.core = Some(number / 2);
+    processor
 }
 
 pub(crate) const OK: Option<Status> = Some(Status::SUCCESS);

@@ -2,7 +2,6 @@
  *
  *   wider            alltoall, an intercommunicator, a shared window, one-sided put, a file
  *   wider ports      the two halves of the world meet through MPI_Comm_accept and MPI_Comm_connect
- *   wider spawn      MPI_Comm_spawn of one more copy
  *   wider session    a communicator from an MPI 4 session, with no MPI_Init (Open MPI 5 only)
  */
 #include <mpi.h>
@@ -24,7 +23,7 @@ int main(int argc, char **argv)
 {
     const char *mode = argc > 1 ? argv[1] : "basics";
     int rank, size, other, good = 1;
-    MPI_Comm half, inter, node, parent;
+    MPI_Comm half, inter, node;
 
 #if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
     if (!strcmp(mode, "session")) {
@@ -46,14 +45,7 @@ int main(int argc, char **argv)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
 
-    if (!strcmp(mode, "spawn")) {
-        MPI_Comm_get_parent(&parent);
-        if (parent == MPI_COMM_NULL)
-            MPI_Comm_spawn(argv[0], argv + 1, 1, MPI_INFO_NULL, 0, MPI_COMM_WORLD, &parent,
-                           MPI_ERRCODES_IGNORE);
-        MPI_Barrier(parent);
-        MPI_Comm_disconnect(&parent);
-    } else if (!strcmp(mode, "ports")) {
+    if (!strcmp(mode, "ports")) {
         char port[MPI_MAX_PORT_NAME] = "";
         MPI_Comm_split(MPI_COMM_WORLD, rank % 2, rank, &half);
         if (rank == 0) MPI_Open_port(MPI_INFO_NULL, port);

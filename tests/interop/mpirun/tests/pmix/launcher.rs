@@ -3,6 +3,7 @@
 use std::fs;
 use std::os::fd::AsRawFd;
 use std::os::unix::process::CommandExt;
+use std::time::Duration;
 
 use opal_pmix::{Event, Job, Node, NodeId, Options, Program, Rank, Server};
 use opal_rml_interop::{Cluster, Running, eventually};
@@ -59,6 +60,85 @@ fn a_signal_ends_the_job_and_leaves_nothing() {
     });
     job.signal(Signal::INT);
     assert_eq!(finish(&cluster, &mut job), 130);
+}
+
+/// Starts two shells that say when they are ready, each with a child whose pid it prints.
+fn start_with_children(cluster: &Cluster, traps: &str) -> (Running, Vec<String>) {
+    let script = format!("{traps}; sleep 600 & echo $!; while :; do wait; sleep 0.1; done");
+    let job = cluster.run(RUN, &["-n", "2", "sh", "-c", &script]);
+    job.wait_for_lines(2);
+    let children = job.lines();
+    (job, children)
+}
+
+fn are_gone(pids: &[String]) -> bool {
+    pids.iter().all(|pid| !fs::exists(format!("/proc/{pid}")).unwrap())
+}
+
+#[test]
+fn ranks_have_time_to_save_and_leave_no_children() {
+    let cluster = Cluster::real();
+    let (mut job, children) = start_with_children(&cluster, "trap 'sleep 0.3; echo saved; exit' TERM");
+    job.signal(Signal::TERM);
+    assert_eq!(finish(&cluster, &mut job), 143);
+    assert_eq!(job.lines()[2..], ["saved", "saved"]);
+    assert!(are_gone(&children));
+}
+
+#[test]
+fn ranks_that_ignore_term_are_killed() {
+    let cluster = Cluster::real();
+    let (mut job, children) = start_with_children(&cluster, "trap '' TERM");
+    job.signal(Signal::HUP);
+    assert_eq!(finish(&cluster, &mut job), 129);
+    assert!(are_gone(&children));
+}
+
+#[test]
+fn a_user_s_signal_reaches_the_ranks_and_their_children() {
+    let cluster = Cluster::real();
+    let (mut job, children) = start_with_children(&cluster, "trap 'echo caught' USR1");
+    // A shell's child that has not yet become `sleep` would put the signal off.
+    let is_asleep = |pid| fs::read_to_string(format!("/proc/{pid}/comm")).unwrap() == "sleep\n";
+    eventually(|| children.iter().all(is_asleep).then_some(()));
+    job.signal(Signal::USR1);
+    job.wait_for_lines(4);
+    eventually(|| are_gone(&children).then_some(()));
+    job.signal(Signal::INT);
+    assert_eq!(finish(&cluster, &mut job), 130);
+}
+
+#[test]
+fn the_children_of_a_rank_that_has_ended_go_with_the_job() {
+    let cluster = Cluster::real();
+    let mut job = cluster.run(RUN, &["-n", "1", "sh", "-c", r#"sleep 600 & echo $! >&2; exec "$0""#, RANK]);
+    assert_eq!(finish(&cluster, &mut job), 0);
+    assert!(are_gone(&[job.stderr().trim().parse::<u32>().unwrap().to_string()]));
+}
+
+#[test]
+fn a_job_with_a_known_name_lets_in_only_its_own_processes() {
+    let cluster = Cluster::real();
+    let hello = cluster.compile("hello");
+    let mut job = Job::new([Program::new([&hello, "1"], 1)], [Node::new("node000", [0])]).unwrap();
+    job.set_name("batch.7@1").unwrap();
+    let mut server = Server::start(job, NodeId(0), Options::default()).unwrap();
+    let mut events_of = |script: &str| {
+        let mut command = cluster.command("sh");
+        command.args(["-c", script, &hello]).envs(server.environment(Rank(0)).unwrap());
+        let (mut rank, mut events) = (command.spawn().unwrap(), Vec::new());
+        server.started(Rank(0), rank.id());
+        while rank.try_wait().unwrap().is_none() {
+            events.extend(server.wait(Some(Duration::from_millis(20))).unwrap());
+        }
+        events
+    };
+    let reason = "it claims to be rank 0, but its process does not have the job's key".into();
+    assert_eq!(events_of(r#"OPAL_PMIX_JOB_KEY=0123456789abcdef exec "$0" 1"#)[0], Event::Refused { reason });
+    for script in [r#"exec "$0" 1"#, r#""$0" 1; true"#] {
+        let rank = Rank(0);
+        assert_eq!(events_of(script), [Event::Connected { rank }, Event::Finalized { rank }]);
+    }
 }
 
 #[test]
@@ -162,8 +242,6 @@ fn the_launcher_of_the_readme_fails_when_a_rank_does() {
 #[cfg(feature = "releases")]
 #[test]
 fn the_data_of_a_very_large_job_arrives() {
-    use std::time::Duration;
-
     for (release, variable) in [
         ("4.1.6", crate::AS_IT_IS.into()),
         ("5.0.11", crate::preload("libpmix-6.1.0")),

@@ -184,3 +184,25 @@ fn mpi_has_the_same_settings(mpi: OpenMpi) {
     assert_eq!(ours.stdout(), mpi.mpirun("-n 1", &[&program]).stdout());
     assert!(ours.stdout().starts_with("yields: 0\n"));
 }
+
+/// Each is given one rank for each of the machine's first two processors.
+fn expect_the_locality_of_mpirun(cluster: &Cluster) {
+    let program = cluster.compile("bound");
+    let with_real_hardware = |launcher: &[&str]| {
+        let line = [&["-u", "HWLOC_SYNTHETIC", "taskset", "-c", "0,1"], launcher, &["-n", "2", &program]];
+        let mut job = cluster.run("env", &line.concat());
+        assert!(job.wait().success());
+        job.lines()
+    };
+    let ours = with_real_hardware(&[RUN, "--bind"]);
+    let by_thread = ["--use-hwthread-cpus", "--map-by", "hwthread", "--bind-to", "hwthread"];
+    assert_eq!(ours, with_real_hardware(&[&["mpirun"], &by_thread[..]].concat()));
+    assert!(ours[1].starts_with("1 processors, from 1: NUMA 2") && ours[1].ends_with("HWTHREAD 1"));
+}
+
+#[test]
+fn bound_ranks_split_as_under_mpirun() {
+    expect_the_locality_of_mpirun(&Cluster::real());
+    #[cfg(feature = "releases")]
+    expect_the_locality_of_mpirun(&Cluster::real().of_release("5.0.11"));
+}

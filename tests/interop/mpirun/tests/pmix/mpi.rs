@@ -50,7 +50,8 @@ const PLAIN: &str = "PMIX_BFROP_BUFFER_TYPE=PMIX_BFROP_BUFFER_NON_DESC";
 
 for_each_setup! {
     [is_one_world_on_one_node, is_one_world_on_two_nodes, abort_gives_its_code, a_dead_rank_ends_the_job,
-     windows_and_files_work, halves_of_a_job_connect, spawn_fails_cleanly,
+     windows_and_files_work, halves_of_a_job_connect, spawns_on_one_node, spawns_across_two_nodes,
+     no_rank_waits_after_a_refused_spawn, joined_jobs_connect,
      is_one_world_in_a_batch_script, a_missing_transport_is_not_waited_for]
 
     debian: Mpi::debian(PLAIN);
@@ -96,9 +97,49 @@ fn halves_of_a_job_connect(mpi: Mpi) {
     mpi.expect_wider(2, "ports");
 }
 
-fn spawn_fails_cleanly(mpi: Mpi) {
-    let (code, job) = mpi.run(1, 2, "wider", &["spawn"]);
-    assert!(code != 0 && job.stderr().contains("aborted the job"));
+/// Ranks of different jobs talk over TCP even on one node, and here that node has only loopback.
+const OVER_LOOPBACK: &str = "OMPI_MCA_btl_tcp_if_include=lo";
+
+/// The lines of `jobs.c`, for ranks with these roles and hosts.
+fn roll_call(ranks: &[(&str, u32)]) -> Vec<String> {
+    let line = |(rank, (role, host))| format!("{rank} of {}: {role} on node00{host}", ranks.len());
+    ranks.iter().copied().enumerate().map(line).collect()
+}
+
+fn spawns_on_one_node(Mpi(cluster, variable): Mpi) {
+    let line = [OVER_LOOPBACK, &variable, RUN, "-n", "2", &cluster.compile("jobs"), "spawn", "2"];
+    let mut job = cluster.run("env", &line);
+    assert_eq!(finish(&cluster, &mut job), 0);
+    let roles = ["spawn", "spawn", "child", "child", "grandchild"];
+    assert_eq!(job.lines(), roll_call(&roles.map(|role| (role, 0))));
+}
+
+fn spawns_across_two_nodes(mpi: Mpi) {
+    let (code, job) = mpi.run(2, 2, "jobs", &["spawn", "2"]);
+    let ranks = [("spawn", 1), ("spawn", 2), ("child", 2), ("child", 1), ("grandchild", 2)];
+    assert_eq!((code, job.lines()), (0, roll_call(&ranks)));
+}
+
+fn no_rank_waits_after_a_refused_spawn(mpi: Mpi) {
+    let (code, job) = mpi.run(1, 1, "jobs", &["refused"]);
+    assert_eq!((code, job.lines()), (0, vec!["0: refused".into()]));
+    assert!(job.stderr().contains("the spawn of rank 0 is refused: cannot start ./nothing"));
+
+    let (code, job) = mpi.run(1, 2, "jobs", &["refused"]);
+    match job.stderr().contains("aborted the job with code 1: its spawn has failed") {
+        true => assert_eq!(code, 1),
+        false => assert_eq!((code, job.lines()), (0, vec!["0: refused".into(), "1: refused".into()])),
+    }
+}
+
+fn joined_jobs_connect(Mpi(cluster, variable): Mpi) {
+    let program = cluster.compile("jobs");
+    let job = |role| ["2", "env", &variable, &program, role, "port"];
+    let line = [&job("accept")[..], &["+"], &job("connect")].concat();
+    let mut jobs = cluster.run_on_two_nodes(NODE, &line);
+    assert_eq!(finish(&cluster, &mut jobs), 0);
+    let ranks = [("accept", 1), ("accept", 2), ("connect", 1), ("connect", 2)];
+    assert_eq!(jobs.lines(), roll_call(&ranks));
 }
 
 fn is_one_world_in_a_batch_script(Mpi(cluster, variable): Mpi) {
@@ -178,4 +219,16 @@ fn sixty_four_ranks_are_one_world() {
     Mpi::debian(PLAIN).expect_one_world(1, 64, "");
     Mpi::of("4.1.6", PLAIN).expect_one_world(1, 64, "");
     Mpi::of("5.0.11", PLAIN).expect_one_world(2, 64, "");
+}
+
+#[cfg(feature = "releases")]
+#[test]
+fn the_survivors_of_a_killed_rank_shrink_and_go_on() {
+    for variable in [PLAIN.into(), crate::preload("libpmix-6.1.0")] {
+        let cluster = Cluster::real().of_release("5.0.11");
+        let line = ["-n", "3", "--keep-going", "env", &variable, &cluster.compile("survive")];
+        let mut job = cluster.run(RUN, &line);
+        assert_eq!(finish(&cluster, &mut job), 137);
+        assert_eq!(job.lines(), [0, 1].map(|rank| format!("rank {rank} is one of 2 survivors")));
+    }
 }

@@ -1,6 +1,8 @@
 //! A launcher's description of a job.
 
-use std::collections::{BTreeMap, HashSet};
+mod placement;
+
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::fmt;
 use std::ops::Range;
@@ -9,7 +11,11 @@ use std::path::PathBuf;
 use opal_dss::pmix::{Info, Nspace, Rank, Value};
 use opal_dss::{Pack, Pmix, UnknownFields, Unpack};
 
+use self::placement::{seats, spans};
 use crate::error::{Error, Result, Trying};
+
+/// The name and the value of an environment variable.
+pub(crate) type Variable = (OsString, OsString);
 
 /// A node's place in the job's list of nodes, from 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pack, Unpack)]
@@ -101,6 +107,17 @@ pub(crate) struct Description {
     pub keys: BTreeMap<Rank, Vec<Info>>,
     #[dss(default)]
     pub transport_key: TransportKey,
+    /// The launcher has chosen the name, so it is no secret.
+    #[dss(default)]
+    pub is_named: bool,
+    /// The first job of the session, unless that is this one.
+    #[dss(default)]
+    leader: Option<Nspace>,
+    /// For each program, if the job was spawned.
+    #[dss(default)]
+    pub variables: Vec<Vec<Variable>>,
+    #[dss(default)]
+    processors: BTreeMap<Rank, BTreeSet<u32>>,
     /// A node may pass the job on to others of a later release.
     #[dss(unknown)]
     rest: UnknownFields,
@@ -142,14 +159,61 @@ impl Job {
             nodes: nodes.into_iter().collect(),
             keys: BTreeMap::new(),
             transport_key: TransportKey(format!("{:016x}-{:016x}", random()?, random()?)),
+            is_named: false,
+            leader: None,
+            variables: Vec::new(),
+            processors: BTreeMap::new(),
             rest: UnknownFields::NONE,
         })
     }
 
+    /// Gives the job a name of your own, in place of its random one. Do so before another job joins it.
+    ///
+    /// The name has to differ from that of any job which runs on the same nodes, or has ever been
+    /// in its session. It fails unless the name is 1 to 255 ASCII letters, digits and `-_.@`.
+    pub fn set_name(&mut self, name: &str) -> Result<()> {
+        let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.@".contains(&byte);
+        if !(1..=255).contains(&name.len()) || !name.bytes().all(is_allowed) {
+            return Err(Error::Invalid(format!(
+                "{name:?} is not a job's name, which is 1 to 255 ASCII letters, digits and -_.@"
+            )));
+        }
+        (self.description.name, self.description.is_named) = (name.into(), true);
+        Ok(())
+    }
+
+    /// Puts this job, which has not started yet, into the *session* of another, which may be running.
+    ///
+    /// The jobs of a session can connect to each other, and read each other's keys and published
+    /// values. The server of the first job's node 0 has to run until all of them have ended.
+    pub fn join(&mut self, other: &Self) {
+        self.enter(other.leader(), &other.description.transport_key);
+    }
+
+    pub(crate) fn enter(&mut self, leader: &Nspace, key: &TransportKey) {
+        self.description.leader = Some(leader.clone());
+        self.description.transport_key = key.clone();
+    }
+
+    /// Says which processors a rank is bound to, by the numbers that its node's kernel gives them.
+    ///
+    /// The server then tells the ranks which cores, caches, sockets and NUMA domains they share.
+    /// Setting the process's affinity is up to you. It fails if the job has no such rank, or if
+    /// there are no processors.
+    pub fn bind(&mut self, rank: Rank, processors: impl IntoIterator<Item = u32>) -> Result<()> {
+        let processors = BTreeSet::from_iter(processors);
+        if self.node_of(rank).is_none() {
+            return Err(Error::Invalid(format!("the job has no rank {rank}")));
+        } else if processors.is_empty() {
+            return Err(Error::Invalid(format!("rank {rank} needs a processor")));
+        }
+        self.description.processors.insert(rank, processors);
+        Ok(())
+    }
+
     /// Adds a key to what the ranks are told about `rank`, or with `Rank::WILDCARD` about the job.
     ///
-    /// A launcher that binds its ranks to CPUs sets `pmix.cpuset` and `pmix.locstr` this way. The
-    /// value replaces any that the server would give, as for `pmix.univ.size`. It fails if the job
+    /// The value replaces any that the server would give, as for `pmix.univ.size`. It fails if the job
     /// has no such rank, or if the key and value do not pack.
     pub fn set(&mut self, rank: Rank, key: &str, value: impl Into<Value>) -> Result<()> {
         if rank != Rank::WILDCARD && self.node_of(rank).is_none() {
@@ -193,6 +257,35 @@ impl Job {
         self.programs().get(self.program_number(rank))
     }
 
+    /// Returns the processors that a rank is [bound](Self::bind) to, in order.
+    pub fn processors(&self, rank: Rank) -> impl Iterator<Item = u32> {
+        self.description
+            .processors
+            .get(&rank)
+            .into_iter()
+            .flatten()
+            .copied()
+    }
+
+    /// Returns the environment variables that a spawned rank's parent has asked for.
+    pub fn variables(&self, rank: Rank) -> &[(OsString, OsString)] {
+        let variables = self.description.variables.get(self.program_number(rank));
+        variables.map_or(&[], |variables| variables)
+    }
+
+    /// Returns the name of the first job of the session.
+    pub(crate) fn leader(&self) -> &Nspace {
+        self.description.leader.as_ref().unwrap_or(self.name())
+    }
+
+    pub(crate) fn numbered_nodes(&self) -> impl Iterator<Item = (NodeId, &Node)> {
+        (0..).map(NodeId).zip(self.nodes())
+    }
+
+    pub(crate) fn host_name(&self, node: NodeId) -> Option<&str> {
+        Some(&self.nodes().get(node.0 as usize)?.name)
+    }
+
     pub(crate) fn seat(&self, rank: Rank) -> Option<Seat> {
         self.seats.get(rank.0 as usize).copied()
     }
@@ -225,62 +318,6 @@ impl TryFrom<Description> for Job {
             spans,
         })
     }
-}
-
-fn spans(programs: &[Program]) -> Result<Vec<Range<u32>>, String> {
-    let mut next = 0u32;
-    let span = |(number, program): (usize, &Program)| {
-        let directory = program.directory.iter().map(|path| path.as_os_str());
-        let mut words = program.argv.iter().map(|word| &**word).chain(directory);
-        if program.argv.is_empty() || program.size == 0 {
-            return Err(format!(
-                "program {number} needs a command and at least one rank"
-            ));
-        } else if words.any(|word| word.as_encoded_bytes().contains(&0)) {
-            return Err(format!(
-                "program {number} has a NUL in its command or directory"
-            ));
-        }
-        let first = next;
-        next = (first.checked_add(program.size)).ok_or("the job has too many ranks")?;
-        Ok(first..next)
-    };
-    programs.iter().enumerate().map(span).collect()
-}
-
-fn seats(nodes: &[Node], size: u32) -> Result<Vec<Seat>, String> {
-    let placed: usize = nodes.iter().map(|node| node.ranks.len()).sum();
-    if size == 0 {
-        return Err("a job needs at least one program".into());
-    } else if placed != size as usize {
-        return Err(format!(
-            "the programs have {size} ranks, but the nodes have {placed}"
-        ));
-    }
-    let (mut seats, mut names) = (vec![None; placed], HashSet::new());
-    for (node, Node { name, ranks }) in (0..).map(NodeId).zip(nodes) {
-        if name.is_empty() || name.contains([',', '\0']) {
-            return Err(format!("{name:?} is not a host name"));
-        } else if !names.insert(name) {
-            return Err(format!("two nodes are called {name}"));
-        } else if ranks.len() > u16::MAX.into() {
-            return Err(format!(
-                "{name} has more than the 65,535 ranks that PMIx allows on a node"
-            ));
-        }
-        for (&rank, local_rank) in ranks.iter().zip(0..) {
-            match seats.get_mut(rank.0 as usize) {
-                Some(seat @ None) => *seat = Some(Seat { node, local_rank }),
-                Some(Some(_)) => return Err(format!("rank {rank} is placed twice")),
-                None => {
-                    return Err(format!(
-                        "{name} has rank {rank}, but the job's size is {size}"
-                    ));
-                }
-            }
-        }
-    }
-    Ok(seats.into_iter().flatten().collect())
 }
 
 #[cfg(test)]

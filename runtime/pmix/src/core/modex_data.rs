@@ -15,39 +15,39 @@ pub(super) const QUALIFIED_VALUE: &str = "pmix.qual.val";
 /// They are unpacked one at a time, since all at once would take many times the room of their bytes.
 #[derive(Clone, Debug, Pack, Unpack)]
 #[dss(dialect = pmix)]
-pub(super) struct Card {
+pub(super) struct ModexData {
     encoding: Encoding,
     bytes: Bytes,
-    /// The keys in sorted order, cached on first use so that each get does not unpack the whole card.
+    /// The keys in sorted order, cached on first use so that each get does not unpack all pairs.
     #[dss(skip)]
     keys: OnceLock<Arc<Vec<Text>>>,
 }
 
-impl PartialEq for Card {
+impl PartialEq for ModexData {
     fn eq(&self, other: &Self) -> bool {
         (self.encoding, &self.bytes) == (other.encoding, &other.bytes)
     }
 }
 
-impl Card {
-    /// Checks the bytes, because a client stops reading a reply at a bad card, and would miss the
-    /// good ones after it.
+impl ModexData {
+    /// Checks the bytes, because a client stops reading a reply at bad data, and would miss the
+    /// ranks after it.
     pub(super) fn new(encoding: Encoding, bytes: Bytes) -> Result<Self> {
         let keys = OnceLock::new();
-        let card = Self {
+        let data = Self {
             encoding,
             bytes,
             keys,
         };
-        card.pairs().try_for_each(|pair| pair.map(drop))?;
-        Ok(card)
+        data.pairs().try_for_each(|pair| pair.map(drop))?;
+        Ok(data)
     }
 
     pub(super) fn len(&self) -> usize {
         self.bytes.len()
     }
 
-    /// Adds the pairs of an earlier card that this one does not replace.
+    /// Adds the pairs of an earlier commit that this one does not replace.
     pub(super) fn merged_with(self, earlier: &Self) -> Result<Self> {
         let identities = self.pairs().map(|pair| identity(&pair?.0));
         let replaced = sorted(identities.collect::<Result<_>>()?);
@@ -69,7 +69,7 @@ impl Card {
         })
     }
 
-    /// No key stands for all keys, which every card has.
+    /// No key stands for whatever keys there are.
     pub(super) fn has(&self, key: Option<&Text>) -> bool {
         let find_keys = || {
             let keys = self
@@ -103,6 +103,19 @@ impl Card {
             }))
         })
     }
+}
+
+/// Counts a rank's commits. Keys reach a node by several routes, so an older one can come later.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Pack, Unpack)]
+pub(super) struct Epoch(pub u64);
+
+/// What one node knows of the data of a rank on another.
+#[derive(Clone, Debug, Default, PartialEq, Pack, Unpack)]
+#[dss(dialect = pmix)]
+pub(super) struct Snapshot {
+    pub epoch: Epoch,
+    /// `None` says only that earlier epochs are outdated.
+    pub data: Option<ModexData>,
 }
 
 /// Returns the key that a get names, and its qualifiers.
