@@ -43,6 +43,8 @@ impl Core {
             // libpmix 4.1 and later read the first, and libpmix 3.2 and 4.0 the second.
             ("PMIX_SERVER_URI41", uri.to_string()),
             ("PMIX_SERVER_URI3", uri.to_string()),
+            // libpmix 3.2 would take the server for a 3.0, and then read no keys of another job.
+            ("PMIX_VERSION", "4.1.0".into()),
             ("PMIX_GDS_MODULE", "hash".into()),
             ("PMIX_SECURITY_MODE", "native".into()),
             // In MiB, as much as a frame holds. The data of a large job is over the 16 of libpmix 3.2
