@@ -33,6 +33,8 @@ struct Launcher {
     /// The ranks that run, by process id.
     ranks: HashMap<u32, (Nspace, Rank)>,
     code: i32,
+    /// The rank whose exit has ended the jobs.
+    failed: Option<(Nspace, Rank)>,
     stage: Stage,
 }
 
@@ -65,6 +67,7 @@ pub(crate) fn launch() -> Result<i32> {
         jobs: BTreeMap::new(),
         ranks: HashMap::new(),
         code: 0,
+        failed: None,
         stage: Stage::Running,
     };
     let outcome = launcher.add(job, None).and_then(|()| launcher.supervise());
@@ -259,7 +262,10 @@ impl Launcher {
             Ending::Unfinalized if self.placement.keeps_going => self.code = self.code.max(code),
             // If it was spawned, its parent would wait for it.
             Ending::NeverConnected if status.success() && name == self.first => self.code = 1,
-            _ => self.end(code),
+            _ => {
+                self.end(code);
+                self.failed = Some((name, rank));
+            }
         }
         Ok(())
     }
@@ -300,10 +306,12 @@ impl Launcher {
 
     fn on_trouble(&mut self, name: &Nspace, event: &Event) -> io::Result<()> {
         let is_fatal = match *event {
-            Event::Aborted { code, .. } => {
+            Event::Aborted { rank, code, .. } => {
                 self.end(code);
-                // It counts for more than the exit that came with it.
-                self.code = code;
+                // It counts for more than the exit that came with it, but not than another rank's.
+                if self.failed == Some((name.clone(), rank)) {
+                    self.code = code;
+                }
                 false
             }
             Event::Lost { .. } | Event::FenceFailed { .. } | Event::ConnectFailed { .. } => {

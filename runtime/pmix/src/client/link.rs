@@ -11,6 +11,8 @@ use crate::error::{Error, Result, Trying};
 use crate::message::{Answer, Body, Hello, Inbox, Reply, Request, Tag, Wire, command_name};
 use crate::uri::Uri;
 
+const TURNED_AWAY: &str = "the PMIx server turned this rank away, and has told its launcher why";
+
 /// Room for the job data of millions of ranks.
 const MAX_FRAME_LEN: usize = 1 << 30;
 /// How long to wait for the reply to a finalize. libpmix waits the same time.
@@ -50,7 +52,10 @@ impl Link {
                     },
                     _,
                 )) => break status,
-                None => link.read(deadline)?,
+                None => link.read(deadline).map_err(|error| match error {
+                    Error::Closed if hello.kind == 0 => Error::Protocol(TURNED_AWAY.into()),
+                    error => error,
+                })?,
             }
         };
         let request = "the hello";

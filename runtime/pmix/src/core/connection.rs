@@ -144,6 +144,8 @@ impl Core {
                 verdict: hello.expects_verdict().then_some(Status::SUCCESS),
                 index: 0,
             },
+            // A rank of libpmix 4.2 to 5.0 takes any answer for a welcome, and may then wait for ever.
+            Err(error) if hello.kind == 0 => return Err(error),
             Err(_) => Answer::Refused {
                 status: Status::ERR_NO_PERMISSIONS,
             },

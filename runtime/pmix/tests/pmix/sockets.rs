@@ -245,12 +245,8 @@ fn a_client_and_a_tool_say_why_they_cannot_connect() {
     let (mut environment, uri) = (environment(&server, 0), uri(&server));
     serve_during(&mut server, || {
         environment.insert("PMIX_NAMESPACE", "guess".into());
-        assert!(
-            connect(&environment)
-                .unwrap_err()
-                .to_string()
-                .contains("ERR_NO_PERMISSIONS")
-        );
+        let error = connect(&environment).unwrap_err();
+        assert!(error.to_string().contains("turned this rank away"));
         assert!(matches!(
             Tool::connect(&uri, Duration::MAX),
             Err(Error::Refused { .. })

@@ -77,7 +77,9 @@ async fn main() -> Result<()> {
                 tasks.spawn(serve(job, node, parcels, tell.clone()));
                 unfinished += NAMES.len();
             }
-            Message::Parcel(to, parcel) if to.contains(&node) => inboxes[parcel.job()].send(parcel)?,
+            Message::Parcel(to, parcel) if to.contains(&node) => {
+                inboxes[parcel.job()].send(parcel)?
+            }
             Message::Parcel(..) => {}
             Message::Done(0) if unfinished > 1 => unfinished -= 1,
             Message::Done(code) => break code,
@@ -125,7 +127,9 @@ async fn serve(
     let (stop, mut running) = (watch::Sender::new(()), JoinSet::new());
     for rank in ranks {
         let mut child = Command::from(server.get_ref().command(rank)?).spawn()?;
-        server.get_mut().started(rank, child.id().ok_or("it has no pid")?);
+        server
+            .get_mut()
+            .started(rank, child.id().ok_or("it has no pid")?);
         let mut stopped = stop.subscribe();
         running.spawn(async move {
             tokio::select! {
@@ -159,7 +163,7 @@ async fn serve(
         for event in server.get_mut().wait(Some(Duration::ZERO))? {
             match event {
                 Event::Send { to, parcel } => tell.send(Message::Parcel(to, parcel))?,
-                Event::Aborted { code, .. } => done = Some(code),
+                Event::Aborted { code, .. } => done = done.filter(|&code| code != 0).or(Some(code)),
                 Event::Spawn(spawn) => {
                     let child = spawn.place(nodes(spawn.size(), [1, 0]))?;
                     server.get_mut().spawned(&spawn, &child)?;

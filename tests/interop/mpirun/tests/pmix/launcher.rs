@@ -72,13 +72,15 @@ fn start_with_children(cluster: &Cluster, traps: &str) -> (Running, Vec<String>)
 }
 
 fn are_gone(pids: &[String]) -> bool {
-    pids.iter().all(|pid| !fs::exists(format!("/proc/{pid}")).unwrap())
+    pids.iter()
+        .all(|pid| !fs::exists(format!("/proc/{pid}")).unwrap())
 }
 
 #[test]
 fn ranks_have_time_to_save_and_leave_no_children() {
     let cluster = Cluster::real();
-    let (mut job, children) = start_with_children(&cluster, "trap 'sleep 0.3; echo saved; exit' TERM");
+    let (mut job, children) =
+        start_with_children(&cluster, "trap 'sleep 0.3; echo saved; exit' TERM");
     job.signal(Signal::TERM);
     assert_eq!(finish(&cluster, &mut job), 143);
     assert_eq!(job.lines()[2..], ["saved", "saved"]);
@@ -111,21 +113,42 @@ fn a_user_s_signal_reaches_the_ranks_and_their_children() {
 #[test]
 fn the_children_of_a_rank_that_has_ended_go_with_the_job() {
     let cluster = Cluster::real();
-    let mut job = cluster.run(RUN, &["-n", "1", "sh", "-c", r#"sleep 600 & echo $! >&2; exec "$0""#, RANK]);
+    let mut job = cluster.run(
+        RUN,
+        &[
+            "-n",
+            "1",
+            "sh",
+            "-c",
+            r#"sleep 600 & echo $! >&2; exec "$0""#,
+            RANK,
+        ],
+    );
     assert_eq!(finish(&cluster, &mut job), 0);
-    assert!(are_gone(&[job.stderr().trim().parse::<u32>().unwrap().to_string()]));
+    assert!(are_gone(&[job
+        .stderr()
+        .trim()
+        .parse::<u32>()
+        .unwrap()
+        .to_string()]));
 }
 
 #[test]
 fn a_job_with_a_known_name_lets_in_only_its_own_processes() {
     let cluster = Cluster::real();
     let hello = cluster.compile("hello");
-    let mut job = Job::new([Program::new([&hello, "1"], 1)], [Node::new("node000", [0])]).unwrap();
+    let mut job = Job::new(
+        [Program::new([&hello, "1"], 1)],
+        [Node::new("node000", [0])],
+    )
+    .unwrap();
     job.set_name("batch.7@1").unwrap();
     let mut server = Server::start(job, NodeId(0), Options::default()).unwrap();
     let mut events_of = |script: &str| {
         let mut command = cluster.command("sh");
-        command.args(["-c", script, &hello]).envs(server.environment(Rank(0)).unwrap());
+        command
+            .args(["-c", script, &hello])
+            .envs(server.environment(Rank(0)).unwrap());
         let (mut rank, mut events) = (command.spawn().unwrap(), Vec::new());
         server.started(Rank(0), rank.id());
         while rank.try_wait().unwrap().is_none() {
@@ -134,10 +157,16 @@ fn a_job_with_a_known_name_lets_in_only_its_own_processes() {
         events
     };
     let reason = "it claims to be rank 0, but its process does not have the job's key".into();
-    assert_eq!(events_of(r#"OPAL_PMIX_JOB_KEY=0123456789abcdef exec "$0" 1"#)[0], Event::Refused { reason });
+    assert_eq!(
+        events_of(r#"OPAL_PMIX_JOB_KEY=0123456789abcdef exec "$0" 1"#)[0],
+        Event::Refused { reason }
+    );
     for script in [r#"exec "$0" 1"#, r#""$0" 1; true"#] {
         let rank = Rank(0);
-        assert_eq!(events_of(script), [Event::Connected { rank }, Event::Finalized { rank }]);
+        assert_eq!(
+            events_of(script),
+            [Event::Connected { rank }, Event::Finalized { rank }]
+        );
     }
 }
 

@@ -189,14 +189,27 @@ fn mpi_has_the_same_settings(mpi: OpenMpi) {
 fn expect_the_locality_of_mpirun(cluster: &Cluster) {
     let program = cluster.compile("bound");
     let with_real_hardware = |launcher: &[&str]| {
-        let line = [&["-u", "HWLOC_SYNTHETIC", "taskset", "-c", "0,1"], launcher, &["-n", "2", &program]];
+        let line = [
+            &["-u", "HWLOC_SYNTHETIC", "taskset", "-c", "0,1"],
+            launcher,
+            &["-n", "2", &program],
+        ];
         let mut job = cluster.run("env", &line.concat());
         assert!(job.wait().success());
         job.lines()
     };
     let ours = with_real_hardware(&[RUN, "--bind"]);
-    let by_thread = ["--use-hwthread-cpus", "--map-by", "hwthread", "--bind-to", "hwthread"];
-    assert_eq!(ours, with_real_hardware(&[&["mpirun"], &by_thread[..]].concat()));
+    let by_thread = [
+        "--use-hwthread-cpus",
+        "--map-by",
+        "hwthread",
+        "--bind-to",
+        "hwthread",
+    ];
+    assert_eq!(
+        ours,
+        with_real_hardware(&[&["mpirun"], &by_thread[..]].concat())
+    );
     assert!(ours[1].starts_with("1 processors, from 1: NUMA 2") && ours[1].ends_with("HWTHREAD 1"));
 }
 

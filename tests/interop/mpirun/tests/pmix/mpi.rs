@@ -107,7 +107,16 @@ fn roll_call(ranks: &[(&str, u32)]) -> Vec<String> {
 }
 
 fn spawns_on_one_node(Mpi(cluster, variable): Mpi) {
-    let line = [OVER_LOOPBACK, &variable, RUN, "-n", "2", &cluster.compile("jobs"), "spawn", "2"];
+    let line = [
+        OVER_LOOPBACK,
+        &variable,
+        RUN,
+        "-n",
+        "2",
+        &cluster.compile("jobs"),
+        "spawn",
+        "2",
+    ];
     let mut job = cluster.run("env", &line);
     assert_eq!(finish(&cluster, &mut job), 0);
     let roles = ["spawn", "spawn", "child", "child", "grandchild"];
@@ -116,19 +125,34 @@ fn spawns_on_one_node(Mpi(cluster, variable): Mpi) {
 
 fn spawns_across_two_nodes(mpi: Mpi) {
     let (code, job) = mpi.run(2, 2, "jobs", &["spawn", "2"]);
-    let ranks = [("spawn", 1), ("spawn", 2), ("child", 2), ("child", 1), ("grandchild", 2)];
+    let ranks = [
+        ("spawn", 1),
+        ("spawn", 2),
+        ("child", 2),
+        ("child", 1),
+        ("grandchild", 2),
+    ];
     assert_eq!((code, job.lines()), (0, roll_call(&ranks)));
 }
 
 fn no_rank_waits_after_a_refused_spawn(mpi: Mpi) {
     let (code, job) = mpi.run(1, 1, "jobs", &["refused"]);
     assert_eq!((code, job.lines()), (0, vec!["0: refused".into()]));
-    assert!(job.stderr().contains("the spawn of rank 0 is refused: cannot start ./nothing"));
+    assert!(
+        job.stderr()
+            .contains("the spawn of rank 0 is refused: cannot start ./nothing")
+    );
 
     let (code, job) = mpi.run(1, 2, "jobs", &["refused"]);
-    match job.stderr().contains("aborted the job with code 1: its spawn has failed") {
+    match job
+        .stderr()
+        .contains("aborted the job with code 1: its spawn has failed")
+    {
         true => assert_eq!(code, 1),
-        false => assert_eq!((code, job.lines()), (0, vec!["0: refused".into(), "1: refused".into()])),
+        false => assert_eq!(
+            (code, job.lines()),
+            (0, vec!["0: refused".into(), "1: refused".into()])
+        ),
     }
 }
 
@@ -226,9 +250,19 @@ fn sixty_four_ranks_are_one_world() {
 fn the_survivors_of_a_killed_rank_shrink_and_go_on() {
     for variable in [PLAIN.into(), crate::preload("libpmix-6.1.0")] {
         let cluster = Cluster::real().of_release("5.0.11");
-        let line = ["-n", "3", "--keep-going", "env", &variable, &cluster.compile("survive")];
+        let line = [
+            "-n",
+            "3",
+            "--keep-going",
+            "env",
+            &variable,
+            &cluster.compile("survive"),
+        ];
         let mut job = cluster.run(RUN, &line);
         assert_eq!(finish(&cluster, &mut job), 137);
-        assert_eq!(job.lines(), [0, 1].map(|rank| format!("rank {rank} is one of 2 survivors")));
+        assert_eq!(
+            job.lines(),
+            [0, 1].map(|rank| format!("rank {rank} is one of 2 survivors"))
+        );
     }
 }
