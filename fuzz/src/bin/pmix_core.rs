@@ -66,8 +66,14 @@ enum Step<'a> {
 fn world(is_transport_held: bool) -> World {
     let mut world = World::limited(3, 4, |limits| (limits.pending, limits.stored) = (6, 4000));
     world.is_transport_held = is_transport_held;
-    for (name, hosts) in [("second", &["node1", "node3"][..]), ("third", &["node0"]), ("stranger", &["node0"])] {
-        let nodes = (0u32..).zip(hosts).map(|(rank, &host)| Node::new(host, [rank]));
+    for (name, hosts) in [
+        ("second", &["node1", "node3"][..]),
+        ("third", &["node0"]),
+        ("stranger", &["node0"]),
+    ] {
+        let nodes = (0u32..)
+            .zip(hosts)
+            .map(|(rank, &host)| Node::new(host, [rank]));
         let mut job = Job::new([Program::new(["child"], hosts.len() as u32)], nodes).unwrap();
         job.set_name(name).unwrap();
         if name != "stranger" {
@@ -79,7 +85,10 @@ fn world(is_transport_held: bool) -> World {
 }
 
 fn answer(world: &mut World, rank: u32, is_granted: bool) {
-    let oldest = world.events.iter().position(|event| matches!(event, Event::Spawn(_)));
+    let oldest = world
+        .events
+        .iter()
+        .position(|event| matches!(event, Event::Spawn(_)));
     let Some(Event::Spawn(spawn)) = oldest.map(|index| world.events.remove(index)) else {
         return;
     };
@@ -156,7 +165,11 @@ fn request(world: &World, rank: u32, step: &Step<'_>) -> Option<Request> {
             let (name, infos) = (key(kind & 4 == 0).into(), directives(bits));
             match kind % 4 {
                 0 => Request::Fence { procs, infos },
-                1 if kind & 4 == 0 => Request::Connect { procs, infos, more: Vec::new() },
+                1 if kind & 4 == 0 => Request::Connect {
+                    procs,
+                    infos,
+                    more: Vec::new(),
+                },
                 1 => Request::Disconnect { procs, infos },
                 2 => Request::GroupConstruct { name, procs, infos },
                 _ => Request::GroupDestruct { name, procs, infos },
@@ -225,7 +238,10 @@ fuzz_target!(|input: (bool, Vec<(u8, Step<'_>)>)| {
             }
             Step::Frame(body) => world.write_frame(rank, body),
             Step::Answer(is_granted) => answer(&mut world, rank, is_granted),
-            Step::LauncherNotify => world.core_of(rank).notify(&[Rank::WILDCARD], Status(-1), Vec::new()).unwrap(),
+            Step::LauncherNotify => world
+                .core_of(rank)
+                .notify(&[Rank::WILDCARD], Status(-1), Vec::new())
+                .unwrap(),
             Step::Close => world.close(rank),
             Step::Exit => _ = world.exit(rank),
             Step::Sleep(seconds) => world.sleep((seconds % 40).into()),
@@ -243,11 +259,18 @@ fuzz_target!(|input: (bool, Vec<(u8, Step<'_>)>)| {
     for &command in peer.open.values().filter(|_| !peer.is_closed) {
         let name = command_name(command);
         assert!(
-            matches!(name, "lookup" | "deregevents" | "spawn") || name == "get" && may_wait_for_itself,
+            matches!(name, "lookup" | "deregevents" | "spawn")
+                || name == "get" && may_wait_for_itself,
             "{name} is never answered"
         );
     }
     world.sleep(31);
     let peer = world.peer(0);
-    assert!(peer.is_closed || !peer.open.values().any(|&command| command_name(command) == "spawn"));
+    assert!(
+        peer.is_closed
+            || !peer
+                .open
+                .values()
+                .any(|&command| command_name(command) == "spawn")
+    );
 });

@@ -72,7 +72,7 @@ impl Core {
     ) -> Handled {
         let key = key.filter(|key| !key.is_null());
         let is_any = of.rank == Rank::UNDEF && key.is_some();
-        if let Some(body) = self.launcher_s_keys(of, key.as_ref()) {
+        if let Some(body) = self.keys_of_other_job(of, key.as_ref()) {
             self.check_backlog(call)?;
             self.reply(call, &body.into());
             return Ok(());

@@ -72,7 +72,7 @@ impl Core {
     }
 
     /// Answers a get for what the launcher says of another job, or of one of its ranks.
-    pub(super) fn launcher_s_keys(&self, of: ProcId, key: Option<&Text>) -> Option<Body> {
+    pub(super) fn keys_of_other_job(&self, of: ProcId, key: Option<&Text>) -> Option<Body> {
         let job = (self.session.job(of.job)).filter(|_| of.job != self.server.job)?;
         let keys = match of.rank {
             Rank::WILDCARD => self.job_keys(job),

@@ -98,7 +98,7 @@ impl Core {
         self.session.end(job);
         self.enrolled.retain(|server| server.job != job);
         self.job_data.retain(|&(of, _), _| of != job);
-        self.event_cache.forget(job);
+        self.event_cache.bequeath(job, self.id(Rank::UNDEF));
         self.groups.forget(job);
         self.modex.forget(job);
         self.names.forget(job);

@@ -24,8 +24,8 @@ pub struct Limits {
     pub spawn_time: Duration,
     /// The longest message, in bytes. A rank that sends a longer one is lost. The default is 32 MiB.
     pub frame: usize,
-    /// How many bytes a rank may have stored: keys, published values, groups, paths to delete and
-    /// requests that wait. They are counted as on the wire, and some take more room in memory.
+    /// How many bytes a rank may have stored: keys, groups, paths to delete and requests that wait.
+    /// It may have as many published. They are counted as on the wire, and some take more room in memory.
     /// A node also caches this many bytes of each rank's latest events. The default is 32 MiB.
     pub stored: usize,
     /// How many requests of a rank may wait for their replies. The default is 4,096.

@@ -135,7 +135,7 @@ impl Core {
         }
     }
 
-    /// Packs a data as it is in the reply to a get.
+    /// Packs a rank's keys as they are in the reply to a get.
     pub(super) fn blob(
         &self,
         of: ProcId,

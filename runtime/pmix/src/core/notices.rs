@@ -67,19 +67,22 @@ impl EventCache {
         }
     }
 
-    /// Drops the events of a job that has ended, or those of many jobs would add up without a limit.
-    pub(super) fn forget(&mut self, job: JobId) {
+    /// Has the events of a job that has ended count as those of `heir`, so that the events of
+    /// many jobs stay within one limit.
+    pub(super) fn bequeath(&mut self, job: JobId, heir: ProcId) {
         let theirs = self.events.keys().filter(|(source, _)| source.job == job);
-        Vec::from_iter(theirs.copied())
-            .into_iter()
-            .for_each(|place| self.remove(place));
+        for place @ (_, serial) in Vec::from_iter(theirs.copied()) {
+            if let Some(event) = self.remove(place) {
+                self.insert(heir, serial, event);
+            }
+        }
     }
 
     /// Makes room by dropping the oldest events of the same source.
     fn insert(&mut self, source: ProcId, serial: u64, event: Cached) {
         self.ledger.add(source, event.cost);
         while self.ledger.is_overdrawn(source)
-            && let Some((&oldest, _)) = self.events.range((source, 0)..(source, serial)).next()
+            && let Some((&oldest, _)) = self.events.range((source, 0)..=(source, u64::MAX)).next()
         {
             self.remove(oldest);
         }
@@ -95,10 +98,10 @@ impl EventCache {
         }
     }
 
-    fn remove(&mut self, place @ (source, _): (ProcId, u64)) {
-        if let Some(event) = self.events.remove(&place) {
-            self.ledger.refund(source, event.cost);
-        }
+    fn remove(&mut self, place @ (source, _): (ProcId, u64)) -> Option<Cached> {
+        let event = self.events.remove(&place)?;
+        self.ledger.refund(source, event.cost);
+        Some(event)
     }
 }
 

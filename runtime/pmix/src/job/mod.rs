@@ -191,7 +191,7 @@ impl Job {
     }
 
     pub(crate) fn enter(&mut self, leader: &Nspace, key: &TransportKey) {
-        self.description.leader = Some(leader.clone());
+        self.description.leader = (leader != self.name()).then(|| leader.clone());
         self.description.transport_key = key.clone();
     }
 

@@ -108,7 +108,7 @@ fn a_neighbour_of_another_job_reads_the_keys_for_the_node() {
 }
 
 #[test]
-fn the_launcher_s_keys_of_another_job_are_read_with_no_connect() {
+fn the_keys_of_other_job_of_another_job_are_read_with_no_connect() {
     let mut world = joined();
     let nspace = world.proc(2).nspace.0;
     let mut has = |rank, expected: KeyValue| {
@@ -165,6 +165,15 @@ fn events_keep_to_their_range_and_a_death_to_its_job() {
         [0, 1, 3].map(|rank| told(&mut world, rank)),
         [&[1][..], &[1, 3], &[1, 2, -200]]
     );
+}
+
+#[test]
+fn the_event_of_a_job_that_has_ended_waits_for_its_handler() {
+    let mut world = joined();
+    let (code, range, infos) = (Status(1), DataRange::SESSION, Vec::new());
+    assert_eq!(world.send(2, &Request::Notify { code, range, infos }), OK);
+    (2..4).for_each(|rank| _ = world.exit(rank));
+    assert_eq!(register(&mut world, 1, &[]), [1]);
 }
 
 #[test]
