@@ -4,10 +4,12 @@ use opal_rml_interop::Cluster;
 
 use crate::{AS_IT_IS, NODE, RUN, finish, for_each_setup};
 
+const TWO_NODES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/two-nodes.sh");
+
 for_each_setup! {
     [every_command_works, keys_come_with_no_fence, gets_are_fresh_and_events_wait,
      each_caller_waits_for_its_own_time, a_node_is_known_by_its_short_name,
-     too_few_descriptors_are_named_and_leave_nothing]
+     too_few_descriptors_are_named_and_leave_nothing, parents_and_children_read_each_other_s_keys]
 
     debian: AS_IT_IS;
     #[cfg(feature = "releases")]
@@ -51,6 +53,23 @@ fn gets_are_fresh_and_events_wait(variable: &str) {
 
 fn each_caller_waits_for_its_own_time(variable: &str) {
     assert_eq!(run(variable, "requests", "waits").0, [""; 0]);
+}
+
+fn parents_and_children_read_each_other_s_keys(variable: &str) {
+    let cluster = Cluster::real();
+    let program = cluster.compile_for_pmix("family");
+    // Children inherit the variable from their launcher.
+    let launchers = [
+        &[variable, RUN, "-n", "1", &program][..],
+        &[variable, TWO_NODES, NODE, "1", &program],
+    ];
+    for line in launchers {
+        let mut job = cluster.run("env", line);
+        assert_eq!(finish(&cluster, &mut job), 0);
+        let children = [10, 11].map(|number| format!("{number} reads 0, of a job of 1"));
+        assert_eq!(job.lines()[0], "0 reads 11, of a job of 2");
+        assert_eq!(job.lines()[1..], children);
+    }
 }
 
 fn a_node_is_known_by_its_short_name(variable: &str) {
