@@ -33,7 +33,7 @@ impl Core {
         }
     }
 
-    /// Returns the servers of other jobs that have to hear of a change. The first job's are always there.
+    /// Returns the servers of other jobs that have to hear of a change. The first job's do not enrol.
     fn servers_beside(&self, job: JobId) -> Vec<ServerId> {
         let own = self
             .job

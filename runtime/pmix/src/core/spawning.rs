@@ -1,6 +1,6 @@
 //! Takes a spawn to the launcher, and the launcher's answer to the rank.
 
-use opal_dss::pmix::{App, Info, Status, Value};
+use opal_dss::pmix::{App, Info, Rank, Status, Value};
 
 use super::Core;
 use super::address::JobId;
@@ -17,19 +17,21 @@ use crate::key;
 #[derive(Debug)]
 pub(super) struct OpenSpawn {
     deadline: Deadline,
-    /// Open MPI 4 does not tell the other ranks of a spawn that it has failed.
-    strands_others: bool,
+    is_open_mpi_4: bool,
 }
 
 impl Core {
     pub(super) fn ask_to_spawn(&mut self, call: Call, infos: Vec<Info>, apps: Vec<App>) -> Handled {
-        Spawn::check(&apps)?;
-        let ticket = self.hold(call)?;
+        let is_open_mpi_4 = key::find(&infos, "pmix.pers") == Some(&Value::from("ompi"));
+        let ticket =
+            (Spawn::check(&apps).and_then(|()| self.hold(call))).inspect_err(|status| {
+                self.abort_if_stranded(call.rank, is_open_mpi_4, &status.to_string())
+            })?;
         let limit = self.limits.spawn_time;
         let time = key::timeout(&infos).map_or(limit, |time| time.min(limit));
         let open = OpenSpawn {
             deadline: self.clock.after(Some(time)),
-            strands_others: key::find(&infos, "pmix.pers") == Some(&Value::from("ompi")),
+            is_open_mpi_4,
         };
         self.spawns.insert(ticket, open);
         let spawn = Spawn::new(ticket, &self.job, call.rank, infos, apps);
@@ -39,8 +41,8 @@ impl Core {
 
     /// Answers a spawn with the job that has been started for it.
     ///
-    /// It fails if the job is not a new one of this session, or if the spawn has had its answer or
-    /// has [timed out](crate::Limits::spawn_time). Kill the new job then.
+    /// It fails unless the job is another one that has joined its parent, or if the spawn has had its
+    /// answer or has [timed out](crate::Limits::spawn_time). Kill the new job then.
     pub fn spawned(&mut self, spawn: &Spawn, job: &Job) -> Result<()> {
         let is_own = JobId::of(job.name()) == self.server.job;
         if is_own || job.leader() != self.job.leader() {
@@ -81,9 +83,14 @@ impl Core {
             return;
         };
         self.reply(call, &status.into());
+        self.abort_if_stranded(call.rank, open.is_open_mpi_4, reason);
+    }
+
+    /// Follows every refusal. Open MPI 4 does not tell the other ranks of a spawn that it has failed.
+    fn abort_if_stranded(&mut self, rank: Rank, is_open_mpi_4: bool, reason: &str) {
         let is_alone = self.job.size() == 1 && self.session.jobs().count() == 1;
-        if open.strands_others && !is_alone {
-            let (rank, text) = (call.rank, format!("its spawn has failed: {reason}"));
+        if is_open_mpi_4 && !is_alone {
+            let text = format!("its spawn has failed: {reason}");
             self.report(Event::Aborted {
                 rank,
                 code: 1,

@@ -11,12 +11,17 @@ use crate::world::{OK, World, first_value, timeout};
 
 const NOT_FOUND: Option<Result<Value, Status>> = Some(Err(Status::ERR_NOT_FOUND));
 
-fn publish(world: &mut World, rank: u32, key: &str, directives: &[Info]) -> Option<Status> {
+pub(crate) fn publish(
+    world: &mut World,
+    rank: u32,
+    key: &str,
+    directives: &[Info],
+) -> Option<Status> {
     let infos = [&[Info::new(key, rank)], directives].concat();
     world.send(rank, &Request::Publish { uid: 0, infos })
 }
 
-fn lookup(
+pub(crate) fn lookup(
     world: &mut World,
     rank: u32,
     key: &str,

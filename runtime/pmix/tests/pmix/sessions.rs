@@ -5,7 +5,8 @@ use opal_pmix::message::{Body, Commit, Hello, Request};
 use opal_pmix::{Event, Job, Node, Program};
 
 use crate::events::{register, told};
-use crate::world::{OK, World, first_value, megabyte, pair};
+use crate::services;
+use crate::world::{OK, World, megabyte, pair};
 
 fn another() -> Job {
     Job::new(
@@ -37,26 +38,11 @@ fn connect(world: &World, ranks: &[u32]) -> Request {
 }
 
 fn publish(world: &mut World, rank: u32, key: &str, range: DataRange) -> Option<Status> {
-    let infos = vec![Info::new(key, rank), Info::new("pmix.range", range)];
-    world.send(rank, &Request::Publish { uid: 0, infos })
+    services::publish(world, rank, key, &[Info::new("pmix.range", range)])
 }
 
 fn look_up(world: &mut World, rank: u32, key: &str) -> Option<u32> {
-    let (keys, infos) = (vec![key.into()], Vec::new());
-    first_value(
-        world
-            .call(
-                rank,
-                &Request::Lookup {
-                    uid: 0,
-                    keys,
-                    infos,
-                },
-            )
-            .unwrap(),
-    )
-    .ok()?
-    .get()
+    services::lookup(world, rank, key, &[]).unwrap().ok()?.get()
 }
 
 #[test]
@@ -209,6 +195,16 @@ fn nobody_waits_for_a_job_that_has_ended() {
         world.get(1, 2, "key", &[]),
         Some(Err(Status::ERR_NOT_FOUND))
     );
+}
+
+#[test]
+fn nobody_waits_for_the_lost_node_of_another_job() {
+    let mut world = joined();
+    assert_eq!(world.get(0, 3, "key", &[]), None);
+    assert_eq!(world.core_of(2).exited(Rank(1)), None);
+    world.settle();
+    assert_eq!(world.status(0), Some(Status::ERR_UNREACH));
+    assert_eq!(world.fence(0, &[0, 3], &[]), Some(Status::ERR_UNREACH));
 }
 
 #[test]

@@ -142,3 +142,22 @@ fn a_spawn_of_nothing_or_of_too_much_is_refused_at_once() {
     }
     assert_eq!(world.events, []);
 }
+
+#[test]
+fn a_refusal_by_the_server_itself_strands_no_rank_either() {
+    for (size, pending, status) in [
+        (0, 1, Status::ERR_BAD_PARAM),
+        (1, 0, Status::ERR_OUT_OF_RESOURCE),
+    ] {
+        let mut world = World::limited(1, 2, |limits| limits.pending = pending);
+        let (infos, apps) = (
+            vec![Info::new("pmix.pers", "ompi")],
+            vec![App::new(["sh"], size)],
+        );
+        assert_eq!(world.send(0, &Request::Spawn { infos, apps }), Some(status));
+        assert!(matches!(
+            world.events[..],
+            [Event::Aborted { rank: Rank(0), .. }]
+        ));
+    }
+}

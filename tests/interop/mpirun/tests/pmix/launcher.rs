@@ -111,6 +111,26 @@ fn a_user_s_signal_reaches_the_ranks_and_their_children() {
 }
 
 #[test]
+fn a_job_stops_and_goes_on_as_a_whole() {
+    let cluster = Cluster::real();
+    let (mut job, children) = start_with_children(&cluster, "true");
+    let is_stopped = |pid: &String| {
+        fs::read_to_string(format!("/proc/{pid}/status"))
+            .unwrap()
+            .contains("T (stopped)")
+    };
+    job.signal(Signal::TSTP);
+    eventually(|| children.iter().all(is_stopped).then_some(()));
+    // The launcher stops itself last, so one signal could come too early.
+    eventually(|| {
+        job.signal(Signal::CONT);
+        (!children.iter().any(is_stopped)).then_some(())
+    });
+    job.signal(Signal::TERM);
+    assert_eq!(finish(&cluster, &mut job), 143);
+}
+
+#[test]
 fn the_children_of_a_rank_that_has_ended_go_with_the_job() {
     let cluster = Cluster::real();
     let mut job = cluster.run(
