@@ -10,6 +10,7 @@ use crate::traits::refill::refill_value;
 use crate::traits::unpack::{Decoder, Unpack, framed_open_run, framed_unpack_next, unpack_value};
 use crate::traits::view::List;
 use crate::type_id::TypeId;
+use crate::wire::allocate::Allocate;
 use crate::wire::coding::{Coding, diagnose};
 use crate::wire::coding::{Dialect, Opal};
 use crate::wire::decoder::{Input, Read};

@@ -6,6 +6,7 @@ use crate::reader::Reader;
 use crate::traits::pack::{Encoder, Pack, schema};
 use crate::traits::unpack::{Decoder, Run, Unpack};
 use crate::traits::view::{FromView, Viewable};
+use crate::wire::allocate::Allocate;
 use crate::wire::blob::{Blob, Envelope};
 use crate::wire::coding::Coding;
 use crate::wire::coding::Dialect;

@@ -10,6 +10,7 @@ use super::value::{Entry, Value};
 use crate::error::{Error, ErrorKind, Result};
 use crate::traits::pack::Encoder;
 use crate::traits::unpack::Decoder;
+use crate::wire::allocate::Allocate;
 use crate::wire::coding::Dialect;
 use crate::wire::coding::name_of;
 use crate::wire::mode::StaticMode;

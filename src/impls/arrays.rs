@@ -13,6 +13,7 @@ use crate::traits::unpack::{
     Decoder, Run, Unpack, framed_open_run, framed_unpack_next, take_header,
 };
 use crate::traits::view::{FromView, Viewable};
+use crate::wire::allocate::Allocate;
 use crate::wire::coding::Dialect;
 use crate::wire::framing::{Framing, with_inner_framing};
 use crate::wire::layout::Layout;

@@ -11,6 +11,7 @@ use crate::traits::list::{
 use crate::traits::pack::{Encoder, Pack};
 use crate::traits::unpack::{Decoder, Unpack};
 use crate::traits::view::{FromView, List, Viewable, viewed_as};
+use crate::wire::allocate::Allocate;
 use crate::wire::coding::Dialect;
 use crate::wire::framing::{Framing, with_inner_framing};
 use crate::wire::layout::Layout;

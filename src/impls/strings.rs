@@ -10,6 +10,7 @@ use crate::raw::kernels;
 use crate::traits::pack::{Encoder, Pack};
 use crate::traits::unpack::{Decoder, Unpack};
 use crate::traits::view::viewed_as;
+use crate::wire::allocate::Allocate;
 use crate::wire::coding::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::{Layout, Weight};

@@ -6,6 +6,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::traits::pack::{Encoder, Pack, schema};
 use crate::traits::unpack::{Decoder, Unpack};
 use crate::traits::view::viewed_as;
+use crate::wire::allocate::Allocate;
 use crate::wire::coding::Pmix;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;

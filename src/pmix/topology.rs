@@ -9,6 +9,7 @@ use crate::traits::pack::{self, Encoder, schema};
 use crate::traits::unpack::{self, Decoder};
 use crate::traits::view::viewed_as;
 use crate::types::Text;
+use crate::wire::allocate::Allocate;
 use crate::wire::coding::Pmix;
 use crate::wire::framing::Framing;
 use crate::wire::layout::Layout;

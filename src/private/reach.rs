@@ -14,6 +14,7 @@ use crate::traits::list::{
 };
 use crate::traits::pack::{Encoder, Pack, framed_begin_run, framed_pack_next};
 use crate::traits::unpack::Decoder;
+use crate::wire::allocate::Allocate;
 use crate::wire::coding::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::int::Integer;

@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::traits::pack::{Encoder, Pack, schema};
 use crate::traits::unpack::{Decoder, Run, Unpack};
 use crate::traits::view::viewed_as;
+use crate::wire::allocate::Allocate;
 use crate::wire::coding::Dialect;
 use crate::wire::end::Expectation;
 use crate::wire::framing::Framing;

@@ -15,6 +15,7 @@ use crate::raw::{c_string, kernels, short};
 use crate::traits::pack::{Encoder, Pack};
 use crate::traits::unpack::{Decoder, Unpack};
 use crate::traits::view::viewed_as;
+use crate::wire::allocate::Allocate;
 use crate::wire::coding::Dialect;
 use crate::wire::decoder::Read;
 use crate::wire::framing::Framing;

@@ -16,6 +16,7 @@ use crate::traits::list::{
 use crate::traits::pack::{Encoder, Pack};
 use crate::traits::unpack::{Decoder, Unpack};
 use crate::traits::view::{List, ListIter, viewed_as};
+use crate::wire::allocate::Allocate;
 use crate::wire::coding::Dialect;
 use crate::wire::framing::{Frame, Framing};
 use crate::wire::layout::{Extent, Layout, Weight};

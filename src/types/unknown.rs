@@ -9,6 +9,7 @@ use crate::traits::pack::{Encoder, Pack, schema};
 use crate::traits::refill::replace;
 use crate::traits::unpack::{Decoder, Run, Unpack};
 use crate::traits::view::own_views;
+use crate::wire::allocate::Allocate;
 use crate::wire::coding::Dialect;
 use crate::wire::coding::code_of;
 use crate::wire::decoder::Read;

@@ -1,5 +1,6 @@
 //! Dialects, modes and framing: how integers, tags, counts and strings become bytes.
 
+pub(crate) mod allocate;
 pub(crate) mod blob;
 pub(crate) mod coding;
 pub(crate) mod decoder;

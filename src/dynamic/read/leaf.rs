@@ -6,6 +6,7 @@ use crate::error::{ErrorKind, Result};
 use crate::schema::{Measure, Pass, Schema, Shape};
 use crate::traits::unpack::Decoder;
 use crate::types::{Text, TextRef};
+use crate::wire::allocate::Allocate;
 use crate::wire::coding::Dialect;
 use crate::wire::float::take_float;
 use crate::wire::framing::Frame;

@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::schema::{Field, Schema};
 use crate::traits::list::endless;
 use crate::traits::unpack::Decoder;
+use crate::wire::allocate::Allocate;
 use crate::wire::coding::Dialect;
 use crate::wire::decoder::Input;
 use crate::wire::framing::Frame;

@@ -18,6 +18,7 @@ use super::value::{Entry, Fault, Node, Value};
 use crate::error::{Error, Result, unknown_name, unknown_variant};
 use crate::schema::{Choice, Count, Field, Presence, Schema, Shape, VariantId};
 use crate::traits::unpack::Decoder;
+use crate::wire::allocate::Allocate;
 use crate::wire::blob::Blob;
 use crate::wire::coding::Dialect;
 use crate::wire::framing::Frame;

@@ -7,6 +7,7 @@ use crate::dynamic::deferred::Nodes;
 use crate::dynamic::value::{Entry, Node, Value};
 use crate::error::Result;
 use crate::traits::unpack::Decoder;
+use crate::wire::allocate::Allocate;
 use crate::wire::coding::Dialect;
 
 pub(super) struct Rows {

@@ -13,6 +13,7 @@ use crate::traits::list::{
 use crate::traits::pack::{Encoder, Pack};
 use crate::traits::unpack::{Decoder, Unpack};
 use crate::traits::view::{FromView, List, View, Viewable};
+use crate::wire::allocate::Allocate;
 use crate::wire::coding::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::layout::{Keys, Layout};

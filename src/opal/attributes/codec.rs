@@ -20,6 +20,7 @@ use crate::traits::pack::{Encoder, Pack, pack_value};
 use crate::traits::unpack::{Decoder, unpack_value};
 use crate::traits::view::viewed_as;
 use crate::types::AttributeScope;
+use crate::wire::allocate::Allocate;
 use crate::wire::coding::Opal;
 use crate::wire::framing::{Framing, Tagged};
 use crate::wire::layout::Layout;

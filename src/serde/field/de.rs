@@ -12,6 +12,7 @@ use crate::error::{Error, Result, count_mismatch};
 use crate::impls::BytesRef;
 use crate::traits::unpack::{Decoder, Unpack, unpack_value};
 use crate::types::Exact;
+use crate::wire::allocate::Allocate;
 use crate::wire::coding::Dialect;
 use crate::wire::framing::Framing;
 use crate::wire::int::length;

@@ -8,6 +8,7 @@ use super::Spacing;
 use crate::error::{Error, Result};
 use crate::raw::kernels;
 use crate::traits::unpack::{Decoder, Run, Unpack, unpack_inline, unpack_value};
+use crate::wire::allocate::Allocate;
 use crate::wire::coding::Dialect;
 use crate::wire::framing::{Frame, Framing, with_inner_framing};
 use crate::wire::mode::{Mode, StaticMode};

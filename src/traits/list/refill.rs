@@ -8,6 +8,7 @@ use super::{ReadLoop, Spacing, ToTheEnd, Together, UnpackList};
 use crate::error::Result;
 use crate::traits::refill::{is_refilled, refill_inline, refill_value};
 use crate::traits::unpack::{Decoder, Run, Unpack, unpack_value};
+use crate::wire::allocate::Allocate;
 use crate::wire::coding::Dialect;
 use crate::wire::framing::{Call, Framing, with_inner_framing};
 use crate::wire::int::{Integer, length};
