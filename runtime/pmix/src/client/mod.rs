@@ -1,5 +1,6 @@
 //! The side that connects: a rank, or a tool.
 
+mod compressed;
 mod job_keys;
 mod link;
 mod rank;

@@ -7,6 +7,7 @@ use std::time::Duration;
 use opal_dss::Text;
 use opal_dss::pmix::{Info, KeyValue, Nspace, Proc, Rank, Scope, Status, Value};
 
+use super::compressed::inflated;
 use super::job_keys::{JobKeys, find};
 use super::link::Link;
 use crate::error::{Error, Result};
@@ -165,6 +166,10 @@ impl Client {
     /// The launcher's own keys can be read too: those of a rank, such as `pmix.lrank` and `pmix.hname`, and
     /// with `Rank::WILDCARD` those of the job, and of this process's node and program.
     pub fn get(&mut self, rank: Rank, key: &str) -> Result<Option<Value>> {
+        self.get_as_sent(rank, key)?.map(inflated).transpose()
+    }
+
+    fn get_as_sent(&mut self, rank: Rank, key: &str) -> Result<Option<Value>> {
         let is_any = rank == Rank::UNDEF;
         let own = self
             .own

@@ -6,6 +6,12 @@ fn main() -> Result<()> {
     let mut client = Client::connect()?;
     let (me, size) = (client.rank(), client.size());
     client.fence()?;
+    if std::env::args().any(|argument| argument == "long") {
+        let text = client.get(Rank(0), "demo.long")?.unwrap();
+        assert_eq!(text.get(), Some("x".repeat(100_000)));
+        client.fence()?;
+        return client.finalize();
+    }
     assert_eq!(client.get(Rank((me.0 + 1) % size), "demo.missing")?, None);
     client.put("demo.global", format!("card of {me}"))?;
     client.put(&format!("demo.of.{me}"), me.0)?;

@@ -2,14 +2,15 @@
 
 use opal_rml_interop::Cluster;
 
-use crate::{AS_IT_IS, NODE, RUN, finish, for_each_setup};
+use crate::{AS_IT_IS, NODE, RANK, RUN, finish, for_each_setup};
 
 const TWO_NODES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/two-nodes.sh");
 
 for_each_setup! {
     [every_command_works, keys_come_with_no_fence, gets_are_fresh_and_events_wait,
      each_caller_waits_for_its_own_time, a_node_is_known_by_its_short_name,
-     too_few_descriptors_are_named_and_leave_nothing, parents_and_children_read_each_other_s_keys]
+     too_few_descriptors_are_named_and_leave_nothing, parents_and_children_read_each_other_s_keys,
+     our_client_reads_a_long_string]
 
     debian: AS_IT_IS;
     #[cfg(feature = "releases")]
@@ -70,6 +71,14 @@ fn parents_and_children_read_each_other_s_keys(variable: &str) {
         assert_eq!(job.lines()[0], "0 reads 11, of a job of 2");
         assert_eq!(job.lines()[1..], children);
     }
+}
+
+fn our_client_reads_a_long_string(variable: &str) {
+    let cluster = Cluster::real();
+    let script = r#"[ $PMIX_RANK = 0 ] || exec "$0" long; exec env "$@""#;
+    let long = cluster.compile_for_pmix("long");
+    let mut job = cluster.run(RUN, &["-n", "2", "sh", "-c", script, RANK, variable, &long]);
+    assert_eq!(finish(&cluster, &mut job), 0);
 }
 
 fn a_node_is_known_by_its_short_name(variable: &str) {
