@@ -1,15 +1,16 @@
 //! Turns a document into schemas, for the dynamic reader and writer to follow.
 
 use alloc::boxed::Box;
+use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::ptr;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::model::{self, Body, Definition, Document, Envelope, Id, Ty};
 use super::primitive::{DialectName, Primitive};
 use super::validate::types_in;
-use super::{built_in, formula};
+use super::{SchemaError, SchemaFile, built_in, formula, json};
 use crate::schema::term::Term;
 use crate::schema::{
     Characters, Choice, Count, Evaluation, Field, Presence, Rule, Schema, SchemaRef, Shape,
@@ -31,30 +32,55 @@ pub(super) struct Loaded {
     pub(super) types: Vec<&'static Schema>,
 }
 
-/// Schemas are never freed, so each document is loaded only once.
-static LOADED: Mutex<Vec<&'static Loaded>> = Mutex::new(Vec::new());
+/// All that this program has loaded. Values and errors refer to a schema for as long as they like, so
+/// none is freed. Instead each document is loaded only once, and their total is bounded.
+static SHELF: Mutex<Shelf> = Mutex::new(Shelf::with_room(SchemaFile::MAX_LOADED));
+
+struct Shelf {
+    loaded: Vec<&'static Loaded>,
+    /// How many more bytes of files may be loaded.
+    room: usize,
+}
+
+impl Shelf {
+    const fn with_room(room: usize) -> Self {
+        Self {
+            loaded: Vec::new(),
+            room,
+        }
+    }
+
+    fn load(&mut self, document: &Document) -> Option<&'static Loaded> {
+        if let Some(known) = self.loaded.iter().find(|known| known.document == document) {
+            return Some(known);
+        }
+        self.room = self.room.checked_sub(json::print(document).len())?;
+        let loaded = leak(Loader::new(leak(document.clone())).load());
+        self.loaded.push(loaded);
+        Some(loaded)
+    }
+}
+
+fn shelf() -> MutexGuard<'static, Shelf> {
+    SHELF.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 fn leak<T>(value: T) -> &'static T {
     Box::leak(Box::new(value))
 }
 
-pub(super) fn loaded(document: &Document) -> &'static Loaded {
-    let mut all = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
-    let known = all
-        .iter()
-        .copied()
-        .find(|loaded| loaded.document == document);
-    known.unwrap_or_else(|| {
-        let loaded = leak(Loader::new(leak(document.clone())).load());
-        all.push(loaded);
-        loaded
+pub(super) fn loaded(document: &Document) -> Result<&'static Loaded, SchemaError> {
+    shelf().load(document).ok_or_else(|| {
+        SchemaError(format!(
+            "a program may load {} MiB of different schema files at most",
+            SchemaFile::MAX_LOADED >> 20
+        ))
     })
 }
 
 /// The document that a schema came from, with that schema as its root.
 pub(super) fn document_of(schema: &Schema) -> Option<Document> {
-    let all = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
-    all.iter().find_map(
+    shelf().loaded.iter().find_map(
         |Loaded {
              document,
              root,
@@ -329,5 +355,20 @@ fn renamed(schema: Schema, name: &'static str) -> Schema {
         _ if schema.is_byte() => schema,
         Shape::Blob(_) | Shape::Opaque => schema,
         _ => Schema { name, ..schema },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::dynamic::Type;
+
+    #[test]
+    fn a_full_shelf_refuses_a_new_file_and_still_has_the_old_ones() {
+        let [old, new] = [Type::<Opal>::of::<u8>(), Type::of::<u16>()].map(SchemaFile::from);
+        let mut shelf = Shelf::with_room(old.to_json().len() + new.to_json().len() - 1);
+        let first = shelf.load(&old.0).unwrap();
+        assert!(shelf.load(&new.0).is_none());
+        assert!(ptr::eq(shelf.load(&old.0).unwrap(), first));
     }
 }

@@ -1,5 +1,5 @@
 //! A type's schema as a file: to commit, to check an upgrade against, to decode with, and to write C from.
-//! [The guide](crate::guide::schemas) has the format and its limits.
+//! [The manual](crate::manual::schemas) has the format and its limits.
 //!
 //! ```
 //! use opal_dss::dynamic::Type;
@@ -61,6 +61,9 @@ impl SchemaFile {
     /// The largest file that is read, in bytes.
     pub const MAX_LEN: usize = 4 << 20;
 
+    /// How many bytes of different files one program may turn into [types](Self::root).
+    pub const MAX_LOADED: usize = 64 << 20;
+
     /// Reads a file, which may come from anyone.
     pub fn from_json(json: &str) -> Result<Self, SchemaError> {
         if json.len() > Self::MAX_LEN {
@@ -107,17 +110,17 @@ impl SchemaFile {
     ///
     /// # Errors
     ///
-    /// If `C` is a coding of another dialect.
+    /// If `C` is a coding of another dialect, or past [`MAX_LOADED`](Self::MAX_LOADED).
     pub fn root<C: Coding>(&self) -> Result<Type<C>, SchemaError> {
         self.expect_dialect::<C>()?;
-        Ok(Type::following(load::loaded(&self.0).root))
+        Ok(Type::following(load::loaded(&self.0)?.root))
     }
 
     /// Adds all the file's types to a registry, in the place of any that have the same id or name.
     /// They stay in memory as the [`root`](Self::root) does, and it fails likewise.
     pub fn register<C: Coding>(&self, registry: &mut Registry<C>) -> Result<(), SchemaError> {
         let root = self.root()?;
-        for schema in &load::loaded(&self.0).types {
+        for schema in &load::loaded(&self.0)?.types {
             registry.replace(Type::following(schema));
         }
         registry.replace(root);
