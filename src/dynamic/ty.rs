@@ -38,11 +38,11 @@ type ReadUnit<C> = fn(&mut Reader<'_, C>) -> Result<()>;
 impl<D: Dialect, C: Coding<Dialect = D>> Type<C> {
     /// Returns the dynamic type of `T`, which need not be registered.
     pub fn of<T: Pack<D> + UnpackOwned<D>>() -> Self {
-        let as_rust = |reader: &mut Reader<'_, C>| {
-            if const { <T as Pack<D>>::LAYOUT.id.is_some() } {
-                reader.unpack_slice::<T>().map(drop)
+        let as_rust: ReadUnit<C> = const {
+            if <T as Pack<D>>::LAYOUT.id.is_some() {
+                |reader| reader.unpack_slice::<T>().map(drop)
             } else {
-                reader.unpack::<T>().map(drop)
+                |reader| reader.unpack::<T>().map(drop)
             }
         };
         Self {
@@ -84,7 +84,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Type<C> {
     /// # Errors
     ///
     /// It refuses the same bytes as the Rust type does, and a tree that is
-    /// [too large for the limits](crate::guide::safety#memory). The [`Fault`] holds what was read
+    /// [too large for the limits](crate::manual::safety#memory). The [`Fault`] holds what was read
     /// before the error, and the reader's position is unchanged.
     pub fn unpack(&self, reader: &mut Reader<'_, C>) -> Result<Node, Fault> {
         self.read(reader, Purpose::Value)

@@ -18,7 +18,7 @@ use crate::wire::progress::{Checkpoint, Progress};
 
 /// A type that can be packed (serialized) in the dialect `D`.
 ///
-/// Use `#[derive(Pack)]`, unless you need a layout that no [rule](crate::guide::derive) covers. A
+/// Use `#[derive(Pack)]`, unless you need a layout that no [rule](crate::manual::derive) covers. A
 /// type with a hand-written impl has no type id and no schema.
 ///
 /// ```
@@ -224,22 +224,51 @@ fn pack_apart<T: Pack<D> + ?Sized, D: Dialect, M: StaticMode, S: Store, F: Frami
 pub(crate) fn pack_inline<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
     out: &mut E,
     value: &T,
-    framing: F,
+    _: F,
 ) -> Result<()> {
-    if const { !D::VARINTS && T::LAYOUT.shares_word_with_count(E::Mode::MODE, F::FRAME) } {
-        return value.pack_into(out, WithCount);
-    }
+    // A constant pointer, because rustc walks all that a dead branch of an `if const` would
+    // instantiate. Here that is the whole type again for each framing.
+    let pack = const {
+        if !D::VARINTS && T::LAYOUT.shares_word_with_count(E::Mode::MODE, F::FRAME) {
+            pack_with_count::<T, D, E>
+        } else if T::LAYOUT.id.is_some() {
+            pack_with_id::<T, D, E, F>
+        } else {
+            pack_without_id::<T, D, E, F>
+        }
+    };
+    pack(out, value)
+}
+
+#[inline(always)]
+fn pack_with_count<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>>(
+    out: &mut E,
+    value: &T,
+) -> Result<()> {
+    value.pack_into(out, WithCount)
+}
+
+#[inline(always)]
+fn pack_with_id<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
+    out: &mut E,
+    value: &T,
+) -> Result<()> {
     if const { lacks::<E::Mode>(T::LAYOUT.id) && matches!(F::FRAME, Frame::Call) } {
         return require_type::<E::Mode>(T::LAYOUT.id);
     }
-    if const { T::LAYOUT.id.is_some() } {
-        out.put_prefix(const { Prefix::of::<D, E::Mode>(T::LAYOUT.id, F::FRAME) });
-        return value.pack_into(out, Tagged);
-    }
+    out.put_prefix(const { Prefix::of::<D, E::Mode>(T::LAYOUT.id, F::FRAME) });
+    value.pack_into(out, Tagged)
+}
+
+#[inline(always)]
+fn pack_without_id<T: Pack<D> + ?Sized, D: Dialect, E: Encoder<D>, F: Framing>(
+    out: &mut E,
+    value: &T,
+) -> Result<()> {
     if const { T::LAYOUT.is_by_hand() } {
         out.note_loss(|| true);
     }
-    value.pack_into(out, framing)
+    value.pack_into(out, F::NEW)
 }
 
 /// Writes `count` values as one run, with its framing.

@@ -19,7 +19,7 @@ use crate::wire::stack::{Need, is_large, with_room};
 /// A type that can be unpacked (deserialized) in the dialect `D`. It may borrow from an input that
 /// lives for `'de`.
 ///
-/// Use `#[derive(Unpack)]`, unless you need a layout that no [rule](crate::guide::derive) covers.
+/// Use `#[derive(Unpack)]`, unless you need a layout that no [rule](crate::manual::derive) covers.
 ///
 /// ```
 /// use opal_dss::{Decoder, Framing, Opal, Reader, Result, Unpack};
@@ -297,15 +297,34 @@ pub(crate) fn unpack_apart<'de, T: Unpack<'de, D>, D: Dialect, M: StaticMode, F:
 #[inline(always)]
 pub(crate) fn unpack_inline<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
     input: &mut R,
-    framing: F,
+    _: F,
 ) -> Result<T> {
-    if const { T::LAYOUT.id.is_none() } {
-        return T::unpack_from(input, framing);
-    }
+    // A constant pointer compiles sooner than a branch: see `pack_inline`.
+    let unpack = const {
+        if T::LAYOUT.id.is_some() {
+            unpack_with_id::<T, D, R, F>
+        } else {
+            unpack_without_id::<T, D, R, F>
+        }
+    };
+    unpack(input)
+}
+
+#[inline(always)]
+fn unpack_with_id<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
+    input: &mut R,
+) -> Result<T> {
     if const { Prefix::of::<D, R::Mode>(T::LAYOUT.id, F::FRAME).len > 0 } {
         take_prefix::<T, D, R, F>(input)?;
     }
     T::unpack_from(input, Tagged)
+}
+
+#[inline(always)]
+fn unpack_without_id<'de, T: Unpack<'de, D>, D: Dialect, R: Decoder<'de, D>, F: Framing>(
+    input: &mut R,
+) -> Result<T> {
+    T::unpack_from(input, F::NEW)
 }
 
 /// Reads what the framing puts in front of one value.
