@@ -10,7 +10,7 @@ use opal_dss::{
     Uint, Unpack, prrte,
 };
 
-use crate::support::*;
+use crate::api::support::*;
 
 const A: AttributeKey = AttributeKey(1);
 const B: AttributeKey = AttributeKey(2);

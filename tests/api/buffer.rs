@@ -6,7 +6,7 @@ use opal_dss::{
     Buffer, Bytes, BytesRef, Error, ErrorKind, Limits, Mode, Opal, Pmix, Reader, TypeId,
 };
 
-use crate::support::*;
+use crate::api::support::*;
 
 #[test]
 fn the_default_mode_is_plain() {

@@ -7,7 +7,7 @@ use opal_dss::{
     Reader, Result, Text, Unpack, pmix,
 };
 
-use crate::support::*;
+use crate::api::support::*;
 
 #[derive(Debug, PartialEq, Pack, Unpack)]
 #[dss(dialect = opal)]

@@ -7,7 +7,7 @@ use opal_dss::{
     Size, Text, TextList, TextRef, TypeId, Uint, UnpackOwned, pmix,
 };
 
-use crate::support::*;
+use crate::api::support::*;
 
 fn plain<T: UnpackOwned>(wire: &str) -> Result<T, ErrorKind> {
     Reader::plain(&hex(wire))

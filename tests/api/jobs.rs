@@ -5,7 +5,7 @@ use opal_dss::dynamic::Type;
 use opal_dss::opal::{AppContext, AttributeKey, Job, JobView, Node, NodeFlags, Vpid};
 use opal_dss::{ErrorKind, Mode, Opal, Pid, Reader};
 
-use crate::support::*;
+use crate::api::support::*;
 
 const MARK: AttributeKey = AttributeKey::JOB_FULLY_DESCRIBED;
 

@@ -3,7 +3,7 @@
 use opal_dss::opal::*;
 use opal_dss::{Mode, Opal, Reader, pmix};
 
-use crate::support::packed;
+use crate::api::support::packed;
 
 #[test]
 fn known_numbers_print_by_name() {

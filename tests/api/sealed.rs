@@ -3,7 +3,7 @@
 use opal_dss::seal::{self, OpenError};
 use opal_dss::{Buffer, Dialect, Mode, Opal, Pmix};
 
-use crate::support::*;
+use crate::api::support::*;
 
 fn golden<D: Dialect>(mode: Mode, extension: &str) -> Vec<u8> {
     std::fs::read(format!(

@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
-use crate::support::*;
+use crate::api::support::*;
 
 #[track_caller]
 fn through_json<T: Serialize + DeserializeOwned + PartialEq + Debug>(

@@ -7,7 +7,7 @@ use opal_dss::opal::{
 };
 use opal_dss::{Buffer, Dialect, Error, Mode, Pack, Reader, Unpack};
 
-pub(crate) use crate::basics::{MODES, packed};
+pub(crate) use crate::common::basics::{MODES, packed};
 
 pub(crate) fn hex(words: &str) -> Vec<u8> {
     hex::decode(String::from_iter(words.split_whitespace())).unwrap()

@@ -1,4 +1,4 @@
-//! The helpers that most test programs need.
+//! The helpers that most tests need.
 //!
 //! A program can include this file alone, so that it does not compile the model of every type.
 

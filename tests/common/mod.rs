@@ -9,7 +9,7 @@
     reason = "each target uses its own part"
 )]
 
-mod basics;
+pub(crate) mod basics;
 pub(crate) mod calls;
 pub(crate) mod cases;
 pub(crate) mod model;

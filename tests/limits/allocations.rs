@@ -8,8 +8,8 @@ use opal_dss::{
     AttributeScope, Buffer, Dialect, Mode, Opal, Pack, Pmix, Reader, Text, Unpack, pmix, prrte,
 };
 
-use crate::meter::measure;
-use crate::support::*;
+use crate::limits::meter::measure;
+use crate::limits::support::*;
 
 #[derive(Pack, Unpack)]
 #[dss(view)]

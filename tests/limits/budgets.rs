@@ -10,8 +10,8 @@ use opal_dss::{
     TextList, Unpack, UnpackOwned,
 };
 
-use crate::meter::{measure, with_ceiling};
-use crate::support::*;
+use crate::limits::meter::{measure, with_ceiling};
+use crate::limits::support::*;
 
 #[derive(Clone, Default, Pack, Unpack)]
 #[dss(id = 150)]

@@ -13,7 +13,7 @@ use opal_dss::{
     Unpack, UnpackOwned,
 };
 
-use crate::support::*;
+use crate::limits::support::*;
 
 /// Packing has a depth limit too, which would refuse the input that these tests need.
 fn packed_at_any_depth<D: Dialect>(dialect: D, mode: Mode, value: &impl Pack<D>) -> Vec<u8> {

@@ -9,8 +9,8 @@ use opal_dss::{
     UnpackOwned, pmix,
 };
 
-use crate::meter::measure;
-use crate::support::*;
+use crate::limits::meter::measure;
+use crate::limits::support::*;
 
 /// Room for an error and its path, and nothing more.
 const AN_ERROR: usize = 512;

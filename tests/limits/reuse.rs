@@ -12,7 +12,7 @@ use opal_dss::{
     TextList, UnknownFields, Unpack, UnpackOwned, from_slice, from_slice_reusing, to_vec,
 };
 
-use crate::meter::measure;
+use crate::limits::meter::measure;
 
 /// After a turn each, the messages are unpacked into one another with no allocation.
 #[track_caller]
@@ -171,7 +171,7 @@ fn the_built_in_records_are_reused() {
     use opal_dss::{AttributeScope, pmix};
 
     let jobs = [50, 90].map(|len| {
-        let mut job: Job = crate::support::job(100, true);
+        let mut job: Job = crate::limits::support::job(100, true);
         job.attributes.set(
             AttributeKey(201),
             "h".repeat(len).as_str(),

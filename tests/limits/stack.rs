@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use opal_dss::{FromView, Limit, Opal, Pack, Unpack, View, from_slice, from_slice_reusing, to_vec};
 
-use crate::support::*;
+use crate::limits::support::*;
 
 #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
 #[dss(view, framing = bare)]

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use opal_dss::stream::{Error, Stream};
 use opal_dss::{Buffer, Bytes, Opal, Pack, Unpack};
 
-use crate::meter::{measure, with_ceiling};
+use crate::limits::meter::{measure, with_ceiling};
 
 const FRAME: usize = 4 << 20;
 

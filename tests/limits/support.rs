@@ -5,7 +5,7 @@ use opal_dss::AttributeScope::Global;
 use opal_dss::opal::{AppContext, AttributeKey, Job, JobId, Proc, ProcessName, Vpid};
 use opal_dss::{Error, ErrorKind, Limit, Limits};
 
-pub(crate) use crate::basics::{MODES, packed};
+pub(crate) use crate::common::basics::{MODES, packed};
 
 pub(crate) fn limits(change: impl FnOnce(&mut Limits)) -> Limits {
     let mut limits = Limits::default();

@@ -9,7 +9,7 @@ use opal_dss::{Buffer, Dialect, Mode, Opal, Pack, Pmix, UnpackOwned, View};
 use crate::common::MODES;
 use crate::common::model::{Transmit, assert_same};
 use crate::common::types::{opal_types, opal_views, pmix_types, pmix_views, prrte_types, random};
-use crate::for_any;
+use crate::properties::for_any;
 use opal_dss::FromView;
 
 fn round_trips<T, Random, D: Dialect>(dialect: D)

@@ -2,7 +2,7 @@
 
 use opal_dss::{Opal, Pack, Pmix, Tail, Unpack};
 
-use crate::file_of;
+use crate::schemas::file_of;
 
 #[test]
 fn what_c_cannot_express_is_refused_by_field() {

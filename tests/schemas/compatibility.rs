@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 
 use opal_dss::{Opal, Pmix, Tail, Text, UnknownFields, UnknownVariant, testing};
 
-use crate::file_of;
+use crate::schemas::file_of;
 
 /// Declares the modules `old` and `new`, each with a type `M`.
 macro_rules! versions {

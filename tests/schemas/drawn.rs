@@ -8,7 +8,7 @@ use opal_dss::testing::{check, check_upgrade, fuzz, round_trip, strategy};
 use opal_dss::{Error, Opal, Pack, Pmix, PmixV3, Result, Unpack, opal, pmix};
 use proptest::prelude::*;
 
-use crate::format::Everything;
+use crate::schemas::format::Everything;
 
 fn require(holds: bool) -> Result<()> {
     if holds {

@@ -12,7 +12,7 @@ use opal_dss::{
     Unpack, testing,
 };
 
-use crate::{file_of, loaded_agrees};
+use crate::schemas::{file_of, loaded_agrees};
 
 const NO_LIMIT: i32 = -1;
 

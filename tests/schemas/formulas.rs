@@ -2,7 +2,7 @@
 
 use opal_dss::{Buffer, Opal, Pack, Size, Text, Unpack};
 
-use crate::{file_of, loaded_agrees};
+use crate::schemas::{file_of, loaded_agrees};
 
 #[derive(Clone, Pack, Unpack)]
 struct Rank(u32);

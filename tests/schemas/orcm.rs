@@ -7,8 +7,8 @@ use opal_dss::{
     Buffer, Int, Mode, Opal, Pack, Tail, Text, Time, Timeval, Uint, Unpack, UnpackOwned, testing,
 };
 
-use crate::basics::{MODES, packed};
-use crate::file_of;
+use crate::common::basics::{MODES, packed};
+use crate::schemas::file_of;
 
 macro_rules! layouts {
     ($($item:item)*) => {$(

@@ -8,7 +8,7 @@ use opal_dss::{
 
 use crate::common::calls;
 use crate::common::cases::{self, Case};
-use crate::{dynamic, for_each_buffer, typed};
+use crate::vectors::{dynamic, for_each_buffer, typed};
 
 #[test]
 fn v3_vectors_match_their_values_and_bytes() {

@@ -6,7 +6,7 @@ use opal_dss::{Buffer, Dialect, ErrorKind, Mode, Opal, Pmix, Reader, Result, Vie
 use crate::common::calls;
 use crate::common::cases::{self, Call};
 use crate::common::types::{opal_views, pmix_views, prrte_types};
-use crate::for_each_buffer;
+use crate::vectors::for_each_buffer;
 
 /// Cuts `bytes`, which `read` takes unit by unit. The units before a cut are read, a cut between two
 /// is a clean end, and any other is a truncation that leaves the position.

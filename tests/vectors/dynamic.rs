@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 
 use crate::common::cases::{self, Case, field, hex, list, string};
 use crate::common::model::{assert_same, build};
-use crate::{empty, for_each_buffer};
+use crate::vectors::{empty, for_each_buffer};
 
 /// Reads one unit, and checks that it packs to C's bytes in either mode.
 fn read<C: Coding>(ty: Type<C>, reader: &mut Reader<'_, C>, copies: &mut [Buffer<C>]) -> Node {
@@ -27,7 +27,7 @@ fn with_copies<C: Coding>(
 ) {
     let written = case.loaded_into(empty(case, mode));
     let mut reader = written.reader();
-    let mut copies = crate::MODES.map(|mode| empty(case, mode));
+    let mut copies = crate::vectors::MODES.map(|mode| empty(case, mode));
     read_all(&mut reader, &mut copies);
     reader.finish().unwrap();
     for copy in copies {

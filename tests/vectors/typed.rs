@@ -8,7 +8,7 @@ use crate::common::calls::{self, Typed};
 use crate::common::cases::{self, Case};
 use crate::common::prrte::from_calls;
 use crate::common::types::prrte_types;
-use crate::{empty, for_each_buffer};
+use crate::vectors::{empty, for_each_buffer};
 
 /// `empty` gives a buffer with the coding and the settings that a case needs.
 pub(crate) fn unpack_to_their_values<C: Coding>(

@@ -5,7 +5,7 @@ use opal_dss::{Format, Opal, Pack, Pmix, Reader, Unpack, UnpackOwned, View, View
 use crate::common::model::{assert_same, build};
 use crate::common::types::{opal_views, pmix_views, prrte_types};
 use crate::common::{calls, cases};
-use crate::for_each_buffer;
+use crate::vectors::for_each_buffer;
 use opal_dss::FromView;
 
 /// Reads each call of a listed type as a view, and any other as it is.

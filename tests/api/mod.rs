@@ -1,12 +1,5 @@
 //! The library as a user meets it: buffers, built-in types, dynamic values, storage and bad input.
 
-#![cfg_attr(
-    not(feature = "default"),
-    allow(unused, reason = "some tests need a feature")
-)]
-
-#[path = "../common/basics.rs"]
-mod basics;
 mod buffer;
 mod formats;
 mod journal;

@@ -1,12 +1,5 @@
 //! Limits, stack and memory, measured with a counting allocator.
 
-#![cfg_attr(
-    not(feature = "pmix-views"),
-    allow(unused, reason = "some tests need a feature")
-)]
-
-#[path = "../common/basics.rs"]
-mod basics;
 mod meter;
 mod reuse;
 mod stack;

@@ -1,13 +1,6 @@
 //! The bytes that the C libraries wrote, held against every way to read and write them.
 
-#![cfg_attr(
-    not(feature = "pmix-views"),
-    allow(unused, reason = "some tests need a feature")
-)]
-
 mod codings;
-#[path = "../common/mod.rs"]
-mod common;
 mod cuts;
 mod dynamic;
 mod registry;

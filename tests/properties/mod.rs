@@ -1,13 +1,6 @@
 //! Laws that hold for every value of every built-in type, tried on seeded random ones.
 
-#![cfg_attr(
-    not(feature = "pmix-views"),
-    allow(unused, reason = "some tests need a feature")
-)]
-
 mod checks;
-#[path = "../common/mod.rs"]
-mod common;
 mod generators;
 mod regressions;
 mod round_trips;

@@ -2,8 +2,6 @@
 
 #![allow(dead_code, reason = "many types are here only for their schemas")]
 
-#[path = "../common/basics.rs"]
-mod basics;
 mod c;
 mod compatibility;
 mod drawn;
@@ -16,7 +14,7 @@ use opal_dss::dynamic::Type;
 use opal_dss::schema_file::SchemaFile;
 use opal_dss::{Buffer, Dialect, Pack, Reader, UnpackOwned};
 
-use crate::basics::{MODES, packed};
+use crate::common::basics::{MODES, packed};
 
 /// The file of `T`, after a trip through its text.
 #[track_caller]
