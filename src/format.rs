@@ -43,7 +43,7 @@ pub fn from_slice<'de, T: Unpack<'de>>(bytes: &'de [u8]) -> Result<T> {
 /// that a steady stream of like messages allocates nothing.
 ///
 /// The value or the error is that of `from_slice`, and nothing of `old` shows in it. [The
-/// guide](crate::guide::streams#reusing-a-message) says what is reused.
+/// manual](crate::manual::streams#reusing-a-message) says what is reused.
 ///
 /// ```
 /// let mut hosts = vec![String::new()];
@@ -218,7 +218,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Format<C> {
     /// Returns how many bytes the value packs to, or the error that packing it would give.
     ///
     /// The bytes are only counted, and not stored. The exception is a value with a rule that has to
-    /// [read its bytes back](crate::guide::derive#whatever-packs-arrives), which is packed into a
+    /// [read its bytes back](crate::manual::derive#whatever-packs-arrives), which is packed into a
     /// temporary vector.
     pub fn packed_size<T: Pack<D> + ?Sized>(self, value: &T) -> Result<usize> {
         match self.count(value) {

@@ -1,9 +1,8 @@
-//! Binary serialization with exactly the bytes of Open MPI's DSS (Data Serialization Subsystem) and
-//! of PMIx. It has the built-in types of both formats and a derive for your own, and links no C.
+//! Binary serialization in the formats of Open MPI's DSS (Data Serialization Subsystem) and of PMIx.
+//! It has the built-in types of both and a derive for your own, and links no C.
 //!
-//! To *pack* is to serialize, and to *unpack* is to deserialize. The [guide](guide::derive#terms)
-//! shows the bytes of an example, and defines the other terms that these pages use: dialect, mode,
-//! tag, run, call, message and record.
+//! To *pack* is to serialize, and to *unpack* is to deserialize. Start with [the guide](manual::guide),
+//! which defines the other terms that these pages use.
 //!
 //! ```
 //! use opal_dss::{Pack, Unpack};
@@ -25,33 +24,16 @@
 //! | Pack and unpack one value | [`to_vec`] and [`from_slice`], or a [`Format`] |
 //! | Pack and unpack several | [`Buffer`], or [`Reader`] over a `&[u8]` |
 //! | Send and receive messages on a socket | [`stream`], and [`from_slice_reusing`] to allocate nothing |
-//! | Send floats as bits, which is faster than text | [`Exact`], or [`#[dss(exact)]`](guide::derive#floats) |
-//! | Port a serde protocol | [the guide](guide::from_serde) |
-//! | Give your own type a layout | [`Pack`](macro@Pack), [`Unpack`](macro@Unpack) and [their rules](guide::derive) |
+//! | Send floats as bits, which is faster than text | [`Exact`], or [`#[dss(exact)]`](manual::derive#floats) |
+//! | Port a serde protocol | [the manual](manual::from_serde) |
+//! | Give your own type a layout | [`Pack`](macro@Pack), [`Unpack`](macro@Unpack) and [their rules](manual::derive) |
 //! | Talk to Open MPI 3.1 to 4.1 | the [`Opal`] dialect and the types in [`opal`] |
 //! | Talk to PMIx, Open MPI 5 or Slurm | the [`Pmix`] dialect and the types in [`pmix`] and [`prrte`] |
 //! | Talk to PMIx 3, which Open MPI 4 bundles | the same types, in a buffer of [`PmixV3`] |
 //! | Read a few fields of a huge value | a [view](Viewable), such as [`opal::JobView`] |
 //! | Handle a type that is known only at run time | [`dynamic`] |
 //!
-//! # Features
-//!
-//! | Feature | Adds |
-//! |---|---|
-//! | `std` (default) | Streams, paths, hash maps, and SIMD code chosen at run time. Without it the crate needs only `alloc` |
-//! | `opal` (default) | The built-in types of Open MPI 3.1 to 4.1, in [`opal`] |
-//! | `pmix` (default) | The built-in types of PMIx and PRRTE, in [`pmix`] and [`prrte`] |
-//! | `dynamic` (default) | Schemas, the registry and values of types that are chosen at run time, in [`dynamic`] |
-//! | `avx512` | Faster runs of PMIx integers on processors with AVX-512 VBMI2, chosen at run time. It needs Rust 1.89 |
-//! | `pmix-views` | Views of the records in [`pmix`] and [`prrte`], except `Modex` and `InfoArray`. `pmix::Proc` and `Nspace` have theirs without it |
-//! | `schema` | Schemas as files, which check an upgrade and write the C side, in the module `schema_file` |
-//! | `seal` | A checksummed form for storage, in the module `seal` |
-//! | `serde` | `Serialize` and `Deserialize` for the built-in records, and `#[dss(serde)]` to send any serde type as a field |
-//! | `testing` | Round-trip checks for your own types and `Arbitrary` for the built-in ones, in the module `testing` |
-//! | `tokio` | `stream::Codec` as a codec for `tokio_util` |
-//! | `proptest` | `testing::strategy`, which draws values of your type for proptest |
-//!
-//! Both dialects, and everything for your own types, are there with no features.
+//! The README lists [the Cargo features](manual::readme#features).
 
 #![no_std]
 #![cfg_attr(
@@ -139,7 +121,7 @@ pub mod __private {
     feature = "pmix",
     feature = "dynamic"
 ))]
-pub mod guide;
+pub mod manual;
 
 pub use bytes::{self, Bytes};
 pub use opal_dss_derive::{Pack, Unpack};

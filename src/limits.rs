@@ -34,7 +34,7 @@ pub struct Limits {
     /// default of 1.5 MiB suits a thread that has Rust's default of 2 MiB.
     ///
     /// A value of 512 bytes or more counts as several copies of itself: see
-    /// [the guide](crate::guide::safety#stack).
+    /// [the manual](crate::manual::safety#stack).
     pub stack: usize,
 }
 

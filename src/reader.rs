@@ -141,7 +141,7 @@ impl<'de, D: Dialect, C: Coding<Dialect = D>> Reader<'de, C> {
     ///
     /// [`ErrorKind::End`] if no bytes are left, [`ErrorKind::Truncated`] if they end inside the
     /// value, and [`ErrorKind::LimitExceeded`] if it is too large or too deep. [The
-    /// guide](crate::guide::safety#diagnosis) lists the errors for malformed input. A described
+    /// manual](crate::manual::safety#diagnosis) lists the errors for malformed input. A described
     /// buffer reports a wrong type as [`ErrorKind::TypeMismatch`], but a plain one may return a
     /// wrong value.
     #[inline]

@@ -20,7 +20,7 @@ use syn::{DeriveInput, Result};
 /// Implements `Pack` for a struct or an enum, so that it can be serialized.
 ///
 /// The fields are written in order. `#[dss(..)]` attributes on the type, a variant or a field
-/// change the layout; `opal_dss::guide::derive` lists them all. The derive also records the type's
+/// change the layout; `opal_dss::manual::derive` lists them all. The derive also records the type's
 /// schema, for dynamic values.
 #[proc_macro_derive(Pack, attributes(dss))]
 pub fn derive_pack(input: TokenStream) -> TokenStream {
@@ -33,7 +33,7 @@ pub fn derive_pack(input: TokenStream) -> TokenStream {
 
 /// Implements `Unpack` for a struct or an enum, so that it can be deserialized.
 ///
-/// It reads the same `#[dss(..)]` attributes as the `Pack` derive; `opal_dss::guide::derive` lists
+/// It reads the same `#[dss(..)]` attributes as the `Pack` derive; `opal_dss::manual::derive` lists
 /// them all. With `#[dss(view)]`, it also declares the type's borrowed view.
 #[proc_macro_derive(Unpack, attributes(dss))]
 pub fn derive_unpack(input: TokenStream) -> TokenStream {

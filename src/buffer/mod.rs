@@ -136,7 +136,7 @@ impl<D: Dialect, C: Coding<Dialect = D>> Buffer<C> {
     /// # Errors
     ///
     /// Fails if the format cannot hold the value, such as a string with a NUL inside, if a reader
-    /// would [misread it](crate::guide::derive#whatever-packs-arrives), or if it nests deeper than
+    /// would [misread it](crate::manual::derive#whatever-packs-arrives), or if it nests deeper than
     /// [`Limits::depth`]. After a value that has to come last, such as a [`Tail`](crate::Tail), it
     /// fails with [`ErrorKind::NotLast`] until the buffer is emptied or loaded anew.
     #[inline]

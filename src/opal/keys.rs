@@ -4,7 +4,7 @@ use crate::macros::named::named;
 
 named! {
     /// The key of an [`Attribute`](super::Attribute), which says what its data means. Open MPI 3.1
-    /// [lacks some](crate::guide::dss#versions).
+    /// [lacks some](crate::manual::dss#versions).
     pub struct AttributeKey(u16);
     values {
         APP_HOSTFILE = 1, APP_ADD_HOSTFILE = 2, APP_DASH_HOST = 3, APP_ADD_HOST = 4,

@@ -3,7 +3,7 @@
 use crate::macros::named::named;
 
 named! {
-    /// The state of a job. Open MPI 3.1 [numbers some differently](crate::guide::dss#versions).
+    /// The state of a job. Open MPI 3.1 [numbers some differently](crate::manual::dss#versions).
     #[dss(id = 104, dialect = opal)]
     pub struct JobState(i32);
     values {

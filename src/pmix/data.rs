@@ -59,7 +59,7 @@ macro_rules! unions {
         /// An array of values of one type: C's `pmix_data_array_t`.
         ///
         /// `From` builds one from a `Vec`, and `TryFrom` takes that out again. libpmix
-        /// [cannot read arrays of some types](crate::guide::pmix#what-libpmix-cannot-read).
+        /// [cannot read arrays of some types](crate::manual::pmix#what-libpmix-cannot-read).
         #[derive(Clone, Debug, PartialEq, Pack, Unpack)]
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         #[dss(id = 39, dialect = pmix, discriminant = DataType)]

@@ -12,7 +12,7 @@ macro_rules! setters {
         impl $ty {
             /// Sets how many bytes follow the XML of a [`Topology`](super::Topology). That length
             /// is not sent, and depends on the peer's hwloc library. Without this setting it is
-            /// [worked out](crate::guide::pmix#topologies), and any doubt is an error.
+            /// [worked out](crate::manual::pmix#topologies), and any doubt is an error.
             #[must_use]
             pub const fn with_topology_tail(mut self, len: u8) -> Self {
                 self.$($field).+.topology_tail = Some(len);

@@ -1,7 +1,7 @@
 //! A checksummed form of a buffer, for files and other storage. It records the dialect and the
 //! mode, and detects damage.
 //!
-//! The format is specified in [the manual](crate::guide::storage).
+//! The format is specified in [the manual](crate::manual::storage).
 //!
 //! ```
 //! use opal_dss::{Buffer, Opal, seal};

@@ -1,7 +1,7 @@
 //! Typed messages on a socket, a pipe or a file: a blocking [`Stream`], and a [`Codec`] for tokio.
 //!
 //! Each message is a *frame*: its size as a big-endian `u32`, and then its bytes. [The
-//! guide](crate::guide::streams) has examples.
+//! manual](crate::manual::streams) has examples.
 
 mod blocking;
 mod codec;

@@ -14,7 +14,7 @@ use crate::wire::layout::Layout;
 /// An `f32` or `f64` that is sent as its IEEE 754 bits, in a `uint32` or `uint64`.
 ///
 /// That is faster and smaller than the decimal text of a bare float, and keeps the payload of a NaN.
-/// It has the bytes of a float under [`#[dss(exact)]`](crate::guide::derive#floats), and works where
+/// It has the bytes of a float under [`#[dss(exact)]`](crate::manual::derive#floats), and works where
 /// there is no field to put that on.
 ///
 /// ```

@@ -13,7 +13,7 @@ fn console_examples_print_what_they_show() {
         Path::new(DSS).parent().unwrap().display(),
         std::env::var("PATH").unwrap()
     );
-    for page in ["docs/command.md", "cli/README.md"] {
+    for (page, least) in [("docs/command.md", 10), ("cli/README.md", 1)] {
         let text = std::fs::read_to_string(root.join(page)).unwrap();
         let blocks = text
             .split("```console")
@@ -22,7 +22,7 @@ fn console_examples_print_what_they_show() {
         let examples: Vec<_> = blocks
             .flat_map(|block| block.split("\n$ ").skip(1))
             .collect();
-        assert!(examples.len() >= 2);
+        assert!(examples.len() >= least);
         for example in examples {
             let (command, shown) = example.split_once('\n').unwrap();
             let mut shell = Command::new("sh");

@@ -11,7 +11,7 @@
 //! | List the jobs and processes of a running Open MPI 5 | [`Tool`] |
 //! | Read and write the messages, or follow a packet capture | [`message`] |
 //!
-//! The manual is `docs/pmix-server.md`, and the example `run` is a small mpirun. The feature `serde` adds
+//! The manual is the page `pmix_server` of `opal_dss::manual`, and the example `run` is a small mpirun. The feature `serde` adds
 //! `Serialize` for the messages.
 
 // Lowest layer first.
@@ -47,10 +47,5 @@ pub use crate::uri::Uri;
 struct Readme;
 
 #[cfg(all(doctest, target_os = "linux"))]
-#[doc = include_str!("../docs/pmix-server.md")]
+#[doc = include_str!("../../../docs/pmix-server.md")]
 struct Manual;
-
-// The repository's README has examples of both this crate and the library.
-#[cfg(all(doctest, target_os = "linux"))]
-#[doc = include_str!("../../../README.md")]
-struct MainReadme;

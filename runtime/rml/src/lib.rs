@@ -3,8 +3,8 @@
 //!
 //! A process is named by its job's id and its rank, which Open MPI calls a *vpid*. The daemons form
 //! a job too, in which mpirun has vpid 0. They exchange *frames* over TCP, and the *tag* in a
-//! frame's header says which kind of message it carries. The manual, `docs/rml.md`, defines the
-//! other terms.
+//! frame's header says which kind of message it carries. The page `rml` of `opal_dss::manual`
+//! defines the other terms.
 //!
 //! ```no_run
 //! use opal_rml::orte::{Client, Uri};
@@ -70,5 +70,5 @@ pub use crate::version::Version;
 struct Readme;
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/rml.md")]
+#[doc = include_str!("../../../docs/rml.md")]
 struct Manual;

@@ -140,11 +140,13 @@ fn credentials<'de, D: Deserializer<'de>>(from: D) -> Result<BTreeMap<String, St
 
 impl Config {
     /// The default classes and the default size of a job.
+    #[doc(alias = "getDefault")]
     pub fn defaults(&self) -> &Defaults {
         &self.defaults
     }
 
     /// The class with this name.
+    #[doc(alias = "getResourceClass")]
     pub fn class(&self, name: &str) -> Option<&Class> {
         self.classes.get(name)
     }
@@ -155,6 +157,7 @@ impl Config {
     }
 
     /// The quanta that a process of this size takes.
+    #[doc(alias = "calcShareOrder")]
     pub fn share_order(&self, memory_gb: u32) -> Quanta {
         Quanta(memory_gb.div_ceil(self.quantum_gb.get()).into())
     }

@@ -197,6 +197,7 @@ impl Scheduler {
     }
 
     /// Queues the exit of one process, which frees its share. Unknown ids are ignored.
+    #[doc(alias = "signalCompletion")]
     pub fn signal_exit(&mut self, job: JobId, share: ShareId) {
         self.inbox.exited.insert((job, share));
     }
@@ -219,6 +220,7 @@ impl Scheduler {
     }
 
     /// Notes how much work a job has left, and what its processes have invested.
+    #[doc(alias = "signalState")]
     pub fn signal_progress(&mut self, job: JobId, progress: Progress) -> Result<(), Error> {
         let job = self.job_mut(job)?;
         job.items_remaining = progress.items_remaining;
@@ -265,6 +267,7 @@ impl Scheduler {
 
     /// Call this once each heartbeat period. It counts a missed heartbeat against every node, and
     /// returns those that are late or have just died. The second call allows scheduling.
+    #[doc(alias = "nodeHb")]
     pub fn watchdog(&mut self) -> Vec<&Machine> {
         let Some(config) = &self.config else {
             return Vec::new();
@@ -290,6 +293,7 @@ impl Scheduler {
 
     /// Sets a node's count of missed heartbeats, for a caller with a watchdog of its own. Zero
     /// revives the node, and the configured limit kills it.
+    #[doc(alias = "nodeHb")]
     pub fn node_missed(&mut self, name: &str, missed: u32) -> Result<(), Error> {
         let dead_after = self.config()?.dead_after.get();
         self.mark(&[name], |machine| {
@@ -332,21 +336,25 @@ impl Scheduler {
 /// Queries.
 impl Scheduler {
     /// The job with this id. A newly submitted job is not found until the next epoch.
+    #[doc(alias = "getJob")]
     pub fn job(&self, id: JobId) -> Option<&Job> {
         self.cluster.jobs.get(&id).map(Arc::as_ref)
     }
 
     /// The share with this id.
+    #[doc(alias = "getShare")]
     pub fn share(&self, id: ShareId) -> Option<&Share> {
         self.cluster.share(id)
     }
 
     /// The machine with this name.
+    #[doc(alias = "getMachine")]
     pub fn machine(&self, name: &str) -> Option<&Machine> {
         Some(&self.cluster.machines[self.cluster.index(name)?])
     }
 
     /// Every machine, in order of arrival.
+    #[doc(alias = "queryMachines")]
     pub fn machines(&self) -> &[Machine] {
         &self.cluster.machines
     }

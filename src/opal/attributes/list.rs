@@ -71,7 +71,7 @@ fn find_in(mut wire: &[u8], key: AttributeKey) -> Option<Attribute> {
     Some(first_in(wire)?.0)
 }
 
-/// Whether the attribute can be stored as bytes: those lose a local scope, and round a float.
+/// Whether the attribute can be stored as bytes: those lose a local scope, and the payload of a NaN.
 #[inline]
 fn survives_the_wire(attribute: &Attribute) -> bool {
     attribute.scope == AttributeScope::Global && !matches!(attribute.data, AttributeData::Float(_))

@@ -9,7 +9,7 @@ use opal_pmix::{Event, Job, Node, NodeId, Options, Program, Rank, Server};
 use opal_rml_interop::{Cluster, Running, eventually};
 use rustix::process::Signal;
 
-use crate::{RANK, README, RUN, finish};
+use crate::{MANUAL, RANK, RUN, finish};
 
 const NOBODY: u32 = 65534;
 
@@ -263,12 +263,12 @@ fn a_rank_s_text_cannot_steer_the_terminal_or_forge_a_line() {
 }
 
 #[test]
-fn the_launcher_of_the_readme_fails_when_a_rank_does() {
-    let readme = include_str!("../../../../../README.md");
-    assert!(readme.contains(include_str!("../../src/bin/readme.rs")));
+fn the_launcher_of_the_manual_fails_when_a_rank_does() {
+    let manual = include_str!("../../../../../docs/pmix-server.md");
+    assert!(manual.contains(include_str!("../../src/bin/manual.rs")));
     let cluster = Cluster::real();
     let hello = cluster.compile("hello");
-    assert_eq!(finish(&cluster, &mut cluster.run(README, &[])), 0);
+    assert_eq!(finish(&cluster, &mut cluster.run(MANUAL, &[])), 0);
     fs::rename(&hello, cluster.home().join("real")).unwrap();
     for script in [
         "exit 1",
@@ -280,7 +280,7 @@ fn the_launcher_of_the_readme_fails_when_a_rank_does() {
         assert_eq!(
             finish(
                 &cluster,
-                &mut cluster.run("sh", &["-c", write, script, README])
+                &mut cluster.run("sh", &["-c", write, script, MANUAL])
             ),
             1
         );

@@ -11,7 +11,7 @@ use opal_rml_interop::{Cluster, Running};
 const RUN: &str = env!("CARGO_BIN_EXE_run");
 const NODE: &str = env!("CARGO_BIN_EXE_node");
 const RANK: &str = env!("CARGO_BIN_EXE_rank");
-const README: &str = env!("CARGO_BIN_EXE_readme");
+const MANUAL: &str = env!("CARGO_BIN_EXE_manual");
 
 /// A word for `env` that changes nothing.
 const AS_IT_IS: &str = "--";
