@@ -6,7 +6,12 @@
 )]
 
 mod api;
+#[cfg(all(feature = "opal", feature = "pmix", feature = "dynamic"))]
 mod common;
+#[cfg(not(all(feature = "opal", feature = "pmix", feature = "dynamic")))]
+mod common {
+    pub(crate) mod basics;
+}
 mod limits;
 #[cfg(all(feature = "opal", feature = "pmix", feature = "dynamic"))]
 mod properties;
