@@ -3,7 +3,9 @@
 use std::fs;
 
 use opal_dss::dynamic::Type;
-use opal_dss::{Buffer, Dialect, Format, Mode, Opal, Pack, Pmix, Unpack, UnpackOwned};
+use opal_dss::{
+    Buffer, Dialect, Format, Mode, Opal, Pack, Pmix, UnknownFields, Unpack, UnpackOwned,
+};
 use tempfile::TempDir;
 
 use crate::run::{dss, dss_fed};
@@ -42,6 +44,25 @@ fn saved<T: Pack<D> + UnpackOwned<D>, D: Dialect>(folder: &TempDir, name: &str) 
     )
     .unwrap();
     path.to_str().unwrap().into()
+}
+
+#[test]
+fn the_fields_of_a_later_version_survive_an_edit() {
+    #[derive(Pack, Unpack)]
+    #[dss(extensible)]
+    struct Old(u8, #[dss(unknown)] UnknownFields);
+
+    #[derive(Pack)]
+    #[dss(extensible, discard_unknown)]
+    struct New(u8, #[dss(default)] u16);
+
+    let folder = TempDir::new().unwrap();
+    let schema = saved::<Old, Opal>(&folder, "old");
+    let [sent, expected] = [177, 178].map(|rank| opal_dss::to_vec(&New(rank, 9)).unwrap());
+    let json = dss_fed(&format!("decode --json --schema {schema} -"), sent).ok();
+    let edited = json.text().replace("177", "178");
+    let encoded = dss_fed(&format!("encode --schema {schema} -"), edited).ok();
+    assert_eq!(encoded.stdout, expected);
 }
 
 #[test]
