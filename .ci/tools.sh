@@ -36,3 +36,30 @@ build_in() {
 forget_our_packages() {
     cargo clean --quiet -p opal-dss-derive -p opal-dss -p opal-rml -p opal-pmix -p dss-cli "$@"
 }
+
+# stages STAGE...: runs each, which is the name of a script in .ci with any arguments.
+stages() {
+    for stage; do
+        echo "=== $stage (after $((SECONDS / 60)) min)"
+        # Split into words on purpose.
+        .ci/$stage
+    done
+}
+
+# start_second_lane COMMAND...: compiling the library takes one core, so this uses the other. Its output
+# is kept until `end_second_lane`, which waits for it and has its status.
+start_second_lane() {
+    lane_log=$(mktemp)
+    set -m
+    (renice 10 "$BASHPID" >/dev/null && "$@") >"$lane_log" 2>&1 </dev/null &
+    lane=$!
+    set +m
+    trap 'kill -- "-$lane" 2>/dev/null || true; rm "$lane_log"' EXIT
+}
+
+end_second_lane() {
+    local status=0
+    wait "$lane" || status=$?
+    cat "$lane_log"
+    return "$status"
+}
