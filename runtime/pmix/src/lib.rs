@@ -11,8 +11,8 @@
 //! | List the jobs and processes of a running Open MPI 5 | [`Tool`] |
 //! | Read and write the messages, or follow a packet capture | [`message`] |
 //!
-//! The manual is the page `pmix_server` of `opal_dss::manual`, and the example `run` is a small mpirun. The feature `serde` adds
-//! `Serialize` for the messages.
+//! The manual is the page `pmix_server` of `opal_dss::manual`, and the example `run` is a small
+//! mpirun. The feature `serde` adds `Serialize` for the messages.
 
 // Lowest layer first.
 mod error;
