@@ -6,10 +6,11 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
+use opal_dss::ErrorKind;
 use opal_dss::pmix::{Command, Proc};
 use opal_dss_fuzz::{files_in, seed};
-use opal_pmix::Result;
 use opal_pmix::message::{Body, Conversation, Hello, Message, Notice, Reply, Request, Side};
+use opal_pmix::{Error, Result};
 
 const PEERS: [(&str, &str); 4] = [
     ("5.0.8", "v41"),
@@ -77,7 +78,13 @@ fn fixed_point<T>(
     let Ok(message) = decode(bytes) else {
         return false;
     };
-    let first = encode(&message).unwrap();
+    let first = match encode(&message) {
+        // The v3 coding reads the types that libpmix 3 lacks, and does not write them.
+        Err(Error::Buffer(error)) if matches!(error.kind(), ErrorKind::NotInCoding(_)) => {
+            return true;
+        }
+        first => first.unwrap(),
+    };
     assert_eq!(encode(&decode(&first).unwrap()).unwrap(), first);
     true
 }
