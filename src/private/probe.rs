@@ -41,8 +41,8 @@ impl<T: Default> Probe<T> {
     }
 }
 
-impl<T: PartialEq> Probe<T> {
-    /// Whether the two are equal.
+impl<T: Eq> Probe<T> {
+    /// Whether the two are the same. `PartialEq` is not enough: a rule can tell -0.0 from 0.0.
     #[inline]
     pub fn are_equal(value: &T, other: Option<T>) -> bool {
         other.is_some_and(|other| *value == other)

@@ -49,6 +49,25 @@ fn a_value_that_becomes_the_reserved_one_is_refused() {
 }
 
 #[test]
+fn a_skipped_field_is_lost_even_if_it_equals_its_default() {
+    #[derive(Debug, PartialEq, Pack, Unpack)]
+    struct Drift(u8, #[dss(skip)] f64);
+
+    #[derive(Debug, PartialEq, Pack, Unpack)]
+    struct Step {
+        drift: Drift,
+        #[dss(when = drift.1.is_sign_negative())]
+        back: Option<u8>,
+    }
+
+    let step = Step {
+        drift: Drift(1, -0.0),
+        back: Some(2),
+    };
+    assert_eq!(pack_error(&step).kind(), &ErrorKind::WouldDrop);
+}
+
+#[test]
 fn a_reserved_value_has_to_arrive_equal_to_itself() {
     #[derive(Debug, PartialEq, Pack, Unpack)]
     struct Nan(#[dss(none = f64::NAN)] Option<f64>);
