@@ -11,7 +11,18 @@ use crate::grammar::value::Value;
 
 pub(crate) fn of_declared(declaration: &Declaration, value: &Value) -> Value {
     let fields = &declaration.records[value.variant()].fields;
-    value.map_parts(|index, part| of_field(&fields[index], part))
+    let mut arrived = Vec::new();
+    for (field, part) in fields.iter().zip(value.parts()) {
+        // What is left out arrives as its type's default, whose skipped fields are not filled in.
+        let is_left_out = field.is_sent()
+            && !field.applies(&arrived)
+            && field.ty.default_value().as_ref() == Some(part);
+        arrived.push(match is_left_out {
+            true => part.clone(),
+            false => of_field(field, part),
+        });
+    }
+    value.map_parts(|index, _| arrived[index].clone())
 }
 
 /// What the newer version of a type makes of a value that has arrived from the older.
