@@ -13,7 +13,7 @@ fn console_examples_print_what_they_show() {
         Path::new(DSS).parent().unwrap().display(),
         std::env::var("PATH").unwrap()
     );
-    for (page, least) in [("docs/command.md", 10), ("cli/README.md", 1)] {
+    for (page, least) in [("docs/command.md", 10), ("cli/README.md", 2)] {
         let text = std::fs::read_to_string(root.join(page)).unwrap();
         let blocks = text
             .split("```console")
