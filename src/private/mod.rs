@@ -5,6 +5,7 @@ mod columns;
 mod convert;
 mod discriminant;
 mod field;
+mod identity;
 mod lists;
 mod max_len;
 mod newtype;

@@ -6,6 +6,7 @@
 
 use core::marker::PhantomData;
 
+use super::identity::Identity;
 use super::read_back::{ReadBack, evaluate};
 use crate::error::Result;
 use crate::traits::pack::{Encoder, Pack};
@@ -41,11 +42,11 @@ impl<T: Default> Probe<T> {
     }
 }
 
-impl<T: Eq> Probe<T> {
-    /// Whether the two are the same. `PartialEq` is not enough: a rule can tell -0.0 from 0.0.
+impl<T: Identity> Probe<T> {
+    /// Whether no rule can tell the two apart.
     #[inline]
-    pub fn are_equal(value: &T, other: Option<T>) -> bool {
-        other.is_some_and(|other| *value == other)
+    pub fn are_same(value: &T, other: Option<T>) -> bool {
+        other.is_some_and(|other| value.is_same(&other))
     }
 }
 
@@ -112,7 +113,7 @@ pub trait Otherwise<T: ?Sized> {
     }
 
     /// Returns `false`, since the values cannot be compared.
-    fn are_equal(_: &T, _: Option<T>) -> bool
+    fn are_same(_: &T, _: Option<T>) -> bool
     where
         T: Sized,
     {

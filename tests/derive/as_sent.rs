@@ -50,18 +50,24 @@ fn a_value_that_becomes_the_reserved_one_is_refused() {
 
 #[test]
 fn a_skipped_field_is_lost_even_if_it_equals_its_default() {
+    /// As in the crates that put floats in order, -0.0 equals 0.0.
+    #[derive(Debug, Default, PartialEq)]
+    struct Ordered(f64);
+
+    impl Eq for Ordered {}
+
     #[derive(Debug, PartialEq, Pack, Unpack)]
-    struct Drift(u8, #[dss(skip)] f64);
+    struct Drift(u8, #[dss(skip)] Ordered);
 
     #[derive(Debug, PartialEq, Pack, Unpack)]
     struct Step {
         drift: Drift,
-        #[dss(when = drift.1.is_sign_negative())]
+        #[dss(when = drift.1.0.is_sign_negative())]
         back: Option<u8>,
     }
 
     let step = Step {
-        drift: Drift(1, -0.0),
+        drift: Drift(1, Ordered(-0.0)),
         back: Some(2),
     };
     assert_eq!(pack_error(&step).kind(), &ErrorKind::WouldDrop);

@@ -207,6 +207,27 @@ fn a_condition_copies_nothing_that_it_looks_at() {
 }
 
 #[test]
+fn a_skipped_field_with_nothing_in_it_is_not_read_back() {
+    #[derive(Default, Pack, Unpack)]
+    #[dss(check = |_| Ok(()))]
+    struct Resolved {
+        name: String,
+        #[dss(skip)]
+        address: Option<std::net::IpAddr>,
+        #[dss(skip)]
+        loads: Vec<f64>,
+        #[dss(skip)]
+        tries: u32,
+    }
+
+    let host = Resolved {
+        name: "node001".into(),
+        ..Resolved::default()
+    };
+    repacks_in_place(Opal, Mode::Plain, &host);
+}
+
+#[test]
 fn setting_an_attribute_does_not_rebuild_a_long_list() {
     let mut attributes = Attributes::new();
     let ((), usage) = measure(|| {

@@ -46,7 +46,7 @@ pub(super) fn fields(cx: &Context, fields: &Fields, plans: &[Plan]) -> TokenStre
             return quote!(__p::note_loss(__out););
         }
         let (ty, default) = (&field.ty, default_of(field));
-        quote!(__p::note_skipped(__out, || __p::Ok(__p::Probe::<#ty>::are_equal(#binding, #default)));)
+        quote!(__p::note_skipped(__out, || __p::Ok(__p::Probe::<#ty>::are_same(#binding, #default)));)
     });
     let statements = plans.iter().map(|plan| {
         let (check, loss) = (field_check(plan), opaque_loss(plan));
